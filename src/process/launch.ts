@@ -1,0 +1,36 @@
+export interface Command {
+  /** A path, or a name to find on the `PATH` of the launch. */
+  readonly program: string;
+  readonly args: readonly string[];
+}
+
+/** One or more commands to run in turn, until one fails. They share everything below. */
+export interface Launch {
+  readonly commands: readonly Command[];
+  /** Created if it is missing. */
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string>>;
+  /** The null device by default. */
+  readonly stdin?: { readonly text: string } | { readonly file: string };
+  /** Private files, by a path from `privatePath`, that exist for as long as the commands run. */
+  readonly files?: Readonly<Record<string, string>>;
+}
+
+export interface LaunchResult {
+  /** `interrupted`: it died with the machine or its keeper, and how it would have ended is unknown. */
+  readonly ending: 'exited' | 'not-started' | 'timed-out' | 'stopped' | 'interrupted';
+  /** -1 after a signal, 1 when it never started or was interrupted, 124 after a timeout. */
+  readonly exitCode: number;
+  /** Why it failed, such as `exit status 3`. Absent exactly when every command exited with 0. */
+  readonly error?: string;
+  /** The last kilobyte of each stream. */
+  readonly stdoutTail: string;
+  readonly stderrTail: string;
+  /** The whole of a stream, when it was asked for and fitted the limit. */
+  readonly stdout?: string;
+  readonly stderr?: string;
+  /** A stream that was asked for, or the output file, went past the limit. */
+  readonly overflowed?: boolean;
+  /** What was written to the output file; `null` when that is not UTF-8. */
+  readonly outputFile?: string | null;
+}

@@ -1,0 +1,31 @@
+/** Absolute paths. */
+export interface Paths {
+  readonly configFile: string;
+  readonly baseConfig: string;
+  /** The workflows directory, then the second one if it is set. */
+  readonly workflowDirs: readonly [string, ...string[]];
+  /** The database, spools, work directories and evidence. In a Dagu home it holds no file of Dagu's. */
+  readonly data: string;
+  readonly logs: string;
+  readonly artifacts: string;
+  readonly wiki?: string;
+}
+
+/** Flags over variables over `config.yaml` over defaults. */
+export interface Settings {
+  readonly paths: Paths;
+  /** The variables that make another `reprise` process, with any `HOME`, find these same settings. */
+  readonly locator: Readonly<Record<string, string>>;
+  readonly defaultShell?: string;
+  readonly envPassthrough: readonly string[];
+  readonly envPassthroughPrefixes: readonly string[];
+  readonly queuesEnabled: boolean;
+  /** The declared queues. Any other runs one at a time. */
+  readonly queueLimits: ReadonlyMap<string, number>;
+  readonly recursiveDiscovery: boolean;
+  readonly logFormat: 'text' | 'json';
+  readonly timeZone?: string;
+  readonly vault: { readonly address?: string; readonly token?: string };
+  /** What the user should hear of once: settings that are ignored, and why. */
+  readonly notices: readonly string[];
+}

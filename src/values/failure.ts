@@ -1,0 +1,20 @@
+/** An expected fault, whose message is written for the user. Any other error is a bug in Reprise. */
+export class Failure extends Error {}
+
+/** A step's failure with an exit code of its own, for `retry_policy` and `continue_on` to match. */
+export class ExitFailure extends Failure {
+  constructor(
+    message: string,
+    readonly exitCode: number,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}

@@ -1,0 +1,34 @@
+import type { Scalar } from '../values/json.ts';
+
+export type FieldType = 'string' | 'integer' | 'number' | 'boolean';
+
+export interface FormChoice {
+  readonly const: Scalar;
+  readonly type?: FieldType;
+  readonly title?: string;
+  readonly description?: string;
+}
+
+export interface FormField {
+  readonly type: FieldType;
+  readonly default?: Scalar;
+  readonly title?: string;
+  readonly description?: string;
+  readonly enum?: readonly Scalar[];
+  readonly oneOf?: readonly FormChoice[];
+  readonly minimum?: number;
+  readonly maximum?: number;
+  readonly minLength?: number;
+  readonly maxLength?: number;
+  readonly pattern?: string;
+}
+
+/** A flat JSON Schema with its defaults filled in, so that `JSON.stringify` gives what `status` and the API show. */
+export interface Form {
+  readonly type: 'object';
+  readonly title?: string;
+  readonly description?: string;
+  readonly properties: Readonly<Record<string, FormField>>;
+  readonly required?: readonly string[];
+  readonly additionalProperties: boolean;
+}

@@ -1,0 +1,42 @@
+import type { JsonObject, Scalar } from '../../values/json.ts';
+import type { FieldType } from '../form.ts';
+
+export interface Param {
+  /** `1`, `2` and so on for a param with no name. */
+  readonly name: string;
+  readonly type: FieldType;
+  readonly default?: string;
+  readonly required: boolean;
+  readonly description?: string;
+  readonly enum?: readonly Scalar[];
+  readonly minimum?: number;
+  readonly maximum?: number;
+  readonly minLength?: number;
+  readonly maxLength?: number;
+  readonly pattern?: string;
+  readonly eval?: string;
+}
+
+export interface ParamSet {
+  readonly declared: readonly Param[];
+  /** Positional values fill typed declarations in order; otherwise they only set `1`, `2` and so on. */
+  readonly typed: boolean;
+  /** The JSON Schema that the params were written as, which the settled values must also pass. */
+  readonly schema?: JsonObject;
+}
+
+export const noParams: ParamSet = { declared: [], typed: false };
+
+/** Values from a caller, not yet checked against any declaration. */
+export interface SuppliedParams {
+  readonly values: readonly { readonly name?: string; readonly value: string }[];
+  /** The caller's own text, when that was JSON. */
+  readonly json?: string;
+}
+
+/** A run's params. They go into the journal, so they are plain JSON. */
+export interface SettledParams {
+  readonly values: readonly (readonly [name: string, value: string])[];
+  /** `${params}` and `DAG_PARAMS_JSON`. */
+  readonly json?: string;
+}

@@ -1,0 +1,171 @@
+import type { Json, JsonObject } from '../values/json.ts';
+import type { OutputSpec } from '../values/outputs/spec.ts';
+import type { Form } from './form.ts';
+
+/** A number, or text with a reference that is resolved when the step starts. */
+export type Quantity = number | string;
+
+export interface EnvEntry {
+  readonly name: string;
+  readonly value: string;
+}
+
+export type Condition = { readonly negate: boolean } & (
+  | { readonly kind: 'command'; readonly text: string }
+  /** `eval` is `value` with command substitution. */
+  | { readonly kind: 'value' | 'eval'; readonly text: string; readonly expected: string }
+  /** What a router adds to each target: met when any pattern matches the value that this router (by name) saw. */
+  | { readonly kind: 'route'; readonly router: string; readonly patterns: readonly string[] }
+);
+
+export interface ContinueOn {
+  readonly failure: boolean;
+  readonly skipped: boolean;
+  readonly exitCodes: readonly number[];
+  readonly output: readonly string[];
+  readonly markSuccess: boolean;
+}
+
+export interface Pacing {
+  readonly intervalSec: Quantity;
+  /** 1 when the interval is fixed. */
+  readonly backoff: number;
+  readonly maxIntervalSec?: Quantity;
+}
+
+export interface RetryPolicy extends Pacing {
+  readonly limit: Quantity;
+  /** Empty when any failure is retried. */
+  readonly exitCodes: readonly number[];
+}
+
+export interface RepeatPolicy extends Pacing {
+  readonly mode: 'while' | 'until';
+  readonly condition?: Condition;
+  readonly exitCodes: readonly number[];
+  readonly limit?: Quantity;
+  readonly onLimit: 'succeed' | 'fail';
+}
+
+export interface ShellChoice {
+  /** The program and its arguments (`shell`, then `shell_args`), unresolved. Empty when no shell is named. */
+  readonly words: readonly string[];
+  /** `shell_args` given with no `shell`, for the default shell. Root only. */
+  readonly defaultShellArgs?: readonly string[];
+  readonly packages: readonly string[];
+}
+
+export interface RunBody {
+  readonly kind: 'run';
+  /** `commands`: one shell for each text. `script`: the one text goes into a file. */
+  readonly form: 'commands' | 'script';
+  readonly texts: readonly string[];
+  /** `with.shell` and its kin. */
+  readonly shell: ShellChoice;
+  /** The old `command` beside `script`: these words run, with the script's path after them. */
+  readonly interpreter?: readonly string[];
+}
+
+export interface ExecBody {
+  readonly kind: 'exec';
+  readonly command: string;
+  readonly args: readonly string[];
+}
+
+/** A step run by an entry of the action catalog. A step that only publishes a map-form `output` is a `noop`. */
+export interface ActionBody {
+  readonly kind: 'action';
+  readonly action: string;
+  readonly inputs: JsonObject;
+}
+
+export interface Route {
+  readonly pattern: string;
+  readonly targets: readonly string[];
+}
+
+export interface RouterBody {
+  readonly kind: 'router';
+  readonly value: string;
+  /** In the order in which the router prints them. */
+  readonly routes: readonly Route[];
+}
+
+export interface TaskBody {
+  readonly kind: 'task';
+  readonly prompt: string;
+  readonly form?: Form;
+  readonly artifacts: readonly string[];
+  /** `rewindTo` is a runtime name. */
+  readonly pushBack?: { readonly rewindTo: string; readonly form?: Form };
+}
+
+export interface ChildBody {
+  readonly kind: 'child';
+  readonly mode: 'run' | 'enqueue';
+  readonly workflow: string;
+  /** As written: text, a list or a map. */
+  readonly params?: Json;
+  readonly queue?: string;
+  readonly parallel?: { readonly items: string | readonly Json[]; readonly maxConcurrent: number };
+  readonly passEnv?: true | readonly string[];
+}
+
+export interface ForeachBody {
+  readonly kind: 'foreach';
+  readonly items: string | readonly Json[];
+  readonly as: string;
+  readonly key?: string;
+  readonly maxConcurrent: number;
+  readonly steps: readonly Step[];
+  readonly collect: ReadonlyMap<string, string>;
+}
+
+/** The `__agent__` step of an agent DAG, in which a model chooses the other steps. */
+export interface DirectorBody {
+  readonly kind: 'director';
+}
+
+export type StepBody = RunBody | ExecBody | ActionBody | RouterBody | TaskBody | ChildBody | ForeachBody | DirectorBody;
+
+export interface Approval {
+  readonly prompt: string;
+  readonly input: readonly string[];
+  readonly required: readonly string[];
+  /** A runtime name; the step's own by default. */
+  readonly rewindTo: string;
+}
+
+/** Where a stream is copied to, besides its log. */
+export interface Redirect {
+  readonly path?: string;
+  readonly artifact?: string;
+}
+
+export interface Step {
+  /** The runtime name: unique in its document, and what status, logs and edges use. */
+  readonly name: string;
+  readonly id?: string;
+  readonly description?: string;
+  /** Every edge, by runtime name and without repeats: written ones first, then those of chains, routers and inference. */
+  readonly depends: readonly string[];
+  readonly body: StepBody;
+  readonly workingDir?: string;
+  readonly env: readonly EnvEntry[];
+  readonly stdin?: string;
+  readonly stdout: Redirect;
+  readonly stderr: Redirect;
+  /** With the root's `log_output` applied. */
+  readonly mergesLogs: boolean;
+  readonly output: OutputSpec;
+  readonly preconditions: readonly Condition[];
+  readonly continueOn: ContinueOn;
+  readonly retry?: RetryPolicy;
+  readonly repeat?: RepeatPolicy;
+  /** 0 is none. */
+  readonly timeoutSec: number;
+  readonly signalOnStop?: string;
+  readonly approval?: Approval;
+  readonly mailOnError: boolean;
+  readonly workerSelector?: Json;
+}
