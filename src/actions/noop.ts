@@ -1,0 +1,14 @@
+import type { JsonObject } from '../values/json.ts';
+import type { Action } from './action.ts';
+
+export const noop: Action = {
+  name: 'noop',
+  description: 'Succeeds and does nothing: a join, or a step that only carries an approval.',
+  inputSchema: { type: 'object', additionalProperties: false },
+  replayable: true,
+  load(inputs, { site }): JsonObject {
+    if (Object.keys(inputs).length > 0) site.error('noop does not accept with');
+    return inputs;
+  },
+  run: async () => undefined,
+};
