@@ -27,9 +27,15 @@ export interface ParamSet {
 
 export const noParams: ParamSet = { declared: [], typed: false };
 
+/** A value with no name is positional. */
+export interface SuppliedValue {
+  readonly name?: string;
+  readonly value: string;
+}
+
 /** Values from a caller, not yet checked against any declaration. */
 export interface SuppliedParams {
-  readonly values: readonly { readonly name?: string; readonly value: string }[];
+  readonly values: readonly SuppliedValue[];
   /** The caller's own text, when that was JSON. */
   readonly json?: string;
 }

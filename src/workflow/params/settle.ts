@@ -1,0 +1,97 @@
+import { Failure } from '../../values/failure.ts';
+import { canonicalJson } from '../../values/json-text.ts';
+import type { Variables } from '../../values/scope.ts';
+import { checkValue } from './check-value.ts';
+import type { Param, ParamSet, SettledParams, SuppliedParams } from './param-set.ts';
+import { acceptsOtherNames, schemaProblems } from './schema-properties.ts';
+
+/** Computes an `eval`, or throws a Failure. A dry run, which evaluates nothing, gives undefined. */
+export type Evaluate = (text: string, earlier: Variables) => Promise<string | undefined>;
+
+const WEBHOOK_PARAMS = ['WEBHOOK_PAYLOAD', 'WEBHOOK_HEADERS'];
+
+/** Each param takes the caller's value, else its `eval`, else its default. No `eval` runs if the caller is at fault. */
+export async function settleParams(
+  set: ParamSet,
+  supplied: SuppliedParams,
+  evaluate: Evaluate,
+): Promise<SettledParams> {
+  const given = checkSupplied(set, byName(set, supplied));
+  const values = new Map<string, string>();
+  for (const param of set.declared) {
+    const value = given.get(param.name) ?? (await computed(param, values, evaluate)) ?? param.default;
+    if (value !== undefined) values.set(param.name, value);
+  }
+  const forSchema = new Map([...values, ...[...given].filter(([name]) => !WEBHOOK_PARAMS.includes(name))]);
+  if (set.schema) refuse(schemaProblems(set.schema, forSchema).map((problem) => `invalid parameters: ${problem}`));
+  for (const [name, value] of given) values.set(name, value);
+  if (values.size === 0) return { values: [] };
+  return { values: [...values], json: supplied.json ?? canonicalJson(Object.fromEntries(values)) };
+}
+
+function byName({ declared, typed }: ParamSet, supplied: SuppliedParams): Map<string, string> {
+  const given = new Map<string, string>();
+  let position = 0;
+  for (const { name, value } of supplied.values) {
+    if (name === undefined) position++;
+    given.set(name ?? (typed ? declared[position - 1]?.name : undefined) ?? String(position), value);
+  }
+  if (declared.length > 0 && position > declared.length) {
+    throw new Failure(
+      `too many positional params: expected at most ${declared.length}, got ${position}; put a value that has spaces in quotes`,
+    );
+  }
+  return given;
+}
+
+function checkSupplied(set: ParamSet, given: Variables): Variables {
+  const problems = nameProblems(set, [...given.keys()]);
+  const checked = new Map(given);
+  for (const param of set.declared) {
+    const text = given.get(param.name);
+    if (text !== undefined) {
+      const result = checkValue(text, param);
+      if ('text' in result) checked.set(param.name, result.text);
+      else problems.push(`parameter "${param.name}" ${result.problem}`);
+    } else if (param.required && param.default === undefined && param.eval === undefined) {
+      problems.push(`parameter "${param.name}" is required but missing: pass ${param.name}=<${param.type}>`);
+    }
+  }
+  refuse(problems);
+  return checked;
+}
+
+function nameProblems(set: ParamSet, names: readonly string[]): string[] {
+  const quoted = (list: readonly string[]): string => list.map((name) => JSON.stringify(name)).join(', ');
+  const accepted = new Set(set.declared.map(({ name }) => name).filter((name) => !isPosition(name)));
+  const unknown = names.filter((name) => !accepted.has(name) && !isPosition(name) && !WEBHOOK_PARAMS.includes(name));
+  if (unknown.length > 0 && accepted.size > 0 && !acceptsOtherNames(set.schema)) {
+    return [`unknown parameter(s): ${quoted(unknown)}; accepted parameters are: ${[...accepted].join(', ')}`];
+  }
+  // Params become variables: with `=` in its name, one would set another.
+  const unusable = unknown.filter((name) => name === '' || name.includes('=') || name.includes('\0'));
+  return unusable.length > 0 ? [`invalid parameter name(s): ${quoted(unusable)} cannot name a variable`] : [];
+}
+
+function isPosition(name: string): boolean {
+  return /^[1-9]\d*$/.test(name);
+}
+
+async function computed(param: Param, earlier: Variables, evaluate: Evaluate): Promise<string | undefined> {
+  if (param.eval === undefined) return undefined;
+  let text: string | undefined;
+  try {
+    text = await evaluate(param.eval, new Map(earlier));
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    if (param.default === undefined) throw new Failure(`parameter "${param.name}" eval failed: ${error.message}`);
+  }
+  if (text === undefined) return undefined;
+  const result = checkValue(text, param);
+  if ('problem' in result) throw new Failure(`parameter "${param.name}" eval result ${result.problem}`);
+  return result.text;
+}
+
+function refuse(problems: readonly string[]): void {
+  if (problems.length > 0) throw new Failure(problems.join('; '));
+}
