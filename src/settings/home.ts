@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, resolve } from 'node:path';
+import type { Variables } from '../values/scope.ts';
+import { findVariable } from './lookup.ts';
+
+export interface Home {
+  /** Holds `config.yaml`, `base.yaml` and `dags/`, which Reprise shares with Dagu. */
+  readonly configDir: string;
+  /** Holds what Reprise writes. */
+  readonly stateDir: string;
+  /**
+   * The variables that lead another process here. They rank as low as they can, so that a step which names another
+   * home gets that one.
+   */
+  readonly locator: Readonly<Record<string, string>>;
+}
+
+export function findHome(flag: string | undefined, host: Variables): Home {
+  const named = flag || findVariable(host, ['HOME'])?.value;
+  if (named) {
+    const home = absolutePath(named, host);
+    const locator = { DAGU_HOME: home, ...(host.get('REPRISE_HOME') && { REPRISE_HOME: home }) };
+    return { configDir: home, stateDir: join(home, 'reprise'), locator };
+  }
+  const [configDir, stateDir] = defaultDirs(host);
+  return {
+    configDir,
+    stateDir,
+    locator: { REPRISE_DEFAULT_CONFIG_DIR: configDir, REPRISE_DEFAULT_STATE_DIR: stateDir },
+  };
+}
+
+function defaultDirs(host: Variables): [config: string, state: string] {
+  const [config, state] = [host.get('REPRISE_DEFAULT_CONFIG_DIR'), host.get('REPRISE_DEFAULT_STATE_DIR')];
+  if (config && state) return [resolve(config), resolve(state)];
+  // Laid out like a named home, so that naming it finds the same runs.
+  const dotted = join(userHome(host), '.reprise');
+  if (existsSync(dotted)) return [dotted, join(dotted, 'reprise')];
+  const xdg = (variable: string, fallback: string): string => {
+    const base = host.get(variable);
+    return join(base && isAbsolute(base) ? base : join(userHome(host), fallback), 'reprise');
+  };
+  return [xdg('XDG_CONFIG_HOME', '.config'), xdg('XDG_DATA_HOME', '.local/share')];
+}
+
+/** Expands a leading `~`. A relative path starts at `base`. */
+export function absolutePath(path: string, host: Variables, base = '.'): string {
+  return /^~(\/|$)/.test(path) ? join(userHome(host), path.slice(1)) : resolve(base, path);
+}
+
+function userHome(host: Variables): string {
+  return resolve(host.get('HOME') || (require('node:os') as typeof import('node:os')).userInfo().homedir);
+}

@@ -1,0 +1,37 @@
+import { Failure } from '../values/failure.ts';
+import type { Json } from '../values/json.ts';
+import type { Variables } from '../values/scope.ts';
+import type { ConfigFile } from './config-file.ts';
+import { BadValue } from './kinds.ts';
+import type { Setting } from './table.ts';
+
+export interface Found<T> {
+  readonly value: T;
+  /** The variable that gave the value; none if `config.yaml` did. */
+  readonly variable?: string;
+}
+
+/** The first of these variables that is set and not empty. Any `REPRISE_` spelling wins over a `DAGU_` one. */
+export function findVariable(host: Variables, suffixes: readonly string[]): Required<Found<string>> | undefined {
+  for (const prefix of ['REPRISE_', 'DAGU_']) {
+    for (const suffix of suffixes) {
+      const value = host.get(prefix + suffix);
+      if (value) return { value, variable: prefix + suffix };
+    }
+  }
+  return undefined;
+}
+
+/** A setting's value from its variables, else from `config.yaml`. */
+export function lookUp<T>(setting: Setting<T>, host: Variables, config: ConfigFile | undefined): Found<T> | undefined {
+  const fromHost = findVariable(host, setting.variables);
+  const written: Json | undefined = fromHost?.value ?? config?.get(setting.key);
+  if (written === undefined) return undefined;
+  try {
+    return { value: setting.kind.read(written), variable: fromHost?.variable };
+  } catch (error) {
+    if (!(error instanceof BadValue)) throw error;
+    if (fromHost || !config) throw new Failure(`the variable ${fromHost?.variable} ${error.message}`);
+    throw config.fault([...setting.key.split('.'), ...error.within], error.message);
+  }
+}

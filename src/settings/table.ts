@@ -1,0 +1,46 @@
+import { type Kind, names, oneOf, queueLimits, text, timeZone, toggle } from './kinds.ts';
+
+export interface Setting<T> {
+  /** The dotted key in `config.yaml`. */
+  readonly key: string;
+  /** Its variables without the `REPRISE_` or `DAGU_` prefix, the preferred one first. */
+  readonly variables: readonly string[];
+  readonly kind: Kind<T>;
+  readonly description: string;
+}
+
+function setting<T>(key: string, variables: string[], kind: Kind<T>, description: string): Setting<T> {
+  return { key, variables, kind, description };
+}
+
+/** Every setting that Reprise acts on. Parsing and the schema of `config.yaml` both come from here. */
+export const table = {
+  baseConfig: setting('paths.base_config', ['BASE_CONFIG'], text, 'The file of defaults under every workflow.'),
+  workflowsDir: setting('paths.dags_dir', ['DAGS_DIR', 'DAGS'], text, 'The workflows directory.'),
+  altWorkflowsDir: setting('paths.alt_dags_dir', ['ALT_DAGS_DIR'], text, 'A second workflows directory.'),
+  dataDir: setting('paths.data_dir', ['DATA_DIR'], text, 'Run data is kept in its reprise/ subfolder.'),
+  logDir: setting('paths.log_dir', ['LOG_DIR'], text, 'The directory of run and step logs.'),
+  artifactDir: setting('paths.artifact_dir', ['ARTIFACT_DIR'], text, "The directory of runs' artifacts."),
+  wikiDir: setting('paths.wiki_dir', ['WIKI_DIR'], text, 'A directory of documents for steps to read.'),
+  docsDir: setting('paths.docs_dir', ['DOCS_DIR'], text, 'Another name for wiki_dir.'),
+  defaultShell: setting('default_shell', ['DEFAULT_SHELL'], text, 'The shell for workflows that name none.'),
+  passthrough: setting('env_passthrough', ['ENV_PASSTHROUGH'], names, 'More host variables that steps inherit.'),
+  passthroughPrefixes: setting(
+    'env_passthrough_prefixes',
+    ['ENV_PASSTHROUGH_PREFIXES'],
+    names,
+    'Steps also inherit the host variables that start with one of these.',
+  ),
+  queuesEnabled: setting('queues.enabled', ['QUEUE_ENABLED'], toggle, 'Whether runs can be queued.'),
+  queueLimits: setting('queues.config', [], queueLimits, 'How many runs of each queue may be live at once.'),
+  recursiveDiscovery: setting(
+    'dag_discovery.recursive',
+    ['DAG_DISCOVERY_RECURSIVE'],
+    toggle,
+    'Whether workflows are also found in subdirectories.',
+  ),
+  logFormat: setting('log_format', ['LOG_FORMAT'], oneOf('text', 'json'), "The format of the engine's log lines."),
+  timeZone: setting('tz', ['TZ'], timeZone, "The time zone, if not the system's."),
+  vaultAddress: setting('secrets.vault.address', ['SECRETS_VAULT_ADDRESS'], text, 'The URL of the Vault server.'),
+  vaultToken: setting('secrets.vault.token', ['SECRETS_VAULT_TOKEN'], text, 'The token for the Vault server.'),
+};
