@@ -1,0 +1,105 @@
+import type {
+  LanguageModelV3FunctionTool,
+  LanguageModelV3ReasoningPart,
+  LanguageModelV3TextPart,
+  LanguageModelV3ToolCallPart,
+} from '@ai-sdk/provider';
+import { decodeArguments } from '../agent/tool-arguments.ts';
+import type { AssistantMessage, Message, Thought, Tool, ToolCall } from '../agent/transcript.ts';
+import { isObject, type Json } from '../values/json.ts';
+import { chatToolName, MAX_TOOL_NAME } from '../workflow/llm/tool-list.ts';
+import { isPortableId } from './call-ids.ts';
+import type { Endpoint } from './endpoint.ts';
+
+export interface AssistantParts {
+  readonly thoughts: readonly LanguageModelV3ReasoningPart[];
+  readonly text: readonly LanguageModelV3TextPart[];
+  /** In the order of the message's calls. An id that this provider would refuse is empty. */
+  readonly calls: readonly LanguageModelV3ToolCallPart[];
+}
+
+/** Masks and converts the pieces of a conversation for one model. Each is done once, however often it is sent. */
+export class OutgoingParts {
+  private readonly texts = new WeakMap<Message, string>();
+  private readonly assistants = new WeakMap<AssistantMessage, AssistantParts>();
+  private readonly tools = new WeakMap<Tool, LanguageModelV3FunctionTool>();
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly mask: (text: string) => string,
+  ) {}
+
+  /** Half of a surrogate pair is not valid in JSON as providers read it. */
+  clean(text: string): string {
+    return this.mask(text).replace(/\p{Surrogate}/gu, '\uFFFD');
+  }
+
+  textOf(message: Message): string {
+    return remember(this.texts, message, () => this.clean(message.text));
+  }
+
+  assistant(message: AssistantMessage): AssistantParts {
+    return remember(this.assistants, message, () => {
+      const isOwn = message.provider === this.endpoint.provider && message.model === this.endpoint.choice.name;
+      return {
+        thoughts: isOwn ? (message.thoughts ?? []).flatMap((thought) => this.thought(thought)) : [],
+        text: message.text.trim() === '' ? [] : [{ type: 'text', text: this.clean(message.text) }],
+        calls: message.calls.map((call) => this.call(call, isOwn)),
+      };
+    });
+  }
+
+  tool(tool: Tool): LanguageModelV3FunctionTool {
+    return remember(this.tools, tool, () => ({
+      type: 'function',
+      name: tool.name,
+      description: this.clean(tool.description),
+      inputSchema: this.cleanStrings(tool.parameters),
+    }));
+  }
+
+  /** For settings and schemas, whose keys and numbers are structure. */
+  cleanStrings<T>(value: T): T {
+    const clean = (_key: string, member: unknown): unknown =>
+      typeof member === 'string' ? this.clean(member) : member;
+    return JSON.parse(JSON.stringify(value, clean));
+  }
+
+  private thought({ text, signature, redacted }: Thought): LanguageModelV3ReasoningPart[] {
+    const cleaned = this.clean(text);
+    if (signature !== undefined && cleaned !== text) return [];
+    return [
+      { type: 'reasoning', text: cleaned, providerOptions: { anthropic: { signature, redactedData: redacted } } },
+    ];
+  }
+
+  private call(call: ToolCall, isOwn: boolean): LanguageModelV3ToolCallPart {
+    // Providers refuse a history with arguments that are not an object, or a name that no tool could have.
+    const decoded = decodeArguments(call.arguments);
+    const id = this.clean(call.id);
+    return {
+      type: 'tool-call',
+      toolCallId: isPortableId(id) || (isOwn && id === call.id) ? id : '',
+      toolName: chatToolName(this.clean(call.name)).slice(0, MAX_TOOL_NAME) || 'unnamed',
+      input: 'value' in decoded ? this.cleanData(decoded.value) : {},
+      providerOptions: isOwn && call.signature ? { google: { thoughtSignature: call.signature } } : undefined,
+    };
+  }
+
+  private cleanData(value: Json): Json {
+    if (Array.isArray(value)) return value.map((item) => this.cleanData(item));
+    if (isObject(value)) {
+      return Object.fromEntries(
+        Object.entries(value).map(([key, member]) => [this.clean(key), this.cleanData(member)]),
+      );
+    }
+    const cleaned = this.clean(String(value));
+    return cleaned === String(value) ? value : cleaned;
+  }
+}
+
+function remember<Key extends object, Value>(cache: WeakMap<Key, Value>, key: Key, make: () => Value): Value {
+  const value = cache.get(key) ?? make();
+  cache.set(key, value);
+  return value;
+}

@@ -1,0 +1,47 @@
+import type { LanguageModelV3Content, LanguageModelV3Reasoning, LanguageModelV3StreamPart } from '@ai-sdk/provider';
+import { ModelFault } from './fault.ts';
+import type { Generated } from './reply.ts';
+import { REASONING_GAP } from './shown-reasoning.ts';
+
+export interface StreamListener {
+  onText(text: string): void;
+  readonly showsReasoning: boolean;
+  /** Some servers end a whole reply with `[DONE]` and no finish reason. */
+  readonly exchange: { readonly sawDone: boolean };
+}
+
+/** Collects a streamed reply. It throws what the SDK reports, and when the stream stops before the reply's end. */
+export async function readStream(
+  stream: ReadableStream<LanguageModelV3StreamPart>,
+  listener: StreamListener,
+): Promise<Generated> {
+  const content: LanguageModelV3Content[] = [];
+  const thoughts = new Map<string, LanguageModelV3Reasoning>();
+  let text = '';
+  for await (const part of stream) {
+    if (part.type === 'text-delta' && part.delta !== '') {
+      if (text === '' && thoughts.size > 0 && listener.showsReasoning) listener.onText(REASONING_GAP);
+      text += part.delta;
+      listener.onText(part.delta);
+    } else if (part.type === 'reasoning-start' || part.type === 'reasoning-delta') {
+      const delta = part.type === 'reasoning-delta' ? part.delta : '';
+      const earlier = thoughts.get(part.id);
+      const providerMetadata = part.providerMetadata ?? earlier?.providerMetadata;
+      thoughts.set(part.id, { type: 'reasoning', text: (earlier?.text ?? '') + delta, providerMetadata });
+      if (delta !== '' && listener.showsReasoning) listener.onText(delta);
+    } else if (part.type === 'tool-call') {
+      content.push(part);
+    } else if (part.type === 'error' && !lacksFinishReason(part.error)) {
+      throw part.error;
+    } else if (part.type === 'finish' && (part.finishReason.raw !== undefined || listener.exchange.sawDone)) {
+      const finishReason =
+        part.finishReason.raw === undefined ? ({ unified: 'stop', raw: 'stop' } as const) : part.finishReason;
+      return { content: [...thoughts.values(), { type: 'text', text }, ...content], finishReason, usage: part.usage };
+    }
+  }
+  throw new ModelFault('the stream ended before the reply was complete', 'transient');
+}
+
+function lacksFinishReason(error: unknown): boolean {
+  return error instanceof Error && error.message.includes('ended without a finish reason');
+}

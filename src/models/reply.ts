@@ -1,0 +1,82 @@
+import type {
+  LanguageModelV3FinishReason,
+  LanguageModelV3GenerateResult,
+  LanguageModelV3Usage,
+  SharedV3ProviderMetadata,
+} from '@ai-sdk/provider';
+import type { Message, Thought, ToolCall, Usage } from '../agent/transcript.ts';
+import { claimId } from './call-ids.ts';
+import type { Endpoint } from './endpoint.ts';
+import { ModelFault } from './fault.ts';
+import type { Reply } from './request.ts';
+
+export type Generated = Pick<LanguageModelV3GenerateResult, 'content' | 'finishReason' | 'usage'>;
+
+/** Turns what the SDK read into the next message of `history`. */
+export function replyOf(
+  { content, finishReason, usage }: Generated,
+  endpoint: Endpoint,
+  history: readonly Message[],
+): Reply {
+  if (finishReason.unified === 'error' || finishReason.raw === 'error') {
+    throw new ModelFault(`the reply ended with ${finishReason.raw ?? 'an error'}`, 'transient');
+  }
+  if (content.length === 0 && finishReason.raw === undefined) throw new ModelFault('the reply was empty', 'transient');
+
+  const ids = callIdsOf(history);
+  const calls: ToolCall[] = [];
+  const thoughts: Thought[] = [];
+  let text = '';
+  for (const part of content) {
+    const metadata = part.providerMetadata;
+    if (part.type === 'text') text += part.text;
+    if (part.type === 'reasoning') {
+      thoughts.push({
+        text: part.text,
+        ...pick('signature', 'signature', metadata),
+        ...pick('redacted', 'redactedData', metadata),
+      });
+    }
+    if (part.type === 'tool-call' && !part.providerExecuted) {
+      const signature = pick('signature', 'thoughtSignature', metadata);
+      calls.push({ id: claimId(part.toolCallId, ids), name: part.toolName, arguments: part.input, ...signature });
+    }
+  }
+  const author = { provider: endpoint.provider, model: endpoint.choice.name, usage: usageOf(usage) };
+  // Providers ask for reasoning back only beside the calls that it led to.
+  const replayed = calls.length > 0 && thoughts.length > 0 && { thoughts };
+  return { message: { role: 'assistant', text, calls, ...author, ...replayed }, cutOff: describeCutOff(finishReason) };
+}
+
+function callIdsOf(history: readonly Message[]): Set<string> {
+  const ids = new Set<string>();
+  for (const message of history) if (message.role === 'assistant') for (const call of message.calls) ids.add(call.id);
+  return ids;
+}
+
+/** The SDK files metadata under the provider's name. */
+function pick<Key extends string>(
+  key: Key,
+  sdkKey: string,
+  metadata?: SharedV3ProviderMetadata,
+): Partial<Record<Key, string>> {
+  const value = Object.values(metadata ?? {})[0]?.[sdkKey];
+  return typeof value === 'string' ? ({ [key]: value } as Record<Key, string>) : {};
+}
+
+function usageOf({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage {
+  const promptTokens = inputTokens.total ?? 0;
+  const completionTokens = outputTokens.total ?? 0;
+  return {
+    promptTokens,
+    completionTokens,
+    totalTokens: promptTokens + completionTokens,
+    cachedTokens: inputTokens.cacheRead ?? 0,
+  };
+}
+
+function describeCutOff({ unified, raw }: LanguageModelV3FinishReason): string | undefined {
+  if (unified === 'length') return 'the reply was cut off by max_tokens or the context window';
+  if (unified === 'content-filter') return `the reply was cut off or refused by the provider (${raw})`;
+  return raw === 'pause_turn' ? 'the reply was cut off when the provider paused its web search' : undefined;
+}
