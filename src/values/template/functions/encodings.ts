@@ -1,0 +1,95 @@
+import { Failure, messageOf } from '../../failure.ts';
+import type { Json } from '../../json.ts';
+import { formatJson } from '../format-json.ts';
+import { fromBytes, toBytes, valueFromJson } from '../value.ts';
+import { anything, type FunctionTable, fixed, type TemplateFunction, text } from './signature.ts';
+
+/** The digest of a text's UTF-8, in hex. */
+export type Hash = (algorithm: 'sha1' | 'sha256', text: string) => string;
+
+interface Base {
+  readonly alphabet: string;
+  readonly bits: number;
+  /** The encoded length is padded to a multiple of this. */
+  readonly group: number;
+}
+
+const BASE64: Base = {
+  alphabet: 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/',
+  bits: 6,
+  group: 4,
+};
+const BASE32: Base = { alphabet: 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567', bits: 5, group: 8 };
+
+export function encodingFunctions(hash: Hash | undefined): FunctionTable {
+  const digest = (algorithm: 'sha1' | 'sha256'): TemplateFunction =>
+    fixed([text], ([value]) => {
+      if (!hash) throw new Failure('it is not available here; use it in a template.render step');
+      return hash(algorithm, value);
+    });
+  return {
+    toJson: fixed([anything], ([value], meter) => formatJson(value, meter)),
+    toRawJson: fixed([anything], ([value], meter) => formatJson(value, meter, { raw: true })),
+    toPrettyJson: fixed([anything], ([value], meter) => formatJson(value, meter, { pretty: true })),
+    fromJson: jsonReader(() => null),
+    mustFromJson: jsonReader((reason) => {
+      throw new Failure(`invalid JSON: ${reason}`);
+    }),
+    b64enc: fixed([text], ([value]) => encode(value, BASE64)),
+    b64dec: fixed([text], ([value]) => decode(value, BASE64)),
+    b32enc: fixed([text], ([value]) => encode(value, BASE32)),
+    b32dec: fixed([text], ([value]) => decode(value, BASE32)),
+    sha1sum: digest('sha1'),
+    sha256sum: digest('sha256'),
+    adler32sum: fixed([text], ([value]) => String(adler32(toBytes(value)))),
+  };
+}
+
+function jsonReader(whenInvalid: (reason: string) => Json): TemplateFunction {
+  const parse = (value: string): Json => {
+    try {
+      return JSON.parse(value);
+    } catch (error) {
+      return whenInvalid(messageOf(error));
+    }
+  };
+  return fixed([text], ([value], meter) => {
+    meter.spend(value.length / 4);
+    return valueFromJson(parse(value));
+  });
+}
+
+/** The same bits in groups of another size. Those left over are dropped, or with `pads` filled up with zeros. */
+function regroup(groups: Uint8Array, from: number, to: number, pads: boolean): Uint8Array {
+  const regrouped = new Uint8Array((pads ? Math.ceil : Math.floor)((groups.length * from) / to));
+  let read = 0;
+  let pending = 0;
+  let pendingBits = 0;
+  return regrouped.map(() => {
+    for (; pendingBits < to; pendingBits += from) pending = (pending << from) | (groups[read++] ?? 0);
+    pendingBits -= to;
+    return (pending >> pendingBits) & ((1 << to) - 1);
+  });
+}
+
+function encode(value: string, { alphabet, bits, group }: Base): string {
+  const encoded = fromBytes(regroup(toBytes(value), 8, bits, true).map((digit) => alphabet.charCodeAt(digit)));
+  return encoded.padEnd(Math.ceil(encoded.length / group) * group, '=');
+}
+
+function decode(value: string, { alphabet, bits, group }: Base): string {
+  const padded = value.replace(/[\r\n]/g, '');
+  const digits = toBytes(padded.replace(/={1,6}$/, '')).map((code) => alphabet.indexOf(String.fromCharCode(code)));
+  if (padded.length % group !== 0 || digits.includes(0xff)) throw new Failure(`illegal base${alphabet.length} data`);
+  return fromBytes(regroup(digits, bits, 8, false));
+}
+
+function adler32(bytes: Uint8Array): number {
+  let low = 1;
+  let high = 0;
+  for (const byte of bytes) {
+    low = (low + byte) % 65521;
+    high = (high + low) % 65521;
+  }
+  return high * 65536 + low;
+}

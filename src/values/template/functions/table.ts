@@ -1,0 +1,58 @@
+import { formatJson } from '../format-json.ts';
+import type { Value } from '../value.ts';
+import { builtinFunctions, lengthOf } from './builtins.ts';
+import { choiceFunctions } from './choices.ts';
+import { dictFunctions } from './dicts.ts';
+import { encodingFunctions, type Hash } from './encodings.ts';
+import { listFunctions } from './lists.ts';
+import { integerIn, numberFunctions, wrap } from './numbers.ts';
+import { pathFunctions } from './paths.ts';
+import { patternFunctions } from './patterns.ts';
+import { anything, type Functions, type FunctionTable, fixed, int, text, variadic } from './signature.ts';
+import { splitText, stringFunctions } from './strings.ts';
+
+export type Dialect = 'render' | 'custom-action';
+
+/** Sprig gives these a `must` twin that fails on bad input, as they do here under either name. */
+const WITH_MUST_TWIN =
+  'append push prepend first rest last initial reverse uniq without has slice compact chunk toJson toRawJson ' +
+  'toPrettyJson regexMatch regexFind regexFindAll regexReplaceAll regexReplaceAllLiteral regexSplit';
+
+export function functionsOf(dialect: Dialect, hash?: Hash): Functions {
+  const tables = [
+    builtinFunctions(),
+    stringFunctions(),
+    numberFunctions(),
+    listFunctions(),
+    dictFunctions(),
+    choiceFunctions(),
+    encodingFunctions(hash),
+    patternFunctions(),
+    pathFunctions(),
+    dialect === 'render' ? renderFunctions() : customActionFunctions(),
+  ];
+  const functions = new Map(tables.flatMap((table) => Object.entries(table)));
+  for (const name of WITH_MUST_TWIN.split(' ')) {
+    const twin = functions.get(name);
+    if (twin) functions.set(`must${name.charAt(0).toUpperCase()}${name.slice(1)}`, twin);
+  }
+  return functions;
+}
+
+function renderFunctions(): FunctionTable {
+  return {
+    split: fixed([text, text], ([separator, value], meter) => splitText(value, separator, meter)),
+    count: fixed([anything], ([value]) => lengthOf(value)),
+    add: variadic([addend], addend, (values) => values.reduce((a, b) => wrap(a + b))),
+  };
+}
+
+function customActionFunctions(): FunctionTable {
+  return { json: fixed([anything], ([value], meter) => formatJson(value, meter)) };
+}
+
+/** A reference puts a number into the data as text, so digits count; unlike in Sprig, other text is an error. */
+function addend(value: Value): bigint {
+  if (typeof value === 'bigint') return value;
+  return (typeof value === 'string' ? integerIn(value) : undefined) ?? BigInt(int(value));
+}
