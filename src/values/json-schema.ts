@@ -1,0 +1,47 @@
+import type { ErrorObject, Options, ValidateFunction } from 'ajv';
+import { Failure, messageOf } from './failure.ts';
+import type { Json, JsonObject } from './json.ts';
+import { compilePattern, type Pattern } from './pattern.ts';
+
+/**
+ * Compiles a user's JSON Schema into a function that lists what is wrong with a value, without quoting the value.
+ * With `useDefaults`, that function also writes the schema's defaults into the value.
+ */
+export function compileSchema(schema: JsonObject, options: { useDefaults?: boolean } = {}): (value: Json) => string[] {
+  // `$async` is no JSON Schema keyword, but would have ajv answer with a promise, which reads as "valid".
+  const { $schema, $async: _, ...rules } = schema;
+  let validate: ValidateFunction;
+  try {
+    validate = validatorFor(String($schema), {
+      strict: false,
+      logger: false,
+      allErrors: true,
+      ownProperties: true,
+      validateFormats: false,
+      useDefaults: options.useDefaults ?? false,
+      code: { regExp: Object.assign((source: string): Pattern => linearPattern(source), { code: 'linearPattern' }) },
+    }).compile(rules);
+  } catch (error) {
+    throw new Failure(`invalid JSON Schema: ${messageOf(error)}`);
+  }
+  return (value) => (validate(value) ? [] : (validate.errors ?? []).map(describe));
+}
+
+function validatorFor(dialect: string, options: Options): { compile(schema: JsonObject): ValidateFunction } {
+  if (/draft-0\d/.test(dialect)) return new (require('ajv') as typeof import('ajv')).Ajv(options);
+  return new (require('ajv/dist/2020.js') as typeof import('ajv/dist/2020.js')).Ajv2020(options);
+}
+
+/** ajv tells patterns apart by `toString`. */
+function linearPattern(source: string): Pattern & { toString(): string } {
+  const { RE2JS } = require('re2js') as typeof import('re2js');
+  const pattern = compilePattern(RE2JS.translateRegExp(source));
+  return { test: (text) => pattern.test(text), toString: () => source };
+}
+
+function describe({ instancePath, keyword, message, params }: ErrorObject): string {
+  const place = instancePath === '' ? '' : `${instancePath.slice(1)}: `;
+  if (keyword === 'additionalProperties') return `${place}${message} ("${params.additionalProperty}")`;
+  if (keyword === 'enum') return `${place}${message} ${JSON.stringify(params.allowedValues)}`;
+  return `${place}${message}`;
+}

@@ -1,0 +1,45 @@
+import { isObject, type Json } from './json.ts';
+
+/** Beyond every double's exponent. Past it a number stays as written, so that a few bytes never become millions. */
+const MAX_PLAIN_EXPONENT = 400;
+
+/** Compact, with sorted keys. */
+export function canonicalJson(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  if (!isObject(value)) return JSON.stringify(value) ?? 'null';
+  const members = Object.keys(value)
+    .filter((key) => value[key] !== undefined)
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key] as Json)}`);
+  return `{${members.join(',')}}`;
+}
+
+/** The text that a value inserts. */
+export function textOf(value: Json): string {
+  if (typeof value === 'string') return value;
+  return typeof value === 'number' ? plainDecimal(String(value)) : canonicalJson(value);
+}
+
+/** The same number, to its last digit, in the shortest form that has no exponent. */
+export function plainDecimal(number: string): string {
+  const match = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?$/.exec(number);
+  if (!match) return number;
+  const [, sign, whole = '', fraction = '', exponent = '0'] = match;
+  if (Math.abs(Number(exponent)) > MAX_PLAIN_EXPONENT) return number;
+  const all = whole + fraction;
+  const first = all.search(/[1-9]/);
+  if (first < 0) return '0';
+  let last = all.length;
+  while (all[last - 1] === '0') last--;
+  const digits = all.slice(first, last);
+  const point = whole.length + Number(exponent) - first;
+  const minus = sign === '-' ? '-' : '';
+  if (point <= 0) return `${minus}0.${'0'.repeat(-point)}${digits}`;
+  if (point >= digits.length) return minus + digits.padEnd(point, '0');
+  return `${minus}${digits.slice(0, point)}.${digits.slice(point)}`;
+}
+
+/** `text` as it is written between the quotes of a JSON string. */
+export function escapeJson(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}
