@@ -3,7 +3,8 @@ import type { Variables } from '../values/scope.ts';
 import { readFirstFile } from './first-file.ts';
 
 /** One line, or several if a quoted value spans them. Captures the opening quote, and the value if it is closed. */
-const ENTRY = /(?:[ \t]*\w[\w. \t-]*[=:][ \t]*(?=(["']))("[^"\\]*(?:\\[\s\S][^"\\]*)*"|'[^']*')?)?[^\n]*\n/g;
+const ENTRY =
+  /(?:[ \t]*\w[\w. \t-]*[=:][ \t]*(?=(["']))(?:("[^"\\]*(?:\\[\s\S][^"\\]*)*"|'[^']*')(?=[ \t]*[#\n]))?)?[^\n]*\n/g;
 
 /** Reads the files in order; a later one wins. No warning shows a value. */
 export function readDotenv(
@@ -36,7 +37,7 @@ function parseFile(text: string, warn: (line: number, message: string) => void):
     const line = nextLine;
     nextLine += entry.split('\n').length - 1;
     if (/^\s*(#|$)/.test(entry)) continue;
-    const isWhole = !quote || (closed && /^\s*(#|$)/.test(entry.slice(entry.indexOf(closed) + closed.length)));
+    const isWhole = !quote || closed !== undefined;
     const [name, value] = (isWhole && parseEntry(entry)) || [];
     if (name === undefined || value === undefined) {
       warn(line, isWhole ? 'skipped: expected NAME=value' : 'skipped: the value has an unmatched quote');
