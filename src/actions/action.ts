@@ -53,7 +53,12 @@ export interface Attempt extends Workplace {
   /** The push-back that belongs in this step's prompt. */
   readonly feedback?: Feedback;
   /** The `memory` of this step's run before a push-back, and that of each direct dependency which has one. */
-  readonly memories: { readonly own?: Json; readonly inherited: readonly Json[] };
+  readonly memories: {
+    readonly own?: Json;
+    readonly inherited: readonly Json[];
+    /** Every `memory` in this run's journal, those since replaced too, so that one may refer to another, not copy it. */
+    stored(): Promise<readonly Json[]>;
+  };
   readonly keyValues: KeyValueStore;
   stdout(chunk: string | Uint8Array): void;
   stderr(chunk: string | Uint8Array): void;

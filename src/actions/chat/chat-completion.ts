@@ -1,0 +1,17 @@
+import { llmSection } from '../../workflow/llm/check-llm.ts';
+import type { Action, ActionResult } from '../action.ts';
+import { chatSchema, loadChat } from './load-chat.ts';
+
+export const chatCompletion: Action = {
+  name: 'chat.completion',
+  description: 'Asks a language model, which may call workflows as tools, and prints its reply.',
+  inputSchema: chatSchema,
+  sections: { llm: llmSection },
+  unresolved: 'fail',
+  promptInputs: ['prompt', 'messages', 'system'],
+  load: loadChat,
+  async run(inputs, attempt): Promise<ActionResult> {
+    const { runChat } = await import('./run-chat.ts');
+    return runChat(inputs, attempt);
+  },
+};

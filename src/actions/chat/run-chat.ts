@@ -1,0 +1,69 @@
+import { ModelChain, ModelsExhausted } from '../../models/model-chain.ts';
+import type { ModelContext } from '../../models/request.ts';
+import { Failure } from '../../values/failure.ts';
+import type { JsonObject } from '../../values/json.ts';
+import { readLlm, toolIterations } from '../../workflow/llm/block.ts';
+import { modelChoices } from '../../workflow/llm/model-choices.ts';
+import type { ActionResult, Attempt } from '../action.ts';
+import { type Chat, converse, type Outcome } from './converse.ts';
+import { conversationOf, newMemory } from './history.ts';
+import { RESPOND } from './load-chat.ts';
+import { type ChatInputs, openingOf } from './opening.ts';
+import { answerFormat } from './structured.ts';
+import { openToolbox } from './toolbox.ts';
+
+const DEFAULT_MAX_REQUESTS = 10;
+
+export async function runChat(inputs: JsonObject, attempt: Attempt): Promise<ActionResult> {
+  const llm = readLlm(inputs);
+  if (llm.model === undefined) {
+    throw new Failure(
+      'llm configuration is required for chat step: set provider and model in with, or under the root key llm',
+    );
+  }
+  const choices = modelChoices(llm);
+  const toolbox = await openToolbox(llm, attempt);
+  const format = attempt.step.output.schema && answerFormat(attempt.step.output.schema);
+  if (format && toolbox.tools.some(({ name }) => name === RESPOND)) {
+    throw new Failure(`output_schema reserves the tool name "${RESPOND}": rename that workflow`);
+  }
+  const tools = format ? [...toolbox.tools, format.tool] : toolbox.tools;
+  // What is streamed cannot be taken back when another model has to start over.
+  const streams = llm.stream !== false && tools.length === 0 && choices.length === 1;
+
+  const opening = openingOf(inputs as ChatInputs, attempt);
+  const history = await conversationOf(opening.inherited, () => attempt.memories.stored());
+  const request: Chat['request'] = {
+    system: [opening.system, format?.instruction].filter(Boolean).join('\n\n'),
+    messages: [...history, ...opening.messages],
+    tools,
+    toolChoice: format ? 'required' : 'auto',
+    thinking: llm.thinking,
+    webSearch: llm.web_search,
+    onText: streams ? (text): void => attempt.stdout(text) : undefined,
+  };
+  const chat = { request, toolbox, format, maxRequests: toolIterations(llm, DEFAULT_MAX_REQUESTS), attempt };
+  const { toolTraffic, answer } = await answerOf(new ModelChain(choices, contextOf(attempt)), chat);
+
+  attempt.stdout(streams ? '\n' : `${answer.text}\n`);
+  return { memory: newMemory(opening.inherited, opening.system, [...opening.messages, ...toolTraffic, answer]) };
+}
+
+async function answerOf(chain: ModelChain, chat: Chat): Promise<Outcome> {
+  try {
+    return await chain.withModel((model) => converse(model, chat));
+  } catch (error) {
+    if (chat.attempt.signal.aborted) throw new Failure('chat.completion was stopped');
+    if (chat.format && error instanceof ModelsExhausted)
+      throw new Failure(`no answer for output_schema: ${error.message}`);
+    throw error;
+  }
+}
+
+function contextOf(attempt: Attempt): ModelContext {
+  return {
+    variables: attempt.scope.variables,
+    mask: (text): string => attempt.mask(text),
+    report: (line): void => attempt.stderr(`${line}\n`),
+  };
+}
