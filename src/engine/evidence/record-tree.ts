@@ -1,0 +1,84 @@
+import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { EvidenceTree } from '../../run/evidence.ts';
+import { hasCode } from '../../values/failure.ts';
+import { syncDirectories } from './blobs.ts';
+import type { Checkout } from './find-checkout.ts';
+import { type GitPlace, git, gitFailure, tryGit } from './git.ts';
+import { borrowObjects, ensureTreeStore } from './tree-store.ts';
+
+const TRUNKS = ['refs/remotes/*/HEAD', 'refs/remotes/*/main', 'refs/remotes/*/master'];
+
+/** Records a working tree through an index and an object directory of our own. `leftOut` is git's word on the rest. */
+export async function recordTree(
+  dir: string,
+  checkout: Checkout,
+  signal: AbortSignal,
+): Promise<{ tree: EvidenceTree; leftOut?: string }> {
+  const scratch = await mkdtemp(join(dir, 'scratch-'));
+  try {
+    const store = await ensureTreeStore(dir, checkout, scratch, signal);
+    const [index, objects] = [join(scratch, 'index'), join(scratch, 'objects')];
+    await borrowObjects(objects, [join(store, 'objects'), checkout.objects]);
+    await copyIndex(checkout.index, index);
+
+    const inCheckout = { cwd: checkout.root, env: { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: objects }, signal };
+    const added = await tryGit(inCheckout, ['add', '--all', '--ignore-errors']);
+    if (added.exitCode > 1) throw gitFailure(added);
+    const tree = (await git(inCheckout, ['write-tree', '--missing-ok'])).trim();
+    const head = (await tryGit(inCheckout, ['rev-parse', '--quiet', '--verify', 'HEAD^{commit}'])).stdout.trim();
+
+    const inStore = { cwd: store, env: { GIT_DIR: store, GIT_OBJECT_DIRECTORY: objects }, signal };
+    await keepObjects(inStore, tree, head, head && (await publishedBase(inCheckout, head)));
+    return {
+      tree: { checkout: checkout.root, tree, ...(head && { head }) },
+      ...(added.exitCode === 1 && { leftOut: gitFailure(added).message }),
+    };
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** With the user's index, git reads only the files that changed. */
+async function copyIndex(from: string, to: string): Promise<void> {
+  try {
+    const { mtimeMs } = await stat(from);
+    await copyFile(from, to);
+    // Git rereads files as new as the index. A copy dated now would hide an edit made just after it was written.
+    const seconds = Math.floor(mtimeMs / 1000);
+    await utimes(to, seconds, seconds);
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT')) throw error;
+  }
+}
+
+/** The last commit that `head` shares with a remote's main branch; empty when there is none. */
+async function publishedBase(inCheckout: GitPlace, head: string): Promise<string> {
+  const trunks = (await git(inCheckout, ['for-each-ref', '--format=%(objectname)', ...TRUNKS]))
+    .split('\n')
+    .filter(Boolean);
+  return trunks.length === 0 ? '' : (await tryGit(inCheckout, ['merge-base', head, ...trunks])).stdout.trim();
+}
+
+/**
+ * Packs into the store whatever an amend or a reset could leave for the user's `git gc` to delete: all of the tree and
+ * of `head`, less what is published and what earlier rounds have kept.
+ */
+async function keepObjects(inStore: GitPlace, tree: string, head: string, published: string): Promise<void> {
+  const wanted = head ? [tree, `${head}^{tree}`] : [tree];
+  const safe = ['--glob=refs/kept/*', ...(published ? [`${published}^{tree}`] : [])];
+  const listed = await git(inStore, [
+    'rev-list',
+    '--objects',
+    '--no-object-names',
+    '--missing=allow-any',
+    ...wanted,
+    '--not',
+    ...safe,
+  ]);
+  const packs = join(inStore.cwd, 'objects', 'pack');
+  const quickly = ['--window=0', '--compression=1', '--quiet', '--non-empty'];
+  await git(inStore, ['pack-objects', ...quickly, join(packs, 'pack')], head ? `${head}\n${listed}` : listed);
+  await syncDirectories(packs, dirname(inStore.cwd), dirname(dirname(inStore.cwd)));
+  await git(inStore, ['update-ref', `refs/kept/${tree}`, tree]);
+}
