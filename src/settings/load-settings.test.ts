@@ -53,8 +53,8 @@ describe('paths', () => {
   });
 
   it.each(['DAGU_HOME', 'REPRISE_HOME'])('lets a step name another home with %s', (name) => {
-    const [HOME, other] = [scratch(), scratch()];
-    for (const flags of [{}, { home: HOME }]) {
+    const [HOME, other] = [scratch({ 'config.yaml': 'paths: {data_dir: ~/outer}' }), scratch()];
+    for (const flags of [{}, { home: HOME }, { config: '~/config.yaml' }]) {
       const { locator } = loadSettings(flags, variables({ HOME }));
       expect(loadSettings({}, variables({ ...locator, [name]: other })).paths.data).toBe(`${other}/reprise/data`);
     }

@@ -3,6 +3,7 @@ import { Failure } from '../values/failure.ts';
 import type { Variables } from '../values/scope.ts';
 import { type ConfigFile, readConfigFile } from './config-file.ts';
 import { absolutePath, findHome } from './home.ts';
+import { Locator } from './locator.ts';
 import { lookUp } from './lookup.ts';
 import { findPaths } from './paths.ts';
 import type { Settings } from './settings.ts';
@@ -17,16 +18,20 @@ export interface SettingFlags {
 /** Reads at most one file, and creates nothing. */
 export function loadSettings(flags: SettingFlags, host: Variables): Settings {
   const home = findHome(flags.home, host);
-  const namedFile = flags.config || host.get('REPRISE_CONFIG');
-  const configFile = namedFile ? absolutePath(namedFile, host) : join(home.configDir, 'config.yaml');
+  const locator = new Locator(home, host);
+  const variable = host.get('REPRISE_CONFIG') ? 'REPRISE_CONFIG' : undefined;
+  const namedFile = flags.config || host.get('REPRISE_CONFIG') || locator.pinned('config');
+  const configFile = namedFile
+    ? locator.record('config', absolutePath(namedFile, host), variable)
+    : join(home.configDir, 'config.yaml');
   const config = readConfigFile(configFile);
   if (namedFile && !config) throw new Failure(`config file not found: ${configFile}`);
 
-  const { paths, locator } = findPaths(home, { host, config, workflowsDirFlag: flags.workflowsDir });
-  const read = <T>(setting: Setting<T>): T | undefined => lookUp(setting, host, config)?.value;
+  const paths = findPaths(home, { host, config, locator, workflowsDirFlag: flags.workflowsDir });
+  const read = <T>(setting: Setting<T>): T | undefined => lookUp(setting, host, config);
   return {
     paths: { configFile, ...paths },
-    locator: { ...home.locator, ...locator, ...(namedFile && { REPRISE_CONFIG: configFile }) },
+    locator: locator.variables(),
     defaultShell: read(table.defaultShell),
     envPassthrough: read(table.passthrough) ?? [],
     envPassthroughPrefixes: read(table.passthroughPrefixes) ?? [],

@@ -5,14 +5,11 @@ import type { ConfigFile } from './config-file.ts';
 import { BadValue } from './kinds.ts';
 import type { Setting } from './table.ts';
 
-export interface Found<T> {
-  readonly value: T;
-  /** The variable that gave the value; none if `config.yaml` did. */
-  readonly variable?: string;
-}
-
 /** The first of these variables that is set and not empty. Any `REPRISE_` spelling wins over a `DAGU_` one. */
-export function findVariable(host: Variables, suffixes: readonly string[]): Required<Found<string>> | undefined {
+export function findVariable(
+  host: Variables,
+  suffixes: readonly string[],
+): { variable: string; value: string } | undefined {
   for (const prefix of ['REPRISE_', 'DAGU_']) {
     for (const suffix of suffixes) {
       const value = host.get(prefix + suffix);
@@ -23,12 +20,12 @@ export function findVariable(host: Variables, suffixes: readonly string[]): Requ
 }
 
 /** A setting's value from its variables, else from `config.yaml`. */
-export function lookUp<T>(setting: Setting<T>, host: Variables, config: ConfigFile | undefined): Found<T> | undefined {
+export function lookUp<T>(setting: Setting<T>, host: Variables, config: ConfigFile | undefined): T | undefined {
   const fromHost = findVariable(host, setting.variables);
   const written: Json | undefined = fromHost?.value ?? config?.get(setting.key);
   if (written === undefined) return undefined;
   try {
-    return { value: setting.kind.read(written), variable: fromHost?.variable };
+    return setting.kind.read(written);
   } catch (error) {
     if (!(error instanceof BadValue)) throw error;
     if (fromHost || !config) throw new Failure(`the variable ${fromHost?.variable} ${error.message}`);

@@ -2,36 +2,37 @@ import { dirname, join } from 'node:path';
 import type { Variables } from '../values/scope.ts';
 import type { ConfigFile } from './config-file.ts';
 import { absolutePath, type Home } from './home.ts';
-import { lookUp } from './lookup.ts';
+import type { Locator } from './locator.ts';
+import { findVariable, lookUp } from './lookup.ts';
 import type { Paths } from './settings.ts';
 import { type Setting, table } from './table.ts';
 
 export interface PathSources {
   readonly host: Variables;
   readonly config: ConfigFile | undefined;
+  readonly locator: Locator;
   readonly workflowsDirFlag: string | undefined;
 }
 
-/** The paths, and as variables those that another process could not work out from the home alone. */
 export function findPaths(
   home: Home,
-  { host, config, workflowsDirFlag }: PathSources,
-): { paths: Omit<Paths, 'configFile'>; locator: Record<string, string> } {
-  const locator: Record<string, string> = {};
+  { host, config, locator, workflowsDirFlag }: PathSources,
+): Omit<Paths, 'configFile'> {
   const find = (setting: Setting<string>, flag?: string): string | undefined => {
-    const ownVariable = `REPRISE_${setting.variables[0]}`;
-    const found = flag ? { value: flag, variable: ownVariable } : lookUp(setting, host, config);
-    if (!found) return undefined;
-    const isFromFile = config && !found.variable;
-    const path = isFromFile ? pathInFile(found.value, setting, config, host) : absolutePath(found.value, host);
-    if (!isFromFile || /^~|\$/.test(found.value)) locator[found.variable ?? ownVariable] = path;
-    return path;
+    const fromHost = findVariable(host, setting.variables);
+    const named = flag || fromHost?.value || locator.pinned(setting.key);
+    if (named) return locator.record(setting.key, absolutePath(named, host), fromHost?.variable);
+    const written = lookUp(setting, host, config);
+    if (!config || written === undefined) return undefined;
+    const path = pathInFile(written, setting, config, host);
+    const dependsOnHost = /^~|\$/.test(written);
+    return dependsOnHost ? locator.record(setting.key, path, undefined) : path;
   };
   const second = find(table.altWorkflowsDir);
   // A configured data directory may be Dagu's, so Reprise keeps to a folder of its own in it.
   const sharedData = find(table.dataDir);
   const data = sharedData ? join(sharedData, 'reprise') : join(home.stateDir, 'data');
-  const paths: Omit<Paths, 'configFile'> = {
+  return {
     baseConfig: find(table.baseConfig) ?? join(home.configDir, 'base.yaml'),
     workflowDirs: [
       find(table.workflowsDir, workflowsDirFlag) ?? join(home.configDir, 'dags'),
@@ -42,7 +43,6 @@ export function findPaths(
     artifacts: find(table.artifactDir) ?? join(sharedData ? data : home.stateDir, 'artifacts'),
     wiki: find(table.wikiDir) ?? find(table.docsDir),
   };
-  return { paths, locator };
 }
 
 /** Relative to the file, so that a command finds the same runs from any directory. */

@@ -48,6 +48,7 @@ it.each([
   ['kv/app/pass', {}, 'one'],
   ['/kv/app/', { field: 'port' }, '5432'],
   ['kv/data/app/pass', {}, 'two'],
+  ['kv/app/id', {}, '12345678901234567890'],
   ['plain', {}, 'three'],
   ['a?b c/k', {}, 'four'],
   ['moved', {}, 'three'],
@@ -59,7 +60,6 @@ it.each([
 it.each([
   ['kv/gone/pass', 'path "kv/gone" not found'],
   ['kv/app/constructor', 'field "constructor" not found'],
-  ['kv/app/id', 'too large'],
   ['denied', 'denied the token'],
   ['sealed', 'HTTP 503'],
   ['garbled', 'not a Vault secret'],

@@ -1,5 +1,6 @@
+import { parseJson } from '../../values/exact-json.ts';
 import { Failure } from '../../values/failure.ts';
-import { isObject, type Json, type JsonObject } from '../../values/json.ts';
+import { isObject, type JsonObject } from '../../values/json.ts';
 import { textOf } from '../../values/json-text.ts';
 import type { SecretSource } from '../../workflow/workflow.ts';
 import type { SecretPlace } from './provider.ts';
@@ -21,9 +22,6 @@ export async function readVaultSecret(
   const fields = fieldsOf(body);
   const value = Object.hasOwn(fields, field) ? fields[field] : undefined;
   if (value === undefined || value === null) throw new Failure(`field "${field}" not found at Vault path "${path}"`);
-  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
-    throw new Failure(`field "${field}" is a number too large to read exactly; store it as a string`);
-  }
   return textOf(value);
 }
 
@@ -81,12 +79,7 @@ async function get(
 }
 
 function fieldsOf(body: string): JsonObject {
-  let reply: Json = null;
-  try {
-    reply = JSON.parse(body);
-  } catch {
-    // Reported below, since the parser's message quotes the body.
-  }
+  const reply = parseJson(body);
   if (!isObject(reply) || !isObject(reply.data)) throw new Failure("the server's reply is not a Vault secret");
   return isObject(reply.data.data) ? reply.data.data : reply.data;
 }

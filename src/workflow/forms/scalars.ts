@@ -1,3 +1,4 @@
+import { exactNumber } from '../../values/exact-json.ts';
 import type { Json, Scalar } from '../../values/json.ts';
 import type { FieldType } from '../form.ts';
 
@@ -49,9 +50,5 @@ export function cannotCoerce(text: string, type: FieldType): string {
 export function survivesAsNumber(decimal: string): boolean {
   const number = Number(decimal);
   if (Math.abs(number) <= Number.MAX_SAFE_INTEGER) return true;
-  return Number.isFinite(number) && significantDigits(decimal) === significantDigits(String(number));
-}
-
-function significantDigits(decimal: string): string | undefined {
-  return /[1-9](\d*[1-9])?/.exec(decimal.replace(/\.|e.*/gi, ''))?.[0];
+  return Number.isFinite(number) && typeof exactNumber(decimal) === 'number';
 }

@@ -1,17 +1,9 @@
+import { isJsonText } from '../../values/exact-json.ts';
 import { closingQuote, depthChange, jsonTokens } from '../forms/json-tokens.ts';
 import type { SuppliedValue } from './param-set.ts';
 
-export function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 export function isJsonContainer(text: string): boolean {
-  return /^[[{]/.test(text) && isJson(text);
+  return /^[[{]/.test(text) && isJsonText(text);
 }
 
 /** The members of a JSON object or array. A string gives its text, and any other value its JSON, digit for digit. */
@@ -48,7 +40,7 @@ export async function resolveParamJson(
   for (const piece of pieces) {
     if (isReference(piece)) {
       const value = await resolve(piece);
-      json += isJson(value) ? value : JSON.stringify(value);
+      json += isJsonText(value) ? value : JSON.stringify(value);
     } else {
       json += piece.startsWith('"') ? JSON.stringify(await resolve(JSON.parse(piece))) : piece;
     }

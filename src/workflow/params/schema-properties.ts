@@ -1,10 +1,10 @@
+import { isJsonText } from '../../values/exact-json.ts';
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { compileSchema } from '../../values/json-schema.ts';
 import type { Variables } from '../../values/scope.ts';
 import type { FieldType } from '../form.ts';
 import { withoutUndefined } from '../forms/constraints.ts';
 import { commonType, isFieldType, isScalar } from '../forms/scalars.ts';
-import { isJson } from './param-json.ts';
 import type { Param } from './param-set.ts';
 
 /** The properties that a params schema declares, directly or through `allOf` and local `$ref`s. */
@@ -80,7 +80,7 @@ export function schemaProblems(schema: JsonObject, values: Variables): string[] 
     const entries = [...values].map(([name, text]) => {
       const type = scalarType(properties.get(name) ?? {});
       const isEncoded = type ? type !== 'string' : prefersJson || /^[[{]/.test(text);
-      return [name, isEncoded && isJson(text) ? JSON.parse(text) : text];
+      return [name, isEncoded && isJsonText(text) ? JSON.parse(text) : text];
     });
     return Object.fromEntries(entries);
   };
