@@ -1,5 +1,6 @@
 import type { Message } from '../../agent/transcript.ts';
 import type { Feedback, PushBackEntry } from '../../run/feedback.ts';
+import type { Json } from '../../values/json.ts';
 import type { Attempt } from '../action.ts';
 import { type ChatMemory, isChatMemory } from './history.ts';
 
@@ -24,7 +25,8 @@ export interface Opening {
 export function openingOf(inputs: ChatInputs, { memories, feedback }: Pick<Attempt, 'memories' | 'feedback'>): Opening {
   const written: readonly WrittenMessage[] = inputs.messages ?? [{ role: 'user', content: inputs.prompt ?? '' }];
   const revises = feedback !== undefined && isChatMemory(memories.own);
-  const inherited = (revises ? [memories.own] : memories.inherited).filter(isChatMemory);
+  const sources: readonly (Json | undefined)[] = revises ? [memories.own] : memories.inherited;
+  const inherited = sources.filter(isChatMemory);
   const system =
     written.findLast(({ role }) => role === 'system')?.content ||
     inputs.system ||
