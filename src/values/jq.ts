@@ -15,7 +15,7 @@ interface JqInstance {
   raw(stdin: string, program: string, flags: string[]): Promise<string>;
 }
 
-/** The program goes on jq's small stack, and overflowing that would corrupt its memory. */
+/** The program goes on jq's stack, and overflowing that would corrupt its memory. */
 const MAX_PROGRAM_BYTES = 512 * 1024;
 
 /** Every result of a jq program. It runs on this thread, and sees no environment variable or file. */

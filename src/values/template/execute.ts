@@ -70,8 +70,10 @@ function executeStatement(statement: Statement, at: Execution): Jump {
   }
 }
 
+/** It runs on every turn of a loop, where a spread costs several times as much as naming the fields. */
 function within(at: Execution, dot: Value, depth = at.depth): Execution {
-  return { ...at, dot, depth, variables: new VariableScope(at.variables) };
+  const { definitions, functions, output, meter } = at;
+  return { definitions, functions, output, meter, depth, dot, variables: new VariableScope(at.variables) };
 }
 
 function write(text: string, { output }: Execution): void {

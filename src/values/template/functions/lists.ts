@@ -13,7 +13,7 @@ export function listFunctions(): FunctionTable {
     append,
     push: append,
     prepend: fixed([wholeList, anything], ([items, item]) => [item, ...items]),
-    concat: variadic([], wholeList, (lists) => lists.flat()),
+    concat: variadic([], wholeList, (lists) => ([] as Value[]).concat(...lists)),
     first: fixed([list], ([items]) => items[0] ?? null),
     last: fixed([list], ([items]) => items.at(-1) ?? null),
     rest: fixed([wholeList], ([items]) => items.slice(1)),

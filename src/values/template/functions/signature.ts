@@ -73,7 +73,7 @@ export function dict(value: Value): Dict {
 
 /** A list that the function goes through, and so pays for. */
 export function wholeList(value: Value, meter: Meter): Value[] {
-  meter.spend(list(value).length / 8);
+  meter.spend(list(value).length / 4);
   return list(value);
 }
 

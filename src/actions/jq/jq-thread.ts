@@ -1,0 +1,25 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import type { JqCall, JqEnding } from '../../values/jq.ts';
+
+/** It is text because the product is one bundle, with no second file for a thread to start from. */
+const THREAD_SOURCE = `
+  const { parentPort, workerData: { library, call } } = require('node:worker_threads');
+  require(library).raw(call.stdin, call.program, call.flags).then(
+    (stdout) => parentPort.postMessage({ stdout }),
+    (error) => parentPort.postMessage({ error: String(error) }),
+  );
+`;
+
+/** A jq program may never end, and only a thread of its own can be stopped. */
+export async function callJqInThread(call: JqCall, signal: AbortSignal): Promise<JqEnding> {
+  const workerData = { library: require.resolve('jq-wasm'), call };
+  // `stderr` keeps the library's crash notices out of the engine's own output.
+  const thread = new Worker(THREAD_SOURCE, { eval: true, workerData, env: {}, execArgv: [], stderr: true });
+  try {
+    const [ending] = await once(thread, 'message', { signal });
+    return ending;
+  } finally {
+    await thread.terminate();
+  }
+}

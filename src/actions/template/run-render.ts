@@ -1,0 +1,37 @@
+import { createHash } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { Failure } from '../../values/failure.ts';
+import type { JsonObject } from '../../values/json.ts';
+import { renderTemplate } from '../../values/template/render.ts';
+import type { Attempt } from '../action.ts';
+import { resolvePath } from '../paths.ts';
+import { writeAtomically } from '../write-atomically.ts';
+
+interface RenderInputs {
+  readonly template: string | undefined;
+  readonly template_ref: string | undefined;
+  readonly data: JsonObject | undefined;
+  readonly output: string | undefined;
+}
+
+export async function runRender(inputs: RenderInputs, attempt: Attempt): Promise<void> {
+  const { data = {}, output } = inputs;
+  const rendered = renderTemplate(sourceOf(inputs, attempt), data, {
+    dataKeys: Object.keys(data),
+    hash: (algorithm, text) => createHash(algorithm).update(text).digest('hex'),
+  });
+  if (output === undefined) return attempt.stdout(rendered);
+  const path = resolvePath(output, attempt);
+  await mkdir(dirname(path), { recursive: true });
+  await writeAtomically(path, rendered, { signal: attempt.signal });
+}
+
+function sourceOf({ template = '', template_ref: referenced }: RenderInputs, { step }: Attempt): string {
+  if (referenced === undefined) return template;
+  // A reference with no value stays as written, and would be rendered as if it were the template.
+  if (step.body.kind === 'action' && step.body.inputs.template_ref === referenced) {
+    throw new Failure(`template.render: with.template_ref is ${referenced}, which has no value`);
+  }
+  return referenced;
+}
