@@ -1,11 +1,30 @@
 import type { Action } from './action.ts';
+import { artifactActions } from './artifact/actions.ts';
 import { chatCompletion } from './chat/chat-completion.ts';
+import { fileActions } from './file/actions.ts';
+import { gitActions } from './git/actions.ts';
 import { jqFilter } from './jq/jq-filter.ts';
 import { logWrite } from './log-write.ts';
 import { noop } from './noop.ts';
 import { outputsWrite } from './outputs-write.ts';
+import { httpRequest } from './request/action.ts';
+import { stateActions } from './state/actions.ts';
 import { templateRender } from './template/template-render.ts';
+import { waitActions } from './wait/actions.ts';
 
-const actions: readonly Action[] = [chatCompletion, noop, logWrite, outputsWrite, jqFilter, templateRender];
+const actions: readonly Action[] = [
+  chatCompletion,
+  noop,
+  logWrite,
+  outputsWrite,
+  jqFilter,
+  templateRender,
+  ...fileActions,
+  ...artifactActions,
+  ...waitActions,
+  ...stateActions,
+  httpRequest,
+  ...gitActions,
+];
 
 export const catalog: ReadonlyMap<string, Action> = new Map(actions.map((action) => [action.name, action]));

@@ -1,5 +1,6 @@
 import { Failure } from '../values/failure.ts';
 import { isObject, type Json, type JsonObject } from '../values/json.ts';
+import { hasReference } from '../values/references.ts';
 
 /** One key of an action's `with`. Its faults are `Failure`s that read on from the key: `must be a string`. */
 export interface Input<T> {
@@ -39,7 +40,7 @@ export function parsed<T>(schema: JsonObject, read: (value: Json) => T): Optiona
     schema,
     read,
     check(value): void {
-      if (typeof value !== 'string' || !value.includes('$')) read(value);
+      if (typeof value !== 'string' || !hasReference(value)) read(value);
     },
   };
 }

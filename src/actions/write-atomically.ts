@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { link, open, rename, rm, writeFile } from 'node:fs/promises';
+import { link, open, rename, rm, stat, unlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Failure, hasCode } from '../values/failure.ts';
 
@@ -15,6 +15,10 @@ export interface WriteOptions {
 
 /** A reader, or a crash, sees the old file or the whole new one. The parent directory must exist. */
 export async function writeAtomically(path: string, content: Content, options: WriteOptions = {}): Promise<void> {
+  const found = await stat(path).catch(() => undefined);
+  // `/dev/null` is there to be written to, and must never be replaced.
+  if (found?.isCharacterDevice() && !options.exclusive) return writeFile(path, content, { signal: options.signal });
+  if (found && !found.isFile()) throw new Failure(`cannot write ${path}: file exists, and is not a regular file`);
   await placeAtomically(path, options.exclusive ?? false, async (draft) => {
     const file = await open(draft, 'wx', 0o600);
     try {
@@ -36,15 +40,27 @@ export async function placeAtomically(
   const draft = join(dirname(path), `.reprise-${randomUUID()}.tmp`);
   try {
     await make(draft);
-    // Unlike a rename, a link refuses to replace.
-    await (exclusive ? link(draft, path) : rename(draft, path));
+    await (exclusive ? renameExclusively(draft, path) : rename(draft, path));
   } catch (error) {
     if (hasCode(error, 'EEXIST')) throw fileExists(path);
     if (error instanceof Error && 'syscall' in error) error.message = error.message.replace(draft, path);
     throw error;
   } finally {
-    await rm(draft, { force: true }).catch(() => {});
+    await rm(draft, { force: true, recursive: true }).catch(() => {});
   }
+}
+
+/** Renames a regular file, and fails with `EEXIST` where a rename would replace another. */
+export async function renameExclusively(from: string, to: string): Promise<void> {
+  try {
+    await link(from, to);
+  } catch (error) {
+    if (!hasCode(error, 'EPERM', 'ENOTSUP', 'ENOSYS')) throw error;
+    // Some filesystems have no hard links. There the name is claimed first, and so is briefly an empty file.
+    await writeFile(to, '', { flag: 'wx' });
+    return rename(from, to);
+  }
+  await unlink(from);
 }
 
 export function fileExists(path: string): Failure {

@@ -1,0 +1,30 @@
+import Database from 'better-sqlite3';
+import { Failure, hasCode, messageOf } from '../../values/failure.ts';
+import { sleep } from '../sleep.ts';
+
+const POLL_MS = 25;
+
+/**
+ * Runs `work` while nobody else, in any process, holds the lock on `path`. Node has no `flock`, so the lock is a write
+ * transaction on an empty SQLite file, which the operating system ends when its holder dies.
+ */
+export async function withLock<T>(path: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  for (;;) {
+    signal.throwIfAborted();
+    const lock = tryLock(path);
+    if (lock) return work().finally(() => lock.close());
+    await sleep(POLL_MS, signal);
+  }
+}
+
+function tryLock(path: string): Database.Database | undefined {
+  let database: Database.Database | undefined;
+  try {
+    database = new Database(path, { timeout: 0 });
+    return database.exec('PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE');
+  } catch (error) {
+    database?.close();
+    if (hasCode(error, 'SQLITE_BUSY')) return undefined;
+    throw new Failure(`cannot lock ${path}: ${messageOf(error)}`);
+  }
+}

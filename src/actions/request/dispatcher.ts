@@ -1,0 +1,28 @@
+import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import type { Variables } from '../../values/scope.ts';
+
+/** The connections for one request: through the proxy that the host's variables name, unless it is to loopback. */
+export function dispatcherFor(url: URL, host: Variables, skipsTlsCheck: boolean): Dispatcher {
+  return isLoopback(url) ? new Agent(connectionOptions(skipsTlsCheck)) : proxyingDispatcher(host, skipsTlsCheck);
+}
+
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+export function proxyingDispatcher(host: Variables, skipsTlsCheck: boolean): Dispatcher {
+  const setting = (name: string): string => host.get(name.toUpperCase()) || host.get(name) || '';
+  const proxy = (name: string): string => setting(name).replace(/^(?!$|\w+:\/\/)/, 'http://');
+  return new EnvHttpProxyAgent({
+    ...connectionOptions(skipsTlsCheck),
+    proxyTunnel: false,
+    httpProxy: proxy('http_proxy'),
+    httpsProxy: proxy('https_proxy'),
+    noProxy: setting('no_proxy'),
+  });
+}
+
+/** The request's own deadline is the only limit on a slow reply. */
+function connectionOptions(skipsTlsCheck: boolean): Agent.Options {
+  return { headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 30_000, rejectUnauthorized: !skipsTlsCheck } };
+}

@@ -1,0 +1,53 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { Failure } from '../../values/failure.ts';
+import type { Attempt } from '../action.ts';
+import { resolvePath } from '../paths.ts';
+import { writeAtomically } from '../write-atomically.ts';
+import type { RequestInputs } from './action.ts';
+import type { Reply } from './exchange.ts';
+
+/** A body has to be held whole to tell whether it is JSON. */
+const MAX_JSON_BYTES = 64 * 1024 * 1024;
+
+export function isSuccess({ status }: Reply): boolean {
+  return status >= 200 && status < 300;
+}
+
+export async function printReply(reply: Reply, inputs: RequestInputs, attempt: Attempt): Promise<void> {
+  const showsHead = !(inputs.silent && isSuccess(reply));
+  const output = inputs.output && resolvePath(inputs.output, attempt);
+  if (output) {
+    await mkdir(dirname(output), { recursive: true, mode: 0o750 });
+    await writeAtomically(output, reply.body);
+  }
+  if (inputs.json || inputs.format === 'json') {
+    const head = `"status_code":${reply.status},"headers":${JSON.stringify(Object.fromEntries(reply.headers))},`;
+    const rest = output ? `"output":${JSON.stringify(output)}` : `"body":${await bodyAsJson(reply)}`;
+    return attempt.stdout(`{${showsHead ? head : ''}${rest}}\n`);
+  }
+  if (showsHead) {
+    const lines = reply.headers.flatMap(([name, values]) => values.map((value) => `${name}: ${value}\n`));
+    attempt.stdout(`${`${reply.status} ${reply.statusText}`.trim()}\n${lines.join('')}`);
+  }
+  if (!output) for await (const chunk of reply.body) attempt.stdout(chunk);
+}
+
+async function bodyAsJson(reply: Reply): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of reply.body) {
+    bytes += chunk.length;
+    if (bytes > MAX_JSON_BYTES)
+      throw new Failure('the body is over 64 MiB, too large for format: json; use with.output');
+    chunks.push(chunk);
+  }
+  const text = new TextDecoder().decode(Buffer.concat(chunks));
+  try {
+    JSON.parse(text);
+  } catch {
+    return JSON.stringify(text);
+  }
+  // The server's own text, on one line: printing the parsed value would round 64-bit ids.
+  return text.replace(/[\r\n][ \t]*/g, '').trim();
+}
