@@ -46,7 +46,12 @@ export async function exchange<T>(
   let hop = firstHop(request);
   const controller = new AbortController();
   const { signal } = controller;
-  const abort = (): void => controller.abort();
+  let dispatcher: Dispatcher | undefined;
+  const abort = (): void => {
+    controller.abort();
+    // The signal alone does not end a request that is still connecting.
+    dispatcher?.destroy().catch(() => {});
+  };
   attempt.signal.throwIfAborted();
   attempt.signal.addEventListener('abort', abort);
   if (timeoutMs > 0) sleep(timeoutMs, signal).then(abort, abort);
@@ -63,9 +68,7 @@ export async function exchange<T>(
       if (traces) attempt.stderr(`> ${method} ${url.origin}${url.pathname} (${hop.headers.map(([name]) => name)})\n`);
       // Header values go out byte for byte, so text has to be UTF-8 already.
       const headers = hop.headers.flatMap(([name, value]) => [name, Buffer.from(value).toString('latin1')]);
-      const dispatcher = dispatcherFor(url, attempt.hostVariables, skipsTlsCheck);
-      // The signal alone does not end a request that is still connecting.
-      signal.addEventListener('abort', () => dispatcher.destroy().catch(() => {}));
+      dispatcher = dispatcherFor(url, attempt.hostVariables, skipsTlsCheck);
       const response = await send(url, { method, headers, body, dispatcher, signal }).catch(fail);
       response.body.on('error', () => {});
       if (traces) attempt.stderr(`< ${response.statusCode} ${response.statusText}\n`);
