@@ -75,6 +75,7 @@ export async function exchange<T>(
       const redirect = { status: response.statusCode, location: [response.headers.location].flat()[0] };
       const next = nextHop(hop, redirect, (text) => attempt.mask(text) !== text);
       if (!next) return await use(replyOf(response, fail));
+      response.body.destroy();
       await dispatcher.destroy();
       hop = next;
     }
