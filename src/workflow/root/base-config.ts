@@ -1,0 +1,70 @@
+import { isObject } from '../../values/json.ts';
+import { fittingKeys, isEmpty, warnOfOldKeys } from '../shapes/check-shape.ts';
+import type { Keys } from '../shapes/shape.ts';
+import type { Field } from '../source/field.ts';
+import { readDocuments } from '../source/read-documents.ts';
+import type { WorkflowSource } from '../source/workflow-source.ts';
+import { checkConsts } from './consts.ts';
+import { loadLabels } from './labels.ts';
+import { withoutRivals } from './over-base.ts';
+
+/** A document's root, or a base config, with only the keys that have the right shape. */
+export function checkRoot(document: Field, keys: Keys): Field {
+  warnOfOldKeys(document, keys);
+  const isBuild = document.string('type') === 'build';
+  if (isBuild) document.at('type').unsupported('type: build');
+  const root = fittingKeys(isBuild ? document.without('type') : document, keys);
+  if (root.get('labels') && root.get('tags')) root.at('tags').error('labels and deprecated tags cannot both be set');
+  if (root.get('hist_retention_days') && root.get('hist_retention_runs')) {
+    root.at('hist_retention_runs').error('hist_retention_days and hist_retention_runs cannot both be specified');
+  }
+  checkConsts(root);
+  return root;
+}
+
+/** Gives the base config that lies under a document. Each file is read once, however many documents there are. */
+export function baseConfigs(source: WorkflowSource, keys: Keys): (root: Field) => Field | undefined {
+  const files = new Map<string, Field | undefined>();
+
+  function read(path: string | undefined, user: Field): Field | undefined {
+    if (path === undefined || path === source.path) return undefined;
+    if (!files.has(path)) {
+      const text = user.attempt(() => source.readFile(path));
+      const document = text === undefined ? undefined : readDocuments(path, text, user.report).find(isWritten);
+      if (document && !isObject(document.value)) document.error('the base config must be a mapping');
+      files.set(path, document && checkRoot(document, keys).without('name', 'steps'));
+    }
+    return files.get(path);
+  }
+
+  return (root) => {
+    const base = read(source.baseConfigPath, root);
+    const workspace = workspaceOf(root.get('labels') || root.get('tags') || !base ? root : base);
+    const path = workspace && source.workflowsDir && `${source.workflowsDir}/workspaces/${workspace}/base.yaml`;
+    const workspaceBase = read(path || undefined, root);
+    return base && workspaceBase ? workspaceOver(base, workspaceBase) : (workspaceBase ?? base);
+  };
+}
+
+function isWritten({ value = null }: Field): boolean {
+  return !isEmpty(value);
+}
+
+function workspaceOf(root: Field): string | undefined {
+  return loadLabels(root)
+    .map((label) => /^workspace=([\w-]+)$/.exec(label)?.[1])
+    .find((name) => name !== undefined);
+}
+
+/** Maps merge deeply, `env` appends, and anything else is the workspace's. */
+function workspaceOver(base: Field, workspace: Field): Field {
+  const merged = mergeDeeply(withoutRivals(base, workspace), workspace);
+  const env = [base, workspace].flatMap((root) => root.at('env').items());
+  return merged.mapOf([...merged.entries(), ['env', merged.at('env').listOf(env)]]);
+}
+
+function mergeDeeply(lower: Field, upper: Field): Field {
+  if (!isObject(lower.value) || !isObject(upper.value)) return upper;
+  const own = upper.entries().map(([key, part]): [string, Field] => [key, mergeDeeply(lower.at(key), part)]);
+  return upper.mapOf([...lower.entries(), ...own]);
+}

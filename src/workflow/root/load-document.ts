@@ -1,0 +1,130 @@
+import type { ActionCatalog } from '../action-spec.ts';
+import { type Graph, loadGraph } from '../graph/load-graph.ts';
+import { warnOfOldSpelling } from '../shapes/check-shape.ts';
+import { asWritten, type Field } from '../source/field.ts';
+import type { WorkflowSource } from '../source/workflow-source.ts';
+import { loadConditions } from '../steps/conditions.ts';
+import { loadCustomActions } from '../steps/custom-actions.ts';
+import { loadEnv } from '../steps/env.ts';
+import type { LoadedStep, Loading, WorkflowType } from '../steps/loading.ts';
+import { loadDefaults } from '../steps/overlay.ts';
+import { loadRootShell } from '../steps/run-body.ts';
+import type { Workflow } from '../workflow.ts';
+import { agentSteps, loadGoals } from './agent.ts';
+import { loadArtifacts } from './artifacts.ts';
+import { loadConsts } from './consts.ts';
+import { loadHandlers } from './handlers.ts';
+import { loadLabels } from './labels.ts';
+import { overBase } from './over-base.ts';
+import { loadRootParams } from './params.ts';
+import { loadSecrets } from './secrets.ts';
+import { loadRunRetry, loadSections } from './sections.ts';
+
+export interface WrittenDocument {
+  readonly name: string;
+  /** As written. */
+  readonly field: Field;
+  /** With only the keys that have the right shape. */
+  readonly own: Field;
+  readonly base?: Field;
+}
+
+/** A workflow, with what inspecting it needs. */
+export interface LoadedDocument extends WrittenDocument {
+  readonly workflow: Workflow;
+  readonly loading: Loading;
+  readonly graph: Graph;
+  readonly handlers: readonly LoadedStep[];
+}
+
+export function loadDocument(
+  document: WrittenDocument,
+  source: WorkflowSource,
+  catalog: ActionCatalog,
+): LoadedDocument {
+  const { name, field, own, base } = document;
+  const root = base ? overBase(base, own) : own;
+  const type = typeOf(root);
+  const settings = loadSettings(root);
+  const values = {
+    consts: loadConsts(base ? [base, own] : [own]),
+    params: loadRootParams(root, source),
+    env: loadEnv(root.get('env')),
+    secrets: loadSecrets(root),
+    preconditions: loadConditions(root.get('preconditions')),
+    sections: loadSections(root, catalog),
+  };
+  const customActions = loadCustomActions(root, catalog);
+  // The calls of a faulty section's definitions are not faults of their own.
+  for (const section of ['actions', 'step_types'].filter((key) => !own.has(key))) {
+    for (const [faulty] of field.at(section).entries()) customActions.set(faulty, undefined);
+  }
+  const loading: Loading = { catalog, root, type, customActions, defaults: loadDefaults(root.get('defaults')) };
+  const graph = loadGraph(root.at('steps'), loading);
+  const handlers = loadHandlers(loading);
+  const steps = graph.steps.map(({ step }) => step);
+
+  const isAgent = type === 'agent';
+  if (isAgent && steps.length === 0) root.at('steps').error('type: agent requires at least one step');
+  if (!isAgent && root.at('tasks').items().length > 0) root.at('tasks').error('tasks require type: agent');
+  const workflow: Workflow = {
+    name,
+    ...settings,
+    ...values,
+    type: isAgent ? 'agent' : 'graph',
+    steps: isAgent ? agentSteps(steps) : steps,
+    handlers: Object.fromEntries(Array.from(handlers, ([slot, { step }]) => [slot, step])),
+    baseHandlers: [...handlers.keys()].filter((slot) => !own.at('handler_on').get(slot)),
+    artifacts: loadArtifacts([...graph.steps, ...handlers.values()], loading),
+    goals: isAgent ? loadGoals(root, field) : [],
+  };
+  return { ...document, workflow, loading, graph, handlers: [...handlers.values()] };
+}
+
+function typeOf(root: Field): WorkflowType {
+  const type = root.string('type') ?? 'graph';
+  if (type !== 'controller') return type as WorkflowType;
+  warnOfOldSpelling(root.at('type'), 'use type: agent', `${root.at('type').path}: controller`);
+  return 'agent';
+}
+
+type Settings = Omit<
+  Workflow,
+  | ('name' | 'type' | 'steps' | 'handlers' | 'baseHandlers' | 'artifacts' | 'goals')
+  | ('consts' | 'params' | 'env' | 'secrets' | 'preconditions' | 'sections')
+>;
+
+function loadSettings(root: Field): Settings {
+  const runs = root.number('hist_retention_runs');
+  const workerSelector = root.get('worker_selector');
+  if ((root.number('max_active_runs') ?? 1) > 1) {
+    root
+      .at('max_active_runs')
+      .warn('max_active_runs is deprecated and has no effect; use a queue with max_concurrency');
+  }
+  return {
+    description: root.trimmed('description'),
+    group: root.trimmed('group'),
+    labels: loadLabels(root),
+    dotenv: dotenvPaths(root.get('dotenv')),
+    shell: loadRootShell(root),
+    workingDir: root.trimmed('working_dir'),
+    retry: loadRunRetry(root.get('retry_policy')),
+    timeoutSec: root.number('timeout_sec') ?? 0,
+    delaySec: root.number('delay_sec') ?? 0,
+    maxActiveSteps: Math.max(root.number('max_active_steps') ?? 0, 0),
+    cleanUpSec: root.number('max_clean_up_time_sec') || 5,
+    maxOutputSize: root.number('max_output_size') || 1024 * 1024,
+    restartWaitSec: root.number('restart_wait_sec') ?? 0,
+    logDir: root.trimmed('log_dir'),
+    retention: runs ? { runs } : { days: root.number('hist_retention_days') || 30 },
+    queue: root.trimmed('queue'),
+    workerSelector: workerSelector && asWritten(workerSelector),
+  };
+}
+
+function dotenvPaths(field: Field | undefined): string[] {
+  if (field?.items().length === 0) return [];
+  const listed = (field?.texts() ?? []).map((path) => path.trim()).filter((path) => path !== '');
+  return [...new Set(['.env', ...listed])];
+}

@@ -1,0 +1,48 @@
+import type { JsonObject } from '../../values/json.ts';
+import type { ActionCatalog } from '../action-spec.ts';
+import { sectionsOf } from '../shapes/root.ts';
+import { OAUTH_KEYS, serviceKeys } from '../shapes/services.ts';
+import type { Field } from '../source/field.ts';
+import { loadBackoff } from '../steps/policies.ts';
+import type { RunRetryPolicy } from '../workflow.ts';
+import { checkSchedule } from './schedule.ts';
+
+/** Checks the root keys that an action or a service owns, and gives them as written. */
+export function loadSections(root: Field, catalog: ActionCatalog): JsonObject {
+  const owned = sectionsOf(catalog);
+  for (const [key, section] of owned) {
+    const field = root.get(key);
+    field?.attempt(() => section.check(field.value ?? null, field, root.object));
+  }
+  checkSchedule(root);
+  checkOauth(root.at('smtp'));
+  for (const header of root.at('webhook', 'forward_headers').items()) {
+    if (header.text.trim().toLowerCase() === 'authorization')
+      header.error('the Authorization header cannot be forwarded');
+  }
+  return Object.fromEntries(
+    Object.entries(root.object).filter(([key]) => owned.has(key) || Object.hasOwn(serviceKeys, key)),
+  );
+}
+
+export function loadRunRetry(field: Field | undefined): RunRetryPolicy | undefined {
+  if (!field) return undefined;
+  const policy = {
+    limit: Number(field.at('limit').value),
+    intervalSec: Number(field.at('interval_sec').value ?? 60),
+    backoff: loadBackoff(field),
+    maxIntervalSec: Number(field.at('max_interval_sec').value ?? 3600),
+  };
+  return policy.limit > 0 ? policy : undefined;
+}
+
+function checkOauth(smtp: Field): void {
+  const oauth = smtp.get('oauth');
+  if (!oauth) return;
+  if (!smtp.trimmed('username')) smtp.at('username').error('smtp.username is required with oauth');
+  if (smtp.trimmed('password')) smtp.at('password').error('smtp.password and smtp.oauth are mutually exclusive');
+  const provider = oauth.at('provider').text;
+  for (const key of (OAUTH_KEYS[provider] ?? []).filter((needed) => !oauth.trimmed(needed))) {
+    oauth.at(key).error(`smtp.oauth.${key} is required for provider ${provider}`);
+  }
+}

@@ -1,0 +1,28 @@
+export interface WorkflowSource {
+  /** Absolute. */
+  readonly path: string;
+  readonly text: string;
+  /** `--name`. */
+  readonly name?: string;
+  readonly baseConfigPath?: string;
+  readonly workflowsDir?: string;
+  /** Takes an absolute path. Base configs and schema files are read only through it, so that a run can pin them. */
+  readFile(path: string): string | undefined;
+}
+
+export function directoryOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/')) || '/';
+}
+
+export function stemOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1).replace(/(?<=.)\.[^.]*$/, '');
+}
+
+export function resolvePath(directory: string, path: string): string {
+  const segments: string[] = [];
+  for (const segment of (path.startsWith('/') ? path : `${directory}/${path}`).split('/')) {
+    if (segment === '..') segments.pop();
+    else if (segment !== '' && segment !== '.') segments.push(segment);
+  }
+  return `/${segments.join('/')}`;
+}

@@ -1,0 +1,90 @@
+import { normaliseArtifactPath } from '../../values/artifact-path.ts';
+import { isManagedVariable } from '../../values/context-fields.ts';
+import { loadForm } from '../forms/load-form.ts';
+import type { Field } from '../source/field.ts';
+import type { Approval, TaskBody } from '../step.ts';
+import type { Loading } from './loading.ts';
+
+const REFUSED_ON_TASKS =
+  'approval container foreach log_output mail_on_error output output_schema parallel repeat_policy retry_policy signal_on_stop stderr stdout stdin timeout_sec worker_selector';
+
+const STEERS_PROCESSES =
+  /^(PATH|HOME|PWD|SHELL|IFS|CDPATH|PS4|BASH_ENV|BASHOPTS|SHELLOPTS|ZDOTDIR|NODE_OPTIONS|PYTHONPATH|(LD|DYLD|_?DAGU|_?REPRISE)_.*)$/;
+
+/** Feedback reaches steps as variables, so a reviewer must not be able to set one that decides what code runs. */
+export function isReservedFeedbackName(name: string): boolean {
+  return STEERS_PROCESSES.test(name) || isManagedVariable(name);
+}
+
+/** These are refused by their presence, whatever their value. */
+export function checkTaskKeys(step: Field): void {
+  for (const key of REFUSED_ON_TASKS.split(' ').filter((refused) => step.has(refused))) {
+    step.at(key).error(`action human.task does not support ${key}`);
+  }
+  if (step.has('outputs')) step.at('outputs').error('action human.task derives outputs from its form');
+  if (!step.get('with')) step.at('with').error('with.prompt is required');
+}
+
+export function loadTaskBody(step: Field, inputs: Field, loading: Loading): TaskBody {
+  if (!step.trimmed('id')) step.at('id').error('action human.task requires an explicit id');
+  refuseOutsideGraph(step.at('action'), 'human.task', loading);
+  const form = inputs.get('form');
+  const pushBack = inputs.get('push_back');
+  return {
+    kind: 'task',
+    prompt: inputs.at('prompt').text,
+    form: form && loadForm(form.object, form),
+    artifacts: loadArtifacts(inputs.at('artifacts')),
+    pushBack: pushBack && loadPushBack(pushBack, loading),
+  };
+}
+
+export function loadApproval(field: Field, name: string, loading: Loading): Approval {
+  refuseOutsideGraph(field, 'approval', loading);
+  const input = field.at('input').texts();
+  const names = new Set(input);
+  for (const item of field.at('input').items()) checkFeedbackName(item.text, item);
+  for (const item of field.at('required').items()) {
+    if (!names.has(item.text)) item.error(`required field "${item.text}" is not in input list`);
+  }
+  if (Object.keys(loading.root.at('worker_selector').object).length > 0) {
+    field.error('DAG with approval steps cannot be dispatched to workers; remove worker_selector, or use human.task');
+  }
+  const prompt = field.string('prompt') ?? '';
+  return { prompt, input, required: field.at('required').texts(), rewindTo: field.trimmed('rewind_to') ?? name };
+}
+
+function refuseOutsideGraph(field: Field, what: string, { slot, isVisible }: Loading): void {
+  if (isVisible) field.error(`${what} cannot be used inside foreach.steps`);
+  if (slot) field.error(`${what} cannot be used in handler_on.${slot}`);
+}
+
+function loadArtifacts(field: Field): string[] {
+  const paths = new Set<string>();
+  for (const item of field.items()) {
+    const path = item.attempt(() => normaliseArtifactPath(item.text));
+    if (path === undefined) continue;
+    if (paths.has(path)) item.error(`with.artifacts contains duplicate path "${path}"`);
+    paths.add(path);
+  }
+  return [...paths];
+}
+
+function loadPushBack(field: Field, { type }: Loading): TaskBody['pushBack'] {
+  if (type === 'agent') {
+    field.error('with.push_back is not allowed in type: agent');
+    return undefined;
+  }
+  const written = field.get('form');
+  const form = written && loadForm(written.object, written);
+  if (form?.additionalProperties) {
+    field.at('form', 'additionalProperties').error('with.push_back.form additionalProperties must be false');
+  }
+  for (const [name, property] of field.at('form', 'properties').entries()) checkFeedbackName(name, property);
+  return { rewindTo: field.at('rewind_to').text.trim(), form };
+}
+
+function checkFeedbackName(name: string, field: Field): void {
+  if (!isReservedFeedbackName(name)) return;
+  field.error(`feedback field "${name}" would replace the variable of that name in every step it reaches; rename it`);
+}
