@@ -3,6 +3,7 @@ import { artifactActions } from './artifact/actions.ts';
 import { chatCompletion } from './chat/chat-completion.ts';
 import { fileActions } from './file/actions.ts';
 import { gitActions } from './git/actions.ts';
+import { harnessRun } from './harness/harness-run.ts';
 import { jqFilter } from './jq/jq-filter.ts';
 import { logWrite } from './log-write.ts';
 import { noop } from './noop.ts';
@@ -13,6 +14,7 @@ import { templateRender } from './template/template-render.ts';
 import { waitActions } from './wait/actions.ts';
 
 const actions: readonly Action[] = [
+  harnessRun,
   chatCompletion,
   noop,
   logWrite,

@@ -1,0 +1,50 @@
+import type { Scope, Variables } from '../../values/scope.ts';
+
+/** Linux's limit for one argument or one `NAME=value`, with its closing NUL. */
+const STRING_BYTES = 128 * 1024;
+const POINTER_BYTES = 8;
+
+export interface Environment {
+  readonly env: Record<string, string>;
+  /** What the operating system would refuse to pass. */
+  readonly withheld: Variables;
+}
+
+/** The operating system can pass this text as one argument, or as one entry of an environment. */
+export function isPassable(text: string): boolean {
+  return Buffer.byteLength(text) < STRING_BYTES && !text.includes('\0');
+}
+
+/** The environment of a process, without what is too large for one. */
+export function processEnvironment(scope: Scope): Record<string, string> {
+  return fitEnvironment(scope.inherited, scope.variables).env;
+}
+
+/** Later layers win. When there is too much in all, the largest values go first. */
+export function fitEnvironment(...layers: readonly Variables[]): Environment {
+  const kept = new Map(layers.flatMap((layer) => [...layer]));
+  const withheld = new Map<string, string>();
+  const sized: { name: string; value: string; bytes: number }[] = [];
+  let excess = -totalBytes();
+  for (const [name, value] of kept) {
+    const entry = `${name}=${value}`;
+    if (isPassable(entry)) {
+      const bytes = Buffer.byteLength(entry) + 1 + POINTER_BYTES;
+      sized.push({ name, value, bytes });
+      excess += bytes;
+    } else withheld.set(name, value);
+  }
+  if (excess > 0) sized.sort((a, b) => b.bytes - a.bytes);
+  for (const { name, value, bytes } of sized) {
+    if (excess <= 0) break;
+    withheld.set(name, value);
+    excess -= bytes;
+  }
+  for (const name of withheld.keys()) kept.delete(name);
+  return { env: Object.fromEntries(kept), withheld };
+}
+
+/** Arguments and environment share 2 MiB on Linux and 1 MiB on macOS. A quarter is left for arguments. */
+function totalBytes(): number {
+  return (process.platform === 'linux' ? 1536 : 768) * 1024;
+}

@@ -1,0 +1,66 @@
+import type { Launch } from '../../process/launch.ts';
+import { Failure } from '../../values/failure.ts';
+import type { ExecBody, RunBody } from '../../workflow/step.ts';
+import type { Attempt } from '../action.ts';
+import { resolveArguments } from './arguments.ts';
+import { processEnvironment } from './environment.ts';
+import { programProblem } from './find-program.ts';
+import { scriptLaunch, textLaunch } from './launch-builder.ts';
+import { throwIfFailed } from './launch-failure.ts';
+import { shebangOf } from './shebang.ts';
+import { chooseShell } from './shell.ts';
+import { stdinFile } from './stdin-file.ts';
+
+interface Plan {
+  readonly launch: Launch;
+  /** What the launch's program is to the author, for when it cannot be found. */
+  readonly role: 'shell' | 'shebang interpreter' | 'command';
+}
+
+/** Runs a `run` or `exec` step. Whatever is wrong with any of its commands is raised before the first one starts. */
+export async function runCommand(body: RunBody | ExecBody, attempt: Attempt): Promise<void> {
+  const { launch, role } = body.kind === 'exec' ? await planExec(body, attempt) : await planRun(body, attempt);
+  const { stdin } = attempt.step;
+  const result = await attempt.launch(
+    stdin === undefined ? launch : { ...launch, stdin: { file: await stdinFile(stdin, attempt) } },
+  );
+  if (result.ending === 'not-started') {
+    const program = launch.commands[0]?.program ?? '';
+    const problem = programProblem(program, attempt);
+    if (problem) throw new Failure(`failed to resolve ${role} "${program}": it ${problem}`);
+  }
+  throwIfFailed(result);
+}
+
+async function planExec(body: ExecBody, attempt: Attempt): Promise<Plan> {
+  const [program, ...args] = await resolveArguments(
+    [body.command, ...body.args],
+    'exec',
+    attempt,
+    attempt.hostVariables,
+  );
+  if (!program) throw new Failure(`exec command "${body.command}" resolved to nothing; name a program`);
+  const launch = { commands: [{ program, args }], cwd: attempt.cwd, env: processEnvironment(attempt.scope) };
+  return { launch, role: 'command' };
+}
+
+async function planRun(body: RunBody, attempt: Attempt): Promise<Plan> {
+  const shell = await chooseShell(body.shell, attempt);
+  if (body.form === 'commands') {
+    if (shell.packages.length > 0 && shell.family !== 'nix') {
+      throw new Failure(`shell_packages can only be used with nix-shell, and the shell is "${shell.program}"`);
+    }
+    const options = { stopsOnError: !shell.isStepsOwn, oneLine: true };
+    return { launch: await textLaunch(shell, body.texts, options, attempt), role: 'shell' };
+  }
+  const script = body.texts[0] ?? '';
+  const [program, ...args] = await resolveArguments(body.interpreter ?? [], 'command', attempt, new Map());
+  if (program !== undefined) {
+    return { launch: await scriptLaunch(shell, { program, args }, script, attempt), role: 'command' };
+  }
+  const shebang = shell.isStepsOwn ? undefined : await shebangOf(script, attempt);
+  return {
+    launch: await scriptLaunch(shell, shebang, script, attempt),
+    role: shebang ? 'shebang interpreter' : 'shell',
+  };
+}

@@ -1,0 +1,70 @@
+import { isObject, type Json, type JsonObject } from '../../values/json.ts';
+import type { Site } from '../../workflow/site.ts';
+import type { Provider } from './providers.ts';
+import { definitionSchema } from './schemas.ts';
+
+const ACP_KEYS = ['transport', 'url', 'cwd', 'headers', 'ca_file', 'bearer_subprotocol'];
+
+/** Checks the root key `harnesses`. */
+export function checkDefinitions(value: Json, site: Site): void {
+  if (value === null) return;
+  if (!isObject(value)) {
+    site.error('harnesses must be an object that maps names to definitions');
+    return;
+  }
+  for (const [name, definition] of Object.entries(value)) {
+    if (name.trim() === '') site.at(name).error('harness name is required');
+    if (isObject(definition)) checkDefinition(definition, site.at(name));
+    else if (definition !== null) site.at(name).error('harness definition must be an object or null');
+  }
+}
+
+export function providerFrom(definition: JsonObject): Provider {
+  const { binary, prefix_args: prefix, prompt_mode: mode, prompt_flag: flag, option_flags: options } = definition;
+  return {
+    binary: String(binary).trim(),
+    prefix: Array.isArray(prefix) ? prefix.map(String) : [],
+    ...(mode === 'flag' && { promptFlag: String(flag) }),
+    ...(mode === 'stdin' && { readsPrompt: [], readsPromptOnly: true }),
+    ...(definition.prompt_position === 'after_flags' && { promptPosition: 'after_flags' }),
+    custom: {
+      dashes: definition.flag_style === 'single_dash' ? '-' : '--',
+      optionFlags: new Map(
+        Object.entries(isObject(options) ? options : {}).map(([key, token]) => [key, String(token)]),
+      ),
+    },
+  };
+}
+
+function checkDefinition(definition: JsonObject, site: Site): void {
+  const acpKey = definition.protocol === 'acp' ? 'protocol' : ACP_KEYS.find((key) => key in definition);
+  if (acpKey) {
+    site.at(acpKey).error('the Agent Client Protocol (ACP) is unsupported; define the agent by its command line');
+    return;
+  }
+  const { properties } = definitionSchema;
+  for (const key of Object.keys(definition)) {
+    if (Object.hasOwn(properties, key)) continue;
+    site.unknownKey(key, Object.keys(properties), `unknown harness definition key "${key}"`);
+  }
+  for (const key of ['protocol', 'prompt_mode', 'prompt_position', 'flag_style'] as const) {
+    const choices = properties[key].enum;
+    if (definition[key] == null || choices.some((choice) => choice === definition[key])) continue;
+    site.at(key).error(`${key} must be one of: ${choices.join(', ')}`);
+  }
+  const { binary, prefix_args: prefix, prompt_mode: mode, prompt_flag: flag, option_flags: options } = definition;
+  if (!isText(binary)) site.at('binary').error('binary is required: the name or path of the program');
+  if (prefix != null && !(Array.isArray(prefix) && prefix.every((arg) => typeof arg !== 'object'))) {
+    site.at('prefix_args').error('prefix_args must be an array of strings');
+  }
+  if (mode === 'flag' && !isText(flag))
+    site.at('prompt_flag').error('prompt_flag is required when prompt_mode is flag');
+  if (mode !== 'flag' && flag) site.at('prompt_flag').error('prompt_flag is only valid when prompt_mode is flag');
+  if (options != null && !(isObject(options) && Object.values(options).every(isText))) {
+    site.at('option_flags').error('option_flags must be an object that maps keys to flags, such as {depth: -d}');
+  }
+}
+
+function isText(value: Json | undefined): boolean {
+  return typeof value === 'string' && value.trim() !== '';
+}

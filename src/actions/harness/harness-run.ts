@@ -1,0 +1,20 @@
+import type { Action } from '../action.ts';
+import { checkDefinitions } from './definitions.ts';
+import { checkDefaults, loadHarness } from './load-harness.ts';
+import { runHarness } from './run-harness.ts';
+import { defaultsSchema, definitionSchema, inputSchema } from './schemas.ts';
+
+export const harnessRun: Action = {
+  name: 'harness.run',
+  description: "Gives a prompt to a coding agent's CLI and waits for its reply.",
+  inputSchema,
+  sections: {
+    harness: { schema: defaultsSchema, check: checkDefaults },
+    harnesses: { schema: { type: 'object', additionalProperties: definitionSchema }, check: checkDefinitions },
+  },
+  unresolved: 'fail',
+  promptInputs: ['prompt', 'stdin'],
+  replayable: true,
+  load: loadHarness,
+  run: runHarness,
+};

@@ -1,0 +1,109 @@
+import { isObject, type Json, type JsonObject } from '../../values/json.ts';
+import type { ActionPlace } from '../../workflow/action-spec.ts';
+import type { Site } from '../../workflow/site.ts';
+import { findProvider, unknownProvider } from './find-provider.ts';
+import { hyphenated, RESERVED_KEYS } from './flags.ts';
+
+type Report = (key: string, message: string) => void;
+
+/** Checks a step's `with`, and fills it in from the root key `harness`, whose own faults are reported there. */
+export function loadHarness(inputs: JsonObject, { site, step, root }: ActionPlace): JsonObject {
+  const defaults = isObject(root.harness) ? root.harness : undefined;
+  const prompt = loadPrompt(inputs.prompt, site.at('prompt'));
+  if (inputs.stdin != null && typeof inputs.stdin !== 'string') site.at('stdin').error('with.stdin must be a string');
+  if (step.stdin != null) site.error('a harness.run step does not support the stdin field; put the text in with.stdin');
+  checkConfig(inputs, site, root, defaults !== undefined);
+  if (!step.working_dir && !root.working_dir) warnOfScratchDirectory({ site, step, root });
+  return { ...withDefaults(inputs, defaults ?? {}, root), prompt };
+}
+
+/** Checks the root key `harness`. */
+export function checkDefaults(value: Json, site: Site, root: JsonObject): void {
+  if (value === null) return;
+  if (!isObject(value)) {
+    site.error('harness must be an object with a provider and its flags');
+    return;
+  }
+  for (const key of ['prompt', 'stdin']) {
+    if (key in value) site.at(key).error(`harness.${key} is not supported; write it in the with of each step`);
+  }
+  checkConfig(value, site, root, false);
+}
+
+function loadPrompt(value: Json | undefined, site: Site): string {
+  if (Array.isArray(value) && value.length > 1) {
+    site.error('harness.run supports only one command: write the prompt as one string');
+    return '';
+  }
+  const single = Array.isArray(value) ? value[0] : value;
+  const prompt = single === undefined || typeof single === 'object' ? '' : String(single);
+  if (isObject(single)) site.error('with.prompt must be a string; put it in quotes if it holds a colon');
+  else if (prompt.trim() === '') site.error('with.prompt is required');
+  return prompt.includes('\n') ? prompt : prompt.trim();
+}
+
+function checkConfig(config: JsonObject, site: Site, root: JsonObject, inheritsProvider: boolean): void {
+  const report: Report = (key, message) => site.at(key).error(message);
+  if (config.provider != null || !inheritsProvider) checkProvider(config.provider, root, report);
+  checkFlags(config, report);
+  const { fallback } = config;
+  if (fallback == null) return;
+  if (!Array.isArray(fallback)) {
+    report('fallback', 'fallback must be an array of objects');
+    return;
+  }
+  for (const [index, entry] of fallback.entries()) {
+    const entrySite = site.at('fallback', index);
+    if (!isObject(entry)) {
+      entrySite.error(`fallback[${index}] must be an object`);
+      continue;
+    }
+    const reportEntry: Report = (key, message) => entrySite.at(key).error(`invalid fallback[${index}]: ${message}`);
+    if ('fallback' in entry) reportEntry('fallback', 'config.fallback is not supported inside fallback providers');
+    checkProvider(entry.provider, root, reportEntry);
+    checkFlags(entry, reportEntry);
+  }
+}
+
+function checkProvider(name: Json | undefined, root: JsonObject, report: Report): void {
+  if (typeof name !== 'string' || name.trim() === '') {
+    report('provider', 'config.provider is required: name a coding agent, such as claude or codex');
+  } else if (!name.includes('${') && !findProvider(name.trim(), root.harnesses)) {
+    report('provider', unknownProvider(name, root.harnesses));
+  }
+}
+
+function checkFlags(config: JsonObject, report: Report): void {
+  for (const [key, value] of Object.entries(config)) {
+    if (key === 'binary' || key === 'prompt_args') {
+      report(key, `config.${key} is not supported; define a provider under harnesses`);
+    } else if (key === 'acp_permission') {
+      report(key, 'the Agent Client Protocol (ACP) is unsupported; remove acp_permission');
+    } else if (key === 'managed' && value !== false && value !== null) {
+      report(key, 'managed OpenCode is unsupported; remove managed to run its CLI');
+    } else if (
+      !RESERVED_KEYS.includes(key) &&
+      [value].flat().some((item) => typeof item === 'object' && item !== null)
+    ) {
+      report(key, `${key} becomes a flag, so it must be a string, number, boolean or a list of those; quote any JSON`);
+    }
+  }
+}
+
+function withDefaults(inputs: JsonObject, defaults: JsonObject, root: JsonObject): JsonObject {
+  const provider = inputs.provider ?? defaults.provider ?? '';
+  const isCustom = findProvider(String(provider).trim(), root.harnesses)?.custom !== undefined;
+  const spelling = (key: string): string => (isCustom ? key : hyphenated(key));
+  const written = new Set(Object.keys(inputs).map(spelling));
+  const inherited = Object.entries(defaults).filter(([key]) => !written.has(spelling(key)));
+  return { ...Object.fromEntries(inherited), ...inputs, provider };
+}
+
+function warnOfScratchDirectory({ site, step, root }: ActionPlace): void {
+  const name = step.name ?? step.id;
+  const subject = `harness step${name ? ` "${name}"` : ''}${root.name ? ` of workflow "${root.name}"` : ''}`;
+  site.warn(
+    `${subject} has no explicit working_dir, so its agent works in an empty scratch directory; ` +
+      'set working_dir on the step or the workflow',
+  );
+}

@@ -1,0 +1,48 @@
+import type { JsonObject } from '../../values/json.ts';
+
+const scalar = { type: ['string', 'number', 'boolean', 'null'] };
+const flag = { description: 'Becomes a flag of the CLI.', anyOf: [scalar, { type: 'array', items: scalar }] };
+const provider = { type: 'string', description: 'A built-in coding agent, such as claude, or a key of harnesses.' };
+const managed = { const: false };
+const fallback = {
+  type: 'array',
+  description: 'Further providers, each with its own flags, to try in turn after a failure.',
+  items: { type: 'object', required: ['provider'], properties: { provider, managed }, additionalProperties: flag },
+};
+
+export const inputSchema: JsonObject = {
+  type: 'object',
+  required: ['prompt'],
+  properties: {
+    prompt: { type: 'string' },
+    stdin: { type: 'string', description: 'Text that the agent gets besides the prompt.' },
+    provider,
+    fallback,
+    managed,
+  },
+  additionalProperties: flag,
+};
+
+export const defaultsSchema: JsonObject = {
+  type: 'object',
+  description: 'What harness.run steps use for the keys that they leave unset.',
+  required: ['provider'],
+  properties: { provider, fallback, managed },
+  additionalProperties: flag,
+};
+
+export const definitionSchema = {
+  type: ['object', 'null'],
+  required: ['binary'],
+  properties: {
+    binary: { type: 'string' },
+    prefix_args: { type: 'array', items: { type: ['string', 'number', 'boolean'] } },
+    protocol: { enum: ['cli'] },
+    prompt_mode: { enum: ['arg', 'flag', 'stdin'] },
+    prompt_flag: { type: 'string' },
+    prompt_position: { enum: ['before_flags', 'after_flags'] },
+    flag_style: { enum: ['gnu_long', 'single_dash'] },
+    option_flags: { type: 'object', additionalProperties: { type: 'string' } },
+  },
+  additionalProperties: false,
+} satisfies JsonObject;
