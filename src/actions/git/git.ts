@@ -4,6 +4,7 @@ import { finished } from 'node:stream/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Failure, messageOf } from '../../values/failure.ts';
 import type { Attempt } from '../action.ts';
+import { processEnvironment } from '../command/environment.ts';
 
 /** A run started from a Git hook inherits these, and they would aim every command at the hook's repository. */
 const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX)$/;
@@ -57,7 +58,7 @@ export class Git {
   private async spawn(args: readonly string[]): Promise<GitResult> {
     const { attempt, settings } = this;
     attempt.signal.throwIfAborted();
-    const inherited = [...attempt.scope.inherited, ...attempt.scope.variables].filter(
+    const inherited = Object.entries(processEnvironment(attempt.scope)).filter(
       ([key]) => !REPOSITORY_VARIABLE.test(key),
     );
     const env = { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en', ...settings.env };
