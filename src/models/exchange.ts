@@ -14,6 +14,14 @@ const MAX_REDIRECTS = 5;
 /** Gemini may ask for a reply to be continued in a further request, and its client would oblige for ever. */
 const MAX_CONTINUATIONS = 16;
 
+interface Target {
+  readonly baseUrl: string;
+  readonly post: Post;
+  readonly streams: boolean;
+  /** The bytes to send for the body that the SDK wrote. */
+  restore(body: string): Uint8Array;
+}
+
 /** The HTTP under one try of a completion: transport retries, redirects, and the bounds on a reply's time and size. */
 export class Exchange {
   /** An OpenAI-style stream reached its end marker. */
@@ -24,7 +32,7 @@ export class Exchange {
   private release = (): void => {};
 
   constructor(
-    private readonly target: { readonly baseUrl: string; readonly post: Post; readonly streams: boolean },
+    private readonly target: Target,
     private readonly pacer: Pacer,
   ) {
     // A stream wraps every token in an event of a few hundred bytes.
@@ -38,7 +46,8 @@ export class Exchange {
       throw new ModelFault(`the reply was still unfinished after ${MAX_CONTINUATIONS} requests`);
     const url = new URL(this.target.baseUrl + String(input).slice(SDK_BASE_URL.length));
     const headers = { ...basicAuthorization(url), ...Object.fromEntries(new Headers(init?.headers)) };
-    const send = (): Promise<Incoming> => this.send(url, { headers, body: String(init?.body), signal: this.open() });
+    const bytes = this.target.restore(String(init?.body));
+    const send = (): Promise<Incoming> => this.send(url, { headers, body: bytes, signal: this.open() });
     const canRetry = (fault: ModelFault): boolean => fault instanceof TransportFault;
     const { body } = await withRetries(send, { waitsMs: transportWaitsMs, canRetry }, this.pacer);
     return new Response(ReadableStream.from(this.bounded(body)));

@@ -15,6 +15,7 @@ import type { ModelContext, ModelRequest, Reply } from './request.ts';
 import { logicalWaitsMs, type Pacer, withRetries } from './retry.ts';
 import { faultOfSdk } from './sdk-fault.ts';
 import { isReasoningShown, withReasoningAhead } from './shown-reasoning.ts';
+import { WireCache } from './wire-cache.ts';
 
 const MAX_FAULT_LENGTH = 2000;
 
@@ -25,6 +26,7 @@ export function labelOf({ provider, name }: ModelEntry): string {
 /** One model, with both layers of retries. */
 export class ModelClient {
   private readonly parts: OutgoingParts;
+  private readonly wire = new WireCache();
 
   /** Throws a `ModelFault` when the model lacks a key, a name or a usable URL. */
   static async open(choice: ModelEntry, context: ModelContext): Promise<ModelClient> {
@@ -66,13 +68,14 @@ export class ModelClient {
   private async tryOnce(request: ModelRequest, pacer: Pacer): Promise<Reply> {
     const { endpoint, protocol, parts } = this;
     const { onText } = request;
+    const { prompt: whole, tools } = buildPrompt(request, protocol.dialect, parts);
+    const { prompt, restore } = this.wire.abridge(whole);
     const exchange = new Exchange(
-      { baseUrl: endpoint.baseUrl, post: this.context.post ?? post, streams: !!onText },
+      { baseUrl: endpoint.baseUrl, post: this.context.post ?? post, streams: !!onText, restore },
       pacer,
     );
     const webSearch = request.webSearch && parts.cleanStrings(request.webSearch);
     const { model, options, searchTool } = await protocol.bind(endpoint, { ...request, webSearch }, exchange.fetch);
-    const { prompt, tools } = buildPrompt(request, protocol.dialect, parts);
     const call: LanguageModelV3CallOptions = {
       ...options,
       prompt,

@@ -2,7 +2,7 @@ import type { Dispatcher } from 'undici';
 
 export interface Outgoing {
   readonly headers: Readonly<Record<string, string>>;
-  readonly body: string;
+  readonly body: Uint8Array;
   readonly signal: AbortSignal;
 }
 

@@ -64,6 +64,34 @@ describe.each(clients)('%s', (provider) => {
     for (let turn = 1; turn < 4; turn += 1) expect(sent[turn].startsWith(`${sent[turn - 1]},`)).toBe(true);
   });
 
+  test('what is kept from earlier requests never changes what is sent', async () => {
+    const long = await scripted(say('Hi'), { provider });
+    const anyEdit = fc.record({ at: fc.nat(), removed: fc.nat(1), added: fc.array(anyMessage, { maxLength: 3 }) });
+    const matchesNewClient = async (start, edits) => {
+      const messages = [...start];
+      for (const { at, removed, added } of edits) {
+        messages.splice(at % (messages.length + 1), removed, ...added);
+        const fresh = await scripted(say('Hi'), { provider });
+        for (const { ask } of [long, fresh]) await ask({ system: 'Work.', messages, tools: [lookup] });
+        expect(long.requests.at(-1).text).toBe(fresh.requests[0].text);
+      }
+    };
+    const anyStart = fc.array(anyMessage, { minLength: 20, maxLength: 30 });
+    const property = fc.asyncProperty(anyStart, fc.array(anyEdit, { minLength: 5, maxLength: 5 }), matchesNewClient);
+    await fc.assert(property, { seed: 7, numRuns: 6, endOnFailure: true });
+  });
+
+  test('an old result that is replaced by its summary is sent as the summary', async () => {
+    const { ask, requests } = await scripted(callTool('lookup'), { provider });
+    const messages = [];
+    for (let turn = 0; turn < 6; turn += 1) {
+      if (turn === 5) messages[1] = { ...messages[1], text: 'summary' };
+      const { message } = await ask({ system: 'Work.', messages, tools: [lookup] });
+      messages.push(message, ...resultsOf(message));
+    }
+    expect(requests[5].text.match(/summary|result of/g)).toEqual(['summary', ...Array(4).fill('result of')]);
+  });
+
   test('everything sent is masked', async () => {
     const mask = (text: string) => text.replaceAll('86753090', '*******');
     const { ask, requests } = await scripted([say('Hi')], { provider }, { mask });

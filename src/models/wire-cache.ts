@@ -1,0 +1,94 @@
+import type { LanguageModelV3Message } from '@ai-sdk/provider';
+import type { Json, JsonObject } from '../values/json.ts';
+
+/** A model's turn with the results and user messages after it. Every SDK client converts one apart from the others. */
+interface Stretch {
+  readonly turns: readonly LanguageModelV3Message[];
+  /** Its entries in a request's list of messages, each after a comma. */
+  readonly bytes?: Buffer;
+}
+
+export interface Abridged {
+  /** What the SDK has yet to convert. */
+  readonly prompt: LanguageModelV3Message[];
+  /** Turns the body that the SDK made of `prompt` into the body of the whole conversation. */
+  restore(body: string): Buffer;
+}
+
+/**
+ * Keeps the bytes of what one model was last sent. Converting and serialising a long conversation anew would be most
+ * of the engine's time in each turn.
+ */
+export class WireCache {
+  private sent: readonly Stretch[] = [];
+
+  abridge(prompt: readonly LanguageModelV3Message[]): Abridged {
+    const [head = [], ...rest] = splitAtModelTurns(prompt);
+    // A client may treat the start and the end of a conversation specially, so those are never taken from here.
+    const stretches = rest.map((turns, index): Stretch => {
+      const earlier = index < rest.length - 1 ? this.sent[index] : undefined;
+      return earlier && areSame(earlier.turns, turns, isSameTurn) ? earlier : { turns };
+    });
+    return {
+      prompt: [...head, ...stretches.flatMap(({ turns, bytes }) => (bytes ? [] : turns))],
+      restore: (body): Buffer => this.restore(JSON.parse(body), stretches),
+    };
+  }
+
+  private restore(body: JsonObject, stretches: readonly Stretch[]): Buffer {
+    const key = 'contents' in body ? 'contents' : 'messages';
+    const { [key]: entries, ...settings } = body;
+    const [head = [], ...converted] = splitAtModelTurns(entries as JsonObject[]);
+    if (converted.length !== stretches.filter(({ bytes }) => !bytes).length) {
+      throw new Error('the SDK client merged or dropped turns of the conversation');
+    }
+    let next = 0;
+    const whole = stretches.map(({ turns, bytes }) => ({ turns, bytes: bytes ?? bytesOf(converted[next++] ?? []) }));
+    this.sent = whole.slice(0, -1);
+
+    const list = Buffer.concat([bytesOf(head), ...whole.map(({ bytes }) => bytes)]).subarray(1);
+    // With the conversation last, a request starts with the one before it.
+    const opening = JSON.stringify({ ...settings, [key]: [] }).slice(0, -2);
+    return Buffer.concat([Buffer.from(opening), list, Buffer.from(']}')]);
+  }
+}
+
+function bytesOf(entries: readonly Json[]): Buffer {
+  return Buffer.from(entries.map((entry) => `,${JSON.stringify(entry)}`).join(''));
+}
+
+/** The first group is what precedes the model's first turn. Anthropic's client merges a run of turns, so one is never split. */
+function splitAtModelTurns<Turn extends { readonly role?: unknown }>(turns: readonly Turn[]): Turn[][] {
+  const groups: Turn[][] = [[]];
+  let followsModel = false;
+  for (const turn of turns) {
+    const isModel = turn.role === 'assistant' || turn.role === 'model';
+    if (isModel && !followsModel) groups.push([]);
+    groups[groups.length - 1]?.push(turn);
+    followsModel = isModel;
+  }
+  return groups;
+}
+
+type Part = Exclude<LanguageModelV3Message['content'], string>[number];
+
+function isSameTurn(a: LanguageModelV3Message, b: LanguageModelV3Message): boolean {
+  if (a.role === 'system' || b.role === 'system') return false;
+  return (
+    a.role === b.role && a.providerOptions === b.providerOptions && areSame<Part>(a.content, b.content, isSamePart)
+  );
+}
+
+/** `OutgoingParts` makes a call's input once, so the same object means the same call. */
+function isSamePart(a: Part, b: Part): boolean {
+  if (a.type === 'text' && b.type === 'text') return a.text === b.text;
+  if (a.type === 'tool-call' && b.type === 'tool-call') return a.toolCallId === b.toolCallId && a.input === b.input;
+  if (a.type === 'tool-result' && b.type === 'tool-result') {
+    return a.output.type === 'text' && b.output.type === 'text' && a.output.value === b.output.value;
+  }
+  return a === b;
+}
+
+function areSame<T>(a: readonly T[], b: readonly T[], isSame: (a: T, b: T) => boolean): boolean {
+  return a.length === b.length && a.every((item, index) => isSame(item, b[index] as T));
+}
