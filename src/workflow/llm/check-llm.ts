@@ -45,7 +45,7 @@ export function requireModel(llm: LlmBlock, site: Site): void {
 function withoutRefusedKeys(block: JsonObject, site: Site, isAgentRoot: boolean): JsonObject {
   const kept = Object.entries(block).filter(([key, value]) => {
     const refusal = describeRefusal(key, value, isAgentRoot);
-    if (refusal) site.at(key).error(refusal);
+    if (refusal) site.at(key).error(refusal, Object.hasOwn(contextProperties, key) ? undefined : `llm.${key}`);
     return !refusal;
   });
   return Object.fromEntries(kept);
@@ -61,8 +61,9 @@ function describeRefusal(key: string, value: Json, isAgentRoot: boolean): string
 }
 
 function checkEndpoint({ provider, api_key_name }: LlmBlock | ModelEntry, site: Site): void {
-  if (provider && !hasReference(provider) && !findProvider(provider))
-    site.at('provider').error(describeUnknownProvider(provider));
+  if (provider && !hasReference(provider) && !findProvider(provider)) {
+    site.at('provider').error(describeUnknownProvider(provider), provider === 'openai-codex' ? provider : undefined);
+  }
   // The value is not quoted, because the usual mistake is to write the key itself here.
   if (api_key_name && !/^[A-Za-z_]\w*$/.test(api_key_name)) {
     site.at('api_key_name').error('api_key_name must be the name of a variable, such as OPENAI_API_KEY');
