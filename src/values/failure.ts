@@ -18,3 +18,13 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
+
+/** A request that was turned down and changed nothing. The kind lets each interface answer in its own terms. */
+export class Refusal extends Failure {
+  constructor(
+    readonly kind: 'invalid' | 'not-found' | 'conflict' | 'too-large' | 'forbidden',
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -56,3 +56,7 @@ export const emptyScope: Scope = {
   inherited: none,
   context: none,
 };
+
+export function definedEntries(fields: Readonly<Record<string, string | undefined>>): [string, string][] {
+  return Object.entries(fields).filter((entry): entry is [string, string] => entry[1] !== undefined);
+}

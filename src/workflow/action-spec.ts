@@ -28,6 +28,8 @@ export interface ActionSpec {
   literalInputs?(inputs: JsonObject): readonly string[];
   /** The named outputs that the action publishes, when they are known at load. */
   outputNames?(inputs: JsonObject): readonly string[];
+  /** The workflows that the action may run as children, so that they are pinned with their caller. */
+  calledWorkflows?(inputs: JsonObject): readonly string[];
   readonly usesArtifacts?: boolean;
   readonly sections?: Readonly<Record<string, SectionSpec>>;
 }

@@ -1,0 +1,85 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { Spools } from '../../process/adopt.ts';
+import { spoolPath } from '../../process/spool.ts';
+import type { Claim } from '../../store/store.ts';
+import type { Engine } from '../engine.ts';
+import { type OpenedEnvironment, openEnvironment } from '../environment/open-environment.ts';
+import { shimDirectory } from '../environment/shims.ts';
+import type { Journal } from '../journal/journal.ts';
+import { RunLog } from '../journal/run-log.ts';
+import { perform } from '../steps/perform.ts';
+import { Driver } from './driver.ts';
+import { endsChildren, stopOrphans } from './orphans.ts';
+import type { Caller, OwnedRun } from './owned-run.ts';
+
+export interface TakeOptions {
+  /** The slot to claim, for a run that comes from its queue. */
+  readonly queue?: Claim['queue'];
+  readonly caller?: Caller;
+  /** Other runs, whose staged changes commit with the claim. */
+  readonly alongside?: readonly Journal[];
+}
+
+/** `problem`: the run has been left as it was, because this process cannot give it what it needs. */
+export type Taken = { readonly rested: Promise<void> } | { readonly problem: string };
+
+/**
+ * Claims a run, with whatever its journal has staged, and starts to drive it: a new one, one that resumes or is
+ * retried, or one whose owner has died. Throws a `Conflict` if it is not to be had.
+ */
+export async function takeRun(engine: Engine, journal: Journal, options: TakeOptions = {}): Promise<Taken> {
+  const { queue, caller, alongside = [] } = options;
+  const environment = await openEnvironment(engine, journal, caller?.run.environment);
+  const { state } = journal;
+  const log = new RunLog(journal, engine.observer);
+  // A run that is being ended has to end anyway. What it would start on the way fails with the reason.
+  const problem = state.halt ? undefined : environment.problem;
+  if (problem && state.startedAt !== undefined) return { problem };
+
+  const { attempt, toPin } = environment;
+  journal.stage({ type: 'run.claimed', attemptId: attempt.id, keeper: engine.keeper.current().id });
+  journal.stageClaim({ owner: engine.id, queue });
+  if (toPin) journal.stagePinned(toPin);
+  if (problem) journal.stage({ type: 'run.ended', status: 'failed', error: problem });
+
+  const run: OwnedRun = {
+    engine,
+    journal,
+    environment,
+    log,
+    caller,
+    spools: new Spools(join(state.origin.places.dataDir, 'spool'), engine.keeper.dir),
+    shimDir: shimDirectory(engine),
+    recursion: caller?.run.recursion ?? { calls: 0 },
+  };
+  const driver = new Driver(engine.store, journal, {
+    perform: (operation, signal, owner): ReturnType<typeof perform> => perform(run, operation, signal, owner),
+    async observe(events, areOwn): Promise<void> {
+      if (areOwn) log.events(events);
+      engine.observer.progress?.(journal.state, events);
+      if (journal.state.hasChildren && events.some(endsChildren)) await stopOrphans(run);
+    },
+  });
+  await driver.claim(alongside);
+  engine.drivers.set(journal.key, driver);
+  noteSetting(run, environment);
+  return { rested: driver.drive().finally(() => release(run)) };
+}
+
+function noteSetting({ log, journal }: OwnedRun, environment: OpenedEnvironment): void {
+  for (const warning of environment.warnings) log.notice(warning);
+  const { workerSelector } = journal.state.workflow;
+  if (workerSelector && typeof workerSelector === 'object') {
+    log.notice('worker_selector is ignored: this store has no workers, so the run executes locally');
+  }
+}
+
+function release({ engine, journal, log, spools }: OwnedRun): void {
+  engine.drivers.delete(journal.key);
+  log.close();
+  const { status, attempt } = journal.state;
+  // Until the run rests, the spools are the only record of what has been started.
+  if (status === 'running' || journal.hasStaged) return;
+  for (const keeper of attempt?.keepers ?? []) rmSync(spoolPath(spools.stem, keeper), { force: true });
+}

@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import { identify, type ProcessId } from '../process/identity.ts';
+import { KeeperLink } from '../process/keeper-link.ts';
+import type { RunEvent } from '../run/events.ts';
+import type { RunState } from '../run/state.ts';
+import type { Settings } from '../settings/settings.ts';
+import type { Store } from '../store/store.ts';
+import type { Variables } from '../values/scope.ts';
+import type { Driver } from './drive/driver.ts';
+
+/** The scripts of the built command, by absolute path. */
+export interface Program {
+  readonly entry: string;
+  readonly keeper: string;
+}
+
+export interface LogEntry {
+  readonly at: number;
+  readonly level: 'info' | 'warn' | 'error';
+  /** Masked. */
+  readonly message: string;
+  /** `name:id` */
+  readonly run?: string;
+}
+
+export interface Observer {
+  log?(entry: LogEntry): void;
+  /** After each commit of a run that this process drives, children too. The state holds secrets in the clear. */
+  progress?(state: RunState, events: readonly RunEvent[]): void;
+}
+
+/** What a workflow needs before there is a store: to be found, loaded and resolved. */
+export interface Host {
+  readonly settings: Settings;
+  /** The environment of this process. */
+  readonly variables: Variables;
+  readonly cwd: string;
+}
+
+/** The keeper of this process. It starts on first use, or earlier so as to be ready by then, and anew if it dies. */
+export class Keeper {
+  private link?: KeeperLink;
+  readonly dir: string;
+
+  constructor(
+    private readonly program: Program,
+    settings: Settings,
+  ) {
+    this.dir = join(settings.paths.data, 'keepers');
+  }
+
+  current(): KeeperLink {
+    if (!this.link || this.link.isLost) this.link = new KeeperLink(this.program.keeper, this.dir);
+    return this.link;
+  }
+
+  close(): void {
+    this.link?.close();
+  }
+}
+
+export interface Engine {
+  readonly host: Host;
+  readonly program: Program;
+  readonly store: Store;
+  readonly keeper: Keeper;
+  readonly observer: Observer;
+  readonly id: ProcessId;
+  /** The runs that this process is driving, by key. */
+  readonly drivers: Map<string, Driver>;
+}
+
+export async function openEngine(host: Host, program: Program, observer: Observer = {}, keeper?: Keeper): Promise<Engine> {
+  const { openSqliteStore } = await import('../store/sqlite.ts');
+  return {
+    host,
+    program,
+    observer,
+    store: await openSqliteStore(host.settings.paths.data),
+    keeper: keeper ?? new Keeper(program, host.settings),
+    id: identify(process.pid),
+    drivers: new Map(),
+  };
+}
+
+/** Steps that still run are left running, for the next engine to adopt. */
+export async function closeEngine(engine: Engine): Promise<void> {
+  await Promise.all([...engine.drivers.values()].map((driver) => driver.leave()));
+  engine.keeper.close();
+  await engine.store.close();
+}

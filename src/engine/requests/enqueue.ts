@@ -1,0 +1,31 @@
+import { Conflict, type RunRow } from '../../store/store.ts';
+import { Refusal } from '../../values/failure.ts';
+import type { Engine } from '../engine.ts';
+import { openEnvironment } from '../environment/open-environment.ts';
+import type { Journal } from '../journal/journal.ts';
+import { RunLog } from '../journal/run-log.ts';
+import { findRun } from './find-run.ts';
+import { alreadyExists, newRun, type RunRequest } from './new-run.ts';
+
+/** Records a run for a scheduler to start. Its params are settled now, and its variables when it starts. */
+export async function enqueueRun(engine: Engine, request: RunRequest): Promise<RunRow> {
+  if (!engine.host.settings.queuesEnabled) throw new Refusal('invalid', 'queues are disabled in configuration');
+  const journal = await newRun(engine, request);
+  const { name, id } = journal.state.origin;
+  // A param may hold one of the workflow's secrets.
+  if (journal.state.workflow.secrets.length > 0) await openEnvironment(engine, journal);
+  journal.stage({ type: 'run.queued' });
+  try {
+    await commitAndLog(journal);
+  } catch (error) {
+    throw error instanceof Conflict ? alreadyExists(name, id) : error;
+  }
+  return findRun(engine, { name, id });
+}
+
+/** Commits changes to a run that this process does not drive, and tells the run's log of them. */
+export async function commitAndLog(journal: Journal, ...others: readonly Journal[]): Promise<void> {
+  const log = new RunLog(journal, {});
+  log.events(await journal.commit(...others));
+  log.close();
+}

@@ -1,0 +1,22 @@
+import { rm } from 'node:fs/promises';
+import type { RunRow } from '../../store/store.ts';
+import type { Engine } from '../engine.ts';
+import { parseEvent } from '../journal/event-text.ts';
+
+/** Deletes a run with its children and their files. Returns false, deleting nothing, if it has changed since `row`. */
+export async function removeRun(engine: Engine, row: RunRow): Promise<boolean> {
+  const dirs = await directoriesOf(engine, row);
+  if ((await engine.store.deleteRun(row.key, row.seq)).length === 0) return false;
+  for (const dir of dirs) await rm(dir, { recursive: true, force: true });
+  return true;
+}
+
+async function directoriesOf(engine: Engine, row: RunRow): Promise<string[]> {
+  const [first] = await engine.store.events(row.key, 0, 1);
+  const created = first === undefined ? undefined : parseEvent(first, new Map());
+  if (created?.type !== 'run.created') return [];
+  const { logDir, dataDir, artifactsDir } = created.origin.places;
+  const dirs = artifactsDir ? [logDir, dataDir, artifactsDir] : [logDir, dataDir];
+  for (const child of await engine.store.listRuns({ parentKey: row.key })) dirs.push(...(await directoriesOf(engine, child)));
+  return dirs;
+}

@@ -1,0 +1,52 @@
+import type { Actor, RetryRequest } from '../../run/events.ts';
+import { checkRetry } from '../../run/retry.ts';
+import type { RunRow } from '../../store/store.ts';
+import { Refusal } from '../../values/failure.ts';
+import type { Engine } from '../engine.ts';
+import type { Journal } from '../journal/journal.ts';
+import { commitAndLog } from './enqueue.ts';
+import { isInterrupted, openLineage, racing } from './find-run.ts';
+import { ensureCarriedOn } from './resume.ts';
+import { driveHere, type Underway } from './start.ts';
+
+export interface RetryOptions extends Omit<RetryRequest, 'intoChild'> {
+  readonly actor?: Actor;
+}
+
+/**
+ * Gives a run another attempt in this process, or queues it for one if its queue is a declared one. A run whose process
+ * died is carried on as it stands. For a child run, each step above it is retried too.
+ */
+export function retryRun(engine: Engine, row: RunRow, options: RetryOptions): Promise<Underway | 'queued'> {
+  return racing(async () => {
+    const lineage = await openLineage(engine, row.key);
+    const root = lineage.at(-1) ?? lineage[0];
+    const { status, origin } = root.state;
+    if (status === 'running' || status === 'queued') {
+      const isFree = status === 'queued' ? root.state.held !== undefined : isInterrupted({ status, owner: root.owner });
+      if (isFree && options.step === undefined) return driveHere(engine, root);
+      const advice = isFree ? 'retry it without --step first' : 'wait for it to end, or stop it';
+      throw new Refusal('conflict', `run ${origin.name}:${origin.id} is still ${status}; ${advice}`);
+    }
+
+    stageRetries(lineage, options);
+    const { settings } = engine.host;
+    const isQueued = options.step === undefined && settings.queuesEnabled && settings.queueLimits.has(origin.queue);
+    if (!isQueued) return driveHere(engine, root, lineage.slice(0, -1));
+    root.stage({ type: 'run.queued' });
+    await commitAndLog(...lineage);
+    await ensureCarriedOn(engine, root.key);
+    return 'queued';
+  });
+}
+
+function stageRetries(lineage: readonly Journal[], options: RetryOptions): void {
+  let request: RetryRequest = options;
+  for (const journal of lineage) {
+    checkRetry(journal.state, request);
+    journal.stage({ type: 'run.retried', ...request, actor: options.actor });
+    // A step in a loop's body is retried through the loop.
+    const step = journal.state.origin.parent?.node.replace(/\[\d+\]\/.*/, '');
+    request = { step, downstream: true, intoChild: true };
+  }
+}

@@ -1,0 +1,45 @@
+import type { Workplace } from '../../actions/action.ts';
+import { runCommand } from '../../actions/command/run-command.ts';
+import type { AttemptResult } from '../../run/events.ts';
+import type { Step } from '../../workflow/step.ts';
+import { attemptFor, runAction } from './action.ts';
+import type { Streams } from './streams.ts';
+import { noteWithheld } from './withheld.ts';
+import type { Work } from './work.ts';
+
+export interface StepAttempt {
+  readonly work: Work;
+  readonly step: Step;
+  readonly place: Workplace;
+  readonly streams: Streams;
+  /** Aborts on the step's timeout as well as when the operation is cancelled. */
+  readonly signal: AbortSignal;
+  readonly deadline: number;
+  /** Where coding agents have worked during the attempt. */
+  readonly agentDirs: Set<string>;
+}
+
+/** Success by default. A body may also fail by throwing. */
+export type BodyResult = Partial<Omit<AttemptResult, 'outputMatched' | 'agentDirs'>>;
+
+export async function runBody(attempt: StepAttempt): Promise<BodyResult> {
+  const { body } = attempt.step;
+  switch (body.kind) {
+    case 'run':
+    case 'exec':
+      if (body.kind === 'run') noteWithheld(attempt, body.texts);
+      await runCommand(body, attemptFor(attempt));
+      return {};
+    case 'action':
+      return runAction(body, attempt);
+    case 'router':
+      return (await import('./router.ts')).route(body, attempt);
+    case 'child':
+      return (await import('./children/call-step.ts')).callWorkflows(body, attempt);
+    case 'foreach':
+      return (await import('./foreach.ts')).runLoop(body, attempt);
+    case 'director':
+    case 'task':
+      throw new Error(`a ${body.kind} step has no body to run`);
+  }
+}

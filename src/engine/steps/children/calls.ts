@@ -1,0 +1,59 @@
+import { Failure } from '../../../values/failure.ts';
+import { isObject, type Json } from '../../../values/json.ts';
+import { textOf } from '../../../values/json-text.ts';
+import { splitParallelItems } from '../../../values/parallel-items.ts';
+import { resolveJson, resolveText } from '../../../values/resolve.ts';
+import type { Scope } from '../../../values/scope.ts';
+import type { SuppliedParams } from '../../../workflow/params/param-set.ts';
+import { paramsFromText, paramsFromValue, resolveSuppliedParams } from '../../../workflow/params/supplied.ts';
+import type { ChildBody } from '../../../workflow/step.ts';
+import type { StepAttempt } from '../body.ts';
+import type { ChildCall } from './run-child.ts';
+
+const MAX_ITEMS = 1000;
+
+/** The children that a step asks for: one, or one for each distinct item of `parallel`. */
+export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<ChildCall[]> {
+  const { scope } = attempt.place;
+  const passed = passedVariables(body, attempt);
+  if (!body.parallel) return [await callIn(scope, body, attempt, passed)];
+
+  const { items: written } = body.parallel;
+  const items = typeof written === 'string' ? splitParallelItems(await resolveText(written, scope)) : await resolveJson([...written], scope);
+  if (items.length === 0) throw new Failure('parallel execution requires at least one item');
+  if (items.length > MAX_ITEMS) throw new Failure(`parallel execution exceeds maximum limit: ${items.length} items (the most is ${MAX_ITEMS})`);
+
+  const calls = new Map<string, ChildCall>();
+  for (const item of items) {
+    const itemScope = { ...scope, variables: new Map(scope.variables).set('ITEM', textOf(item)) };
+    const call =
+      body.params === undefined
+        ? { workflow: await resolveText(body.workflow, itemScope), params: paramsOfItem(item), variables: passed }
+        : await callIn(itemScope, body, attempt, { ...passed, ITEM: textOf(item) });
+    calls.set(JSON.stringify(call), call);
+  }
+  return [...calls.values()];
+}
+
+async function callIn(scope: Scope, body: ChildBody, { work }: StepAttempt, variables?: ChildCall['variables']): Promise<ChildCall> {
+  const written = await resolveSuppliedParams(body.params ?? [], (text) => resolveText(text, scope));
+  // What a model chose is data: it comes after the step's own params and is never resolved.
+  const chosen = work.node.chosen?.args;
+  const params = chosen ? { values: [...written.values, ...paramsFromValue(chosen).values] } : written;
+  return { workflow: await resolveText(body.workflow, scope), params, variables };
+}
+
+function paramsOfItem(item: Json): SuppliedParams {
+  return isObject(item) ? paramsFromValue(item) : paramsFromText(textOf(item));
+}
+
+/** A child has the run's own variables anyway, so only a list of names adds anything. */
+function passedVariables({ passEnv }: ChildBody, { work, step, place }: StepAttempt): ChildCall['variables'] {
+  if (passEnv === undefined || passEnv === true) return undefined;
+  const entries = passEnv.flatMap((name) => {
+    const value = place.scope.variables.get(name) ?? place.scope.inherited.get(name);
+    if (value === undefined) work.run.log.notice(`step "${step.name}": pass_env names ${name}, which is not set`);
+    return value === undefined ? [] : [[name, value]];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,160 @@
+import type { ChildResult } from '../../../actions/action.ts';
+import { withEnclosing } from '../../../run/node.ts';
+import { hasWork } from '../../../run/next.ts';
+import { pushBackOf } from '../../../run/push-back-context.ts';
+import { exportedOutputs, runVariables } from '../../../run/run-outputs.ts';
+import { isFinished, isSuccess } from '../../../run/status.ts';
+import { Conflict } from '../../../store/store.ts';
+import { Failure } from '../../../values/failure.ts';
+import type { Json } from '../../../values/json.ts';
+import { maskText, sealJson } from '../../../values/secrets.ts';
+import type { SuppliedParams } from '../../../workflow/params/param-set.ts';
+import { formatParams } from '../../../workflow/params/supplied.ts';
+import type { Located } from '../../definition/definition.ts';
+import { findChild } from '../../definition/pin.ts';
+import type { Caller, OwnedRun } from '../../drive/owned-run.ts';
+import { takeRun } from '../../drive/take-run.ts';
+import { openEnvironment } from '../../environment/open-environment.ts';
+import { derivedId } from '../../ids.ts';
+import { Journal } from '../../journal/journal.ts';
+import { newRun } from '../../requests/new-run.ts';
+import type { StepAttempt } from '../body.ts';
+
+const MAX_DEPTH = 64;
+const MAX_RECURSIVE_CALLS = 2000;
+
+export interface ChildCall {
+  readonly workflow: string;
+  readonly params: SuppliedParams;
+  readonly variables?: Readonly<Record<string, string>>;
+  /** Tells apart calls of one step that are otherwise alike. */
+  readonly call?: string;
+}
+
+export interface ChildOutcome extends ChildResult {
+  readonly params: string;
+  /** Its own preconditions turned it away. */
+  readonly wasSkipped: boolean;
+}
+
+/** The same for a retry of the step, so that a child carries on; another after a repeat or a push-back. */
+export function childId({ work }: StepAttempt, { workflow, params, variables, call }: ChildCall): string {
+  const passes = withEnclosing(work.node).map((each) => [each.generation, each.pass.repeatIndex]);
+  return derivedId(work.run.journal.key, work.node.id, workflow, params.values, variables, call, passes);
+}
+
+export function findCallable({ work: { run } }: StepAttempt, name: string): Located {
+  const located = findChild(run.journal.located, name, run.engine.host);
+  const { steps, type } = located.workflow;
+  if (steps.some((step) => step.body.kind === 'task' && !(type === 'agent' && step.name === 'ask_user'))) {
+    throw new Failure(`human task steps are not allowed in sub-DAGs, and "${name}" has one; move the task to the root workflow`);
+  }
+  return located;
+}
+
+/** Drives a child run in this process until it rests. */
+export async function runChild(attempt: StepAttempt, call: ChildCall): Promise<ChildOutcome> {
+  const { work, signal } = attempt;
+  const { engine } = work.run;
+  const caller: Caller = { run: work.run, ...pushBackOf(work.state, work.node, work.run.caller) };
+  for (;;) {
+    try {
+      const child = await linkChild(attempt, call);
+      if (needsDriving(child, signal)) {
+        if (signal.aborted) child.stage({ type: 'run.stopped', signal: stopSignal(attempt) });
+        const taken = await takeRun(engine, child, { caller });
+        if ('problem' in taken) throw new Failure(taken.problem);
+        const stop = (): void => void engine.drivers.get(child.key)?.record([{ type: 'run.stopped', signal: stopSignal(attempt) }]);
+        if (signal.aborted) stop();
+        signal.addEventListener('abort', stop);
+        await taken.rested.finally(() => signal.removeEventListener('abort', stop));
+      } else if (child.secrets.size === 0) {
+        await openEnvironment(engine, child, work.run.environment);
+      }
+      for (const node of child.state.steps.nodes.values()) for (const dir of node.agentDirs ?? []) attempt.agentDirs.add(dir);
+      return outcomeOf(child, work.run);
+    } catch (error) {
+      // A person decided something in the child meanwhile.
+      if (!(error instanceof Conflict && error.reason === 'changed')) throw error;
+    }
+  }
+}
+
+function stopSignal({ work }: StepAttempt): string | undefined {
+  const { halt } = work.state;
+  return halt?.cause === 'timed-out' || !work.signal.aborted ? 'SIGKILL' : halt?.signal;
+}
+
+function needsDriving({ state }: Journal, signal: AbortSignal): boolean {
+  return state.status === 'waiting' ? hasWork(state) || signal.aborted : !isFinished(state.status);
+}
+
+/** Creates the child, or sets a failed one going again, in one commit with the parent's note of it. */
+async function linkChild(attempt: StepAttempt, call: ChildCall): Promise<Journal> {
+  const { work, signal } = attempt;
+  const { engine } = work.run;
+  const id = childId(attempt, call);
+  const { pass } = work.node;
+  const link = pass.children.get(id);
+  const row = await engine.store.findDescendant(work.state.origin.root?.key ?? work.run.journal.key, id);
+  const child = row ? await Journal.open(engine.store, row) : undefined;
+  if (child && link && (link.operation === work.operation.number || pass.resumed)) return child;
+
+  signal.throwIfAborted();
+  const journal = child ?? (await createChild(attempt, call, id));
+  const { status, origin } = journal.state;
+  if (isFinished(status) && !isSuccess(status)) journal.stage({ type: 'run.retried' });
+  const params = maskText(formatParams(origin.params), journal.secrets);
+  const ref = { key: origin.key, name: origin.name, id };
+  await work.driver.record([{ type: 'child.started', operation: work.operation.number, child: ref, params }], journal);
+  return journal;
+}
+
+async function createChild(attempt: StepAttempt, call: ChildCall, id: string): Promise<Journal> {
+  const { run, state, node } = attempt.work;
+  const located = findCallable(attempt, call.workflow);
+  checkRecursion(run, located);
+  const { key, name, id: parentId, root = { key, name, id: parentId }, actor } = state.origin;
+  const journal = await newRun(run.engine, {
+    located,
+    id,
+    params: call.params,
+    variables: call.variables,
+    trigger: 'subdag',
+    actor,
+    parent: { key, name, id: parentId, node: node.id },
+    root,
+    parentEnvironment: run.environment,
+  });
+  await openEnvironment(run.engine, journal, run.environment);
+  return journal;
+}
+
+function checkRecursion(run: OwnedRun, { workflow }: Located): void {
+  const callers: string[] = [];
+  for (let each: OwnedRun | undefined = run; each; each = each.caller?.run) callers.push(each.journal.state.origin.name);
+  if (callers.includes(workflow.name)) run.recursion.calls += 1;
+  const hint = `does "${workflow.name}" call itself for ever?`;
+  if (callers.length > MAX_DEPTH) throw new Failure(`exceeds the "child depth" limit of ${MAX_DEPTH} levels; ${hint}`);
+  if (run.recursion.calls > MAX_RECURSIVE_CALLS) {
+    throw new Failure(`exceeds the "recursive calls" limit of ${MAX_RECURSIVE_CALLS} child runs; ${hint}`);
+  }
+}
+
+function outcomeOf({ state, secrets }: Journal, parent: OwnedRun): ChildOutcome {
+  // The parent could not mask a secret that only the child knows, so it never gets one.
+  const known = new Set(parent.journal.secrets.values());
+  const own = new Map([...secrets].filter(([, value]) => !known.has(value)));
+  const shown = <T extends Json>(value: T): T => sealJson(value, own).value as T;
+  const { name, id, params } = state.origin;
+  return {
+    name,
+    id,
+    status: state.status,
+    params: shown(formatParams(params)),
+    error: state.error && shown(state.error),
+    variables: shown(runVariables(state)),
+    outputs: shown(exportedOutputs(state)),
+    wasSkipped: state.status === 'aborted' && state.attempt?.preconditions?.verdict === 'unmet',
+  };
+}

@@ -1,0 +1,71 @@
+import type { Workplace } from '../../actions/action.ts';
+import { stepContext, stepValues } from '../../run/step-context.ts';
+import { withEnclosing } from '../../run/node.ts';
+import { pushBackOf, pushBackVariables } from '../../run/push-back-context.ts';
+import { resolveText } from '../../values/resolve.ts';
+import type { Scope, StepValues } from '../../values/scope.ts';
+import type { StepNode } from '../../run/node.ts';
+import type { OwnedRun } from '../drive/owned-run.ts';
+import { upstreamOf } from '../drive/owned-run.ts';
+import { resolveDirectory } from '../environment/environment.ts';
+import { contextVariables } from '../environment/run-scope.ts';
+import type { Work } from './work.ts';
+
+/** Where the run's own preconditions are checked. */
+export function runPlace(work: Work): Workplace {
+  const { scope, workingDir } = work.run.environment;
+  const variables = new Map(scope.variables).set('PWD', workingDir);
+  return placeOf(work, { ...scope, variables: withShims(variables, scope, work.run) }, workingDir);
+}
+
+/** Where the operation's step works: its directory, and its variables layered over the run's. */
+export async function stepPlace(work: Work, outputFile?: string): Promise<Workplace> {
+  const { run, state, node } = work;
+  const { step, pass } = node;
+  const pushBack = pushBackOf(state, node, run.caller);
+  const { named, files, extra } = stepContext(state, node, pushBack, outputFile);
+  const upstream = upstreamOf(state).variablesFor(node);
+  // A repeat's condition judges the attempt that has just ended, so it reads what that published.
+  const own = work.operation.kind === 'check' ? Object.entries(pass.published?.variables ?? {}) : [];
+  const feedback = pushBackVariables(pushBack);
+
+  const variables = new Map([...run.environment.scope.variables, ...contextVariables(named), ...extra, ...upstream, ...own, ...feedback]);
+  const context = new Map([...run.environment.scope.context, ...named]);
+  const scope: Scope = { ...referenceScope(work, node), variables, context };
+  const { workingDir } = run.environment;
+  const cwd = step.workingDir ? await resolveDirectory(step.workingDir, scope, workingDir) : workingDir;
+
+  variables.set('PWD', cwd);
+  for (const { name, value } of step.env) variables.set(name, await resolveText(value, scope));
+  for (const [name, value] of [...feedback, ...contextVariables(files)]) variables.set(name, value);
+  for (const [field, value] of files) context.set(field, value);
+  withShims(variables, scope, run);
+  return placeOf(work, scope, cwd);
+}
+
+/** The run's scope, with the steps and the loop item that this node can see. */
+export function referenceScope({ run, state, operation }: Work, node: StepNode): Scope {
+  const around = withEnclosing(node);
+  const { item } = node.graph;
+  const body = item?.loop.owner.step.body;
+  const entry = item?.loop.entries[item.index];
+  return {
+    ...run.environment.scope,
+    step(id: string): StepValues | undefined {
+      const isOwn = operation.kind === 'check' && id === node.step.id;
+      const producer = isOwn ? node : upstreamOf(state).find(node, id);
+      return producer && stepValues(state, producer);
+    },
+    hidesNamedOutputs: around.at(-1)?.graph === state.handlers,
+    item: item && entry && body?.kind === 'foreach' ? { as: body.as, index: item.index, ...entry } : undefined,
+  };
+}
+
+function withShims(variables: Map<string, string>, { inherited }: Scope, { shimDir }: OwnedRun): Map<string, string> {
+  const path = variables.get('PATH') ?? inherited.get('PATH') ?? '/usr/local/bin:/usr/bin:/bin';
+  return variables.set('PATH', path.startsWith(`${shimDir}:`) ? path : `${shimDir}:${path}`);
+}
+
+function placeOf({ run, state, privatePath }: Work, scope: Scope, cwd: string): Workplace {
+  return { workflow: state.workflow, scope, cwd, defaultShell: run.environment.defaultShell, privatePath };
+}

@@ -1,0 +1,115 @@
+import { mkdirSync } from 'node:fs';
+import type { StopRequest } from '../../process/end-processes.ts';
+import type { Launch, LaunchResult } from '../../process/launch.ts';
+import { MARK_VARIABLE, markText, type StepMark } from '../../process/mark.ts';
+import { failedLaunch, type Order } from '../../process/protocol.ts';
+import { calledHandler } from '../../run/handlers.ts';
+import type { StepNode } from '../../run/node.ts';
+import type { Operation, RunState } from '../../run/state.ts';
+import { Failure } from '../../values/failure.ts';
+import type { Driver } from '../drive/driver.ts';
+import type { OwnedRun } from '../drive/owned-run.ts';
+
+export type Delivery = Pick<Order, 'stdout' | 'stderr' | 'outputFile' | 'timeoutMs' | 'hasFallback'>;
+
+const prepared = new WeakSet<OwnedRun>();
+
+/**
+ * One operation while it is being performed. After a crash it is performed again from its start, and each launch that
+ * had been made is adopted instead of being made twice.
+ */
+export class Work {
+  /** The keepers of earlier engines that had this operation open. */
+  private readonly earlierKeepers: readonly string[];
+  private launches = 0;
+
+  constructor(
+    readonly run: OwnedRun,
+    readonly operation: Operation,
+    readonly signal: AbortSignal,
+    readonly driver: Driver,
+  ) {
+    this.earlierKeepers = operation.keepers.slice(0, -1);
+  }
+
+  /** A rival's commit makes the journal fold a new state, so neither this nor a node may be kept across an await. */
+  get state(): RunState {
+    return this.run.journal.state;
+  }
+
+  get node(): StepNode {
+    const { node } = this.state.operations.get(this.operation.number) ?? this.operation;
+    if (!node) throw new Error("the run's own preconditions have no step");
+    return node;
+  }
+
+  get isAdopted(): boolean {
+    return this.earlierKeepers.length > 0;
+  }
+
+  /** Whether an earlier engine got as far as starting a process for it. */
+  async hasLaunched(): Promise<boolean> {
+    return (await this.run.spools.launcherOf(this.keyOf(1), this.earlierKeepers)) !== undefined;
+  }
+
+  /** Throws unless something new may be started, and makes the directories that every step is promised. */
+  prepare(): void {
+    const { problem } = this.run.environment;
+    if (problem) throw new Failure(problem);
+    if (prepared.has(this.run)) return;
+    const { workDir, artifactsDir } = this.state.origin.places;
+    for (const dir of [workDir, artifactsDir]) if (dir) mkdirSync(dir, { recursive: true, mode: 0o700 });
+    prepared.add(this.run);
+  }
+
+  privatePath = (name: string): string => this.run.engine.keeper.current().privatePath(name);
+
+  async launch(launch: Launch, delivery: Delivery): Promise<LaunchResult> {
+    this.launches += 1;
+    const key = this.keyOf(this.launches);
+    const mark = markText(this.mark());
+    const { spools, journal } = this.run;
+    const adopt = (keeper: string): Promise<LaunchResult> =>
+      spools.adopt(keeper, { key, mark, secrets: journal.secrets, stopRequest: (): StopRequest | undefined => this.stopRequest() });
+    const launcher = this.isAdopted ? await spools.launcherOf(key, this.earlierKeepers) : undefined;
+    if (launcher) return adopt(launcher);
+
+    this.prepare();
+    const keeper = this.run.engine.keeper.current();
+    const { attempt } = this.state;
+    // The journal names a keeper before that launches anything, or a later engine would not know where to look.
+    if (attempt && attempt.keepers.at(-1) !== keeper.id) {
+      await this.driver.record([{ type: 'run.claimed', attemptId: attempt.id, keeper: keeper.id }]);
+    }
+    if (this.signal.aborted) return failedLaunch('stopped', 'stopped');
+
+    const stop = (): void => keeper.stop(key, this.stopRequest() ?? { signal: 'SIGTERM', graceMs: 0 });
+    this.signal.addEventListener('abort', stop);
+    const env = { ...launch.env, [MARK_VARIABLE]: (this.run.engine.host.variables.get(MARK_VARIABLE) ?? '') + mark };
+    const order = { ...launch, ...delivery, env, key, mark, spoolStem: spools.stem, secrets: [...journal.secrets] };
+    const result = await keeper.launch(order);
+    this.signal.removeEventListener('abort', stop);
+    return result ?? adopt(keeper.id);
+  }
+
+  private keyOf(launch: number): string {
+    return `${this.run.journal.key}.${this.operation.number}.${launch}`;
+  }
+
+  private mark(): StepMark {
+    const { origin } = this.state;
+    const node = this.operation.node && this.node;
+    const { body } = node?.step ?? {};
+    const isAgent = this.operation.kind === 'attempt' && body?.kind === 'action' && body.action === 'harness.run';
+    const role = isAgent ? 'agent' : node && node === calledHandler(this.state, 'wait') ? 'wait-handler' : 'step';
+    return { role, rootKey: origin.root?.key ?? origin.key, runKey: origin.key, operation: this.operation.number };
+  }
+
+  private stopRequest(): StopRequest | undefined {
+    if (!this.signal.aborted) return undefined;
+    const { halt, operations, workflow } = this.state;
+    if (operations.get(this.operation.number)?.cancelled === 'timed-out') return { signal: 'SIGKILL', graceMs: 0 };
+    const signal = halt?.signal ?? this.operation.node?.step.signalOnStop ?? 'SIGTERM';
+    return { signal, graceMs: workflow.cleanUpSec * 1000 };
+  }
+}

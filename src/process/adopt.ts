@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Variables } from '../values/scope.ts';
+import { unsealJson } from '../values/secrets.ts';
+import { endProcesses, KILL, type StopRequest } from './end-processes.ts';
+import { isAlive, isFromThisBoot, type ProcessId } from './identity.ts';
+import type { LaunchResult } from './launch.ts';
+import { failedLaunch } from './protocol.ts';
+import { drainedPath, type SpoolEntry, SpoolReader, spoolPath } from './spool.ts';
+
+const POLL_MS = 25;
+
+export interface Sought {
+  readonly key: string;
+  readonly mark: string;
+  readonly secrets: Variables;
+  /** How to stop it, once that has been asked for. */
+  stopRequest(): StopRequest | undefined;
+}
+
+/** What the keepers of a run's earlier engines did, as their spools tell it. */
+export class Spools {
+  private readonly readers = new Map<ProcessId, SpoolReader>();
+
+  constructor(
+    readonly stem: string,
+    private readonly keepersDir: string,
+  ) {}
+
+  /** The keeper that made the launch or may have made it. Nothing means that it certainly was not made. */
+  async launcherOf(key: string, keepers: readonly ProcessId[]): Promise<ProcessId | undefined> {
+    for (const keeper of keepers) {
+      // A keeper may still be reading the orders of an engine that has died.
+      while (!this.entry(keeper, key) && isAlive(keeper) && !existsSync(drainedPath(this.keepersDir, keeper))) {
+        await sleep(POLL_MS);
+      }
+      if (this.entry(keeper, key)) return keeper;
+    }
+    // Spools are not synced, so after a restart of the machine their silence proves nothing.
+    return keepers.find((keeper) => !isFromThisBoot(keeper));
+  }
+
+  /** Waits for the end of a launch that another keeper made. */
+  async adopt(keeper: ProcessId, sought: Sought): Promise<LaunchResult> {
+    let wasStopped = false;
+    for (;;) {
+      const wasAlive = isAlive(keeper);
+      const entry = this.entry(keeper, sought.key);
+      if (entry?.result) {
+        const result = unsealJson(entry.result.value, entry.result.marks, sought.secrets) as unknown as LaunchResult;
+        return wasStopped ? { ...result, ending: 'stopped', exitCode: -1, error: 'stopped' } : result;
+      }
+      if (!wasAlive) {
+        // With no keeper, nobody can learn how it ends, and it must not run on beside a retry.
+        await endProcesses(entry?.process, sought.mark, KILL);
+        return failedLaunch('interrupted', 'interrupted: the machine or the process that watched the step went down');
+      }
+      const stop = sought.stopRequest();
+      if (stop) await endProcesses(entry?.process, sought.mark, stop);
+      wasStopped ||= stop !== undefined;
+      await sleep(POLL_MS);
+    }
+  }
+
+  private entry(keeper: ProcessId, key: string): SpoolEntry | undefined {
+    const reader = this.readers.get(keeper) ?? new SpoolReader(spoolPath(this.stem, keeper));
+    this.readers.set(keeper, reader);
+    return reader.entry(key);
+  }
+}

@@ -1,0 +1,75 @@
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { Failure } from '../values/failure.ts';
+import type { StopRequest } from './end-processes.ts';
+import { identify, type ProcessId } from './identity.ts';
+import type { LaunchResult } from './launch.ts';
+import { MARK_VARIABLE } from './mark.ts';
+import { type Order, onMessages, type Reply, type Request } from './protocol.ts';
+
+/** An engine's end of the pipe to its keeper. */
+export class KeeperLink {
+  readonly id: ProcessId;
+  isLost = false;
+  private readonly privateDir: string;
+  private privateFiles = 0;
+  private readonly child: ChildProcessByStdio<Writable, Readable, null>;
+  private readonly pending = new Map<string, (result: LaunchResult | undefined) => void>();
+
+  constructor(script: string, keepersDir: string) {
+    this.privateDir = resolve(tmpdir(), `reprise-${process.pid}-${Math.random().toString(36).slice(2)}`);
+    // It gets none of the engine's credentials or Node options. Each launch brings its own environment.
+    const env = {
+      HOME: process.env.HOME,
+      PATH: `/usr/bin:/bin:${process.env.PATH}`,
+      [MARK_VARIABLE]: process.env[MARK_VARIABLE],
+    };
+    const args = [script, this.privateDir, keepersDir];
+    this.child = spawn(process.execPath, args, { cwd: '/', env, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
+    this.child.on('error', () => this.lose());
+    if (this.child.pid === undefined) throw new Failure('could not start the process that runs steps');
+    this.id = identify(this.child.pid);
+    this.child.on('close', () => this.lose());
+    this.child.stdin.on('error', () => {});
+    onMessages<Reply>(this.child.stdout, ({ key, result }) => {
+      this.pending.get(key)?.(result);
+      this.pending.delete(key);
+    });
+  }
+
+  privatePath(name: string): string {
+    this.privateFiles += 1;
+    return join(this.privateDir, `${this.privateFiles}-${name}`);
+  }
+
+  /** Resolves with nothing if the keeper dies first. */
+  launch(order: Order): Promise<LaunchResult | undefined> {
+    if (this.isLost) return Promise.resolve(undefined);
+    this.send({ launch: order });
+    return new Promise((done) => this.pending.set(order.key, done));
+  }
+
+  stop(key: string, how: StopRequest): void {
+    this.send({ stop: key, how });
+  }
+
+  /** The keeper goes once its steps have ended. Their results are in the spools. */
+  close(): void {
+    this.pending.clear();
+    this.child.stdin.end();
+    this.child.stdout.destroy();
+    this.child.unref();
+  }
+
+  private send(request: Request): void {
+    this.child.stdin.write(`${JSON.stringify(request)}\n`);
+  }
+
+  private lose(): void {
+    this.isLost = true;
+    for (const done of this.pending.values()) done(undefined);
+    this.pending.clear();
+  }
+}

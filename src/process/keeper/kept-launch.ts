@@ -1,0 +1,144 @@
+import { spawn } from 'node:child_process';
+import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { Failure, hasCode, messageOf } from '../../values/failure.ts';
+import type { Json } from '../../values/json.ts';
+import type { Variables } from '../../values/scope.ts';
+import { sealJson } from '../../values/secrets.ts';
+import { endProcesses, KILL, type StopRequest } from '../end-processes.ts';
+import { identify, type ProcessId } from '../identity.ts';
+import type { Command, LaunchResult } from '../launch.ts';
+import { failedLaunch, type Order } from '../protocol.ts';
+import { type SpoolEntry, spoolPath } from '../spool.ts';
+import { after } from '../timer.ts';
+import { createFiles, openStdin, readOutputFile, removeFiles } from './files.ts';
+import type { Pipes } from './pipes.ts';
+import { canShare, openStream, type Stream } from './streams.ts';
+
+export interface KeeperContext {
+  readonly id: ProcessId;
+  readonly privateDir: string;
+  readonly pipes: Pipes;
+}
+
+type Exit = Pick<LaunchResult, 'ending' | 'exitCode' | 'error'>;
+
+/** One launch, from the note that it is about to start to the note of how it ended. */
+export class KeptLaunch {
+  private readonly secrets: Variables;
+  private spool?: number;
+  private leader?: ProcessId;
+  private cut?: { readonly exit: Exit; readonly gone: Promise<void> };
+
+  constructor(
+    private readonly order: Order,
+    private readonly keeper: KeeperContext,
+  ) {
+    this.secrets = new Map(order.secrets);
+  }
+
+  /** The first note is on disk before this returns its promise. */
+  async run(): Promise<LaunchResult> {
+    const cancelTimeout = after(this.order.timeoutMs ?? Number.POSITIVE_INFINITY, () =>
+      this.cutShort({ ending: 'timed-out', exitCode: 124, error: 'timed out' }, KILL),
+    );
+    const result = await this.execute().catch((error) => failedLaunch('not-started', messageOf(error)));
+    cancelTimeout();
+    this.noteIfPossible({ result: sealJson(result as unknown as Json, this.secrets) });
+    if (this.spool !== undefined) closeSync(this.spool);
+    removeFiles(this.order);
+    return result;
+  }
+
+  stop(how: StopRequest): void {
+    this.cutShort({ ending: 'stopped', exitCode: -1, error: 'stopped' }, how);
+  }
+
+  private cutShort(exit: Exit, how: StopRequest): void {
+    const gone = endProcesses(this.leader, this.order.mark, how);
+    this.cut ??= { exit, gone };
+  }
+
+  private async execute(): Promise<LaunchResult> {
+    const { order } = this;
+    if (order.spoolStem) this.spool = openSync(spoolPath(order.spoolStem, this.keeper.id), 'a', 0o600);
+    this.note({});
+    enterDirectory(order.cwd);
+    createFiles(order);
+
+    const stdout = openStream(order.stdout, this.secrets, this.keeper.pipes);
+    let stderr = stdout;
+    let exit: Exit = { ending: 'exited', exitCode: 0 };
+    try {
+      if (!canShare(order.stdout, order.stderr)) stderr = openStream(order.stderr, this.secrets, this.keeper.pipes);
+      for (const command of order.commands) {
+        exit = await this.runCommand(command, stdout, stderr);
+        if (exit.error || this.cut) break;
+      }
+    } catch (error) {
+      exit = { ending: 'not-started', exitCode: 1, error: messageOf(error) };
+    }
+    if (this.cut) {
+      exit = this.cut.exit;
+      await this.cut.gone;
+    }
+
+    const takesBackCopies = order.hasFallback && exit.error !== undefined;
+    const [out, err = out] = await Promise.all([
+      stdout.finish({ takesBackCopies }),
+      stderr === stdout ? undefined : stderr.finish(),
+    ]);
+    const written = exit.error ? {} : readOutputFile(order);
+    const storageError = exit.error ? undefined : (out.error ?? err.error);
+    return {
+      ...exit,
+      ...(storageError && { exitCode: 1, error: storageError }),
+      stdoutTail: out.tail,
+      stderrTail: err.tail,
+      stdout: out.captured,
+      stderr: err.captured,
+      outputFile: written.outputFile,
+      overflowed: out.overflowed || err.overflowed || written.overflowed,
+    };
+  }
+
+  private runCommand({ program, args }: Command, stdout: Stream, stderr: Stream): Promise<Exit> {
+    const stdin = openStdin(this.order, this.keeper.privateDir);
+    return new Promise<Exit>((resolve, reject) => {
+      const { cwd, env } = this.order;
+      const child = spawn(program, args, { cwd, env, detached: true, stdio: [stdin, stdout.writeFd, stderr.writeFd] });
+      child.on('error', (error) => reject(new Failure(`failed to start "${program}": ${reasonOf(error)}`)));
+      child.on('exit', (code, signal) => {
+        const error = signal ? `signal: ${signal}` : code ? `exit status ${code}` : undefined;
+        resolve({ ending: 'exited', exitCode: code ?? -1, error });
+      });
+      if (child.pid === undefined) return;
+      this.leader = identify(child.pid);
+      this.noteIfPossible({ process: this.leader });
+    }).finally(() => stdin !== 'ignore' && closeSync(stdin));
+  }
+
+  private note(part: Omit<SpoolEntry, 'key'>): void {
+    if (this.spool !== undefined) writeFileSync(this.spool, `\n${JSON.stringify({ key: this.order.key, ...part })}\n`);
+  }
+
+  /** A live engine hears of the result anyway. To a later one, the launch will have been interrupted. */
+  private noteIfPossible(part: Omit<SpoolEntry, 'key'>): void {
+    try {
+      this.note(part);
+    } catch {}
+  }
+}
+
+function enterDirectory(cwd: string): void {
+  try {
+    mkdirSync(cwd, { recursive: true });
+  } catch (error) {
+    const reason = hasCode(error, 'EEXIST', 'ENOTDIR') ? 'not a directory' : messageOf(error);
+    throw new Failure(`failed to create working directory "${cwd}": ${reason}`);
+  }
+}
+
+function reasonOf(error: Error): string {
+  if (hasCode(error, 'ENOENT')) return 'executable file not found';
+  return hasCode(error, 'EACCES') ? 'permission denied' : error.message;
+}

@@ -1,0 +1,56 @@
+// The keeper: a small process, one for each engine, that is the parent of every step. It outlives its engine, so a
+// step's output, timeout and exit status never depend on the engine being alive.
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { identify } from '../identity.ts';
+import { type Order, onMessages, type Reply, type Request } from '../protocol.ts';
+import { drainedPath } from '../spool.ts';
+import { KeptLaunch } from './kept-launch.ts';
+import { Pipes } from './pipes.ts';
+
+const [privateDir = '', keepersDir = ''] = process.argv.slice(2);
+const context = { id: identify(process.pid), privateDir, pipes: new Pipes(privateDir) };
+const drained = drainedPath(keepersDir, context.id);
+const launches = new Map<string, KeptLaunch>();
+
+/** Cleaners of the temporary directory may take it from under a keeper that lives for weeks. */
+function ensurePrivateDir(): void {
+  if (existsSync(privateDir)) return;
+  context.pipes.forget();
+  try {
+    mkdirSync(privateDir, { mode: 0o700 });
+  } catch {
+    // The launch reports the first file that it cannot create there.
+  }
+}
+
+async function launch(order: Order): Promise<void> {
+  ensurePrivateDir();
+  const kept = new KeptLaunch(order, context);
+  launches.set(order.key, kept);
+  const reply: Reply = { key: order.key, result: await kept.run() };
+  launches.delete(order.key);
+  process.stdout.write(`${JSON.stringify(reply)}\n`);
+}
+
+function noteDrained(): void {
+  if (launches.size === 0 && !existsSync(privateDir)) return;
+  try {
+    mkdirSync(keepersDir, { recursive: true, mode: 0o700 });
+    writeFileSync(drained, '');
+  } catch {
+    // Without the note, a later engine waits until this process has gone.
+  }
+}
+
+onMessages<Request>(process.stdin, (request) => {
+  if ('launch' in request) void launch(request.launch);
+  else launches.get(request.stop)?.stop(request.how);
+});
+process.stdin.on('close', noteDrained).on('error', () => {});
+process.stdout.on('error', () => {});
+// A signal meant for the engine, or for everything that a terminal or a service started, must not end the steps.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
+process.on('exit', () => {
+  rmSync(privateDir, { recursive: true, force: true });
+  rmSync(drained, { force: true });
+});

@@ -1,0 +1,31 @@
+import { processTable } from './process-table.ts';
+
+/**
+ * Every process of a step carries its mark in this variable, after those of any steps that it runs inside. It is how
+ * a stop finds a process that left its group, and how a decision is known to come from a step.
+ */
+export const MARK_VARIABLE = '_REPRISE_STEP';
+
+export interface StepMark {
+  readonly role: 'agent' | 'wait-handler' | 'step';
+  readonly rootKey: string;
+  readonly runKey: string;
+  readonly operation: number;
+}
+
+export function markText({ role, rootKey, runKey, operation }: StepMark): string {
+  return `<${role}:${rootKey}:${runKey}:${operation}>`;
+}
+
+/** The marks on this process and on its ancestors, so that clearing the environment hides nothing. */
+export function marksAround(own: string | undefined): Pick<StepMark, 'role' | 'rootKey'>[] {
+  let texts = own ?? '';
+  for (let entry = processTable.entry(process.ppid); entry && entry.pid > 1; entry = processTable.entry(entry.parent)) {
+    const variables = processTable.environment(entry.pid).split('\0');
+    texts += variables.find((variable) => variable.startsWith(`${MARK_VARIABLE}=`)) ?? '';
+  }
+  return [...texts.matchAll(/<(agent|wait-handler|step):(\w+):/g)].map(([, role, rootKey = '']) => ({
+    role: role as StepMark['role'],
+    rootKey,
+  }));
+}

@@ -1,0 +1,68 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+
+export interface ProcessEntry {
+  readonly pid: number;
+  readonly parent: number;
+  readonly group: number;
+  /** Opaque. With the id it tells a process from a later one that got the same id. */
+  readonly started: string;
+  /** It has exited, and its parent has not collected it yet. */
+  readonly isZombie: boolean;
+}
+
+/** What the operating system says of its processes. */
+interface ProcessTable {
+  entry(pid: number): ProcessEntry | undefined;
+  all(): ProcessEntry[];
+  /** The environment that a process began with, as one text; empty when it is not ours to read. */
+  environment(pid: number): string;
+  bootId(): string;
+}
+
+function readProc(path: string): string {
+  try {
+    return readFileSync(`/proc/${path}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+const procTable: ProcessTable = {
+  entry(pid: number): ProcessEntry | undefined {
+    const stat = readProc(`${pid}/stat`);
+    if (!stat) return undefined;
+    // The program's name, in parentheses, may hold anything. The fields after it begin with the third.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const [state, parent, group] = fields;
+    return { pid, parent: Number(parent), group: Number(group), started: fields[19] ?? '', isZombie: state === 'Z' };
+  },
+  all: (): ProcessEntry[] =>
+    readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && procTable.entry(Number(name))) || []),
+  environment: (pid: number): string => readProc(`${pid}/environ`),
+  bootId: (): string => readProc('sys/kernel/random/boot_id').trim(),
+};
+
+function ask(program: string, ...args: string[]): string {
+  const env = { PATH: '/bin:/usr/bin:/sbin:/usr/sbin', LC_ALL: 'C', TZ: 'UTC' };
+  return spawnSync(program, args, { encoding: 'utf8', env }).stdout ?? '';
+}
+
+function askPs(...selection: string[]): ProcessEntry[] {
+  const lines = ask('ps', ...selection, '-o', 'pid=,ppid=,pgid=,stat=,lstart=').split('\n');
+  return lines.flatMap((line) => {
+    const [pid, parent, group, state, ...time] = line.trim().split(/\s+/);
+    if (!state) return [];
+    const started = time.join('').replaceAll(':', '');
+    return { pid: Number(pid), parent: Number(parent), group: Number(group), started, isZombie: state.startsWith('Z') };
+  });
+}
+
+const psTable: ProcessTable = {
+  entry: (pid: number): ProcessEntry | undefined => askPs('-p', String(pid))[0],
+  all: (): ProcessEntry[] => askPs('-A'),
+  environment: (): string => '',
+  bootId: (): string => ask('sysctl', '-n', 'kern.bootsessionuuid').trim(),
+};
+
+export const processTable = process.platform === 'linux' ? procTable : psTable;

@@ -1,0 +1,41 @@
+import type { Readable } from 'node:stream';
+import type { StopRequest } from './end-processes.ts';
+import type { Launch, LaunchResult } from './launch.ts';
+import type { StreamPlan } from './output-sink.ts';
+
+/** A launch, with all that the keeper needs to see it through alone. */
+export interface Order extends Launch {
+  /** Unique among the keeper's launches, and the same when a later engine comes to the same point. */
+  readonly key: string;
+  /** The run's spools are this path, a dot and a keeper's id. Absent for a launch that belongs to no run. */
+  readonly spoolStem?: string;
+  readonly mark: string;
+  readonly secrets: readonly (readonly [name: string, value: string])[];
+  readonly stdout: StreamPlan;
+  readonly stderr: StreamPlan;
+  readonly outputFile?: { readonly path: string; readonly limit: number };
+  readonly timeoutMs?: number;
+  readonly hasFallback?: boolean;
+}
+
+export type Request = { readonly launch: Order } | { readonly stop: string; readonly how: StopRequest };
+
+export interface Reply {
+  readonly key: string;
+  readonly result: LaunchResult;
+}
+
+export function failedLaunch(ending: LaunchResult['ending'], error: string): LaunchResult {
+  return { ending, exitCode: ending === 'timed-out' ? 124 : 1, error, stdoutTail: '', stderrTail: '' };
+}
+
+/** Messages are lines of JSON. One that its sender died in the middle of is never delivered. */
+export function onMessages<Message>(stream: Readable, handle: (message: Message) => void): void {
+  let partial = '';
+  stream.setEncoding('utf8').on('data', (text: string) => {
+    const lines = text.split('\n');
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? '';
+    for (const line of lines) handle(JSON.parse(line));
+  });
+}

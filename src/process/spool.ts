@@ -1,0 +1,66 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { hasCode } from '../values/failure.ts';
+import type { Json } from '../values/json.ts';
+import type { SecretMark } from '../values/secrets.ts';
+import type { ProcessId } from './identity.ts';
+
+/**
+ * What a keeper has noted of one launch. It appends a line for each part: the bare key before it starts anything, the
+ * process of each command, and the result.
+ */
+export interface SpoolEntry {
+  readonly key: string;
+  readonly process?: ProcessId;
+  readonly result?: { readonly value: Json; readonly marks: SecretMark[] };
+}
+
+export function spoolPath(stem: string, keeper: ProcessId): string {
+  return `${stem}.${keeper}`;
+}
+
+/** Exists while a keeper that has lost its engine lives on: it has noted every launch that it will ever make. */
+export function drainedPath(keepersDir: string, keeper: ProcessId): string {
+  return `${keepersDir}/${keeper}.drained`;
+}
+
+/** Follows a spool that may still be growing. */
+export class SpoolReader {
+  private readonly entries = new Map<string, SpoolEntry>();
+  private offset = 0;
+
+  constructor(private readonly path: string) {}
+
+  entry(key: string): SpoolEntry | undefined {
+    const fresh = this.readOn();
+    const whole = fresh.lastIndexOf('\n') + 1;
+    this.offset += whole;
+    for (const line of fresh.toString('utf8', 0, whole).split('\n')) {
+      const part = parse(line);
+      if (part) this.entries.set(part.key, { ...this.entries.get(part.key), ...part });
+    }
+    return this.entries.get(key);
+  }
+
+  private readOn(): Buffer {
+    let fd: number;
+    try {
+      fd = openSync(this.path, 'r');
+    } catch (error) {
+      if (hasCode(error, 'ENOENT')) return Buffer.alloc(0);
+      throw error;
+    }
+    const buffer = Buffer.alloc(Math.max(0, fstatSync(fd).size - this.offset));
+    const length = readSync(fd, buffer, 0, buffer.length, this.offset);
+    closeSync(fd);
+    return buffer.subarray(0, length);
+  }
+}
+
+/** A full disk or a power cut can leave a torn line, which says nothing. */
+function parse(line: string): SpoolEntry | undefined {
+  try {
+    return line ? JSON.parse(line) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,76 @@
+import type { HandlerSlot } from '../workflow/workflow.ts';
+import type { EventOf, RunLevelFact, Timed } from './events.ts';
+import { buildGraph } from './graph.ts';
+import { halt } from './halt.ts';
+import { handlerFor, statusSlot } from './handlers.ts';
+import { dropLoop } from './reset.ts';
+import { applyRetry } from './retry.ts';
+import type { RunState } from './state.ts';
+
+export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void {
+  switch (event.type) {
+    case 'run.created':
+      throw new Error('a run was created twice');
+    case 'run.queued':
+      Object.assign(state, { status: 'queued', queuedAt: event.at, error: undefined, endedAt: undefined });
+      break;
+    case 'run.held':
+      state.held = event.reason;
+      break;
+    case 'run.claimed':
+      claim(state, event);
+      break;
+    case 'run.retried':
+      applyRetry(state, event);
+      break;
+    case 'run.stopped':
+      halt(state, { cause: 'stopped', at: event.at, signal: event.signal });
+      break;
+    case 'run.timed-out':
+      halt(state, { cause: 'timed-out', at: event.at });
+      break;
+    case 'run.advanced':
+      if (state.attempt) Object.assign(state.attempt, { phase: event.phase, conclusion: undefined });
+      if (event.phase === 'init') callHandler(state, 'init');
+      break;
+    case 'run.concluding':
+      if (state.attempt) {
+        Object.assign(state.attempt, { phase: event.phase, conclusion: { status: event.status, error: event.error } });
+      }
+      callHandler(state, event.phase === 'exit-handler' ? 'exit' : statusSlot(event.status));
+      break;
+    case 'run.ended':
+      if (state.status === 'running' && state.attempt) state.spentMs += event.at - state.attempt.startedAt;
+      Object.assign(state, { status: event.status, error: event.error, endedAt: event.at, held: undefined });
+      break;
+  }
+}
+
+function claim(state: RunState, event: EventOf<'run.claimed'>): void {
+  if (state.status === 'running' && state.attempt) {
+    state.attempt.keepers.push(event.keeper);
+    for (const operation of state.operations.values()) operation.keepers.push(event.keeper);
+    return;
+  }
+  Object.assign(state, { status: 'running', error: undefined, held: undefined, endedAt: undefined });
+  state.startedAt ??= event.at;
+  state.attempt = { id: event.attemptId, startedAt: event.at, keepers: [event.keeper], phase: 'preconditions' };
+  for (const handler of state.handlers.nodes.values()) {
+    dropLoop(state, handler);
+    state.nodes.delete(handler.id);
+  }
+  state.handlers = buildGraph([]);
+}
+
+function callHandler(state: RunState, slot: HandlerSlot): void {
+  const step = handlerFor(state, slot);
+  const built = step && buildGraph([step]).nodes.get(step.name);
+  if (!built) return;
+  // The id keeps a handler apart from a step of the same name.
+  const id = state.steps.nodes.has(built.id) ? `handler_on/${built.id}` : built.id;
+  const node = { ...built, id, graph: state.handlers, generation: state.position };
+  state.handlers.nodes.set(step.name, node);
+  state.handlers.unsettled += 1;
+  state.nodes.set(id, node);
+  state.due.add(node);
+}

@@ -1,0 +1,124 @@
+import { Failure, Refusal } from '../values/failure.ts';
+import type { JsonObject } from '../values/json.ts';
+import { canonicalJson, textOf } from '../values/json-text.ts';
+import type { Form } from '../workflow/form.ts';
+import { type Answer, answerOutputs, canonicalAnswer } from '../workflow/forms/answer.ts';
+import type { Actor, Decision } from './events.ts';
+import { iterationOf, openRound, type StepNode } from './node.ts';
+import type { RunState } from './state.ts';
+import { isFinished } from './status.ts';
+
+export const MAX_FEEDBACK_BYTES = 16_384;
+
+/** Which opening of the task the person looked at. A decision on any other is refused. */
+export interface Expectation {
+  readonly iteration?: number;
+  readonly round?: number;
+}
+
+export interface DecisionRequest {
+  readonly answer: Answer;
+  readonly actor: Actor;
+  readonly expected: Expectation;
+}
+
+export function findTask(state: RunState, id: string): StepNode {
+  const node = [...state.steps.nodes.values()].find(({ step }) => step.id === id);
+  if (!node) throw new Refusal('not-found', `human task step ID "${id}" was not found`);
+  if (node.step.body.kind === 'task') return node;
+  const hint = node.step.approval ? '; it has an approval gate, so use `reprise approval`' : '';
+  throw new Refusal('invalid', `step "${id}" is not a human task${hint}`);
+}
+
+/** The fact that completes the task, or nothing when this very completion is stored already. */
+export function completeTask(state: RunState, node: StepNode, request: DecisionRequest): Decision | undefined {
+  const form = node.step.body.kind === 'task' ? node.step.body.form : undefined;
+  const input = checkedAnswer(node, form, request.answer, 'input');
+  const limit = state.workflow.maxOutputSize;
+  const published = answerOutputs(form, input);
+  if (Math.max(byteSize(input), byteSize(published.outputs ?? {})) > limit) {
+    throw new Refusal('too-large', `input for ${titleOf(node)} exceeds the maximum size of ${limit} bytes`);
+  }
+  const stored = completionOf(node);
+  if (stored) {
+    checkExpectation(node, request.expected);
+    if (canonicalJson(stored) === canonicalJson(input)) return undefined;
+    throw new Refusal('conflict', `${titleOf(node)} was already completed with different input`);
+  }
+  checkOpen(state, node, request.expected);
+  return { type: 'task.completed', node: node.id, actor: request.actor, input, published };
+}
+
+/** The fact that sends the work back, or nothing when this very push-back is stored already. */
+export function pushBackTask(state: RunState, node: StepNode, request: DecisionRequest): Decision | undefined {
+  const rule = node.step.body.kind === 'task' ? node.step.body.pushBack : undefined;
+  if (!rule) throw new Refusal('invalid', `${titleOf(node)} does not declare with.push_back`);
+  const input = asFeedback(node, checkedAnswer(node, rule.form, request.answer, 'feedback'));
+  if (completionOf(node)) throw new Refusal('conflict', `${titleOf(node)} was already completed`);
+
+  const last = node.rounds.at(-1);
+  if (last?.decision?.kind === 'pushed-back') {
+    const { iteration = last.iteration, round = last.number } = request.expected;
+    if (iteration !== last.iteration || round !== last.number) {
+      const when = `at iteration ${last.iteration} and has not opened again`;
+      throw new Refusal('conflict', `${titleOf(node)} was already pushed back ${when}`);
+    }
+    if (canonicalJson(last.decision.input) === canonicalJson(input)) return undefined;
+    throw new Refusal('conflict', `${titleOf(node)} was already pushed back with different feedback`);
+  }
+  checkOpen(state, node, request.expected);
+  return { type: 'task.pushed-back', node: node.id, actor: request.actor, target: rule.rewindTo, input };
+}
+
+/** Feedback becomes environment variables, so it is text, of a bounded size, that an environment can hold. */
+export function asFeedback(node: StepNode, values: JsonObject): Record<string, string> {
+  const feedback = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, textOf(value)]));
+  if (byteSize(feedback) > MAX_FEEDBACK_BYTES) {
+    const limit = `the maximum size of ${MAX_FEEDBACK_BYTES} bytes`;
+    throw new Refusal('too-large', `${titleOf(node)}: push-back inputs exceed ${limit}`);
+  }
+  return feedback;
+}
+
+export function checkOpen(state: RunState, node: StepNode, expected: Expectation): void {
+  const waiting = node.step.approval ? 'waiting for approval' : 'waiting';
+  const isLeaving = state.halt !== undefined || (state.attempt?.conclusion?.status ?? 'waiting') !== 'waiting';
+  if (isFinished(state.status) || (state.status === 'running' ? isLeaving : state.halt !== undefined)) {
+    const status = isFinished(state.status) ? state.status : 'stopping';
+    throw new Refusal('conflict', `run ${state.origin.name}:${state.origin.id} is not ${waiting} (status: ${status})`);
+  }
+  if (!openRound(node)) throw new Refusal('conflict', `${titleOf(node)} is not ${waiting} (status: ${node.status})`);
+  checkExpectation(node, expected);
+}
+
+function checkExpectation(node: StepNode, { iteration, round }: Expectation): void {
+  if (iteration !== undefined && iteration !== iterationOf(node)) {
+    throw new Refusal('conflict', `${titleOf(node)} is at push-back iteration ${iterationOf(node)}, not ${iteration}`);
+  }
+  if (round !== undefined && round !== node.rounds.length) {
+    throw new Refusal('conflict', `${titleOf(node)} has changed: it is in round ${node.rounds.length}, not ${round}`);
+  }
+}
+
+function completionOf(node: StepNode): JsonObject | undefined {
+  return node.status === 'succeeded' ? node.rounds.at(-1)?.decision?.input : undefined;
+}
+
+function checkedAnswer(node: StepNode, form: Form | undefined, answer: Answer, what: string): JsonObject {
+  const isEmpty = 'pairs' in answer ? answer.pairs.size === 0 : Object.keys(answer.json).length === 0;
+  if (!form && !isEmpty) throw new Refusal('invalid', `${titleOf(node)} does not accept input: it has no ${what} form`);
+  try {
+    return canonicalAnswer(form, answer);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    throw new Refusal('invalid', `invalid ${what} for ${titleOf(node)}: ${error.message}`);
+  }
+}
+
+export function titleOf({ step, id }: StepNode): string {
+  return step.body.kind === 'task' ? `human task step "${step.id}"` : `step "${id}"`;
+}
+
+export function byteSize(value: object): number {
+  return new TextEncoder().encode(JSON.stringify(value)).length;
+}

@@ -1,0 +1,55 @@
+import type { RunEvent } from './events.ts';
+import { LIMIT_REACHED } from './repeat.ts';
+
+export interface EventLine {
+  readonly level: 'info' | 'warn' | 'error';
+  readonly message: string;
+}
+
+/** An event in words, for the run's log. The bookkeeping ones have none. */
+export function describeEvent(event: RunEvent): EventLine | undefined {
+  const info = (message: string): EventLine => ({ level: 'info', message });
+  const warn = (message: string): EventLine => ({ level: 'warn', message });
+  switch (event.type) {
+    case 'run.created':
+      return info(`run ${event.origin.name}:${event.origin.id} created`);
+    case 'run.queued':
+      return info('run queued');
+    case 'run.held':
+      return warn(`run stays queued: ${event.reason}`);
+    case 'run.claimed':
+      return info('run started');
+    case 'run.retried':
+      return info(event.step ? `retrying step "${event.step}"` : 'retrying the run');
+    case 'run.stopped':
+      return warn(`stop requested${event.actor ? ` by ${event.actor.name}` : ''}`);
+    case 'run.timed-out':
+      return warn('run timed out');
+    case 'run.ended':
+      return { level: event.status === 'failed' ? 'error' : 'info', message: `run ${event.status}` };
+    case 'preconditions.ended':
+      return event.verdict === 'unmet' ? info(event.error ?? 'a precondition was not met') : undefined;
+    case 'attempt.started':
+      return info(`step "${event.node}" started`);
+    case 'step.paused':
+      return info(`step "${event.node}" will ${event.before}`);
+    case 'step.ended': {
+      const notes = [event.error, event.limitReached && LIMIT_REACHED].filter(Boolean).map((note) => `: ${note}`);
+      return { level: event.status === 'failed' ? 'error' : 'info', message: `step "${event.node}" ${event.status}${notes.join('')}` };
+    }
+    case 'round.started':
+      return info(`step "${event.node}" asks a person`);
+    case 'child.started':
+      return info(`child run ${event.child.name}:${event.child.id} started`);
+    case 'task.completed':
+      return info(`"${event.node}" completed by ${event.actor.name}`);
+    case 'task.pushed-back':
+      return info(`"${event.node}" pushed back to "${event.target}" by ${event.actor.name}`);
+    case 'task.rejected':
+      return info(`"${event.node}" rejected by ${event.actor.name}`);
+    case 'decision.refused':
+      return warn(`a decision on "${event.node}" was refused: ${event.reason}`);
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,41 @@
+import type { Step } from '../workflow/step.ts';
+import type { RunOrigin } from './events.ts';
+
+// The journal does not hold the paths of step logs, so these names are part of the stored format.
+
+/** What sets the logs of one pass through a step apart from all others. */
+export interface LogMark {
+  readonly attemptId: string;
+  readonly attemptStartedAt: number;
+  readonly at: number;
+  /** The first operation of the pass. */
+  readonly operation: number;
+}
+
+export interface StepLogs {
+  readonly dir: string;
+  readonly stdout: string;
+  /** The same file as `stdout` when the logs are merged. */
+  readonly stderr: string;
+}
+
+const MAX_NAME_LENGTH = 100;
+
+export function stepLogs(origin: RunOrigin, node: { id: string; step: Step }, mark: LogMark): StepLogs {
+  const dir = `${origin.places.logDir}/run_${directoryStamp(mark.attemptStartedAt)}_${mark.attemptId}`;
+  const safe = node.id.replace(/[^\w-]/g, '_').slice(0, MAX_NAME_LENGTH);
+  const unique = safe === node.id ? safe : `${safe}.${mark.operation}`;
+  const stem = `${dir}/${unique}.${fileStamp(mark.at)}.${origin.id.slice(0, 8)}`;
+  if (node.step.mergesLogs) return { dir, stdout: `${stem}.log`, stderr: `${stem}.log` };
+  return { dir, stdout: `${stem}.out`, stderr: `${stem}.err` };
+}
+
+/** `20270105_090000Z` */
+export function directoryStamp(at: number): string {
+  return `${fileStamp(at).slice(0, 15).replace('.', '_')}Z`;
+}
+
+/** `20270105.090000.123` */
+export function fileStamp(at: number): string {
+  return new Date(at).toISOString().replace(/[-:Z]/g, '').replace('T', '.');
+}

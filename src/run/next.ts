@@ -1,0 +1,119 @@
+import type { Fact } from './events.ts';
+import { calledHandler, handlerFor, statusSlot } from './handlers.ts';
+import { nextForStep } from './next-step.ts';
+import { type StepNode, withEnclosing } from './node.ts';
+import { conclusionOf, withHandlerFailure } from './outcome.ts';
+import { type Conclusion, DIRECTOR, type RunAttempt, type RunState } from './state.ts';
+import { isActive } from './status.ts';
+
+/**
+ * The facts that follow from the state at this time. The caller applies them and asks again until there are none;
+ * then nothing can happen before an operation ends, a person decides, or `wakeTime` comes.
+ */
+export function next(state: RunState, now: number): Fact[] {
+  const { attempt } = state;
+  if (state.status !== 'running' || !attempt) return [];
+  if (now >= deadlineOf(state)) return [{ type: 'run.timed-out' }];
+
+  const moves = nextForSteps(state, attempt, now);
+  if (moves.length > 0) return moves;
+  const isBusy =
+    state.operations.size > 0 || state.paused.size > 0 || (attempt.phase === 'steps' && state.ready.size > 0);
+  return isBusy ? [] : nextPhase(state, attempt);
+}
+
+/** When `next` has something to say although nothing else has happened. */
+export function wakeTime(state: RunState): number {
+  let earliest = deadlineOf(state);
+  for (const { pass } of state.paused) if (pass.stage?.is === 'paused') earliest = Math.min(earliest, pass.stage.until);
+  const isDelayed = state.attempt?.phase === 'steps' && state.ready.size > 0 && freeSlots(state) > 0;
+  if (isDelayed && state.discardedOperations === 0) earliest = Math.min(earliest, nextLaunchTime(state));
+  return earliest;
+}
+
+/** Whether a run that waits has something to do again. */
+export function hasWork(state: RunState): boolean {
+  return state.ready.size > 0 || state.due.size > 0 || state.waiting.size === 0;
+}
+
+function deadlineOf({ workflow, attempt, halt, spentMs }: RunState): number {
+  if (!attempt || attempt.conclusion || halt || workflow.timeoutSec === 0) return Number.POSITIVE_INFINITY;
+  return attempt.startedAt + workflow.timeoutSec * 1000 - spentMs;
+}
+
+function nextForSteps(state: RunState, attempt: RunAttempt, now: number): Fact[] {
+  // What a push-back reset must be gone before its steps start again.
+  const mayStart = attempt.phase === 'steps' && state.discardedOperations === 0;
+  const mayMove = (node: StepNode): boolean =>
+    mayStart ||
+    withEnclosing(node).at(-1)?.graph === state.handlers ||
+    (attempt.phase === 'steps' && node.status !== 'not_started');
+  const nodes = [...state.due].filter(mayMove);
+  for (const node of state.paused) {
+    if (node.pass.stage?.is === 'paused' && node.pass.stage.until <= now && !state.due.has(node)) nodes.push(node);
+  }
+  if (nodes.length === 0 && mayStart && now >= nextLaunchTime(state)) {
+    const count = Math.min(freeSlots(state), state.workflow.delaySec > 0 ? 1 : state.ready.size);
+    for (const node of state.ready) {
+      if (nodes.length >= count) break;
+      nodes.push(node);
+    }
+  }
+  return nodes.map((node) => nextForStep(state, node, now));
+}
+
+function freeSlots({ workflow, steps }: RunState): number {
+  if (workflow.maxActiveSteps === 0) return Number.POSITIVE_INFINITY;
+  const director = workflow.type === 'agent' ? steps.nodes.get(DIRECTOR) : undefined;
+  return workflow.maxActiveSteps - steps.tally.active + Number(director !== undefined && isActive(director.status));
+}
+
+function nextLaunchTime({ lastLaunchAt, workflow }: RunState): number {
+  return lastLaunchAt === undefined || workflow.delaySec === 0 ? 0 : lastLaunchAt + workflow.delaySec * 1000;
+}
+
+function nextPhase(state: RunState, attempt: RunAttempt): Fact[] {
+  const toSteps: Fact[] = [{ type: 'run.advanced', phase: 'steps' }];
+  switch (attempt.phase) {
+    case 'preconditions':
+      if (state.halt) return toSteps;
+      if (!attempt.preconditions && state.workflow.preconditions.length > 0) return [{ type: 'preconditions.started' }];
+      if (attempt.preconditions && attempt.preconditions.verdict !== 'met') return conclude(state, conclusionOf(state));
+      return handlerFor(state, 'init') ? [{ type: 'run.advanced', phase: 'init' }] : toSteps;
+    case 'init':
+      return calledHandler(state, 'init')?.status === 'failed' ? conclude(state, conclusionOf(state)) : toSteps;
+    case 'steps':
+      return nextForDirector(state) ?? conclude(state, conclusionOf(state));
+    case 'status-handler': {
+      const conclusion = attempt.conclusion ?? conclusionOf(state);
+      if (conclusion.status !== 'waiting') return finish(state, withHandlerFailure(state, conclusion));
+      // A person, or the wait handler itself, may have decided meanwhile.
+      return hasWork(state) ? toSteps : [{ type: 'run.ended', ...conclusion }];
+    }
+    case 'exit-handler':
+      return [{ type: 'run.ended', ...withHandlerFailure(state, attempt.conclusion ?? conclusionOf(state)) }];
+  }
+}
+
+/** In an agent DAG, the model goes on once nothing waits, and the steps that it never chose are skipped at the end. */
+function nextForDirector(state: RunState): Fact[] | undefined {
+  const director = state.workflow.type === 'agent' ? state.steps.nodes.get(DIRECTOR) : undefined;
+  if (!director || state.halt || state.waiting.size > 0) return undefined;
+  if (director.pass.stage?.is === 'suspended') return [{ type: 'attempt.started', node: DIRECTOR }];
+  const unused = [...state.steps.nodes.values()].filter(({ status }) => status === 'not_started');
+  return unused.length > 0 ? unused.map(({ id }) => ({ type: 'step.ended', node: id, status: 'skipped' })) : undefined;
+}
+
+function conclude(state: RunState, conclusion: Conclusion): Fact[] {
+  if (handlerFor(state, statusSlot(conclusion.status))) {
+    return [{ type: 'run.concluding', phase: 'status-handler', ...conclusion }];
+  }
+  return finish(state, conclusion);
+}
+
+function finish(state: RunState, conclusion: Conclusion): Fact[] {
+  const callsExit = conclusion.status !== 'waiting' && handlerFor(state, 'exit');
+  return [
+    callsExit ? { type: 'run.concluding', phase: 'exit-handler', ...conclusion } : { type: 'run.ended', ...conclusion },
+  ];
+}

@@ -1,0 +1,75 @@
+import { Refusal } from '../values/failure.ts';
+import type { RetryRequest } from './events.ts';
+import { ancestorsOf, withDescendants } from './graph.ts';
+import type { StepNode } from './node.ts';
+import { reconsider, reset } from './reset.ts';
+import { DIRECTOR, type RunState } from './state.ts';
+import { isSuccess } from './status.ts';
+
+/** Throws unless the run, which no process is working on, may be retried in this way. */
+export function checkRetry(state: RunState, request: RetryRequest): void {
+  const { name, id } = state.origin;
+  if (request.step === undefined) {
+    if (state.status !== 'waiting') return;
+    throw new Refusal(
+      'conflict',
+      `run ${name}:${id} is waiting on a human-task checkpoint; complete or resume it instead`,
+    );
+  }
+  const node = findStep(state, request.step);
+  if (node.step.body.kind === 'task') {
+    throw new Refusal('invalid', `human task step "${request.step}" cannot be retried directly`);
+  }
+  const gate = undecidedGateBefore(node);
+  if (gate) {
+    throw new Refusal('conflict', `step "${node.id}" comes after "${gate.id}", which no person has completed`);
+  }
+}
+
+export function findStep(state: RunState, nameOrId: string): StepNode {
+  const { nodes } = state.steps;
+  const node = nodes.get(nameOrId) ?? [...nodes.values()].find(({ step }) => step.id === nameOrId);
+  if (node) return node;
+  throw new Refusal('not-found', `step "${nameOrId}" not found; the steps are ${[...nodes.keys()].join(', ')}`);
+}
+
+/** A task or approval upstream that has not let the work through. One that its own conditions skipped asks nobody. */
+export function undecidedGateBefore(node: StepNode, toRun: readonly StepNode[] = []): StepNode | undefined {
+  return [...ancestorsOf(node)].filter((ancestor) => !toRun.includes(ancestor)).find(({ step, status, pass }) => {
+    const isGate = step.body.kind === 'task' || step.approval !== undefined;
+    return isGate && !isSuccess(status) && !(status === 'skipped' && pass.startedAt !== undefined);
+  });
+}
+
+export function applyRetry(state: RunState, request: RetryRequest): void {
+  const target = request.step === undefined ? undefined : findStep(state, request.step);
+  const members = target ? new Set(request.downstream ? withDescendants([target]) : [target]) : unfinished(state);
+  for (const member of members) {
+    // A child run that failed is carried on. One that succeeded is wanted anew, as are those of a repeat.
+    const startsOver = member.status === 'succeeded' || member.step.repeat !== undefined;
+    if (startsOver && !(request.intoChild && member === target)) member.generation += 1;
+  }
+  reset(state, members);
+  state.selection = target && members;
+  if (target) {
+    for (const member of members) {
+      member.ignores = member === target ? 'dependencies' : 'skipped-dependencies';
+      member.bypassesPreconditions = request.bypassPreconditions;
+    }
+    if (state.workflow.type === 'agent') target.chosen = { ...target.chosen, at: state.position };
+  }
+  state.status = 'not_started';
+  state.halt = undefined;
+  state.spentMs = 0;
+  state.trigger = 'retry';
+  reconsider(state, state.steps.nodes.values());
+}
+
+function unfinished(state: RunState): Set<StepNode> {
+  // In an agent DAG a failed step is something that the model has seen, or is about to.
+  const isAgent = state.workflow.type === 'agent';
+  const broken = [...state.steps.nodes.values()].filter(({ id, status }) =>
+    isAgent ? id === DIRECTOR || status === 'aborted' : ['failed', 'aborted', 'rejected', 'retrying'].includes(status),
+  );
+  return withDescendants(broken);
+}

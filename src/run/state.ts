@@ -1,0 +1,100 @@
+import type { Workflow } from '../workflow/workflow.ts';
+import type { Actor, Phase, RunOrigin, Trigger, Verdict } from './events.ts';
+import type { Graph, StepNode } from './node.ts';
+import type { RestingStatus, RunStatus } from './status.ts';
+
+/** I/O that the journal has asked for and has no result of yet. */
+export interface Operation {
+  readonly number: number;
+  readonly kind: 'preconditions' | 'attempt' | 'check' | 'round';
+  /** Absent for the preconditions of the run. */
+  readonly node?: StepNode;
+  readonly startedAt: number;
+  /** The keepers that may have launched something for it: that of each owner since it opened. */
+  readonly keepers: string[];
+  /** It must be ended early. The result of a discarded operation is ignored, because its step has been reset. */
+  cancelled?: 'stopped' | 'timed-out' | 'discarded';
+}
+
+/** Why no further step may start. */
+export interface Halt {
+  readonly cause: 'stopped' | 'timed-out' | 'rejected';
+  readonly at: number;
+  readonly signal?: string;
+}
+
+export interface Conclusion {
+  readonly status: RestingStatus;
+  readonly error?: string;
+}
+
+/** One stretch of a run between being claimed and coming to rest. */
+export interface RunAttempt {
+  readonly id: string;
+  readonly startedAt: number;
+  /** That of each owner so far; the last is the present one. */
+  readonly keepers: string[];
+  phase: Phase;
+  preconditions?: { readonly verdict: Verdict; readonly error?: string };
+  conclusion?: Conclusion;
+}
+
+export interface RefusedDecision {
+  readonly node: string;
+  readonly actor: Actor;
+  readonly reason: string;
+  readonly at: number;
+}
+
+/** The fold of a run's journal. Only `apply` changes it. */
+export interface RunState {
+  readonly workflow: Workflow;
+  readonly origin: RunOrigin;
+  readonly createdAt: number;
+  /** The number of events folded. */
+  position: number;
+  status: RunStatus;
+  error?: string;
+  trigger: Trigger;
+  queuedAt?: number;
+  /** Why a queued run could not start. */
+  held?: string;
+  startedAt?: number;
+  endedAt?: number;
+  attempt?: RunAttempt;
+  /** The time spent in earlier attempts that counts towards the run's timeout. */
+  spentMs: number;
+  halt?: Halt;
+  readonly steps: Graph;
+  handlers: Graph;
+  /** Every node of `steps`, `handlers` and the loops, by id. */
+  readonly nodes: Map<string, StepNode>;
+  /** After a retry of single steps, the only ones that may start. */
+  selection?: ReadonlySet<StepNode>;
+  readonly operations: Map<number, Operation>;
+  operationCount: number;
+  discardedOperations: number;
+  lastLaunchAt?: number;
+  readonly refusals: RefusedDecision[];
+  /** Whether any step has published a variable; until then, no step needs to look for them. */
+  hasVariables: boolean;
+  hasChildren: boolean;
+  /** Rises with every reset, after which whatever was derived from finished steps is stale. */
+  resets: number;
+
+  // These sets are what lets `next` look only at the nodes that an event touched.
+  /** Top-level steps that may start as soon as there is a slot, in the order in which they became so. */
+  readonly ready: Set<StepNode>;
+  /** Nodes that need a decision now. */
+  readonly due: Set<StepNode>;
+  readonly paused: Set<StepNode>;
+  readonly waiting: Set<StepNode>;
+}
+
+export const DIRECTOR = '__agent__';
+
+export function nodeOf(state: RunState, id: string): StepNode {
+  const node = state.nodes.get(id);
+  if (!node) throw new Error(`the journal names step "${id}", which its workflow lacks`);
+  return node;
+}

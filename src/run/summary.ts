@@ -1,0 +1,58 @@
+import { formatParams } from '../workflow/params/supplied.ts';
+import type { Trigger } from './events.ts';
+import { openRound } from './node.ts';
+import type { RunState } from './state.ts';
+import type { RunStatus } from './status.ts';
+
+/** Something that a person can decide now. */
+export interface OpenTask {
+  readonly kind: 'task' | 'approval';
+  /** The node's id, and what the decision commands take: a task's step id, or a gate's node id. */
+  readonly node: string;
+  readonly step: string;
+  readonly prompt: string;
+  readonly round: number;
+  readonly iteration: number;
+  readonly openedAt: number;
+  readonly canPushBack: boolean;
+}
+
+/** What lists show of a run, so that they never have to fold a journal. */
+export interface RunSummary {
+  readonly status: RunStatus;
+  readonly trigger: Trigger;
+  readonly params: string;
+  readonly queuedAt?: number;
+  readonly startedAt?: number;
+  readonly endedAt?: number;
+  readonly error?: string;
+  readonly held?: string;
+  /** Oldest first. */
+  readonly openTasks: readonly OpenTask[];
+}
+
+export function summarise(state: RunState): RunSummary {
+  const { status, trigger, queuedAt, startedAt, endedAt, error, held } = state;
+  const params = formatParams(state.origin.params);
+  return { status, trigger, params, queuedAt, startedAt, endedAt, error, held, openTasks: openTasks(state) };
+}
+
+export function openTasks(state: RunState): OpenTask[] {
+  if (state.halt) return [];
+  return [...state.waiting].flatMap((node) => {
+    const round = openRound(node);
+    if (!round) return [];
+    const { body, id = node.id } = node.step;
+    const isTask = body.kind === 'task';
+    return {
+      kind: isTask ? 'task' : 'approval',
+      node: node.id,
+      step: isTask ? id : node.id,
+      prompt: round.prompt,
+      round: round.number,
+      iteration: round.iteration,
+      openedAt: round.openedAt,
+      canPushBack: !isTask || body.pushBack !== undefined,
+    };
+  });
+}

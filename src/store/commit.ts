@@ -1,0 +1,87 @@
+import type { RunSummary } from '../run/summary.ts';
+import { type Claim, Conflict, type RunChange } from './store.ts';
+import type { Database, RunsTable } from './tables.ts';
+
+/** Keeps an insert under every database's limit on parameters. */
+const EVENTS_PER_INSERT = 500;
+
+/** Makes one change inside a transaction. It throws a `Conflict` unless the run is as the change expects it. */
+export async function writeChange(db: Database, change: RunChange): Promise<void> {
+  if (change.claim?.queue) await checkSlot(db, change.key, change.claim.queue);
+  await (change.create ? insertRun(db, change, change.create) : updateRun(db, change));
+
+  const rows = change.events.map((body, index) => ({ run_key: change.key, seq: change.expectedSeq + index + 1, body }));
+  for (let start = 0; start < rows.length; start += EVENTS_PER_INSERT) {
+    await db
+      .insertInto('events')
+      .values(rows.slice(start, start + EVENTS_PER_INSERT))
+      .execute();
+  }
+
+  if (change.pinned !== undefined) await db.deleteFrom('pinned_variables').where('run_key', '=', change.key).execute();
+  if (change.pinned)
+    await db.insertInto('pinned_variables').values({ run_key: change.key, body: change.pinned }).execute();
+}
+
+async function checkSlot(db: Database, key: string, queue: NonNullable<Claim['queue']>): Promise<void> {
+  const running = await db
+    .selectFrom('runs')
+    .select('owner')
+    .where('status', '=', 'running')
+    .where('queue', '=', queue.name)
+    .whereRef('root_key', '=', 'key')
+    .execute();
+  const taken = running.filter(({ owner }) => !queue.ignoredOwners.includes(owner ?? '')).length;
+  if (taken >= queue.limit) throw new Conflict(key, 'queue-full');
+}
+
+async function insertRun(db: Database, change: RunChange, create: NonNullable<RunChange['create']>): Promise<void> {
+  const { key, name, id, parentKey, rootKey, definition, queue, labels, createdAt } = create.identity;
+  if (!change.summary) throw new Error('a new run needs a summary');
+  const inserted = await db
+    .insertInto('runs')
+    .values({
+      key,
+      name,
+      id,
+      parent_key: parentKey ?? null,
+      root_key: rootKey,
+      definition,
+      queue,
+      labels: JSON.stringify(labels),
+      created_at: createdAt,
+      seq: change.events.length,
+      epoch: change.claim ? 1 : 0,
+      owner: change.claim?.owner ?? null,
+      ...summaryColumns(change.summary),
+    })
+    .onConflict((conflict) => conflict.doNothing())
+    .executeTakeFirst();
+  if (!inserted.numInsertedOrUpdatedRows) throw new Conflict(key, 'exists');
+  await db
+    .insertInto('definitions')
+    .values({ hash: definition, body: create.definitionText })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+async function updateRun(db: Database, change: RunChange): Promise<void> {
+  const { key, expectedSeq, expectedEpoch, summary, claim } = change;
+  let update = db
+    .updateTable('runs')
+    .set({ seq: expectedSeq + change.events.length, ...(summary && summaryColumns(summary)) })
+    .where('key', '=', key)
+    .where('seq', '=', expectedSeq);
+  if (expectedEpoch !== undefined) update = update.where('epoch', '=', expectedEpoch);
+  if (claim) update = update.set((row) => ({ owner: claim.owner, epoch: row('epoch', '+', 1) }));
+  if (!(await update.executeTakeFirst()).numUpdatedRows) throw new Conflict(key, 'changed');
+}
+
+function summaryColumns(summary: RunSummary): Pick<RunsTable, 'summary' | 'status' | 'queued_at' | 'waiting_since'> {
+  return {
+    summary: JSON.stringify(summary),
+    status: summary.status,
+    queued_at: summary.queuedAt ?? null,
+    waiting_since: summary.openTasks[0]?.openedAt ?? null,
+  };
+}

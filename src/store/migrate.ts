@@ -1,0 +1,28 @@
+import { Failure } from '../values/failure.ts';
+import { createRuns } from './migrations/001-runs.ts';
+import type { Database } from './tables.ts';
+
+/** Version n is the first n of these. One that has been released is never edited. */
+const migrations: readonly ((db: Database) => Promise<void>)[] = [createRuns];
+
+export const STORE_VERSION = migrations.length;
+
+export function checkVersion(version: number, place: string): void {
+  if (version <= STORE_VERSION) return;
+  throw new Failure(
+    `the store at ${place} was written by a newer version of Reprise (format ${version}; this one reads up to ` +
+      `${STORE_VERSION}). It has not been changed. Upgrade Reprise to open it.`,
+  );
+}
+
+/** Brings the store up to date in one transaction, which a rival that does the same has to wait for. */
+export async function migrate(db: Database, place: string): Promise<void> {
+  await db.transaction().execute(async (transaction) => {
+    await transaction.schema.createTable('store_version').ifNotExists().addColumn('version', 'integer').execute();
+    const { version = 0 } = (await transaction.selectFrom('store_version').selectAll().executeTakeFirst()) ?? {};
+    checkVersion(version, place);
+    for (const migration of migrations.slice(version)) await migration(transaction);
+    await transaction.deleteFrom('store_version').execute();
+    await transaction.insertInto('store_version').values({ version: STORE_VERSION }).execute();
+  });
+}

@@ -1,0 +1,98 @@
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
+import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
+import { Failure, hasCode, messageOf } from '../values/failure.ts';
+import { checkVersion, migrate, STORE_VERSION } from './migrate.ts';
+import { type ForeignCommits, SqlStore } from './sql-store.ts';
+import { SqliteDriver } from './sqlite-driver.ts';
+import type { Store } from './store.ts';
+import type { Tables } from './tables.ts';
+
+const LOCK_WAIT_MS = 30_000;
+const POLL_MS = 25;
+
+export async function openSqliteStore(dir: string): Promise<Store> {
+  const file = join(dir, 'reprise.db');
+  const explain = (error: unknown): Failure =>
+    error instanceof Failure
+      ? error
+      : new Failure(`cannot use the store at ${file}: ${messageOf(error)}`, { cause: error });
+  try {
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    createPrivately(file);
+    const sqlite = new Sqlite(file, { timeout: LOCK_WAIT_MS });
+    const db = new Kysely<Tables>({
+      dialect: {
+        createDriver: (): SqliteDriver => new SqliteDriver(sqlite, explain),
+        createAdapter: (): SqliteAdapter => new SqliteAdapter(),
+        createQueryCompiler: (): SqliteQueryCompiler => new SqliteQueryCompiler(),
+        createIntrospector: (kysely): SqliteIntrospector => new SqliteIntrospector(kysely),
+      },
+    });
+    try {
+      const version = storedVersion(sqlite);
+      checkVersion(version, file);
+      if (version === 0) await useWriteAheadLog(sqlite);
+      // Deleted rows are overwritten, because dropped variables may have held tokens.
+      sqlite.exec('pragma synchronous = full; pragma secure_delete = on');
+      if (version < STORE_VERSION) await migrate(db, file);
+    } catch (error) {
+      sqlite.close();
+      throw error;
+    }
+    return new SqlStore(db, pollForCommits(sqlite));
+  } catch (error) {
+    throw explain(error);
+  }
+}
+
+/** SQLite gives its other files the mode of this one. */
+function createPrivately(file: string): void {
+  try {
+    closeSync(openSync(file, 'wx', 0o600));
+  } catch (error) {
+    if (!hasCode(error, 'EEXIST')) throw error;
+  }
+}
+
+function storedVersion(sqlite: Sqlite.Database): number {
+  if (!sqlite.prepare("select 1 from sqlite_schema where name = 'store_version'").get()) return 0;
+  return Number(sqlite.prepare('select version from store_version').pluck().get());
+}
+
+/** When two processes make this change at once, SQLite turns one away instead of letting it wait. */
+async function useWriteAheadLog(sqlite: Sqlite.Database): Promise<void> {
+  for (let waited = 0; ; waited += POLL_MS) {
+    try {
+      sqlite.pragma('journal_mode = wal');
+      return;
+    } catch (error) {
+      if (!hasCode(error, 'SQLITE_BUSY') || waited > LOCK_WAIT_MS) throw error;
+      await sleep(POLL_MS);
+    }
+  }
+}
+
+function pollForCommits(sqlite: Sqlite.Database): ForeignCommits {
+  return (listener) => {
+    const dataVersion = sqlite.prepare('pragma data_version').pluck();
+    let seen: unknown;
+    const timer = setInterval(() => {
+      const now = attempt(() => dataVersion.get());
+      if (now !== seen) listener();
+      seen = now;
+    }, POLL_MS);
+    return () => clearInterval(timer);
+  };
+}
+
+/** A store that cannot be read looks changed, and whoever then reads it reports why. */
+function attempt(read: () => unknown): unknown {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

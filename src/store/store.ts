@@ -1,0 +1,101 @@
+import type { RunRef } from '../run/events.ts';
+import type { RunStatus } from '../run/status.ts';
+import type { RunSummary } from '../run/summary.ts';
+import type { KeyValueStore } from './key-values.ts';
+
+/** What never changes about a run. */
+export interface RunIdentity extends RunRef {
+  readonly parentKey?: string;
+  /** Its own key, for a run that has no parent. */
+  readonly rootKey: string;
+  readonly definition: string;
+  readonly queue: string;
+  readonly labels: readonly string[];
+  readonly createdAt: number;
+}
+
+export interface RunRow extends RunIdentity, RunSummary {
+  /** The number of events in its journal. */
+  readonly seq: number;
+  /** Rises with each claim. */
+  readonly epoch: number;
+  /** The process that claimed it last. */
+  readonly owner?: string;
+}
+
+export interface Claim {
+  readonly owner: string;
+  /** Refuses the claim while this many runs of the queue are running, those of `ignoredOwners` aside. */
+  readonly queue?: { readonly name: string; readonly limit: number; readonly ignoredOwners: readonly string[] };
+}
+
+/** Events for one run, and what must change with them. */
+export interface RunChange {
+  readonly key: string;
+  /** The length that the journal must have. */
+  readonly expectedSeq: number;
+  /** Set by an owner, whose writes are refused once another has claimed the run. */
+  readonly expectedEpoch?: number;
+  /** JSON texts. */
+  readonly events: readonly string[];
+  /** Absent when it has not changed. */
+  readonly summary?: RunSummary;
+  readonly create?: { readonly identity: RunIdentity; readonly definitionText: string };
+  readonly claim?: Claim;
+  /** The run's pinned variables; `null` drops them. */
+  readonly pinned?: string | null;
+}
+
+/** A commit that was turned down whole. */
+export class Conflict extends Error {
+  constructor(
+    readonly key: string,
+    readonly reason: 'changed' | 'exists' | 'queue-full',
+  ) {
+    super(`run ${key}: ${reason}`);
+  }
+}
+
+export interface RunFilter {
+  readonly name?: string;
+  readonly statuses?: readonly RunStatus[];
+  /** Part of the run id. */
+  readonly idContains?: string;
+  /** Bounds on the time of creation: the first inclusive, the second not. */
+  readonly from?: number;
+  readonly to?: number;
+  /** Lists this run's children. Without it, only runs that have no parent are listed. */
+  readonly parentKey?: string;
+  /** The last row of the page before. */
+  readonly after?: Pick<RunRow, 'createdAt' | 'key'>;
+  readonly limit?: number;
+}
+
+/** Each call is one transaction, on disk before it returns. */
+export interface Store {
+  commit(changes: readonly RunChange[]): Promise<void>;
+  events(key: string, afterSeq: number, throughSeq?: number): Promise<string[]>;
+  run(key: string): Promise<RunRow | undefined>;
+  findRun(name: string, id: string): Promise<RunRow | undefined>;
+  /** A run at any depth below the root. */
+  findDescendant(rootKey: string, id: string): Promise<RunRow | undefined>;
+  /** Newest first. */
+  listRuns(filter: RunFilter): Promise<RunRow[]>;
+  /** The runs, children too, that have an open task; the one that has waited longest first. */
+  listAwaitingDecision(): Promise<RunRow[]>;
+  /** The names of the queues that hold a run, and the runs at the head of one. */
+  busyQueues(): Promise<string[]>;
+  listQueued(queue: string, limit: number): Promise<RunRow[]>;
+  /** Removes a run and its descendants, unless its journal has grown. Returns the keys that went. */
+  deleteRun(key: string, expectedSeq: number): Promise<string[]>;
+  definition(hash: string): Promise<string | undefined>;
+  pinned(key: string): Promise<string | undefined>;
+  readonly keyValues: KeyValueStore;
+  /** The processes that have said that they serve the queues. Some may have died since. */
+  schedulers(): Promise<string[]>;
+  addScheduler(process: string): Promise<void>;
+  removeScheduler(process: string): Promise<void>;
+  /** Calls back after a commit: with its runs' keys if it was this process's, and with none if it was another's. */
+  watch(listener: (keys?: readonly string[]) => void): () => void;
+  close(): Promise<void>;
+}

@@ -1,0 +1,44 @@
+import type { Kysely } from 'kysely';
+import type { RunStatus } from '../run/status.ts';
+
+export interface RunsTable {
+  key: string;
+  name: string;
+  id: string;
+  parent_key: string | null;
+  root_key: string;
+  definition: string;
+  queue: string;
+  labels: string;
+  created_at: number;
+  seq: number;
+  epoch: number;
+  owner: string | null;
+  /** JSON. The three columns after it repeat the parts that queries select by. */
+  summary: string;
+  status: RunStatus;
+  queued_at: number | null;
+  waiting_since: number | null;
+}
+
+export interface KeyValuesTable {
+  scope: string;
+  namespace: string;
+  key: string;
+  value: string;
+  version: number;
+  created_at: number;
+  updated_at: number;
+}
+
+export interface Tables {
+  store_version: { version: number };
+  runs: RunsTable;
+  events: { run_key: string; seq: number; body: string };
+  definitions: { hash: string; body: string };
+  pinned_variables: { run_key: string; body: string };
+  key_values: KeyValuesTable;
+  schedulers: { process: string };
+}
+
+export type Database = Kysely<Tables>;
