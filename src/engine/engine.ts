@@ -70,7 +70,12 @@ export interface Engine {
   readonly drivers: Map<string, Driver>;
 }
 
-export async function openEngine(host: Host, program: Program, observer: Observer = {}, keeper?: Keeper): Promise<Engine> {
+export async function openEngine(
+  host: Host,
+  program: Program,
+  observer: Observer = {},
+  keeper?: Keeper,
+): Promise<Engine> {
   const { openSqliteStore } = await import('../store/sqlite.ts');
   return {
     host,

@@ -8,7 +8,12 @@ let lastId = 0n;
 /** A UUIDv7 in base 62. Those of one process sort in the order in which they were made. */
 export function newId(): string {
   const random = BigInt(`0x${randomBytes(10).toString('hex')}`);
-  const fresh = (BigInt(Date.now()) << 80n) | (7n << 76n) | (((random >> 64n) & 0xfffn) << 64n) | (2n << 62n) | (random & (2n ** 61n - 1n));
+  const fresh =
+    (BigInt(Date.now()) << 80n) |
+    (7n << 76n) |
+    (((random >> 64n) & 0xfffn) << 64n) |
+    (2n << 62n) |
+    (random & (2n ** 61n - 1n));
   lastId = fresh > lastId ? fresh : lastId + 1n;
   return base62(lastId);
 }

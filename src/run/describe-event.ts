@@ -35,7 +35,10 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
       return info(`step "${event.node}" will ${event.before}`);
     case 'step.ended': {
       const notes = [event.error, event.limitReached && LIMIT_REACHED].filter(Boolean).map((note) => `: ${note}`);
-      return { level: event.status === 'failed' ? 'error' : 'info', message: `step "${event.node}" ${event.status}${notes.join('')}` };
+      return {
+        level: event.status === 'failed' ? 'error' : 'info',
+        message: `step "${event.node}" ${event.status}${notes.join('')}`,
+      };
     }
     case 'round.started':
       return info(`step "${event.node}" asks a person`);

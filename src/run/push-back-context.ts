@@ -44,5 +44,10 @@ function payloadOf({ latest, history }: Stamp): string {
 }
 
 function entryJson({ iteration, by, at, inputs }: PushBackEntry): object {
-  return { iteration, by: by || undefined, at: timeText(at), inputs: Object.keys(inputs).length > 0 ? inputs : undefined };
+  return {
+    iteration,
+    by: by || undefined,
+    at: timeText(at),
+    inputs: Object.keys(inputs).length > 0 ? inputs : undefined,
+  };
 }

@@ -35,10 +35,12 @@ export function findStep(state: RunState, nameOrId: string): StepNode {
 
 /** A task or approval upstream that has not let the work through. One that its own conditions skipped asks nobody. */
 export function undecidedGateBefore(node: StepNode, toRun: readonly StepNode[] = []): StepNode | undefined {
-  return [...ancestorsOf(node)].filter((ancestor) => !toRun.includes(ancestor)).find(({ step, status, pass }) => {
-    const isGate = step.body.kind === 'task' || step.approval !== undefined;
-    return isGate && !isSuccess(status) && !(status === 'skipped' && pass.startedAt !== undefined);
-  });
+  return [...ancestorsOf(node)]
+    .filter((ancestor) => !toRun.includes(ancestor))
+    .find(({ step, status, pass }) => {
+      const isGate = step.body.kind === 'task' || step.approval !== undefined;
+      return isGate && !isSuccess(status) && !(status === 'skipped' && pass.startedAt !== undefined);
+    });
 }
 
 export function applyRetry(state: RunState, request: RetryRequest): void {

@@ -1,12 +1,11 @@
-import { outputsOf } from '../values/outputs/publish.ts';
 import { canonicalJson } from '../values/json-text.ts';
+import { outputsOf } from '../values/outputs/publish.ts';
 import { definedEntries, type StepValues } from '../values/scope.ts';
 import { calledHandler } from './handlers.ts';
 import { type StepLogs, stepLogs } from './log-paths.ts';
-import { type StepNode, withEnclosing } from './node.ts';
+import { openRound, type StepNode, withEnclosing } from './node.ts';
 import type { PushBackView } from './push-back-context.ts';
 import type { RunState } from './state.ts';
-import { openRound } from './node.ts';
 
 type Entries = [string, string][];
 
@@ -19,12 +18,21 @@ export interface StepContext {
   readonly extra: Entries;
 }
 
-export function stepContext(state: RunState, node: StepNode, pushBack?: PushBackView, outputFile?: string): StepContext {
+export function stepContext(
+  state: RunState,
+  node: StepNode,
+  pushBack?: PushBackView,
+  outputFile?: string,
+): StepContext {
   const { step, pass } = node;
   const outermost = withEnclosing(node).at(-1);
   const isHandler = outermost?.graph === state.handlers;
   const logs = isHandler ? undefined : logsOf(state, node);
-  const waiting = (): string => [...state.waiting].filter(isAsking).map(({ id }) => id).join(',');
+  const waiting = (): string =>
+    [...state.waiting]
+      .filter(isAsking)
+      .map(({ id }) => id)
+      .join(',');
   return {
     named: definedEntries({
       'step.name': step.name,

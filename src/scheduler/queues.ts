@@ -49,7 +49,12 @@ export class QueueServer {
     const hold = (): void => void this.held.set(row.key, performance.now() + HELD_FOR_MS);
     const report = (error: unknown): void => {
       hold();
-      this.engine.observer.log?.({ at: Date.now(), level: 'error', message: messageOf(error), run: `${row.name}:${row.id}` });
+      this.engine.observer.log?.({
+        at: Date.now(),
+        level: 'error',
+        message: messageOf(error),
+        run: `${row.name}:${row.id}`,
+      });
     };
     try {
       const queue = { name: row.queue, limit: queueLimit(this.engine, row.queue), ignoredOwners: [] };

@@ -75,7 +75,14 @@ export class Definition {
   private load(path: string): WorkflowFile {
     const { entry, name, files, baseConfigPath, workflowsDir } = this.bundle;
     const readFile = (file: string): string | undefined => files[file];
-    const source = { path, text: files[path] ?? '', name: path === entry ? name : undefined, baseConfigPath, workflowsDir, readFile };
+    const source = {
+      path,
+      text: files[path] ?? '',
+      name: path === entry ? name : undefined,
+      baseConfigPath,
+      workflowsDir,
+      readFile,
+    };
     const file = this.loaded.get(path) ?? loadOrThrow(source);
     this.loaded.set(path, file);
     return file;

@@ -1,8 +1,8 @@
 import { catalog } from '../../actions/catalog.ts';
 import { Failure } from '../../values/failure.ts';
 import { hasReference, resolveConsts } from '../../values/references.ts';
-import type { WorkflowSource } from '../../workflow/load.ts';
 import { allSteps } from '../../workflow/all-steps.ts';
+import type { WorkflowSource } from '../../workflow/load.ts';
 import type { Workflow, WorkflowFile } from '../../workflow/workflow.ts';
 import type { Host } from '../engine.ts';
 import { Definition, type Located, loadOrThrow } from './definition.ts';
@@ -34,7 +34,9 @@ export function pinDefinition(path: string, host: Host, options: PinOptions = {}
   load({ ...sourceOnDisk(path, host, options.text), name });
   const children: Record<string, Record<string, string>> = {};
   for (const [caller, file] of loaded) {
-    const names = [file.entry, ...file.children.values()].flatMap(calledNames).filter((each) => !file.children.has(each));
+    const names = [file.entry, ...file.children.values()]
+      .flatMap(calledNames)
+      .filter((each) => !file.children.has(each));
     for (const called of new Set(names)) {
       const found = childPath(called, caller, host);
       if (!found || !(loaded.has(found) || succeeds(() => load(sourceOnDisk(found, host))))) continue;
@@ -42,7 +44,10 @@ export function pinDefinition(path: string, host: Host, options: PinOptions = {}
     }
   }
   const workflowsDir = host.settings.paths.workflowDirs[0];
-  return new Definition({ entry: path, name, baseConfigPath: baseConfig, workflowsDir, files, children }, loaded).locate();
+  return new Definition(
+    { entry: path, name, baseConfigPath: baseConfig, workflowsDir, files, children },
+    loaded,
+  ).locate();
 }
 
 /** A child that was not pinned, because its name came at run time or its file came later, is pinned by itself. */

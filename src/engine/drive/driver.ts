@@ -164,7 +164,9 @@ export class Driver {
     this.mayBeBehind = false;
     const events = await this.journal.catchUp();
     if (events.some(({ type }) => type === 'run.claimed')) {
-      throw new Failure(`another process has taken over run ${this.journal.state.origin.name}:${this.journal.state.origin.id}`);
+      throw new Failure(
+        `another process has taken over run ${this.journal.state.origin.name}:${this.journal.state.origin.id}`,
+      );
     }
     if (events.length > 0) await this.performer.observe(events, false);
   }

@@ -39,7 +39,9 @@ export interface Setting {
 export async function pinEnvironment(setting: Setting): Promise<Pinned> {
   const { host, located, parent } = setting;
   const { settings, variables, cwd } = host;
-  const inherited = parent?.scope.inherited ?? new Map([...inheritedVariables(variables, settings), ...Object.entries(settings.locator)]);
+  const inherited =
+    parent?.scope.inherited ??
+    new Map([...inheritedVariables(variables, settings), ...Object.entries(settings.locator)]);
   return {
     inherited: [...inherited],
     host: parent ? [] : hostReads(located.definition, located.workflow, variables),
@@ -56,7 +58,11 @@ export function defaultShellOf({ settings, variables }: Host): string {
 export async function resolveRootEnv(setting: Setting, inherited: Variables, host: Variables): Promise<Pinned['env']> {
   const { state, context, parent } = setting;
   const { origin, workflow } = state;
-  const variables = new Map([...(parent?.handedDown ?? []), ...origin.params.values, ...protectedVariables(context, origin)]);
+  const variables = new Map([
+    ...(parent?.handedDown ?? []),
+    ...origin.params.values,
+    ...protectedVariables(context, origin),
+  ]);
   const scope = { ...declaredScope(workflow, origin.params), variables, inherited, context };
   const env: [string, string][] = [];
   for (const { name, value } of workflow.env) {
@@ -74,7 +80,8 @@ export async function buildEnvironment(setting: Setting, pinned: Pinned, own: Va
   const host = parent?.host ?? pinnedHost(setting.host.variables, pinned);
   const fixed = protectedVariables(context, origin);
   const fromParent = [...(parent?.handedDown ?? []), ...Object.entries(origin.variables ?? {})];
-  const layered = (dotenv: Variables): Map<string, string> => new Map([...origin.params.values, ...pinned.env, ...dotenv, ...fromParent]);
+  const layered = (dotenv: Variables): Map<string, string> =>
+    new Map([...origin.params.values, ...pinned.env, ...dotenv, ...fromParent]);
   const scopeOver = (variables: Variables): Scope => ({
     ...declaredScope(workflow, origin.params),
     variables: new Map([...variables, ...fixed, ...own]),

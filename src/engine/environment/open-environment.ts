@@ -1,12 +1,19 @@
 import { dirname } from 'node:path';
 import { isWholeReference } from '../../values/references.ts';
-import { MASK } from '../../values/secrets.ts';
 import type { Variables } from '../../values/scope.ts';
+import { MASK } from '../../values/secrets.ts';
 import type { Engine } from '../engine.ts';
 import { newAttemptId } from '../ids.ts';
 import type { Journal } from '../journal/journal.ts';
 import { readSecrets } from '../secrets/read-secrets.ts';
-import { buildEnvironment, pinEnvironment, type RunEnvironment, resolveRootEnv, type Setting, withParentSecrets } from './environment.ts';
+import {
+  buildEnvironment,
+  pinEnvironment,
+  type RunEnvironment,
+  resolveRootEnv,
+  type Setting,
+  withParentSecrets,
+} from './environment.ts';
 import { type Pinned, parsePinned, pinnedText } from './pinned.ts';
 import { runContext } from './run-scope.ts';
 
@@ -20,7 +27,11 @@ export interface OpenedEnvironment extends RunEnvironment {
 const none: Variables = new Map();
 
 /** Reads the run's secrets, unlocks its journal with them, and puts its variables together. It changes nothing. */
-export async function openEnvironment(engine: Engine, journal: Journal, parent?: RunEnvironment): Promise<OpenedEnvironment> {
+export async function openEnvironment(
+  engine: Engine,
+  journal: Journal,
+  parent?: RunEnvironment,
+): Promise<OpenedEnvironment> {
   const { attempt: last, status } = journal.state;
   const attempt = status === 'running' && last ? last : { id: newAttemptId(), startedAt: Date.now() };
   const setting = (): Setting => {
@@ -33,7 +44,9 @@ export async function openEnvironment(engine: Engine, journal: Journal, parent?:
   let failures: readonly string[] = [];
   if (journal.state.workflow.secrets.length > 0) {
     const known = withParentSecrets(none, parent);
-    const draft = stored ? await withSecretsReread(setting(), parsePinned(stored, known)) : await pinEnvironment(setting());
+    const draft = stored
+      ? await withSecretsReread(setting(), parsePinned(stored, known))
+      : await pinEnvironment(setting());
     ({ values: own, failures } = await readOwnSecrets(setting(), draft));
   }
   const secrets = withParentSecrets(own, parent);
@@ -50,15 +63,25 @@ async function readOwnSecrets(setting: Setting, draft: Pinned): ReturnType<typeo
   const { workflow, origin } = setting.state;
   const { scope, workingDir } = await buildEnvironment(setting, draft, none);
   // A value that is still masked, or that is a reference nothing answered, is not the secret.
-  const isUsable = ([, value]: readonly [string, string]): boolean => !value.includes(MASK) && !(value.startsWith('${') && isWholeReference(value));
+  const isUsable = ([, value]: readonly [string, string]): boolean =>
+    !value.includes(MASK) && !(value.startsWith('${') && isWholeReference(value));
   const variables = new Map([...scope.variables].filter(isUsable));
   const dirs = [workingDir, dirname(origin.file)];
-  return readSecrets(workflow.secrets, { variables, host: setting.host.variables, dirs, settings: setting.host.settings });
+  return readSecrets(workflow.secrets, {
+    variables,
+    host: setting.host.variables,
+    dirs,
+    settings: setting.host.settings,
+  });
 }
 
 /** A pinned variable that held a secret was stored masked. It has to come from this process's environment again. */
 async function withSecretsReread(setting: Setting, pinned: Pinned): Promise<Pinned> {
   const inherited = pinned.inherited.filter(([, value]) => !value.includes(MASK));
   const fresh = await resolveRootEnv(setting, new Map(inherited), setting.host.variables);
-  return { ...pinned, inherited, env: pinned.env.map((entry, index) => (entry[1].includes(MASK) && fresh[index]) || entry) };
+  return {
+    ...pinned,
+    inherited,
+    env: pinned.env.map((entry, index) => (entry[1].includes(MASK) && fresh[index]) || entry),
+  };
 }

@@ -29,7 +29,9 @@ export function pinnedText(pinned: Pinned, secrets: Variables): string {
 
 export function parsePinned(text: string, secrets: Variables): Pinned {
   const fields: [string, { value: Json; marks: SecretMark[] }][] = JSON.parse(text);
-  return Object.fromEntries(fields.map(([field, { value, marks }]) => [field, unsealJson(value, marks, secrets)])) as unknown as Pinned;
+  return Object.fromEntries(
+    fields.map(([field, { value, marks }]) => [field, unsealJson(value, marks, secrets)]),
+  ) as unknown as Pinned;
 }
 
 /** The host variables that a field may read later, when another process may be running it. */
@@ -43,7 +45,10 @@ export function hostReads(definition: Definition, root: Workflow, host: Variable
 function lateTexts(workflow: Workflow, isRoot: boolean): string[] {
   const evals = (conditions: readonly (Condition | undefined)[]): string[] =>
     conditions.flatMap((condition) => (condition?.kind === 'eval' ? condition.text : []));
-  const atStart = [...workflow.env.map(({ value }) => value), ...workflow.params.declared.map((param) => param.eval ?? '')];
+  const atStart = [
+    ...workflow.env.map(({ value }) => value),
+    ...workflow.params.declared.map((param) => param.eval ?? ''),
+  ];
   return [
     ...(isRoot ? [] : atStart),
     ...workflow.dotenv,
@@ -59,7 +64,8 @@ function lateTexts(workflow: Workflow, isRoot: boolean): string[] {
 function secretSources(workflow: Workflow): string[] {
   const names = new Set(workflow.secrets.filter(({ provider }) => provider === 'env').map(({ key }) => key));
   for (const name of names) {
-    for (const entry of workflow.env) if (entry.name === name) for (const source of variablesIn(entry.value)) names.add(source);
+    for (const entry of workflow.env)
+      if (entry.name === name) for (const source of variablesIn(entry.value)) names.add(source);
   }
   return [...names];
 }

@@ -1,9 +1,9 @@
-import { timeText } from '../../values/time-text.ts';
 import type { RunOrigin } from '../../run/events.ts';
 import type { RunState } from '../../run/state.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { CONTEXT_FIELDS } from '../../values/context-fields.ts';
 import { definedEntries, emptyScope, type Scope, type Variables } from '../../values/scope.ts';
+import { timeText } from '../../values/time-text.ts';
 import type { Workflow } from '../../workflow/workflow.ts';
 
 /** The fields of `context` that are the same for every step of a run's attempt. */
@@ -39,7 +39,10 @@ export function contextVariables(context: Iterable<readonly [string, string]>): 
 
 /** What neither params nor `env` can change for a step. */
 export function protectedVariables(context: Variables, { params }: RunOrigin): [string, string][] {
-  return [...contextVariables(context), ...definedEntries({ DAG_PARAMS_JSON: params.json, DAGU_PARAMS_JSON: params.json })];
+  return [
+    ...contextVariables(context),
+    ...definedEntries({ DAG_PARAMS_JSON: params.json, DAGU_PARAMS_JSON: params.json }),
+  ];
 }
 
 /** Consts and params, and no variables yet. */

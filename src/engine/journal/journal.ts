@@ -113,7 +113,17 @@ export class Journal {
   private change(): RunChange {
     const { origin, createdAt, status } = this.state;
     const { key, name, id, definition, queue, labels, parent, root } = origin;
-    const identity = { key, name, id, definition, queue, labels, createdAt, parentKey: parent?.key, rootKey: root?.key ?? key };
+    const identity = {
+      key,
+      name,
+      id,
+      definition,
+      queue,
+      labels,
+      createdAt,
+      parentKey: parent?.key,
+      rootKey: root?.key ?? key,
+    };
     const summary = masked(summarise(this.state), this.secrets);
     return {
       key,

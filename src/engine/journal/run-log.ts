@@ -16,10 +16,12 @@ export class RunLog {
   ) {}
 
   events(events: readonly RunEvent[]): void {
-    this.write(events.flatMap((event) => {
-      const line = describeEvent(event);
-      return line ? { at: event.at, ...line } : [];
-    }));
+    this.write(
+      events.flatMap((event) => {
+        const line = describeEvent(event);
+        return line ? { at: event.at, ...line } : [];
+      }),
+    );
   }
 
   /** Says a thing once, however many steps give cause. */
@@ -37,7 +39,11 @@ export class RunLog {
   private write(lines: readonly LogEntry[]): void {
     if (lines.length === 0) return;
     const { name, id, places } = this.journal.state.origin;
-    const entries = lines.map((line) => ({ ...line, run: `${name}:${id}`, message: maskText(line.message, this.journal.secrets) }));
+    const entries = lines.map((line) => ({
+      ...line,
+      run: `${name}:${id}`,
+      message: maskText(line.message, this.journal.secrets),
+    }));
     for (const entry of entries) this.observer.log?.(entry);
     try {
       if (this.fd === undefined) {

@@ -57,7 +57,8 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
     }
     // Whoever loses a race must not land on a round that opened meanwhile.
     roundSeen ??= node.rounds.length;
-    if (roundSeen !== node.rounds.length) throw new Refusal('conflict', `${titleOf(node)} changed while it was being decided`);
+    if (roundSeen !== node.rounds.length)
+      throw new Refusal('conflict', `${titleOf(node)} changed while it was being decided`);
 
     const fact = factFor(journal.state, node, request);
     if (fact) journal.stage(fact);
@@ -75,14 +76,17 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
   });
   await ensureCarriedOn(engine, rootKey).catch((error) => {
     const verb = request.verb === 'push-back' ? 'pushed back' : 'completed';
-    throw new Failure(`step "${request.step}" was ${verb}, but the run could not be queued for resume: ${messageOf(error)}`);
+    throw new Failure(
+      `step "${request.step}" was ${verb}, but the run could not be queued for resume: ${messageOf(error)}`,
+    );
   });
   return outcome;
 }
 
 function factFor(state: RunState, node: StepNode, request: DecideRequest): Decision | undefined {
   if (request.on === 'task') {
-    if (request.verb === 'reject') throw new Refusal('invalid', 'a human task cannot be rejected; stop the run to abandon it');
+    if (request.verb === 'reject')
+      throw new Refusal('invalid', 'a human task cannot be rejected; stop the run to abandon it');
     return (request.verb === 'complete' ? completeTask : pushBackTask)(state, node, request);
   }
   if (request.verb === 'reject') return rejectGate(state, node, request, request.reason);

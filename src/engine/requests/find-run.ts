@@ -17,11 +17,13 @@ export interface RunAddress {
 export async function findRun({ store }: Engine, { name, id, childId }: RunAddress): Promise<RunRow> {
   const row = id === undefined ? (await store.listRuns({ name, limit: 1 }))[0] : await store.findRun(name, id);
   if (!row) {
-    const what = id === undefined ? `the latest run data for DAG "${name}"` : `run data for dag-run ID ${id} of DAG "${name}"`;
+    const what =
+      id === undefined ? `the latest run data for DAG "${name}"` : `run data for dag-run ID ${id} of DAG "${name}"`;
     throw new Refusal('not-found', `failed to find ${what}`);
   }
   const found = childId === undefined ? row : await store.findDescendant(row.rootKey, childId);
-  if (!found) throw new Refusal('not-found', `failed to find run data for sub dag-run ID ${childId} under ${name}:${row.id}`);
+  if (!found)
+    throw new Refusal('not-found', `failed to find run data for sub dag-run ID ${childId} under ${name}:${row.id}`);
   return found;
 }
 

@@ -15,7 +15,8 @@ import { declaredScope } from '../environment/run-scope.ts';
 import { newId } from '../ids.ts';
 import { Journal } from '../journal/journal.ts';
 
-export interface RunRequest extends Pick<RunOrigin, 'trigger' | 'actor' | 'scheduledAt' | 'variables' | 'parent' | 'root'> {
+export interface RunRequest
+  extends Pick<RunOrigin, 'trigger' | 'actor' | 'scheduledAt' | 'variables' | 'parent' | 'root'> {
   readonly located: Located;
   readonly id?: string;
   readonly params?: SuppliedParams;
@@ -38,7 +39,12 @@ export async function newRun(engine: Engine, request: RunRequest): Promise<Journ
   if (request.id && (await engine.store.findRun(workflow.name, id))) throw alreadyExists(workflow.name, id);
 
   const evaluate = async (text: string, earlier: ReadonlyMap<string, string>): Promise<string> =>
-    (await import('./evaluate-param.ts')).evaluateParam(text, { engine, workflow, earlier, parent: request.parentEnvironment });
+    (await import('./evaluate-param.ts')).evaluateParam(text, {
+      engine,
+      workflow,
+      earlier,
+      parent: request.parentEnvironment,
+    });
   const params = request.settledParams ?? (await settleParams(workflow.params, supplied, evaluate));
   const origin = await originOf(engine.host, request, id, params);
   if (!request.only) return Journal.create(engine.store, located, origin);
@@ -47,7 +53,11 @@ export async function newRun(engine: Engine, request: RunRequest): Promise<Journ
   const only = request.only.map((name) => findStep(state, name));
   for (const node of only) {
     const gate = undecidedGateBefore(node, only);
-    if (gate) throw new Refusal('invalid', `step "${node.id}" comes after "${gate.id}", which a person must complete; select that too`);
+    if (gate)
+      throw new Refusal(
+        'invalid',
+        `step "${node.id}" comes after "${gate.id}", which a person must complete; select that too`,
+      );
   }
   return Journal.create(engine.store, located, { ...origin, only: only.map((node) => node.id) });
 }
@@ -83,12 +93,17 @@ export async function originOf(host: Host, request: RunRequest, id: string, para
   };
 }
 
-async function placesOf(host: Host, request: RunRequest, run: Pick<RunOrigin, 'key' | 'id' | 'params'>): Promise<RunPlaces> {
+async function placesOf(
+  host: Host,
+  request: RunRequest,
+  run: Pick<RunOrigin, 'key' | 'id' | 'params'>,
+): Promise<RunPlaces> {
   const { workflow, file } = request.located;
   const { paths } = host.settings;
   const now = Date.now();
   const folder = async (written: string | undefined, fallback: string): Promise<string> => {
-    const resolved = written && (await resolveText(written, declaredScope(workflow, run.params), { host: host.variables }));
+    const resolved =
+      written && (await resolveText(written, declaredScope(workflow, run.params), { host: host.variables }));
     const base = resolved ? absolutePath(resolved, host.variables, dirname(file)) : fallback;
     return join(base, workflow.name, `dag-run_${directoryStamp(now)}_${run.id}`);
   };

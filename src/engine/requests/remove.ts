@@ -17,6 +17,7 @@ async function directoriesOf(engine: Engine, row: RunRow): Promise<string[]> {
   if (created?.type !== 'run.created') return [];
   const { logDir, dataDir, artifactsDir } = created.origin.places;
   const dirs = artifactsDir ? [logDir, dataDir, artifactsDir] : [logDir, dataDir];
-  for (const child of await engine.store.listRuns({ parentKey: row.key })) dirs.push(...(await directoriesOf(engine, child)));
+  for (const child of await engine.store.listRuns({ parentKey: row.key }))
+    dirs.push(...(await directoriesOf(engine, child)));
   return dirs;
 }

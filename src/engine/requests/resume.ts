@@ -31,7 +31,12 @@ export async function ensureCarriedOn(engine: Engine, key: string): Promise<void
   const { variables, settings } = engine.host;
   // Without the mark it is no part of a step that may have started it, and does not end with that step.
   const env = { ...Object.fromEntries(variables), ...settings.locator, [MARK_VARIABLE]: undefined };
-  const child = spawn(process.execPath, [engine.program.entry, CARRY_ON_COMMAND, key], { cwd: '/', env, detached: true, stdio: 'ignore' });
+  const child = spawn(process.execPath, [engine.program.entry, CARRY_ON_COMMAND, key], {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: 'ignore',
+  });
   await new Promise((resolve, reject) => child.on('spawn', resolve).on('error', reject));
   child.unref();
 }

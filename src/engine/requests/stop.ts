@@ -32,7 +32,8 @@ export function stopRun(engine: Engine, row: RunRow, actor?: Actor): Promise<Sto
       return { wasLive: true };
     }
     const hasProcess = status === 'running' && !isInterrupted({ status, owner: journal.owner });
-    if (!hasProcess && startedAt !== undefined) return { wasLive: true, rested: (await driveHere(engine, journal)).rested };
+    if (!hasProcess && startedAt !== undefined)
+      return { wasLive: true, rested: (await driveHere(engine, journal)).rested };
     // A run that never started has nothing to clean up, so no handler runs.
     if (!hasProcess) journal.stage({ type: 'run.ended', status: 'aborted', error: 'the run was stopped' });
     await commitAndLog(journal);

@@ -18,7 +18,9 @@ export async function runAction(body: ActionBody, attempt: StepAttempt): Promise
   if (!action) throw new Failure(`unknown action "${body.action}"`);
   const { work, place } = attempt;
   if (work.isAdopted && !action.replayable) {
-    throw new Failure(`interrupted: the engine went down during ${action.name}, which may or may not have taken effect`);
+    throw new Failure(
+      `interrupted: the engine went down during ${action.name}, which may or may not have taken effect`,
+    );
   }
   const inputs = await resolveInputs(action, body.inputs, place.scope);
   if (action.name === 'harness.run') attempt.agentDirs.add(place.cwd);
@@ -48,14 +50,20 @@ export function attemptFor(attempt: StepAttempt): Attempt {
     run: { name, id, rootName: root?.name ?? name, attemptStartedAt, scheduledAt, artifactsDir: places.artifactsDir },
     hostVariables: run.environment.host,
     feedback: pushBackOf(state, node, run.caller)?.feedback,
-    memories: { own: node.previous?.memory, inherited: node.dependencies.flatMap(({ pass }) => (pass.result?.memory === undefined ? [] : [pass.result.memory])) },
+    memories: {
+      own: node.previous?.memory,
+      inherited: node.dependencies.flatMap(({ pass }) =>
+        pass.result?.memory === undefined ? [] : [pass.result.memory],
+      ),
+    },
     keyValues: run.engine.store.keyValues,
     stdout: (chunk): void => streams.write('stdout', chunk),
     stderr: (chunk): void => streams.write('stderr', chunk),
     mask: (text): string => maskText(text, run.journal.secrets),
     launch: (launch, options): Promise<LaunchResult> =>
       streams.launch(launch, { ...options, timeoutMs: Number.isFinite(deadline) ? deadline - Date.now() : undefined }),
-    findWorkflow: async (workflow): Promise<Workflow> => findChild(run.journal.located, workflow, run.engine.host).workflow,
+    findWorkflow: async (workflow): Promise<Workflow> =>
+      findChild(run.journal.located, workflow, run.engine.host).workflow,
     async runChild(workflow, params, call): Promise<ChildResult> {
       const { runChild } = await import('./children/run-child.ts');
       return runChild(attempt, { workflow, params, call: `${work.operation.number}:${call}` });

@@ -61,7 +61,8 @@ async function conclude({ step, place }: StepAttempt, body: BodyResult, captured
   const unfinished = (): Published | undefined =>
     nonEmpty(captured.overflowed ? {} : publishAfterFailure(step.output, captured.stdout));
   if (outcome === 'skipped' || outcome === 'waiting') return { ...body, outcome, exitCode };
-  if (outcome !== 'succeeded' && outcome !== 'partially_succeeded') return { ...body, outcome, exitCode, published: unfinished() };
+  if (outcome !== 'succeeded' && outcome !== 'partially_succeeded')
+    return { ...body, outcome, exitCode, published: unfinished() };
   try {
     const published = mergePublished(await publish(step, place, captured), body.published ?? {});
     return { ...body, outcome, exitCode, published: nonEmpty(published) };
@@ -72,7 +73,8 @@ async function conclude({ step, place }: StepAttempt, body: BodyResult, captured
 
 async function publish(step: Step, place: Workplace, captured: Captured): Promise<Published> {
   const limit = place.workflow.maxOutputSize;
-  const tooLarge = (): Failure => new Failure(`output exceeded maximum size limit of ${limit} bytes; raise max_output_size, or write it to a file`);
+  const tooLarge = (): Failure =>
+    new Failure(`output exceeded maximum size limit of ${limit} bytes; raise max_output_size, or write it to a file`);
   if (captured.overflowed) throw tooLarge();
   const read = async (path: string): Promise<string> => {
     const file = resolvePath(path, place);

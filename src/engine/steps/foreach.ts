@@ -23,7 +23,8 @@ interface ItemReport {
 export async function runLoop(body: ForeachBody, attempt: StepAttempt): Promise<BodyResult> {
   const { work, place, streams, signal } = attempt;
   const operation = work.operation.number;
-  if (!work.node.pass.loop) await work.driver.record([{ type: 'loop.opened', operation, items: await entriesOf(body, place.scope) }]);
+  if (!work.node.pass.loop)
+    await work.driver.record([{ type: 'loop.opened', operation, items: await entriesOf(body, place.scope) }]);
 
   const stop = (): void => void work.driver.record([{ type: 'loop.stopped', operation }]);
   if (signal.aborted) stop();
@@ -34,7 +35,9 @@ export async function runLoop(body: ForeachBody, attempt: StepAttempt): Promise<
   const { loop } = work.node.pass;
   if (!loop) throw new Failure('the loop was reset');
   if (loop.tally.waiting > 0 && !signal.aborted) return { outcome: 'waiting' };
-  const items = await Promise.all(loop.entries.map((entry, index) => report(body, attempt, { ...entry, index }, loop.items[index])));
+  const items = await Promise.all(
+    loop.entries.map((entry, index) => report(body, attempt, { ...entry, index }, loop.items[index])),
+  );
   const outputs = items.filter(({ status }) => status === 'succeeded').map((item) => item.outputs ?? {});
   const summary = { total: items.length, succeeded: outputs.length, failed: items.length - outputs.length };
   streams.write('stdout', `${JSON.stringify({ summary, items, outputs })}\n`);
@@ -46,11 +49,17 @@ export async function runLoop(body: ForeachBody, attempt: StepAttempt): Promise<
 }
 
 async function entriesOf(body: ForeachBody, scope: Scope): Promise<LoopEntry[]> {
-  const values = typeof body.items === 'string' ? parseItems(await resolveText(body.items, scope)) : await resolveJson([...body.items], scope);
+  const values =
+    typeof body.items === 'string'
+      ? parseItems(await resolveText(body.items, scope))
+      : await resolveJson([...body.items], scope);
   if (values.length > MAX_ITEMS) throw new Failure(`foreach has ${values.length} items; the maximum is ${MAX_ITEMS}`);
   const entries = new Map<string, LoopEntry>();
   for (const [index, value] of values.entries()) {
-    const key = body.key === undefined ? String(index) : await resolveText(body.key, { ...scope, item: { as: body.as, index, value } });
+    const key =
+      body.key === undefined
+        ? String(index)
+        : await resolveText(body.key, { ...scope, item: { as: body.as, index, value } });
     if (key.trim() === '') throw new Failure(`foreach.key resolved to an empty string for item ${index}`);
     if (entries.has(key)) throw new Failure(`duplicate foreach item key "${key}"`);
     entries.set(key, { key, value });
@@ -76,8 +85,11 @@ async function report(
 ): Promise<ItemReport> {
   const { index, key } = item;
   const nodes = [...(graph?.nodes.values() ?? [])];
-  if (!graph || nodes.some(({ status }) => status === 'not_started')) return { index, key, status: 'failed', error: 'stopped' };
-  const failed = nodes.find(({ status, pass }) => status === 'failed' && !pass.tolerated) ?? nodes.find(({ status }) => status === 'aborted');
+  if (!graph || nodes.some(({ status }) => status === 'not_started'))
+    return { index, key, status: 'failed', error: 'stopped' };
+  const failed =
+    nodes.find(({ status, pass }) => status === 'failed' && !pass.tolerated) ??
+    nodes.find(({ status }) => status === 'aborted');
   if (failed) return { index, key, status: 'failed', error: failed.pass.error ?? failed.status };
   if (body.collect.size === 0) return { index, key, status: 'succeeded' };
 

@@ -5,7 +5,9 @@ import { compilePattern } from '../../values/pattern.ts';
 export async function logMatches(path: string, patterns: readonly string[]): Promise<boolean | undefined> {
   if (!existsSync(path)) return undefined;
   const tests = patterns.map((pattern) =>
-    pattern.startsWith('re:') ? compilePattern(pattern.slice(3)) : { test: (line: string): boolean => line.includes(pattern) },
+    pattern.startsWith('re:')
+      ? compilePattern(pattern.slice(3))
+      : { test: (line: string): boolean => line.includes(pattern) },
   );
   const { createInterface } = await import('node:readline');
   const input = createReadStream(path);

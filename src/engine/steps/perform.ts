@@ -8,7 +8,12 @@ import { checkPreconditions, checkRepeat } from './checks.ts';
 import { Work } from './work.ts';
 
 /** Does the I/O that an intent asked for. Whatever goes wrong becomes the operation's result. */
-export async function perform(run: OwnedRun, operation: Operation, signal: AbortSignal, driver: Driver): Promise<Result> {
+export async function perform(
+  run: OwnedRun,
+  operation: Operation,
+  signal: AbortSignal,
+  driver: Driver,
+): Promise<Result> {
   const work = new Work(run, operation, signal, driver);
   const number = operation.number;
   try {
@@ -28,7 +33,13 @@ export async function perform(run: OwnedRun, operation: Operation, signal: Abort
     const error = messageOf(thrown);
     if (operation.kind === 'round') return { type: 'round.failed', operation: number, error };
     if (operation.kind === 'attempt') {
-      return { type: 'attempt.ended', operation: number, outcome: signal.aborted ? 'aborted' : 'failed', exitCode: 1, error };
+      return {
+        type: 'attempt.ended',
+        operation: number,
+        outcome: signal.aborted ? 'aborted' : 'failed',
+        exitCode: 1,
+        error,
+      };
     }
     return { type: `${operation.kind}.ended`, operation: number, verdict: signal.aborted ? 'aborted' : 'error', error };
   }

@@ -1,10 +1,10 @@
 import type { Workplace } from '../../actions/action.ts';
-import { stepContext, stepValues } from '../../run/step-context.ts';
+import type { StepNode } from '../../run/node.ts';
 import { withEnclosing } from '../../run/node.ts';
 import { pushBackOf, pushBackVariables } from '../../run/push-back-context.ts';
+import { stepContext, stepValues } from '../../run/step-context.ts';
 import { resolveText } from '../../values/resolve.ts';
 import type { Scope, StepValues } from '../../values/scope.ts';
-import type { StepNode } from '../../run/node.ts';
 import type { OwnedRun } from '../drive/owned-run.ts';
 import { upstreamOf } from '../drive/owned-run.ts';
 import { resolveDirectory } from '../environment/environment.ts';
@@ -29,7 +29,14 @@ export async function stepPlace(work: Work, outputFile?: string): Promise<Workpl
   const own = work.operation.kind === 'check' ? Object.entries(pass.published?.variables ?? {}) : [];
   const feedback = pushBackVariables(pushBack);
 
-  const variables = new Map([...run.environment.scope.variables, ...contextVariables(named), ...extra, ...upstream, ...own, ...feedback]);
+  const variables = new Map([
+    ...run.environment.scope.variables,
+    ...contextVariables(named),
+    ...extra,
+    ...upstream,
+    ...own,
+    ...feedback,
+  ]);
   const context = new Map([...run.environment.scope.context, ...named]);
   const scope: Scope = { ...referenceScope(work, node), variables, context };
   const { workingDir } = run.environment;

@@ -15,7 +15,13 @@ export async function openRound(work: Work): Promise<Opening> {
   const { state, node, signal } = work;
   const worked = [node, ...upstreamOf(state).before(node)].flatMap(({ agentDirs }) => [...(agentDirs ?? [])]);
   const { evidenceDir: dir, artifactsDir } = state.origin.places;
-  const evidence = await recordEvidence({ dir, artifactsDir, paths: artifacts, checkouts: [...new Set(worked)], signal });
+  const evidence = await recordEvidence({
+    dir,
+    artifactsDir,
+    paths: artifacts,
+    checkouts: [...new Set(worked)],
+    signal,
+  });
   return { prompt, artifacts, evidence };
 }
 

@@ -89,11 +89,19 @@ export async function touchRedirects(step: Step, place: Workplace): Promise<void
   }
 }
 
-async function copiesOf(redirect: Redirect, place: Workplace, artifactsDir: string | undefined, isFresh: boolean): Promise<string[]> {
+async function copiesOf(
+  redirect: Redirect,
+  place: Workplace,
+  artifactsDir: string | undefined,
+  isFresh: boolean,
+): Promise<string[]> {
   const copies = redirect.path ? [await redirectPath(redirect.path, place)] : [];
   if (!redirect.artifact || !artifactsDir) return copies;
   const { confinedPath } = await import('../../actions/artifact/confine.ts');
-  const path = await confinedPath(artifactsDir, await resolveText(redirect.artifact, place.scope, { keepsDollarEscape: true }));
+  const path = await confinedPath(
+    artifactsDir,
+    await resolveText(redirect.artifact, place.scope, { keepsDollarEscape: true }),
+  );
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   // Each attempt replaces the artifact, but one that is being adopted is still writing to it.
   if (isFresh) rmSync(path, { force: true });

@@ -70,7 +70,12 @@ export class Work {
     const mark = markText(this.mark());
     const { spools, journal } = this.run;
     const adopt = (keeper: string): Promise<LaunchResult> =>
-      spools.adopt(keeper, { key, mark, secrets: journal.secrets, stopRequest: (): StopRequest | undefined => this.stopRequest() });
+      spools.adopt(keeper, {
+        key,
+        mark,
+        secrets: journal.secrets,
+        stopRequest: (): StopRequest | undefined => this.stopRequest(),
+      });
     const launcher = this.isAdopted ? await spools.launcherOf(key, this.earlierKeepers) : undefined;
     if (launcher) return adopt(launcher);
 

@@ -11,7 +11,9 @@ import { type ChildCall, type ChildOutcome, findCallable, runChild } from './run
 /** `dag.run` and `dag.enqueue`, alone or with `parallel`. */
 export async function callWorkflows(body: ChildBody, attempt: StepAttempt): Promise<BodyResult> {
   if (attempt.step.workerSelector && typeof attempt.step.workerSelector === 'object') {
-    attempt.work.run.log.notice(`step "${attempt.step.name}": worker_selector is ignored: this store has no workers, so the child runs locally`);
+    attempt.work.run.log.notice(
+      `step "${attempt.step.name}": worker_selector is ignored: this store has no workers, so the child runs locally`,
+    );
   }
   const calls = await callsOf(body, attempt);
   if (body.mode === 'enqueue') return enqueueChildren(body, calls, attempt);
@@ -31,16 +33,20 @@ async function callOne(call: ChildCall, attempt: StepAttempt): Promise<BodyResul
 
 async function fanOut(calls: readonly ChildCall[], width: number, attempt: StepAttempt): Promise<BodyResult> {
   // No child is recorded if any of them could never run.
-  if (!attempt.work.isAdopted) for (const name of new Set(calls.map((call) => call.workflow))) findCallable(attempt, name);
+  if (!attempt.work.isAdopted)
+    for (const name of new Set(calls.map((call) => call.workflow))) findCallable(attempt, name);
   const children: ChildOutcome[] = [];
   const pending = calls.entries();
   const lanes = Array.from({ length: Math.min(width, calls.length) }, async () => {
-    for (const [index, call] of pending) children[index] = await runChild(attempt, call).catch((error) => neverRan(call, error));
+    for (const [index, call] of pending)
+      children[index] = await runChild(attempt, call).catch((error) => neverRan(call, error));
   });
   await Promise.all(lanes);
 
   const succeeded = children.filter(({ status }) => status === 'succeeded' || status === 'partially_succeeded');
-  const failed = children.filter((child) => !succeeded.includes(child) && child.status !== 'waiting' && !child.wasSkipped);
+  const failed = children.filter(
+    (child) => !succeeded.includes(child) && child.status !== 'waiting' && !child.wasSkipped,
+  );
   const isWaiting = children.some(({ status }) => status === 'waiting');
   if (isWaiting && failed.length === 0 && !attempt.signal.aborted) return { outcome: 'waiting' };
   const summary = { total: children.length, succeeded: succeeded.length, failed: failed.length };
@@ -48,14 +54,26 @@ async function fanOut(calls: readonly ChildCall[], width: number, attempt: StepA
 
   attempt.signal.throwIfAborted();
   const [first] = failed;
-  if (first) throw new Failure(`parallel execution failed: ${failed.length} of ${children.length} children; the first: ${failureOf(first)}`);
+  if (first)
+    throw new Failure(
+      `parallel execution failed: ${failed.length} of ${children.length} children; the first: ${failureOf(first)}`,
+    );
   const outputsJson = canonicalJson(succeeded.map((child) => ({ ...child.variables, ...child.outputs })));
   const isPartial = succeeded.some(({ status }) => status === 'partially_succeeded');
   return { outcome: isPartial ? 'partially_succeeded' : 'succeeded', published: { outputsJson } };
 }
 
 function neverRan({ workflow }: ChildCall, error: unknown): ChildOutcome {
-  return { name: workflow, id: '', status: 'failed', error: messageOf(error), params: '', variables: {}, outputs: {}, wasSkipped: false };
+  return {
+    name: workflow,
+    id: '',
+    status: 'failed',
+    error: messageOf(error),
+    params: '',
+    variables: {},
+    outputs: {},
+    wasSkipped: false,
+  };
 }
 
 function reportOf({ name, id, params, variables, outputs, status }: ChildOutcome): JsonObject {

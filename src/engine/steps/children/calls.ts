@@ -19,9 +19,13 @@ export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<Ch
   if (!body.parallel) return [await callIn(scope, body, attempt, passed)];
 
   const { items: written } = body.parallel;
-  const items = typeof written === 'string' ? splitParallelItems(await resolveText(written, scope)) : await resolveJson([...written], scope);
+  const items =
+    typeof written === 'string'
+      ? splitParallelItems(await resolveText(written, scope))
+      : await resolveJson([...written], scope);
   if (items.length === 0) throw new Failure('parallel execution requires at least one item');
-  if (items.length > MAX_ITEMS) throw new Failure(`parallel execution exceeds maximum limit: ${items.length} items (the most is ${MAX_ITEMS})`);
+  if (items.length > MAX_ITEMS)
+    throw new Failure(`parallel execution exceeds maximum limit: ${items.length} items (the most is ${MAX_ITEMS})`);
 
   const calls = new Map<string, ChildCall>();
   for (const item of items) {
@@ -35,7 +39,12 @@ export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<Ch
   return [...calls.values()];
 }
 
-async function callIn(scope: Scope, body: ChildBody, { work }: StepAttempt, variables?: ChildCall['variables']): Promise<ChildCall> {
+async function callIn(
+  scope: Scope,
+  body: ChildBody,
+  { work }: StepAttempt,
+  variables?: ChildCall['variables'],
+): Promise<ChildCall> {
   const written = await resolveSuppliedParams(body.params ?? [], (text) => resolveText(text, scope));
   // What a model chose is data: it comes after the step's own params and is never resolved.
   const chosen = work.node.chosen?.args;

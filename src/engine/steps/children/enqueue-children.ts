@@ -1,14 +1,18 @@
+import { Failure } from '../../../values/failure.ts';
 import type { JsonObject } from '../../../values/json.ts';
 import { resolveText } from '../../../values/resolve.ts';
 import { maskText } from '../../../values/secrets.ts';
-import { Failure } from '../../../values/failure.ts';
 import type { ChildBody } from '../../../workflow/step.ts';
 import { enqueueRun } from '../../requests/enqueue.ts';
 import type { BodyResult, StepAttempt } from '../body.ts';
 import { type ChildCall, childId, findCallable } from './run-child.ts';
 
 /** Queues runs that have no parent. Their ids are derived, so doing this again after a crash queues nothing twice. */
-export async function enqueueChildren(body: ChildBody, calls: readonly ChildCall[], attempt: StepAttempt): Promise<BodyResult> {
+export async function enqueueChildren(
+  body: ChildBody,
+  calls: readonly ChildCall[],
+  attempt: StepAttempt,
+): Promise<BodyResult> {
   const { work, place, streams, signal } = attempt;
   const { engine, journal } = work.run;
   const queue = body.queue && (await resolveText(body.queue, place.scope));
@@ -17,16 +21,35 @@ export async function enqueueChildren(body: ChildBody, calls: readonly ChildCall
   for (const { call, located } of targets) {
     signal.throwIfAborted();
     if (call.params.values.some(({ value }) => maskText(value, journal.secrets) !== value)) {
-      throw new Failure(`a secret cannot be a param of a queued run, which would store it; declare it under the secrets of "${call.workflow}"`);
+      throw new Failure(
+        `a secret cannot be a param of a queued run, which would store it; declare it under the secrets of "${call.workflow}"`,
+      );
     }
     const id = childId(attempt, call);
     const existing = await engine.store.findRun(located.workflow.name, id);
-    const request = { located, id, params: call.params, variables: call.variables, queue, trigger: 'subdag' as const, actor: work.state.origin.actor };
+    const request = {
+      located,
+      id,
+      params: call.params,
+      variables: call.variables,
+      queue,
+      trigger: 'subdag' as const,
+      actor: work.state.origin.actor,
+    };
     const row = existing ?? (await enqueueRun(engine, request));
     const { name, params, status } = row;
-    runs.push({ name, dagRunId: id, ...(params && { params }), queue: row.queue, status, ...(existing && { alreadyExists: true }) });
+    runs.push({
+      name,
+      dagRunId: id,
+      ...(params && { params }),
+      queue: row.queue,
+      status,
+      ...(existing && { alreadyExists: true }),
+    });
   }
-  const report = body.parallel ? { summary: { total: runs.length, queued: runs.filter((run) => !run.alreadyExists).length }, runs } : runs[0];
+  const report = body.parallel
+    ? { summary: { total: runs.length, queued: runs.filter((run) => !run.alreadyExists).length }, runs }
+    : runs[0];
   streams.write('stdout', `${JSON.stringify(report, null, 2)}\n`);
   return {};
 }

@@ -1,6 +1,6 @@
 import type { ChildResult } from '../../../actions/action.ts';
-import { withEnclosing } from '../../../run/node.ts';
 import { hasWork } from '../../../run/next.ts';
+import { withEnclosing } from '../../../run/node.ts';
 import { pushBackOf } from '../../../run/push-back-context.ts';
 import { exportedOutputs, runVariables } from '../../../run/run-outputs.ts';
 import { isFinished, isSuccess } from '../../../run/status.ts';
@@ -47,7 +47,9 @@ export function findCallable({ work: { run } }: StepAttempt, name: string): Loca
   const located = findChild(run.journal.located, name, run.engine.host);
   const { steps, type } = located.workflow;
   if (steps.some((step) => step.body.kind === 'task' && !(type === 'agent' && step.name === 'ask_user'))) {
-    throw new Failure(`human task steps are not allowed in sub-DAGs, and "${name}" has one; move the task to the root workflow`);
+    throw new Failure(
+      `human task steps are not allowed in sub-DAGs, and "${name}" has one; move the task to the root workflow`,
+    );
   }
   return located;
 }
@@ -64,14 +66,16 @@ export async function runChild(attempt: StepAttempt, call: ChildCall): Promise<C
         if (signal.aborted) child.stage({ type: 'run.stopped', signal: stopSignal(attempt) });
         const taken = await takeRun(engine, child, { caller });
         if ('problem' in taken) throw new Failure(taken.problem);
-        const stop = (): void => void engine.drivers.get(child.key)?.record([{ type: 'run.stopped', signal: stopSignal(attempt) }]);
+        const stop = (): void =>
+          void engine.drivers.get(child.key)?.record([{ type: 'run.stopped', signal: stopSignal(attempt) }]);
         if (signal.aborted) stop();
         signal.addEventListener('abort', stop);
         await taken.rested.finally(() => signal.removeEventListener('abort', stop));
       } else if (child.secrets.size === 0) {
         await openEnvironment(engine, child, work.run.environment);
       }
-      for (const node of child.state.steps.nodes.values()) for (const dir of node.agentDirs ?? []) attempt.agentDirs.add(dir);
+      for (const node of child.state.steps.nodes.values())
+        for (const dir of node.agentDirs ?? []) attempt.agentDirs.add(dir);
       return outcomeOf(child, work.run);
     } catch (error) {
       // A person decided something in the child meanwhile.
@@ -132,7 +136,8 @@ async function createChild(attempt: StepAttempt, call: ChildCall, id: string): P
 
 function checkRecursion(run: OwnedRun, { workflow }: Located): void {
   const callers: string[] = [];
-  for (let each: OwnedRun | undefined = run; each; each = each.caller?.run) callers.push(each.journal.state.origin.name);
+  for (let each: OwnedRun | undefined = run; each; each = each.caller?.run)
+    callers.push(each.journal.state.origin.name);
   if (callers.includes(workflow.name)) run.recursion.calls += 1;
   const hint = `does "${workflow.name}" call itself for ever?`;
   if (callers.length > MAX_DEPTH) throw new Failure(`exceeds the "child depth" limit of ${MAX_DEPTH} levels; ${hint}`);
