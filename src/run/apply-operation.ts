@@ -50,6 +50,7 @@ export function applyResult(state: RunState, event: Timed<Result>): void {
   state.operations.delete(operation.number);
   const { node } = operation;
   if (node && event.type === 'attempt.ended') recordAttempt(node, event);
+  if (event.type === 'attempt.ended' && event.memory !== undefined) state.memories.push(event.memory);
   if (operation.cancelled === 'discarded') {
     state.discardedOperations -= 1;
   } else if (!node) {

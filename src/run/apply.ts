@@ -74,6 +74,7 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
     operations: new Map(),
     operationCount: 0,
     discardedOperations: 0,
+    memories: [],
     refusals: [],
     hasVariables: false,
     hasChildren: false,

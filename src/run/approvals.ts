@@ -1,8 +1,8 @@
 import { Refusal } from '../values/failure.ts';
 import { textOf } from '../values/json-text.ts';
-import { isReservedFeedbackName } from '../workflow/feedback-names.ts';
 import type { Answer } from '../workflow/forms/answer.ts';
 import type { Approval } from '../workflow/step.ts';
+import { isReservedFeedbackName } from '../workflow/steps/task-body.ts';
 import { asFeedback, byteSize, checkOpen, type DecisionRequest, titleOf } from './decisions.ts';
 import type { Decision } from './events.ts';
 import type { StepNode } from './node.ts';

@@ -1,3 +1,4 @@
+import type { Json } from '../values/json.ts';
 import type { Workflow } from '../workflow/workflow.ts';
 import type { Actor, Phase, RunOrigin, Trigger, Verdict } from './events.ts';
 import type { Graph, StepNode } from './node.ts';
@@ -75,6 +76,8 @@ export interface RunState {
   operationCount: number;
   discardedOperations: number;
   lastLaunchAt?: number;
+  /** What each attempt so far has asked to have kept, such as a chat's messages. */
+  readonly memories: Json[];
   readonly refusals: RefusedDecision[];
   /** Whether any step has published a variable; until then, no step needs to look for them. */
   hasVariables: boolean;

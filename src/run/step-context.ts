@@ -1,5 +1,4 @@
-import { canonicalJson } from '../values/json-text.ts';
-import { outputsOf } from '../values/outputs/publish.ts';
+import { stepValuesOf } from '../values/outputs/publish.ts';
 import { definedEntries, type StepValues } from '../values/scope.ts';
 import { calledHandler } from './handlers.ts';
 import { type StepLogs, stepLogs } from './log-paths.ts';
@@ -67,10 +66,6 @@ export function stepValues(state: RunState, node: StepNode): StepValues {
     stdoutPath: logs?.stdout,
     stderrPath: logs?.stderr,
     exitCode: result?.exitCode,
-    output: published.output,
-    outputs: new Map(Object.entries(published.outputs ?? {})),
-    get outputsJson(): string | undefined {
-      return published.outputsJson ?? (published.outputs && canonicalJson(outputsOf(published)));
-    },
+    ...stepValuesOf(published),
   };
 }

@@ -8,12 +8,8 @@ export interface JqCall {
   readonly flags: string[];
 }
 
-/** jq prints results only when the whole program succeeded. */
-export type JqEnding = { readonly stdout: string } | { readonly error: string };
-
-interface JqInstance {
-  raw(stdin: string, program: string, flags: string[]): Promise<string>;
-}
+/** What jq printed, or how it crashed. It prints results only when the whole program succeeded. */
+export type JqEnding = { readonly stdout: string; readonly stderr: string } | { readonly crash: string };
 
 /** The program goes on jq's stack, and overflowing that would corrupt its memory. */
 const MAX_PROGRAM_BYTES = 512 * 1024;
@@ -31,7 +27,7 @@ export function prepareJq(program: string, inputJson: string, args: JsonObject, 
     if (!/^[A-Za-z_]\w*$/.test(name)) throw new Failure(`jq: ${JSON.stringify(name)} is not a valid variable name`);
     return `.[0]["${name}"] as $${name} | `;
   });
-  // The results are gathered and counted first: jq-wasm drops an error that follows any output.
+  // The results are gathered and counted first: that bounds them by jq's memory, and tells no result from a halt.
   const lines = [
     `{} as $ENV | {positional: [], named: .[0]} as $ARGS | ${bindings.join('')}.[1] | ` +
       '[label $__halt | def env: {}; def halt: break $__halt; def __main:',
@@ -50,32 +46,34 @@ export function prepareJq(program: string, inputJson: string, args: JsonObject, 
 
 /** The results as jq printed them, with no final newline. */
 export function jqOutput(call: JqCall, ending: JqEnding): string {
-  if ('error' in ending) throw new Failure(`jq: ${explain(ending.error, call)}`);
-  if (ending.stdout === '') throw new Failure('jq: the program stopped with halt_error');
+  if ('crash' in ending) {
+    throw new Failure(`jq: the program ran out of memory, or its data is nested too deeply (${ending.crash})`);
+  }
+  if (ending.stdout === '')
+    throw new Failure(`jq: ${explain(ending.stderr, call) || 'the program stopped with halt_error'}`);
   const countEnd = ending.stdout.indexOf('\n');
   return countEnd < 0 ? '' : ending.stdout.slice(countEnd + 1);
 }
 
 function explain(error: string, call: JqCall): string {
-  if (/^RuntimeError|^RangeError/.test(error)) return 'the program ran out of memory, or its data is nested too deeply';
-  const compileError = /^Error: jq: error: (.*) at <top-level>, line (\d+)/.exec(error);
-  if (!compileError) return error.replace(/^Error: /, '').replace(/^jq: error \(at [^)]*\):? /m, '');
+  const compileError = /^jq: error: (.*) at <top-level>, line (\d+)/.exec(error);
+  if (!compileError) return error.replace(/^jq: error \(at [^)]*\):? /m, '');
   const [, reason = '', line] = compileError;
   if (Number(line) >= call.program.split('\n').length) return 'invalid program: syntax error, unexpected end';
-  return `invalid program: line ${Number(line) - 1}: ${reason.replace(' (Unix shell quoting issues?)', '')}`;
+  return `invalid program: line ${Number(line) - 1}: ${reason}`;
 }
 
 async function callJq(call: JqCall): Promise<JqEnding> {
-  // The package's shared instance leaks stack on every call and stays broken after a crash, so each call gets its own.
-  const { default: createJq } = await import('jq-wasm/dist/build/jq.js');
-  const jq: JqInstance = await createJq();
-  // biome-ignore lint/style/noRestrictedGlobals: jq-wasm writes jq's exit status there, which has to be undone.
+  const { loadJq } = await import('jq-wasm');
+  // An instance stays broken after a crash, so each call gets its own.
+  const jq = await loadJq();
+  // biome-ignore lint/style/noRestrictedGlobals: jq-wasm sets the exit code to 0, which has to be undone.
   const host = process;
   const { exitCode } = host;
   try {
-    return { stdout: await jq.raw(call.stdin, call.program, call.flags) };
+    return jq.raw(call.stdin, call.program, call.flags);
   } catch (error) {
-    return { error: String(error) };
+    return { crash: String(error) };
   } finally {
     host.exitCode = exitCode;
   }

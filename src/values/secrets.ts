@@ -33,14 +33,17 @@ export function unseal(text: string, spans: readonly SecretSpan[], secrets: Vari
   return restoreSpans(text, spans, secrets);
 }
 
-/** Seals every string and key, and each number that is a secret. */
-export function sealJson(value: Json, secrets: Variables): { value: Json; marks: SecretMark[] } {
-  const sealing: Sealing = { forms: secretForms(secrets), path: [], marks: [] };
+/** Seals every string and key, and each number that is a secret. Keys are not searched for secrets shorter than `inKeysFrom`. */
+export function sealJson(value: Json, secrets: Variables, inKeysFrom = 0): { value: Json; marks: SecretMark[] } {
+  const forms = secretForms(secrets);
+  const keyForms = inKeysFrom > 0 ? forms.filter(({ text }) => text.length >= inKeysFrom) : forms;
+  const sealing: Sealing = { forms, keyForms, path: [], marks: [] };
   return { value: sealing.forms.length === 0 ? value : sealValue(value, sealing), marks: sealing.marks };
 }
 
 interface Sealing {
   readonly forms: readonly SecretForm[];
+  readonly keyForms: readonly SecretForm[];
   readonly path: (string | number)[];
   readonly marks: SecretMark[];
 }
@@ -73,7 +76,7 @@ function sealObject(object: JsonObject, sealing: Sealing): JsonObject {
   const taken = new Set(Object.keys(object));
   let clashes = 1;
   const entries = Object.entries(object).map(([original, value]): [string, Json] => {
-    const { text, spans } = sealForms(original, sealing.forms);
+    const { text, spans } = sealForms(original, sealing.keyForms);
     let key = text;
     if (spans.length > 0) {
       while (taken.has(key)) key = `${text}#${++clashes}`;

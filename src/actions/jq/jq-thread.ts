@@ -6,8 +6,8 @@ import type { JqCall, JqEnding } from '../../values/jq.ts';
 const THREAD_SOURCE = `
   const { parentPort, workerData: { library, call } } = require('node:worker_threads');
   require(library).raw(call.stdin, call.program, call.flags).then(
-    (stdout) => parentPort.postMessage({ stdout }),
-    (error) => parentPort.postMessage({ error: String(error) }),
+    (ending) => parentPort.postMessage(ending),
+    (error) => parentPort.postMessage({ crash: String(error) }),
   );
 `;
 

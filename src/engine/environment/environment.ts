@@ -39,9 +39,7 @@ export interface Setting {
 export async function pinEnvironment(setting: Setting): Promise<Pinned> {
   const { host, located, parent } = setting;
   const { settings, variables, cwd } = host;
-  const inherited =
-    parent?.scope.inherited ??
-    new Map([...inheritedVariables(variables, settings), ...Object.entries(settings.locator)]);
+  const inherited = parent?.scope.inherited ?? inheritedVariables(variables, settings);
   return {
     inherited: [...inherited],
     host: parent ? [] : hostReads(located.definition, located.workflow, variables),

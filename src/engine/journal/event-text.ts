@@ -10,6 +10,9 @@ const STRUCTURE = new Set(
   ),
 );
 
+/** A shorter one is far more likely to be part of a field's own name, such as `values`, and masking that would hide the field. */
+const SHORTEST_SECRET_IN_KEY = 10;
+
 /** An event as it is stored: its secrets masked, and beside it which one stood where. */
 export function eventText(event: RunEvent, secrets: Variables): string {
   if (secrets.size === 0) return JSON.stringify(event);
@@ -18,7 +21,7 @@ export function eventText(event: RunEvent, secrets: Variables): string {
   const marks: Record<string, SecretMark[]> = {};
   for (const [field, value] of Object.entries(holder)) {
     if (holder === stored ? STRUCTURE.has(field) : field !== 'params' && field !== 'variables') continue;
-    const sealed = sealJson(value, secrets);
+    const sealed = sealJson(value, secrets, SHORTEST_SECRET_IN_KEY);
     holder[field] = sealed.value;
     if (sealed.marks.length > 0) marks[field] = sealed.marks;
   }

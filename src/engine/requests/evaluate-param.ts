@@ -3,6 +3,7 @@ import type { LaunchResult } from '../../process/launch.ts';
 import { MARK_VARIABLE } from '../../process/mark.ts';
 import { failedLaunch } from '../../process/protocol.ts';
 import type { Variables } from '../../values/scope.ts';
+import { maskText } from '../../values/secrets.ts';
 import type { Workflow } from '../../workflow/workflow.ts';
 import type { Engine } from '../engine.ts';
 import { defaultShellOf, type RunEnvironment } from '../environment/environment.ts';
@@ -27,6 +28,7 @@ export function evaluateParam(text: string, { engine, workflow, earlier, parent 
     defaultShell: parent?.defaultShell ?? defaultShellOf(engine.host),
     hostVariables: host,
     privatePath: (name): string => keeper.privatePath(name),
+    mask: (output): string => maskText(output, parent?.secrets ?? new Map()),
     routerValue: (): undefined => undefined,
     async probe(launch, { timeoutMs }): Promise<LaunchResult> {
       const key = newId();

@@ -3,7 +3,7 @@ import { catalog } from '../../actions/catalog.ts';
 import type { LaunchResult } from '../../process/launch.ts';
 import { pushBackOf } from '../../run/push-back-context.ts';
 import { Failure } from '../../values/failure.ts';
-import type { JsonObject } from '../../values/json.ts';
+import type { Json, JsonObject } from '../../values/json.ts';
 import { publishValues } from '../../values/outputs/publish.ts';
 import { resolveJson } from '../../values/resolve.ts';
 import type { Scope } from '../../values/scope.ts';
@@ -52,6 +52,7 @@ export function attemptFor(attempt: StepAttempt): Attempt {
     feedback: pushBackOf(state, node, run.caller)?.feedback,
     memories: {
       own: node.previous?.memory,
+      stored: async (): Promise<Json[]> => work.state.memories,
       inherited: node.dependencies.flatMap(({ pass }) =>
         pass.result?.memory === undefined ? [] : [pass.result.memory],
       ),

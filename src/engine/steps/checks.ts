@@ -6,6 +6,7 @@ import { hasReferencedPace } from '../../run/pacing.ts';
 import { Failure } from '../../values/failure.ts';
 import { resolveText } from '../../values/resolve.ts';
 import type { Scope } from '../../values/scope.ts';
+import { maskText } from '../../values/secrets.ts';
 import type { Condition, Pacing, Quantity } from '../../workflow/step.ts';
 import { runPlace, stepPlace } from './place.ts';
 import { touchRedirects } from './streams.ts';
@@ -45,6 +46,7 @@ export function probePlace(work: Work, place: Workplace): ProbePlace {
     ...place,
     step: node?.step,
     hostVariables: work.run.environment.host,
+    mask: (text): string => maskText(text, work.run.journal.secrets),
     routerValue: (router: string): string | undefined => node?.graph.nodes.get(router)?.pass.result?.routed,
     probe(launch, { captures, timeoutMs }): Promise<LaunchResult> {
       const stdout = { copies: [], captureLimit: captures ? place.workflow.maxOutputSize : undefined };

@@ -1,11 +1,13 @@
 import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Workplace } from '../../actions/action.ts';
+import { confine } from '../../actions/artifact/confine.ts';
 import { resolvePath } from '../../actions/paths.ts';
 import type { Launch, LaunchResult } from '../../process/launch.ts';
 import { OutputSink, type StreamPlan } from '../../process/output-sink.ts';
 import type { StepLogs } from '../../run/log-paths.ts';
 import { logsOf } from '../../run/step-context.ts';
+import { normaliseArtifactPath } from '../../values/artifact-path.ts';
 import { Failure } from '../../values/failure.ts';
 import { capturedStreams } from '../../values/outputs/publish.ts';
 import { resolveText } from '../../values/resolve.ts';
@@ -97,11 +99,8 @@ async function copiesOf(
 ): Promise<string[]> {
   const copies = redirect.path ? [await redirectPath(redirect.path, place)] : [];
   if (!redirect.artifact || !artifactsDir) return copies;
-  const { confinedPath } = await import('../../actions/artifact/confine.ts');
-  const path = await confinedPath(
-    artifactsDir,
-    await resolveText(redirect.artifact, place.scope, { keepsDollarEscape: true }),
-  );
+  const written = await resolveText(redirect.artifact, place.scope, { keepsDollarEscape: true });
+  const { absolute: path } = await confine(normaliseArtifactPath(written), artifactsDir);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   // Each attempt replaces the artifact, but one that is being adopted is still writing to it.
   if (isFresh) rmSync(path, { force: true });

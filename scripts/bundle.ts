@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type BuildOptions, build, type Metafile } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
+
+const root = join(import.meta.dirname, '..');
+
+/** What every command needs is bundled, and so is a development dependency. The rest loads when it is used. */
+const common: BuildOptions = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  format: 'cjs',
+  external: Object.keys(manifest.dependencies),
+  // Code that runs through `vm.Script` cannot use `import()`.
+  supported: { 'dynamic-import': false },
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: 'none',
+  metafile: true,
+  logLevel: 'warning',
+};
+
+/** Builds the command into a directory, and returns the path of its executable. */
+export async function bundle(outDir: string): Promise<string> {
+  rmSync(outDir, { recursive: true, force: true });
+  const main = join(outDir, 'main.cjs');
+  const executable = join(outDir, 'reprise.cjs');
+  const [{ metafile }] = await Promise.all([
+    build({
+      ...common,
+      entryPoints: ['src/cli/main.ts'],
+      outfile: main,
+      banner: { js: '(function (module, exports, require, __filename, __dirname) {"use strict";' },
+      footer: { js: '})' },
+    }),
+    build({ ...common, entryPoints: ['src/process/keeper/main.ts'], outfile: join(outDir, 'keeper.cjs') }),
+  ]);
+  const id = createHash('sha256').update(readFileSync(main)).digest('hex').slice(0, 12);
+  await build({
+    ...common,
+    entryPoints: ['src/launcher/reprise.ts'],
+    outfile: executable,
+    banner: { js: '#!/usr/bin/env node' },
+    define: { BUILD_ID: JSON.stringify(id) },
+  });
+  chmodSync(executable, 0o755);
+  writeFileSync(join(outDir, 'THIRD-PARTY-LICENSES.txt'), bundledLicences(metafile));
+  return executable;
+}
+
+function bundledLicences(metafile?: Metafile): string {
+  const packages = Object.keys(metafile?.inputs ?? {}).flatMap(
+    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
+  return [...new Set(packages)]
+    .sort()
+    .map((dir) => {
+      const file = readdirSync(join(root, dir)).find((name) => /^licen[cs]e/i.test(name));
+      if (!file) throw new Error(`${dir} is bundled, but has no licence file`);
+      return `${dir.replace(/.*node_modules\//, '')}\n\n${readFileSync(join(root, dir, file), 'utf8')}`;
+    })
+    .join('\n\n');
+}

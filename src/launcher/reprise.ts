@@ -1,0 +1,48 @@
+// The `reprise` executable. It runs the main bundle through V8's code cache, which saves a third of a short command.
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+import type { main } from '../cli/main.ts';
+
+const bundle = join(__dirname, 'main.cjs');
+const cacheFile = join(__dirname, `main.${BUILD_ID}.${process.versions.node}.cache`);
+
+/** The hash of the main bundle. V8 checks only the length of the source that a cache was made from. */
+declare const BUILD_ID: string;
+
+function readCache(): Buffer | undefined {
+  try {
+    return readFileSync(cacheFile);
+  } catch {
+    return undefined;
+  }
+}
+
+function writeCache(script: Script): void {
+  try {
+    writeFileSync(`${cacheFile}.${process.pid}`, script.createCachedData());
+    renameSync(`${cacheFile}.${process.pid}`, cacheFile);
+  } catch {
+    // An installation that cannot be written to is only a little slower.
+  }
+}
+
+function drained(stream: NodeJS.WriteStream): Promise<unknown> {
+  return new Promise((resolve) => (stream.writableLength === 0 ? resolve(undefined) : stream.write('', resolve)));
+}
+
+async function launch(): Promise<void> {
+  const cachedData = readCache();
+  const script = new Script(readFileSync(bundle, 'utf8'), { filename: bundle, cachedData });
+  const loaded = { exports: {} as { main: typeof main } };
+  script.runInThisContext()(loaded, loaded.exports, require, bundle, __dirname);
+
+  const argv = process.argv.slice(2);
+  const code = await loaded.exports.main({ entry: __filename, keeper: join(__dirname, 'keeper.cjs') }, argv);
+  // A cache holds the functions that have run, and no command runs more of them than a `start` that works.
+  if ((!cachedData || script.cachedDataRejected) && argv[0] === 'start' && code === 0) writeCache(script);
+  await Promise.all([drained(process.stdout), drained(process.stderr)]);
+  process.exit(code);
+}
+
+void launch();
