@@ -5,8 +5,9 @@ import type { Site } from './site.ts';
 export interface ActionPlace {
   /** The site of `with`. */
   readonly site: Site;
+  /** With its custom action expanded, its defaults applied, and its runtime name as `name`. */
   readonly step: JsonObject;
-  /** The document's root, over the base config. */
+  /** The document's root, over the base config, with the workflow's name as `name`. */
   readonly root: JsonObject;
 }
 

@@ -6,7 +6,7 @@ import { type FileLoading, loadDocuments } from './root/documents.ts';
 import type { LoadedDocument } from './root/load-document.ts';
 import { Abandoned, Report } from './source/report.ts';
 import type { WorkflowSource } from './source/workflow-source.ts';
-import { loadObjectSchema } from './steps/outputs.ts';
+import { loadObjectSchema } from './steps/object-schema.ts';
 import type { WorkflowFile } from './workflow.ts';
 
 export type { WorkflowSource } from './source/workflow-source.ts';

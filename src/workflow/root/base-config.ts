@@ -23,27 +23,30 @@ export function checkRoot(document: Field, keys: Keys): Field {
 }
 
 /** Gives the base config that lies under a document. Each file is read once, however many documents there are. */
-export function baseConfigs(source: WorkflowSource, keys: Keys): (root: Field) => Field | undefined {
-  const files = new Map<string, Field | undefined>();
-
-  function read(path: string | undefined, user: Field): Field | undefined {
-    if (path === undefined || path === source.path) return undefined;
-    if (!files.has(path)) {
-      const text = user.attempt(() => source.readFile(path));
-      const document = text === undefined ? undefined : readDocuments(path, text, user.report).find(isWritten);
-      if (document && !isObject(document.value)) document.error('the base config must be a mapping');
-      files.set(path, document && checkRoot(document, keys).without('name', 'steps'));
-    }
-    return files.get(path);
-  }
+export function baseConfigs(source: WorkflowSource, keys: Keys, user: Field): (root: Field) => Field | undefined {
+  const byWorkspace = new Map<string | undefined, Field | undefined>();
+  const base = readBase(source.baseConfigPath, source, user);
 
   return (root) => {
-    const base = read(source.baseConfigPath, root);
     const workspace = workspaceOf(root.get('labels') || root.get('tags') || !base ? root : base);
-    const path = workspace && source.workflowsDir && `${source.workflowsDir}/workspaces/${workspace}/base.yaml`;
-    const workspaceBase = read(path || undefined, root);
-    return base && workspaceBase ? workspaceOver(base, workspaceBase) : (workspaceBase ?? base);
+    if (!byWorkspace.has(workspace)) {
+      const path = workspace && source.workflowsDir && `${source.workflowsDir}/workspaces/${workspace}/base.yaml`;
+      const upper = readBase(path || undefined, source, root);
+      // They are checked together, because a workspace may give only part of a map.
+      const merged = base && upper ? workspaceOver(base, upper) : (upper ?? base);
+      byWorkspace.set(workspace, merged && checkRoot(merged, keys).without('name', 'steps'));
+    }
+    return byWorkspace.get(workspace);
   };
+}
+
+/** `user` is blamed for a file that cannot be read. */
+function readBase(path: string | undefined, source: WorkflowSource, user: Field): Field | undefined {
+  if (path === undefined || path === source.path) return undefined;
+  const text = user.attempt(() => source.readFile(path));
+  const document = text === undefined ? undefined : readDocuments(path, text, user.report).find(isWritten);
+  if (document && !isObject(document.value)) document.error('the base config must be a mapping');
+  return document;
 }
 
 function isWritten({ value = null }: Field): boolean {

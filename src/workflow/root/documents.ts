@@ -32,8 +32,10 @@ export function loadDocuments(source: WorkflowSource, { catalog, report, strict 
     const message = 'yaml stream must contain at least one DAG document';
     report.add({ file: source.path, line: 1, column: 1, field: '', message });
   }
+  const [entry] = documents;
+  if (!entry) return [];
   const keys = rootKeysFor(catalog);
-  const baseOf = baseConfigs(source, keys);
+  const baseOf = baseConfigs(source, keys, entry.field);
   const names = new Set<string>();
   return documents.map(({ field, label }, index) => {
     const own = checkRoot(field, keys);

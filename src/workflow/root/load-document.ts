@@ -43,7 +43,8 @@ export function loadDocument(
   catalog: ActionCatalog,
 ): LoadedDocument {
   const { name, field, own, base } = document;
-  const root = base ? overBase(base, own) : own;
+  const named = own.mapOf([...own.entries(), ['name', own.at('name').holding(name)]]);
+  const root = base ? overBase(base, named) : named;
   const type = typeOf(root);
   const settings = loadSettings(root);
   const values = {
@@ -59,7 +60,8 @@ export function loadDocument(
   for (const section of ['actions', 'step_types'].filter((key) => !own.has(key))) {
     for (const [faulty] of field.at(section).entries()) customActions.set(faulty, undefined);
   }
-  const loading: Loading = { catalog, root, type, customActions, defaults: loadDefaults(root.get('defaults')) };
+  const defaults = loadDefaults(root.get('defaults'));
+  const loading: Loading = { catalog, root, type, customActions, defaults, hash: source.hash };
   const graph = loadGraph(root.at('steps'), loading);
   const handlers = loadHandlers(loading);
   const steps = graph.steps.map(({ step }) => step);

@@ -43,8 +43,16 @@ function explain(error: YAMLException, events: readonly Event[], text: string): 
   if (error.reason.includes('maxDepth')) return limitMessage('nesting');
   if (error.reason.includes('maxTotalMergeKeys')) return limitMessage('alias expansion');
   if (error.reason.includes('null byte')) return 'invalid YAML: the file holds a null byte; save it as UTF-8 text';
-  if (error.reason !== 'duplicated mapping key') return `invalid YAML: ${error.reason}`;
   const offset = error.mark?.position ?? 0;
+  if (error.reason !== 'duplicated mapping key') return `invalid YAML: ${error.reason}${likelyCause(text, offset)}`;
   const key = events.find((event) => event.type === EVENT_ID.SCALAR && event.valueStart >= offset);
   return `invalid YAML: mapping key "${key?.type === EVENT_ID.SCALAR ? getScalarValue(text, key) : ''}" already defined`;
+}
+
+/** The parser says where it gave up, which for these slips does not tell the author what to change. */
+function likelyCause(text: string, offset: number): string {
+  if (/:\u00a0|^[ -]*\u00a0/m.test(text)) return ' (the file has no-break spaces where YAML needs plain ones)';
+  if (text.startsWith('```')) return ' (remove the Markdown fence around the file)';
+  if (text.startsWith('${', offset - 1)) return ' (inside [] or {}, a value that holds "${" needs quotes)';
+  return text[offset] === ':' ? ' (check the indentation; a value that holds ": " needs quotes)' : '';
 }

@@ -5,8 +5,8 @@ import { oldStepKeys } from '../shapes/step.ts';
 import type { Field } from '../source/field.ts';
 import { inputChecker } from './custom-inputs.ts';
 import { isDaguAction } from './dagu-actions.ts';
+import { isObjectSchema } from './object-schema.ts';
 import { executorTypes } from './old-executors.ts';
-import { isObjectSchema } from './outputs.ts';
 
 /** An entry of `actions` or `step_types`. */
 export interface CustomAction {

@@ -22,20 +22,24 @@ export function inputChecker(schema: JsonObject): Check {
 }
 
 /** The schema, changed to let through each part of the value that is only known at run time. */
-function exempting(written: Json, value: Json, root: JsonObject): Json {
+function exempting(written: Json, value: Json, root: JsonObject, inList = false): Json {
   const schema = followReference(written, root);
   if (!isObject(schema)) return written;
-  if (typeof value === 'string') return isDeferred(value, schema) ? { anyOf: [written, { const: value }] } : written;
+  if (typeof value === 'string') {
+    if (!isDeferred(value, schema)) return written;
+    // The items of a list share one rule, which must still bind the others.
+    return inList ? { const: value } : {};
+  }
   if (Array.isArray(value)) {
     const { items = true } = schema;
-    const exempt = value.map((item) => exempting(items, item, root)).filter((item) => item !== items);
+    const exempt = value.map((item) => exempting(items, item, root, true)).filter((item) => item !== items);
     return exempt.length > 0 ? { ...schema, items: { anyOf: [items, ...exempt] } } : written;
   }
   if (!isObject(value)) return written;
   const properties = isObject(schema.properties) ? schema.properties : {};
   const changed = Object.entries(value).flatMap(([key, part]) => {
     const rule = (Object.hasOwn(properties, key) ? properties[key] : schema.additionalProperties) ?? true;
-    const exempt = exempting(rule, part, root);
+    const exempt = exempting(rule, part, root, inList);
     return exempt === rule ? [] : [[key, exempt]];
   });
   if (changed.length === 0) return written;

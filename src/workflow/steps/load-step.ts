@@ -47,7 +47,7 @@ export function loadStep(
 
   const failures = field.report.failures;
   const loop = call.kind === 'foreach' ? loadForeachBody(field.at('foreach'), loading, isVisible) : undefined;
-  const body = loop?.body ?? loadBody(field, call, loading);
+  const body = loop?.body ?? loadBody(field, name, call, loading);
   const isBodySound = field.report.failures === failures;
   if (isBodySound && body.kind !== 'run' && body.kind !== 'exec') {
     field.get('stdin')?.error('stdin is not supported here: only run and action: exec read it');
@@ -86,7 +86,7 @@ function onlyPublishes({ output }: Step): boolean {
   return sources.length > 0 && sources.every(({ from }) => from === 'literal' || from === 'file');
 }
 
-function loadBody(step: Field, call: Call, loading: Loading): StepBody {
+function loadBody(step: Field, name: string, call: Call, loading: Loading): StepBody {
   if (call.kind === 'run') return loadRunBody(call, loading);
   if (call.kind !== 'action') return NOTHING;
   const { action, inputs } = call;
@@ -100,7 +100,7 @@ function loadBody(step: Field, call: Call, loading: Loading): StepBody {
     refuseAction(action, step.get('action') ?? step.at('type'), known);
     return NOTHING;
   }
-  const place = { site: inputs, step: step.object, root: root.object };
+  const place = { site: inputs, step: { ...step.object, name }, root: root.object };
   return { kind: 'action', action, inputs: inputs.attempt(() => spec.load(inputs.object, place)) ?? {} };
 }
 

@@ -10,7 +10,7 @@ interface Executor {
   readonly inputs?: Readonly<Record<string, string>>;
 }
 
-const child = { call: 'dag', command: 'dag', params: 'params' };
+const child = { call: 'dag', params: 'params' };
 
 const EXECUTORS: Readonly<Record<string, Executor>> = {
   noop: { action: 'noop' },
@@ -91,6 +91,9 @@ function executorCall(step: Field, inputs: Field, { action, inputs: renamed = {}
     const field = step.get(old);
     return field ? [[input, field]] : [];
   });
+  for (const key of ['command', 'script', 'exec', 'call'].filter((old) => !Object.hasOwn(renamed, old))) {
+    if (action !== 'http.request') step.get(key)?.error(`${action} does not support the ${key} field`);
+  }
   const model = action === 'chat.completion' ? step.at('llm').entries() : [];
   const request = action === 'http.request' ? requestInputs(step) : [];
   return { kind: 'action', action, inputs: inputs.mapOf([...inputs.entries(), ...model, ...request, ...moved]) };

@@ -1,6 +1,5 @@
 import { normaliseArtifactPath } from '../../values/artifact-path.ts';
-import { isObject, type JsonObject } from '../../values/json.ts';
-import { compileSchema } from '../../values/json-schema.ts';
+import { isObject } from '../../values/json.ts';
 import type {
   DeclaredOutput,
   Decoding,
@@ -13,6 +12,7 @@ import { fitsShape } from '../shapes/check-shape.ts';
 import { outputSourceShape } from '../shapes/outputs.ts';
 import type { Field } from '../source/field.ts';
 import type { Redirect } from '../step.ts';
+import { loadObjectSchema } from './object-schema.ts';
 
 const SOURCE_KEYS = ['value', 'from', 'path', 'decode', 'select'];
 
@@ -36,21 +36,6 @@ export function loadRedirects(step: Field): { stdout: Redirect; stderr: Redirect
     step.at('stderr').error('stdout and stderr cannot point to the same file; use log_output: merged for one log');
   }
   return { stdout, stderr };
-}
-
-export function isObjectSchema({ type, properties, $ref, allOf, anyOf, oneOf }: JsonObject): boolean {
-  return type === undefined ? Boolean(properties ?? $ref ?? allOf ?? anyOf ?? oneOf) : String(type) === 'object';
-}
-
-const compiled = new WeakSet<JsonObject>();
-
-export function loadObjectSchema(field: Field, name: string): JsonObject {
-  const schema = field.object;
-  if (compiled.has(schema)) return schema;
-  if (!isObjectSchema(schema) && Object.keys(schema).length > 0)
-    field.error(`${name} must resolve to an object schema`);
-  else if (field.attempt(() => compileSchema(schema))) compiled.add(schema);
-  return schema;
 }
 
 function loadRedirect(field: Field | undefined, name: string): Redirect {
