@@ -1,4 +1,7 @@
 import { join } from 'node:path';
 import { bundle } from './bundle.ts';
+import { bundleWeb } from './bundle-web.ts';
 
-await bundle(join(import.meta.dirname, '..', 'dist'));
+const dist = join(import.meta.dirname, '..', 'dist');
+await bundle(dist);
+await bundleWeb(dist);

@@ -1,0 +1,68 @@
+import {
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  type UseMutationResult,
+  type UseQueryResult,
+  useMutation,
+  useQuery,
+} from '@tanstack/react-query';
+import { ApiError, get } from './client.ts';
+
+export const SESSION_PATH = '/auth/me';
+
+function noticeLapsedSession(error: Error, source?: unknown): void {
+  if (error instanceof ApiError && error.status === 401 && source !== SESSION_PATH) {
+    void queryClient.invalidateQueries({ queryKey: [SESSION_PATH] });
+  }
+}
+
+/** Every query's key starts with its API path. */
+export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({ onError: (error, query) => noticeLapsedSession(error, query.queryKey[0]) }),
+  mutationCache: new MutationCache({ onError: (error) => noticeLapsedSession(error) }),
+  defaultOptions: {
+    // The server is usually on this machine, which can reach it with no network.
+    queries: { retry: false, networkMode: 'always', refetchOnWindowFocus: false },
+    mutations: { networkMode: 'always' },
+  },
+});
+
+interface ReadOptions {
+  /** Go on showing the last path's data while another loads, as a list does under its filter. */
+  readonly keepPrevious?: boolean;
+}
+
+function useRead<T>(path: string | undefined, live: boolean, options?: ReadOptions): UseQueryResult<T> {
+  return useQuery<T>({
+    queryKey: [path],
+    queryFn: ({ signal }) => get<T>(path ?? '', signal),
+    enabled: path !== undefined,
+    meta: { live },
+    ...(options?.keepPrevious && { placeholderData: (previous) => previous }),
+  });
+}
+
+/** Reads an API path, and reads it again whenever the server announces a change that could touch it. */
+export function useLive<T>(path: string | undefined, options?: ReadOptions): UseQueryResult<T> {
+  return useRead(path, true, options);
+}
+
+/** Reads an API path once each time that it is shown. */
+export function useOnce<T>(path: string | undefined, options?: ReadOptions): UseQueryResult<T> {
+  return useRead(path, false, options);
+}
+
+/** Reads the live queries again: all of them, or those whose path passes the test. */
+export function refreshLive(touches: (path: string) => boolean = () => true): Promise<void> {
+  return queryClient.invalidateQueries({
+    predicate: (query) => query.meta?.live === true && touches(String(query.queryKey[0])),
+  });
+}
+
+/** A request that changes something. It settles once the live queries show the change. */
+export function useAction<Result, Input = void>(
+  act: (input: Input) => Promise<Result>,
+): UseMutationResult<Result, Error, Input> {
+  return useMutation({ mutationFn: act, onSettled: () => refreshLive() });
+}
