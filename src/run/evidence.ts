@@ -15,6 +15,8 @@ export interface EvidenceTree {
   readonly tree: string;
   /** The commit that was checked out; absent before the first one. */
   readonly head?: string;
+  /** The commit that was checked out when the first agent began; absent if there was none yet. */
+  readonly base?: string;
 }
 
 /** What a reviewer was shown in one round. Later edits do not change it. */

@@ -5,6 +5,7 @@ import { hasCode } from '../../values/failure.ts';
 import { syncDirectories } from './blobs.ts';
 import type { Checkout } from './find-checkout.ts';
 import { type GitPlace, git, gitFailure, tryGit } from './git.ts';
+import { startOfWork } from './start-of-work.ts';
 import { borrowObjects, ensureTreeStore } from './tree-store.ts';
 
 const TRUNKS = ['refs/remotes/*/HEAD', 'refs/remotes/*/main', 'refs/remotes/*/master'];
@@ -29,9 +30,11 @@ export async function recordTree(
     const head = (await tryGit(inCheckout, ['rev-parse', '--quiet', '--verify', 'HEAD^{commit}'])).stdout.trim();
 
     const inStore = { cwd: store, env: { GIT_DIR: store, GIT_OBJECT_DIRECTORY: objects }, signal };
-    await keepObjects(inStore, tree, head, head && (await publishedBase(inCheckout, head)));
+    const base = (await startOfWork(dir, checkout.root)) ?? head;
+    const commits = [...new Set([head, base])].filter(Boolean);
+    await keepObjects(inStore, tree, commits, head && (await publishedBase(inCheckout, head)));
     return {
-      tree: { checkout: checkout.root, tree, ...(head && { head }) },
+      tree: { checkout: checkout.root, tree, ...(head && { head }), ...(base && { base }) },
       ...(added.exitCode === 1 && { leftOut: gitFailure(added).message }),
     };
   } finally {
@@ -62,10 +65,15 @@ async function publishedBase(inCheckout: GitPlace, head: string): Promise<string
 
 /**
  * Packs into the store whatever an amend or a reset could leave for the user's `git gc` to delete: all of the tree and
- * of `head`, less what is published and what earlier rounds have kept.
+ * of the commits, less what is published and what earlier rounds have kept.
  */
-async function keepObjects(inStore: GitPlace, tree: string, head: string, published: string): Promise<void> {
-  const wanted = head ? [tree, `${head}^{tree}`] : [tree];
+async function keepObjects(
+  inStore: GitPlace,
+  tree: string,
+  commits: readonly string[],
+  published: string,
+): Promise<void> {
+  const wanted = [tree, ...commits.map((commit) => `${commit}^{tree}`)];
   const safe = ['--glob=refs/kept/*', ...(published ? [`${published}^{tree}`] : [])];
   const listed = await git(inStore, [
     'rev-list',
@@ -78,7 +86,7 @@ async function keepObjects(inStore: GitPlace, tree: string, head: string, publis
   ]);
   const packs = join(inStore.cwd, 'objects', 'pack');
   const quickly = ['--window=0', '--compression=1', '--quiet', '--non-empty'];
-  await git(inStore, ['pack-objects', ...quickly, join(packs, 'pack')], head ? `${head}\n${listed}` : listed);
+  await git(inStore, ['pack-objects', ...quickly, join(packs, 'pack')], [...commits, listed].join('\n'));
   await syncDirectories(packs, dirname(inStore.cwd), dirname(dirname(inStore.cwd)));
   await git(inStore, ['update-ref', `refs/kept/${tree}`, tree]);
 }

@@ -11,6 +11,7 @@ import { maskText } from '../../values/secrets.ts';
 import type { ActionBody } from '../../workflow/step.ts';
 import type { Workflow } from '../../workflow/workflow.ts';
 import { findChild } from '../definition/pin.ts';
+import type { OwnedRun } from '../drive/owned-run.ts';
 import type { BodyResult, StepAttempt } from './body.ts';
 
 export async function runAction(body: ActionBody, attempt: StepAttempt): Promise<BodyResult> {
@@ -23,9 +24,21 @@ export async function runAction(body: ActionBody, attempt: StepAttempt): Promise
     );
   }
   const inputs = await resolveInputs(action, body.inputs, place.scope);
-  if (action.name === 'harness.run') attempt.agentDirs.add(place.cwd);
+  if (action.name === 'harness.run') await noteAgentDir(attempt);
   const { outputs, exportsOutputs = false, memory } = (await action.run(inputs, attemptFor(attempt))) ?? {};
   return { published: outputs && publishValues(outputs, exportsOutputs), memory };
+}
+
+/** A review in this run, or in any run above it, shows what changed in the directory from here on. */
+async function noteAgentDir({ work, place, agentDirs, signal }: StepAttempt): Promise<void> {
+  agentDirs.add(place.cwd);
+  if (work.node.agentDirs?.has(place.cwd)) return;
+  const dirs: string[] = [];
+  for (let run: OwnedRun | undefined = work.run; run; run = run.caller?.run) {
+    dirs.push(run.journal.state.origin.places.evidenceDir);
+  }
+  const { noteStartOfWork } = await import('../evidence/start-of-work.ts');
+  await noteStartOfWork(dirs, place.cwd, signal);
 }
 
 export async function resolveInputs(action: Action, inputs: JsonObject, scope: Scope): Promise<JsonObject> {

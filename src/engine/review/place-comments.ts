@@ -1,0 +1,52 @@
+import type { FileRef, Place } from './change.ts';
+import { isPatch } from './file-kinds.ts';
+import { followLines, hasQuote, type Lines } from './follow-lines.ts';
+import type { LineComment } from './line-comments.ts';
+import { roundOf, type Subject } from './read-reviews.ts';
+import { citedPath } from './tree-files.ts';
+import type { Versions } from './versions.ts';
+
+export interface Placement {
+  readonly file: FileRef;
+  readonly place: Place;
+}
+
+/** Where a comment on round `made` belongs in round `shown`: in a checkout, a patch of it, or a listed file. */
+export async function placeComment(
+  { subject, versions }: { subject: Subject; versions: Versions },
+  comment: LineComment,
+  made: number,
+  shown: number,
+): Promise<Placement[]> {
+  const candidates: { ref: FileRef; seen?: Lines }[] = [];
+  for (const ref of filesCalled(subject, comment.path, made)) {
+    const known = comment.removed ? await versions.earlier(ref, made) : [await versions.lines(ref, made)];
+    if (known.some(Boolean)) candidates.push({ ref, seen: known.find((lines) => lines && hasQuote(lines, comment)) });
+  }
+  // A checkout and the listed files may each have a `plan.md`; the quote tells which was meant.
+  const meant = candidates.some(({ seen }) => seen) ? candidates.filter(({ seen }) => seen) : candidates;
+  const placements: Placement[] = [];
+  for (const { ref, seen } of meant) {
+    const file = await versions.renamed(ref, made, shown);
+    const now = await versions.lines(file, shown);
+    const place = now ? followLines(seen ?? (await versions.lines(ref, made)), now, comment) : { isChanged: true };
+    // Lines that were removed have changed if they are back.
+    placements.push({ file, place: comment.removed && now ? { ...place, isChanged: !place.isChanged } : place });
+  }
+  return placements;
+}
+
+function filesCalled(subject: Subject, cited: string, round: number): FileRef[] {
+  const { trees, files } = roundOf(subject, round).evidence;
+  const inTrees = trees.map(({ checkout: source }): FileRef => {
+    const path = cited.startsWith(`${source}/`) ? cited.slice(source.length + 1) : cited;
+    return { origin: 'tree', source, path };
+  });
+  return [
+    ...inTrees.filter((ref) => ref.path !== cited || citedPath(subject, ref) === cited),
+    ...files
+      .filter(({ path }) => isPatch(path))
+      .map(({ path }): FileRef => ({ origin: 'patch', source: path, path: cited })),
+    { origin: 'artifact', source: '', path: cited },
+  ];
+}

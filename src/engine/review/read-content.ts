@@ -1,0 +1,34 @@
+import { open } from 'node:fs/promises';
+import type { Readable } from 'node:stream';
+import { Refusal } from '../../values/failure.ts';
+import { evidenceFilePath } from '../evidence/blobs.ts';
+import { artifactAt } from './artifact-files.ts';
+import type { FileRef } from './change.ts';
+import type { Subject } from './read-reviews.ts';
+import { openTrees, treeAt } from './tree-files.ts';
+
+export interface Content {
+  /** Of the whole file. */
+  readonly size: number;
+  readonly bytes: Readable;
+}
+
+/**
+ * A file as it was recorded in a round; in round 0, as the work found it. Nothing but what the journal names can be
+ * read this way. `tail` keeps to that many bytes at the end of a listed file.
+ */
+export async function readContent(subject: Subject, round: number, ref: FileRef, tail?: number): Promise<Content> {
+  const artifact = ref.origin === 'artifact' ? artifactAt(subject, ref.path, round) : undefined;
+  if (artifact?.blob) {
+    const size = artifact.size ?? 0;
+    const file = await open(evidenceFilePath(subject.state.origin.places.evidenceDir, artifact.blob));
+    return { size, bytes: file.createReadStream({ start: Math.max(0, size - (tail ?? size)) }) };
+  }
+  const tree = ref.origin === 'tree' ? treeAt(subject, ref.source, round) : undefined;
+  if (tree !== undefined) {
+    const trees = await openTrees(subject, ref.source);
+    const file = await trees.find(tree, ref.path);
+    if (file) return { size: file.size, bytes: trees.bytes(file) };
+  }
+  throw new Refusal('not-found', `round ${round} has no copy of ${ref.path}`);
+}
