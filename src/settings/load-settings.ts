@@ -38,6 +38,7 @@ export function loadSettings(flags: SettingFlags, host: Variables): Settings {
     queuesEnabled: read(table.queuesEnabled) ?? true,
     queueLimits: read(table.queueLimits) ?? new Map(),
     recursiveDiscovery: read(table.recursiveDiscovery) ?? false,
+    discoversSymlinks: read(table.discoversSymlinks) ?? false,
     logFormat: read(table.logFormat) ?? 'text',
     timeZone: read(table.timeZone),
     vault: { address: read(table.vaultAddress), token: read(table.vaultToken) },

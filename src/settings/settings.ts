@@ -23,6 +23,7 @@ export interface Settings {
   /** The declared queues. Any other runs one at a time. */
   readonly queueLimits: ReadonlyMap<string, number>;
   readonly recursiveDiscovery: boolean;
+  readonly discoversSymlinks: boolean;
   readonly logFormat: 'text' | 'json';
   readonly timeZone?: string;
   readonly vault: { readonly address?: string; readonly token?: string };

@@ -39,6 +39,12 @@ export const table = {
     toggle,
     'Whether workflows are also found in subdirectories.',
   ),
+  discoversSymlinks: setting(
+    'dag_discovery.symlinks',
+    ['DAG_DISCOVERY_SYMLINKS'],
+    toggle,
+    'Whether a workflow file that links outside the workflows directory is found.',
+  ),
   logFormat: setting('log_format', ['LOG_FORMAT'], oneOf('text', 'json'), "The format of the engine's log lines."),
   timeZone: setting('tz', ['TZ'], timeZone, "The time zone, if not the system's."),
   vaultAddress: setting('secrets.vault.address', ['SECRETS_VAULT_ADDRESS'], text, 'The URL of the Vault server.'),

@@ -1,0 +1,100 @@
+import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { isWithin } from '../../actions/paths.ts';
+import { hasCode, messageOf, Refusal } from '../../values/failure.ts';
+import { stemOf } from '../../workflow/source/workflow-source.ts';
+import { hasWorkflowExtension } from '../definition/find-file.ts';
+import type { Host } from '../engine.ts';
+import { forgetEntriesExcept, readEntry, type WorkflowEntry } from './entry.ts';
+
+export interface WorkflowListing {
+  /** By file name. Those that do not load are here too. */
+  readonly entries: readonly WorkflowEntry[];
+  /** Why files were left out. */
+  readonly errors: readonly string[];
+}
+
+/** The workflows directory as it is now. Only files that have changed since the last call are loaded again. */
+export function listWorkflows(host: Host): WorkflowListing {
+  const errors: string[] = [];
+  const paths = discover(host, host.settings.paths.workflowDirs[0], errors);
+  forgetEntriesExcept(new Set(paths));
+  const entries = paths.flatMap((path) => readEntry(path, host) ?? []);
+  const byFileName = withoutClashes(entries, 'file name', ({ fileName }) => fileName, errors);
+  const distinct = withoutClashes(byFileName, 'name', ({ name }) => name, errors);
+  return { entries: distinct.sort((a, b) => (a.fileName < b.fileName ? -1 : 1)), errors };
+}
+
+/** A caller's text is only ever compared with what discovery found, so it cannot name a file elsewhere. */
+export function findWorkflow(host: Host, fileName: string): WorkflowEntry {
+  const [path, other] = filesNamed(host, fileName);
+  if (other) throw new Refusal('conflict', clash('file name', fileName, [path ?? '', other]));
+  const entry = path === undefined ? undefined : readEntry(path, host);
+  if (!entry) throw new Refusal('not-found', `DAG ${fileName} not found`);
+  return entry;
+}
+
+/** The files with this name, in the first workflows directory that has any. */
+export function filesNamed(host: Host, fileName: string): string[] {
+  const stem = fileName.replace(/\.ya?ml$/, '');
+  for (const dir of host.settings.paths.workflowDirs) {
+    const found = discover(host, dir, []).filter((path) => stemOf(path) === stem);
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+function discover({ settings }: Host, root: string, errors: string[]): string[] {
+  const files: string[] = [];
+  const dirs = [root];
+  for (const dir of dirs) {
+    for (const child of childrenOf(dir, errors)) {
+      const path = join(dir, child.name);
+      if (child.name.startsWith('.') || path === settings.paths.baseConfig) continue;
+      if (child.isDirectory()) {
+        if (settings.recursiveDiscovery && path !== join(root, 'workspaces')) dirs.push(path);
+      } else if (hasWorkflowExtension(child.name)) {
+        const problem = child.isFile() ? undefined : linkProblem(path, settings.discoversSymlinks ? '/' : root);
+        if (problem) errors.push(`${path} is left out: ${problem}`);
+        else files.push(path);
+      }
+    }
+  }
+  return files;
+}
+
+function childrenOf(dir: string, errors: string[]): Dirent[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true });
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT')) errors.push(`cannot read ${dir}: ${messageOf(error)}`);
+    return [];
+  }
+}
+
+function linkProblem(path: string, within: string): string | undefined {
+  try {
+    if (!statSync(path).isFile()) return 'it is not a regular file';
+    if (isWithin(realpathSync(within), realpathSync(path))) return undefined;
+    return 'it links outside the workflows directory; set dag_discovery.symlinks to true to follow it';
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/** To pick one of two namesakes would run the wrong one half of the time. */
+function withoutClashes(
+  entries: readonly WorkflowEntry[],
+  what: string,
+  keyOf: (entry: WorkflowEntry) => string,
+  errors: string[],
+): WorkflowEntry[] {
+  const paths = new Map<string, string[]>();
+  for (const entry of entries) paths.set(keyOf(entry), [...(paths.get(keyOf(entry)) ?? []), entry.path]);
+  for (const [key, sharers] of paths) if (sharers.length > 1) errors.push(clash(what, key, sharers));
+  return entries.filter((entry) => paths.get(keyOf(entry))?.length === 1);
+}
+
+function clash(what: string, key: string, paths: readonly string[]): string {
+  return `duplicate DAG ${what} "${key}" in ${paths.join(' and ')}; rename one`;
+}

@@ -1,0 +1,80 @@
+import { chmodSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, extname, join } from 'node:path';
+import { renameExclusively, writeAtomically } from '../../actions/write-atomically.ts';
+import { Refusal } from '../../values/failure.ts';
+import { checkWorkflowName } from '../../workflow/names.ts';
+import { LoadFailure } from '../definition/definition.ts';
+import { readWorkflowText } from '../definition/source.ts';
+import type { Host } from '../engine.ts';
+import { newId } from '../ids.ts';
+import { filesNamed, findWorkflow } from './directory.ts';
+import { inspectText, versionOf } from './entry.ts';
+
+const STARTER = 'steps:\n  - id: hello\n    run: echo hello\n';
+
+export class NameTaken extends Refusal {
+  constructor(name: string) {
+    super('conflict', `DAG ${name} already exists`);
+  }
+}
+
+/** Where a new workflow of this name would be kept. */
+export function pathFor(host: Host, name: string): string {
+  const stem = name.replace(/\.ya?ml$/, '');
+  const problem = stem.startsWith('.') ? 'name must not start with a dot' : checkWorkflowName(stem);
+  if (problem) throw new Refusal('invalid', problem);
+  return join(host.settings.paths.workflowDirs[0], `${stem}.yaml`);
+}
+
+export async function createWorkflow(host: Host, name: string, text = STARTER): Promise<void> {
+  const path = freePath(host, name);
+  checkLoads(path, text, host);
+  mkdirSync(dirname(path), { recursive: true });
+  await writeAtomically(path, text, { exclusive: true, mode: 0o600 });
+}
+
+/**
+ * Replaces a workflow's text, and returns its new version. It throws a `LoadFailure` for a text that does not load,
+ * and a conflict when the file is no longer at `editedVersion`.
+ */
+export function saveWorkflow(host: Host, fileName: string, text: string, editedVersion?: string): string {
+  const { path } = findWorkflow(host, fileName);
+  checkLoads(path, text, host);
+  const target = realpathSync(path);
+  const draft = join(dirname(target), `.reprise-${newId()}.tmp`);
+  // Synchronous, and checked after the slow write, so that no other save comes between the check and the rename.
+  try {
+    writeFileSync(draft, text, { flag: 'wx', mode: 0o600, flush: true });
+    chmodSync(draft, statSync(target).mode & 0o777);
+    if (editedVersion !== undefined && editedVersion !== versionOf(readWorkflowText(target) ?? '')) {
+      throw new Refusal('conflict', `DAG ${fileName} has changed since it was read; read it again and redo the edit`);
+    }
+    renameSync(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+  return versionOf(text.replace(/^\uFEFF/, ''));
+}
+
+/** The file stays in its directory. Earlier runs keep the name that they ran under. */
+export async function renameWorkflow(host: Host, fileName: string, newName: string): Promise<void> {
+  const { path } = findWorkflow(host, fileName);
+  freePath(host, newName);
+  await renameExclusively(path, join(dirname(path), newName.replace(/\.ya?ml$/, '') + extname(path)));
+}
+
+/** Its runs stay. */
+export function deleteWorkflow(host: Host, fileName: string): void {
+  rmSync(findWorkflow(host, fileName).path);
+}
+
+function freePath(host: Host, name: string): string {
+  const path = pathFor(host, name);
+  if (filesNamed(host, name).length > 0) throw new NameTaken(name);
+  return path;
+}
+
+function checkLoads(path: string, text: string, host: Host): void {
+  const { problems } = inspectText(path, text, host);
+  if (problems.length > 0) throw new LoadFailure(problems);
+}

@@ -1,0 +1,83 @@
+import { statSync } from 'node:fs';
+import { catalog } from '../../actions/catalog.ts';
+import { Failure } from '../../values/failure.ts';
+import { type Inspection, inspectWorkflowFile, loadWorkflowFile } from '../../workflow/load.ts';
+import { formatProblem } from '../../workflow/problem.ts';
+import { stemOf } from '../../workflow/source/workflow-source.ts';
+import type { WorkflowFile } from '../../workflow/workflow.ts';
+import { readWorkflowText, sourceOnDisk } from '../definition/source.ts';
+import type { Host } from '../engine.ts';
+import { hashOf } from '../ids.ts';
+
+/** A file of the workflows directory. It is the same object for as long as nothing that it was loaded from changes. */
+export interface WorkflowEntry {
+  /** Without its directory and extension. */
+  readonly fileName: string;
+  readonly path: string;
+  /** The name that its runs get. */
+  readonly name: string;
+  /** Absent when the file cannot be read as text. */
+  readonly text?: string;
+  readonly version: string;
+  /** Absent when there are errors. */
+  readonly file?: WorkflowFile;
+  readonly errors: readonly string[];
+}
+
+/** A file written this recently may be written again with no change to its times, which have a coarse grain. */
+const SETTLE_MS = 50;
+
+const cache = new Map<string, { readonly entry: WorkflowEntry; readonly stamps: Map<string, string | undefined> }>();
+
+/** Nothing if there is no such file. */
+export function readEntry(path: string, host: Host): WorkflowEntry | undefined {
+  const cached = cache.get(path);
+  if (cached && [...cached.stamps].every(([file, stamp]) => stamp && stamp === stampOf(file))) return cached.entry;
+  const stamps = new Map<string, string | undefined>();
+  const entry = load(path, host, (file) => {
+    stamps.set(file, stampOf(file));
+    return readWorkflowText(file);
+  });
+  if (entry) cache.set(path, { entry, stamps });
+  return entry;
+}
+
+export function forgetEntriesExcept(paths: ReadonlySet<string>): void {
+  for (const path of cache.keys()) if (!paths.has(path)) cache.delete(path);
+}
+
+export function versionOf(text: string): string {
+  return hashOf(text).slice(0, 16);
+}
+
+/** What `validate` would say of a file at this path with this text. */
+export function inspectText(path: string, text: string, host: Host): Inspection {
+  return inspectWorkflowFile(sourceOnDisk(path, host, text), catalog);
+}
+
+function load(path: string, host: Host, readFile: (path: string) => string | undefined): WorkflowEntry | undefined {
+  const fileName = stemOf(path);
+  const unloaded = { fileName, path, name: fileName };
+  let text: string | undefined;
+  try {
+    text = readFile(path);
+    if (text === undefined) return undefined;
+    const result = loadWorkflowFile({ ...sourceOnDisk(path, host, text), readFile }, catalog);
+    const read = { ...unloaded, text, version: versionOf(text) };
+    if ('problems' in result) return { ...read, errors: result.problems.map(formatProblem) };
+    return { ...read, name: result.file.entry.name, file: result.file, errors: [] };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return { ...unloaded, text, version: versionOf(text ?? ''), errors: [error.message] };
+  }
+}
+
+function stampOf(path: string): string | undefined {
+  try {
+    const stat = statSync(path, { throwIfNoEntry: false });
+    if (!stat) return 'absent';
+    return Math.abs(Date.now() - stat.ctimeMs) < SETTLE_MS ? undefined : `${stat.ino} ${stat.size} ${stat.ctimeMs}`;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,101 @@
+import * as z from 'zod';
+import { stepStatuses } from '../../run/status.ts';
+import { count, jsonObject, strings, textMap, time } from './common.ts';
+import { step } from './steps.ts';
+
+export const stepStatusLabel = z.enum(stepStatuses);
+export type StepStatusLabel = z.infer<typeof stepStatusLabel>;
+
+export const attempt = z
+  .object({
+    number: count.describe('From 1, over all rounds and retries. The log routes take it as `attempt`.'),
+    iteration: count.describe('The push-backs before it.'),
+    repeatIndex: count,
+    startedAt: time,
+    finishedAt: time,
+    durationMs: count.optional(),
+    outcome: z
+      .enum(['succeeded', 'partially_succeeded', 'skipped', 'failed', 'timed-out', 'aborted', 'waiting'])
+      .optional()
+      .describe('Absent while it runs.'),
+    exitCode: count.optional(),
+    error: z.string().optional(),
+  })
+  .meta({ id: 'Attempt' });
+export type Attempt = z.infer<typeof attempt>;
+
+export const round = z
+  .object({
+    number: count.describe('From 1. Decisions take it as `expectedRound`.'),
+    iteration: count.describe('Decisions take it as `expectedIteration`.'),
+    openedAt: time,
+    prompt: z.string().describe('With its references resolved.'),
+    artifacts: strings,
+    isOpen: z.boolean(),
+    decision: z
+      .object({
+        kind: z.enum(['completed', 'pushed-back', 'rejected']),
+        by: z.string(),
+        byId: z.string(),
+        at: time,
+        input: jsonObject,
+      })
+      .optional(),
+  })
+  .meta({ id: 'Round' });
+export type Round = z.infer<typeof round>;
+
+export const subRun = z
+  .object({ dagRunId: z.string(), dagName: z.string(), params: z.string() })
+  .meta({ id: 'SubRun' });
+export type SubRun = z.infer<typeof subRun>;
+
+export const loopItem = z.object({
+  index: count,
+  key: z.string(),
+  nodeIds: strings.describe("Its nodes among the run's `loopNodes`. Empty until the item starts."),
+});
+export type LoopItem = z.infer<typeof loopItem>;
+
+export const node = z
+  .object({
+    nodeId: z.string().describe("The step's name; in a loop body, `loop[2]/name`. Step routes take it, URL-encoded."),
+    step,
+    dependsOn: strings.describe('Node ids.'),
+    status: count,
+    statusLabel: stepStatusLabel,
+    startedAt: time,
+    finishedAt: time,
+    durationMs: count.optional(),
+    stdout: z.string().describe('A path on the server.'),
+    stderr: z.string(),
+    retryCount: count,
+    doneCount: count,
+    error: z.string().optional(),
+    pausedUntil: time.optional().describe('When its next retry or repeat is due.'),
+    limitReached: z.boolean().describe('Its repeat used up its limit, and the check had not passed.'),
+    outputs: jsonObject.optional(),
+    attempts: z.array(attempt),
+    rounds: z.array(round),
+    loopItems: z.array(loopItem).optional(),
+    subRuns: z.array(subRun).optional(),
+    subRunsRepeated: z.array(subRun).optional().describe('The child runs of earlier attempts.'),
+    hasMessages: z.boolean().optional(),
+    humanTaskCompletedBy: z.string().optional(),
+    humanTaskCompletedById: z.string().optional(),
+    approvedAt: time.optional(),
+    approvedBy: z.string().optional(),
+    approvedById: z.string().optional(),
+    approvalInputs: jsonObject.optional(),
+    rejectedAt: time.optional(),
+    rejectedBy: z.string().optional(),
+    rejectedById: z.string().optional(),
+    rejectionReason: z.string().optional(),
+    approvalIteration: count.optional(),
+    pushBackInputs: textMap.optional(),
+    pushBackHistory: z
+      .array(z.object({ iteration: count, by: z.string(), byId: z.string().optional(), at: time, inputs: textMap }))
+      .optional(),
+  })
+  .meta({ id: 'Node' });
+export type Node = z.infer<typeof node>;
