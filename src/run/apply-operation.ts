@@ -75,8 +75,10 @@ function recordAttempt(node: StepNode, event: EventOf<'attempt.ended'>): void {
 
 function stageAfter(node: StepNode, event: Exclude<Result, { type: 'round.opened' }>, operation: Operation): Stage {
   const concluded = (ending: StepEnding): Stage => ({ is: 'concluded', ending });
+  // A question that could not be asked has not been answered, whatever `continue_on` says.
+  const mayBeTolerated = node.step.body.kind !== 'task' && event.type !== 'round.failed';
   const failed = (error?: string): Stage =>
-    concluded({ status: 'failed', error, tolerated: node.step.continueOn.failure || undefined });
+    concluded({ status: 'failed', error, tolerated: (mayBeTolerated && node.step.continueOn.failure) || undefined });
   switch (event.type) {
     case 'attempt.ended':
       node.pass.result = event;

@@ -2,7 +2,7 @@ import { formatParams } from '../workflow/params/supplied.ts';
 import type { Trigger } from './events.ts';
 import { openRound } from './node.ts';
 import type { RunState } from './state.ts';
-import type { RunStatus } from './status.ts';
+import { isFinished, type RunStatus } from './status.ts';
 
 /** Something that a person can decide now. */
 export interface OpenTask {
@@ -38,7 +38,8 @@ export function summarise(state: RunState): RunSummary {
 }
 
 export function openTasks(state: RunState): OpenTask[] {
-  if (state.halt) return [];
+  // A task stays open in a run that ended before it got to its steps, but only a retry makes it usable again.
+  if (state.halt || isFinished(state.status)) return [];
   return [...state.waiting].flatMap((node) => {
     const round = openRound(node);
     if (!round) return [];

@@ -1,0 +1,28 @@
+// Usage: npm run bench [-- [--repeats N] name...]
+import { availableParallelism, cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { type Benchmark, formatFigure, meetsBar } from './support/figure.ts';
+
+const benchmarks: Record<string, () => Promise<Benchmark>> = {
+  steps: async (): Promise<Benchmark> => (await import('./steps.ts')).steps,
+};
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { repeats: { type: 'string', default: '7' } },
+});
+const unknown = positionals.find((name) => !Object.hasOwn(benchmarks, name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(benchmarks).join(', ')}.`);
+  process.exit(1);
+}
+
+console.log(`Node ${process.versions.node}, ${availableParallelism()} cores of ${cpus()[0]?.model}`);
+for (const [name, load] of Object.entries(benchmarks)) {
+  if (positionals.length > 0 && !positionals.includes(name)) continue;
+  console.log(`\n${name}`);
+  for (const figure of await (await load())({ repeats: Number(values.repeats) })) {
+    console.log(formatFigure(figure));
+    if (!meetsBar(figure)) process.exitCode = 1;
+  }
+}
