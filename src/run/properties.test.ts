@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Refusal } from '../values/failure.ts';
@@ -108,10 +107,21 @@ function upstreamOf(document, id) {
 const firstStart = (machine, event) =>
   event.type.endsWith('.started') && machine.state.steps.nodes.get(event.node)?.status === 'not_started';
 
+/** The whole state as text. An object that comes up again is given by its number, since nodes refer to each other. */
+function snapshot(state) {
+  const seen = new Map();
+  return JSON.stringify(state, (_key, value) => {
+    if (typeof value !== 'object' || value === null) return value;
+    if (seen.has(value)) return `#${seen.get(value)}`;
+    seen.set(value, seen.size);
+    return value instanceof Map || value instanceof Set ? [...value] : value;
+  });
+}
+
 describe('over random graphs, outcomes and decisions', () => {
   test('no step starts before its dependencies allow, or beyond the cap', () => {
     const checked = holds((machine, document, count) => {
-      let retried;
+      let retried = false;
       machine.before = (event) => {
         if (event.type === 'run.retried' && event.step) retried = true;
         if (!firstStart(machine, event)) return;
@@ -133,7 +143,7 @@ describe('over random graphs, outcomes and decisions', () => {
 
   test('a push-back resets exactly the target and its descendants', () => {
     const checked = holds((machine, document, count) => {
-      let passes;
+      let passes = new Map();
       machine.before = (event) => {
         if (event.type === 'task.pushed-back')
           passes = new Map(document.steps.map(({ id }) => [id, machine.node(id).pass]));
@@ -189,7 +199,7 @@ describe('over random graphs, outcomes and decisions', () => {
         expect(state.status === 'waiting' || isFinished(state.status)).toBe(true);
         expect([...state.nodes.values()].filter(({ status }) => isActive(status))).toEqual([]);
         expect(openTasks(state).length > 0).toBe(state.status === 'waiting');
-        expect(isDeepStrictEqual(fold(workflow, JSON.parse(JSON.stringify(journal))), state)).toBe(true);
+        expect(snapshot(fold(workflow, JSON.parse(JSON.stringify(journal))))).toBe(snapshot(state));
       },
     );
   });
