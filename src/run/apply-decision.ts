@@ -4,7 +4,7 @@ import type { Decision, Timed } from './events.ts';
 import { halt } from './halt.ts';
 import type { RoundDecision } from './node.ts';
 import { pushBack } from './push-back.ts';
-import { reconsider } from './reset.ts';
+import { widenSelection } from './reset.ts';
 import { nodeOf, type RunState } from './state.ts';
 import { settle, wake } from './transitions.ts';
 
@@ -36,9 +36,5 @@ export function applyDecision(state: RunState, event: Timed<Decision>): void {
   }
   const loop = node.graph.item?.loop;
   if (loop) wake(state, loop.owner);
-  // What follows a decision is for the whole workflow to say, whichever steps the last retry was limited to.
-  if (state.selection) {
-    state.selection = undefined;
-    reconsider(state, state.steps.nodes.values());
-  }
+  widenSelection(state);
 }

@@ -22,6 +22,11 @@ export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void 
       break;
     case 'run.retried':
       applyRetry(state, event);
+      state.autoRetryCount += Number(event.automatic === true);
+      state.retryLapsed = undefined;
+      break;
+    case 'run.retry-lapsed':
+      state.retryLapsed = true;
       break;
     case 'run.stopped':
       halt(state, { cause: 'stopped', at: event.at, signal: event.signal });

@@ -3,6 +3,7 @@ import { applyDecision } from './apply-decision.ts';
 import { applyIntent, applyProgress, applyResult } from './apply-operation.ts';
 import { applyRunFact } from './apply-run.ts';
 import { applyStepFact } from './apply-step.ts';
+import { applyDeadline } from './deadlines.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { buildGraph } from './graph.ts';
 import type { RunState } from './state.ts';
@@ -54,6 +55,10 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'decision.refused':
       applyDecision(state, event);
       break;
+    case 'round.reminded':
+    case 'round.expired':
+      applyDeadline(state, event);
+      break;
     default:
       applyRunFact(state, event);
   }
@@ -68,6 +73,7 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
     status: 'not_started',
     trigger: origin.trigger,
     spentMs: 0,
+    autoRetryCount: 0,
     steps: buildGraph(workflow.steps),
     handlers: buildGraph([]),
     nodes: new Map(),

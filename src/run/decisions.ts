@@ -1,6 +1,7 @@
 import { Failure, Refusal } from '../values/failure.ts';
 import type { JsonObject } from '../values/json.ts';
 import { canonicalJson, textOf } from '../values/json-text.ts';
+import { timeText } from '../values/time-text.ts';
 import type { Form } from '../workflow/form.ts';
 import { type Answer, answerOutputs, canonicalAnswer } from '../workflow/forms/answer.ts';
 import type { Actor, Decision } from './events.ts';
@@ -82,6 +83,10 @@ export function asFeedback(node: StepNode, values: JsonObject): Record<string, s
 
 export function checkOpen(state: RunState, node: StepNode, expected: Expectation): void {
   const waiting = node.step.approval ? 'waiting for approval' : 'waiting';
+  const expiredAt = node.status === 'failed' ? node.rounds.at(-1)?.expiredAt : undefined;
+  if (expiredAt !== undefined) {
+    throw new Refusal('conflict', `${titleOf(node)} is not waiting: it expired at ${timeText(expiredAt)}`);
+  }
   const isLeaving = state.halt !== undefined || (state.attempt?.conclusion?.status ?? 'waiting') !== 'waiting';
   if (isFinished(state.status) || (state.status === 'running' ? isLeaving : state.halt !== undefined)) {
     const status = isFinished(state.status) ? state.status : 'stopping';

@@ -20,7 +20,10 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
     case 'run.claimed':
       return info('run started');
     case 'run.retried':
+      if (event.automatic) return info('retrying the run, as its retry_policy says');
       return info(event.step ? `retrying step "${event.step}"` : 'retrying the run');
+    case 'run.retry-lapsed':
+      return warn('the automatic retry was given up: no scheduler ran in time');
     case 'run.stopped':
       return warn(`stop requested${event.actor ? ` by ${event.actor.name}` : ''}`);
     case 'run.timed-out':
@@ -42,6 +45,10 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
     }
     case 'round.started':
       return info(`step "${event.node}" asks a person`);
+    case 'round.reminded':
+      return info(`step "${event.node}" still waits for a person`);
+    case 'round.expired':
+      return { level: 'error', message: `step "${event.node}" failed: it expired with no decision` };
     case 'child.started':
       return info(`child run ${event.child.name}:${event.child.id} started`);
     case 'task.completed':

@@ -106,7 +106,10 @@ export type RunLevelFact =
   | { readonly type: 'run.held'; readonly reason: string }
   /** A process took the run: to begin an attempt of it, or to adopt one whose process died. */
   | { readonly type: 'run.claimed'; readonly attemptId: string; readonly keeper: string }
-  | ({ readonly type: 'run.retried'; readonly actor?: Actor } & RetryRequest)
+  /** `automatic`: by the root `retry_policy`, whose budget it spends. */
+  | ({ readonly type: 'run.retried'; readonly actor?: Actor; readonly automatic?: boolean } & RetryRequest)
+  /** No scheduler came in time for an automatic retry, so the failure is final after all. */
+  | { readonly type: 'run.retry-lapsed' }
   | { readonly type: 'run.stopped'; readonly signal?: string; readonly actor?: Actor }
   | { readonly type: 'run.timed-out' }
   | { readonly type: 'run.advanced'; readonly phase: 'init' | 'steps' }
@@ -170,7 +173,13 @@ export type Decision = { readonly node: string; readonly actor: Actor } & (
   | { readonly type: 'decision.refused'; readonly reason: string }
 );
 
-export type Fact = RunLevelFact | Intent | Result | Progress | StepFact | Decision;
+/** What the passing of time does to the open round of a human task. */
+export type DeadlineFact = { readonly node: string } & (
+  | { readonly type: 'round.reminded' }
+  | { readonly type: 'round.expired' }
+);
+
+export type Fact = RunLevelFact | Intent | Result | Progress | StepFact | Decision | DeadlineFact;
 
 /** `at` is in milliseconds since the epoch. */
 export type Timed<F> = F & { readonly at: number };

@@ -1,3 +1,5 @@
+import { hasAutoRetriesLeft } from './auto-retry.ts';
+import { nextDeadline, passedDeadlines } from './deadlines.ts';
 import type { Fact } from './events.ts';
 import { calledHandler, handlerFor, statusSlot } from './handlers.ts';
 import { nextForStep } from './next-step.ts';
@@ -14,6 +16,8 @@ export function next(state: RunState, now: number): Fact[] {
   const { attempt } = state;
   if (state.status !== 'running' || !attempt) return [];
   if (now >= deadlineOf(state)) return [{ type: 'run.timed-out' }];
+  const passed = passedDeadlines(state, now);
+  if (passed.length > 0) return passed;
 
   const moves = nextForSteps(state, attempt, now);
   if (moves.length > 0) return moves;
@@ -24,7 +28,7 @@ export function next(state: RunState, now: number): Fact[] {
 
 /** When `next` has something to say although nothing else has happened. */
 export function wakeTime(state: RunState): number {
-  let earliest = deadlineOf(state);
+  let earliest = Math.min(deadlineOf(state), nextDeadline(state));
   for (const { pass } of state.paused) if (pass.stage?.is === 'paused') earliest = Math.min(earliest, pass.stage.until);
   const isDelayed = state.attempt?.phase === 'steps' && state.ready.size > 0 && freeSlots(state) > 0;
   if (isDelayed && state.discardedOperations === 0) earliest = Math.min(earliest, nextLaunchTime(state));
@@ -105,7 +109,8 @@ function nextForDirector(state: RunState): Fact[] | undefined {
 }
 
 function conclude(state: RunState, conclusion: Conclusion): Fact[] {
-  if (handlerFor(state, statusSlot(conclusion.status))) {
+  const isWithheld = conclusion.status === 'failed' && hasAutoRetriesLeft(state);
+  if (!isWithheld && handlerFor(state, statusSlot(conclusion.status))) {
     return [{ type: 'run.concluding', phase: 'status-handler', ...conclusion }];
   }
   return finish(state, conclusion);

@@ -45,6 +45,9 @@ export interface Round {
   readonly artifacts: readonly string[];
   readonly evidence: Evidence;
   decision?: RoundDecision;
+  /** The latest reminder. */
+  remindedAt?: number;
+  expiredAt?: number;
 }
 
 /** What a push-back leaves on each step that it resets. */

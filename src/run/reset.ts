@@ -27,6 +27,13 @@ export function reconsider(state: RunState, nodes: Iterable<StepNode>): void {
   }
 }
 
+/** What follows the end of a round is for the whole workflow to say, whichever steps the last retry was limited to. */
+export function widenSelection(state: RunState): void {
+  if (!state.selection) return;
+  state.selection = undefined;
+  reconsider(state, state.steps.nodes.values());
+}
+
 export function dropLoop(state: RunState, owner: StepNode): void {
   const body = new Set(owner.pass.loop?.items.flatMap((item) => [...item.nodes.values()]));
   if (body.size > 0) discardOperations(state, body);

@@ -66,6 +66,9 @@ export interface RunState {
   /** The time spent in earlier attempts that counts towards the run's timeout. */
   spentMs: number;
   halt?: Halt;
+  /** How much of the root `retry_policy` has been spent. */
+  autoRetryCount: number;
+  retryLapsed?: boolean;
   readonly steps: Graph;
   handlers: Graph;
   /** Every node of `steps`, `handlers` and the loops, by id. */

@@ -1,4 +1,5 @@
 import { formatParams } from '../workflow/params/supplied.ts';
+import { dueAt, expiryTime } from './deadlines.ts';
 import type { Trigger } from './events.ts';
 import { openRound } from './node.ts';
 import type { RunState } from './state.ts';
@@ -14,6 +15,7 @@ export interface OpenTask {
   readonly round: number;
   readonly iteration: number;
   readonly openedAt: number;
+  readonly expiresAt?: number;
   readonly canPushBack: boolean;
 }
 
@@ -27,6 +29,13 @@ export interface RunSummary {
   readonly endedAt?: number;
   readonly error?: string;
   readonly held?: string;
+  /** The slot that a scheduler started it for. */
+  readonly scheduledAt?: number;
+  /** Both are set when the workflow has a root `retry_policy`. */
+  readonly autoRetryCount?: number;
+  readonly autoRetryLimit?: number;
+  /** The next reminder, expiry or automatic retry, while no process drives the run. */
+  readonly dueAt?: number;
   /** Oldest first. */
   readonly openTasks: readonly OpenTask[];
 }
@@ -34,7 +43,21 @@ export interface RunSummary {
 export function summarise(state: RunState): RunSummary {
   const { status, trigger, queuedAt, startedAt, endedAt, error, held } = state;
   const params = formatParams(state.origin.params);
-  return { status, trigger, params, queuedAt, startedAt, endedAt, error, held, openTasks: openTasks(state) };
+  return {
+    status,
+    trigger,
+    params,
+    queuedAt,
+    startedAt,
+    endedAt,
+    error,
+    held,
+    scheduledAt: state.origin.scheduledAt,
+    autoRetryCount: state.workflow.retry && state.autoRetryCount,
+    autoRetryLimit: state.workflow.retry?.limit,
+    dueAt: dueAt(state),
+    openTasks: openTasks(state),
+  };
 }
 
 export function openTasks(state: RunState): OpenTask[] {
@@ -53,6 +76,7 @@ export function openTasks(state: RunState): OpenTask[] {
       round: round.number,
       iteration: round.iteration,
       openedAt: round.openedAt,
+      expiresAt: expiryTime(node),
       canPushBack: !isTask || body.pushBack !== undefined,
     };
   });

@@ -98,6 +98,8 @@ export interface TaskBody {
   readonly artifacts: readonly string[];
   /** `rewindTo` is a runtime name. */
   readonly pushBack?: { readonly rewindTo: string; readonly form?: Form };
+  readonly remindEveryMs?: number;
+  readonly expiresAfterMs?: number;
 }
 
 export interface ChildBody {

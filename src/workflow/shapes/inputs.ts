@@ -59,6 +59,8 @@ export const OWN_ACTIONS = {
       wrongKind: 'with.artifacts must be an array of artifact paths',
       items: text(undefined, { wrongKind: 'with.artifacts entries must be strings' }),
     },
+    remind_every: text('How often to notify again while the task is open, such as `4h`.'),
+    expires_after: text('How long each round stays open before the step fails, such as `3d`.'),
     push_back: map(
       'Lets the person send the work back.',
       {

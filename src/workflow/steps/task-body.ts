@@ -1,5 +1,6 @@
 import { normaliseArtifactPath } from '../../values/artifact-path.ts';
 import { isManagedVariable } from '../../values/context-fields.ts';
+import { parseDuration } from '../../values/duration.ts';
 import { loadForm } from '../forms/load-form.ts';
 import type { Field } from '../source/field.ts';
 import type { Approval, TaskBody } from '../step.ts';
@@ -7,6 +8,9 @@ import type { Loading } from './loading.ts';
 
 const REFUSED_ON_TASKS =
   'approval container foreach log_output mail_on_error output output_schema parallel repeat_policy retry_policy signal_on_stop stderr stdout stdin timeout_sec worker_selector';
+
+const SHORTEST_DEADLINE_MS = 1000;
+const LONGEST_DEADLINE_MS = 36_500 * 86_400_000;
 
 const STEERS_PROCESSES =
   /^(PATH|HOME|PWD|SHELL|IFS|CDPATH|PS4|BASH_ENV|BASHOPTS|SHELLOPTS|ZDOTDIR|NODE_OPTIONS|PYTHONPATH|(LD|DYLD|_?DAGU|_?REPRISE)_.*)$/;
@@ -36,6 +40,8 @@ export function loadTaskBody(step: Field, inputs: Field, loading: Loading): Task
     form: form && loadForm(form.object, form),
     artifacts: loadArtifacts(inputs.at('artifacts')),
     pushBack: pushBack && loadPushBack(pushBack, loading),
+    remindEveryMs: loadDeadline(inputs, 'remind_every'),
+    expiresAfterMs: loadDeadline(inputs, 'expires_after'),
   };
 }
 
@@ -57,6 +63,15 @@ export function loadApproval(field: Field, name: string, loading: Loading): Appr
 function refuseOutsideGraph(field: Field, what: string, { slot, isVisible }: Loading): void {
   if (isVisible) field.error(`${what} cannot be used inside foreach.steps`);
   if (slot) field.error(`${what} cannot be used in handler_on.${slot}`);
+}
+
+function loadDeadline(inputs: Field, key: string): number | undefined {
+  const field = inputs.get(key);
+  if (!field) return undefined;
+  const ms = Math.round(parseDuration(field.text, { days: true }) ?? 0);
+  if (ms >= SHORTEST_DEADLINE_MS && ms <= LONGEST_DEADLINE_MS) return ms;
+  field.error(`with.${key} must be a duration from 1s to 36500d, such as 30s, 4h or 3d, not "${field.text}"`);
+  return undefined;
 }
 
 function loadArtifacts(field: Field): string[] {
