@@ -32,6 +32,11 @@ export function passedDeadlines(state: RunState, now: number): DeadlineFact[] {
   return facts;
 }
 
+/** Its time is up, and the journal does not say so yet. */
+export function hasExpired(state: RunState, { id }: StepNode, now: number): boolean {
+  return passedDeadlines(state, now).some(({ type, node }) => type === 'round.expired' && node === id);
+}
+
 /** When the node's open round expires. Each round has the whole time. */
 export function expiryTime(node: StepNode): number | undefined {
   const { body } = node.step;

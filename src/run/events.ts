@@ -46,6 +46,8 @@ export interface RunOrigin extends RunRef {
   readonly labels: readonly string[];
   readonly queue: string;
   readonly scheduledAt?: number;
+  /** The start slots on either side of `scheduledAt`, and the zone of its entry. */
+  readonly slot?: { readonly previous?: number; readonly next?: number; readonly zone: string };
   readonly parent?: RunRef & { readonly node: string };
   readonly root?: RunRef;
   readonly places: RunPlaces;

@@ -3,67 +3,74 @@ import { isInterrupted } from '../engine/requests/find-run.ts';
 import { queueLimit, takeFromQueue } from '../engine/requests/resume.ts';
 import type { RunRow } from '../store/store.ts';
 import { messageOf } from '../values/failure.ts';
+import { say, waitBriefly } from './duty.ts';
+import { SetAside } from './set-aside.ts';
 
-/** How soon a run that could not be taken is tried again. */
-const HELD_FOR_MS = 30_000;
+/** A long queue with a high limit then takes turns with the others. */
 const MOST_PER_PASS = 100;
 
 /** Starts queued runs as their queues allow, and adopts runs whose process has died. */
 export class QueueServer {
-  /** Runs to leave alone for now, by key: until when. */
-  private readonly held = new Map<string, number>();
+  private readonly setAside = new SetAside();
+  /** The runs that are on their way to being claimed, by key: their queues. */
+  private readonly taking = new Map<string, string>();
+  /** The runs that this process owned and did not drive at the last look, by key: the lengths of their journals. */
+  private undriven = new Map<string, number>();
 
   constructor(
     private readonly engine: Engine,
-    private readonly onRest: () => void,
+    private readonly signal: AbortSignal,
+    private readonly lookAgain: () => void,
   ) {}
 
   async adoptInterrupted(): Promise<void> {
     const { store, id, drivers } = this.engine;
-    for (const row of await store.listRuns({ statuses: ['running'] })) {
-      // A fault of the store can make this very process drop a run.
-      const isDropped = row.owner === id && !drivers.has(row.key) && (await store.run(row.key))?.seq === row.seq;
-      if ((isInterrupted(row) || isDropped) && !this.isHeld(row)) await this.take(row);
-    }
+    const running = await store.listRuns({ statuses: ['running'] });
+    // A fault of the store can make this very process drop a run. One that it has only just claimed looks the same once.
+    const undriven = running.filter((row) => row.owner === id && !drivers.has(row.key));
+    const dropped = undriven.filter((row) => this.undriven.get(row.key) === row.seq);
+    this.undriven = new Map(undriven.map((row) => [row.key, row.seq]));
+    const interrupted = running.filter((row) => row.owner !== id && isInterrupted(row));
+    for (const row of [...dropped, ...interrupted]) if (this.isFree(row)) await waitBriefly(this.take(row));
   }
 
   async startQueued(): Promise<void> {
     const { store } = this.engine;
     const queues = await store.busyQueues();
-    const running = queues.length > 0 ? await store.listRuns({ statuses: ['running'] }) : [];
+    if (queues.length === 0) return;
+    const running = await store.listRuns({ statuses: ['running'] });
+    const occupied = new Map<string, number>();
+    for (const queue of new Map([...this.taking, ...running.map((row) => [row.key, row.queue] as const)]).values()) {
+      occupied.set(queue, (occupied.get(queue) ?? 0) + 1);
+    }
     for (const queue of queues) {
-      const free = queueLimit(this.engine, queue) - running.filter((row) => row.queue === queue).length;
-      const wanted = Math.min(free, MOST_PER_PASS);
+      const wanted = Math.min(queueLimit(this.engine, queue) - (occupied.get(queue) ?? 0), MOST_PER_PASS);
       if (wanted <= 0) continue;
-      const heads = (await store.listQueued(queue, wanted + this.held.size)).filter((row) => !this.isHeld(row));
-      for (const row of heads.slice(0, wanted)) await this.take(row);
+      const heads = await store.listQueued(queue, wanted + this.setAside.count() + this.taking.size);
+      for (const row of heads.filter((head) => this.isFree(head)).slice(0, wanted)) await waitBriefly(this.take(row));
     }
   }
 
-  private isHeld({ key }: RunRow): boolean {
-    for (const [each, until] of this.held) if (until <= performance.now()) this.held.delete(each);
-    return this.held.has(key);
+  private isFree({ key }: RunRow): boolean {
+    return !this.setAside.has(key) && !this.taking.has(key);
   }
 
   private async take(row: RunRow): Promise<void> {
-    const hold = (): void => void this.held.set(row.key, performance.now() + HELD_FOR_MS);
+    if (this.signal.aborted) return;
     const report = (error: unknown): void => {
-      hold();
-      this.engine.observer.log?.({
-        at: Date.now(),
-        level: 'error',
-        message: messageOf(error),
-        run: `${row.name}:${row.id}`,
-      });
+      this.setAside.add(row.key);
+      if (!this.signal.aborted) say(this.engine, 'error', messageOf(error), `${row.name}:${row.id}`);
     };
+    this.taking.set(row.key, row.queue);
     try {
       const queue = { name: row.queue, limit: queueLimit(this.engine, row.queue), ignoredOwners: [] };
       const taken = await takeFromQueue(this.engine, row, queue);
-      if (typeof taken === 'object') return void taken.rested.catch(report).then(this.onRest);
-      if (taken === 'held') hold();
+      if (taken === 'held') this.setAside.add(row.key);
+      if (typeof taken === 'object') taken.rested.catch(report);
     } catch (error) {
       report(error);
     }
-    this.onRest();
+    this.taking.delete(row.key);
+    this.lookAgain();
   }
 }

@@ -1,51 +1,45 @@
+import { once } from 'node:events';
 import type { Engine } from '../engine/engine.ts';
 import { isAlive } from '../process/identity.ts';
-import { messageOf } from '../values/failure.ts';
+import { DueRuns } from './due-runs.ts';
+import { Duty } from './duty.ts';
 import { QueueServer } from './queues.ts';
+import { Timetable } from './timetable.ts';
 
-/** The death of a process commits nothing, so it has to be looked for. */
+/** Neither the death of a process nor the passing of time commits anything, so they have to be looked for. */
 const PATROL_MS = 1000;
 
-/** Serves the queues until the signal aborts. Any number of processes may do so at once. */
+/** Serves queues, schedules and deadlines until the signal aborts. Any number of processes may do so at once. */
 export async function runScheduler(engine: Engine, signal: AbortSignal): Promise<void> {
-  const { store } = engine;
+  const { store, drivers } = engine;
   for (const other of await store.schedulers()) if (!isAlive(other)) await store.removeScheduler(other);
   await store.addScheduler(engine.id);
 
-  let isDue = true;
-  let patrolIsDue = true;
-  let wake = (): void => {};
-  const poke = (): void => {
-    isDue = true;
-    wake();
-  };
-  const queues = new QueueServer(engine, poke);
-  // Steps of the runs that it drives commit all the time, and free no slot.
-  const unwatch = store.watch((keys) => keys?.every((key) => engine.drivers.has(key)) || poke());
-  const patrol = setInterval(() => {
-    patrolIsDue = true;
-    poke();
-  }, PATROL_MS);
-  signal.addEventListener('abort', poke);
+  const duty = (work: () => Promise<void>): Duty => new Duty(engine, signal, work);
+  const queueServer = new QueueServer(engine, signal, () => queues.poke());
+  const timetable = new Timetable(engine, signal);
+  const dueRuns = new DueRuns(engine);
+  const queues: Duty = duty(() => queueServer.startQueued());
+  const deadlines: Duty = duty(async () => {
+    if (await dueRuns.serve()) deadlines.poke();
+  });
+  const duties = [duty(() => queueServer.adoptInterrupted()), queues, deadlines, duty(() => timetable.serve())];
 
-  while (!signal.aborted) {
-    await new Promise<void>((resolve) => {
-      wake = resolve;
-      if (isDue) resolve();
-    });
-    await new Promise(setImmediate);
-    isDue = false;
-    try {
-      if (patrolIsDue && !signal.aborted) {
-        patrolIsDue = false;
-        await queues.adoptInterrupted();
-      }
-      if (!signal.aborted) await queues.startQueued();
-    } catch (error) {
-      engine.observer.log?.({ at: Date.now(), level: 'error', message: messageOf(error) });
-    }
-  }
-  clearInterval(patrol);
+  // The steps of the runs that this process drives commit all the time, and free no slot.
+  const isUnderWay = (key: string): boolean => drivers.get(key)?.journal.state.status === 'running';
+  const unwatch = store.watch((keys) => keys?.every(isUnderWay) || queues.poke());
+  let timer: NodeJS.Timeout | undefined;
+  const patrol = (): void => {
+    for (const each of duties) each.poke();
+    // Reading the clock each time meets the turn of a minute, also after the machine has slept.
+    timer = setTimeout(patrol, PATROL_MS - (Date.now() % PATROL_MS));
+  };
+  patrol();
+
+  if (!signal.aborted) await once(signal, 'abort');
+  clearTimeout(timer);
   unwatch();
+  await Promise.all(duties.map((each) => each.done()));
+  timetable.close();
   await store.removeScheduler(engine.id);
 }

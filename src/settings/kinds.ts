@@ -1,3 +1,4 @@
+import { parseDuration } from '../values/duration.ts';
 import { isObject, type Json, type JsonObject } from '../values/json.ts';
 
 /** A type of setting. Variables arrive as text, so each kind reads text as well as its own YAML form. */
@@ -102,3 +103,22 @@ function limitAt(queue: JsonObject, index: number, key: string): number {
   if (typeof written === 'object' || !/^\d+$/.test(String(written))) throw new BadValue('a whole number', [index, key]);
   return Number(written);
 }
+
+export const port: Kind<number> = {
+  schema: { type: 'integer', minimum: 0, maximum: 65_535 },
+  read(value): number {
+    const isPort = typeof value !== 'object' && /^\d+$/.test(String(value)) && Number(value) <= 65_535;
+    if (!isPort) throw new BadValue('a port number from 0 to 65535');
+    return Number(value);
+  },
+};
+
+/** In milliseconds. */
+export const duration: Kind<number> = {
+  schema: { type: 'string' },
+  read(value): number {
+    const ms = typeof value === 'string' ? (parseDuration(value, { days: true }) ?? 0) : 0;
+    if (ms <= 0) throw new BadValue('a positive duration, such as 90m or 24h');
+    return ms;
+  },
+};

@@ -37,6 +37,7 @@ export function loadSettings(flags: SettingFlags, host: Variables): Settings {
     envPassthroughPrefixes: read(table.passthroughPrefixes) ?? [],
     queuesEnabled: read(table.queuesEnabled) ?? true,
     queueLimits: read(table.queueLimits) ?? new Map(),
+    scheduler: { port: read(table.schedulerPort) ?? 8090, retryWindowMs: read(table.retryWindow) ?? 86_400_000 },
     recursiveDiscovery: read(table.recursiveDiscovery) ?? false,
     discoversSymlinks: read(table.discoversSymlinks) ?? false,
     logFormat: read(table.logFormat) ?? 'text',

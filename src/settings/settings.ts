@@ -22,6 +22,12 @@ export interface Settings {
   readonly queuesEnabled: boolean;
   /** The declared queues. Any other runs one at a time. */
   readonly queueLimits: ReadonlyMap<string, number>;
+  readonly scheduler: {
+    /** That of its health endpoint; 0 is none. */
+    readonly port: number;
+    /** How long an automatic retry may be overdue and still be made. */
+    readonly retryWindowMs: number;
+  };
   readonly recursiveDiscovery: boolean;
   readonly discoversSymlinks: boolean;
   readonly logFormat: 'text' | 'json';

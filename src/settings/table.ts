@@ -1,4 +1,4 @@
-import { type Kind, names, oneOf, queueLimits, text, timeZone, toggle } from './kinds.ts';
+import { duration, type Kind, names, oneOf, port, queueLimits, text, timeZone, toggle } from './kinds.ts';
 
 export interface Setting<T> {
   /** The dotted key in `config.yaml`. */
@@ -33,6 +33,18 @@ export const table = {
   ),
   queuesEnabled: setting('queues.enabled', ['QUEUE_ENABLED'], toggle, 'Whether runs can be queued.'),
   queueLimits: setting('queues.config', [], queueLimits, 'How many runs of each queue may be live at once.'),
+  schedulerPort: setting(
+    'scheduler.port',
+    ['SCHEDULER_PORT'],
+    port,
+    "The port of the scheduler's health endpoint; 0 is none.",
+  ),
+  retryWindow: setting(
+    'scheduler.retry_failure_window',
+    ['SCHEDULER_RETRY_FAILURE_WINDOW'],
+    duration,
+    'How long an automatic retry may be overdue and still be made.',
+  ),
   recursiveDiscovery: setting(
     'dag_discovery.recursive',
     ['DAG_DISCOVERY_RECURSIVE'],

@@ -1,4 +1,6 @@
+import { isFinished } from '../run/status.ts';
 import type { RunSummary } from '../run/summary.ts';
+import { writeSlotClaim } from './sql-schedules.ts';
 import { type Claim, Conflict, type RunChange } from './store.ts';
 import type { Database, RunsTable } from './tables.ts';
 
@@ -7,6 +9,7 @@ const EVENTS_PER_INSERT = 500;
 
 /** Makes one change inside a transaction. It throws a `Conflict` unless the run is as the change expects it. */
 export async function writeChange(db: Database, change: RunChange): Promise<void> {
+  if (change.slots) await writeSlotClaim(db, change.slots);
   if (change.claim?.queue) await checkSlot(db, change.key, change.claim.queue);
   await (change.create ? insertRun(db, change, change.create) : updateRun(db, change));
 
@@ -77,11 +80,15 @@ async function updateRun(db: Database, change: RunChange): Promise<void> {
   if (!(await update.executeTakeFirst()).numUpdatedRows) throw new Conflict(key, 'changed');
 }
 
-function summaryColumns(summary: RunSummary): Pick<RunsTable, 'summary' | 'status' | 'queued_at' | 'waiting_since'> {
+function summaryColumns(
+  summary: RunSummary,
+): Pick<RunsTable, 'summary' | 'status' | 'queued_at' | 'waiting_since' | 'due_at' | 'finished_at'> {
   return {
     summary: JSON.stringify(summary),
     status: summary.status,
     queued_at: summary.queuedAt ?? null,
     waiting_since: summary.openTasks[0]?.openedAt ?? null,
+    due_at: summary.dueAt ?? null,
+    finished_at: (isFinished(summary.status) && summary.endedAt) || null,
   };
 }

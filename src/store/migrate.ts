@@ -1,9 +1,10 @@
 import { Failure } from '../values/failure.ts';
 import { createRuns } from './migrations/001-runs.ts';
+import { createSchedules } from './migrations/002-schedules.ts';
 import type { Database } from './tables.ts';
 
 /** Version n is the first n of these. One that has been released is never edited. */
-const migrations: readonly ((db: Database) => Promise<void>)[] = [createRuns];
+const migrations: readonly ((db: Database) => Promise<void>)[] = [createRuns, createSchedules];
 
 export const STORE_VERSION = migrations.length;
 

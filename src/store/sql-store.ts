@@ -1,7 +1,10 @@
 import { writeChange } from './commit.ts';
 import type { KeyValueStore } from './key-values.ts';
 import { deleteRunTree, filtered, selectRuns } from './run-queries.ts';
+import { type RunTimes, sqlRunTimes } from './run-times.ts';
+import type { ScheduleStore } from './schedules.ts';
 import { sqlKeyValues } from './sql-key-values.ts';
+import { sqlSchedules } from './sql-schedules.ts';
 import type { RunChange, RunFilter, RunRow, Store } from './store.ts';
 import type { Database } from './tables.ts';
 
@@ -11,6 +14,8 @@ export type ForeignCommits = (listener: () => void) => () => void;
 /** The store over any database that Kysely speaks to. */
 export class SqlStore implements Store {
   readonly keyValues: KeyValueStore;
+  readonly runTimes: RunTimes;
+  readonly schedules: ScheduleStore;
   private readonly listeners = new Set<(keys?: readonly string[]) => void>();
   private stopWatching?: () => void;
 
@@ -19,6 +24,8 @@ export class SqlStore implements Store {
     private readonly foreignCommits: ForeignCommits,
   ) {
     this.keyValues = sqlKeyValues(db);
+    this.runTimes = sqlRunTimes(db);
+    this.schedules = sqlSchedules(db);
   }
 
   async commit(changes: readonly RunChange[]): Promise<void> {

@@ -5,8 +5,9 @@ import Sqlite from 'better-sqlite3';
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import { Failure, hasCode, messageOf } from '../values/failure.ts';
 import { checkVersion, migrate, STORE_VERSION } from './migrate.ts';
-import { type ForeignCommits, SqlStore } from './sql-store.ts';
+import { SqlStore } from './sql-store.ts';
 import { SqliteDriver } from './sqlite-driver.ts';
+import { watchCommits } from './sqlite-watch.ts';
 import type { Store } from './store.ts';
 import type { Tables } from './tables.ts';
 
@@ -42,7 +43,7 @@ export async function openSqliteStore(dir: string): Promise<Store> {
       sqlite.close();
       throw error;
     }
-    return new SqlStore(db, pollForCommits(sqlite));
+    return new SqlStore(db, watchCommits(sqlite));
   } catch (error) {
     throw explain(error);
   }
@@ -72,27 +73,5 @@ async function useWriteAheadLog(sqlite: Sqlite.Database): Promise<void> {
       if (!hasCode(error, 'SQLITE_BUSY') || waited > LOCK_WAIT_MS) throw error;
       await sleep(POLL_MS);
     }
-  }
-}
-
-function pollForCommits(sqlite: Sqlite.Database): ForeignCommits {
-  return (listener) => {
-    const dataVersion = sqlite.prepare('pragma data_version').pluck();
-    let seen: unknown;
-    const timer = setInterval(() => {
-      const now = attempt(() => dataVersion.get());
-      if (now !== seen) listener();
-      seen = now;
-    }, POLL_MS);
-    return () => clearInterval(timer);
-  };
-}
-
-/** A store that cannot be read looks changed, and whoever then reads it reports why. */
-function attempt(read: () => unknown): unknown {
-  try {
-    return read();
-  } catch {
-    return undefined;
   }
 }

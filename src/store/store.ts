@@ -2,6 +2,8 @@ import type { RunRef } from '../run/events.ts';
 import type { RunStatus } from '../run/status.ts';
 import type { RunSummary } from '../run/summary.ts';
 import type { KeyValueStore } from './key-values.ts';
+import type { RunTimes } from './run-times.ts';
+import type { ScheduleStore, SlotClaim } from './schedules.ts';
 
 /** What never changes about a run. */
 export interface RunIdentity extends RunRef {
@@ -42,6 +44,8 @@ export interface RunChange {
   readonly summary?: RunSummary;
   readonly create?: { readonly identity: RunIdentity; readonly definitionText: string };
   readonly claim?: Claim;
+  /** The slots of a schedule for which the run is made or stopped. */
+  readonly slots?: SlotClaim;
   /** The run's pinned variables; `null` drops them. */
   readonly pinned?: string | null;
 }
@@ -91,6 +95,8 @@ export interface Store {
   definition(hash: string): Promise<string | undefined>;
   pinned(key: string): Promise<string | undefined>;
   readonly keyValues: KeyValueStore;
+  readonly runTimes: RunTimes;
+  readonly schedules: ScheduleStore;
   /** The processes that have said that they serve the queues. Some may have died since. */
   schedulers(): Promise<string[]>;
   addScheduler(process: string): Promise<void>;

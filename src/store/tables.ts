@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { RunStatus } from '../run/status.ts';
+import type { ScheduleTables } from './sql-schedules.ts';
 
 export interface RunsTable {
   key: string;
@@ -14,11 +15,13 @@ export interface RunsTable {
   seq: number;
   epoch: number;
   owner: string | null;
-  /** JSON. The three columns after it repeat the parts that queries select by. */
+  /** JSON. The columns after it repeat the parts that queries select by. */
   summary: string;
   status: RunStatus;
   queued_at: number | null;
   waiting_since: number | null;
+  due_at: number | null;
+  finished_at: number | null;
 }
 
 export interface KeyValuesTable {
@@ -31,7 +34,7 @@ export interface KeyValuesTable {
   updated_at: number;
 }
 
-export interface Tables {
+export interface Tables extends ScheduleTables {
   store_version: { version: number };
   runs: RunsTable;
   events: { run_key: string; seq: number; body: string };

@@ -2,12 +2,15 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Spools } from '../../process/adopt.ts';
 import { spoolPath } from '../../process/spool.ts';
+import { isFinished } from '../../run/status.ts';
 import type { Claim } from '../../store/store.ts';
+import { messageOf } from '../../values/failure.ts';
 import type { Engine } from '../engine.ts';
 import { type OpenedEnvironment, openEnvironment } from '../environment/open-environment.ts';
 import { shimDirectory } from '../environment/shims.ts';
 import type { Journal } from '../journal/journal.ts';
 import { RunLog } from '../journal/run-log.ts';
+import { pruneHistory } from '../requests/prune.ts';
 import { perform } from '../steps/perform.ts';
 import { Driver } from './driver.ts';
 import { endsChildren, stopOrphans } from './orphans.ts';
@@ -64,7 +67,12 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
   await driver.claim(alongside);
   engine.drivers.set(journal.key, driver);
   noteSetting(run, environment);
-  return { rested: driver.drive().finally(() => release(run)) };
+  return {
+    rested: driver
+      .drive()
+      .finally(() => release(run))
+      .then(() => keepHistory(run)),
+  };
 }
 
 function noteSetting({ log, journal }: OwnedRun, environment: OpenedEnvironment): void {
@@ -75,8 +83,18 @@ function noteSetting({ log, journal }: OwnedRun, environment: OpenedEnvironment)
   }
 }
 
+/** A fault in pruning is no fault of the run. */
+async function keepHistory({ engine, journal: { state } }: OwnedRun): Promise<void> {
+  if (state.origin.parent || !isFinished(state.status)) return;
+  await pruneHistory(engine, state).catch((error) => {
+    const message = `old runs of ${state.origin.name} could not be removed: ${messageOf(error)}`;
+    engine.observer.log?.({ at: Date.now(), level: 'warn', message });
+  });
+}
+
 function release({ engine, journal, log, spools }: OwnedRun): void {
-  engine.drivers.delete(journal.key);
+  // A decision may have had this process take the run again already.
+  if (engine.drivers.get(journal.key)?.journal === journal) engine.drivers.delete(journal.key);
   log.close();
   const { status, attempt } = journal.state;
   // Until the run rests, the spools are the only record of what has been started.

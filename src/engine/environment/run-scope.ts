@@ -8,12 +8,17 @@ import type { Workflow } from '../../workflow/workflow.ts';
 
 /** The fields of `context` that are the same for every step of a run's attempt. */
 export function runContext(state: RunState, attempt: { id: string; startedAt: number }, settings: Settings): Variables {
-  const { name, id, root, scheduledAt, actor, places } = state.origin;
+  const { name, id, root, scheduledAt, slot, actor, places } = state.origin;
+  const time = (at?: number): string | undefined => (at === undefined ? undefined : timeText(at));
   return new Map(
     definedEntries({
       'dag.name': name,
       'run.id': id,
-      'run.scheduled_at': scheduledAt === undefined ? undefined : timeText(scheduledAt),
+      'run.scheduled_at': time(scheduledAt),
+      'run.interval_start': time(slot && (slot.previous ?? scheduledAt)),
+      'run.interval_end': time(slot && scheduledAt),
+      'run.next_scheduled_at': time(slot?.next),
+      'run.timezone': slot?.zone,
       'run.root_name': root?.name,
       'run.root_id': root?.id,
       'attempt.id': attempt.id,

@@ -18,7 +18,7 @@ export class Journal {
   owner?: string;
   private storedEpoch = 0;
   private staged: RunEvent[] = [];
-  private extras: Pick<RunChange, 'claim' | 'pinned'> = {};
+  private extras: Pick<RunChange, 'claim' | 'pinned' | 'slots'> = {};
   private storedSummary?: string;
 
   private constructor(
@@ -68,6 +68,10 @@ export class Journal {
 
   stageClaim(claim: Claim): void {
     this.extras = { ...this.extras, claim };
+  }
+
+  stageSlots(slots: RunChange['slots']): void {
+    this.extras = { ...this.extras, slots };
   }
 
   stagePinned(pinned: string | null): void {

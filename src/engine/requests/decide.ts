@@ -1,10 +1,12 @@
 import { MARK_VARIABLE, marksAround } from '../../process/mark.ts';
 import { approveGate, findGate, pushBackGate, rejectGate } from '../../run/approvals.ts';
+import { hasExpired } from '../../run/deadlines.ts';
 import { completeTask, type DecisionRequest, findTask, pushBackTask, titleOf } from '../../run/decisions.ts';
 import type { Decision } from '../../run/events.ts';
 import type { StepNode } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
 import { openTasks } from '../../run/summary.ts';
+import { Conflict } from '../../store/store.ts';
 import { Failure, messageOf, Refusal } from '../../values/failure.ts';
 import type { Engine } from '../engine.ts';
 import type { RunEnvironment } from '../environment/environment.ts';
@@ -13,6 +15,7 @@ import type { Journal } from '../journal/journal.ts';
 import { commitAndLog } from './enqueue.ts';
 import { findRun, openLineage, type RunAddress, racing } from './find-run.ts';
 import { type Resumption, stageResume } from './lineage.ts';
+import { meetDeadlines } from './meet-deadlines.ts';
 import { ensureCarriedOn, isSchedulerUp } from './resume.ts';
 
 export interface DecideRequest extends DecisionRequest {
@@ -54,6 +57,12 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
       journal.stage({ type: 'decision.refused', node: node.id, actor: request.actor, reason });
       await commitAndLog(journal);
       throw new Refusal('forbidden', `the decision on ${titleOf(node)} was refused and recorded: ${reason}`);
+    }
+    // No scheduler may have been up to record the expiry. Once it is recorded, the rules refuse the decision.
+    if (hasExpired(journal.state, node, Date.now())) {
+      await meetDeadlines(engine, { key });
+      await ensureCarriedOn(engine, rootKey);
+      throw new Conflict(key, 'changed');
     }
     // Whoever loses a race must not land on a round that opened meanwhile.
     roundSeen ??= node.rounds.length;

@@ -10,17 +10,23 @@ import { alreadyExists, newRun, type RunRequest } from './new-run.ts';
 /** Records a run for a scheduler to start. Its params are settled now, and its variables when it starts. */
 export async function enqueueRun(engine: Engine, request: RunRequest): Promise<RunRow> {
   if (!engine.host.settings.queuesEnabled) throw new Refusal('invalid', 'queues are disabled in configuration');
-  const journal = await newRun(engine, request);
+  const journal = await queuedRun(engine, request);
   const { name, id } = journal.state.origin;
-  // A param may hold one of the workflow's secrets.
-  if (journal.state.workflow.secrets.length > 0) await openEnvironment(engine, journal);
-  journal.stage({ type: 'run.queued' });
   try {
     await commitAndLog(journal);
   } catch (error) {
     throw error instanceof Conflict ? alreadyExists(name, id) : error;
   }
   return findRun(engine, { name, id });
+}
+
+/** A new run with its place in the queue staged. */
+export async function queuedRun(engine: Engine, request: RunRequest): Promise<Journal> {
+  const journal = await newRun(engine, request);
+  // A param may hold one of the workflow's secrets.
+  if (journal.state.workflow.secrets.length > 0) await openEnvironment(engine, journal);
+  journal.stage({ type: 'run.queued' });
+  return journal;
 }
 
 /** Commits changes to a run that this process does not drive, and tells the run's log of them. */

@@ -16,7 +16,7 @@ import { newId } from '../ids.ts';
 import { Journal } from '../journal/journal.ts';
 
 export interface RunRequest
-  extends Pick<RunOrigin, 'trigger' | 'actor' | 'scheduledAt' | 'variables' | 'parent' | 'root'> {
+  extends Pick<RunOrigin, 'trigger' | 'actor' | 'scheduledAt' | 'slot' | 'variables' | 'parent' | 'root'> {
   readonly located: Located;
   readonly id?: string;
   readonly params?: SuppliedParams;
@@ -67,7 +67,7 @@ export function alreadyExists(name: string, id: string): Refusal {
 }
 
 export async function originOf(host: Host, request: RunRequest, id: string, params: SettledParams): Promise<RunOrigin> {
-  const { located, trigger, actor, scheduledAt, parent, root } = request;
+  const { located, trigger, actor, scheduledAt, slot, parent, root } = request;
   const { workflow, definition, file, document } = located;
   const key = newId();
   // What the calling step passed by name wins over a variable of that name in its run.
@@ -87,6 +87,7 @@ export async function originOf(host: Host, request: RunRequest, id: string, para
     labels: [...new Set([...workflow.labels, ...(request.labels ?? [])])],
     queue: request.queue || workflow.queue || workflow.name,
     scheduledAt,
+    slot,
     parent,
     root,
     places: await placesOf(host, request, { key, id, params }),

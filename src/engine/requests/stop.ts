@@ -1,3 +1,4 @@
+import { willRetryAutomatically } from '../../run/auto-retry.ts';
 import type { Actor } from '../../run/events.ts';
 import { isFinished } from '../../run/status.ts';
 import type { RunRow } from '../../store/store.ts';
@@ -17,14 +18,20 @@ export interface Stopping {
   readonly rested?: Promise<void>;
 }
 
-/** Asks a run to stop, whether it runs, waits or is queued. */
+/** Asks a run to stop, whether it runs, waits, is queued or has failed and awaits an automatic retry. */
 export function stopRun(engine: Engine, row: RunRow, actor?: Actor): Promise<Stopping> {
   return racing(async (): Promise<Stopping> => {
     const lineage = await openLineage(engine, row.key);
     const [journal] = lineage;
     const { status, startedAt } = journal.state;
-    if (isFinished(status)) return { wasLive: false };
+    const awaitsRetry = willRetryAutomatically(journal.state);
+    if (isFinished(status) && !awaitsRetry) return { wasLive: false };
     journal.stage({ type: 'run.stopped', actor });
+    if (awaitsRetry) {
+      journal.stage({ type: 'run.ended', status: 'aborted', error: 'the run was stopped before its automatic retry' });
+      await commitAndLog(journal);
+      return { wasLive: true };
+    }
     if (lineage.length > 1) {
       stageResume(lineage, true);
       await commitAndLog(...lineage);

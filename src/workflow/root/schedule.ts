@@ -1,12 +1,13 @@
 import { parseDuration } from '../../values/duration.ts';
 import { messageOf } from '../../values/failure.ts';
 import { isObject } from '../../values/json.ts';
+import { splitZone } from '../schedule/schedule.ts';
+import { MINUTE, offsetAt } from '../schedule/wall-clock.ts';
 import type { Field } from '../source/field.ts';
 
 const DESCRIPTORS = ['@hourly', '@daily', '@midnight', '@weekly', '@monthly', '@yearly', '@annually'];
 const CRON_FIELD = /^(?:[\d*?,/-]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat)+$/i;
 const MOMENT = /^(\d{4}-\d\d-\d\d)T([01]\d|2[0-3]):[0-5]\d:(\d\d(?:\.\d+)?)(Z|[+-]\d\d:\d\d)$/;
-const MINUTE = 60_000;
 
 export function checkSchedule(root: Field): void {
   const schedule = root.at('schedule');
@@ -41,7 +42,7 @@ function checkMoment(field: Field): void {
 }
 
 function expressionFault(text: string): string | undefined {
-  const [, zone, rest = text] = /^(?:CRON_)?TZ=(\S*)\s*(.*)$/s.exec(text) ?? [];
+  const { zone, expression: rest } = splitZone(text);
   if (zone !== undefined && !isTimeZone(zone)) return `unknown time zone "${zone}"`;
   if (/^@every\s/.test(rest)) {
     if (zone !== undefined) return '@every takes no time zone';
@@ -64,7 +65,7 @@ function expressionFault(text: string): string | undefined {
 
 function isTimeZone(name: string): boolean {
   try {
-    return name === 'Local' || Boolean(new Intl.DateTimeFormat('en', { timeZone: name }));
+    return name === 'Local' || Number.isFinite(offsetAt(name, 0));
   } catch {
     return false;
   }

@@ -1,0 +1,36 @@
+import type { Engine } from '../engine/engine.ts';
+import { commitAndLog, queuedRun } from '../engine/requests/enqueue.ts';
+import { likeRun } from '../engine/requests/start.ts';
+import { isFinished } from '../run/status.ts';
+import type { ScheduleRow } from '../store/schedules.ts';
+import { Failure } from '../values/failure.ts';
+import { say } from './duty.ts';
+import type { ScheduledWorkflow } from './scheduled-workflows.ts';
+
+/**
+ * Queues the second half of a scheduled restart, once the stopped run is down and `restart_wait_sec` has passed.
+ * Returns the schedule's row as it then is.
+ */
+export async function finishRestart(engine: Engine, workflow: ScheduledWorkflow, now: number): Promise<ScheduleRow> {
+  const { store } = engine;
+  const { fileName: file, name, schedule } = workflow;
+  const row = await store.schedules.get(file);
+  if (!row.marks?.restart) return row;
+  const { restart, ...marks } = row.marks;
+  const stopped = await store.findRun(name, restart.runId);
+  const isWanted = stopped && !row.suspension?.isSuspended && (row.suspension?.changedAt ?? 0) <= restart.at;
+  if (isWanted && (!isFinished(stopped.status) || now < (stopped.endedAt ?? 0) + schedule.restartWaitMs)) return row;
+
+  const claim = { file, expectedVersion: row.version, marks, records: [] };
+  const journal =
+    isWanted &&
+    (await likeRun(engine, stopped)
+      .then((like) => queuedRun(engine, { ...like, trigger: 'restart', scheduledAt: restart.at }))
+      .catch((error) => {
+        if (!(error instanceof Failure)) throw error;
+        say(engine, 'error', `it cannot be restarted: ${error.message}`, `${name}:${restart.runId}`);
+      }));
+  if (journal) journal.stageSlots(claim);
+  await (journal ? commitAndLog(journal) : store.schedules.claim(claim));
+  return store.schedules.get(file);
+}
