@@ -14,6 +14,9 @@ export interface Program {
   readonly keeper: string;
 }
 
+/** The hidden command that `ensureCarriedOn` starts. It takes a run's key, and calls `carryOn`. */
+export const CARRY_ON_COMMAND = 'carry-on';
+
 export interface LogEntry {
   readonly at: number;
   readonly level: 'info' | 'warn' | 'error';

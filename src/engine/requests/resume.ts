@@ -6,13 +6,10 @@ import type { Claim, RunRow } from '../../store/store.ts';
 import { Conflict } from '../../store/store.ts';
 import { Failure } from '../../values/failure.ts';
 import { takeRun } from '../drive/take-run.ts';
-import type { Engine } from '../engine.ts';
+import { CARRY_ON_COMMAND, type Engine } from '../engine.ts';
 import { Journal } from '../journal/journal.ts';
 import { commitAndLog } from './enqueue.ts';
 import { isInterrupted } from './find-run.ts';
-
-/** The hidden command that `ensureCarriedOn` starts. It takes a run's key, and calls `carryOn`. */
-export const CARRY_ON_COMMAND = 'carry-on';
 
 const SLOT_POLL_MS = 200;
 

@@ -5,6 +5,10 @@ export function loadLabels(root: Field): string[] {
   const field = root.get('labels') ?? root.get('tags');
   const written =
     typeof field?.value === 'string' ? splitLabels(field.value) : (field?.items() ?? []).flatMap(labelsOf);
+  return normalLabels(written);
+}
+
+export function normalLabels(written: readonly string[]): string[] {
   const labels = written.map((label) =>
     label
       .trim()

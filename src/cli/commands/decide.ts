@@ -1,0 +1,35 @@
+import type { DecideRequest } from '../../engine/requests/decide.ts';
+import { Failure, messageOf } from '../../values/failure.ts';
+import type { Answer } from '../../workflow/forms/answer.ts';
+import { parseStrictObject } from '../../workflow/forms/strict-json.ts';
+import { decideAndReport } from '../decision.ts';
+import type { Run } from '../parse/command-spec.ts';
+import type { Flags } from '../parse/flags.ts';
+
+export function deciding(on: DecideRequest['on'], verb: DecideRequest['verb']): Run {
+  return async (call): Promise<void> => {
+    const { flags, target, actor } = call;
+    const request: DecideRequest = {
+      on,
+      verb,
+      actor,
+      run: { name: target, id: flags.required('run-id'), childId: flags.text('sub-run-id') },
+      step: flags.required('step'),
+      answer: answerOf(flags),
+      expected: { iteration: flags.count('expected-iteration') },
+      reason: flags.verbatim('reason'),
+    };
+    await decideAndReport(await call.openEngine(), request);
+  };
+}
+
+function answerOf(flags: Flags): Answer {
+  const json = flags.verbatim('inputs-json');
+  if (json === undefined) return { pairs: flags.pairs('input') };
+  if (flags.has('input')) throw new Failure('--input and --inputs-json cannot be used together');
+  try {
+    return { json: parseStrictObject(json) };
+  } catch (error) {
+    throw new Failure(`invalid --inputs-json JSON value: ${messageOf(error)}`);
+  }
+}

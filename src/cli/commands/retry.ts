@@ -1,0 +1,27 @@
+import { findRun } from '../../engine/requests/find-run.ts';
+import { retryRun } from '../../engine/requests/retry.ts';
+import { Failure } from '../../values/failure.ts';
+import { runInForeground } from '../foreground.ts';
+import type { Invocation } from '../invocation.ts';
+import { targetName } from '../workflow-argument.ts';
+
+export function retry(call: Invocation): Promise<number> {
+  const { flags, actor } = call;
+  const step = flags.text('step');
+  for (const flag of ['downstream', 'sub-run-id', 'bypass-preconditions']) {
+    if (flags.has(flag) && step === undefined) throw new Failure(`--${flag} requires --step`);
+  }
+  const name = targetName(call);
+  const id = flags.required('run-id');
+  return runInForeground(call, async (engine) => {
+    if (!(await engine.store.findRun(name, id))) {
+      throw new Failure(`failed to find the record for dag-run ID ${id} of DAG "${name}"`);
+    }
+    const row = await findRun(engine, { name, id, childId: flags.text('sub-run-id') });
+    const scope = { step, downstream: flags.has('downstream'), bypassPreconditions: flags.has('bypass-preconditions') };
+    const retried = await retryRun(engine, row, { ...scope, actor });
+    if (retried !== 'queued') return retried;
+    call.log('info', `Enqueued retry of dag-run ${name}:${id}`);
+    return undefined;
+  });
+}

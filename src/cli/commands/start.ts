@@ -1,0 +1,40 @@
+import { Definition } from '../../engine/definition/definition.ts';
+import { likeRun, startRun } from '../../engine/requests/start.ts';
+import { Failure } from '../../values/failure.ts';
+import { runInForeground } from '../foreground.ts';
+import type { Invocation } from '../invocation.ts';
+import { runOptions, suppliedParams } from '../run-request.ts';
+import { loadTarget, targetName } from '../workflow-argument.ts';
+
+export async function start(call: Invocation): Promise<number> {
+  const earlierId = call.flags.text('from-run-id');
+  if (earlierId !== undefined) return startLike(call, earlierId);
+  const request = {
+    ...runOptions(call),
+    located: loadTarget(call, call.flags.text('name')),
+    params: await suppliedParams(call),
+  };
+  return runInForeground(call, (engine) => startRun(engine, request));
+}
+
+function startLike(call: Invocation, id: string): Promise<number> {
+  const { flags, line } = call;
+  if (line.rest || flags.has('params') || flags.has('params-stdin')) {
+    const source = flags.has('params-stdin') ? ', so --params-stdin is refused' : '';
+    throw new Failure(`parameters cannot be provided when using --from-run-id${source}`);
+  }
+  const options = runOptions(call);
+  const newName = flags.text('name');
+  return runInForeground(call, async (engine) => {
+    const earlier = await likeRun(engine, { name: targetName(call), id });
+    return startRun(engine, {
+      ...earlier,
+      ...options,
+      located: newName
+        ? new Definition({ ...earlier.located.definition.bundle, name: newName }).locate()
+        : earlier.located,
+      labels: [...(earlier.labels ?? []), ...(options.labels ?? [])],
+      defaultWorkingDir: options.defaultWorkingDir ?? earlier.defaultWorkingDir,
+    });
+  });
+}

@@ -1,0 +1,40 @@
+import type { Engine, Observer } from '../engine/engine.ts';
+import { findRun } from '../engine/requests/find-run.ts';
+import { interruptRun, type Underway } from '../engine/requests/start.ts';
+import { Failure } from '../values/failure.ts';
+import type { Invocation } from './invocation.ts';
+import { isTerminal } from './print/colour.ts';
+import { showRun } from './show-run.ts';
+import { onStopSignal } from './signals.ts';
+
+/** Drives the run that `begin` starts, if any, until it rests. Prints its tree, and returns the exit code. */
+export async function runInForeground(
+  call: Invocation,
+  begin: (engine: Engine) => Promise<Underway | undefined>,
+): Promise<number> {
+  const isLive = !call.isQuiet && isTerminal(process.stderr) && !process.env.DISABLE_PROGRESS;
+  const display = isLive ? new (await import('./print/progress.ts')).Progress() : undefined;
+  const observer: Observer = display ?? { log: call.logEntry };
+  const engine = await call.openEngine(observer);
+  for (const message of engine.host.settings.notices) observer.log?.({ at: Date.now(), level: 'warn', message });
+
+  let run: Underway | undefined;
+  onStopSignal((signal) => {
+    const key = run?.key ?? engine.drivers.keys().next().value;
+    if (key === undefined) process.exit(1);
+    interruptRun(engine, key, signal);
+  });
+  try {
+    run = await begin(engine);
+    await run?.rested;
+  } finally {
+    display?.close();
+  }
+  if (!run) return 0;
+
+  const row = await findRun(engine, run);
+  if (!call.isQuiet) await showRun(call, engine, row);
+  if (row.error === undefined) return 0;
+  if (call.isQuiet || isLive) return 1;
+  throw new Failure(`failed to execute the dag-run ${row.name} (dag-run ID: ${row.id}): ${row.error}`);
+}

@@ -1,0 +1,85 @@
+import { userInfo } from 'node:os';
+import {
+  closeEngine,
+  type Engine,
+  type Host,
+  Keeper,
+  type LogEntry,
+  type Observer,
+  openEngine,
+  type Program,
+} from '../engine/engine.ts';
+import type { Actor } from '../run/events.ts';
+import { loadSettings } from '../settings/load-settings.ts';
+import { definedEntries } from '../values/scope.ts';
+import type { CommandLine } from './parse/command-line.ts';
+import type { Flags } from './parse/flags.ts';
+import { printLogEntry } from './print/log-lines.ts';
+
+/** One call of a command: what was typed, and the settings and engine, each opened when first asked for. */
+export class Invocation {
+  readonly flags: Flags;
+  /** The positional argument; empty when an optional one was left out. */
+  readonly target: string;
+  private knownHost?: Host;
+  private keeper?: Keeper;
+  private engine?: Engine;
+
+  constructor(
+    private readonly program: Program,
+    readonly line: CommandLine,
+  ) {
+    this.flags = line.flags;
+    this.target = line.args[0] ?? '';
+  }
+
+  get host(): Host {
+    if (!this.knownHost) {
+      const { flags } = this;
+      const variables = new Map(definedEntries(process.env));
+      const named = { home: flags.text('dagu-home'), config: flags.text('config'), workflowsDir: flags.text('dags') };
+      this.knownHost = { settings: loadSettings(named, variables), variables, cwd: process.cwd() };
+    }
+    return this.knownHost;
+  }
+
+  get isQuiet(): boolean {
+    return this.flags.has('quiet');
+  }
+
+  /** Who the operating system says is calling. */
+  get actor(): Actor {
+    const uid = process.getuid?.();
+    try {
+      return { name: userInfo().username, id: `os:${uid}` };
+    } catch {
+      // In a container, the user often has no entry in the password file.
+      return { name: String(uid), id: `os:${uid}` };
+    }
+  }
+
+  /** The keeper is a second Node process, which can boot while this one loads the workflow and opens the store. */
+  bootKeeper(): void {
+    this.keeper = new Keeper(this.program, this.host.settings);
+    this.keeper.current();
+  }
+
+  async openEngine(observer?: Observer): Promise<Engine> {
+    this.engine ??= await openEngine(this.host, this.program, observer, this.keeper);
+    return this.engine;
+  }
+
+  /** A log line on stderr, unless `--quiet`. */
+  log(level: LogEntry['level'], message: string): void {
+    this.logEntry({ at: Date.now(), level, message });
+  }
+
+  readonly logEntry = (entry: LogEntry): void => {
+    if (!this.isQuiet) printLogEntry(entry, this.host.settings.logFormat);
+  };
+
+  async close(): Promise<void> {
+    if (this.engine) await closeEngine(this.engine);
+    else this.keeper?.close();
+  }
+}

@@ -1,0 +1,62 @@
+import { Failure } from '../../values/failure.ts';
+
+/** The flags that were given, by long name. */
+export class Flags {
+  constructor(private readonly given: ReadonlyMap<string, readonly string[]>) {}
+
+  has(name: string): boolean {
+    return this.given.has(name);
+  }
+
+  /** Every value of a repeatable flag, as typed. */
+  all(name: string): readonly string[] {
+    return this.given.get(name) ?? [];
+  }
+
+  verbatim(name: string): string | undefined {
+    return this.all(name).at(-1);
+  }
+
+  /** Less one pair of surrounding double quotes. An empty value is the same as none. */
+  text(name: string): string | undefined {
+    return this.verbatim(name)?.replace(/^"(.*)"$/s, '$1') || undefined;
+  }
+
+  required(name: string): string {
+    const text = this.text(name)?.trim();
+    if (!text) throw new Failure(`required flag(s) "${name}" not set: --${name} is required`);
+    return text;
+  }
+
+  /** The items of a comma-separated value. */
+  list(name: string): string[] {
+    return (this.text(name) ?? '').split(',').flatMap((item) => item.trim() || []);
+  }
+
+  /** The values of a repeatable `key=value` flag. */
+  pairs(name: string): Map<string, string> {
+    const pairs = new Map<string, string>();
+    for (const pair of this.all(name)) {
+      const split = pair.indexOf('=');
+      const key = pair.slice(0, Math.max(split, 0)).trim();
+      if (!key) throw new Failure(`--${name} must use key=value form`);
+      if (pairs.has(key)) throw new Failure(`--${name} contains duplicate key "${key}"`);
+      pairs.set(key, pair.slice(split + 1));
+    }
+    return pairs;
+  }
+
+  count(name: string): number | undefined {
+    if (!this.has(name)) return undefined;
+    const text = this.text(name)?.trim() ?? '';
+    if (/^\d{1,15}$/.test(text)) return Number(text);
+    throw new Failure(`--${name} must be a non-negative integer, not "${text}"`);
+  }
+
+  choice<const T extends string>(name: string, choices: readonly T[]): T | undefined {
+    const text = this.text(name);
+    const chosen = choices.find((choice) => choice === text?.toLowerCase());
+    if (text === undefined || chosen) return chosen;
+    throw new Failure(`invalid ${name.replaceAll('-', ' ')} '${text}': --${name} takes ${choices.join(', ')}`);
+  }
+}

@@ -1,0 +1,41 @@
+import type { InboxEntry } from '../../engine/requests/inbox.ts';
+import type { TaskView } from '../../run/view.ts';
+import { absolutePath } from '../../settings/home.ts';
+import type { Form } from '../../workflow/form.ts';
+import type { Invocation } from '../invocation.ts';
+
+export function shellWord(word: string): string {
+  return /^[\w@%+:,./-][\w@%+:,./=-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** A command that can be pasted into a shell in any directory, and finds the same home as this call. */
+export function commandToType(call: Invocation, words: readonly string[], target: string): string {
+  const home = ['dagu-home', 'config'].flatMap((flag) => {
+    const path = call.flags.text(flag);
+    return path ? [`--${flag}`, absolutePath(path, call.host.variables)] : [];
+  });
+  return ['reprise', ...words, ...home, ...(target.startsWith('-') ? ['--'] : []), target].map(shellWord).join(' ');
+}
+
+/** The commands that decide one open task, with a blank for each field that must be filled in. */
+export function decisionCommands(call: Invocation, { task, run, root }: InboxEntry, asked?: TaskView): string[] {
+  const child = run.key === root.key ? [] : ['--sub-run-id', run.id];
+  const address = ['--run-id', root.id, ...child, '--step', task.step, '--expected-iteration', String(task.iteration)];
+  const command = (verb: string, form?: Form): string =>
+    commandToType(
+      call,
+      [task.kind === 'task' ? 'human-task' : 'approval', verb, ...address, ...blanks(form)],
+      root.name,
+    );
+  return [
+    command(task.kind === 'task' ? 'complete' : 'approve', asked?.form),
+    ...(task.canPushBack ? [command('push-back', asked?.pushBack?.form)] : []),
+    ...(task.kind === 'approval' ? [command('reject')] : []),
+  ];
+}
+
+function blanks(form: Form | undefined): string[] {
+  return Object.entries(form?.properties ?? {})
+    .filter(([name, field]) => form?.required?.includes(name) && field.default === undefined)
+    .flatMap(([name, field]) => ['--input', `${name}=<${field.enum?.join('|') ?? field.type}>`]);
+}

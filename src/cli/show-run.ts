@@ -1,0 +1,54 @@
+import type { Engine } from '../engine/engine.ts';
+import { isInterrupted, readRun } from '../engine/requests/find-run.ts';
+import { listInbox } from '../engine/requests/inbox.ts';
+import { isSchedulerUp } from '../engine/requests/resume.ts';
+import { nodeOf } from '../run/state.ts';
+import { isFinished } from '../run/status.ts';
+import { type RunView, viewRun, viewTask } from '../run/view.ts';
+import type { RunRow } from '../store/store.ts';
+import type { Invocation } from './invocation.ts';
+import { commandToType, decisionCommands } from './print/next-commands.ts';
+import { printRunTree } from './print/run-tree.ts';
+
+export async function readView(engine: Engine, row: RunRow): Promise<RunView> {
+  return viewRun(await readRun(engine, row), isInterrupted(row));
+}
+
+/** Prints a run's tree, and what to type if it needs a person. */
+export async function showRun(call: Invocation, engine: Engine, row: RunRow): Promise<void> {
+  const children = new Map<string, RunView>();
+  const family = call.flags.has('recursive-output') ? [row] : [];
+  for (const parent of family) {
+    for (const child of await engine.store.listRuns({ parentKey: parent.key })) {
+      children.set(child.id, await readView(engine, child));
+      family.push(child);
+    }
+  }
+  const notes = isFinished(row.status) ? [] : await advice(call, engine, row);
+  printRunTree(await readView(engine, row), { children, notes });
+}
+
+async function advice(call: Invocation, engine: Engine, row: RunRow): Promise<string[]> {
+  const root = (await engine.store.run(row.rootKey)) ?? row;
+  const retry = commandToType(call, ['retry', '--run-id', root.id], root.name);
+  const notes: string[] = [];
+  if (isInterrupted(row)) {
+    notes.push(`The process of this run has died. Its steps outlive it, and none is lost. To carry on:\n  ${retry}`);
+  } else if (row.held) {
+    notes.push(`To carry on, from a shell that has what the run needs:\n  ${retry}`);
+  } else if (row.status === 'queued' && row.startedAt === undefined && !(await isSchedulerUp(engine))) {
+    notes.push(`Nothing serves the queue "${row.queue}". The run starts once \`reprise scheduler\` does.`);
+  }
+  const open = (await listInbox(engine)).filter((entry) => entry.root.key === row.key || entry.run.key === row.key);
+  if (open.length === 0) return notes;
+  const commands: string[] = [];
+  for (const entry of open) {
+    const asked = viewTask(nodeOf(await readRun(engine, entry.run), entry.task.node));
+    commands.push(...decisionCommands(call, entry, asked));
+  }
+  return [
+    ...notes,
+    `To review:\n  ${commandToType(call, ['review'], `${root.name}:${root.id}`)}`,
+    `Or decide at once:\n  ${commands.join('\n  ')}`,
+  ];
+}

@@ -1,0 +1,197 @@
+import type { JsonObject } from '../values/json.ts';
+import type { Published } from '../values/outputs/spec.ts';
+import type { Form } from '../workflow/form.ts';
+import { formatParams } from '../workflow/params/supplied.ts';
+import type { Step, StepBody } from '../workflow/step.ts';
+import type { Actor, AttemptResult, Trigger } from './events.ts';
+import type { Evidence } from './evidence.ts';
+import { stepLogs } from './log-paths.ts';
+import { type Graph, iterationOf, openRound, type Round, type RoundDecision, type StepNode } from './node.ts';
+import type { RunState } from './state.ts';
+import type { RunStatus, StepStatus } from './status.ts';
+import { logsOf } from './step-context.ts';
+
+// Times are RFC 3339 in UTC, to the millisecond.
+
+/** `interrupted`: the journal says that the run is running, but its process has died. */
+export type ShownStatus = RunStatus | 'interrupted';
+
+export interface RunView {
+  readonly name: string;
+  readonly id: string;
+  readonly status: ShownStatus;
+  readonly error?: string;
+  /** Why a queued run could not start. */
+  readonly held?: string;
+  readonly trigger: Trigger;
+  readonly params: string;
+  readonly labels: readonly string[];
+  readonly queue: string;
+  readonly createdAt: string;
+  readonly startedAt?: string;
+  readonly endedAt?: string;
+  readonly log: string;
+  readonly artifactsDir?: string;
+  readonly steps: readonly StepView[];
+  /** Those that have been called. */
+  readonly handlers: readonly StepView[];
+  readonly refusals: readonly { step: string; actor: Actor; reason: string; at: string }[];
+}
+
+export interface StepView {
+  readonly name: string;
+  readonly id?: string;
+  readonly status: StepStatus;
+  readonly depends: readonly string[];
+  /** As written, with no reference resolved. */
+  readonly commands: readonly string[];
+  readonly startedAt?: string;
+  readonly endedAt?: string;
+  readonly exitCode?: number;
+  readonly error?: string;
+  readonly retries: number;
+  readonly repeatIndex: number;
+  readonly limitReached: boolean;
+  readonly iteration: number;
+  readonly stdout?: string;
+  readonly stderr?: string;
+  readonly outputs?: Published['outputs'];
+  readonly variables?: Published['variables'];
+  /** Every attempt so far, those before a push-back or a retry too. */
+  readonly attempts: readonly AttemptView[];
+  readonly children: readonly { name: string; id: string; params: string }[];
+  readonly items?: readonly { key: string; steps: readonly StepView[] }[];
+  readonly task?: TaskView;
+}
+
+export interface AttemptView {
+  readonly iteration: number;
+  readonly repeatIndex: number;
+  readonly startedAt: string;
+  readonly endedAt?: string;
+  readonly outcome?: AttemptResult['outcome'];
+  readonly exitCode?: number;
+  readonly error?: string;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** A human task or an approval gate. */
+export interface TaskView {
+  readonly kind: 'task' | 'approval';
+  /** Its last round awaits a decision. */
+  readonly isOpen: boolean;
+  readonly form?: Form;
+  readonly pushBack?: { readonly rewindTo: string; readonly form?: Form };
+  readonly rounds: readonly RoundView[];
+}
+
+export interface RoundView extends Pick<Round, 'number' | 'iteration' | 'prompt' | 'artifacts'> {
+  readonly openedAt: string;
+  readonly evidence: Evidence;
+  readonly decision?: { kind: RoundDecision['kind']; actor: Actor; at: string; input: JsonObject };
+}
+
+/** A run as plain JSON. It masks nothing, so it is for a state that was read from the store. */
+export function viewRun(state: RunState, isInterrupted = false): RunView {
+  const { name, id, params, labels, queue, places } = state.origin;
+  return {
+    name,
+    id,
+    status: isInterrupted ? 'interrupted' : state.status,
+    error: state.error,
+    held: state.held,
+    trigger: state.trigger,
+    params: formatParams(params),
+    labels,
+    queue,
+    createdAt: time(state.createdAt),
+    startedAt: timeIfAny(state.startedAt),
+    endedAt: timeIfAny(state.endedAt),
+    log: places.logFile,
+    artifactsDir: places.artifactsDir,
+    steps: viewGraph(state, state.steps),
+    handlers: viewGraph(state, state.handlers).filter(({ status }) => status !== 'not_started'),
+    refusals: state.refusals.map(({ node, actor, reason, at }) => ({ step: node, actor, reason, at: time(at) })),
+  };
+}
+
+function viewGraph(state: RunState, graph: Graph): StepView[] {
+  return [...graph.nodes.values()].map((node) => viewStep(state, node));
+}
+
+function viewStep(state: RunState, node: StepNode): StepView {
+  const { step, pass } = node;
+  const logs = logsOf(state, node);
+  return {
+    name: step.name,
+    id: step.id,
+    status: node.status,
+    depends: step.depends,
+    commands: commandsOf(step.body),
+    startedAt: timeIfAny(pass.startedAt),
+    endedAt: timeIfAny(pass.endedAt),
+    exitCode: pass.result?.exitCode,
+    error: pass.error,
+    retries: pass.retries,
+    repeatIndex: pass.repeatIndex,
+    limitReached: pass.limitReached ?? false,
+    iteration: iterationOf(node),
+    stdout: logs?.stdout,
+    stderr: logs?.stderr,
+    outputs: pass.published?.outputs,
+    variables: pass.published?.variables,
+    attempts: node.attempts.map(({ iteration, repeatIndex, startedAt, endedAt, result, logs: mark }) => {
+      const { stdout, stderr } = stepLogs(state.origin, node, mark);
+      const { outcome, exitCode, error } = result ?? {};
+      const times = { startedAt: time(startedAt), endedAt: timeIfAny(endedAt) };
+      return { iteration, repeatIndex, ...times, outcome, exitCode, error, stdout, stderr };
+    }),
+    children: [...pass.children.values()].map(({ name, id, params }) => ({ name, id, params })),
+    items: pass.loop?.items.map((graph, index) => ({
+      key: pass.loop?.entries[index]?.key ?? String(index),
+      steps: viewGraph(state, graph),
+    })),
+    task: viewTask(node),
+  };
+}
+
+export function viewTask(node: StepNode): TaskView | undefined {
+  const asked = whatIsAsked(node.step);
+  const rounds = node.rounds.map(({ number, iteration, prompt, artifacts, evidence, openedAt, decision }) => ({
+    number,
+    iteration,
+    openedAt: time(openedAt),
+    prompt,
+    artifacts,
+    evidence,
+    decision: decision && { ...decision, at: time(decision.at) },
+  }));
+  return asked && { ...asked, isOpen: openRound(node) !== undefined, rounds };
+}
+
+/** A gate's inputs are given as a form, so that both kinds are asked for in one way. */
+function whatIsAsked({ body, approval }: Step): Pick<TaskView, 'kind' | 'form' | 'pushBack'> | undefined {
+  if (body.kind === 'task') return { kind: 'task', form: body.form, pushBack: body.pushBack };
+  if (!approval) return undefined;
+  const { input, required, rewindTo } = approval;
+  const properties = Object.fromEntries(input.map((name) => [name, { type: 'string' as const }]));
+  const form: Form | undefined =
+    input.length > 0 ? { type: 'object', properties, required, additionalProperties: true } : undefined;
+  return { kind: 'approval', form, pushBack: { rewindTo, form } };
+}
+
+function commandsOf(body: StepBody): readonly string[] {
+  if (body.kind === 'run') return body.texts;
+  if (body.kind === 'exec') return [[body.command, ...body.args].join(' ')];
+  if (body.kind === 'child') return [`dag.${body.mode} ${body.workflow}`];
+  return body.kind === 'action' ? [body.action] : [];
+}
+
+function time(at: number): string {
+  return new Date(at).toISOString();
+}
+
+function timeIfAny(at: number | undefined): string | undefined {
+  return at === undefined ? undefined : time(at);
+}
