@@ -28,7 +28,11 @@ export function newAttemptId(): string {
 }
 
 export function hashOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
+  return digest('sha256', text);
+}
+
+export function digest(algorithm: 'sha1' | 'sha256', text: string): string {
+  return createHash(algorithm).update(text).digest('hex');
 }
 
 function base62(value: bigint): string {

@@ -25,9 +25,12 @@ export function pushBackOf(state: RunState, node: StepNode, caller?: Partial<Pus
   return { stamp, previousStdout, feedback: feedback && { ...feedback, previousStdout } };
 }
 
-export function pushBackVariables(view?: PushBackView): [string, string][] {
-  if (!view) return [];
-  return [...Object.entries(view.stamp.latest.inputs), ['DAG_PUSHBACK', payloadOf(view.stamp)]];
+/** An approval upstream came after the push-back, so where both set a variable, the approval has the last word. */
+export function pushBackVariables({ stamp }: PushBackView, upstream: readonly StepNode[]): [string, string][] {
+  const approved = upstream.filter(({ step, pass }) => step.approval && (pass.endedAt ?? 0) >= stamp.latest.at);
+  const settled = new Set(approved.flatMap(({ pass }) => Object.keys(pass.published?.variables ?? {})));
+  const inputs = Object.entries(stamp.latest.inputs).filter(([name]) => !settled.has(name));
+  return [...inputs, ['DAG_PUSHBACK', payloadOf(stamp)]];
 }
 
 /** The oldest entries make way until the whole fits in an environment variable. */

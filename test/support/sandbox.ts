@@ -68,6 +68,10 @@ export class Sandbox {
     return this.path(name);
   }
 
+  remove(name) {
+    fs.rmSync(this.path(name), { recursive: true });
+  }
+
   /** Saves a workflow in the workflows directory. `<root>` stands for the sandbox's directory. */
   workflow(yaml, name = 'flow') {
     return this.write(`home/dags/${name}.yaml`, yaml.replaceAll('<root>', this.root));
@@ -166,6 +170,11 @@ export class Sandbox {
       .split('\n')
       .filter((line) => `${line} `.includes(`HOME=${this.env.HOME} `))
       .map((line) => ({ pid: Number.parseInt(line, 10), command: line }));
+  }
+
+  /** Waits until every process that was started from here has gone. */
+  settles() {
+    return eventually('every process to end', () => this.processes().length === 0);
   }
 
   close() {

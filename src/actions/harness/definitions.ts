@@ -39,7 +39,9 @@ export function providerFrom(definition: JsonObject): Provider {
 function checkDefinition(definition: JsonObject, site: Site): void {
   const acpKey = definition.protocol === 'acp' ? 'protocol' : ACP_KEYS.find((key) => key in definition);
   if (acpKey) {
-    site.at(acpKey).error('the Agent Client Protocol (ACP) is unsupported; define the agent by its command line');
+    site
+      .at(acpKey)
+      .error('the Agent Client Protocol (ACP) is unsupported; define the agent by its command line', 'ACP');
     return;
   }
   const { properties } = definitionSchema;

@@ -4,7 +4,7 @@ import type { Site } from '../../workflow/site.ts';
 import { findProvider, unknownProvider } from './find-provider.ts';
 import { hyphenated, RESERVED_KEYS } from './flags.ts';
 
-type Report = (key: string, message: string) => void;
+type Report = (key: string, message: string, unsupported?: string) => void;
 
 /** Checks a step's `with`, and fills it in from the root key `harness`, whose own faults are reported there. */
 export function loadHarness(inputs: JsonObject, { site, step, root }: ActionPlace): JsonObject {
@@ -43,7 +43,7 @@ function loadPrompt(value: Json | undefined, site: Site): string {
 }
 
 function checkConfig(config: JsonObject, site: Site, root: JsonObject, inheritsProvider: boolean): void {
-  const report: Report = (key, message) => site.at(key).error(message);
+  const report: Report = (key, message, unsupported) => site.at(key).error(message, unsupported);
   if (config.provider != null || !inheritsProvider) checkProvider(config.provider, root, report);
   checkFlags(config, report);
   const { fallback } = config;
@@ -78,9 +78,9 @@ function checkFlags(config: JsonObject, report: Report): void {
     if (key === 'binary' || key === 'prompt_args') {
       report(key, `config.${key} is not supported; define a provider under harnesses`);
     } else if (key === 'acp_permission') {
-      report(key, 'the Agent Client Protocol (ACP) is unsupported; remove acp_permission');
+      report(key, 'the Agent Client Protocol (ACP) is unsupported; remove acp_permission', 'ACP');
     } else if (key === 'managed' && value !== false && value !== null) {
-      report(key, 'managed OpenCode is unsupported; remove managed to run its CLI');
+      report(key, 'managed OpenCode is unsupported; remove managed to run its CLI', 'managed OpenCode');
     } else if (
       !RESERVED_KEYS.includes(key) &&
       [value].flat().some((item) => typeof item === 'object' && item !== null)

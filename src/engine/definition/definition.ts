@@ -4,7 +4,7 @@ import { Failure, Refusal } from '../../values/failure.ts';
 import { loadWorkflowFile, type WorkflowSource } from '../../workflow/load.ts';
 import { formatProblem, type Problem } from '../../workflow/problem.ts';
 import type { Workflow, WorkflowFile } from '../../workflow/workflow.ts';
-import { hashOf } from '../ids.ts';
+import { digest, hashOf } from '../ids.ts';
 
 /** The texts that a run was started from, as stored. Being YAML, they stay readable whatever the loader becomes. */
 export interface Bundle {
@@ -35,7 +35,7 @@ export class LoadFailure extends Refusal {
 }
 
 export function loadOrThrow(source: WorkflowSource): WorkflowFile {
-  const result = loadWorkflowFile(source, catalog);
+  const result = loadWorkflowFile({ ...source, hash: digest }, catalog);
   if ('problems' in result) throw new LoadFailure(result.problems);
   return result.file;
 }

@@ -3,12 +3,20 @@ import { Failure, hasCode, messageOf, Refusal } from '../../values/failure.ts';
 import { LIMITS, limitMessage } from '../../workflow/limits.ts';
 import type { WorkflowSource } from '../../workflow/load.ts';
 import type { Host } from '../engine.ts';
+import { digest } from '../ids.ts';
 
 /** A workflow file as the loader takes it, with everything else that it needs read from the disk. */
 export function sourceOnDisk(path: string, host: Host, text = readWorkflowText(path)): WorkflowSource {
   if (text === undefined) throw new Refusal('not-found', `${path}: no such file`);
   const { baseConfig, workflowDirs } = host.settings.paths;
-  return { path, text, baseConfigPath: baseConfig, workflowsDir: workflowDirs[0], readFile: readWorkflowText };
+  return {
+    path,
+    text,
+    baseConfigPath: baseConfig,
+    workflowsDir: workflowDirs[0],
+    readFile: readWorkflowText,
+    hash: digest,
+  };
 }
 
 export function readWorkflowText(path: string): string | undefined {

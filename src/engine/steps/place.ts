@@ -27,7 +27,7 @@ export async function stepPlace(work: Work, outputFile?: string): Promise<Workpl
   const upstream = upstreamOf(state).variablesFor(node);
   // A repeat's condition judges the attempt that has just ended, so it reads what that published.
   const own = work.operation.kind === 'check' ? Object.entries(pass.published?.variables ?? {}) : [];
-  const feedback = pushBackVariables(pushBack);
+  const feedback = pushBack ? pushBackVariables(pushBack, upstreamOf(state).before(node)) : [];
 
   const variables = new Map([
     ...run.environment.scope.variables,

@@ -44,7 +44,10 @@ function readSchema(source: Json, site: Site, readFile: ReadFile): JsonObject | 
     return undefined;
   }
   if (/^[a-z][a-z0-9+.-]*:\/\//i.test(source)) {
-    site.error('a params schema given by URL is unsupported; save it beside the workflow and give its path');
+    site.error(
+      'a params schema given by URL is unsupported; save it beside the workflow and give its path',
+      'params schema URL',
+    );
     return undefined;
   }
   const text = readFile(source);

@@ -21,7 +21,7 @@ import { newRun } from '../../requests/new-run.ts';
 import type { StepAttempt } from '../body.ts';
 
 const MAX_DEPTH = 64;
-const MAX_RECURSIVE_CALLS = 2000;
+const MAX_RECURSIVE_CALLS = 1000;
 
 export interface ChildCall {
   readonly workflow: string;
