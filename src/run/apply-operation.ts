@@ -131,11 +131,12 @@ export function applyProgress(state: RunState, event: Timed<Progress>): void {
       owner.pass.children.set(event.child.id, { ...event.child, params: event.params, operation: event.operation });
       break;
     case 'step.chosen': {
+      if (state.halt) break;
       const node = nodeOf(state, event.node);
       node.generation += 1;
       node.chosen = { ...event.choice, at: state.position };
       reset(state, new Set([node]));
-      if (!state.halt) reconsider(state, [node]);
+      reconsider(state, [node]);
       break;
     }
   }

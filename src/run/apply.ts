@@ -1,3 +1,6 @@
+import { applyAgentFact } from '../agent/apply.ts';
+import { isAgentFact } from '../agent/facts.ts';
+import { initialAgentState } from '../agent/state.ts';
 import type { Workflow } from '../workflow/workflow.ts';
 import { applyDecision } from './apply-decision.ts';
 import { applyIntent, applyProgress, applyResult } from './apply-operation.ts';
@@ -6,7 +9,7 @@ import { applyStepFact } from './apply-step.ts';
 import { applyDeadline } from './deadlines.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { buildGraph } from './graph.ts';
-import type { RunState } from './state.ts';
+import { agentOf, type RunState } from './state.ts';
 import { addGraph, setStatus } from './transitions.ts';
 
 export function fold(workflow: Workflow, events: readonly RunEvent[]): RunState {
@@ -23,6 +26,11 @@ export function fold(workflow: Workflow, events: readonly RunEvent[]): RunState 
  */
 export function apply(state: RunState, event: RunEvent): void {
   state.position += 1;
+  if (isAgentFact(event)) {
+    // A decision that arrives after a stop is dropped.
+    if (!state.halt) applyAgentFact(agentOf(state), event);
+    return;
+  }
   switch (event.type) {
     case 'preconditions.started':
     case 'attempt.started':
@@ -81,6 +89,7 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
     operationCount: 0,
     discardedOperations: 0,
     memories: [],
+    agent: workflow.type === 'agent' ? initialAgentState(workflow.goals) : undefined,
     refusals: [],
     hasVariables: false,
     hasChildren: false,

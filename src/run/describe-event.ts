@@ -59,6 +59,17 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
       return info(`"${event.node}" rejected by ${event.actor.name}`);
     case 'decision.refused':
       return warn(`a decision on "${event.node}" was refused: ${event.reason}`);
+    case 'agent.settled':
+      return info(`goal "${event.goal}" ${event.status}${event.reason && `: ${event.reason}`}`);
+    case 'agent.verifying':
+      return info(`verifying goal "${event.goal}"`);
+    case 'agent.rejected':
+    case 'agent.declined':
+      return warn(`the model's call was refused: ${event.reason}`);
+    case 'agent.aged':
+      return info(`observations but the newest ${event.keep} are summarised from now on`);
+    case 'agent.compacted':
+      return warn("the model's context overflowed, so observations were summarised");
     default:
       return undefined;
   }

@@ -1,3 +1,4 @@
+import type { AgentFact } from '../agent/facts.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Published } from '../values/outputs/spec.ts';
 import type { SettledParams } from '../workflow/params/param-set.ts';
@@ -181,7 +182,7 @@ export type DeadlineFact = { readonly node: string } & (
   | { readonly type: 'round.expired' }
 );
 
-export type Fact = RunLevelFact | Intent | Result | Progress | StepFact | Decision | DeadlineFact;
+export type Fact = RunLevelFact | Intent | Result | Progress | StepFact | AgentFact | Decision | DeadlineFact;
 
 /** `at` is in milliseconds since the epoch. */
 export type Timed<F> = F & { readonly at: number };

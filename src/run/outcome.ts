@@ -41,8 +41,11 @@ function conclusionOfGraph(graph: Graph): Conclusion {
 
 function directedConclusion(state: RunState, nodes: readonly StepNode[]): Conclusion {
   const director = state.steps.nodes.get(DIRECTOR);
-  if (director?.status !== 'succeeded') return { status: 'failed', error: director?.pass.error };
-  return { status: nodes.some(({ status }) => status === 'failed') ? 'partially_succeeded' : 'succeeded' };
+  if (director?.status !== 'succeeded') {
+    return { status: 'failed', error: director?.pass.error ?? 'the agent has not finished; retry the whole run' };
+  }
+  const isWhole = nodes.every(({ status }) => status !== 'failed' && status !== 'rejected');
+  return { status: isWhole ? 'succeeded' : 'partially_succeeded' };
 }
 
 /** A failed handler fails a run that had succeeded, and is an error of any other. The wait handler's is only logged. */

@@ -1,5 +1,6 @@
+import { applyAgentRetry } from '../agent/apply.ts';
 import { Refusal } from '../values/failure.ts';
-import type { RetryRequest } from './events.ts';
+import type { RetryRequest, Timed } from './events.ts';
 import { ancestorsOf, withDescendants } from './graph.ts';
 import type { StepNode } from './node.ts';
 import { reconsider, reset } from './reset.ts';
@@ -43,7 +44,7 @@ export function undecidedGateBefore(node: StepNode, toRun: readonly StepNode[] =
     });
 }
 
-export function applyRetry(state: RunState, request: RetryRequest): void {
+export function applyRetry(state: RunState, request: Timed<RetryRequest>): void {
   const target = request.step === undefined ? undefined : findStep(state, request.step);
   const members = target ? new Set(request.downstream ? withDescendants([target]) : [target]) : unfinished(state);
   for (const member of members) {
@@ -52,13 +53,14 @@ export function applyRetry(state: RunState, request: RetryRequest): void {
     if (startsOver && !(request.intoChild && member === target)) member.generation += 1;
   }
   reset(state, members);
+  if (state.agent && (!target || target.id === DIRECTOR)) applyAgentRetry(state.agent, request.at);
   state.selection = target && members;
   if (target) {
     for (const member of members) {
       member.ignores = member === target ? 'dependencies' : 'skipped-dependencies';
       member.bypassesPreconditions = request.bypassPreconditions;
     }
-    if (state.workflow.type === 'agent') target.chosen = { ...target.chosen, at: state.position };
+    if (state.agent && target.id !== DIRECTOR) target.chosen = { ...target.chosen, at: state.position };
   }
   state.status = 'not_started';
   state.halt = undefined;
@@ -68,10 +70,13 @@ export function applyRetry(state: RunState, request: RetryRequest): void {
 }
 
 function unfinished(state: RunState): Set<StepNode> {
-  // In an agent DAG a failed step is something that the model has seen, or is about to.
+  // In an agent DAG a failed step is something that the model has seen, or is about to. The director starts
+  // again, and a step that it never chose was skipped only because the run ended.
   const isAgent = state.workflow.type === 'agent';
-  const broken = [...state.steps.nodes.values()].filter(({ id, status }) =>
-    isAgent ? id === DIRECTOR || status === 'aborted' : ['failed', 'aborted', 'rejected', 'retrying'].includes(status),
+  const broken = [...state.steps.nodes.values()].filter(({ status, chosen }) =>
+    isAgent
+      ? chosen === undefined || status === 'aborted'
+      : ['failed', 'aborted', 'rejected', 'retrying'].includes(status),
   );
   return withDescendants(broken);
 }

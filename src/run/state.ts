@@ -1,3 +1,4 @@
+import type { AgentState } from '../agent/state.ts';
 import type { Json } from '../values/json.ts';
 import type { Workflow } from '../workflow/workflow.ts';
 import type { Actor, Phase, RunOrigin, Trigger, Verdict } from './events.ts';
@@ -81,6 +82,8 @@ export interface RunState {
   lastLaunchAt?: number;
   /** What each attempt so far has asked to have kept, such as a chat's messages. */
   readonly memories: Json[];
+  /** In an agent DAG: the conversation, the goals and the timeline. */
+  readonly agent?: AgentState;
   readonly refusals: RefusedDecision[];
   /** Whether any step has published a variable; until then, no step needs to look for them. */
   hasVariables: boolean;
@@ -103,4 +106,9 @@ export function nodeOf(state: RunState, id: string): StepNode {
   const node = state.nodes.get(id);
   if (!node) throw new Error(`the journal names step "${id}", which its workflow lacks`);
   return node;
+}
+
+export function agentOf(state: RunState): AgentState {
+  if (!state.agent) throw new Error('the journal speaks of a model, but its workflow is no agent DAG');
+  return state.agent;
 }

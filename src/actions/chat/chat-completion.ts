@@ -1,4 +1,6 @@
+import { readLlm } from '../../workflow/llm/block.ts';
 import { llmSection } from '../../workflow/llm/check-llm.ts';
+import { offeredWorkflows } from '../../workflow/llm/tool-list.ts';
 import type { Action, ActionResult } from '../action.ts';
 import { chatSchema, loadChat } from './load-chat.ts';
 
@@ -10,6 +12,7 @@ export const chatCompletion: Action = {
   unresolved: 'fail',
   promptInputs: ['prompt', 'messages', 'system'],
   load: loadChat,
+  calledWorkflows: (inputs): string[] => offeredWorkflows(readLlm(inputs)).map(({ name }) => name),
   async run(inputs, attempt): Promise<ActionResult> {
     const { runChat } = await import('./run-chat.ts');
     return runChat(inputs, attempt);

@@ -39,6 +39,7 @@ export async function runBody(attempt: StepAttempt): Promise<BodyResult> {
     case 'foreach':
       return (await import('./foreach.ts')).runLoop(body, attempt);
     case 'director':
+      return (await import('./director/direct.ts')).direct(attempt);
     case 'task':
       throw new Error(`a ${body.kind} step has no body to run`);
   }

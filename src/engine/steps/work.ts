@@ -12,6 +12,13 @@ import type { OwnedRun } from '../drive/owned-run.ts';
 
 export type Delivery = Pick<Order, 'stdout' | 'stderr' | 'outputFile' | 'timeoutMs' | 'hasFallback'>;
 
+interface LaunchName {
+  /** Unique in the operation, and the same for whichever engine comes to this launch. */
+  readonly name: string;
+  /** An earlier engine may have made it. */
+  readonly mayHaveStarted: boolean;
+}
+
 const prepared = new WeakSet<OwnedRun>();
 
 /**
@@ -49,7 +56,7 @@ export class Work {
 
   /** Whether an earlier engine got as far as starting a process for it. */
   async hasLaunched(): Promise<boolean> {
-    return (await this.run.spools.launcherOf(this.keyOf(1), this.earlierKeepers)) !== undefined;
+    return (await this.run.spools.launcherOf(this.keyOf('1'), this.earlierKeepers)) !== undefined;
   }
 
   /** Throws unless something new may be started, and makes the directories that every step is promised. */
@@ -64,9 +71,14 @@ export class Work {
 
   privatePath = (name: string): string => this.run.engine.keeper.current().privatePath(name);
 
-  async launch(launch: Launch, delivery: Delivery): Promise<LaunchResult> {
+  launch(launch: Launch, delivery: Delivery): Promise<LaunchResult> {
     this.launches += 1;
-    const key = this.keyOf(this.launches);
+    return this.launchAs({ name: String(this.launches), mayHaveStarted: this.isAdopted }, launch, delivery);
+  }
+
+  /** For an operation that goes on from its journal after a crash, and so does not repeat its launches in order. */
+  async launchAs({ name, mayHaveStarted }: LaunchName, launch: Launch, delivery: Delivery): Promise<LaunchResult> {
+    const key = this.keyOf(name);
     const mark = markText(this.mark());
     const { spools, journal } = this.run;
     const adopt = (keeper: string): Promise<LaunchResult> =>
@@ -76,7 +88,7 @@ export class Work {
         secrets: journal.secrets,
         stopRequest: (): StopRequest | undefined => this.stopRequest(),
       });
-    const launcher = this.isAdopted ? await spools.launcherOf(key, this.earlierKeepers) : undefined;
+    const launcher = mayHaveStarted ? await spools.launcherOf(key, this.earlierKeepers) : undefined;
     if (launcher) return adopt(launcher);
 
     this.prepare();
@@ -97,7 +109,7 @@ export class Work {
     return result ?? adopt(keeper.id);
   }
 
-  private keyOf(launch: number): string {
+  private keyOf(launch: string): string {
     return `${this.run.journal.key}.${this.operation.number}.${launch}`;
   }
 

@@ -46,9 +46,11 @@ async function callIn(
   variables?: ChildCall['variables'],
 ): Promise<ChildCall> {
   const written = await resolveSuppliedParams(body.params ?? [], (text) => resolveText(text, scope));
-  // What a model chose is data: it comes after the step's own params and is never resolved.
-  const chosen = work.node.chosen?.args;
-  const params = chosen ? { values: [...written.values, ...paramsFromValue(chosen).values] } : written;
+  // What a model chose is data: it is never resolved, and replaces none of the step's own params.
+  const chosen = paramsFromValue(work.node.chosen?.args ?? {}).values.filter(
+    ({ name }) => !written.values.some((own) => own.name === name),
+  );
+  const params = chosen.length > 0 ? { values: [...written.values, ...chosen] } : written;
   return { workflow: await resolveText(body.workflow, scope), params, variables };
 }
 
