@@ -4,6 +4,9 @@ import { parseArgs } from 'node:util';
 import { type Benchmark, formatFigure, meetsBar } from './support/figure.ts';
 
 const benchmarks: Record<string, () => Promise<Benchmark>> = {
+  dispatch: async (): Promise<Benchmark> => (await import('./dispatch.ts')).dispatch,
+  idle: async (): Promise<Benchmark> => (await import('./idle.ts')).idle,
+  retention: async (): Promise<Benchmark> => (await import('./retention.ts')).retention,
   steps: async (): Promise<Benchmark> => (await import('./steps.ts')).steps,
 };
 

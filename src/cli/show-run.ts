@@ -1,7 +1,7 @@
 import type { Engine } from '../engine/engine.ts';
 import { isInterrupted, readRun } from '../engine/requests/find-run.ts';
 import { listInbox } from '../engine/requests/inbox.ts';
-import { isSchedulerUp } from '../engine/requests/resume.ts';
+import { whyQueued } from '../engine/requests/why-queued.ts';
 import { nodeOf } from '../run/state.ts';
 import { isFinished } from '../run/status.ts';
 import { type RunView, viewRun, viewTask } from '../run/view.ts';
@@ -11,7 +11,9 @@ import { commandToType, decisionCommands } from './print/next-commands.ts';
 import { printRunTree } from './print/run-tree.ts';
 
 export async function readView(engine: Engine, row: RunRow): Promise<RunView> {
-  return viewRun(await readRun(engine, row), isInterrupted(row));
+  const view = viewRun(await readRun(engine, row), isInterrupted(row));
+  const holds = (await whyQueued(engine, [row]))(row);
+  return holds.length > 0 ? { ...view, held: holds.map(({ message }) => message).join('; ') } : view;
 }
 
 /** Prints a run's tree, and what to type if it needs a person. */
@@ -36,8 +38,6 @@ async function advice(call: Invocation, engine: Engine, row: RunRow): Promise<st
     notes.push(`The process of this run has died. Its steps outlive it, and none is lost. To carry on:\n  ${retry}`);
   } else if (row.held) {
     notes.push(`To carry on, from a shell that has what the run needs:\n  ${retry}`);
-  } else if (row.status === 'queued' && row.startedAt === undefined && !(await isSchedulerUp(engine))) {
-    notes.push(`Nothing serves the queue "${row.queue}". The run starts once \`reprise scheduler\` does.`);
   }
   const open = (await listInbox(engine)).filter((entry) => entry.root.key === row.key || entry.run.key === row.key);
   if (open.length === 0) return notes;

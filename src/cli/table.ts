@@ -151,10 +151,31 @@ export const commands: readonly CommandSpec[] = [
   },
   {
     name: 'scheduler',
-    summary: 'Serve the queues until stopped',
+    summary: 'Serve schedules, queues and deadlines until stopped',
     args: [],
     flags: [{ name: 'dags', short: 'd', value: 'dir', help: 'the workflows directory' }, ...commonFlags],
     load: async (): Promise<Run> => (await import('./commands/scheduler.ts')).scheduler,
+  },
+  {
+    name: 'schedule',
+    summary: "List the schedules, or show what became of one's slots",
+    args: ['[workflow]'],
+    flags: [json, ...commonFlags],
+    load: async (): Promise<Run> => (await import('./commands/schedule.ts')).schedule,
+  },
+  {
+    name: 'suspend',
+    summary: "Turn a workflow's schedule off",
+    args: ['<workflow>'],
+    flags: commonFlags,
+    load: async (): Promise<Run> => (await import('./commands/suspend.ts')).suspending(true),
+  },
+  {
+    name: 'unsuspend',
+    summary: "Turn a workflow's schedule on again",
+    args: ['<workflow>'],
+    flags: commonFlags,
+    load: async (): Promise<Run> => (await import('./commands/suspend.ts')).suspending(false),
   },
   {
     name: 'version',

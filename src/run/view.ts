@@ -3,6 +3,8 @@ import type { Published } from '../values/outputs/spec.ts';
 import type { Form } from '../workflow/form.ts';
 import { formatParams } from '../workflow/params/supplied.ts';
 import type { Step, StepBody } from '../workflow/step.ts';
+import { autoRetryTime } from './auto-retry.ts';
+import { expiryTime } from './deadlines.ts';
 import type { Actor, AttemptResult, Trigger } from './events.ts';
 import type { Evidence } from './evidence.ts';
 import { stepLogs } from './log-paths.ts';
@@ -23,7 +25,11 @@ export interface RunView {
   readonly error?: string;
   /** Why a queued run could not start. */
   readonly held?: string;
+  /** When a scheduler will retry it, as its root `retry_policy` says. */
+  readonly retryAt?: string;
+  readonly autoRetryCount: number;
   readonly trigger: Trigger;
+  readonly scheduledAt?: string;
   readonly params: string;
   readonly labels: readonly string[];
   readonly queue: string;
@@ -81,6 +87,7 @@ export interface TaskView {
   readonly kind: 'task' | 'approval';
   /** Its last round awaits a decision. */
   readonly isOpen: boolean;
+  readonly expiresAt?: string;
   readonly form?: Form;
   readonly pushBack?: { readonly rewindTo: string; readonly form?: Form };
   readonly rounds: readonly RoundView[];
@@ -101,7 +108,10 @@ export function viewRun(state: RunState, isInterrupted = false): RunView {
     status: isInterrupted ? 'interrupted' : state.status,
     error: state.error,
     held: state.held,
+    retryAt: timeIfAny(autoRetryTime(state)),
+    autoRetryCount: state.autoRetryCount,
     trigger: state.trigger,
+    scheduledAt: timeIfAny(state.origin.scheduledAt),
     params: formatParams(params),
     labels,
     queue,
@@ -167,7 +177,7 @@ export function viewTask(node: StepNode): TaskView | undefined {
     evidence,
     decision: decision && { ...decision, at: time(decision.at) },
   }));
-  return asked && { ...asked, isOpen: openRound(node) !== undefined, rounds };
+  return asked && { ...asked, isOpen: openRound(node) !== undefined, expiresAt: timeIfAny(expiryTime(node)), rounds };
 }
 
 /** A gate's inputs are given as a form, so that both kinds are asked for in one way. */

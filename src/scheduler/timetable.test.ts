@@ -32,16 +32,16 @@ test('a claim that lost its race leaves no run', async ({ home }) => {
   const slow = home.engine.store;
   await home.addScheduler();
   const commit = slow.commit.bind(slow);
-  let refusal;
+  const refusals = [];
   slow.commit = async (changes) => {
     await home.schedulers[1].timetable.serve();
     await commit(changes).catch((error) => {
-      refusal = error;
+      refusals.push(error);
       throw error;
     });
   };
   await home.look(at('08:00'));
-  expect(refusal).toBeInstanceOf(Conflict);
+  expect(refusals).toEqual([expect.any(Conflict)]);
   expect(await home.runs('flow')).toHaveLength(1);
   expect(await home.slots('flow')).toEqual(['01-04T08:00 started']);
 });

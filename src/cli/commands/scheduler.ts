@@ -1,3 +1,4 @@
+import { serveHealth } from '../../scheduler/health.ts';
 import { runScheduler } from '../../scheduler/scheduler.ts';
 import type { Invocation } from '../invocation.ts';
 import { onStopSignal } from '../signals.ts';
@@ -7,7 +8,8 @@ export async function scheduler(call: Invocation): Promise<void> {
   onStopSignal(() => stopping.abort());
   const engine = await call.openEngine({ log: call.logEntry });
   for (const notice of call.host.settings.notices) call.log('warn', notice);
+  await serveHealth(engine, stopping.signal);
   call.log('info', 'scheduler started');
-  await runScheduler(engine, stopping.signal);
+  await runScheduler(engine, stopping.signal).finally(() => stopping.abort());
   call.log('info', 'scheduler stopped');
 }

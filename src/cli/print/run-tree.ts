@@ -41,11 +41,12 @@ export function printRunTree(run: RunView, extras: TreeExtras = {}): void {
 }
 
 function runBranches(drawing: Drawing): Branch[] {
-  const { steps, handlers, error, held, refusals } = drawing.run;
+  const { steps, handlers, error, held, retryAt, refusals } = drawing.run;
   const isStepError = steps.some((step) => step.status === 'failed' && step.error && error?.includes(step.error));
   const remarks = [
     ...refusals.map(({ step, actor, reason }) => `refused: a decision on ${step} by ${actor.name}: ${reason}`),
     ...(held ? [`held: ${held}`] : []),
+    ...(retryAt ? [`retry: by a scheduler, at ${timeText(Date.parse(retryAt))}`] : []),
     ...(error && !isStepError ? [`error: ${error}`] : []),
   ];
   return [...[...steps, ...handlers].map((step) => stepBranch(step, drawing)), ...remarks.map(leaf)].map((branch) => ({
@@ -93,6 +94,7 @@ function taskLines({ task, id, name, iteration }: StepView): string[] {
   return [
     `step id: ${id ?? name}`,
     round.prompt && `prompt: ${round.prompt}`,
+    task.expiresAt && `expires: ${timeText(Date.parse(task.expiresAt))}`,
     task.form && `form: ${JSON.stringify(task.form)}`,
     ...round.artifacts.map((path) => `artifact: ${path}`),
     task.pushBack && `rewind to: ${task.pushBack.rewindTo}`,

@@ -1,0 +1,6 @@
+// Preloaded into a process, so that a benchmark can ask what it has used.
+process.on('message', () => {
+  const { user, system } = process.cpuUsage();
+  process.send?.({ cpuMs: (user + system) / 1000, megabytes: process.memoryUsage.rss() / 1e6 });
+});
+process.channel?.unref();

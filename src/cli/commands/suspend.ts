@@ -1,0 +1,13 @@
+import { setSuspended } from '../../engine/requests/suspend.ts';
+import { findWorkflow } from '../../engine/workflows/directory.ts';
+import type { Run } from '../parse/command-spec.ts';
+import { print } from '../print/output.ts';
+
+export function suspending(isSuspended: boolean): Run {
+  return async (call): Promise<void> => {
+    const entry = findWorkflow(call.host, call.target);
+    const isChange = await setSuspended(await call.openEngine(), entry, isSuspended, call.actor);
+    const state = isSuspended ? 'suspended' : 'active';
+    print(`The schedule of ${entry.fileName} ${isChange ? 'is now' : 'was already'} ${state}.`);
+  };
+}
