@@ -6,6 +6,7 @@ import { gitActions } from './git/actions.ts';
 import { harnessRun } from './harness/harness-run.ts';
 import { jqFilter } from './jq/jq-filter.ts';
 import { logWrite } from './log-write.ts';
+import { mailSend } from './mail/mail-send.ts';
 import { noop } from './noop.ts';
 import { outputsWrite } from './outputs-write.ts';
 import { httpRequest } from './request/action.ts';
@@ -26,6 +27,7 @@ const actions: readonly Action[] = [
   ...waitActions,
   ...stateActions,
   httpRequest,
+  mailSend,
   ...gitActions,
 ];
 

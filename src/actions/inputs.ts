@@ -116,6 +116,16 @@ export function textMap(description: string): Input<readonly [string, string][]>
   };
 }
 
+/** One string, or a list of them. */
+export function textList(description: string): Input<readonly string[]> {
+  return {
+    schema: { description, type: ['string', 'array'], items: { type: 'string' } },
+    fallback: [],
+    read: (value) =>
+      [value].flat().map((item) => (typeof item === 'string' ? item : refuse('must be a string or a list of strings'))),
+  };
+}
+
 export function anyJson(description: string): Optional<Json> {
   return { schema: { description }, nullable: true, read: (value) => value };
 }

@@ -7,6 +7,7 @@ import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/store.ts';
 import type { Variables } from '../values/scope.ts';
 import type { Driver } from './drive/driver.ts';
+import { Post } from './notifications/post.ts';
 
 /** The scripts of the built command, by absolute path. */
 export interface Program {
@@ -71,6 +72,7 @@ export interface Engine {
   readonly id: ProcessId;
   /** The runs that this process is driving, by key. */
   readonly drivers: Map<string, Driver>;
+  readonly post: Post;
 }
 
 export async function openEngine(
@@ -80,7 +82,7 @@ export async function openEngine(
   keeper?: Keeper,
 ): Promise<Engine> {
   const { openSqliteStore } = await import('../store/sqlite.ts');
-  return {
+  const parts = {
     host,
     program,
     observer,
@@ -89,11 +91,13 @@ export async function openEngine(
     id: identify(process.pid),
     drivers: new Map(),
   };
+  return { ...parts, post: new Post(parts) };
 }
 
 /** Steps that still run are left running, for the next engine to adopt. */
 export async function closeEngine(engine: Engine): Promise<void> {
   await Promise.all([...engine.drivers.values()].map((driver) => driver.leave()));
   engine.keeper.close();
+  await engine.post.close();
   await engine.store.close();
 }

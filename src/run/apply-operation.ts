@@ -100,6 +100,7 @@ function openNextRound(state: RunState, node: StepNode, event: EventOf<'round.op
   const { prompt, artifacts, evidence, at } = event;
   node.rounds.push({
     number: node.rounds.length + 1,
+    operation: event.operation,
     iteration: iterationOf(node),
     openedAt: at,
     prompt,

@@ -39,6 +39,8 @@ export interface RoundDecision {
 export interface Round {
   /** From 1. */
   readonly number: number;
+  /** The one that opened it. */
+  readonly operation: number;
   readonly iteration: number;
   readonly openedAt: number;
   readonly prompt: string;

@@ -13,6 +13,7 @@ const PATROL_MS = 1000;
 export async function runScheduler(engine: Engine, signal: AbortSignal): Promise<void> {
   const { store, drivers } = engine;
   for (const other of await store.schedulers()) if (!isAlive(other)) await store.removeScheduler(other);
+  await engine.post.serve();
   await store.addScheduler(engine.id);
 
   const duty = (work: () => Promise<void>): Duty => new Duty(engine, signal, work);

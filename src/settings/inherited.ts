@@ -1,5 +1,6 @@
 import { isManagedVariable } from '../values/context-fields.ts';
 import type { Variables } from '../values/scope.ts';
+import { notificationVariables } from './notification-config.ts';
 import type { Settings } from './settings.ts';
 
 const NAMES = [
@@ -16,11 +17,14 @@ const CREDENTIAL =
 /** The host variables that steps get, with the locator, so that a `reprise` in a step finds this same home. */
 export function inheritedVariables(host: Variables, settings: Settings): Map<string, string> {
   const prefixes = [...PREFIXES, ...settings.envPassthroughPrefixes];
+  const channelVariables = notificationVariables(settings.notifications);
   const isInherited = (name: string): boolean => {
     // Managed variables in the host are an outer run's: a step started this one.
     if (name.startsWith('_DAGU_INTERNAL_') || isManagedVariable(name)) return false;
     if (NAMES.includes(name) || settings.envPassthrough.includes(name)) return true;
-    return prefixes.some((prefix) => name.startsWith(prefix)) && !CREDENTIAL.test(name);
+    return (
+      prefixes.some((prefix) => name.startsWith(prefix)) && !CREDENTIAL.test(name) && !channelVariables.includes(name)
+    );
   };
   return new Map([...[...host].filter(([name]) => isInherited(name)), ...Object.entries(settings.locator)]);
 }

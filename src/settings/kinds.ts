@@ -47,6 +47,9 @@ export const names: Kind<string[]> = {
   },
 };
 
+/** A block that its reader checks, so that a fault in it stops nothing else. */
+export const block: Kind<Json> = { schema: { type: 'object' }, read: (value) => value };
+
 export function oneOf<T extends string>(...choices: T[]): Kind<T> {
   return {
     schema: { enum: choices },

@@ -1,3 +1,5 @@
+import type { Json } from '../values/json.ts';
+
 /** Absolute paths. */
 export interface Paths {
   readonly configFile: string;
@@ -32,6 +34,10 @@ export interface Settings {
   readonly discoversSymlinks: boolean;
   readonly logFormat: 'text' | 'json';
   readonly timeZone?: string;
+  readonly publicUrl?: string;
+  /** As written. */
+  readonly notifications?: Json;
+  readonly encryptionKey?: string;
   readonly vault: { readonly address?: string; readonly token?: string };
   /** What the user should hear of once: settings that are ignored, and why. */
   readonly notices: readonly string[];

@@ -1,4 +1,4 @@
-import { duration, type Kind, names, oneOf, port, queueLimits, text, timeZone, toggle } from './kinds.ts';
+import { block, duration, type Kind, names, oneOf, port, queueLimits, text, timeZone, toggle } from './kinds.ts';
 
 export interface Setting<T> {
   /** The dotted key in `config.yaml`. */
@@ -59,6 +59,14 @@ export const table = {
   ),
   logFormat: setting('log_format', ['LOG_FORMAT'], oneOf('text', 'json'), "The format of the engine's log lines."),
   timeZone: setting('tz', ['TZ'], timeZone, "The time zone, if not the system's."),
+  publicUrl: setting('public_url', ['PUBLIC_URL'], text, 'Where people reach Cockpit, for links in notifications.'),
+  notifications: setting('notifications', [], block, 'Notification channels, their rules and their mail server.'),
+  encryptionKey: setting(
+    'encryption_key',
+    ['ENCRYPTION_KEY'],
+    text,
+    'Encrypts stored credentials, in place of a key file.',
+  ),
   vaultAddress: setting('secrets.vault.address', ['SECRETS_VAULT_ADDRESS'], text, 'The URL of the Vault server.'),
   vaultToken: setting('secrets.vault.token', ['SECRETS_VAULT_TOKEN'], text, 'The token for the Vault server.'),
 };

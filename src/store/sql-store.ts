@@ -1,12 +1,17 @@
 import { writeChange } from './commit.ts';
 import type { KeyValueStore } from './key-values.ts';
+import { type NotificationSettings, sqlNotificationSettings } from './notification-settings.ts';
+import type { Outbox } from './outbox.ts';
 import { deleteRunTree, filtered, selectRuns } from './run-queries.ts';
 import { type RunTimes, sqlRunTimes } from './run-times.ts';
 import type { ScheduleStore } from './schedules.ts';
 import { sqlKeyValues } from './sql-key-values.ts';
+import { sqlOutbox } from './sql-outbox.ts';
 import { sqlSchedules } from './sql-schedules.ts';
 import type { RunChange, RunFilter, RunRow, Store } from './store.ts';
 import type { Database } from './tables.ts';
+import { sqlWebhooks, type WebhookStore } from './webhooks.ts';
+import { writeOutbox } from './write-outbox.ts';
 
 /** Starts calling back whenever another process has committed, and returns how to stop. */
 export type ForeignCommits = (listener: () => void) => () => void;
@@ -14,6 +19,9 @@ export type ForeignCommits = (listener: () => void) => () => void;
 /** The store over any database that Kysely speaks to. */
 export class SqlStore implements Store {
   readonly keyValues: KeyValueStore;
+  readonly outbox: Outbox;
+  readonly notificationSettings: NotificationSettings;
+  readonly webhooks: WebhookStore;
   readonly runTimes: RunTimes;
   readonly schedules: ScheduleStore;
   private readonly listeners = new Set<(keys?: readonly string[]) => void>();
@@ -24,14 +32,20 @@ export class SqlStore implements Store {
     private readonly foreignCommits: ForeignCommits,
   ) {
     this.keyValues = sqlKeyValues(db);
+    this.outbox = sqlOutbox(db);
+    this.notificationSettings = sqlNotificationSettings(db);
+    this.webhooks = sqlWebhooks(db);
     this.runTimes = sqlRunTimes(db);
     this.schedules = sqlSchedules(db);
   }
 
   async commit(changes: readonly RunChange[]): Promise<void> {
-    await this.db.transaction().execute(async (transaction) => {
+    const entries = changes.flatMap((change) => change.outbox ?? []);
+    const hasPosted = await this.db.transaction().execute(async (transaction) => {
       for (const change of changes) await writeChange(transaction, change);
+      return writeOutbox(transaction, entries, this.outbox.sender);
     });
+    if (hasPosted) this.outbox.sender?.posted();
     this.notify(changes.map((change) => change.key));
   }
 

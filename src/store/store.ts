@@ -2,8 +2,11 @@ import type { RunRef } from '../run/events.ts';
 import type { RunStatus } from '../run/status.ts';
 import type { RunSummary } from '../run/summary.ts';
 import type { KeyValueStore } from './key-values.ts';
+import type { NotificationSettings } from './notification-settings.ts';
+import type { Outbox, OutboxEntry } from './outbox.ts';
 import type { RunTimes } from './run-times.ts';
 import type { ScheduleStore, SlotClaim } from './schedules.ts';
+import type { WebhookStore } from './webhooks.ts';
 
 /** What never changes about a run. */
 export interface RunIdentity extends RunRef {
@@ -48,6 +51,7 @@ export interface RunChange {
   readonly slots?: SlotClaim;
   /** The run's pinned variables; `null` drops them. */
   readonly pinned?: string | null;
+  readonly outbox?: readonly OutboxEntry[];
 }
 
 /** A commit that was turned down whole. */
@@ -95,6 +99,9 @@ export interface Store {
   definition(hash: string): Promise<string | undefined>;
   pinned(key: string): Promise<string | undefined>;
   readonly keyValues: KeyValueStore;
+  readonly outbox: Outbox;
+  readonly notificationSettings: NotificationSettings;
+  readonly webhooks: WebhookStore;
   readonly runTimes: RunTimes;
   readonly schedules: ScheduleStore;
   /** The processes that have said that they serve the queues. Some may have died since. */

@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { RunStatus } from '../run/status.ts';
+import type { SettingKind } from './notification-settings.ts';
 import type { ScheduleTables } from './sql-schedules.ts';
 
 export interface RunsTable {
@@ -41,6 +42,26 @@ export interface Tables extends ScheduleTables {
   definitions: { hash: string; body: string };
   pinned_variables: { run_key: string; body: string };
   key_values: KeyValuesTable;
+  outbox: { id: string; at: number; body: string };
+  deliveries: {
+    channel: string;
+    id: string;
+    at: number;
+    failures: number;
+    due_at: number;
+    owner: string | null;
+    body: string;
+  };
+  channel_health: {
+    channel: string;
+    failures: number;
+    error: string | null;
+    failed_at: number | null;
+    delivered_at: number | null;
+  };
+  couriers: { process: string; address: string | null };
+  notification_settings: { kind: SettingKind; id: string; events: string; body: string };
+  webhooks: { workflow: string; body: string; last_used_at: number | null };
   schedulers: { process: string };
 }
 

@@ -19,6 +19,8 @@ export interface ResolveOptions {
   readonly emptyParams?: boolean;
   /** `\$VAR` keeps its backslash, as in the paths of `stdout` and `stderr`. */
   readonly keepsDollarEscape?: boolean;
+  /** The text is markup, and this makes an inserted value plain text in it. */
+  escape?(value: string): string;
 }
 
 /** Resolves a field that no shell or interpreter will parse. */
@@ -47,6 +49,7 @@ async function resolveWith(lookup: Lookup, text: string, scope: Scope, options: 
     keepsDollarEscape: options.keepsDollarEscape ?? false,
     expands: (token) => !token.singleQuoted || fillsJsonMember(text, token),
     insert(value, token): string {
+      if (options.escape) return options.escape(value);
       const isCode = !options.emptyParams || inJson.has(token) || fillsJsonMember(text, token);
       if (isCode && fillsQuotes(text, token)) return escapeJson(value);
       return inJson.has(token) ? keepInJsonString(value) : value;

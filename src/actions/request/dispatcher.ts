@@ -1,5 +1,7 @@
+import type { LookupFunction } from 'node:net';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import type { Variables } from '../../values/scope.ts';
+import { isLoopbackHost } from './loopback.ts';
 
 /** The connections for one request: through the proxy that the host's variables name, unless it is to loopback. */
 export function dispatcherFor(url: URL, host: Variables, skipsTlsCheck: boolean): Dispatcher {
@@ -7,14 +9,15 @@ export function dispatcherFor(url: URL, host: Variables, skipsTlsCheck: boolean)
 }
 
 export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+  return isLoopbackHost(hostname);
 }
 
-export function proxyingDispatcher(host: Variables, skipsTlsCheck: boolean): Dispatcher {
+/** `lookup` resolves the hosts that bypass the proxy. */
+export function proxyingDispatcher(host: Variables, skipsTlsCheck: boolean, lookup?: LookupFunction): Dispatcher {
   const setting = (name: string): string => host.get(name.toUpperCase()) || host.get(name) || '';
   const proxy = (name: string): string => setting(name).replace(/^(?!$|\w+:\/\/)/, 'http://');
   return new EnvHttpProxyAgent({
-    ...connectionOptions(skipsTlsCheck),
+    ...connectionOptions(skipsTlsCheck, lookup),
     proxyTunnel: false,
     httpProxy: proxy('http_proxy'),
     httpsProxy: proxy('https_proxy'),
@@ -23,6 +26,10 @@ export function proxyingDispatcher(host: Variables, skipsTlsCheck: boolean): Dis
 }
 
 /** The request's own deadline is the only limit on a slow reply. */
-function connectionOptions(skipsTlsCheck: boolean): Agent.Options {
-  return { headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 30_000, rejectUnauthorized: !skipsTlsCheck } };
+function connectionOptions(skipsTlsCheck: boolean, lookup?: LookupFunction): Agent.Options {
+  return {
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    connect: { timeout: 30_000, rejectUnauthorized: !skipsTlsCheck, lookup },
+  };
 }

@@ -60,6 +60,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     perform: (operation, signal, owner): ReturnType<typeof perform> => perform(run, operation, signal, owner),
     async observe(events, areOwn): Promise<void> {
       if (areOwn) log.events(events);
+      if (state.workflow.sections.smtp) engine.post.remember(journal.key, environment);
       engine.observer.progress?.(journal.state, events);
       if (journal.state.hasChildren && events.some(endsChildren)) await stopOrphans(run);
     },

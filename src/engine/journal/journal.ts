@@ -1,5 +1,6 @@
 import { apply, fold } from '../../run/apply.ts';
 import type { Fact, RunEvent, RunOrigin } from '../../run/events.ts';
+import { noticesOf } from '../../run/notices.ts';
 import type { RunState } from '../../run/state.ts';
 import { type RunSummary, summarise } from '../../run/summary.ts';
 import type { Claim, RunChange, RunRow, Store } from '../../store/store.ts';
@@ -7,6 +8,7 @@ import type { Variables } from '../../values/scope.ts';
 import { maskText } from '../../values/secrets.ts';
 import { type Located, storedDefinition } from '../definition/definition.ts';
 import { eventText, parseEvent } from './event-text.ts';
+import { outboxEntry } from './outbox-entries.ts';
 
 const noSecrets: Variables = new Map();
 
@@ -136,6 +138,7 @@ export class Journal {
       events: this.staged.map((event) => eventText(event, this.secrets)),
       summary: JSON.stringify(summary) === this.storedSummary ? undefined : summary,
       create: this.isNew ? { identity, definitionText: this.located.definition.text } : undefined,
+      outbox: noticesOf(this.state, this.staged, (text) => maskText(text, this.secrets)).map(outboxEntry),
       ...this.extras,
       ...(status === 'succeeded' && { pinned: null }),
     };

@@ -8,6 +8,7 @@ import { Failure } from '../../values/failure.ts';
 import { takeRun } from '../drive/take-run.ts';
 import { CARRY_ON_COMMAND, type Engine } from '../engine.ts';
 import { Journal } from '../journal/journal.ts';
+import { unloadableEntry } from '../journal/outbox-entries.ts';
 import { commitAndLog } from './enqueue.ts';
 import { isInterrupted } from './find-run.ts';
 
@@ -96,6 +97,7 @@ async function failUnloadable({ store }: Engine, row: RunRow, cause: unknown): P
       expectedSeq: row.seq,
       events: [JSON.stringify({ type: 'run.ended', status: 'failed', error, at })],
       summary: { status: 'failed', trigger, params, queuedAt, startedAt, endedAt: at, error, openTasks: [] },
+      outbox: [unloadableEntry(row, error, at)],
     },
   ]);
   return undefined;

@@ -1,0 +1,57 @@
+import { Undeliverable } from '../../actions/mail/smtp.ts';
+import type { Message } from '../../notify/message.ts';
+import { sendTo } from '../../notify/send.ts';
+import { sendWorkflowMail } from '../../notify/workflow-mail.ts';
+import type { Delivery } from '../../store/outbox.ts';
+import { Failure, messageOf } from '../../values/failure.ts';
+import { maskText } from '../../values/secrets.ts';
+import type { Engine } from '../engine.ts';
+import type { RunEnvironment } from '../environment/environment.ts';
+import { openEnvironment } from '../environment/open-environment.ts';
+import { Journal } from '../journal/journal.ts';
+import { RunLog } from '../journal/run-log.ts';
+import { openLineage } from '../requests/find-run.ts';
+import { messageFor } from './message-for.ts';
+import { readSetup } from './read-setup.ts';
+
+export async function sendDelivery(engine: Engine, delivery: Delivery, signal: AbortSignal): Promise<void> {
+  const message = await messageFor(engine, delivery);
+  if (message.mail) return sendOwnMail(engine, message, signal);
+  const setup = await readSetup(engine);
+  const channel = setup.channels.find(({ id }) => id === delivery.channel);
+  if (!channel) throw new Failure(`${engine.host.settings.paths.configFile} has no such channel any more`);
+  if (!channel.enabled) throw new Failure('the channel is switched off');
+  await sendTo(channel, message, { setup, signal, host: engine.host.variables });
+}
+
+/** The workflow's `smtp` may read its secrets, so it is resolved here and now. */
+async function sendOwnMail(engine: Engine, message: Message, signal: AbortSignal): Promise<void> {
+  const { key } = message.run;
+  if (!(await engine.store.run(key))) throw new Undeliverable('its run has been deleted');
+  const lineage = await openLineage(engine, key);
+  const environment = engine.post.environments.get(key) ?? (await reopen(engine, lineage));
+  const { sections } = lineage[0].state.workflow;
+  await sendWorkflowMail(message, { sections, scope: environment.scope }, signal).catch((error) => {
+    const reason = maskText(messageOf(error), environment.secrets);
+    throw error instanceof Undeliverable ? new Undeliverable(reason) : new Failure(reason);
+  });
+}
+
+async function reopen(engine: Engine, [journal, parent, ...above]: [Journal, ...Journal[]]): Promise<RunEnvironment> {
+  const environment = await openEnvironment(engine, journal, parent && (await reopen(engine, [parent, ...above])));
+  if (environment.problem && JSON.stringify(journal.state.workflow.sections.smtp ?? '').includes('$')) {
+    throw new Failure(environment.problem);
+  }
+  return environment;
+}
+
+/** Tells the run's log and this process's. False when the run cannot be opened any more. */
+export async function noteInRunLog({ store, observer }: Engine, key: string, message: string): Promise<boolean> {
+  const row = await store.run(key);
+  const journal = row && (await Journal.open(store, row).catch(() => undefined));
+  if (!journal) return false;
+  const log = new RunLog(journal, observer);
+  log.notice(message);
+  log.close();
+  return true;
+}

@@ -1,0 +1,53 @@
+import { Courier } from '../../notify/courier.ts';
+import { routesFor } from '../../notify/rules.ts';
+import { isAlive } from '../../process/identity.ts';
+import type { Notice } from '../../run/notice.ts';
+import type { Delivery, Unrouted } from '../../store/outbox.ts';
+import type { Engine } from '../engine.ts';
+import { noteInRunLog, sendDelivery } from './deliver.ts';
+import { audienceOf } from './message-for.ts';
+import { readSetup } from './read-setup.ts';
+
+/** Joins a courier to this engine's store, settings and log. */
+export function openCourier(engine: Engine): Courier {
+  const { store, post } = engine;
+  const warn = (message: string): void => engine.observer.log?.({ at: Date.now(), level: 'warn', message });
+  const reported = new Set<string>();
+
+  async function channelsFor(entries: readonly Unrouted[]): Promise<string[][]> {
+    const { rules, channels, problems } = await readSetup(engine);
+    for (const problem of problems.filter((one) => !reported.has(one))) {
+      reported.add(problem);
+      warn(problem);
+    }
+    const enabled = channels.filter((channel) => channel.enabled).map(({ id }) => id);
+    const chosen: string[][] = [];
+    for (const { body } of entries) {
+      const notice: Notice = JSON.parse(body);
+      const routes = routesFor(rules, await audienceOf(engine, notice));
+      const asking = routes.filter(({ events }) => events.includes(notice.event));
+      chosen.push(enabled.filter((id) => asking.some(({ channelId }) => channelId === id)));
+    }
+    return chosen;
+  }
+
+  async function reportFailure(delivery: Delivery, reason: string, isKept: boolean): Promise<void> {
+    if (isKept && delivery.failures > 0) return;
+    const { mail, run }: Notice = JSON.parse(delivery.body);
+    const channel = (await readSetup(engine)).channels.find(({ id }) => id === delivery.channel);
+    const what = mail ?? `the notification to "${channel?.name ?? delivery.channel}"`;
+    const message = `${what} was not sent: ${reason}${isKept ? '. It is kept, and will be tried again' : ''}`;
+    if (!(await noteInRunLog(engine, run.key, message))) warn(message);
+  }
+
+  return new Courier({
+    outbox: store.outbox,
+    process: engine.id,
+    servesAll: async (): Promise<boolean> =>
+      post.isServing || !(await store.outbox.couriers()).some(({ process }) => isAlive(process)),
+    channelsFor,
+    send: (delivery, signal): Promise<void> => sendDelivery(engine, delivery, signal),
+    reportFailure,
+    warn,
+  });
+}

@@ -1,0 +1,53 @@
+import type { Message } from '../../notify/message.ts';
+import type { RunOrigin } from '../../run/events.ts';
+import type { Notice } from '../../run/notice.ts';
+import { nodeOf } from '../../run/state.ts';
+import type { Delivery } from '../../store/outbox.ts';
+import { stemOf } from '../../workflow/source/workflow-source.ts';
+import type { Engine } from '../engine.ts';
+import { derivedId } from '../ids.ts';
+import { Journal } from '../journal/journal.ts';
+import { baseUrl } from './read-setup.ts';
+
+/** The workflow file and the workspace whose rules apply. For a child run they are its root's. */
+export async function audienceOf({ store }: Engine, notice: Notice): Promise<{ workflow: string; workspace?: string }> {
+  const { run } = notice;
+  const [created] = run.key === run.root.key ? [] : await store.events(run.root.key, 0, 1);
+  const { file, labels }: Pick<RunOrigin, 'file' | 'labels'> = created ? JSON.parse(created).origin : run;
+  const workspace = labels.find((label) => label.startsWith('workspace='))?.slice('workspace='.length);
+  return { workflow: stemOf(file), workspace };
+}
+
+export async function messageFor(engine: Engine, { id, channel, body }: Delivery): Promise<Message> {
+  const notice: Notice = JSON.parse(body);
+  return {
+    ...notice,
+    deliveryId: derivedId(id, channel),
+    baseUrl: await baseUrl(engine),
+    workspace: (await audienceOf(engine, notice)).workspace,
+    // A message without the size is better than none.
+    change: await sizeOfChange(engine, notice).catch(() => undefined),
+  };
+}
+
+async function sizeOfChange({ store }: Engine, { run, task }: Notice): Promise<string | undefined> {
+  const row = task && (await store.run(run.key));
+  if (!task || !row) return undefined;
+  const { state } = await Journal.open(store, row);
+  const { readChange } = await import('../review/read-change.ts');
+  const subject = { state, node: nodeOf(state, task.node) };
+  const since = async (from: number): Promise<string | undefined> => {
+    const { files } = await readChange(subject, { from, to: task.round });
+    const changed = files.filter(({ change }) => change !== 'unchanged' && change !== 'missing');
+    // A listed patch repeats its checkout's change, and a listed log is no part of it.
+    const counted = (['tree', 'patch', 'artifact'] as const)
+      .map((origin) => changed.filter((file) => file.origin === origin && file.format !== 'log'))
+      .find((some) => some.length > 0);
+    if (!counted) return undefined;
+    const sum = (side: 'added' | 'removed'): number => counted.reduce((total, file) => total + file[side], 0);
+    return `${counted.length} ${counted.length === 1 ? 'file' : 'files'}, +${sum('added')} −${sum('removed')}`;
+  };
+  const whole = await since(0);
+  if (!whole || task.round === 1) return whole;
+  return `${whole} (since round ${task.round - 1}: ${(await since(task.round - 1)) ?? 'no change'})`;
+}

@@ -1,0 +1,133 @@
+import { isObject } from '../values/json.ts';
+import { willRetryAutomatically } from './auto-retry.ts';
+import type { EventOf, RunEvent } from './events.ts';
+import { stepLogs } from './log-paths.ts';
+import type { StepNode } from './node.ts';
+import { type MailBlock, type Notice, type NoticeEvent, type NoticeRun, noticeId, type StepReport } from './notice.ts';
+import { nodeOf, type RunState } from './state.ts';
+import { isSuccess } from './status.ts';
+import { type OpenTask, openTasks } from './summary.ts';
+
+type Mask = (text: string) => string;
+
+/** One event's call for a message. */
+interface Cause {
+  readonly event: NoticeEvent;
+  readonly isForRules: boolean;
+  readonly mail?: MailBlock;
+  readonly task?: Notice['task'];
+  /** The only step to report. */
+  readonly step?: StepNode;
+}
+
+const REPORTED_STEPS = 500;
+
+/** The messages that one commit calls for. `state` is the run after `events`. */
+export function noticesOf(state: RunState, events: readonly RunEvent[], mask: Mask): Notice[] {
+  let tasks: Map<number, OpenTask> | undefined;
+  let steps: StepReport[] | undefined;
+  const taskOpenedBy = (operation: number | undefined): OpenTask | undefined => {
+    tasks ??= new Map(openTasks(state).map((task) => [nodeOf(state, task.node).rounds.at(-1)?.operation ?? 0, task]));
+    return tasks.get(operation ?? -1);
+  };
+
+  return events.flatMap((event, index) => {
+    const cause = causeOf(state, event, taskOpenedBy);
+    if (!cause) return [];
+    const { task, step, mail } = cause;
+    if (!step) steps ??= mostTelling(state).map((node) => reportOn(state, node, mask));
+    const notice: Notice = {
+      id: noticeId(state.origin.key, state.position - events.length + index + 1),
+      event: cause.event,
+      at: event.at,
+      run: runOf(state, mask),
+      task: task && { ...task, prompt: mask(task.prompt) },
+      steps: step ? [reportOn(state, step, mask)] : (steps ?? []),
+      omittedSteps: step ? 0 : Math.max(0, state.steps.nodes.size - REPORTED_STEPS),
+    };
+    return [...(cause.isForRules ? [notice] : []), ...(mail ? [{ ...notice, mail }] : [])];
+  });
+}
+
+function causeOf(
+  state: RunState,
+  event: RunEvent,
+  taskOpenedBy: (operation?: number) => OpenTask | undefined,
+): Cause | undefined {
+  switch (event.type) {
+    case 'round.opened':
+      return forTask(state, taskOpenedBy(event.operation), false);
+    case 'round.reminded':
+      return forTask(state, taskOpenedBy(state.nodes.get(event.node)?.rounds.at(-1)?.operation), true);
+    case 'run.retry-lapsed':
+      return { event: 'failed', isForRules: true };
+    case 'run.ended':
+      return forEnding(state, event);
+    case 'step.ended': {
+      const step = event.status === 'failed' ? state.nodes.get(event.node) : undefined;
+      return step?.step.mailOnError ? { event: 'failed', isForRules: false, mail: 'error_mail', step } : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** A round that was over as soon as it opened, because the run was stopped or sent back, has no open task. */
+function forTask(state: RunState, task: OpenTask | undefined, isReminder: boolean): Cause | undefined {
+  const mail = mailsOn(state, 'wait') ? 'wait_mail' : undefined;
+  return task && { event: 'waiting', isForRules: true, mail, task: { ...task, isReminder } };
+}
+
+function forEnding(state: RunState, { status }: EventOf<'run.ended'>): Cause | undefined {
+  // Each task has spoken for itself, and a child's ending is its parent's to tell.
+  const isForRules = status !== 'waiting' && !state.origin.parent && !willRetryAutomatically(state);
+  const hasError = (): boolean =>
+    status === 'failed' || [...state.nodes.values()].some((node) => node.status === 'failed');
+  if (mailsOn(state, 'failure') && hasError()) return { event: status, isForRules, mail: 'error_mail' };
+  if (mailsOn(state, 'success') && isSuccess(status)) return { event: status, isForRules, mail: 'info_mail' };
+  return isForRules ? { event: status, isForRules } : undefined;
+}
+
+function mailsOn({ workflow }: RunState, outcome: 'failure' | 'success' | 'wait'): boolean {
+  const { mail_on: switches = null } = workflow.sections;
+  return isObject(switches) && switches[outcome] === true;
+}
+
+function runOf(state: RunState, mask: Mask): NoticeRun {
+  const { origin, status, error, startedAt, endedAt } = state;
+  const { key, name, id, file, labels, root = { key, name, id } } = origin;
+  return {
+    key,
+    name,
+    id,
+    root,
+    file,
+    labels,
+    status,
+    attemptId: state.attempt?.id,
+    error: error && mask(error),
+    startedAt,
+    endedAt,
+  };
+}
+
+/** Of a very long run, the steps that went wrong or wait come first. */
+function mostTelling(state: RunState): StepNode[] {
+  const nodes = [...state.steps.nodes.values()];
+  if (nodes.length <= REPORTED_STEPS) return nodes;
+  const isTelling = ({ status }: StepNode): boolean => ['failed', 'rejected', 'waiting'].includes(status);
+  return [...nodes.filter(isTelling), ...nodes.filter((node) => !isTelling(node))].slice(0, REPORTED_STEPS);
+}
+
+function reportOn({ origin }: RunState, node: StepNode, mask: Mask): StepReport {
+  const { startedAt, endedAt, error, logs: mark } = node.pass;
+  const logs = mark && stepLogs(origin, node, mark);
+  return {
+    name: node.id,
+    status: node.status,
+    startedAt,
+    endedAt,
+    error: error && mask(error),
+    logs: logs ? [...new Set([logs.stdout, logs.stderr])] : [],
+  };
+}

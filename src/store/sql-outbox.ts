@@ -1,0 +1,149 @@
+import { sql } from 'kysely';
+import type { Backlog, ChannelHealth, Delivery, Outbox, StandingCourier, Unrouted } from './outbox.ts';
+import type { Database } from './tables.ts';
+import { deliveryRow } from './write-outbox.ts';
+
+/** After this many failures a message goes behind the others, in case it is the message that its channel cannot take. */
+const FAILURES_PER_TURN = 5;
+
+export function sqlOutbox(db: Database): Outbox {
+  const atomically = <T>(work: (transaction: Database) => Promise<T>): Promise<T> => db.transaction().execute(work);
+  return {
+    unrouted: (limit): Promise<Unrouted[]> =>
+      db.selectFrom('outbox').selectAll().orderBy('at').orderBy('id').limit(limit).execute(),
+
+    route: (entries): Promise<void> =>
+      atomically(async (transaction) => {
+        for (const entry of entries) {
+          const taken = await transaction.deleteFrom('outbox').where('id', '=', entry.id).executeTakeFirst();
+          if (!taken.numDeletedRows || entry.channels.length === 0) continue;
+          const rows = entry.channels.map((channel) => deliveryRow(entry, channel));
+          await transaction.insertInto('deliveries').values(rows).execute();
+        }
+      }),
+
+    async backlogs(): Promise<Backlog[]> {
+      const rows = await db
+        .selectFrom('deliveries')
+        .select(({ fn }) => ['channel', 'owner', fn.countAll().as('count'), fn.min('due_at').as('due_at')])
+        .groupBy(['channel', 'owner'])
+        .execute();
+      return rows.map(({ channel, owner, count, due_at }) => ({
+        channel,
+        owner: owner ?? undefined,
+        count: Number(count),
+        dueAt: Number(due_at),
+      }));
+    },
+
+    async lease(channel, owner, takesAny): Promise<Delivery | undefined> {
+      const inOrder = db
+        .selectFrom('deliveries')
+        .where('channel', '=', channel)
+        .orderBy(sql`failures / ${sql.lit(FAILURES_PER_TURN)}`)
+        .orderBy('at')
+        .orderBy('id')
+        .limit(1);
+      const columns = ['channel', 'id', 'at', 'body', 'failures'] as const;
+      const held = await inOrder.select(columns).where('owner', '=', owner).executeTakeFirst();
+      if (held || !takesAny) return held;
+      return db
+        .updateTable('deliveries')
+        .set({ owner })
+        .where('channel', '=', channel)
+        .where('owner', 'is', null)
+        .where('id', '=', inOrder.select('id'))
+        .returning(columns)
+        .executeTakeFirst();
+    },
+
+    async release(owner): Promise<void> {
+      await db.updateTable('deliveries').set({ owner: null }).where('owner', '=', owner).execute();
+    },
+
+    delivered: (delivery, at): Promise<void> =>
+      atomically(async (transaction) => {
+        await drop(transaction, delivery);
+        await markHealthy(transaction, delivery.channel, at);
+      }),
+
+    failed: (delivery, { error, at, retryAt }): Promise<void> =>
+      atomically(async (transaction) => {
+        await (retryAt === undefined ? drop(transaction, delivery) : putOff(transaction, delivery, retryAt));
+        await transaction
+          .insertInto('channel_health')
+          .values({ channel: delivery.channel, failures: 1, error, failed_at: at })
+          .onConflict((conflict) =>
+            conflict
+              .column('channel')
+              .doUpdateSet((row) => ({ error, failed_at: at, failures: row('channel_health.failures', '+', 1) })),
+          )
+          .execute();
+      }),
+
+    async hasten(channel): Promise<void> {
+      const update = db.updateTable('deliveries').set({ due_at: 0 }).where('due_at', '>', 0);
+      await (channel === undefined ? update : update.where('channel', '=', channel)).execute();
+    },
+
+    discard: (channel): Promise<number> =>
+      atomically(async (transaction) => {
+        await transaction.deleteFrom('channel_health').where('channel', '=', channel).execute();
+        const result = await transaction.deleteFrom('deliveries').where('channel', '=', channel).executeTakeFirst();
+        return Number(result.numDeletedRows);
+      }),
+
+    async health(): Promise<ChannelHealth[]> {
+      return (await db.selectFrom('channel_health').selectAll().execute()).map((row) => ({
+        channel: row.channel,
+        failures: row.failures,
+        error: row.error ?? undefined,
+        failedAt: row.failed_at ?? undefined,
+        deliveredAt: row.delivered_at ?? undefined,
+      }));
+    },
+
+    markHealthy: (channel, at): Promise<void> => markHealthy(db, channel, at),
+
+    async couriers(): Promise<StandingCourier[]> {
+      const rows = await db.selectFrom('couriers').selectAll().execute();
+      return rows.map(({ process, address }) => ({ process, address: address ?? undefined }));
+    },
+
+    async addCourier({ process, address = null }): Promise<void> {
+      await db
+        .insertInto('couriers')
+        .values({ process, address })
+        .onConflict((conflict) =>
+          address ? conflict.column('process').doUpdateSet({ address }) : conflict.doNothing(),
+        )
+        .execute();
+    },
+
+    async removeCourier(process): Promise<void> {
+      await db.deleteFrom('couriers').where('process', '=', process).execute();
+    },
+  };
+}
+
+async function drop(db: Database, { channel, id }: Delivery): Promise<void> {
+  await db.deleteFrom('deliveries').where('channel', '=', channel).where('id', '=', id).execute();
+}
+
+async function putOff(db: Database, { channel, id, failures }: Delivery, until: number): Promise<void> {
+  const ofChannel = db.updateTable('deliveries').where('channel', '=', channel);
+  await ofChannel
+    .set({ owner: null, failures: failures + 1 })
+    .where('id', '=', id)
+    .execute();
+  await ofChannel.set({ due_at: until }).where('owner', 'is', null).execute();
+}
+
+async function markHealthy(db: Database, channel: string, at: number): Promise<void> {
+  const healthy = { failures: 0, error: null, failed_at: null, delivered_at: at };
+  await db
+    .insertInto('channel_health')
+    .values({ channel, ...healthy })
+    .onConflict((conflict) => conflict.column('channel').doUpdateSet(healthy))
+    .execute();
+}
