@@ -3,6 +3,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { bundledSqlite, lazyBuiltins } from './bundle-plugins.ts';
 
 const root = join(import.meta.dirname, '..');
 
@@ -20,6 +21,7 @@ const common: BuildOptions = {
   minifySyntax: true,
   lineLimit: 200,
   legalComments: 'none',
+  plugins: [lazyBuiltins, bundledSqlite],
   metafile: true,
   logLevel: 'warning',
 };
@@ -39,6 +41,7 @@ export async function bundle(outDir: string): Promise<string> {
     }),
     build({ ...common, entryPoints: ['src/process/keeper/main.ts'], outfile: join(outDir, 'keeper.cjs') }),
   ]);
+  writeFileSync(main, asAscii(readFileSync(main, 'utf8')));
   const id = createHash('sha256').update(readFileSync(main)).digest('hex').slice(0, 12);
   await build({
     ...common,
@@ -50,6 +53,11 @@ export async function bundle(outDir: string): Promise<string> {
   chmodSync(executable, 0o755);
   writeFileSync(join(outDir, 'THIRD-PARTY-LICENSES.txt'), bundledLicences(metafile));
   return executable;
+}
+
+/** esbuild leaves regular expressions as written, and one wide character makes V8 hold the whole source at twice the size. */
+function asAscii(source: string): string {
+  return source.replace(/[\u0080-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 function bundledLicences(metafile?: Metafile): string {

@@ -3,7 +3,6 @@ import {
   closeEngine,
   type Engine,
   type Host,
-  Keeper,
   type LogEntry,
   type Observer,
   openEngine,
@@ -22,7 +21,6 @@ export class Invocation {
   /** The positional argument; empty when an optional one was left out. */
   readonly target: string;
   private knownHost?: Host;
-  private keeper?: Keeper;
   private engine?: Engine;
 
   constructor(
@@ -58,14 +56,8 @@ export class Invocation {
     }
   }
 
-  /** The keeper is a second Node process, which can boot while this one loads the workflow and opens the store. */
-  bootKeeper(): void {
-    this.keeper = new Keeper(this.program, this.host.settings);
-    this.keeper.current();
-  }
-
   async openEngine(observer?: Observer): Promise<Engine> {
-    this.engine ??= await openEngine(this.host, this.program, observer, this.keeper);
+    this.engine ??= await openEngine(this.host, this.program, observer);
     return this.engine;
   }
 
@@ -80,6 +72,5 @@ export class Invocation {
 
   async close(): Promise<void> {
     if (this.engine) await closeEngine(this.engine);
-    else this.keeper?.close();
   }
 }

@@ -22,7 +22,6 @@ async function dispatch(program: Program, argv: readonly string[]): Promise<numb
   if (!line) return 0;
   const call = new Invocation(program, line);
   try {
-    if (line.command.runsSteps) call.bootKeeper();
     const run = await line.command.load();
     return (await run(call)) ?? 0;
   } finally {

@@ -71,7 +71,6 @@ export const commands: readonly CommandSpec[] = [
       ...commonFlags,
     ],
     unsupported: notForNewRuns,
-    runsSteps: true,
     load: async (): Promise<Run> => (await import('./commands/start.ts')).start,
   },
   {
@@ -137,7 +136,6 @@ export const commands: readonly CommandSpec[] = [
       ...commonFlags,
     ],
     unsupported: notForNewRuns,
-    runsSteps: true,
     load: async (): Promise<Run> => (await import('./commands/retry.ts')).retry,
   },
   {
@@ -188,7 +186,6 @@ export const commands: readonly CommandSpec[] = [
     name: CARRY_ON_COMMAND,
     args: ['<key>'],
     flags: [],
-    runsSteps: true,
     load: async (): Promise<Run> => (await import('./commands/carry-on.ts')).carryOnRun,
   },
 ];

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { identify, type ProcessId } from '../process/identity.ts';
 import { KeeperLink } from '../process/keeper-link.ts';
+import { type KeeperProcess, spawnKeeper } from '../process/spawn-keeper.ts';
 import type { RunEvent } from '../run/events.ts';
 import type { RunState } from '../run/state.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -13,6 +14,8 @@ import { Post } from './notifications/post.ts';
 export interface Program {
   readonly entry: string;
   readonly keeper: string;
+  /** A keeper that was started ahead, to boot while the engine loads. */
+  readonly bootingKeeper?: KeeperProcess;
 }
 
 /** The hidden command that `ensureCarriedOn` starts. It takes a run's key, and calls `carryOn`. */
@@ -41,7 +44,7 @@ export interface Host {
   readonly cwd: string;
 }
 
-/** The keeper of this process. It starts on first use, or earlier so as to be ready by then, and anew if it dies. */
+/** The keeper of this process. It starts on first use, and anew if it dies. */
 export class Keeper {
   private link?: KeeperLink;
   readonly dir: string;
@@ -51,10 +54,11 @@ export class Keeper {
     settings: Settings,
   ) {
     this.dir = join(settings.paths.data, 'keepers');
+    this.link = program.bootingKeeper && new KeeperLink(program.bootingKeeper);
   }
 
   current(): KeeperLink {
-    if (!this.link || this.link.isLost) this.link = new KeeperLink(this.program.keeper, this.dir);
+    if (!this.link || this.link.isLost) this.link = new KeeperLink(spawnKeeper(this.program.keeper));
     return this.link;
   }
 
@@ -75,19 +79,14 @@ export interface Engine {
   readonly post: Post;
 }
 
-export async function openEngine(
-  host: Host,
-  program: Program,
-  observer: Observer = {},
-  keeper?: Keeper,
-): Promise<Engine> {
+export async function openEngine(host: Host, program: Program, observer: Observer = {}): Promise<Engine> {
   const { openSqliteStore } = await import('../store/sqlite.ts');
   const parts = {
     host,
     program,
     observer,
     store: await openSqliteStore(host.settings.paths.data),
-    keeper: keeper ?? new Keeper(program, host.settings),
+    keeper: new Keeper(program, host.settings),
     id: identify(process.pid),
     drivers: new Map(),
   };

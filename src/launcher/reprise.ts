@@ -3,12 +3,19 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 import type { main } from '../cli/main.ts';
+import type { KeeperProcess } from '../process/spawn-keeper.ts';
 
 const bundle = join(__dirname, 'main.cjs');
 const cacheFile = join(__dirname, `main.${BUILD_ID}.${process.versions.node}.cache`);
 
 /** The hash of the main bundle. V8 checks only the length of the source that a cache was made from. */
 declare const BUILD_ID: string;
+
+const RUNS_STEPS = ['start', 'retry', 'exec', 'restart', 'carry-on'];
+
+function startKeeper(script: string): KeeperProcess {
+  return (require('../process/spawn-keeper.ts') as typeof import('../process/spawn-keeper.ts')).spawnKeeper(script);
+}
 
 function readCache(): Buffer | undefined {
   try {
@@ -32,13 +39,15 @@ function drained(stream: NodeJS.WriteStream): Promise<unknown> {
 }
 
 async function launch(): Promise<void> {
+  const argv = process.argv.slice(2);
+  const keeper = join(__dirname, 'keeper.cjs');
+  // The keeper is a second Node process, and its boot is the longest part of a short run.
+  const bootingKeeper = RUNS_STEPS.includes(argv[0] ?? '') ? startKeeper(keeper) : undefined;
   const cachedData = readCache();
   const script = new Script(readFileSync(bundle, 'utf8'), { filename: bundle, cachedData });
   const loaded = { exports: {} as { main: typeof main } };
   script.runInThisContext()(loaded, loaded.exports, require, bundle, __dirname);
-
-  const argv = process.argv.slice(2);
-  const code = await loaded.exports.main({ entry: __filename, keeper: join(__dirname, 'keeper.cjs') }, argv);
+  const code = await loaded.exports.main({ entry: __filename, keeper, bootingKeeper }, argv);
   // A cache holds the functions that have run, and no command runs more of them than a `start` that works.
   if ((!cachedData || script.cachedDataRejected) && argv[0] === 'start' && code === 0) writeCache(script);
   await Promise.all([drained(process.stdout), drained(process.stderr)]);

@@ -24,7 +24,7 @@ export class Spools {
 
   constructor(
     readonly stem: string,
-    private readonly keepersDir: string,
+    readonly keepersDir: string,
   ) {}
 
   /** The keeper that made the launch or may have made it. Nothing means that it certainly was not made. */

@@ -1,13 +1,9 @@
-import { type ChildProcessByStdio, spawn } from 'node:child_process';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import type { Readable, Writable } from 'node:stream';
 import { Failure } from '../values/failure.ts';
 import type { StopRequest } from './end-processes.ts';
 import { identify, type ProcessId } from './identity.ts';
 import type { LaunchResult } from './launch.ts';
-import { MARK_VARIABLE } from './mark.ts';
 import { type Order, onMessages, type Reply, type Request } from './protocol.ts';
+import type { KeeperProcess } from './spawn-keeper.ts';
 
 /** An engine's end of the pipe to its keeper. */
 export class KeeperLink {
@@ -15,22 +11,15 @@ export class KeeperLink {
   isLost = false;
   private readonly privateDir: string;
   private privateFiles = 0;
-  private readonly child: ChildProcessByStdio<Writable, Readable, null>;
+  private readonly child: KeeperProcess['child'];
   private readonly pending = new Map<string, (result: LaunchResult | undefined) => void>();
 
-  constructor(script: string, keepersDir: string) {
-    this.privateDir = resolve(tmpdir(), `reprise-${process.pid}-${Math.random().toString(36).slice(2)}`);
-    // It gets none of the engine's credentials or Node options. Each launch brings its own environment.
-    const env = {
-      HOME: process.env.HOME,
-      PATH: `/usr/bin:/bin:${process.env.PATH}`,
-      [MARK_VARIABLE]: process.env[MARK_VARIABLE],
-    };
-    const args = [script, this.privateDir, keepersDir];
-    this.child = spawn(process.execPath, args, { cwd: '/', env, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
-    this.child.on('error', () => this.lose());
+  constructor({ child, privateDir }: KeeperProcess) {
+    this.child = child;
+    this.privateDir = privateDir;
     if (this.child.pid === undefined) throw new Failure('could not start the process that runs steps');
     this.id = identify(this.child.pid);
+    this.isLost = child.exitCode !== null || child.signalCode !== null;
     this.child.on('close', () => this.lose());
     this.child.stdin.on('error', () => {});
     onMessages<Reply>(this.child.stdout, ({ key, result }) => {
@@ -41,7 +30,7 @@ export class KeeperLink {
 
   privatePath(name: string): string {
     this.privateFiles += 1;
-    return join(this.privateDir, `${this.privateFiles}-${name}`);
+    return `${this.privateDir}/${this.privateFiles}-${name}`;
   }
 
   /** Resolves with nothing if the keeper dies first. */

@@ -9,6 +9,8 @@ export interface Order extends Launch {
   readonly key: string;
   /** The run's spools are this path, a dot and a keeper's id. Absent for a launch that belongs to no run. */
   readonly spoolStem?: string;
+  /** Where the keeper notes that it has lost its engine. */
+  readonly keepersDir: string;
   readonly mark: string;
   readonly secrets: readonly (readonly [name: string, value: string])[];
   readonly stdout: StreamPlan;

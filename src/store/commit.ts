@@ -1,8 +1,10 @@
+import type { Compilable } from 'kysely';
 import { isFinished } from '../run/status.ts';
 import type { RunSummary } from '../run/summary.ts';
+import { executeAgain } from './execute-again.ts';
 import { writeSlotClaim } from './sql-schedules.ts';
 import { type Claim, Conflict, type RunChange } from './store.ts';
-import type { Database, RunsTable } from './tables.ts';
+import type { Database, RunsTable, Tables } from './tables.ts';
 
 /** Keeps an insert under every database's limit on parameters. */
 const EVENTS_PER_INSERT = 500;
@@ -13,12 +15,11 @@ export async function writeChange(db: Database, change: RunChange): Promise<void
   if (change.claim?.queue) await checkSlot(db, change.key, change.claim.queue);
   await (change.create ? insertRun(db, change, change.create) : updateRun(db, change));
 
-  const rows = change.events.map((body, index) => ({ run_key: change.key, seq: change.expectedSeq + index + 1, body }));
-  for (let start = 0; start < rows.length; start += EVENTS_PER_INSERT) {
-    await db
-      .insertInto('events')
-      .values(rows.slice(start, start + EVENTS_PER_INSERT))
-      .execute();
+  for (let start = 0; start < change.events.length; start += EVENTS_PER_INSERT) {
+    const bodies = change.events.slice(start, start + EVENTS_PER_INSERT);
+    const parameters = bodies.flatMap((body, index) => [change.key, change.expectedSeq + start + index + 1, body]);
+    const rows = (): Tables['events'][] => bodies.map(() => ({ run_key: '', seq: 0, body: '' }));
+    await executeAgain(db, `events ${bodies.length}`, () => db.insertInto('events').values(rows()), parameters);
   }
 
   if (change.pinned !== undefined) await db.deleteFrom('pinned_variables').where('run_key', '=', change.key).execute();
@@ -70,9 +71,22 @@ async function insertRun(db: Database, change: RunChange, create: NonNullable<Ru
 
 async function updateRun(db: Database, change: RunChange): Promise<void> {
   const { key, expectedSeq, expectedEpoch, summary, claim } = change;
+  const seq = expectedSeq + change.events.length;
+  if (!summary && !claim && expectedEpoch !== undefined) {
+    const advance = (): Compilable =>
+      db
+        .updateTable('runs')
+        .set({ seq })
+        .where('key', '=', key)
+        .where('seq', '=', expectedSeq)
+        .where('epoch', '=', expectedEpoch);
+    const { numAffectedRows } = await executeAgain(db, 'advance', advance, [seq, key, expectedSeq, expectedEpoch]);
+    if (!numAffectedRows) throw new Conflict(key, 'changed');
+    return;
+  }
   let update = db
     .updateTable('runs')
-    .set({ seq: expectedSeq + change.events.length, ...(summary && summaryColumns(summary)) })
+    .set({ seq, ...(summary && summaryColumns(summary)) })
     .where('key', '=', key)
     .where('seq', '=', expectedSeq);
   if (expectedEpoch !== undefined) update = update.where('epoch', '=', expectedEpoch);

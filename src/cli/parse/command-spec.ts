@@ -25,7 +25,5 @@ export interface CommandSpec {
   readonly flags: readonly FlagSpec[];
   /** Dagu's flags that Reprise refuses, each with the feature that it belongs to. */
   readonly unsupported?: Readonly<Record<string, string>>;
-  /** It drives a run in its own process. */
-  readonly runsSteps?: boolean;
   load(): Promise<Run>;
 }

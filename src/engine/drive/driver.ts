@@ -87,10 +87,16 @@ export class Driver {
     });
     this.mayBeBehind = true;
     try {
-      while (this.journal.state.status === 'running' && !this.isLeaving) {
-        this.dispatch();
+      this.dispatch();
+      while (this.journal.state.status === 'running') {
         await this.news();
-        if (!this.isLeaving) await this.advance();
+        if (this.isLeaving) break;
+        const events = await this.advance();
+        this.dispatch();
+        if (events.length === 0) continue;
+        // The steps that this commit started get going first.
+        await new Promise(setImmediate);
+        await this.performer.observe(events, true);
       }
     } finally {
       this.isOver = true;
@@ -121,7 +127,7 @@ export class Driver {
 
   private async news(): Promise<void> {
     const isWatched = [...this.watchers.values()].some((condition) => condition(this.journal.state));
-    if (this.inbox.length === 0 && !this.mayBeBehind && !isWatched) {
+    if (this.inbox.length === 0 && !this.mayBeBehind && !isWatched && !this.isLeaving) {
       let cancelTimer = (): void => {};
       await new Promise<void>((resolve) => {
         this.wake = resolve;
@@ -133,11 +139,11 @@ export class Driver {
     await new Promise(setImmediate);
   }
 
-  private async advance(): Promise<void> {
+  private async advance(): Promise<readonly RunEvent[]> {
     let batch: Submission[] = [];
     for (;;) {
       if (this.mayBeBehind) await this.catchUp();
-      if (this.journal.state.status !== 'running') return;
+      if (this.journal.state.status !== 'running') return [];
       batch = [...batch, ...this.inbox.splice(0)];
       for (const fact of batch.flatMap(({ facts }) => facts)) this.journal.stage(fact);
       this.decide();
@@ -145,9 +151,8 @@ export class Driver {
         this.isCommitting = true;
         const events = await this.journal.commit(...batch.flatMap(({ alongside }) => alongside));
         this.isCommitting = false;
-        if (events.length > 0) await this.performer.observe(events, true);
         for (const { done } of batch) done.resolve();
-        return;
+        return events;
       } catch (error) {
         this.isCommitting = false;
         if (!(error instanceof Conflict)) throw error;

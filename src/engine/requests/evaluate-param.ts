@@ -34,7 +34,16 @@ export function evaluateParam(text: string, { engine, workflow, earlier, parent 
       const key = newId();
       const env = { ...launch.env, [MARK_VARIABLE]: `${launch.env[MARK_VARIABLE] ?? ''}<${key}>` };
       const streams = { stdout: { copies: [], captureLimit: workflow.maxOutputSize }, stderr: { copies: [] } };
-      const result = await keeper.launch({ ...launch, ...streams, env, key, mark: `<${key}>`, secrets: [], timeoutMs });
+      const result = await keeper.launch({
+        ...launch,
+        ...streams,
+        env,
+        key,
+        mark: `<${key}>`,
+        secrets: [],
+        keepersDir: engine.keeper.dir,
+        timeoutMs,
+      });
       return result ?? failedLaunch('interrupted', 'interrupted');
     },
   });

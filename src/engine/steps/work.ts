@@ -103,7 +103,16 @@ export class Work {
     const stop = (): void => keeper.stop(key, this.stopRequest() ?? { signal: 'SIGTERM', graceMs: 0 });
     this.signal.addEventListener('abort', stop);
     const env = { ...launch.env, [MARK_VARIABLE]: (this.run.engine.host.variables.get(MARK_VARIABLE) ?? '') + mark };
-    const order = { ...launch, ...delivery, env, key, mark, spoolStem: spools.stem, secrets: [...journal.secrets] };
+    const order = {
+      ...launch,
+      ...delivery,
+      env,
+      key,
+      mark,
+      spoolStem: spools.stem,
+      keepersDir: spools.keepersDir,
+      secrets: [...journal.secrets],
+    };
     const result = await keeper.launch(order);
     this.signal.removeEventListener('abort', stop);
     return result ?? adopt(keeper.id);

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { Failure, hasCode, messageOf } from '../../values/failure.ts';
 import type { Json } from '../../values/json.ts';
 import type { Variables } from '../../values/scope.ts';
@@ -10,7 +10,7 @@ import type { Command, LaunchResult } from '../launch.ts';
 import { failedLaunch, type Order } from '../protocol.ts';
 import { type SpoolEntry, spoolPath } from '../spool.ts';
 import { after } from '../timer.ts';
-import { createFiles, openStdin, readOutputFile, removeFiles } from './files.ts';
+import { createFiles, openStdin, readOutputFile } from './files.ts';
 import type { Pipes } from './pipes.ts';
 import { canShare, openStream, type Stream } from './streams.ts';
 
@@ -45,7 +45,6 @@ export class KeptLaunch {
     cancelTimeout();
     this.noteIfPossible({ result: sealJson(result as unknown as Json, this.secrets) });
     if (this.spool !== undefined) closeSync(this.spool);
-    removeFiles(this.order);
     return result;
   }
 
@@ -131,7 +130,7 @@ export class KeptLaunch {
 
 function enterDirectory(cwd: string): void {
   try {
-    mkdirSync(cwd, { recursive: true });
+    if (!existsSync(`${cwd}/.`)) mkdirSync(cwd, { recursive: true });
   } catch (error) {
     const reason = hasCode(error, 'EEXIST', 'ENOTDIR') ? 'not a directory' : messageOf(error);
     throw new Failure(`failed to create working directory "${cwd}": ${reason}`);

@@ -1,16 +1,19 @@
 // The keeper: a small process, one for each engine, that is the parent of every step. It outlives its engine, so a
 // step's output, timeout and exit status never depend on the engine being alive.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { identify } from '../identity.ts';
 import { type Order, onMessages, type Reply, type Request } from '../protocol.ts';
 import { drainedPath } from '../spool.ts';
+import { removeFiles } from './files.ts';
 import { KeptLaunch } from './kept-launch.ts';
 import { Pipes } from './pipes.ts';
 
-const [privateDir = '', keepersDir = ''] = process.argv.slice(2);
+const [privateDir = ''] = process.argv.slice(2);
 const context = { id: identify(process.pid), privateDir, pipes: new Pipes(privateDir) };
-const drained = drainedPath(keepersDir, context.id);
 const launches = new Map<string, KeptLaunch>();
+/** Known from the first order on. A keeper that never got one goes at once, which says as much. */
+let drained: string | undefined;
 
 /** Cleaners of the temporary directory may take it from under a keeper that lives for weeks. */
 function ensurePrivateDir(): void {
@@ -24,18 +27,22 @@ function ensurePrivateDir(): void {
 }
 
 async function launch(order: Order): Promise<void> {
+  drained ??= drainedPath(order.keepersDir, context.id);
   ensurePrivateDir();
   const kept = new KeptLaunch(order, context);
   launches.set(order.key, kept);
   const reply: Reply = { key: order.key, result: await kept.run() };
   launches.delete(order.key);
   process.stdout.write(`${JSON.stringify(reply)}\n`);
+  // What the next step need not wait for is done while the engine commits.
+  removeFiles(order);
+  context.pipes.stock();
 }
 
 function noteDrained(): void {
-  if (launches.size === 0 && !existsSync(privateDir)) return;
+  if (!drained) return;
   try {
-    mkdirSync(keepersDir, { recursive: true, mode: 0o700 });
+    mkdirSync(dirname(drained), { recursive: true, mode: 0o700 });
     writeFileSync(drained, '');
   } catch {
     // Without the note, a later engine waits until this process has gone.
@@ -52,5 +59,5 @@ process.stdout.on('error', () => {});
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
 process.on('exit', () => {
   rmSync(privateDir, { recursive: true, force: true });
-  rmSync(drained, { force: true });
+  if (drained) rmSync(drained, { force: true });
 });

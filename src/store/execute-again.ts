@@ -1,0 +1,19 @@
+import type { Compilable, CompiledQuery, QueryResult } from 'kysely';
+import type { Database } from './tables.ts';
+
+/** By the class of a database's adapter, since each dialect spells a query its own way, and then by name. */
+const compiled = new Map<unknown, Map<string, CompiledQuery>>();
+
+/** For the queries that every step makes, which cost more to build than to run. `parameters` replace those built in. */
+export function executeAgain(
+  db: Database,
+  name: string,
+  build: () => Compilable,
+  parameters: readonly unknown[],
+): Promise<QueryResult<unknown>> {
+  const dialect = db.getExecutor().adapter.constructor;
+  const queries = compiled.get(dialect) ?? new Map<string, CompiledQuery>();
+  const query = queries.get(name) ?? build().compile();
+  compiled.set(dialect, queries.set(name, query));
+  return db.executeQuery({ ...query, parameters });
+}
