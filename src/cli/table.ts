@@ -1,5 +1,6 @@
 import { CARRY_ON_COMMAND } from '../engine/engine.ts';
 import type { CommandSpec, FlagSpec, Run } from './parse/command-spec.ts';
+import { serverCommands } from './server-commands.ts';
 
 export const commonFlags: readonly FlagSpec[] = [
   { name: 'config', short: 'c', value: 'file', help: 'the config file to read' },
@@ -175,6 +176,7 @@ export const commands: readonly CommandSpec[] = [
     flags: commonFlags,
     load: async (): Promise<Run> => (await import('./commands/suspend.ts')).suspending(false),
   },
+  ...serverCommands.map((command) => ({ ...command, flags: [...command.flags, ...commonFlags] })),
   {
     name: 'version',
     summary: 'Print the version',
@@ -193,10 +195,10 @@ export const commands: readonly CommandSpec[] = [
 export const groups: ReadonlyMap<string, string> = new Map([
   ['human-task', 'Complete a human task, or push it back'],
   ['approval', 'Approve, push back or reject at an approval gate'],
+  ['keys', 'Make, list and revoke API keys and login links'],
+  ['users', 'Manage password logins'],
 ]);
 
 /** Dagu's other commands. One that is in the table above is never looked for here. */
 export const unsupportedCommands: readonly string[] =
-  'server start-all worker coordinator ls ps rm config context profile sync example license upgrade browser computer'.split(
-    ' ',
-  );
+  'worker coordinator ls ps rm config context profile sync example license upgrade browser computer'.split(' ');

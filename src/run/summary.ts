@@ -23,7 +23,10 @@ export interface OpenTask {
 export interface RunSummary {
   readonly status: RunStatus;
   readonly trigger: Trigger;
+  /** The name of whoever started it. */
+  readonly actor?: string;
   readonly params: string;
+  readonly artifactsDir?: string;
   readonly queuedAt?: number;
   readonly startedAt?: number;
   readonly endedAt?: number;
@@ -46,7 +49,9 @@ export function summarise(state: RunState): RunSummary {
   return {
     status,
     trigger,
+    actor: state.origin.actor?.name,
     params,
+    artifactsDir: state.origin.places.artifactsDir,
     queuedAt,
     startedAt,
     endedAt,

@@ -1,11 +1,12 @@
 import type { JsonObject } from '../values/json.ts';
+import { serverTable } from './server-settings.ts';
 import { type Setting, table } from './table.ts';
 
 /** The JSON Schema of `config.yaml`. It is open, since Dagu's other keys load too. */
 export const configSchema: JsonObject = {
   $schema: 'http://json-schema.org/draft-07/schema#',
   title: 'Reprise settings',
-  ...section(Object.values(table), 0),
+  ...section([...Object.values(table), ...Object.values(serverTable)], 0),
 };
 
 function section(settings: readonly Setting<unknown>[], depth: number): JsonObject {

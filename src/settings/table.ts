@@ -9,11 +9,11 @@ export interface Setting<T> {
   readonly description: string;
 }
 
-function setting<T>(key: string, variables: string[], kind: Kind<T>, description: string): Setting<T> {
+export function setting<T>(key: string, variables: string[], kind: Kind<T>, description: string): Setting<T> {
   return { key, variables, kind, description };
 }
 
-/** Every setting that Reprise acts on. Parsing and the schema of `config.yaml` both come from here. */
+/** Every setting that Reprise acts on, but for the server's. Parsing and the schema of `config.yaml` both come from here. */
 export const table = {
   baseConfig: setting('paths.base_config', ['BASE_CONFIG'], text, 'The file of defaults under every workflow.'),
   workflowsDir: setting('paths.dags_dir', ['DAGS_DIR', 'DAGS'], text, 'The workflows directory.'),

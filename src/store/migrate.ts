@@ -2,10 +2,16 @@ import { Failure } from '../values/failure.ts';
 import { createRuns } from './migrations/001-runs.ts';
 import { createSchedules } from './migrations/002-schedules.ts';
 import { createNotifications } from './migrations/003-notifications.ts';
+import { createServerTables } from './migrations/004-server.ts';
 import type { Database } from './tables.ts';
 
 /** Version n is the first n of these. One that has been released is never edited. */
-const migrations: readonly ((db: Database) => Promise<void>)[] = [createRuns, createSchedules, createNotifications];
+const migrations: readonly ((db: Database) => Promise<void>)[] = [
+  createRuns,
+  createSchedules,
+  createNotifications,
+  createServerTables,
+];
 
 export const STORE_VERSION = migrations.length;
 

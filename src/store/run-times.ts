@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import type { RunStatus } from '../run/status.ts';
 import { selectRuns } from './run-queries.ts';
 import type { RunRow } from './store.ts';
 import type { Database } from './tables.ts';
@@ -11,12 +12,14 @@ export interface Outdated {
   readonly pendingSince: number;
 }
 
-/** The runs that a scheduler or retention is after. Each query is served by an index, however long the history. */
+/** The runs that a scheduler, retention or Cockpit is after. Each query is served by an index, however long the history. */
 export interface RunTimes {
   /** The runs with a reminder, an expiry or a retry due, the longest due first. */
   due(now: number, limit: number): Promise<RunRow[]>;
   /** The workflow's runs that are running or queued, children aside: the running ones first, then the newest. */
   live(name: string): Promise<RunRow[]>;
+  /** The runs that finished with this status, children aside, the latest to do so first. */
+  finished(status: RunStatus, limit: number): Promise<RunRow[]>;
   outdated(which: Outdated, limit: number): Promise<RunRow[]>;
 }
 
@@ -34,6 +37,16 @@ export function sqlRunTimes(db: Database): RunTimes {
           .where(sql<boolean>`status in ('running', 'queued')`)
           .orderBy('status', 'desc')
           .orderBy('created_at', 'desc'),
+      ),
+
+    finished: (status, limit): Promise<RunRow[]> =>
+      selectRuns(db, (runs) =>
+        runs
+          .where('status', '=', status)
+          .where('parent_key', 'is', null)
+          .where('finished_at', 'is not', null)
+          .orderBy('finished_at', 'desc')
+          .limit(limit),
       ),
 
     outdated: ({ name, rule, pendingSince }, limit): Promise<RunRow[]> =>

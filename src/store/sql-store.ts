@@ -1,10 +1,12 @@
 import { writeChange } from './commit.ts';
+import type { CredentialStore } from './credentials.ts';
 import type { KeyValueStore } from './key-values.ts';
 import { type NotificationSettings, sqlNotificationSettings } from './notification-settings.ts';
 import type { Outbox } from './outbox.ts';
 import { deleteRunTree, filtered, selectRuns } from './run-queries.ts';
 import { type RunTimes, sqlRunTimes } from './run-times.ts';
 import type { ScheduleStore } from './schedules.ts';
+import { sqlCredentials } from './sql-credentials.ts';
 import { sqlKeyValues } from './sql-key-values.ts';
 import { sqlOutbox } from './sql-outbox.ts';
 import { sqlSchedules } from './sql-schedules.ts';
@@ -18,6 +20,7 @@ export type ForeignCommits = (listener: () => void) => () => void;
 
 /** The store over any database that Kysely speaks to. */
 export class SqlStore implements Store {
+  readonly credentials: CredentialStore;
   readonly keyValues: KeyValueStore;
   readonly outbox: Outbox;
   readonly notificationSettings: NotificationSettings;
@@ -31,6 +34,7 @@ export class SqlStore implements Store {
     private readonly db: Database,
     private readonly foreignCommits: ForeignCommits,
   ) {
+    this.credentials = sqlCredentials(db);
     this.keyValues = sqlKeyValues(db);
     this.outbox = sqlOutbox(db);
     this.notificationSettings = sqlNotificationSettings(db);

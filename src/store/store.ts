@@ -1,6 +1,7 @@
 import type { RunRef } from '../run/events.ts';
 import type { RunStatus } from '../run/status.ts';
 import type { RunSummary } from '../run/summary.ts';
+import type { CredentialStore } from './credentials.ts';
 import type { KeyValueStore } from './key-values.ts';
 import type { NotificationSettings } from './notification-settings.ts';
 import type { Outbox, OutboxEntry } from './outbox.ts';
@@ -98,6 +99,7 @@ export interface Store {
   deleteRun(key: string, expectedSeq: number): Promise<string[]>;
   definition(hash: string): Promise<string | undefined>;
   pinned(key: string): Promise<string | undefined>;
+  readonly credentials: CredentialStore;
   readonly keyValues: KeyValueStore;
   readonly outbox: Outbox;
   readonly notificationSettings: NotificationSettings;

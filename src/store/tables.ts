@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely';
 import type { RunStatus } from '../run/status.ts';
 import type { SettingKind } from './notification-settings.ts';
+import type { CredentialsTable } from './sql-credentials.ts';
 import type { ScheduleTables } from './sql-schedules.ts';
 
 export interface RunsTable {
@@ -62,6 +63,7 @@ export interface Tables extends ScheduleTables {
   couriers: { process: string; address: string | null };
   notification_settings: { kind: SettingKind; id: string; events: string; body: string };
   webhooks: { workflow: string; body: string; last_used_at: number | null };
+  credentials: CredentialsTable;
   schedulers: { process: string };
 }
 

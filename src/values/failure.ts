@@ -28,3 +28,10 @@ export class Refusal extends Failure {
     super(message);
   }
 }
+
+/** A conflict with something that is there already, such as a run with the same id. */
+export class AlreadyExists extends Refusal {
+  constructor(message: string) {
+    super('conflict', message);
+  }
+}

@@ -41,6 +41,9 @@ export interface DecisionOutcome {
   readonly warning?: string;
 }
 
+/** The decision is stored, but no process could be found to carry the run on. */
+export class ResumeFailure extends Failure {}
+
 /** Stores a person's decision, with the resume that it calls for, or throws a `Refusal` and changes nothing. */
 export async function decide(engine: Engine, request: DecideRequest): Promise<DecisionOutcome> {
   const { key, rootKey } = await findRun(engine, request.run);
@@ -85,7 +88,7 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
   });
   await ensureCarriedOn(engine, rootKey).catch((error) => {
     const verb = request.verb === 'push-back' ? 'pushed back' : 'completed';
-    throw new Failure(
+    throw new ResumeFailure(
       `step "${request.step}" was ${verb}, but the run could not be queued for resume: ${messageOf(error)}`,
     );
   });

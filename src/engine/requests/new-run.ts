@@ -3,7 +3,7 @@ import type { RunOrigin, RunPlaces } from '../../run/events.ts';
 import { directoryStamp, fileStamp } from '../../run/log-paths.ts';
 import { findStep, undecidedGateBefore } from '../../run/retry.ts';
 import { absolutePath } from '../../settings/home.ts';
-import { Refusal } from '../../values/failure.ts';
+import { AlreadyExists, Refusal } from '../../values/failure.ts';
 import { resolveText } from '../../values/resolve.ts';
 import { checkRunId } from '../../workflow/names.ts';
 import type { SettledParams, SuppliedParams } from '../../workflow/params/param-set.ts';
@@ -63,7 +63,7 @@ export async function newRun(engine: Engine, request: RunRequest): Promise<Journ
 }
 
 export function alreadyExists(name: string, id: string): Refusal {
-  return new Refusal('conflict', `DAG "${name}" with ID "${id}" already exists`);
+  return new AlreadyExists(`DAG "${name}" with ID "${id}" already exists`);
 }
 
 export async function originOf(host: Host, request: RunRequest, id: string, params: SettledParams): Promise<RunOrigin> {

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import type { Workplace } from '../../actions/action.ts';
 import { resolvePath } from '../../actions/paths.ts';
@@ -44,7 +45,18 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
   const isFailed = result.outcome === 'failed' || result.outcome === 'timed-out';
   const patterns = isFailed ? step.continueOn.output : [];
   const outputMatched = patterns.length > 0 ? await logMatches(streams.logs.stdout, patterns) : undefined;
-  return { ...result, outputMatched, agentDirs: attempt.agentDirs.size > 0 ? [...attempt.agentDirs] : undefined };
+  const logEnds = step.retry || step.repeat ? sizesOf(streams.logs) : undefined;
+  return {
+    ...result,
+    outputMatched,
+    logEnds,
+    agentDirs: attempt.agentDirs.size > 0 ? [...attempt.agentDirs] : undefined,
+  };
+}
+
+function sizesOf({ stdout, stderr }: Streams['logs']): AttemptResult['logEnds'] {
+  const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  return { stdout: sizeOf(stdout), stderr: sizeOf(stderr) };
 }
 
 /** A process says itself how it ended: it may have finished in time while no engine was there to see it. */

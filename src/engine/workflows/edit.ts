@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import { renameExclusively, writeAtomically } from '../../actions/write-atomically.ts';
-import { Refusal } from '../../values/failure.ts';
+import { AlreadyExists, Refusal } from '../../values/failure.ts';
 import { checkWorkflowName } from '../../workflow/names.ts';
 import { LoadFailure } from '../definition/definition.ts';
 import { readWorkflowText } from '../definition/source.ts';
@@ -11,12 +11,6 @@ import { filesNamed, findWorkflow } from './directory.ts';
 import { inspectText, versionOf } from './entry.ts';
 
 const STARTER = 'steps:\n  - id: hello\n    run: echo hello\n';
-
-export class NameTaken extends Refusal {
-  constructor(name: string) {
-    super('conflict', `DAG ${name} already exists`);
-  }
-}
 
 /** Where a new workflow of this name would be kept. */
 export function pathFor(host: Host, name: string): string {
@@ -70,7 +64,7 @@ export function deleteWorkflow(host: Host, fileName: string): void {
 
 function freePath(host: Host, name: string): string {
   const path = pathFor(host, name);
-  if (filesNamed(host, name).length > 0) throw new NameTaken(name);
+  if (filesNamed(host, name).length > 0) throw new AlreadyExists(`DAG ${name} already exists`);
   return path;
 }
 

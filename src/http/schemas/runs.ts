@@ -17,6 +17,7 @@ export const openTask = z
     round: count,
     iteration: count,
     openedAt: time,
+    expiresAt: time.optional(),
     canPushBack: z.boolean(),
   })
   .meta({ id: 'OpenTask' });

@@ -1,0 +1,115 @@
+import type { CommandSpec, FlagSpec, Run } from './parse/command-spec.ts';
+
+const listening: readonly FlagSpec[] = [
+  { name: 'host', short: 's', value: 'address', help: 'the address to listen on (default: 127.0.0.1)' },
+  { name: 'port', short: 'p', value: 'port', help: 'the port (default: 8080; 0 takes a free one)' },
+  { name: 'dags', short: 'd', value: 'dir', help: 'the workflows directory' },
+];
+
+const coordinator: readonly FlagSpec[] = [
+  { name: 'coordinator.host', short: 'H', value: 'address' },
+  { name: 'coordinator.port', short: 'P', value: 'port' },
+  { name: 'coordinator.advertise', short: 'A', value: 'address' },
+];
+
+const unsupported = {
+  tunnel: 'tunnels',
+  'tunnel-token': 'tunnels',
+  'tunnel-funnel': 'tunnels',
+  'tunnel-https': 'tunnels',
+};
+
+const ROLES = 'viewer, operator, developer, manager or admin';
+const role: FlagSpec = { name: 'role', value: 'role', help: `${ROLES} (default: operator)` };
+const json: FlagSpec = { name: 'json', help: 'print JSON' };
+
+/** The server, and who may use it. The table adds the flags that every command has. */
+export const serverCommands: readonly CommandSpec[] = [
+  {
+    name: 'server',
+    summary: 'Serve Cockpit and the API until stopped',
+    args: [],
+    flags: listening,
+    unsupported,
+    load: async (): Promise<Run> => (await import('./commands/server.ts')).server,
+  },
+  {
+    name: 'start-all',
+    summary: 'Be both the server and a scheduler',
+    args: [],
+    flags: [...listening, ...coordinator],
+    unsupported,
+    load: async (): Promise<Run> => (await import('./commands/server.ts')).startAll,
+  },
+  {
+    name: 'keys create',
+    summary: 'Make an API key, and print it',
+    args: ['<name>'],
+    flags: [
+      role,
+      { name: 'surface', value: 'name', help: 'limit it to rest_api or mcp' },
+      { name: 'expires', value: 'duration', help: 'how long it lasts, such as 90d (default: for good)' },
+    ],
+    load: async (): Promise<Run> => (await import('./commands/keys.ts')).create,
+  },
+  {
+    name: 'keys link',
+    summary: 'Print a link that logs one browser in, as you or as the name given',
+    args: ['[name]'],
+    flags: [
+      { ...role, help: `${ROLES} (default: admin for you, operator for a name)` },
+      { name: 'page', value: 'path', help: 'where it lands, such as /dag-runs/fix/r7' },
+      { name: 'expires', value: 'duration', help: 'how soon it must be used (default: 24h)' },
+    ],
+    load: async (): Promise<Run> => (await import('./commands/keys.ts')).link,
+  },
+  {
+    name: 'keys list',
+    summary: 'List keys and login links',
+    args: [],
+    flags: [json],
+    load: async (): Promise<Run> => (await import('./commands/keys.ts')).list,
+  },
+  {
+    name: 'keys revoke',
+    summary: 'Revoke the keys and login links with a name or id, and their logins',
+    args: ['<name>'],
+    flags: [],
+    load: async (): Promise<Run> => (await import('./commands/keys.ts')).revoke,
+  },
+  {
+    name: 'users add',
+    summary: 'Add a user; the password is asked for, or read from standard input',
+    args: ['<name>'],
+    flags: [role],
+    load: async (): Promise<Run> => (await import('./commands/users.ts')).add,
+  },
+  {
+    name: 'users list',
+    summary: 'List users',
+    args: [],
+    flags: [json],
+    load: async (): Promise<Run> => (await import('./commands/users.ts')).list,
+  },
+  {
+    name: 'users password',
+    summary: "Change a user's password",
+    args: ['<name>'],
+    flags: [],
+    load: async (): Promise<Run> => (await import('./commands/users.ts')).password,
+  },
+  {
+    name: 'users role',
+    summary: "Change a user's role",
+    args: ['<name>'],
+    flags: [{ ...role, help: ROLES, required: true }],
+    load: async (): Promise<Run> => (await import('./commands/users.ts')).role,
+  },
+  {
+    name: 'users remove',
+    summary: 'Remove a user',
+    args: ['<name>'],
+    flags: [],
+    load: async (): Promise<Run> => (await import('./commands/users.ts')).remove,
+  },
+];

@@ -1,0 +1,42 @@
+import { stepLogs } from '../../run/log-paths.ts';
+import type { StepNode } from '../../run/node.ts';
+import { findStep } from '../../run/retry.ts';
+import type { RunState } from '../../run/state.ts';
+import { isActive, isFinished } from '../../run/status.ts';
+import { Refusal } from '../../values/failure.ts';
+import type { RunFile } from './run-file.ts';
+
+export interface Log extends RunFile {
+  /** It may still grow. */
+  readonly isLive: boolean;
+}
+
+export interface LogChoice {
+  readonly stream: 'stdout' | 'stderr';
+  /** From 1. By default, all attempts since the step was last reset. */
+  readonly attempt?: number;
+}
+
+/** A step by its node id, name or id; handlers and the steps of loop items too. */
+export function findNode(state: RunState, name: string): StepNode {
+  return state.nodes.get(name) ?? findStep(state, name);
+}
+
+export function runLog({ origin: { places }, status }: RunState): Log {
+  return { root: places.logDir, path: places.logFile, title: 'log file', isLive: !isFinished(status) };
+}
+
+export function stepLog({ origin }: RunState, node: StepNode, { stream, attempt }: LogChoice): Log {
+  const title = `log file for step ${node.id}`;
+  const record = attempt === undefined ? undefined : node.attempts[attempt - 1];
+  const mark = attempt === undefined ? node.pass.logs : record?.logs;
+  if (!mark) throw new Refusal('not-found', `${title} not found: it has not run${attempt ? ` ${attempt} times` : ''}`);
+  const log = { root: origin.places.logDir, path: stepLogs(origin, node, mark)[stream], title };
+  if (!record) return { ...log, isLive: isActive(node.status) };
+
+  // The retries and repeats of one pass write to one file, each after the one before.
+  const sharers = node.attempts.filter(({ logs }) => logs === mark);
+  const before = sharers.slice(0, sharers.indexOf(record)).findLast(({ result }) => result?.logEnds);
+  const end = record === sharers.at(-1) ? undefined : record.result?.logEnds?.[stream];
+  return { ...log, start: before?.result?.logEnds?.[stream], end, isLive: record.endedAt === undefined };
+}

@@ -1,0 +1,25 @@
+import type * as z from 'zod';
+import { type DecideRequest, type DecisionOutcome, decide, ResumeFailure } from '../engine/requests/decide.ts';
+import { ApiError } from './errors.ts';
+import type { Call } from './route.ts';
+import { addressOf, rowOf } from './run-route.ts';
+import type { expectation } from './schemas/requests.ts';
+
+export type DecisionCall<Body = unknown> = Call<z.infer<typeof expectation>, Body>;
+
+/** Decides on the run that the path names, as the caller, and on the round that the query expects. */
+export async function decideAsCaller(
+  call: DecisionCall,
+  decision: Omit<DecideRequest, 'run' | 'actor' | 'expected'>,
+): Promise<DecisionOutcome> {
+  const { id } = await rowOf(call);
+  const expected = { iteration: call.query.expectedIteration, round: call.query.expectedRound };
+  try {
+    return await decide(call.engine, { ...decision, run: addressOf(call), actor: call.actor, expected });
+  } catch (error) {
+    if (!(error instanceof ResumeFailure)) throw error;
+    const stored = decision.verb === 'push-back' ? 'pushBackStored' : 'completionStored';
+    const details = { [stored]: true, resumePending: true, dagRunId: id, stepId: decision.step };
+    throw new ApiError(503, 'human_task_resume_failed', error.message, details);
+  }
+}

@@ -1,0 +1,49 @@
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import type { Engine } from '../engine/engine.ts';
+import { AlreadyExists, Failure, messageOf, Refusal } from '../values/failure.ts';
+import type { HttpContext } from './api.ts';
+import type { ErrorBody } from './schemas/common.ts';
+
+/** An answer that has no `Refusal` kind of its own. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: ContentfulStatusCode,
+    readonly code: string,
+    message: string,
+    readonly details?: ErrorBody['details'],
+  ) {
+    super(message);
+  }
+}
+
+const answers: Record<Refusal['kind'], [ContentfulStatusCode, string]> = {
+  invalid: [400, 'bad_request'],
+  // 413 is for a body that was not read. This one was, and a limit of the run turned it down.
+  'too-large': [400, 'bad_request'],
+  forbidden: [403, 'forbidden'],
+  'not-found': [404, 'not_found'],
+  conflict: [409, 'conflict'],
+};
+
+export function answerError(engine: Engine, c: HttpContext, error: unknown): Response {
+  const expected = asApiError(error, c.req.method);
+  if (!expected) logError(engine, error, `${c.req.method} ${c.req.path}`);
+  const { status, code, message, details } =
+    expected ?? new ApiError(500, 'internal_error', 'An unexpected error occurred');
+  return c.json({ code, message, details }, status);
+}
+
+export function logError({ observer }: Engine, error: unknown, subject: string): void {
+  const text = error instanceof Error && !(error instanceof Failure) ? error.stack : messageOf(error);
+  observer.log?.({ at: Date.now(), level: 'error', message: `${subject}: ${text}` });
+}
+
+function asApiError(error: unknown, method: string): ApiError | undefined {
+  if (error instanceof ApiError) return error;
+  if (error instanceof AlreadyExists) return new ApiError(409, 'already_exists', error.message);
+  if (error instanceof Refusal) return new ApiError(...answers[error.kind], error.message);
+  // A failure with a cause is the store's. Any other is about what was sent, if anything was.
+  if (!(error instanceof Failure) || error.cause !== undefined) return undefined;
+  if (method === 'GET') return new ApiError(500, 'internal_error', error.message);
+  return new ApiError(400, 'bad_request', error.message);
+}

@@ -1,0 +1,52 @@
+import { auth as basicCredentials } from 'hono/utils/basic-auth';
+import { isSameSecret } from '../../engine/access/hashes.ts';
+import { callerOf } from '../../engine/access/logins.ts';
+import { type Caller, includesRole, type Surface } from '../../engine/access/roles.ts';
+import type { Api, HttpContext } from '../api.ts';
+import { ApiError } from '../errors.ts';
+import type { Need } from '../route.ts';
+import { sessionCookie } from './cookie.ts';
+
+const ANONYMOUS: Caller = { name: 'anonymous', id: 'none', role: 'admin' };
+
+/** Who is calling, if they may do this. It throws a 401 or a 403. */
+export async function authorise(api: Api, c: HttpContext, need: Need, surface: Surface = 'rest_api'): Promise<Caller> {
+  const caller = await authenticate(api, c, surface);
+  const reason = whyNot(api, caller, need);
+  if (reason) throw new ApiError(403, 'forbidden', reason);
+  return caller;
+}
+
+export function whyNot({ settings }: Api, { role }: Caller, need: Need): string | undefined {
+  const off = need.permissions?.find((permission) => !settings.permissions[permission]);
+  if (off) return `permissions.${off}_dags is false on this server`;
+  return includesRole(role, need.role) ? undefined : `this needs the ${need.role} role, and yours is ${role}`;
+}
+
+export function bearerToken(c: HttpContext): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
+}
+
+async function authenticate(api: Api, c: HttpContext, surface: Surface): Promise<Caller> {
+  if (api.settings.authMode === 'none') return ANONYMOUS;
+  if (api.settings.authMode === 'basic') return basicCaller(api, c);
+  const token = bearerToken(c) ?? sessionCookie(api, c);
+  const caller = token === undefined ? undefined : await callerOf(api.engine, token, surface);
+  if (caller) return caller;
+  c.header('WWW-Authenticate', 'Bearer realm="Reprise"');
+  if (token) throw new ApiError(401, 'auth.token_invalid', 'this key or login is wrong, expired or revoked');
+  throw new ApiError(401, 'unauthorized', 'log in, or send a key from `reprise keys create` as a bearer token');
+}
+
+function basicCaller({ settings: { basic }, guesses }: Api, c: HttpContext): Caller {
+  const given = basicCredentials(c.req.raw);
+  if (given) {
+    const wasRight = guesses.begin(c, given.username);
+    if (isSameSecret(`${given.username}:${given.password}`, `${basic.username}:${basic.password}`)) {
+      wasRight();
+      return { name: given.username, id: `basic:${given.username}`, role: 'admin' };
+    }
+  }
+  c.header('WWW-Authenticate', 'Basic realm="Reprise", charset="UTF-8"');
+  throw new ApiError(401, 'unauthorized', 'the username or password is missing or wrong');
+}

@@ -1,0 +1,31 @@
+import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
+import type { Login } from '../../engine/access/logins.ts';
+import { hashOf } from '../../engine/ids.ts';
+import type { Api, HttpContext } from '../api.ts';
+
+/** The longest that browsers accept. */
+const MOST_SECONDS = 400 * 86_400;
+
+/** Cookies ignore ports, so the servers of two homes on one machine need different names. */
+function nameOf({ engine }: Api): string {
+  return `reprise_${hashOf(engine.host.settings.paths.data).slice(0, 8)}`;
+}
+
+export function sessionCookie(api: Api, c: HttpContext): string | undefined {
+  return getCookie(c, nameOf(api));
+}
+
+export function setSessionCookie(api: Api, c: HttpContext, { token, expiresAt }: Login): void {
+  setCookie(c, nameOf(api), token, {
+    httpOnly: true,
+    sameSite: 'Strict',
+    // Behind a proxy that ends TLS, only the page's origin shows that the browser uses it.
+    secure: api.settings.tls.certFile !== undefined || c.req.header('Origin')?.startsWith('https:'),
+    path: api.settings.basePath || '/',
+    maxAge: Math.min(MOST_SECONDS, Math.ceil((expiresAt - Date.now()) / 1000)),
+  });
+}
+
+export function clearSessionCookie(api: Api, c: HttpContext): void {
+  deleteCookie(c, nameOf(api), { path: api.settings.basePath || '/' });
+}

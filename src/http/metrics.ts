@@ -1,0 +1,93 @@
+import { isSchedulerUp } from '../engine/requests/resume.ts';
+import { searchRuns } from '../engine/requests/search-runs.ts';
+import { listWorkflows } from '../engine/workflows/directory.ts';
+import { isFinished } from '../run/status.ts';
+import type { RunRow } from '../store/store.ts';
+import type { Api } from './api.ts';
+import { startOfToday } from './views/time.ts';
+
+type Labels = Readonly<Record<string, string>>;
+
+const BUCKET_SECONDS = [1, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, Number.POSITIVE_INFINITY];
+
+class Metric {
+  private readonly samples = new Map<string, number>();
+
+  constructor(
+    private readonly name: string,
+    private readonly type: 'gauge' | 'counter' | 'histogram',
+    private readonly help: string,
+  ) {}
+
+  add(amount: number, labels: Labels = {}, suffix = ''): this {
+    const pairs = Object.entries(labels).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
+    const series = this.name + suffix + (pairs.length > 0 ? `{${pairs.join()}}` : '');
+    this.samples.set(series, (this.samples.get(series) ?? 0) + amount);
+    return this;
+  }
+
+  observe(ms: number, labels: Labels): void {
+    for (const bound of BUCKET_SECONDS) {
+      this.add(
+        Number(ms / 1000 <= bound),
+        { ...labels, le: Number.isFinite(bound) ? String(bound) : '+Inf' },
+        '_bucket',
+      );
+    }
+    this.add(ms / 1000, labels, '_sum').add(1, labels, '_count');
+  }
+
+  toString(): string {
+    const samples = [...this.samples].map(([series, value]) => `${series} ${value}\n`).join('');
+    return `# HELP ${this.name} ${this.help}\n# TYPE ${this.name} ${this.type}\n${samples}`;
+  }
+}
+
+function gauge(name: string, help: string): Metric {
+  return new Metric(name, 'gauge', help);
+}
+
+/** Under Dagu's names, so that its dashboards and alerts work. Counters start again at midnight, as they do there. */
+export async function metricsText({ engine, version, startedAt }: Api): Promise<string> {
+  const runs = runMetrics();
+  const today = startOfToday();
+  for await (const row of searchRuns(engine, { finishedSince: today })) countRun(runs, row, row.createdAt >= today);
+  return [
+    gauge('dagu_info', 'The build.').add(1, { version, go_version: '', node_version: process.versions.node }),
+    gauge('dagu_uptime_seconds', 'Time since the server started.').add((Date.now() - startedAt) / 1000),
+    gauge('dagu_dags_total', 'Workflow files.').add(listWorkflows(engine.host).entries.length),
+    gauge('dagu_scheduler_running', 'Whether a scheduler is up.').add(Number(await isSchedulerUp(engine))),
+    ...Object.values(runs),
+  ].join('');
+}
+
+type RunMetrics = Record<
+  'running' | 'queued' | 'runningBy' | 'queuedBy' | 'waitingBy' | 'total' | 'totalBy' | 'duration' | 'queueWait',
+  Metric
+>;
+
+function runMetrics(): RunMetrics {
+  return {
+    running: gauge('dagu_dag_runs_currently_running', 'Running runs.').add(0),
+    queued: gauge('dagu_dag_runs_queued_total', 'Queued runs.').add(0),
+    runningBy: gauge('dagu_dag_runs_currently_running_by_dag', 'Running runs of each workflow.'),
+    queuedBy: gauge('dagu_dag_runs_queued_by_dag', 'Queued runs of each workflow.'),
+    waitingBy: gauge('reprise_runs_waiting_by_dag', 'Runs of each workflow that wait for a person.'),
+    total: new Metric('dagu_dag_runs_total', 'counter', "Today's runs."),
+    totalBy: new Metric('dagu_dag_runs_total_by_dag', 'counter', "Today's runs of each workflow."),
+    duration: new Metric('dagu_dag_run_duration_seconds', 'histogram', "How long today's finished runs took."),
+    queueWait: new Metric('dagu_queue_wait_seconds', 'histogram', "How long today's runs were queued."),
+  };
+}
+
+function countRun(metrics: RunMetrics, row: RunRow, isToday: boolean): void {
+  const { name: dag, status, queuedAt, startedAt, endedAt } = row;
+  if (status === 'running' || status === 'queued') metrics[status].add(1);
+  if (status === 'running' || status === 'queued' || status === 'waiting') metrics[`${status}By`].add(1, { dag });
+  if (!isToday) return;
+  metrics.total.add(1, { status });
+  metrics.totalBy.add(1, { dag, status });
+  if (startedAt === undefined) return;
+  if (isFinished(status) && endedAt !== undefined) metrics.duration.observe(endedAt - startedAt, { dag });
+  if (queuedAt !== undefined && queuedAt <= startedAt) metrics.queueWait.observe(startedAt - queuedAt, { dag });
+}

@@ -1,0 +1,101 @@
+import type { OpenAPIHono, RouteConfig } from '@hono/zod-openapi';
+import { bodyLimit } from 'hono/body-limit';
+import * as z from 'zod';
+import { actorOf, type Caller } from '../engine/access/roles.ts';
+import type { Actor } from '../run/events.ts';
+import { messageOf, Refusal } from '../values/failure.ts';
+import { parseStrictObject } from '../workflow/forms/strict-json.ts';
+import { API_PREFIX, type Api, type HttpContext, type HttpEnv } from './api.ts';
+import { ApiError } from './errors.ts';
+import { authorise } from './guards/caller.ts';
+import type { Route } from './route.ts';
+import { errorBody } from './schemas/common.ts';
+
+const MOST_BODY_BYTES = 16 * 2 ** 20;
+const MOST_PUBLIC_BODY_BYTES = 16 * 1024;
+
+export function mountRoute(app: OpenAPIHono<HttpEnv>, api: Api, group: string, route: Route): void {
+  app.openAPIRegistry.registerPath(describe(route, group));
+  const path = api.settings.basePath + API_PREFIX + route.path.replace(/\{(\w+)\}/g, ':$1');
+  app.on(route.method, path, (c) => answer(api, route, c));
+}
+
+async function answer(api: Api, route: Route, c: HttpContext): Promise<Response> {
+  // The credential comes first, so that a stranger cannot make the server hold a large body.
+  const known = route.needs === 'public' ? undefined : await authorise(api, c, route.needs);
+  if (route.method !== 'get') {
+    await limitBody(c, route.maxBodyBytes ?? (known ? MOST_BODY_BYTES : MOST_PUBLIC_BODY_BYTES));
+  }
+  const result = await route.handle({
+    api,
+    engine: api.engine,
+    c,
+    get caller(): Caller {
+      if (!known) throw new Error('a public route has no caller');
+      return known;
+    },
+    get actor(): Actor {
+      return actorOf(this.caller);
+    },
+    query: route.query && checked(route.query, queryOf(c), 'query'),
+    body: route.body && (await bodyOf(c, route.body)),
+    param: (name): string => c.req.param(name) ?? '',
+  });
+  if (result instanceof Response) return result;
+  const { status = 200 } = route;
+  return result === undefined || status === 204 ? c.body(null, status) : c.json(result, status);
+}
+
+/** Throws a 413 for a body that is larger, without holding more of it than that. */
+export async function limitBody(c: HttpContext, maxSize: number): Promise<void> {
+  const onError = (): never => {
+    throw new ApiError(413, 'payload_too_large', `the request body is larger than ${maxSize} bytes`);
+  };
+  await bodyLimit({ maxSize, onError })(c, async () => {});
+}
+
+/** A parameter that is repeated reads as a list with commas, and an empty one as absent. */
+function queryOf(c: HttpContext): Record<string, string> {
+  const entries = Object.entries(c.req.queries()).map(([name, values]) => [name, values.join()]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== ''));
+}
+
+async function bodyOf(c: HttpContext, schema: z.ZodType): Promise<unknown> {
+  const bytes = await c.req.arrayBuffer();
+  let sent: unknown;
+  try {
+    sent = parseStrictObject(new TextDecoder('utf-8', { fatal: true }).decode(bytes).trim() || '{}');
+  } catch (error) {
+    throw new Refusal('invalid', `invalid request body: ${messageOf(error)}`);
+  }
+  return checked(schema, sent, 'request body');
+}
+
+function checked(schema: z.ZodType, value: unknown, what: string): unknown {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+  throw new Refusal('invalid', `invalid ${what}: ${faults.slice(0, 10).join('; ')}`);
+}
+
+function describe(route: Route, group: string): RouteConfig {
+  const { method, path, summary, needs, query, body, response, produces, status = 200 } = route;
+  const names = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, z.string()]);
+  const content = produces ? { [produces]: { schema: z.string() } } : response && json(response);
+  return {
+    method,
+    path,
+    summary,
+    tags: [group],
+    ...(needs === 'public' ? { security: [] } : { description: `Needs the ${needs.role} role.` }),
+    request: { params: z.object(Object.fromEntries(names)), query, body: body && { content: json(body) } },
+    responses: {
+      [status]: { description: 'Success', content },
+      default: { description: 'An error', content: json(errorBody) },
+    },
+  };
+}
+
+function json(schema: z.ZodType): { 'application/json': { schema: z.ZodType } } {
+  return { 'application/json': { schema } };
+}

@@ -1,0 +1,28 @@
+import type { Route } from './route.ts';
+import { accessRoutes } from './routes/access.ts';
+import { approvalRoutes } from './routes/approvals.ts';
+import { artifactRoutes } from './routes/artifacts.ts';
+import { cockpitRoutes } from './routes/cockpit.ts';
+import { controlRoutes } from './routes/control.ts';
+import { editRoutes } from './routes/edit-workflows.ts';
+import { eventRoutes } from './routes/events.ts';
+import { humanTaskRoutes } from './routes/human-tasks.ts';
+import { logRoutes } from './routes/logs.ts';
+import { readRunRoutes } from './routes/runs.ts';
+import { startRoutes } from './routes/start.ts';
+import { systemRoutes } from './routes/system.ts';
+import { workflowRoutes } from './routes/workflows.ts';
+
+/** Every route of the API, under the heading that the OpenAPI document gives it. The first match answers. */
+export const routeGroups: Record<string, readonly Route[]> = {
+  System: systemRoutes,
+  Access: accessRoutes,
+  Cockpit: cockpitRoutes,
+  Events: eventRoutes,
+  Workflows: [...workflowRoutes, ...editRoutes],
+  Runs: [...startRoutes, ...readRunRoutes, ...controlRoutes],
+  Logs: logRoutes,
+  Artifacts: artifactRoutes,
+  'Human tasks': humanTaskRoutes,
+  Approvals: approvalRoutes,
+};

@@ -1,0 +1,84 @@
+import { pageOfLink } from '../../engine/access/keys.ts';
+import { type Login, logInWithLink, logInWithPassword, logOut, setUp } from '../../engine/access/logins.ts';
+import type { Caller } from '../../engine/access/roles.ts';
+import { listUsers } from '../../engine/access/users.ts';
+import { Refusal } from '../../values/failure.ts';
+import { ApiError } from '../errors.ts';
+import { bearerToken, whyNot } from '../guards/caller.ts';
+import { clearSessionCookie, sessionCookie, setSessionCookie } from '../guards/cookie.ts';
+import { type Call, READ, RUN, route, WRITE } from '../route.ts';
+import {
+  authStatus,
+  linkLogin,
+  me,
+  passwordLogin,
+  type Session,
+  session,
+  setupRequest,
+  type User,
+} from '../schemas/access.ts';
+import { timeView } from '../views/time.ts';
+
+const login = { method: 'post', needs: 'public', response: session } as const;
+
+export const accessRoutes = [
+  route(
+    { method: 'get', path: '/auth/status', summary: 'The ways to log in', needs: 'public', response: authStatus },
+    async ({ api, engine }) => ({ mode: api.settings.authMode, hasUsers: (await listUsers(engine)).length > 0 }),
+  ),
+
+  route(
+    { method: 'get', path: '/auth/me', summary: 'Who is calling, and what they may do', needs: READ, response: me },
+    async ({ api, caller }) => ({
+      user: userView(caller),
+      mode: api.settings.authMode,
+      can: { run: !whyNot(api, caller, RUN), write: !whyNot(api, caller, WRITE) },
+      version: api.version,
+    }),
+  ),
+
+  route({ ...login, path: '/auth/login', summary: 'Log in with a password', body: passwordLogin }, async (call) => {
+    const wasRight = call.api.guesses.begin(call.c, call.body.username);
+    const opened = await logInWithPassword(call.engine, call.body, lifetimeOf(call));
+    if (!opened) throw new ApiError(401, 'unauthorized', 'invalid username or password');
+    wasRight();
+    return handOver(call, opened);
+  }),
+
+  route({ ...login, path: '/auth/link', summary: 'Log in with a one-time link', body: linkLogin }, async (call) => {
+    const opened = await logInWithLink(call.engine, call.body.token, lifetimeOf(call));
+    if (opened) return { ...handOver(call, opened), page: pageOfLink(call.body.token) };
+    const advice = 'make another with `reprise keys link`';
+    throw new ApiError(401, 'auth.token_invalid', `this login link has been used or has expired; ${advice}`);
+  }),
+
+  route({ ...login, path: '/auth/setup', summary: 'Create the first admin', body: setupRequest }, async (call) => {
+    const token = call.body.token ?? bearerToken(call.c) ?? '';
+    const opened = await setUp(call.engine, { ...call.body, token }, lifetimeOf(call));
+    if (opened) return handOver(call, opened);
+    throw new Refusal('forbidden', 'setup needs the one-time token of the login link that the server printed');
+  }),
+
+  route(
+    { method: 'post', path: '/auth/logout', summary: 'End this login', needs: 'public', status: 204 },
+    async ({ api, engine, c }) => {
+      await logOut(engine, bearerToken(c) ?? sessionCookie(api, c) ?? '');
+      clearSessionCookie(api, c);
+    },
+  ),
+];
+
+/** How long a login lasts, in the one mode that has logins. */
+function lifetimeOf({ api: { settings } }: Call): number {
+  if (settings.authMode === 'builtin') return settings.sessionMs;
+  throw new ApiError(401, 'unauthorized', `this server has no logins: its auth.mode is "${settings.authMode}"`);
+}
+
+function handOver({ api, c }: Call, opened: Login): Session {
+  setSessionCookie(api, c, opened);
+  return { token: opened.token, expiresAt: timeView(opened.expiresAt), user: userView(opened.caller) };
+}
+
+function userView({ id, name, role }: Caller): User {
+  return { id, username: name, role };
+}

@@ -1,0 +1,39 @@
+import { basename } from 'node:path';
+import * as z from 'zod';
+import { artifactFile, listArtifacts, previewArtifact } from '../../engine/logs/artifacts.ts';
+import { imageTypeOf } from '../../engine/review/file-kinds.ts';
+import { download } from '../download.ts';
+import { READ } from '../route.ts';
+import { rowOf, runRoutes } from '../run-route.ts';
+import { artifactList, artifactPreview } from '../schemas/artifacts.ts';
+import { queryToggle } from '../schemas/common.ts';
+
+const read = { method: 'get', needs: READ, query: z.object({ path: z.string() }) } as const;
+
+export const artifactRoutes = [
+  ...runRoutes(
+    {
+      ...read,
+      path: '/artifacts',
+      summary: "List a run's artifacts",
+      query: z.object({ recursive: queryToggle.default(false), path: z.string().default('') }),
+      response: artifactList,
+    },
+    async (call) => listArtifacts((await rowOf(call)).artifactsDir, call.query),
+  ),
+
+  ...runRoutes(
+    { ...read, path: '/artifacts/preview', summary: 'Describe an artifact, with its text', response: artifactPreview },
+    async (call) => previewArtifact((await rowOf(call)).artifactsDir, call.query.path),
+  ),
+
+  ...runRoutes(
+    { ...read, path: '/artifacts/download', summary: 'Download an artifact', produces: 'application/octet-stream' },
+    async (call) => {
+      const { path } = call.query;
+      const file = artifactFile((await rowOf(call)).artifactsDir, path);
+      // An <img> needs an image's true type, and runs no script in an SVG. Nothing else gets a type that can run.
+      return download(call.c, file, basename(path), imageTypeOf(path) ?? 'application/octet-stream');
+    },
+  ),
+];

@@ -1,0 +1,99 @@
+import { hasArtifacts } from '../../engine/logs/artifacts.ts';
+import { isInterrupted } from '../../engine/requests/find-run.ts';
+import { calledHandler } from '../../run/handlers.ts';
+import type { RunState } from '../../run/state.ts';
+import { isFinished, runStatuses } from '../../run/status.ts';
+import type * as summary from '../../run/summary.ts';
+import type { RunRow } from '../../store/store.ts';
+import { stemOf } from '../../workflow/source/workflow-source.ts';
+import type { HandlerSlot } from '../../workflow/workflow.ts';
+import type { Node } from '../schemas/nodes.ts';
+import type { OpenTask, RunDetails, RunSummary } from '../schemas/runs.ts';
+import { agentView } from './agent.ts';
+import { nodeView } from './node.ts';
+import { conditionView } from './step.ts';
+import { spanView, timeView } from './time.ts';
+
+export async function summaryView(row: RunRow): Promise<RunSummary> {
+  const { status, held } = row;
+  return {
+    dagRunId: row.id,
+    name: row.name,
+    status: runStatuses.indexOf(status),
+    statusLabel: status,
+    createdAt: timeView(row.createdAt),
+    queuedAt: timeView(row.queuedAt) || undefined,
+    scheduleTime: timeView(row.scheduledAt) || undefined,
+    ...spanView(row.startedAt, isFinished(status) ? row.endedAt : undefined),
+    artifactsAvailable: await hasArtifacts(row.artifactsDir),
+    autoRetryCount: row.autoRetryCount ?? 0,
+    autoRetryLimit: row.autoRetryLimit,
+    params: row.params,
+    labels: [...row.labels],
+    tags: [...row.labels],
+    queue: row.queue,
+    triggerType: row.trigger === 'restart' ? 'manual' : row.trigger,
+    triggerActor: row.actor,
+    error: row.error,
+    conditions: held ? [{ type: 'Runnable', status: 'False', reason: 'Held', message: held }] : undefined,
+    interrupted: isInterrupted(row),
+    seq: row.seq,
+    openTasks: row.openTasks.map(openTaskView),
+  };
+}
+
+export function summaryViews(rows: readonly RunRow[]): Promise<RunSummary[]> {
+  return Promise.all(rows.map(summaryView));
+}
+
+/** What stands for the latest run of a workflow that has had none. */
+export function neverRunView(name: string): RunSummary {
+  return {
+    ...{ dagRunId: '', name, status: 0, statusLabel: 'not_started', createdAt: '', startedAt: '', finishedAt: '' },
+    ...{ artifactsAvailable: false, autoRetryCount: 0, params: '', labels: [], tags: [], queue: '' },
+    ...{ triggerType: 'unknown', interrupted: false, seq: 0, openTasks: [] },
+  };
+}
+
+export function openTaskView({ node, openedAt, expiresAt, ...task }: summary.OpenTask): OpenTask {
+  return { ...task, nodeId: node, openedAt: timeView(openedAt), expiresAt: timeView(expiresAt) || undefined };
+}
+
+export async function detailsView(row: RunRow, state: RunState): Promise<RunDetails> {
+  const { origin, workflow } = state;
+  const handler = (slot: HandlerSlot): Node | undefined => {
+    const node = calledHandler(state, slot);
+    return node && nodeView(state, node);
+  };
+  return {
+    ...(await summaryView(row)),
+    type: workflow.type,
+    description: workflow.description,
+    rootDAGRunName: (origin.root ?? origin).name,
+    rootDAGRunId: (origin.root ?? origin).id,
+    parentDAGRunName: origin.parent?.name,
+    parentDAGRunId: origin.parent?.id,
+    parentNodeId: origin.parent?.node,
+    attemptId: state.attempt?.id,
+    sourceFileName: stemOf(origin.file),
+    log: origin.places.logFile,
+    nodes: [...state.steps.nodes.values()].map((node) => nodeView(state, node)),
+    loopNodes: [...state.nodes.values()].filter(({ graph }) => graph.item).map((node) => nodeView(state, node)),
+    onInit: handler('init'),
+    onSuccess: handler('success'),
+    onFailure: handler('failure'),
+    onAbort: handler('abort'),
+    onExit: handler('exit'),
+    onWait: handler('wait'),
+    ...agentView(state),
+    preconditions: workflow.preconditions.map(conditionView),
+    stopping: state.halt !== undefined && !isFinished(state.status),
+    humanTaskResumePending: state.status === 'queued' && state.startedAt !== undefined && state.held !== undefined,
+    refusedDecisions: state.refusals.map(({ node, actor, reason, at }) => ({
+      nodeId: node,
+      by: actor.name,
+      reason,
+      at: timeView(at),
+    })),
+  };
+}
