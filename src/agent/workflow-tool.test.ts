@@ -45,6 +45,17 @@ test('params written as text take their types from their defaults', () => {
   expect(required).toEqual(['host']);
 });
 
+test.each([['v="1.0" on="true" n=1'], ['{"v":"1.0","on":"true","n":1}'], [{ v: '1.0', on: 'true', n: 1 }]])(
+  'a quoted default in %j stays a string',
+  (params) => {
+    expect(toolFor(params).tool.parameters.properties).toMatchObject({
+      v: { type: 'string', default: '1.0' },
+      on: { type: 'string', default: 'true' },
+      n: { type: 'integer', default: 1 },
+    });
+  },
+);
+
 test('the child gets the pinned params, then the arguments by key, each as it was written', () => {
   const { params } = toolFor(typed, { zone: 'eu' }).paramsFor(
     '{"note":"${KEY} a=b","zone":"us","mode":"soft","count":3.0}',

@@ -91,7 +91,7 @@ function typedProperty(param: Param): JsonObject {
 
 /** A param with no declared type has that of its default. */
 function inferredProperty(param: Param): JsonObject {
-  const value = parseLiteral(param.default);
+  const value = param.isQuoted ? param.default : parseLiteral(param.default);
   if (typeof value === 'boolean') return { type: 'boolean', default: value };
   if (typeof value === 'number')
     return { type: /^-?\d+$/.test(param.default ?? '') ? 'integer' : 'number', default: value };

@@ -1,3 +1,4 @@
+import { isJsonText } from '../../values/exact-json.ts';
 import { Failure } from '../../values/failure.ts';
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { NAME } from '../forms/scalars.ts';
@@ -6,6 +7,7 @@ import { withDefault } from './check-value.ts';
 import { type Declaration, loadSchemaParams, type ReadFile } from './load-schema-params.ts';
 import { loadTypedParam } from './load-typed-param.ts';
 import { noParams, type Param, type ParamSet } from './param-set.ts';
+import { scanParamText } from './param-text.ts';
 import { paramsFromText, sortedEntries } from './supplied.ts';
 
 export { paramsSchema } from './params-schema.ts';
@@ -43,8 +45,10 @@ function fromItem(item: Json, site: Site): (Declaration | Unnamed)[] {
 
 function fromText(text: string, site: Site): (Declaration | Unnamed)[] {
   try {
-    return paramsFromText(text).values.map(({ name, value }) =>
-      name === undefined ? { written: value, site } : { param: plainParam(name, value, site), site },
+    const { values, json } = paramsFromText(text);
+    const quoted = new Set(json === undefined ? quotedInText(text) : quotedInJson(json));
+    return values.map(({ name, value }) =>
+      name === undefined ? { written: value, site } : { param: plainParam(name, value, site, quoted.has(name)), site },
     );
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
@@ -53,10 +57,18 @@ function fromText(text: string, site: Site): (Declaration | Unnamed)[] {
   }
 }
 
+function quotedInText(text: string): (string | undefined)[] {
+  return scanParamText(text).flatMap(({ name, isQuoted }) => (isQuoted ? name : []));
+}
+
+function quotedInJson(json: string): string[] {
+  return Object.entries(JSON.parse(json)).flatMap(([name, value]) => (typeof value === 'string' ? name : []));
+}
+
 function fromMap(map: JsonObject, mapSite: Site): Declaration[] {
   return sortedEntries(map).map(([name, written]) => {
     const site = mapSite.at(name);
-    if (!isObject(written)) return { param: plainParam(name, written, site), site };
+    if (!isObject(written)) return { param: plainParam(name, written, site, typeof written === 'string'), site };
     site.error(
       `invalid parameter value: parameter "${name}" must use object form with name, as the list item {name: ${name}, ...}`,
     );
@@ -64,8 +76,9 @@ function fromMap(map: JsonObject, mapSite: Site): Declaration[] {
   });
 }
 
-function plainParam(name: string, written: Json, site: Site): Param {
-  return withDefault({ name, type: 'string', required: false }, written, site);
+function plainParam(name: string, written: Json, site: Site, isQuoted = false): Param {
+  const param = withDefault({ name, type: 'string', required: false }, written, site);
+  return isQuoted && isJsonText(param.default ?? '') ? { ...param, isQuoted } : param;
 }
 
 function named(entries: readonly (Declaration | Unnamed)[]): Param[] {

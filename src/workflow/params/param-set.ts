@@ -6,6 +6,8 @@ export interface Param {
   readonly name: string;
   readonly type: FieldType;
   readonly default?: string;
+  /** The default would read as a number or other JSON, but was written as a string. */
+  readonly isQuoted?: boolean;
   readonly required: boolean;
   readonly description?: string;
   readonly enum?: readonly Scalar[];

@@ -2,6 +2,10 @@ import { Failure } from '../../values/failure.ts';
 import { closingQuote } from '../forms/json-tokens.ts';
 import type { SuppliedValue } from './param-set.ts';
 
+interface WrittenValue extends SuppliedValue {
+  readonly isQuoted: boolean;
+}
+
 const ESCAPES: Readonly<Record<string, string>> = { '"': '"', '\\': '\\', n: '\n', t: '\t' };
 
 /**
@@ -9,10 +13,14 @@ const ESCAPES: Readonly<Record<string, string>> = { '"': '"', '\\': '\\', n: '\n
  * inside a `${...}` belong to the reference.
  */
 export function splitParamText(text: string, hasReferences = false): SuppliedValue[] {
+  return scanParamText(text, hasReferences).map(({ isQuoted: _, ...value }) => value);
+}
+
+export function scanParamText(text: string, hasReferences = false): WrittenValue[] {
   const shape = hasReferences ? text.replace(/\$\{[^{}]*\}/g, (reference) => '$'.repeat(reference.length)) : text;
   const tokenStart = /(?=\S)(?:[^\s="`]+=)?/g;
   const word = /(?:`[^`]*`)?\S*/y;
-  const values: SuppliedValue[] = [];
+  const values: WrittenValue[] = [];
   for (let match = tokenStart.exec(shape); match; match = tokenStart.exec(shape)) {
     const start = tokenStart.lastIndex;
     const name = match[0] === '' ? undefined : text.slice(match.index, start - 1);
@@ -20,7 +28,7 @@ export function splitParamText(text: string, hasReferences = false): SuppliedVal
     word.lastIndex = start;
     const end = isQuoted ? endOfQuoted(shape, start, name) : start + (word.exec(shape)?.[0].length ?? 0);
     const value = isQuoted ? unescaped(text.slice(start + 1, end - 1)) : text.slice(start, end);
-    values.push(name === undefined ? { value } : { name, value });
+    values.push(name === undefined ? { value, isQuoted } : { name, value, isQuoted });
     tokenStart.lastIndex = end;
   }
   return values;

@@ -1,6 +1,7 @@
 import { Failure } from '../../values/failure.ts';
 import { canonicalJson } from '../../values/json-text.ts';
 import type { Variables } from '../../values/scope.ts';
+import { NAME } from '../forms/scalars.ts';
 import { checkValue } from './check-value.ts';
 import type { Param, ParamSet, SettledParams, SuppliedParams } from './param-set.ts';
 import { acceptsOtherNames, schemaProblems } from './schema-properties.ts';
@@ -64,7 +65,12 @@ function checkSupplied(set: ParamSet, given: Variables): Variables {
 function nameProblems(set: ParamSet, names: readonly string[]): string[] {
   const quoted = (list: readonly string[]): string => list.map((name) => JSON.stringify(name)).join(', ');
   const accepted = new Set(set.declared.map(({ name }) => name).filter((name) => !isPosition(name)));
-  const unknown = names.filter((name) => !accepted.has(name) && !isPosition(name) && !WEBHOOK_PARAMS.includes(name));
+  // A model is offered the bare word in `host port=80` as the name of an argument.
+  const words = set.declared.flatMap((param) =>
+    isPosition(param.name) && NAME.test(param.default ?? '') ? param.default : [],
+  );
+  const exempt = new Set([...WEBHOOK_PARAMS, ...words]);
+  const unknown = names.filter((name) => !accepted.has(name) && !isPosition(name) && !exempt.has(name));
   if (unknown.length > 0 && accepted.size > 0 && !acceptsOtherNames(set.schema)) {
     return [`unknown parameter(s): ${quoted(unknown)}; accepted parameters are: ${[...accepted].join(', ')}`];
   }
