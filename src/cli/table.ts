@@ -82,6 +82,13 @@ export const commands: readonly CommandSpec[] = [
     load: async (): Promise<Run> => (await import('./commands/status.ts')).status,
   },
   {
+    name: 'transcript',
+    summary: "Print a run's conversations with models",
+    args: ['<workflow>'],
+    flags: [idOrLatest, childId, { name: 'step', value: 'name', help: "only this step's" }, json, ...commonFlags],
+    load: async (): Promise<Run> => (await import('./commands/transcript.ts')).transcript,
+  },
+  {
     name: 'human-task complete',
     summary: 'Complete a human task',
     args: ['<name>'],

@@ -3,6 +3,7 @@ import type { Published } from '../values/outputs/spec.ts';
 import type { Form } from '../workflow/form.ts';
 import { formatParams } from '../workflow/params/supplied.ts';
 import type { Step, StepBody } from '../workflow/step.ts';
+import { type AgentView, viewAgent } from './agent-view.ts';
 import { autoRetryTime } from './auto-retry.ts';
 import { expiryTime } from './deadlines.ts';
 import type { Actor, AttemptResult, Trigger } from './events.ts';
@@ -41,6 +42,7 @@ export interface RunView {
   readonly steps: readonly StepView[];
   /** Those that have been called. */
   readonly handlers: readonly StepView[];
+  readonly agent?: AgentView;
   readonly refusals: readonly { step: string; actor: Actor; reason: string; at: string }[];
 }
 
@@ -122,6 +124,7 @@ export function viewRun(state: RunState, isInterrupted = false): RunView {
     artifactsDir: places.artifactsDir,
     steps: viewGraph(state, state.steps),
     handlers: viewGraph(state, state.handlers).filter(({ status }) => status !== 'not_started'),
+    agent: state.agent && viewAgent(state, state.agent),
     refusals: state.refusals.map(({ node, actor, reason, at }) => ({ step: node, actor, reason, at: time(at) })),
   };
 }

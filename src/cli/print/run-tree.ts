@@ -2,6 +2,7 @@ import { LIMIT_REACHED } from '../../run/repeat.ts';
 import { isActive } from '../../run/status.ts';
 import type { RunView, StepView } from '../../run/view.ts';
 import { timeText } from '../../values/time-text.ts';
+import { agentBranches } from './agent-branches.ts';
 import { type Paint, painterFor, statusColours } from './colour.ts';
 import { logTail } from './log-tail.ts';
 import { printStyled } from './output.ts';
@@ -49,10 +50,11 @@ function runBranches(drawing: Drawing): Branch[] {
     ...(retryAt ? [`retry: by a scheduler, at ${timeText(Date.parse(retryAt))}`] : []),
     ...(error && !isStepError ? [`error: ${error}`] : []),
   ];
-  return [...[...steps, ...handlers].map((step) => stepBranch(step, drawing)), ...remarks.map(leaf)].map((branch) => ({
-    ...branch,
-    isApart: true,
-  }));
+  return [
+    ...[...steps, ...handlers].map((step) => stepBranch(step, drawing)),
+    ...(drawing.run.agent && !drawing.isDry ? agentBranches(drawing.run.agent) : []),
+    ...remarks.map(leaf),
+  ].map((branch) => ({ ...branch, isApart: true }));
 }
 
 function stepBranch(step: StepView, drawing: Drawing): Branch {

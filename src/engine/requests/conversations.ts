@@ -1,0 +1,59 @@
+import { conversationOf, isChatMemory } from '../../actions/chat/history.ts';
+import { systemPrompt } from '../../agent/system-prompt.ts';
+import type { Message, Usage } from '../../agent/transcript.ts';
+import { addUsage } from '../../agent/usage.ts';
+import type { StepNode } from '../../run/node.ts';
+import { DIRECTOR, type RunState } from '../../run/state.ts';
+
+export interface MessageView {
+  readonly role: 'system' | Message['role'];
+  readonly content: string;
+  readonly toolCallId?: string;
+  readonly toolCalls?: { readonly id: string; readonly name: string; readonly arguments: string }[];
+  /** On each message that a model wrote. */
+  readonly metadata?: { readonly provider?: string; readonly model?: string } & Partial<Usage>;
+}
+
+export interface Conversation {
+  readonly step: string;
+  readonly messages: MessageView[];
+  /** Of the step's own requests, and not of the messages that it inherited. */
+  readonly usage: Usage;
+}
+
+/**
+ * What a step and a model have said to each other, if it is an agent DAG's director or a chat step that has ended well.
+ * It masks nothing, so it is for a state that was read from the store.
+ */
+export async function readConversation(state: RunState, node: StepNode): Promise<Conversation | undefined> {
+  const { agent } = state;
+  if (agent && node.id === DIRECTOR) {
+    return { step: node.id, messages: viewMessages(systemPrompt(agent), agent.messages), usage: agent.usage };
+  }
+  const memory = node.pass.result?.memory;
+  if (!isChatMemory(memory)) return undefined;
+  const messages = await conversationOf([memory], async () => state.memories);
+  const usage = memory.messages.reduce(
+    (sum, message) => addUsage(sum, message.role === 'assistant' ? message.usage : undefined),
+    addUsage(undefined, undefined),
+  );
+  return { step: node.id, messages: viewMessages(memory.system, messages), usage };
+}
+
+function viewMessages(system: string | undefined, messages: readonly Message[]): MessageView[] {
+  const opening: MessageView[] = system ? [{ role: 'system', content: system }] : [];
+  return [...opening, ...messages.map(viewMessage)];
+}
+
+function viewMessage(message: Message): MessageView {
+  const said = { role: message.role, content: message.text };
+  if (message.role === 'user') return said;
+  if (message.role === 'tool') return { ...said, toolCallId: message.callId };
+  const { calls, provider, model, usage } = message;
+  const toolCalls = calls.map(({ id, name, arguments: text }) => ({ id, name, arguments: text }));
+  return {
+    ...said,
+    ...(toolCalls.length > 0 && { toolCalls }),
+    ...(model !== undefined && { metadata: { provider, model, ...usage } }),
+  };
+}
