@@ -2,6 +2,7 @@ import {
   MutationCache,
   QueryCache,
   QueryClient,
+  type QueryFilters,
   type UseMutationResult,
   type UseQueryResult,
   useMutation,
@@ -28,36 +29,44 @@ export const queryClient: QueryClient = new QueryClient({
   },
 });
 
-interface ReadOptions {
+interface ReadOptions<T> {
   /** Go on showing the last path's data while another loads, as a list does under its filter. */
   readonly keepPrevious?: boolean;
+  /** For what changes with no event to say so, such as files. */
+  readonly everyMs?: number | ((data: T) => number);
 }
 
-function useRead<T>(path: string | undefined, live: boolean, options?: ReadOptions): UseQueryResult<T> {
+function useRead<T>(path: string | undefined, live: boolean, options?: ReadOptions<T>): UseQueryResult<T> {
+  const everyMs = options?.everyMs;
   return useQuery<T>({
     queryKey: [path],
     queryFn: ({ signal }) => get<T>(path ?? '', signal),
     enabled: path !== undefined,
     meta: { live },
+    refetchInterval: ({ state: { data } }) =>
+      (typeof everyMs === 'function' ? data && everyMs(data) : everyMs) || false,
     ...(options?.keepPrevious && { placeholderData: (previous) => previous }),
   });
 }
 
 /** Reads an API path, and reads it again whenever the server announces a change that could touch it. */
-export function useLive<T>(path: string | undefined, options?: ReadOptions): UseQueryResult<T> {
+export function useLive<T>(path: string | undefined, options?: ReadOptions<T>): UseQueryResult<T> {
   return useRead(path, true, options);
 }
 
 /** Reads an API path once each time that it is shown. */
-export function useOnce<T>(path: string | undefined, options?: ReadOptions): UseQueryResult<T> {
+export function useOnce<T>(path: string | undefined, options?: ReadOptions<T>): UseQueryResult<T> {
   return useRead(path, false, options);
 }
 
 /** Reads the live queries again: all of them, or those whose path passes the test. */
-export function refreshLive(touches: (path: string) => boolean = () => true): Promise<void> {
-  return queryClient.invalidateQueries({
+export async function refreshLive(touches: (path: string) => boolean = () => true): Promise<void> {
+  const filters: QueryFilters = {
     predicate: (query) => query.meta?.live === true && touches(String(query.queryKey[0])),
-  });
+  };
+  // A first load that is under way would otherwise be left to finish, with an answer from before the change.
+  await queryClient.cancelQueries(filters);
+  await queryClient.invalidateQueries(filters);
 }
 
 /** A request that changes something. It settles once the live queries show the change. */

@@ -1,19 +1,14 @@
 import { createContext, use } from 'react';
+import type { Me } from '../../../src/http/schemas/access.ts';
 
-const ROLES = ['viewer', 'operator', 'developer', 'manager', 'admin'];
+export const SessionContext = createContext<Me | undefined>(undefined);
 
-export interface Session {
-  readonly name: string;
-  readonly role: string;
-}
-
-export const SessionContext = createContext<Session>({ name: '', role: 'viewer' });
-
-export function useSession(): Session {
-  return use(SessionContext);
+/** Who is signed in. */
+export function useSession(): { readonly name: string } {
+  return { name: use(SessionContext)?.user.username ?? '' };
 }
 
 /** Whether to offer a control: `run` covers starting, stopping, retrying and deciding; `write` editing workflows. */
-export function useCan(what: 'run' | 'write'): boolean {
-  return ROLES.indexOf(useSession().role) >= ROLES.indexOf(what === 'run' ? 'operator' : 'developer');
+export function useCan(what: keyof Me['can']): boolean {
+  return use(SessionContext)?.can[what] ?? false;
 }

@@ -8,13 +8,16 @@ interface Filter {
   readonly input: { readonly value: string; readonly onChange: (event: { target: { value: string } }) => void };
 }
 
-/** A filter as it is typed. Applying it drops the URL's other parameters, such as the page number. */
+/** A filter as it is typed. Applying it returns to the list's first page. */
 export function useFilter(): Filter {
   const [params, setParams] = useSearchParams();
   const applied = params.get('q') ?? '';
   const [draft, setDraft] = useState<string>();
   const settled = useSettled(draft);
-  const apply = useEffectEvent((q: string) => setParams(q ? { q } : {}, { replace: true }));
+  const apply = useEffectEvent((q: string) => {
+    const kept = [...params].filter(([key]) => !['q', 'page', 'cursor'].includes(key));
+    setParams(q ? [...kept, ['q', q]] : kept, { replace: true });
+  });
   useEffect(() => {
     if (settled !== undefined) apply(settled);
   }, [settled]);

@@ -17,7 +17,11 @@ export const editorTheme = EditorView.theme({
   '.cm-gutters': { border: 'none', paddingLeft: '8px', background: 'var(--surface)', color: 'var(--text-muted)' },
   '.cm-activeLine': { background: 'none' },
   '&.cm-focused .cm-activeLine': { background: 'var(--surface-2)' },
-  '.cm-tooltip, .cm-panels': { borderColor: 'var(--border-strong)', background: 'var(--surface)', color: 'var(--text)' },
+  '.cm-tooltip, .cm-panels': {
+    borderColor: 'var(--border-strong)',
+    background: 'var(--surface)',
+    color: 'var(--text)',
+  },
   '.cm-button, .cm-textfield': { background: 'var(--surface-2)', borderColor: 'var(--border-strong)' },
   '.cm-searchMatch': { background: 'var(--highlight)' },
   // CodeMirror draws these two with `data:` images, which the content security policy forbids.

@@ -34,7 +34,7 @@ export function StepGraph(props: StepGraphProps): ReactNode {
 function Canvas({ steps, current, linkTo, width }: StepGraphProps & { width: number }): ReactNode {
   const downwards = width < NARROW;
   const shape = JSON.stringify(steps.map((step) => [step.name, step.dependsOn, !step.repeat, step.pushBack?.to]));
-  // biome-ignore lint/correctness/useExhaustiveDependencies: statuses change all the time, but only the shape moves anything.
+  // Statuses change all the time, but only the shape moves anything.
   const drawing = useMemo(() => draw(steps, downwards), [shape, downwards]);
   const { bounds } = drawing;
   const tallest = downwards ? 520 : 380;

@@ -1,0 +1,59 @@
+import { Calendar, CornerLeftUp, Hash, SlidersHorizontal, Timer, User } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { childRunPath, workflowPath } from '../api/paths.ts';
+import { Badge } from '../components/Badge.tsx';
+import { StatusBadge } from '../components/Status.tsx';
+import { Ago, Duration } from '../components/Time.tsx';
+import type { RunContext } from './context.ts';
+import { stepLink } from './nodes.ts';
+import { RunControls } from './RunControls.tsx';
+
+export function RunHeader(context: RunContext): ReactNode {
+  const { run, rootPath } = context;
+  const { parentDAGRunId: parentId, sourceFileName } = run;
+  const parentPath = parentId && parentId !== run.rootDAGRunId ? childRunPath(rootPath, parentId) : rootPath;
+  return (
+    <>
+      <div className="row wrap">
+        <div className="row wrap grow run-title">
+          <h1>{sourceFileName && !parentId ? <Link to={workflowPath(sourceFileName)}>{run.name}</Link> : run.name}</h1>
+          <span role="status" className="row" aria-label="Status">
+            <StatusBadge status={run.statusLabel} />
+            {run.stopping && <Badge>Stopping</Badge>}
+          </span>
+          {run.labels.map((label) => (
+            <Badge key={label}>{label}</Badge>
+          ))}
+        </div>
+        <RunControls {...context} />
+      </div>
+      <div className="facts">
+        {parentId && (
+          <Link to={run.parentNodeId ? stepLink(parentPath, run.parentNodeId) : parentPath}>
+            <CornerLeftUp /> Child of {run.parentDAGRunName}
+          </Link>
+        )}
+        <span title="Run id">
+          <Hash /> <code className="truncate">{run.dagRunId}</code>
+        </span>
+        <span title="Started by">
+          <User /> <span className="truncate">{run.triggerActor ?? run.triggerType}</span>
+        </span>
+        <span>
+          <Calendar /> <Ago at={run.createdAt} />
+        </span>
+        {run.startedAt && (
+          <span title="Duration">
+            <Timer /> <Duration from={run.startedAt} to={run.finishedAt} />
+          </span>
+        )}
+        {run.params && (
+          <span title={run.params} className="run-params">
+            <SlidersHorizontal /> <code className="truncate">{run.params}</code>
+          </span>
+        )}
+      </div>
+    </>
+  );
+}

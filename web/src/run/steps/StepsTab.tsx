@@ -1,0 +1,47 @@
+import './steps.css';
+import { Footprints } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useSearchParams } from 'react-router';
+import { Limited } from '../../components/Limited.tsx';
+import { Empty } from '../../components/States.tsx';
+import { StatusIcon } from '../../components/Status.tsx';
+import { Duration } from '../../components/Time.tsx';
+import { useRun } from '../context.ts';
+import { GraphCard } from '../graph/GraphCard.tsx';
+import { nodeStep } from '../graph/graph-steps.ts';
+import { allNodes, handlersOf, stepLink, stepOfInterest } from '../nodes.ts';
+import { StepPanel } from './StepPanel.tsx';
+
+export function StepsTab(): ReactNode {
+  const { run, path } = useRun();
+  const [params] = useSearchParams();
+  const chosen = allNodes(run).find((node) => node.nodeId === params.get('step')) ?? stepOfInterest(run);
+  if (!chosen) return <Empty icon={Footprints} title="This run has no steps" />;
+  const isLoopNode = run.loopNodes.includes(chosen);
+  const current = isLoopNode ? chosen.nodeId.replace(/\[\d+\]\/.*/, '') : chosen.nodeId;
+  return (
+    <>
+      {run.type === 'graph' && (
+        <GraphCard steps={run.nodes.map(nodeStep)} current={current} linkTo={(name) => stepLink(path, name)} />
+      )}
+      <div className="split">
+        <nav className="card picker" aria-label="Steps">
+          <Limited items={[...run.nodes, ...handlersOf(run)]}>
+            {({ nodeId, statusLabel, startedAt, finishedAt }) => (
+              <li key={nodeId}>
+                <Link to={stepLink(path, nodeId)} replace aria-current={nodeId === current || undefined}>
+                  <StatusIcon status={statusLabel} />
+                  <span className="grow truncate">{nodeId}</span>
+                  <span className="muted small">
+                    <Duration from={startedAt} to={finishedAt} />
+                  </span>
+                </Link>
+              </li>
+            )}
+          </Limited>
+        </nav>
+        <StepPanel key={chosen.nodeId} node={chosen} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+import { Keyboard, LogOut, WifiOff } from 'lucide-react';
+import { type ReactNode, Suspense, useRef, useState } from 'react';
+import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
+import type { Me } from '../../../src/http/schemas/access.ts';
+import { ApiError, send } from '../api/client.ts';
+import { useServerEvents } from '../api/events.ts';
+import { SESSION_PATH, useOnce } from '../api/queries.ts';
+import { SessionContext } from '../api/session.ts';
+import { Badge } from '../components/Badge.tsx';
+import { Button, IconButton } from '../components/Button.tsx';
+import { Loaded, Loading } from '../components/States.tsx';
+import { useShortcut } from '../components/shortcut.ts';
+import { SignIn } from './Login.tsx';
+import { Shortcuts } from './Shortcuts.tsx';
+import { ThemeButton } from './ThemeButton.tsx';
+
+/** The frame around every page. A visitor who is not signed in is asked to, and keeps the address that they came for. */
+export function Shell(): ReactNode {
+  const session = useOnce<Me>(SESSION_PATH);
+  if (session.error instanceof ApiError && session.error.status === 401) {
+    return <SignIn onSignedIn={() => location.reload()} />;
+  }
+  return <Loaded query={session}>{(me) => <Frame me={me} />}</Loaded>;
+}
+
+async function signOut(): Promise<void> {
+  await send('POST', '/auth/logout');
+  sessionStorage.clear();
+  location.assign(document.baseURI);
+}
+
+function Frame({ me }: { me: Me }): ReactNode {
+  const connected = useServerEvents();
+  const main = useRef<HTMLElement>(null);
+  const [helping, setHelping] = useState(false);
+  useShortcut('?', () => setHelping(true));
+  return (
+    <SessionContext value={me}>
+      <header className="app-header">
+        <Button className="skip-link" onClick={() => main.current?.focus()}>
+          Skip to content
+        </Button>
+        <Link to="/" className="brand" aria-label="Reprise">
+          <img src="icon.svg" alt="" width={22} height={22} />
+          <span>Reprise</span>
+        </Link>
+        <nav aria-label="Main">
+          <NavLink to="/" end>
+            Cockpit
+          </NavLink>
+          <NavLink to="/dag-runs">Runs</NavLink>
+          <NavLink to="/dags">Workflows</NavLink>
+        </nav>
+        <span role="status" className="connection">
+          {!connected && (
+            <Badge tone="warning">
+              <WifiOff /> Reconnecting
+            </Badge>
+          )}
+        </span>
+        {me.mode !== 'none' && (
+          <span className="app-user muted small truncate wide-only">
+            {me.user.username}
+            {me.user.username !== me.user.role && ` · ${me.user.role}`}
+          </span>
+        )}
+        <span className="wide-only">
+          <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => setHelping(true)} />
+        </span>
+        <ThemeButton />
+        {me.mode === 'builtin' && <IconButton icon={LogOut} label="Sign out" onClick={signOut} />}
+      </header>
+      <main ref={main} tabIndex={-1}>
+        <Suspense fallback={<Loading />}>
+          <Outlet />
+        </Suspense>
+      </main>
+      {helping && <Shortcuts onClose={() => setHelping(false)} />}
+      <ScrollRestoration getKey={({ pathname }) => pathname} />
+    </SessionContext>
+  );
+}

@@ -1,0 +1,31 @@
+import { Fragment, type ReactNode } from 'react';
+import { Dialog } from '../components/Dialog.tsx';
+
+const SHORTCUTS = [
+  [['r'], 'In Cockpit, open the review that has waited longest'],
+  [['/'], 'Search the list or the log'],
+  [['Enter', 'Shift Enter'], 'Next and previous match in a log'],
+  [['Home', 'End'], 'Start and end of a log'],
+  [['Ctrl S'], 'Save a workflow'],
+  [['Esc', 'Tab'], 'One after the other, leave the editor'],
+  [['?'], 'Show this list'],
+] as const;
+
+export function Shortcuts({ onClose }: { onClose: () => void }): ReactNode {
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+      <dl className="shortcuts">
+        {SHORTCUTS.map(([keys, meaning]) => (
+          <Fragment key={meaning}>
+            <dt>
+              {keys.map((key) => (
+                <kbd key={key}>{key}</kbd>
+              ))}
+            </dt>
+            <dd>{meaning}</dd>
+          </Fragment>
+        ))}
+      </dl>
+    </Dialog>
+  );
+}

@@ -1,0 +1,131 @@
+import './editor.css';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
+import type { SaveResult, Validation } from '../../../src/http/schemas/workflows.ts';
+import { ApiError, send } from '../api/client.ts';
+import { useAction } from '../api/queries.ts';
+import { useCan } from '../api/session.ts';
+import { Button } from '../components/Button.tsx';
+import { CodeBlock, Fold } from '../components/Fold.tsx';
+import { Notice } from '../components/States.tsx';
+import { useSettled } from '../components/settled.ts';
+import { GraphCard } from '../run/graph/GraphCard.tsx';
+import { declaredStep } from '../run/graph/graph-steps.ts';
+import { useWorkflow } from './context.ts';
+import { type Draft, useDraft } from './draft.ts';
+import { Problems } from './Problems.tsx';
+import { type EditorHandle, YamlEditor } from './YamlEditor.tsx';
+
+export function EditorTab(): ReactNode {
+  const { fileName, path, file } = useWorkflow();
+  const canWrite = useCan('write');
+  const editor = useRef<EditorHandle>(null);
+  const [draft, setDraft] = useDraft(fileName);
+  const [savedVersion, setSavedVersion] = useState<{ from: string; to: string }>();
+  const text = draft?.text ?? file.spec;
+  // What was typed while a save was under way builds on that save.
+  const base = draft && draft.version === savedVersion?.from ? savedVersion.to : draft?.version;
+  if (draft?.text === file.spec) setDraft(undefined);
+  if (!draft && savedVersion) setSavedVersion(undefined);
+
+  const settled = useSettled(text);
+  const { data: checked } = useQuery({
+    queryKey: ['/dags/validate', fileName, settled],
+    queryFn: () => send<Validation>('POST', '/dags/validate', { spec: settled, name: fileName }),
+    placeholderData: keepPreviousData,
+    enabled: canWrite,
+    gcTime: 0,
+  });
+  const marks = useMemo(() => checked?.problems.filter((problem) => problem.inSpec), [checked]);
+
+  const save = useAction(async ({ text: spec, version }: Draft) => {
+    const result = await send<SaveResult>('PUT', `${path}/spec`, { spec, version });
+    if (!result.saved) throw new Error('Not saved: the workflow does not load.');
+    setSavedVersion({ from: draft?.version ?? version, to: result.version });
+  });
+  const outdated = base !== undefined && base !== file.version && !save.isPending;
+  const saveOver = (version = base): void => {
+    if (draft && version && !save.isPending) save.mutate({ text, version });
+  };
+  useSaveKey(saveOver);
+
+  const dag = checked ? checked.dag : file.dag;
+  const isConflict = save.error instanceof ApiError && save.error.status === 409;
+  return (
+    <>
+      {outdated && (
+        <Notice tone="warning">
+          <div className="stack">
+            <p>
+              <strong>This file has changed since you began to edit it.</strong> Your text has not been saved.
+            </p>
+            <Fold summary="Show the newer file">
+              <div className="stack">
+                <CodeBlock>{file.spec}</CodeBlock>
+                <div className="row wrap">
+                  <Button onClick={() => setDraft(undefined)}>Take the newer file</Button>
+                  <Button variant="danger" onClick={() => saveOver(file.version)}>
+                    Replace it with my text
+                  </Button>
+                </div>
+              </div>
+            </Fold>
+          </div>
+        </Notice>
+      )}
+      {save.error && !isConflict && draft && <Notice tone="danger">{save.error.message}</Notice>}
+      <div className="editor-columns">
+        <section className="card clipped" aria-label="Editor">
+          <div className="card-header">
+            <h2 className="truncate">{fileName}</h2>
+            <span className="grow muted small" role="status">
+              {!canWrite ? 'Read only' : draft ? 'Unsaved changes' : save.isSuccess && 'Saved'}
+            </span>
+            {draft && (
+              <Button variant="ghost" onClick={() => setDraft(undefined)}>
+                Discard
+              </Button>
+            )}
+            {canWrite && (
+              <Button variant="primary" disabled={!draft} busy={save.isPending} onClick={() => saveOver()}>
+                Save
+              </Button>
+            )}
+          </div>
+          <YamlEditor
+            ref={editor}
+            text={text}
+            problems={marks}
+            onChange={
+              canWrite
+                ? (typed) => {
+                    if (save.isError) save.reset();
+                    setDraft({ version: draft?.version ?? file.version, text: typed });
+                  }
+                : undefined
+            }
+          />
+        </section>
+        <div className="stack">
+          <Problems
+            findings={checked ?? { errors: file.errors }}
+            onChoose={(problem) => editor.current?.goTo(problem)}
+          />
+          {dag?.type === 'graph' && <GraphCard steps={dag.steps.map(declaredStep)} />}
+        </div>
+      </div>
+    </>
+  );
+}
+
+function useSaveKey(save: () => void): void {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if (event.key !== 's' || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    save();
+  });
+  useEffect(() => {
+    document.addEventListener('keydown', onKeyDown);
+    return () => document.removeEventListener('keydown', onKeyDown);
+  }, []);
+}
