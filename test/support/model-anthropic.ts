@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { type Body, type FilledReply, isPlainObject, isToolName, pieces, type WireProtocol } from './model-script.ts';
 
 const stopOf = ({ cut, calls }: FilledReply) => (cut ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn');
@@ -51,6 +52,7 @@ export const anthropicProtocol: WireProtocol = {
     let owed = new Set<string>();
     for (const { content } of messages) {
       if (content.length === 0) return 'a message is empty';
+      if (typeof content === 'string') continue;
       for (const block of content) {
         if (block.type !== 'tool_result' && owed.size > 0) return `no result for ${[...owed]}`;
         if (block.type === 'tool_result' && !owed.delete(block.tool_use_id))
@@ -75,7 +77,7 @@ export const anthropicProtocol: WireProtocol = {
   events: (reply) => [
     {
       type: 'message_start',
-      message: { id: 'msg', role: 'assistant', usage: { ...usageOf(reply), output_tokens: 0 } },
+      message: { id: `msg_${randomUUID()}`, role: 'assistant', model: 'claude-sonnet-4-5', content: [], usage: { ...usageOf(reply), output_tokens: 0 } },
     },
     ...blocksOf(reply).flatMap((block, index) => {
       const [opened, deltas] = streamed(block);

@@ -1,7 +1,7 @@
 // What a scripted model answers with. Each protocol puts a reply into its own words.
 import type { ServerResponse } from 'node:http';
 
-export type ProtocolName = 'openai' | 'anthropic' | 'gemini';
+export type ProtocolName = 'openai' | 'anthropic' | 'gemini' | 'responses';
 
 /** A request body, in whichever protocol it came. */
 export type Body = ReturnType<typeof JSON.parse>;
@@ -71,7 +71,12 @@ export const refuse = (status: number, message: string, headers: Record<string, 
   respondWith(status, { error: { message, type: 'invalid_request_error' } }, headers);
 
 export const eventText = (events: (object | string)[]) =>
-  events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`).join('');
+  events
+    .map((event) => {
+      if (typeof event === 'string') return `data: ${event}\n\n`;
+      return `${'type' in event ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
+    })
+    .join('');
 
 /** Sends these events, and then ends the stream or keeps it open. */
 export const streamOf = (events: (object | string)[], { stayOpen = false } = {}): RawReply => ({

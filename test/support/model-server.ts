@@ -1,4 +1,4 @@
-// A stand-in for paid models: one loopback server that speaks all three wire protocols, chosen by the request's path.
+// A stand-in for paid models: one loopback server that speaks every wire protocol, chosen by the request's path.
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -6,6 +6,7 @@ import { text as readText } from 'node:stream/consumers';
 import { anthropicProtocol } from './model-anthropic.ts';
 import { geminiProtocol } from './model-gemini.ts';
 import { openaiProtocol } from './model-openai.ts';
+import { responsesProtocol } from './model-responses.ts';
 import {
   type Answer,
   type FilledReply,
@@ -18,7 +19,7 @@ import {
   streamOf,
 } from './model-script.ts';
 
-const protocols = { openai: openaiProtocol, anthropic: anthropicProtocol, gemini: geminiProtocol };
+const protocols = { openai: openaiProtocol, anthropic: anthropicProtocol, gemini: geminiProtocol, responses: responsesProtocol };
 
 export interface ModelServer {
   /** A `base_url` for any provider. */
@@ -92,6 +93,7 @@ export async function startModelServer(
 
 function protocolOf(path: string): ProtocolName | undefined {
   if (path.endsWith('/chat/completions')) return 'openai';
-  if (path.endsWith('/v1/messages')) return 'anthropic';
+  if (path.endsWith('/v1/responses')) return 'responses';
+  if (/\/v1\/messages(\?beta=true)?$/.test(path)) return 'anthropic';
   return /\/models\/.+:(generateContent|streamGenerateContent\?alt=sse)$/.test(path) ? 'gemini' : undefined;
 }
