@@ -1,4 +1,5 @@
 import type { Launch, LaunchResult } from '../process/launch.ts';
+import type { ReaderName } from '../process/readers/table.ts';
 import type { Feedback } from '../run/feedback.ts';
 import type { KeyValueStore } from '../store/key-values.ts';
 import type { Json, JsonObject } from '../values/json.ts';
@@ -7,6 +8,7 @@ import type { ActionSpec } from '../workflow/action-spec.ts';
 import type { SuppliedParams } from '../workflow/params/param-set.ts';
 import type { Step } from '../workflow/step.ts';
 import type { Workflow } from '../workflow/workflow.ts';
+import type { Meter } from './meter.ts';
 
 /** Where and with what a step's or a run's commands start. */
 export interface Workplace {
@@ -60,6 +62,11 @@ export interface Attempt extends Workplace {
     stored(): Promise<readonly Json[]>;
   };
   readonly keyValues: KeyValueStore;
+  readonly meter: Meter;
+  /** The id of the latest conversation that an earlier attempt of this step had with this coding agent. */
+  earlierConversation(provider: string): string | undefined;
+  /** Tells the user something, in the step's stderr and the run's log. */
+  notice(message: string): void;
   stdout(chunk: string | Uint8Array): void;
   stderr(chunk: string | Uint8Array): void;
   mask(text: string): string;
@@ -67,9 +74,13 @@ export interface Attempt extends Workplace {
    * Runs commands whose output is the step's. After a crash the action runs again from its start, and each call
    * then adopts the launch that it made the first time, so calls must come in the same order.
    *
-   * With `hasFallback`, a failed launch leaves its stdout in the log only, because another will replace it.
+   * With `hasFallback`, a failed launch leaves its stdout in the log only, because another will replace it. With
+   * `reader`, stdout is read as that coding agent's event stream.
    */
-  launch(launch: Launch, options?: { readonly hasFallback?: boolean }): Promise<LaunchResult>;
+  launch(
+    launch: Launch,
+    options?: { readonly hasFallback?: boolean; readonly reader?: ReaderName },
+  ): Promise<LaunchResult>;
   /** Throws a `Failure` when there is no such workflow. */
   findWorkflow(name: string): Promise<Workflow>;
   /** Runs a child workflow to its end. `call` tells apart the children of one attempt. */

@@ -32,6 +32,7 @@ export function testAttempt(overrides: Partial<Attempt> = {}) {
     hostVariables: new Map(),
     signal: controller.signal,
     memories: { inherited: [] },
+    meter: { admitAgent: async () => undefined, recordAgent: async () => {}, check: async () => {} },
     stdout: (chunk: string | Uint8Array) => void stdout.push(Buffer.from(chunk)),
     stderr: (chunk: string | Uint8Array) => void stderr.push(Buffer.from(chunk)),
     mask: (text: string) => text,

@@ -1,9 +1,10 @@
-import type { Engine, Observer } from '../engine/engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import { findRun } from '../engine/requests/find-run.ts';
 import { interruptRun, type Underway } from '../engine/requests/start.ts';
 import { Failure } from '../values/failure.ts';
 import type { Invocation } from './invocation.ts';
 import { isTerminal } from './print/colour.ts';
+import { LiveActivity } from './print/live-activity.ts';
 import { showRun } from './show-run.ts';
 import { onStopSignal } from './signals.ts';
 
@@ -14,9 +15,9 @@ export async function runInForeground(
 ): Promise<number> {
   const isLive = !call.isQuiet && isTerminal(process.stderr) && !process.env.DISABLE_PROGRESS;
   const display = isLive ? new (await import('./print/progress.ts')).Progress() : undefined;
-  const observer: Observer = display ?? { log: call.logEntry };
+  const observer = new LiveActivity(display ?? { log: call.logEntry }, display?.note.bind(display) ?? call.logEntry);
   const engine = await call.openEngine(observer);
-  for (const message of engine.host.settings.notices) observer.log?.({ at: Date.now(), level: 'warn', message });
+  for (const message of engine.host.settings.notices) observer.log({ at: Date.now(), level: 'warn', message });
 
   let run: Underway | undefined;
   onStopSignal((signal) => {
@@ -28,6 +29,7 @@ export async function runInForeground(
     run = await begin(engine);
     await run?.rested;
   } finally {
+    observer.close();
     display?.close();
   }
   if (!run) return 0;

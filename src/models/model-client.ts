@@ -1,4 +1,5 @@
 import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
+import type { Reported } from '../run/spend.ts';
 import { maskText } from '../values/secrets.ts';
 import type { ModelEntry } from '../workflow/llm/block.ts';
 import { systemClock } from './clock.ts';
@@ -10,7 +11,7 @@ import { post } from './post.ts';
 import { buildPrompt } from './prompt.ts';
 import { loadProtocol, type Protocol } from './protocols/protocol.ts';
 import { readStream } from './read-stream.ts';
-import { replyOf } from './reply.ts';
+import { replyOf, reportedIn } from './reply.ts';
 import type { ModelContext, ModelRequest, Reply } from './request.ts';
 import { logicalWaitsMs, type Pacer, withRetries } from './retry.ts';
 import { faultOfSdk } from './sdk-fault.ts';
@@ -68,6 +69,9 @@ export class ModelClient {
   private async tryOnce(request: ModelRequest, pacer: Pacer): Promise<Reply> {
     const { endpoint, protocol, parts } = this;
     const { onText } = request;
+    const { meter } = this.context;
+    const source = labelOf(endpoint.choice);
+    await meter?.admit(source);
     const { prompt: whole, tools } = buildPrompt(request, protocol.dialect, parts);
     const { prompt, restore } = this.wire.abridge(whole);
     const exchange = new Exchange(
@@ -82,17 +86,21 @@ export class ModelClient {
       tools: searchTool ? [...tools, searchTool] : tools,
       toolChoice: tools.length > 0 ? { type: request.toolChoice ?? 'auto' } : undefined,
     };
+    let used: Reported | undefined;
     try {
       const showsReasoning = isReasoningShown(endpoint, request);
       const generated = onText
         ? await readStream((await model.doStream(call)).stream, { onText, showsReasoning, exchange })
         : await model.doGenerate(call);
+      used = reportedIn(generated);
       pacer.signal.throwIfAborted();
       return replyOf(showsReasoning ? withReasoningAhead(generated) : generated, endpoint, request.messages);
     } catch (error) {
       throw faultOfSdk(error);
     } finally {
       exchange.close();
+      // A request that was turned down costs nothing. One that we broke off may have cost anything.
+      if (used || pacer.signal.aborted) meter?.record(source, used ?? {});
     }
   }
 

@@ -5,6 +5,7 @@ import type {
   SharedV3ProviderMetadata,
 } from '@ai-sdk/provider';
 import type { Message, Thought, ToolCall, Usage } from '../agent/transcript.ts';
+import type { Reported } from '../run/spend.ts';
 import { claimId } from './call-ids.ts';
 import type { Endpoint } from './endpoint.ts';
 import { ModelFault } from './fault.ts';
@@ -46,6 +47,12 @@ export function replyOf(
   // Providers ask for reasoning back only beside the calls that it led to.
   const replayed = calls.length > 0 && thoughts.length > 0 && { thoughts };
   return { message: { role: 'assistant', text, calls, ...author, ...replayed }, cutOff: describeCutOff(finishReason) };
+}
+
+/** Some servers leave usage out, and no request is without tokens. */
+export function reportedIn({ usage }: Generated): Reported {
+  const { promptTokens: input, completionTokens: output, cachedTokens: cached } = usageOf(usage);
+  return input + output > 0 ? { tokens: { input, output, cached } } : {};
 }
 
 function callIdsOf(history: readonly Message[]): Set<string> {

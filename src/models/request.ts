@@ -1,8 +1,16 @@
 import type { AssistantMessage, Message, Tool } from '../agent/transcript.ts';
+import type { Reported } from '../run/spend.ts';
 import type { Variables } from '../values/scope.ts';
 import type { Thinking, WebSearch } from '../workflow/llm/block.ts';
 import type { Clock } from './clock.ts';
 import type { Post } from './post.ts';
+
+/** `source` is `provider/model`. */
+export interface ModelMeter {
+  /** Comes before every request. It throws to refuse it, and no other model is tried. */
+  admit(source: string): Promise<void>;
+  record(source: string, used: Reported): void;
+}
 
 /** What a run lends to its model calls. */
 export interface ModelContext {
@@ -12,6 +20,7 @@ export interface ModelContext {
   mask(text: string): string;
   /** Hears of each retry and each change of model. */
   report?(line: string): void;
+  readonly meter?: ModelMeter;
   readonly clock?: Clock;
   readonly post?: Post;
 }

@@ -1,3 +1,5 @@
+import type { AgentReport } from './readers/reader.ts';
+
 export interface Command {
   /** A path, or a name to find on the `PATH` of the launch. */
   readonly program: string;
@@ -33,4 +35,6 @@ export interface LaunchResult {
   readonly overflowed?: boolean;
   /** What was written to the output file; `null` when that is not UTF-8. */
   readonly outputFile?: string | null;
+  /** Present when a reader was named and stdout was its event stream. */
+  readonly agent?: AgentReport;
 }

@@ -2,6 +2,13 @@ import type { Readable } from 'node:stream';
 import type { StopRequest } from './end-processes.ts';
 import type { Launch, LaunchResult } from './launch.ts';
 import type { StreamPlan } from './output-sink.ts';
+import type { ReaderName } from './readers/table.ts';
+
+/** Stdout may be a coding agent's event stream. */
+export interface EventPlan {
+  readonly reader: ReaderName;
+  readonly activityLog: string;
+}
 
 /** A launch, with all that the keeper needs to see it through alone. */
 export interface Order extends Launch {
@@ -18,6 +25,7 @@ export interface Order extends Launch {
   readonly outputFile?: { readonly path: string; readonly limit: number };
   readonly timeoutMs?: number;
   readonly hasFallback?: boolean;
+  readonly events?: EventPlan;
 }
 
 export type Request = { readonly launch: Order } | { readonly stop: string; readonly how: StopRequest };

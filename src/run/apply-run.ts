@@ -34,6 +34,9 @@ export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void 
     case 'run.timed-out':
       halt(state, { cause: 'timed-out', at: event.at });
       break;
+    case 'run.over-budget':
+      if (!state.halt) halt(state, { cause: 'over-budget', at: event.at, refused: event });
+      break;
     case 'run.advanced':
       if (state.attempt) Object.assign(state.attempt, { phase: event.phase, conclusion: undefined });
       if (event.phase === 'init') callHandler(state, 'init');

@@ -9,6 +9,7 @@ import { applyStepFact } from './apply-step.ts';
 import { applyDeadline } from './deadlines.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { buildGraph } from './graph.ts';
+import { applyUsage, emptyLedger } from './ledger.ts';
 import { agentOf, type RunState } from './state.ts';
 import { addGraph, setStatus } from './transitions.ts';
 
@@ -51,6 +52,11 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'step.chosen':
       applyProgress(state, event);
       break;
+    case 'usage.recorded':
+    case 'child.spent':
+    case 'files.changed':
+      applyUsage(state, event);
+      break;
     case 'step.paused':
     case 'step.suspended':
     case 'step.ended':
@@ -81,6 +87,8 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
     status: 'not_started',
     trigger: origin.trigger,
     spentMs: 0,
+    budget: workflow.budget,
+    ledger: emptyLedger(),
     autoRetryCount: 0,
     steps: buildGraph(workflow.steps),
     handlers: buildGraph([]),

@@ -4,7 +4,7 @@ import type { RunState } from './state.ts';
 
 /** Whether the root `retry_policy` would give the run another attempt if this one failed. */
 export function hasAutoRetriesLeft({ workflow, origin, halt, autoRetryCount, retryLapsed }: RunState): boolean {
-  if (origin.parent || halt?.cause === 'stopped' || retryLapsed) return false;
+  if (origin.parent || halt?.cause === 'stopped' || halt?.cause === 'over-budget' || retryLapsed) return false;
   return autoRetryCount < (workflow.retry?.limit ?? 0);
 }
 

@@ -1,5 +1,6 @@
 import type { RunEvent } from './events.ts';
 import { LIMIT_REACHED } from './repeat.ts';
+import { describeSpend } from './spend-text.ts';
 
 export interface EventLine {
   readonly level: 'info' | 'warn' | 'error';
@@ -28,6 +29,13 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
       return warn(`stop requested${event.actor ? ` by ${event.actor.name}` : ''}`);
     case 'run.timed-out':
       return warn('run timed out');
+    case 'run.over-budget':
+      return warn('budget reached');
+    case 'usage.recorded': {
+      const used = `${event.source} used ${describeSpend(event.spend)}`;
+      if (event.denials) return warn(`${used}; it was denied ${event.denials.join(', ')}`);
+      return event.launch === undefined ? undefined : info(used);
+    }
     case 'run.ended':
       return { level: event.status === 'failed' ? 'error' : 'info', message: `run ${event.status}` };
     case 'preconditions.ended':

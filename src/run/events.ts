@@ -2,7 +2,9 @@ import type { AgentFact } from '../agent/facts.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Published } from '../values/outputs/spec.ts';
 import type { SettledParams } from '../workflow/params/param-set.ts';
-import type { Evidence } from './evidence.ts';
+import type { Budget } from '../workflow/workflow.ts';
+import type { Evidence, FileChanges } from './evidence.ts';
+import type { Reported, Spend } from './spend.ts';
 import type { RestingStatus, SettledStatus } from './status.ts';
 
 // Events are stored for good: a field may be added, but none may change its meaning.
@@ -103,6 +105,8 @@ export interface RetryRequest {
   readonly bypassPreconditions?: boolean;
   /** The step is to retry this child run, which has been given its own request, instead of starting another. */
   readonly intoChild?: boolean;
+  /** Limits that take the place of the run's. */
+  readonly budget?: Budget;
 }
 
 export type RunLevelFact =
@@ -117,6 +121,8 @@ export type RunLevelFact =
   | { readonly type: 'run.retry-lapsed' }
   | { readonly type: 'run.stopped'; readonly signal?: string; readonly actor?: Actor }
   | { readonly type: 'run.timed-out' }
+  /** `node` was refused a call, under this run's budget or that of a run above it. */
+  | { readonly type: 'run.over-budget'; readonly node: string; readonly error: string }
   | { readonly type: 'run.advanced'; readonly phase: 'init' | 'steps' }
   | {
       readonly type: 'run.concluding';
@@ -155,6 +161,30 @@ export type Progress = { readonly operation: number } & (
   | { readonly type: 'step.chosen'; readonly node: string; readonly choice: Choice }
 );
 
+export type UsageFact =
+  | {
+      readonly type: 'usage.recorded';
+      readonly operation: number;
+      /** A coding agent's provider, or `provider/model`. */
+      readonly source: string;
+      readonly spend: Spend;
+      /** Which of the operation's launches a coding agent was. */
+      readonly launch?: number;
+      readonly conversation?: string;
+      /** As the CLI reported it, for the conversation's next report to be measured against. */
+      readonly runningTotal?: Reported;
+      readonly denials?: readonly string[];
+    }
+  /** The whole ledger so far of the child run with this key. */
+  | {
+      readonly type: 'child.spent';
+      readonly node: string;
+      readonly child: string;
+      readonly total: Spend;
+      readonly denials?: readonly string[];
+    }
+  | { readonly type: 'files.changed'; readonly operation: number; readonly changes: FileChanges };
+
 export interface StepEnding {
   readonly status: SettledStatus;
   readonly error?: string;
@@ -184,7 +214,8 @@ export type DeadlineFact = { readonly node: string } & (
   | { readonly type: 'round.expired' }
 );
 
-export type Fact = RunLevelFact | Intent | Result | Progress | StepFact | AgentFact | Decision | DeadlineFact;
+export type Fact =
+  RunLevelFact | Intent | Result | Progress | UsageFact | StepFact | AgentFact | Decision | DeadlineFact;
 
 /** `at` is in milliseconds since the epoch. */
 export type Timed<F> = F & { readonly at: number };

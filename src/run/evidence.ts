@@ -26,3 +26,17 @@ export interface Evidence {
   /** What could not be recorded, and why. */
   readonly problems?: readonly string[];
 }
+
+export interface ChangedFile {
+  readonly path: string;
+  readonly change: 'added' | 'modified' | 'deleted' | 'renamed';
+  /** Where a renamed file was. */
+  readonly previousPath?: string;
+}
+
+/** What changed in a git checkout during one attempt of a coding agent. */
+export interface FileChanges {
+  readonly count: number;
+  /** The first of them, if there are many. */
+  readonly files: readonly ChangedFile[];
+}

@@ -17,6 +17,8 @@ export interface StepLogs {
   readonly stdout: string;
   /** The same file as `stdout` when the logs are merged. */
   readonly stderr: string;
+  /** What a coding agent said and did, a line for each. It exists only where an event stream was asked for. */
+  readonly activity: string;
 }
 
 const MAX_NAME_LENGTH = 100;
@@ -26,8 +28,9 @@ export function stepLogs(origin: RunOrigin, node: { id: string; step: Step }, ma
   const safe = node.id.replace(/[^\w-]/g, '_').slice(0, MAX_NAME_LENGTH);
   const unique = safe === node.id ? safe : `${safe}.${mark.operation}`;
   const stem = `${dir}/${unique}.${fileStamp(mark.at)}.${origin.id.slice(0, 8)}`;
-  if (node.step.mergesLogs) return { dir, stdout: `${stem}.log`, stderr: `${stem}.log` };
-  return { dir, stdout: `${stem}.out`, stderr: `${stem}.err` };
+  const activity = `${stem}.activity`;
+  if (node.step.mergesLogs) return { dir, stdout: `${stem}.log`, stderr: `${stem}.log`, activity };
+  return { dir, stdout: `${stem}.out`, stderr: `${stem}.err`, activity };
 }
 
 /** `20270105_090000Z` */

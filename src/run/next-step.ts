@@ -9,6 +9,11 @@ import { isHalted } from './transitions.ts';
 export function nextForStep(state: RunState, node: StepNode, now: number): Fact {
   const { stage } = node.pass;
   if (stage?.is === 'concluded') return ended(node, stage.ending);
+  const refused = state.halt?.refused;
+  // No policy of the step applies, or `mark_success` would keep a retry from doing its work.
+  if (refused?.node === node.id && node.pass.result?.outcome !== 'succeeded') {
+    return ended(node, { status: 'failed', error: refused.error });
+  }
   const fact = carryOn(state, node, now);
   // Work that had come to its own end keeps its result. Whatever would have gone on is aborted.
   return fact.type !== 'step.ended' && isHalted(state, node) ? ended(node, { status: 'aborted' }) : fact;

@@ -2,9 +2,10 @@ import type { Json, JsonObject } from '../values/json.ts';
 import type { Published } from '../values/outputs/spec.ts';
 import type { Step } from '../workflow/step.ts';
 import type { Actor, AttemptResult, Choice, LoopEntry, Paces, RunRef, StepEnding, Verdict } from './events.ts';
-import type { Evidence } from './evidence.ts';
+import type { Evidence, FileChanges } from './evidence.ts';
 import type { Feedback, PushBackEntry } from './feedback.ts';
 import type { LogMark } from './log-paths.ts';
+import type { Spend } from './spend.ts';
 import type { StepStatus } from './status.ts';
 
 /** Where a started step stands between two decisions. */
@@ -26,6 +27,10 @@ export interface AttemptRecord {
   readonly startedAt: number;
   endedAt?: number;
   result?: AttemptResult;
+  /** These two include its loop body and its child runs. */
+  spend?: Spend;
+  denials?: readonly string[];
+  changes?: FileChanges;
 }
 
 export interface RoundDecision {
@@ -115,6 +120,8 @@ export interface StepNode {
   /** The push-backs that this task made. */
   readonly pushBacks: PushBackEntry[];
   agentDirs?: Set<string>;
+  /** Over all of its attempts. */
+  spend?: Spend;
 }
 
 export interface Tally {

@@ -13,6 +13,7 @@ export function conclusionOf(state: RunState): Conclusion {
   if (halt?.cause === 'stopped' && nodes.some(({ status }) => !isSuccess(status) && status !== 'skipped')) {
     return { status: 'aborted', error: 'the run was stopped' };
   }
+  if (halt?.refused) return { status: 'failed', error: halt.refused.error };
   const init = calledHandler(state, 'init');
   if (init?.status === 'failed') return { status: 'aborted', error: failureOf(init) };
   if (halt?.cause === 'rejected') {

@@ -1,5 +1,6 @@
 import { applyAgentRetry } from '../agent/apply.ts';
 import { Refusal } from '../values/failure.ts';
+import { checkNewBudget } from './budget.ts';
 import type { RetryRequest, Timed } from './events.ts';
 import { ancestorsOf, withDescendants } from './graph.ts';
 import type { StepNode } from './node.ts';
@@ -10,6 +11,7 @@ import { isSuccess } from './status.ts';
 /** Throws unless the run, which no process is working on, may be retried in this way. */
 export function checkRetry(state: RunState, request: RetryRequest): void {
   const { name, id } = state.origin;
+  if (request.budget) checkNewBudget(state, request.budget);
   if (request.step === undefined) {
     if (state.status !== 'waiting') return;
     throw new Refusal(
@@ -64,6 +66,10 @@ export function applyRetry(state: RunState, request: Timed<RetryRequest>): void 
   }
   state.status = 'not_started';
   state.halt = undefined;
+  if (request.budget) {
+    const { tokens = state.budget?.tokens, usd = state.budget?.usd } = request.budget;
+    state.budget = { tokens, usd };
+  }
   state.spentMs = 0;
   state.trigger = 'retry';
   reconsider(state, state.steps.nodes.values());

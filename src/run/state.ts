@@ -1,7 +1,8 @@
 import type { AgentState } from '../agent/state.ts';
 import type { Json } from '../values/json.ts';
-import type { Workflow } from '../workflow/workflow.ts';
+import type { Budget, Workflow } from '../workflow/workflow.ts';
 import type { Actor, Phase, RunOrigin, Trigger, Verdict } from './events.ts';
+import type { Ledger } from './ledger.ts';
 import type { Graph, StepNode } from './node.ts';
 import type { RestingStatus, RunStatus } from './status.ts';
 
@@ -16,13 +17,17 @@ export interface Operation {
   readonly keepers: string[];
   /** It must be ended early. The result of a discarded operation is ignored, because its step has been reset. */
   cancelled?: 'stopped' | 'timed-out' | 'discarded';
+  /** The last of its launches whose usage is in the ledger. */
+  meteredLaunches?: number;
 }
 
 /** Why no further step may start. */
 export interface Halt {
-  readonly cause: 'stopped' | 'timed-out' | 'rejected';
+  readonly cause: 'stopped' | 'timed-out' | 'rejected' | 'over-budget';
   readonly at: number;
   readonly signal?: string;
+  /** The step that the budget refused, and what it is told. */
+  readonly refused?: { readonly node: string; readonly error: string };
 }
 
 export interface Conclusion {
@@ -67,6 +72,9 @@ export interface RunState {
   /** The time spent in earlier attempts that counts towards the run's timeout. */
   spentMs: number;
   halt?: Halt;
+  /** The workflow's, or what a retry has raised it to. */
+  budget?: Budget;
+  readonly ledger: Ledger;
   /** How much of the root `retry_policy` has been spent. */
   autoRetryCount: number;
   retryLapsed?: boolean;

@@ -2,6 +2,7 @@ import { formatParams } from '../workflow/params/supplied.ts';
 import { dueAt, expiryTime } from './deadlines.ts';
 import type { Trigger } from './events.ts';
 import { openRound } from './node.ts';
+import type { Spend } from './spend.ts';
 import type { RunState } from './state.ts';
 import { isFinished, type RunStatus } from './status.ts';
 
@@ -39,6 +40,8 @@ export interface RunSummary {
   readonly autoRetryLimit?: number;
   /** The next reminder, expiry or automatic retry, while no process drives the run. */
   readonly dueAt?: number;
+  /** Children included. Absent when no model or coding agent was called. */
+  readonly spend?: Spend;
   /** Oldest first. */
   readonly openTasks: readonly OpenTask[];
 }
@@ -61,6 +64,7 @@ export function summarise(state: RunState): RunSummary {
     autoRetryCount: state.workflow.retry && state.autoRetryCount,
     autoRetryLimit: state.workflow.retry?.limit,
     dueAt: dueAt(state),
+    spend: state.ledger.total,
     openTasks: openTasks(state),
   };
 }

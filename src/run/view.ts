@@ -3,13 +3,16 @@ import type { Published } from '../values/outputs/spec.ts';
 import type { Form } from '../workflow/form.ts';
 import { formatParams } from '../workflow/params/supplied.ts';
 import type { Step, StepBody } from '../workflow/step.ts';
+import type { Budget } from '../workflow/workflow.ts';
 import { type AgentView, viewAgent } from './agent-view.ts';
 import { autoRetryTime } from './auto-retry.ts';
 import { expiryTime } from './deadlines.ts';
 import type { Actor, AttemptResult, Trigger } from './events.ts';
-import type { Evidence } from './evidence.ts';
+import type { Evidence, FileChanges } from './evidence.ts';
 import { stepLogs } from './log-paths.ts';
 import { type Graph, iterationOf, openRound, type Round, type RoundDecision, type StepNode } from './node.ts';
+import { roundWork } from './round-work.ts';
+import type { Spend } from './spend.ts';
 import type { RunState } from './state.ts';
 import type { RunStatus, StepStatus } from './status.ts';
 import { logsOf } from './step-context.ts';
@@ -39,6 +42,9 @@ export interface RunView {
   readonly endedAt?: string;
   readonly log: string;
   readonly artifactsDir?: string;
+  /** Here and below, absent when no model or coding agent was called. */
+  readonly spend?: Spend;
+  readonly budget?: Budget;
   readonly steps: readonly StepView[];
   /** Those that have been called. */
   readonly handlers: readonly StepView[];
@@ -63,6 +69,10 @@ export interface StepView {
   readonly iteration: number;
   readonly stdout?: string;
   readonly stderr?: string;
+  /** The path of a coding agent's activity log, which need not exist. */
+  readonly activity?: string;
+  /** Over all of its attempts. */
+  readonly spend?: Spend;
   readonly outputs?: Published['outputs'];
   readonly variables?: Published['variables'];
   /** Every attempt so far, those before a push-back or a retry too. */
@@ -82,6 +92,9 @@ export interface AttemptView {
   readonly error?: string;
   readonly stdout: string;
   readonly stderr: string;
+  readonly spend?: Spend;
+  readonly denials?: readonly string[];
+  readonly changes?: FileChanges;
 }
 
 /** A human task or an approval gate. */
@@ -98,6 +111,8 @@ export interface TaskView {
 export interface RoundView extends Pick<Round, 'number' | 'iteration' | 'prompt' | 'artifacts'> {
   readonly openedAt: string;
   readonly evidence: Evidence;
+  /** Of the work that led up to it. */
+  readonly spend?: Spend;
   readonly decision?: { kind: RoundDecision['kind']; actor: Actor; at: string; input: JsonObject };
 }
 
@@ -122,6 +137,8 @@ export function viewRun(state: RunState, isInterrupted = false): RunView {
     endedAt: timeIfAny(state.endedAt),
     log: places.logFile,
     artifactsDir: places.artifactsDir,
+    spend: state.ledger.total,
+    budget: state.budget,
     steps: viewGraph(state, state.steps),
     handlers: viewGraph(state, state.handlers).filter(({ status }) => status !== 'not_started'),
     agent: state.agent && viewAgent(state, state.agent),
@@ -152,34 +169,42 @@ function viewStep(state: RunState, node: StepNode): StepView {
     iteration: iterationOf(node),
     stdout: logs?.stdout,
     stderr: logs?.stderr,
+    activity: step.body.kind === 'action' && step.body.action === 'harness.run' ? logs?.activity : undefined,
+    spend: node.spend,
     outputs: pass.published?.outputs,
     variables: pass.published?.variables,
-    attempts: node.attempts.map(({ iteration, repeatIndex, startedAt, endedAt, result, logs: mark }) => {
-      const { stdout, stderr } = stepLogs(state.origin, node, mark);
-      const { outcome, exitCode, error } = result ?? {};
-      const times = { startedAt: time(startedAt), endedAt: timeIfAny(endedAt) };
-      return { iteration, repeatIndex, ...times, outcome, exitCode, error, stdout, stderr };
-    }),
+    attempts: node.attempts.map(
+      ({ iteration, repeatIndex, startedAt, endedAt, result, logs: mark, spend, denials, changes }) => {
+        const { stdout, stderr } = stepLogs(state.origin, node, mark);
+        const { outcome, exitCode, error } = result ?? {};
+        const times = { startedAt: time(startedAt), endedAt: timeIfAny(endedAt) };
+        return { iteration, repeatIndex, ...times, outcome, exitCode, error, stdout, stderr, spend, denials, changes };
+      },
+    ),
     children: [...pass.children.values()].map(({ name, id, params }) => ({ name, id, params })),
     items: pass.loop?.items.map((graph, index) => ({
       key: pass.loop?.entries[index]?.key ?? String(index),
       steps: viewGraph(state, graph),
     })),
-    task: viewTask(node),
+    task: viewTask(node, state),
   };
 }
 
-export function viewTask(node: StepNode): TaskView | undefined {
+/** With the run's state, each round says what led up to it cost. */
+export function viewTask(node: StepNode, state?: RunState): TaskView | undefined {
   const asked = whatIsAsked(node.step);
-  const rounds = node.rounds.map(({ number, iteration, prompt, artifacts, evidence, openedAt, decision }) => ({
-    number,
-    iteration,
-    openedAt: time(openedAt),
-    prompt,
-    artifacts,
-    evidence,
-    decision: decision && { ...decision, at: time(decision.at) },
-  }));
+  const rounds = node.rounds.map(
+    ({ number, iteration, prompt, artifacts, evidence, openedAt, decision, operation }) => ({
+      number,
+      iteration,
+      openedAt: time(openedAt),
+      prompt,
+      artifacts,
+      evidence,
+      spend: state?.ledger.total && roundWork(state, node, { operation }).spend,
+      decision: decision && { ...decision, at: time(decision.at) },
+    }),
+  );
   return asked && { ...asked, isOpen: openRound(node) !== undefined, expiresAt: timeIfAny(expiryTime(node)), rounds };
 }
 

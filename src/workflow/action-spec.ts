@@ -17,6 +17,12 @@ export interface SectionSpec {
   check(value: Json, site: Site, root: JsonObject): void;
 }
 
+/** A model or coding agent, and the most that it tells of what it uses. */
+export interface Spender {
+  readonly name: string;
+  readonly reports: 'nothing' | 'tokens' | 'cost';
+}
+
 /** What the loader needs to know of an action. */
 export interface ActionSpec {
   readonly name: string;
@@ -31,6 +37,8 @@ export interface ActionSpec {
   outputNames?(inputs: JsonObject): readonly string[];
   /** The workflows that the action may run as children, so that they are pinned with their caller. */
   calledWorkflows?(inputs: JsonObject): readonly string[];
+  /** The models and coding agents that the action may call, as far as they are known at load. */
+  spenders?(inputs: JsonObject, sections: JsonObject): readonly Spender[];
   readonly usesArtifacts?: boolean;
   readonly sections?: Readonly<Record<string, SectionSpec>>;
 }

@@ -166,6 +166,8 @@ export interface Step {
   readonly repeat?: RepeatPolicy;
   /** 0 is none. */
   readonly timeoutSec: number;
+  /** After a push-back, its coding agent continues the conversation that it had. */
+  readonly resumesSession?: boolean;
   readonly signalOnStop?: string;
   readonly approval?: Approval;
   readonly mailOnError: boolean;

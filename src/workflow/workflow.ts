@@ -20,6 +20,12 @@ export interface RunRetryPolicy {
   readonly maxIntervalSec: number;
 }
 
+/** The most that a run may spend, its children included. */
+export interface Budget {
+  readonly tokens?: number;
+  readonly usd?: number;
+}
+
 /** An entry of an agent DAG's `tasks`. */
 export interface Goal {
   readonly name: string;
@@ -51,6 +57,7 @@ export interface Workflow {
   readonly workingDir?: string;
   readonly preconditions: readonly Condition[];
   readonly retry?: RunRetryPolicy;
+  readonly budget?: Budget;
   /** For these three, 0 is none. */
   readonly timeoutSec: number;
   readonly delaySec: number;

@@ -12,6 +12,7 @@ export const chatCompletion: Action = {
   unresolved: 'fail',
   promptInputs: ['prompt', 'messages', 'system'],
   load: loadChat,
+  spenders: () => [{ name: "a chat step's model", reports: 'tokens' }],
   calledWorkflows: (inputs): string[] => offeredWorkflows(readLlm(inputs)).map(({ name }) => name),
   async run(inputs, attempt): Promise<ActionResult> {
     const { runChat } = await import('./run-chat.ts');

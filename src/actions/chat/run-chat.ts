@@ -63,6 +63,7 @@ async function answerOf(chain: ModelChain, chat: Chat): Promise<Outcome> {
 function contextOf(attempt: Attempt): ModelContext {
   return {
     variables: attempt.scope.variables,
+    meter: attempt.meter.models,
     mask: (text): string => attempt.mask(text),
     report: (line): void => attempt.stderr(`${line}\n`),
   };

@@ -1,5 +1,7 @@
 import type { Action } from '../action.ts';
+import { writtenCandidates } from './candidates.ts';
 import { checkDefinitions } from './definitions.ts';
+import { spenderOf } from './events.ts';
 import { checkDefaults, loadHarness } from './load-harness.ts';
 import { runHarness } from './run-harness.ts';
 import { defaultsSchema, definitionSchema, inputSchema } from './schemas.ts';
@@ -16,5 +18,6 @@ export const harnessRun: Action = {
   promptInputs: ['prompt', 'stdin'],
   replayable: true,
   load: loadHarness,
+  spenders: (inputs, { harnesses }) => writtenCandidates(inputs, harnesses).map(spenderOf),
   run: runHarness,
 };

@@ -17,6 +17,8 @@ export interface Request {
   readonly prompt: string;
   /** Empty when there is none. */
   readonly stdin: string;
+  /** The id of the conversation to continue. */
+  readonly conversation?: string;
 }
 
 type Masking = Pick<CommandPlace, 'mask'>;
@@ -27,10 +29,12 @@ export function invocationOf(
   request: Request,
   place: Masking,
 ): Pick<Launch, 'commands' | 'stdin'> {
-  const { binary, prefix = [], promptPosition } = candidate.provider;
-  const flags = flagArguments(candidate, place);
+  const { binary, prefix = [], promptPosition, events } = candidate.provider;
+  const resume = events && request.conversation ? [events.resumeWord, request.conversation] : [];
+  const flags = [...flagArguments(candidate, place), ...resume];
   const { args, stdin } = deliver(candidate, request, place);
-  const rest = promptPosition === 'after_flags' ? [...flags, ...args] : [...args, ...flags];
+  const isPromptLast = promptPosition === 'after_flags' || (resume.length > 0 && events?.resumesBySubcommand);
+  const rest = isPromptLast ? [...flags, ...args] : [...args, ...flags];
   return { commands: [{ program: binary, args: [...prefix, ...rest] }], ...(stdin && { stdin: { text: stdin } }) };
 }
 

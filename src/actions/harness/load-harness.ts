@@ -1,6 +1,8 @@
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import type { ActionPlace } from '../../workflow/action-spec.ts';
 import type { Site } from '../../workflow/site.ts';
+import { candidateOf } from './candidates.ts';
+import { eventsOf, spenderOf } from './events.ts';
 import { findProvider, unknownProvider } from './find-provider.ts';
 import { hyphenated, RESERVED_KEYS } from './flags.ts';
 
@@ -14,7 +16,12 @@ export function loadHarness(inputs: JsonObject, { site, step, root }: ActionPlac
   if (step.stdin != null) site.error('a harness.run step does not support the stdin field; put the text in with.stdin');
   checkConfig(inputs, site, root, defaults !== undefined);
   if (!step.working_dir && !root.working_dir) warnOfScratchDirectory({ site, step, root });
-  return { ...withDefaults(inputs, defaults ?? {}, root), prompt };
+  const config = withDefaults(inputs, defaults ?? {}, root);
+  const candidate = step.session === 'resume' && candidateOf(config, root.harnesses);
+  if (candidate && !eventsOf(candidate)) {
+    site.error(`${spenderOf(candidate).name} cannot continue a conversation; remove session: resume`);
+  }
+  return { ...config, prompt };
 }
 
 /** Checks the root key `harness`. */

@@ -28,9 +28,9 @@ describe('command lines', () => {
   test.each([
     ['aider', 'aider --message P\n\nS --model m', ''],
     ['amp', 'amp -x P --model m', 'S'],
-    ['claude', 'claude -p P --model m', 'S'],
+    ['claude', 'claude -p P --model m --output-format stream-json --verbose', 'S'],
     ['cline', 'cline --model m P', 'S'],
-    ['codex', 'codex exec P --model m --skip-git-repo-check', 'S'],
+    ['codex', 'codex exec P --json --model m --skip-git-repo-check', 'S'],
     ['copilot', 'copilot -p P --model m', 'S'],
     ['cursor', 'cursor-agent -p P\n\nS --model m --output-format text', ''],
     ['deepseek', 'dsh --profile headless --model m P\n\nS', ''],
@@ -57,11 +57,16 @@ describe('command lines', () => {
     [{ 'a-b': 'wins', a_b: 'loses' }, ['--a-b', 'wins']],
     [{ constructor: 'x' }, ['--constructor', 'x']],
   ])('flags of %j', async (flags, args) => {
-    expect((await call({ provider: 'claude', ...flags })).argv).toEqual(['claude', '-p', 'P', ...args]);
+    expect((await call({ provider: 'pi', ...flags })).argv).toEqual(['pi', '-p', 'P', ...args]);
   });
 
   test('a default flag is overridden in either spelling', async () => {
-    expect((await call({ provider: 'codex', skip_git_repo_check: false })).argv).toEqual(['codex', 'exec', 'P']);
+    expect((await call({ provider: 'codex', skip_git_repo_check: false })).argv).toEqual([
+      'codex',
+      'exec',
+      'P',
+      '--json',
+    ]);
   });
 
   test.each([
@@ -90,8 +95,8 @@ describe.each([
   ['holds a NUL', 'a\0b'],
 ])('a prompt that %s', (reason, prompt) => {
   test.each([
-    ['claude', 'claude -p --add-dir d'],
-    ['codex', 'codex exec - --add-dir d --skip-git-repo-check'],
+    ['claude', 'claude -p --add-dir d --output-format stream-json --verbose'],
+    ['codex', 'codex exec - --add-dir d --json --skip-git-repo-check'],
   ])('goes through the standard input of %s', async (provider, line) => {
     const { argv, stdin } = await call({ provider, prompt, add_dir: 'd', stdin: 'S' }, { secrets });
     expect([...argv, stdin].join('\0')).toBe([...line.split(' '), `${prompt}\n\nS`].join('\0'));

@@ -1,5 +1,6 @@
 import { findRun } from '../../engine/requests/find-run.ts';
 import { retryRun } from '../../engine/requests/retry.ts';
+import { parseBudget } from '../../run/budget.ts';
 import { Failure } from '../../values/failure.ts';
 import { runInForeground } from '../foreground.ts';
 import type { Invocation } from '../invocation.ts';
@@ -8,7 +9,8 @@ import { targetName } from '../workflow-argument.ts';
 export function retry(call: Invocation): Promise<number> {
   const { flags, actor } = call;
   const step = flags.text('step');
-  for (const flag of ['downstream', 'sub-run-id', 'bypass-preconditions']) {
+  const budget = flags.has('budget') ? parseBudget(flags.all('budget')) : undefined;
+  for (const flag of ['downstream', ...(budget ? [] : ['sub-run-id']), 'bypass-preconditions']) {
     if (flags.has(flag) && step === undefined) throw new Failure(`--${flag} requires --step`);
   }
   const name = targetName(call);
@@ -19,7 +21,7 @@ export function retry(call: Invocation): Promise<number> {
     }
     const row = await findRun(engine, { name, id, childId: flags.text('sub-run-id') });
     const scope = { step, downstream: flags.has('downstream'), bypassPreconditions: flags.has('bypass-preconditions') };
-    const retried = await retryRun(engine, row, { ...scope, actor });
+    const retried = await retryRun(engine, row, { ...scope, budget, actor });
     if (retried !== 'queued') return retried;
     call.log('info', `Enqueued retry of dag-run ${name}:${id}`);
     return undefined;

@@ -1,5 +1,6 @@
 import type { LogEntry, Observer } from '../../engine/engine.ts';
 import type { StepNode } from '../../run/node.ts';
+import { describeSpend } from '../../run/spend-text.ts';
 import type { RunState } from '../../run/state.ts';
 import { isActive } from '../../run/status.ts';
 import { painterFor, statusColours } from './colour.ts';
@@ -18,7 +19,7 @@ const MARKS: Partial<Record<StepNode['status'], string>> = {
   waiting: '?',
 };
 
-/** The live display on stderr. The state that it is given holds secrets, so it shows names, statuses and times only. */
+/** The live display on stderr. The state that it is given holds secrets, so it shows names, statuses and figures only. */
 export class Progress implements Observer {
   private readonly paint = painterFor(process.stderr);
   private readonly timer = setInterval(() => this.draw(), FRAME_MS).unref();
@@ -37,6 +38,12 @@ export class Progress implements Observer {
     if (level !== 'warn') return;
     this.show([]);
     printError(`Warning: ${message}`);
+  }
+
+  /** Leaves a line above the display. */
+  note({ message }: LogEntry): void {
+    this.show([]);
+    printError(message);
   }
 
   close(): void {
@@ -58,13 +65,14 @@ export class Progress implements Observer {
     this.show([title, ...shown.map((node) => this.row(node))]);
   }
 
-  private row({ step, status, pass }: StepNode): string {
+  private row({ step, status, pass, spend }: StepNode): string {
     const mark = isActive(status) ? SPINNER.charAt(this.frame % SPINNER.length) : (MARKS[status] ?? '·');
     const attempt = pass.repeatIndex + pass.retries + 1;
     const facts = [
       status !== 'not_started' && status,
       attempt > 1 && `attempt ${attempt}`,
       pass.startedAt !== undefined && fineDuration((pass.endedAt ?? Date.now()) - pass.startedAt),
+      spend && describeSpend(spend),
     ].filter(Boolean);
     return `  ${this.paint(statusColours[status], mark)} ${oneLine(step.name)}  ${this.paint('dim', facts.join(', '))}`;
   }

@@ -8,6 +8,7 @@ import { logTail } from './log-tail.ts';
 import { printStyled } from './output.ts';
 import { oneLine, plain } from './safe-text.ts';
 import { type Branch, drawBranches } from './tree.ts';
+import { runUsageLines, stepUsageLines } from './usage-lines.ts';
 import { fineDuration, statusWords } from './words.ts';
 
 export interface TreeExtras {
@@ -46,6 +47,7 @@ function runBranches(drawing: Drawing): Branch[] {
   const isStepError = steps.some((step) => step.status === 'failed' && step.error && error?.includes(step.error));
   const remarks = [
     ...refusals.map(({ step, actor, reason }) => `refused: a decision on ${step} by ${actor.name}: ${reason}`),
+    ...runUsageLines(drawing.run),
     ...(held ? [`held: ${held}`] : []),
     ...(retryAt ? [`retry: by a scheduler, at ${timeText(Date.parse(retryAt))}`] : []),
     ...(error && !isStepError ? [`error: ${error}`] : []),
@@ -62,7 +64,9 @@ function stepBranch(step: StepView, drawing: Drawing): Branch {
   if (step.status === 'not_started') return { label: name };
   const status = drawing.run.status === 'interrupted' && isActive(step.status) ? 'interrupted' : step.status;
   const tag = drawing.paint(statusColours[status], `[${status}]`);
-  if (step.status === 'skipped' || step.status === 'aborted') return { label: `${name} ${tag}` };
+  if (step.status === 'skipped' || step.status === 'aborted') {
+    return { label: `${name} ${tag}`, branches: stepUsageLines(step).map(leaf) };
+  }
   const duration = status === 'waiting' ? '' : elapsed(step, status === 'running' || status === 'retrying');
   return { label: `${name}${duration} ${tag}`, branches: details(step, drawing) };
 }
@@ -75,6 +79,8 @@ function details(step: StepView, drawing: Drawing): Branch[] {
     ...(attempts > 1 ? [leaf(`attempts: ${attempts}`)] : []),
     ...(step.limitReached ? [{ label: drawing.paint('yellow', LIMIT_REACHED) }] : []),
     ...taskLines(step).map(leaf),
+    ...stepUsageLines(step).map(leaf),
+    ...logBranch('activity', status === 'succeeded' ? undefined : step.activity),
     ...logBranch('stdout', stdout),
     ...logBranch('stderr', stderr === stdout ? undefined : stderr),
     ...step.children.map(({ id, params }) => {

@@ -7,10 +7,13 @@ import type { Engine } from '../engine.ts';
 import type { RunEnvironment } from '../environment/environment.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { RunLog } from '../journal/run-log.ts';
+import type { Work } from '../steps/work.ts';
 
 /** The step that a child run works for. */
 export interface Caller {
   readonly run: OwnedRun;
+  /** Absent when the step is over and the child is only being stopped. */
+  readonly work?: Work;
   readonly stamp?: Stamp;
   readonly feedback?: Feedback;
 }

@@ -19,27 +19,41 @@ export async function recordTree(
   const scratch = await mkdtemp(join(dir, 'scratch-'));
   try {
     const store = await ensureTreeStore(dir, checkout, scratch, signal);
-    const [index, objects] = [join(scratch, 'index'), join(scratch, 'objects')];
-    await borrowObjects(objects, [join(store, 'objects'), checkout.objects]);
-    await copyIndex(checkout.index, index);
-
-    const inCheckout = { cwd: checkout.root, env: { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: objects }, signal };
-    const added = await tryGit(inCheckout, ['add', '--all', '--ignore-errors']);
-    if (added.exitCode > 1) throw gitFailure(added);
-    const tree = (await git(inCheckout, ['write-tree', '--missing-ok'])).trim();
+    await borrowCheckout(scratch, checkout, [join(store, 'objects')]);
+    const inCheckout = scratchPlace(scratch, checkout, signal);
+    const { tree, leftOut } = await writeTree(inCheckout);
     const head = (await tryGit(inCheckout, ['rev-parse', '--quiet', '--verify', 'HEAD^{commit}'])).stdout.trim();
 
-    const inStore = { cwd: store, env: { GIT_DIR: store, GIT_OBJECT_DIRECTORY: objects }, signal };
+    const inStore = { cwd: store, env: { GIT_DIR: store, GIT_OBJECT_DIRECTORY: join(scratch, 'objects') }, signal };
     const base = (await startOfWork(dir, checkout.root)) ?? head;
     const commits = [...new Set([head, base])].filter(Boolean);
     await keepObjects(inStore, tree, commits, head && (await publishedBase(inCheckout, head)));
     return {
       tree: { checkout: checkout.root, tree, ...(head && { head }), ...(base && { base }) },
-      ...(added.exitCode === 1 && { leftOut: gitFailure(added).message }),
+      ...(leftOut && { leftOut }),
     };
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
+}
+
+/** Gives a scratch directory a copy of the checkout's index, and an object directory that reads the checkout's. */
+export async function borrowCheckout(scratch: string, checkout: Checkout, more: readonly string[] = []): Promise<void> {
+  await borrowObjects(join(scratch, 'objects'), [...more, checkout.objects]);
+  await copyIndex(checkout.index, join(scratch, 'index'));
+}
+
+/** Git reads the checkout's files from here, and writes only to the scratch directory. */
+export function scratchPlace(scratch: string, checkout: Checkout, signal: AbortSignal): GitPlace {
+  const env = { GIT_INDEX_FILE: join(scratch, 'index'), GIT_OBJECT_DIRECTORY: join(scratch, 'objects') };
+  return { cwd: checkout.root, env, signal };
+}
+
+export async function writeTree(place: GitPlace): Promise<{ tree: string; leftOut?: string }> {
+  const added = await tryGit(place, ['add', '--all', '--ignore-errors']);
+  if (added.exitCode > 1) throw gitFailure(added);
+  const tree = (await git(place, ['write-tree', '--missing-ok'])).trim();
+  return { tree, ...(added.exitCode === 1 && { leftOut: gitFailure(added).message }) };
 }
 
 /** With the user's index, git reads only the files that changed. */

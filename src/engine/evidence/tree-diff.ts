@@ -1,14 +1,8 @@
 import { existsSync } from 'node:fs';
+import type { ChangedFile } from '../../run/evidence.ts';
 import { Failure } from '../../values/failure.ts';
 import { git } from './git.ts';
 import { treeStorePath } from './tree-store.ts';
-
-export interface ChangedFile {
-  readonly path: string;
-  readonly change: 'added' | 'modified' | 'deleted' | 'renamed';
-  /** Where a renamed file was. */
-  readonly previousPath?: string;
-}
 
 /** A unified diff between two recorded trees or commits, by their hashes. With no `from`, every file is new. */
 export function diffTrees(dir: string, checkout: string, from: string | undefined, to: string): Promise<string> {
@@ -22,7 +16,12 @@ export async function changedFiles(
   from: string | undefined,
   to: string,
 ): Promise<ChangedFile[]> {
-  const fields = (await compare(dir, checkout, from, to, ['--name-status', '-z'])).split('\0').values();
+  return parseNameStatus(await compare(dir, checkout, from, to, ['--name-status', '-z']));
+}
+
+/** Reads what git prints with `--name-status -z`. */
+export function parseNameStatus(listing: string): ChangedFile[] {
+  const fields = listing.split('\0').values();
   const next = (): string => fields.next().value ?? '';
   const files: ChangedFile[] = [];
   for (let status = next(); status !== ''; status = next()) {

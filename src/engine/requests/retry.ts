@@ -1,3 +1,4 @@
+import { reachedLimit } from '../../run/budget.ts';
 import type { Actor, RetryRequest } from '../../run/events.ts';
 import { checkRetry } from '../../run/retry.ts';
 import type { RunRow } from '../../store/store.ts';
@@ -24,8 +25,8 @@ export function retryRun(engine: Engine, row: RunRow, options: RetryOptions): Pr
     const { status, origin } = root.state;
     if (status === 'running' || status === 'queued') {
       const isFree = status === 'queued' ? root.state.held !== undefined : isInterrupted({ status, owner: root.owner });
-      if (isFree && options.step === undefined) return driveHere(engine, root);
-      const advice = isFree ? 'retry it without --step first' : 'wait for it to end, or stop it';
+      if (isFree && options.step === undefined && !options.budget) return driveHere(engine, root);
+      const advice = isFree ? 'retry it without --step or --budget first' : 'wait for it to end, or stop it';
       throw new Refusal('conflict', `run ${origin.name}:${origin.id} is still ${status}; ${advice}`);
     }
 
@@ -42,9 +43,12 @@ export function retryRun(engine: Engine, row: RunRow, options: RetryOptions): Pr
 
 function stageRetries(lineage: readonly Journal[], options: RetryOptions): void {
   let request: RetryRequest = options;
+  const funded =
+    lineage.find(({ state }) => reachedLimit(state)) ?? lineage.find(({ state }) => state.budget) ?? lineage[0];
   for (const journal of lineage) {
-    checkRetry(journal.state, request);
-    journal.stage({ type: 'run.retried', ...request, actor: options.actor });
+    const budget = journal === funded ? options.budget : undefined;
+    checkRetry(journal.state, { ...request, budget });
+    journal.stage({ type: 'run.retried', ...request, budget, actor: options.actor });
     // A step in a loop's body is retried through the loop.
     const step = journal.state.origin.parent?.node.replace(/\[\d+\]\/.*/, '');
     request = { step, downstream: true, intoChild: true };

@@ -1,6 +1,7 @@
 import type { Action, Attempt, ChildResult } from '../../actions/action.ts';
 import { catalog } from '../../actions/catalog.ts';
 import type { LaunchResult } from '../../process/launch.ts';
+import { earlierConversation } from '../../run/ledger.ts';
 import { pushBackOf } from '../../run/push-back-context.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Json, JsonObject } from '../../values/json.ts';
@@ -11,8 +12,8 @@ import { maskText } from '../../values/secrets.ts';
 import type { ActionBody } from '../../workflow/step.ts';
 import type { Workflow } from '../../workflow/workflow.ts';
 import { findChild } from '../definition/pin.ts';
-import type { OwnedRun } from '../drive/owned-run.ts';
 import type { BodyResult, StepAttempt } from './body.ts';
+import { WorkMeter } from './meter.ts';
 
 export async function runAction(body: ActionBody, attempt: StepAttempt): Promise<BodyResult> {
   const action = catalog.get(body.action);
@@ -24,21 +25,10 @@ export async function runAction(body: ActionBody, attempt: StepAttempt): Promise
     );
   }
   const inputs = await resolveInputs(action, body.inputs, place.scope);
-  if (action.name === 'harness.run') await noteAgentDir(attempt);
-  const { outputs, exportsOutputs = false, memory } = (await action.run(inputs, attemptFor(attempt))) ?? {};
+  const act = (): ReturnType<Action['run']> => action.run(inputs, attemptFor(attempt));
+  const acting = action.name === 'harness.run' ? (await import('./agent-work.ts')).asAgentWork(attempt, act) : act();
+  const { outputs, exportsOutputs = false, memory } = (await acting) ?? {};
   return { published: outputs && publishValues(outputs, exportsOutputs), memory };
-}
-
-/** A review in this run, or in any run above it, shows what changed in the directory from here on. */
-async function noteAgentDir({ work, place, agentDirs, signal }: StepAttempt): Promise<void> {
-  agentDirs.add(place.cwd);
-  if (work.node.agentDirs?.has(place.cwd)) return;
-  const dirs: string[] = [];
-  for (let run: OwnedRun | undefined = work.run; run; run = run.caller?.run) {
-    dirs.push(run.journal.state.origin.places.evidenceDir);
-  }
-  const { noteStartOfWork } = await import('../evidence/start-of-work.ts');
-  await noteStartOfWork(dirs, place.cwd, signal);
 }
 
 export async function resolveInputs(action: Action, inputs: JsonObject, scope: Scope): Promise<JsonObject> {
@@ -71,6 +61,13 @@ export function attemptFor(attempt: StepAttempt): Attempt {
       ),
     },
     keyValues: run.engine.store.keyValues,
+    meter: new WorkMeter(work),
+    earlierConversation: (provider): string | undefined =>
+      earlierConversation(work.state, work.node, provider, work.operation.number),
+    notice(message): void {
+      streams.write('stderr', `${message}\n`);
+      run.log.notice(`step "${node.id}": ${message}`);
+    },
     stdout: (chunk): void => streams.write('stdout', chunk),
     stderr: (chunk): void => streams.write('stderr', chunk),
     mask: (text): string => maskText(text, run.journal.secrets),

@@ -5,6 +5,7 @@ import { confine } from '../../actions/artifact/confine.ts';
 import { resolvePath } from '../../actions/paths.ts';
 import type { Launch, LaunchResult } from '../../process/launch.ts';
 import { OutputSink, type StreamPlan } from '../../process/output-sink.ts';
+import type { ReaderName } from '../../process/readers/table.ts';
 import type { StepLogs } from '../../run/log-paths.ts';
 import { logsOf } from '../../run/step-context.ts';
 import { normaliseArtifactPath } from '../../values/artifact-path.ts';
@@ -49,10 +50,14 @@ export class Streams {
     this.sink(name).write(Buffer.from(chunk));
   }
 
-  async launch(launch: Launch, options: { timeoutMs?: number; hasFallback?: boolean }): Promise<LaunchResult> {
+  async launch(
+    launch: Launch,
+    { reader, ...options }: { timeoutMs?: number; hasFallback?: boolean; reader?: ReaderName },
+  ): Promise<LaunchResult> {
     for (const sink of Object.values(this.sinks)) sink.end();
     const outputFile = { path: this.outputFile, limit: this.work.state.workflow.maxOutputSize };
-    this.lastLaunch = await this.work.launch(launch, { ...this.plans, ...options, outputFile });
+    const events = reader && { reader, activityLog: this.logs.activity };
+    this.lastLaunch = await this.work.launch(launch, { ...this.plans, ...options, outputFile, events });
     return this.lastLaunch;
   }
 

@@ -10,7 +10,7 @@ import { Failure } from '../../values/failure.ts';
 import type { Driver } from '../drive/driver.ts';
 import type { OwnedRun } from '../drive/owned-run.ts';
 
-export type Delivery = Pick<Order, 'stdout' | 'stderr' | 'outputFile' | 'timeoutMs' | 'hasFallback'>;
+export type Delivery = Pick<Order, 'stdout' | 'stderr' | 'outputFile' | 'timeoutMs' | 'hasFallback' | 'events'>;
 
 interface LaunchName {
   /** Unique in the operation, and the same for whichever engine comes to this launch. */
@@ -28,7 +28,8 @@ const prepared = new WeakSet<OwnedRun>();
 export class Work {
   /** The keepers of earlier engines that had this operation open. */
   private readonly earlierKeepers: readonly string[];
-  private launches = 0;
+  /** How many it has made or adopted so far. */
+  launches = 0;
 
   constructor(
     readonly run: OwnedRun,
@@ -54,9 +55,9 @@ export class Work {
     return this.earlierKeepers.length > 0;
   }
 
-  /** Whether an earlier engine got as far as starting a process for it. */
-  async hasLaunched(): Promise<boolean> {
-    return (await this.run.spools.launcherOf(this.keyOf('1'), this.earlierKeepers)) !== undefined;
+  /** Whether an earlier engine got as far as making this launch of it. */
+  async hasLaunched(launch = 1): Promise<boolean> {
+    return (await this.run.spools.launcherOf(this.keyOf(String(launch)), this.earlierKeepers)) !== undefined;
   }
 
   /** Throws unless something new may be started, and makes the directories that every step is promised. */

@@ -64,11 +64,13 @@ export class KeptLaunch {
     enterDirectory(order.cwd);
     createFiles(order);
 
-    const stdout = openStream(order.stdout, this.secrets, this.keeper.pipes);
+    const stdout = openStream(order.stdout, this.secrets, this.keeper.pipes, order.events);
     let stderr = stdout;
     let exit: Exit = { ending: 'exited', exitCode: 0 };
     try {
-      if (!canShare(order.stdout, order.stderr)) stderr = openStream(order.stderr, this.secrets, this.keeper.pipes);
+      if (order.events || !canShare(order.stdout, order.stderr)) {
+        stderr = openStream(order.stderr, this.secrets, this.keeper.pipes);
+      }
       for (const command of order.commands) {
         exit = await this.runCommand(command, stdout, stderr);
         if (exit.error || this.cut) break;
@@ -81,11 +83,14 @@ export class KeptLaunch {
       await this.cut.gone;
     }
 
-    const takesBackCopies = order.hasFallback && exit.error !== undefined;
     const [out, err = out] = await Promise.all([
-      stdout.finish({ takesBackCopies }),
+      stdout.finish({ hasFallback: order.hasFallback, hasFailed: exit.error !== undefined }),
       stderr === stdout ? undefined : stderr.finish(),
     ]);
+    const { agent } = out;
+    if (agent?.failure && exit.ending === 'exited') {
+      exit = { ...exit, exitCode: exit.exitCode || 1, error: `${exit.error ?? 'the agent failed'}: ${agent.failure}` };
+    }
     const written = exit.error ? {} : readOutputFile(order);
     const storageError = exit.error ? undefined : (out.error ?? err.error);
     return {
@@ -97,6 +102,7 @@ export class KeptLaunch {
       stderr: err.captured,
       outputFile: written.outputFile,
       overflowed: out.overflowed || err.overflowed || written.overflowed,
+      agent,
     };
   }
 

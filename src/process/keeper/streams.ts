@@ -1,6 +1,9 @@
 import { closeSync } from 'node:fs';
 import type { Variables } from '../../values/scope.ts';
 import { OutputSink, type StreamOutcome, type StreamPlan } from '../output-sink.ts';
+import type { EventPlan } from '../protocol.ts';
+import type { AgentReport } from '../readers/reader.ts';
+import { AgentOutput } from './agent-output.ts';
 import type { Pipes } from './pipes.ts';
 
 /** How long a stream may stay open after its command has exited before the rest counts as background output. */
@@ -8,18 +11,23 @@ const LINGER_MS = 100;
 
 export interface Stream {
   readonly writeFd: number | 'ignore';
-  finish(options?: { takesBackCopies?: boolean }): Promise<StreamOutcome>;
+  /** With `hasFallback`, a launch that has failed, or whose agent says so, leaves nothing in the copies. */
+  finish(ending?: { hasFallback?: boolean; hasFailed: boolean }): Promise<Finished>;
 }
 
-export function openStream(plan: StreamPlan, secrets: Variables, pipes: Pipes): Stream {
+type Finished = StreamOutcome & { readonly agent?: AgentReport };
+
+export function openStream(plan: StreamPlan, secrets: Variables, pipes: Pipes, events?: EventPlan): Stream {
   if (!plan.log && plan.captureLimit === undefined) {
     return { writeFd: 'ignore', finish: async () => ({ tail: '', overflowed: false }) };
   }
   const sink = new OutputSink(plan, secrets);
+  const agentOutput = events && new AgentOutput(events, sink, secrets);
   const { reader, writeFd } = pipes.open();
-  reader.on('data', (chunk: Buffer) => sink.write(chunk));
+  reader.on('data', (chunk: Buffer) => (agentOutput ?? sink).write(chunk));
   const ended = new Promise<void>((resolve) => {
     const end = (): void => {
+      agentOutput?.end();
       sink.end();
       resolve();
     };
@@ -27,7 +35,7 @@ export function openStream(plan: StreamPlan, secrets: Variables, pipes: Pipes): 
   });
   return {
     writeFd,
-    async finish(options): Promise<StreamOutcome> {
+    async finish(ending): Promise<Finished> {
       closeSync(writeFd);
       await new Promise<void>((resolve) => {
         // The immediate follows a round of reads, so what is in the pipe is never left behind, however busy we were.
@@ -37,9 +45,11 @@ export function openStream(plan: StreamPlan, secrets: Variables, pipes: Pipes): 
           resolve();
         });
       });
-      const outcome = sink.finish(options);
+      const agent = agentOutput?.end();
+      const hasFailed = ending?.hasFailed || agent?.failure !== undefined;
+      const outcome = sink.finish({ takesBackCopies: ending?.hasFallback && hasFailed });
       void ended.then(() => sink.close());
-      return outcome;
+      return { ...outcome, agent };
     },
   };
 }

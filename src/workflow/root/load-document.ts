@@ -12,6 +12,7 @@ import { loadRootShell } from '../steps/run-body.ts';
 import type { Workflow } from '../workflow.ts';
 import { agentSteps, loadGoals } from './agent.ts';
 import { loadArtifacts } from './artifacts.ts';
+import { loadBudget } from './budget.ts';
 import { loadConsts } from './consts.ts';
 import { loadHandlers } from './handlers.ts';
 import { loadLabels } from './labels.ts';
@@ -78,6 +79,7 @@ export function loadDocument(
     handlers: Object.fromEntries(Array.from(handlers, ([slot, { step }]) => [slot, step])),
     baseHandlers: [...handlers.keys()].filter((slot) => !own.at('handler_on').get(slot)),
     artifacts: loadArtifacts([...graph.steps, ...handlers.values()], loading),
+    budget: loadBudget([...graph.steps, ...handlers.values()], values.sections, loading),
     goals: isAgent ? loadGoals(root, field) : [],
   };
   return { ...document, workflow, loading, graph, handlers: [...handlers.values()] };

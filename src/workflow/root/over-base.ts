@@ -51,6 +51,7 @@ function merge(key: string, inherited: Field, own: Field): Field {
         ? byKey(inherited, own)
         : own;
     case 'handler_on':
+    case 'budget':
     case 'artifacts':
     case 'error_mail':
     case 'info_mail':

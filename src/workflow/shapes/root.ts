@@ -117,6 +117,15 @@ const rootKeys: Keys = {
   ),
   retry_policy: runRetryShape,
   timeout_sec: count('The time allowed for the whole run, in seconds. 0 is no limit.'),
+  budget: map('The most that models and coding agents may spend in one run, its children included.', {
+    tokens: count('Input and output tokens, cached ones included.', { minimum: 1 }),
+    usd: {
+      kinds: ['number'],
+      about: 'US dollars, as the coding agent reports them.',
+      minimum: 0.000001,
+      outOfRange: 'usd must be above 0',
+    },
+  }),
   delay_sec: count('The pause after each step starts, in seconds.'),
   max_active_steps: { kinds: ['integer'], about: 'How many steps run at once. 0 is no limit.' },
   max_clean_up_time_sec: count('The seconds that a stopped step has to end. The default is 5.'),

@@ -117,6 +117,9 @@ export const stepKeys: Keys = {
   },
   working_dir: text("The step's directory."),
   stdin: text('A file to feed to the command.'),
+  session: text('With `resume`, a coding agent continues its own conversation after a push-back.', {
+    choices: ['fresh', 'resume'],
+  }),
   ...outputKeys,
   log_output: logOutputShape,
   ...policyKeys,

@@ -52,6 +52,9 @@ export function loadStep(
   if (isBodySound && body.kind !== 'run' && body.kind !== 'exec') {
     field.get('stdin')?.error('stdin is not supported here: only run and action: exec read it');
   }
+  if (isBodySound && !(body.kind === 'action' && body.action === 'harness.run')) {
+    field.get('session')?.error('session is not supported here: only harness.run has a conversation to continue');
+  }
   checkChildKeys(field, call.kind === 'action' ? call.action : undefined);
   const approval = field.get('approval');
   const workerSelector = field.get('worker_selector');
@@ -72,6 +75,7 @@ export function loadStep(
     retry: loadRetry(field.get('retry_policy')),
     repeat: loadRepeat(field.get('repeat_policy')),
     timeoutSec: field.number('timeout_sec') ?? 0,
+    resumesSession: field.string('session') === 'resume' || undefined,
     signalOnStop: field.trimmed('signal_on_stop'),
     approval: approval && loadApproval(approval, name, loading),
     mailOnError: field.flag('mail_on_error'),

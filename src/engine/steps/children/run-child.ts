@@ -19,6 +19,7 @@ import { derivedId } from '../../ids.ts';
 import { Journal } from '../../journal/journal.ts';
 import { newRun } from '../../requests/new-run.ts';
 import type { StepAttempt } from '../body.ts';
+import { reportToCaller } from './report-spend.ts';
 
 const MAX_DEPTH = 64;
 const MAX_RECURSIVE_CALLS = 1000;
@@ -58,7 +59,7 @@ export function findCallable({ work: { run } }: StepAttempt, name: string): Loca
 export async function runChild(attempt: StepAttempt, call: ChildCall): Promise<ChildOutcome> {
   const { work, signal } = attempt;
   const { engine } = work.run;
-  const caller: Caller = { run: work.run, ...pushBackOf(work.state, work.node, work.run.caller) };
+  const caller: Caller = { run: work.run, work, ...pushBackOf(work.state, work.node, work.run.caller) };
   for (;;) {
     try {
       const child = await linkChild(attempt, call);
@@ -76,6 +77,7 @@ export async function runChild(attempt: StepAttempt, call: ChildCall): Promise<C
       }
       for (const node of child.state.steps.nodes.values())
         for (const dir of node.agentDirs ?? []) attempt.agentDirs.add(dir);
+      await reportToCaller(child.state, work);
       return outcomeOf(child, work.run);
     } catch (error) {
       // A person decided something in the child meanwhile.

@@ -1,0 +1,66 @@
+import type { LogEntry, Observer } from '../../engine/engine.ts';
+import { LogCursor } from '../../engine/logs/log-cursor.ts';
+import type { RunEvent } from '../../run/events.ts';
+import type { RunState } from '../../run/state.ts';
+import { logsOf } from '../../run/step-context.ts';
+
+const POLL_MS = 100;
+const MOST_UNREAD_BYTES = 64 * 1024;
+
+interface Watched {
+  readonly step: string;
+  readonly run: string;
+  readonly cursor: LogCursor;
+}
+
+/** Adds what coding agents are doing, from their activity logs, to what another observer shows. */
+export class LiveActivity implements Observer {
+  /** By run, then by the log's path. */
+  private readonly working = new Map<string, Map<string, Watched>>();
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly inner: Observer,
+    private readonly show: (entry: LogEntry) => void,
+  ) {}
+
+  log(entry: LogEntry): void {
+    // An agent's last words come before the news of its end.
+    this.showNews();
+    this.inner.log?.(entry);
+  }
+
+  progress(state: RunState, events: readonly RunEvent[]): void {
+    this.inner.progress?.(state, events);
+    this.showNews();
+    const { key, name, id } = state.origin;
+    const known = this.working.get(key);
+    const watched = new Map<string, Watched>();
+    // A step that pauses will append to the same log.
+    for (const node of [...[...state.operations.values()].map((operation) => operation.node), ...state.paused]) {
+      const isAgent = node?.step.body.kind === 'action' && node.step.body.action === 'harness.run';
+      const path = isAgent && logsOf(state, node)?.activity;
+      if (path)
+        watched.set(path, known?.get(path) ?? { step: node.id, run: `${name}:${id}`, cursor: new LogCursor(path) });
+    }
+    if (watched.size === 0) this.working.delete(key);
+    else this.working.set(key, watched);
+    if (watched.size > 0) this.timer ??= setInterval(() => this.showNews(), POLL_MS).unref();
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+  }
+
+  private showNews(): void {
+    for (const watched of this.working.values()) {
+      for (const { step, run, cursor } of watched.values()) {
+        const isFlood = cursor.unreadBytes() > MOST_UNREAD_BYTES;
+        if (isFlood) cursor.skipToEnd();
+        for (const line of isFlood ? ['(too much to show; `reprise logs` has all of it)'] : cursor.readLines()) {
+          this.show({ at: Date.now(), level: 'info', run, message: `${step} > ${line}` });
+        }
+      }
+    }
+  }
+}

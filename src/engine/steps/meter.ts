@@ -1,0 +1,93 @@
+import { BudgetReached, type Meter } from '../../actions/meter.ts';
+import type { ModelMeter } from '../../models/request.ts';
+import type { AgentReport } from '../../process/readers/reader.ts';
+import { describeReached, reachedLimit, usdLeft } from '../../run/budget.ts';
+import type { EventOf } from '../../run/events.ts';
+import { withEnclosing } from '../../run/node.ts';
+import { reportedSince, spendOf } from '../../run/spend.ts';
+import { Failure } from '../../values/failure.ts';
+import type { Spender } from '../../workflow/action-spec.ts';
+import { unpricedProblem } from '../../workflow/root/budget.ts';
+import { reportToCaller } from './children/report-spend.ts';
+import type { Work } from './work.ts';
+
+type Entry = Omit<EventOf<'usage.recorded'>, 'type' | 'operation' | 'at'>;
+
+export class WorkMeter implements Meter {
+  private recorded: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly work: Work) {}
+
+  readonly models: ModelMeter = {
+    admit: async (source): Promise<void> => {
+      this.refuseUnpriced({ name: source, reports: 'tokens' });
+      await this.check();
+    },
+    // Not waited for, so that it shares a commit with whatever the reply leads to.
+    record: (source, used): void => void this.record({ source, spend: spendOf(used) }),
+  };
+
+  async admitAgent(agent: Spender): Promise<number | undefined> {
+    this.refuseUnpriced(agent);
+    // A launch from before a crash was admitted then, and has to be adopted whatever has been spent since.
+    if (await this.work.hasLaunched(this.work.launches + 1)) return undefined;
+    await this.check();
+    return this.usdLeft();
+  }
+
+  async recordAgent(source: string, report: AgentReport | undefined): Promise<void> {
+    const { launches: launch, state, operation } = this.work;
+    if (launch <= (state.operations.get(operation.number)?.meteredLaunches ?? 0)) return;
+    const { conversation, used, runningTotal, denials = [] } = report ?? {};
+    const earlier = state.ledger.runningTotals.get(conversation ?? '');
+    const spend = spendOf(used ?? (runningTotal ? reportedSince(runningTotal, earlier) : {}));
+    await this.record({ source, launch, spend, conversation, runningTotal, ...(denials.length > 0 && { denials }) });
+  }
+
+  async check(): Promise<void> {
+    const chain = this.chain();
+    if (!chain.some(({ state }) => state.budget)) return;
+    await this.recorded;
+    await this.reportUpwards();
+    // The outermost, because raising an inner one alone would not help.
+    const index = chain.findLastIndex(({ state }) => reachedLimit(state));
+    const owner = chain[index];
+    const limit = owner && reachedLimit(owner.state);
+    if (!limit) return;
+    const error = describeReached(owner.state, limit, owner.node.id);
+    await Promise.all(
+      chain.slice(0, index + 1).map(({ state, node, driver }) => {
+        // A handler only fails: the run's own work is over, or waits for a person whose answer must not be lost.
+        if (state.halt || withEnclosing(node).at(-1)?.graph === state.handlers) return undefined;
+        return driver.record([{ type: 'run.over-budget', node: node.id, error }]);
+      }),
+    );
+    throw new BudgetReached(error);
+  }
+
+  private record(entry: Entry): Promise<unknown> {
+    const { driver, operation } = this.work;
+    const fact = { type: 'usage.recorded', operation: operation.number, ...entry } as const;
+    this.recorded = driver.record([fact]).then(() => this.reportUpwards());
+    return this.recorded;
+  }
+
+  private async reportUpwards(): Promise<void> {
+    for (const { run, state } of this.chain()) if (run.caller?.work) await reportToCaller(state, run.caller.work);
+  }
+
+  private refuseUnpriced(spender: Spender): void {
+    if (spender.reports !== 'cost' && this.usdLeft() !== undefined) throw new Failure(unpricedProblem(spender));
+  }
+
+  private usdLeft(): number | undefined {
+    return usdLeft(this.chain().map(({ state }) => state));
+  }
+
+  /** This operation, then the one that called its run, and so on up to the root. */
+  private chain(): Work[] {
+    const chain: Work[] = [];
+    for (let work: Work | undefined = this.work; work; work = work.run.caller?.work) chain.push(work);
+    return chain;
+  }
+}

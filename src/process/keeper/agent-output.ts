@@ -1,0 +1,33 @@
+import type { Variables } from '../../values/scope.ts';
+import { maskText } from '../../values/secrets.ts';
+import { OutputSink } from '../output-sink.ts';
+import type { EventPlan } from '../protocol.ts';
+import { EventStream } from '../readers/event-stream.ts';
+import type { AgentReport } from '../readers/reader.ts';
+
+/** Stands between a coding agent's stdout and the step's. */
+export class AgentOutput {
+  private readonly events: EventStream;
+  private activity?: OutputSink;
+
+  constructor({ reader, activityLog }: EventPlan, stdout: OutputSink, secrets: Variables) {
+    this.activity = new OutputSink({ log: activityLog, copies: [] }, secrets);
+    this.events = new EventStream(reader, {
+      stdout: (bytes): void => stdout.write(bytes),
+      activity: (line): void => this.activity?.write(Buffer.from(line)),
+      mask: (text): string => maskText(text, secrets),
+    });
+  }
+
+  write(chunk: Buffer): void {
+    this.events.write(chunk);
+  }
+
+  end(): AgentReport | undefined {
+    const report = this.events.end();
+    this.activity?.end();
+    this.activity?.close();
+    this.activity = undefined;
+    return report;
+  }
+}

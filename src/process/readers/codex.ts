@@ -1,0 +1,58 @@
+import type { Reported } from '../../run/spend.ts';
+import { isObject, type JsonObject } from '../../values/json.ts';
+import { countIn, type Listener, listIn, objectIn, type Reader, textIn, UNFINISHED } from './reader.ts';
+
+/** Reads `codex exec --json`. It reports no cost, and tokens only at the end of a turn that completes. */
+export function codexReader({ activity, denied }: Listener): Reader {
+  let conversation: string | undefined;
+  let runningTotal: Reported | undefined;
+  let message: string | undefined;
+  let failure: string | undefined = UNFINISHED;
+
+  function readCompleted(item: JsonObject): void {
+    if (item.type === 'agent_message') {
+      message = textIn(item.text);
+      activity('says', message);
+    } else if (item.type === 'error') {
+      activity('note', textIn(item.message));
+    } else if (isRefused(item)) {
+      denied(describeCall(item));
+    } else if (item.status === 'failed') {
+      activity('error', `${describeCall(item)} failed`);
+    }
+  }
+
+  return {
+    recognises: ({ type }): boolean => /^(thread|turn|item)\.(started|updated|completed|failed)$/.test(textIn(type)),
+
+    read({ type, thread_id: thread, item, usage, error, message: notice }): void {
+      if (type === 'thread.started') conversation = textIn(thread);
+      if (type === 'item.started') activity('tool', describeCall(objectIn(item)));
+      if (type === 'item.completed') readCompleted(objectIn(item));
+      if (type === 'error') activity('error', textIn(notice));
+      if (type === 'turn.failed') failure = textIn(objectIn(error).message) || 'the turn failed';
+      if (type !== 'turn.completed') return;
+      failure = undefined;
+      if (!isObject(usage)) return;
+      const [input, output] = [countIn(usage.input_tokens), countIn(usage.output_tokens)];
+      runningTotal = { tokens: { input, output, cached: countIn(usage.cached_input_tokens) } };
+    },
+
+    conclude(): ReturnType<Reader['conclude']> {
+      const reply = failure || message === undefined ? undefined : `${message}\n`;
+      return { conversation, runningTotal, reply, failure };
+    },
+  };
+}
+
+/** `codex exec` turns down each request for approval, and then reports a command with no exit code or a failed edit. */
+function isRefused({ type, status, exit_code: exitCode }: JsonObject): boolean {
+  if (status !== 'failed') return status === 'declined';
+  return type === 'file_change' || (type === 'command_execution' && exitCode === null);
+}
+
+function describeCall(item: JsonObject): string {
+  if (item.type === 'command_execution') return textIn(item.command);
+  const subjects = [...listIn(item.changes).map((change) => objectIn(change).path), item.server, item.tool, item.query];
+  return [item.type === 'file_change' ? 'edit' : item.type, ...subjects].map(textIn).filter(Boolean).join(' ');
+}

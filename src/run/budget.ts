@@ -1,0 +1,68 @@
+import { Refusal } from '../values/failure.ts';
+import type { Budget } from '../workflow/workflow.ts';
+import { roundUsd, tokensOf } from './spend.ts';
+import { describeBudget, describeSpend } from './spend-text.ts';
+import type { RunState } from './state.ts';
+
+type Funds = Pick<RunState, 'budget' | 'ledger'>;
+
+const NAMED_SPENDERS = 3;
+
+/** The limit that leaves nothing for another call, if there is one. */
+export function reachedLimit({ budget, ledger: { total } }: Funds): keyof Budget | undefined {
+  if (!budget || !total) return undefined;
+  if (tokensOf(total) >= (budget.tokens ?? Number.POSITIVE_INFINITY)) return 'tokens';
+  return total.usd >= (budget.usd ?? Number.POSITIVE_INFINITY) ? 'usd' : undefined;
+}
+
+/** What the tightest of these runs has left. Nothing when none has a limit in dollars. */
+export function usdLeft(runs: readonly Funds[]): number | undefined {
+  const left = runs.flatMap(({ budget, ledger }) =>
+    budget?.usd === undefined ? [] : roundUsd(budget.usd - (ledger.total?.usd ?? 0)),
+  );
+  return left.length > 0 ? Math.min(...left) : undefined;
+}
+
+/** What was spent, where, and how to go on. `step` is the run's own step that wanted more. */
+export function describeReached(state: RunState, limit: keyof Budget, step: string): string {
+  const { budget, ledger, origin } = state;
+  const amount = describeBudget({ [limit]: budget?.[limit] });
+  const spenders = [...state.steps.nodes.values(), ...state.handlers.nodes.values()]
+    .flatMap(({ id, spend }) => (spend ? { id, spend, size: limit === 'usd' ? spend.usd : tokensOf(spend) } : []))
+    .sort((a, b) => b.size - a.size);
+  const shares = spenders.slice(0, NAMED_SPENDERS).map(({ id, spend }) => `"${id}": ${describeSpend(spend)}`);
+  if (spenders.length > NAMED_SPENDERS) shares.push(`and ${spenders.length - NAMED_SPENDERS} more`);
+  return (
+    `budget reached at step "${step}": run ${origin.name}:${origin.id} may spend ${amount} and has spent ` +
+    `${ledger.total ? describeSpend(ledger.total) : 'nothing'} (${shares.join('; ')}). ` +
+    `To carry on, retry that run with --budget ${limit}=N`
+  );
+}
+
+/** Reads what `--budget` was given: `tokens=N`, `usd=N`, or both with a comma between. */
+export function parseBudget(texts: readonly string[]): Budget {
+  const budget: { tokens?: number; usd?: number } = {};
+  for (const text of texts.flatMap((each) => each.split(','))) {
+    const [, tokens, usd] = /^(?:tokens=(\d+)|usd=(\d*\.?\d+))$/.exec(text.trim()) ?? [];
+    if (tokens) budget.tokens = Number(tokens);
+    else if (usd) budget.usd = Number(usd);
+    else throw new Refusal('invalid', `invalid budget "${text}"; write tokens=2000000 or usd=7.50`);
+  }
+  return budget;
+}
+
+/** Throws unless a retry may put these limits in the place of the run's. */
+export function checkNewBudget({ budget, ledger, origin }: RunState, raised: Budget): void {
+  const run = `run ${origin.name}:${origin.id}`;
+  for (const limit of ['tokens', 'usd'] as const) {
+    if (raised[limit] === undefined) continue;
+    if (budget?.[limit] === undefined) throw new Refusal('invalid', `${run} has no ${limit} budget to raise`);
+    if (!(raised[limit] > 0) || reachedLimit({ budget: { [limit]: raised[limit] }, ledger })) {
+      const spent = ledger.total ? describeSpend(ledger.total) : 'nothing';
+      throw new Refusal(
+        'invalid',
+        `a budget is for the whole run: ${limit} must exceed what ${run} has spent (${spent})`,
+      );
+    }
+  }
+}

@@ -1,0 +1,32 @@
+import type { Budget } from '../workflow/workflow.ts';
+import { type Spend, tokensOf } from './spend.ts';
+
+/** `12,400 tokens, $0.31` */
+export function describeSpend(spend: Spend): string {
+  return `${describeTokens(spend)}, ${describeCost(spend)}`;
+}
+
+export function describeTokens(spend: Spend): string {
+  const tokens = tokensOf(spend);
+  if (spend.uncounted === 0) return `${countText(tokens)} tokens`;
+  return tokens === 0 ? 'tokens unknown' : `at least ${countText(tokens)} tokens`;
+}
+
+export function describeCost({ usd, unpriced }: Spend): string {
+  if (unpriced === 0) return usdText(usd);
+  return usd === 0 ? 'cost unknown' : `${usdText(usd)} + unknown`;
+}
+
+export function describeBudget({ tokens, usd }: Budget): string {
+  return [tokens && `${countText(tokens)} tokens`, usd && usdText(usd)].filter(Boolean).join(', ');
+}
+
+export function countText(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** In cents, but a smaller sum keeps two figures so that it does not read as free. */
+export function usdText(usd: number): string {
+  if (usd === 0 || usd >= 0.1) return `$${usd.toFixed(2)}`;
+  return `$${usd.toFixed(1 - Math.floor(Math.log10(usd))).replace(/(?<=\.\d{2,})0+$/, '')}`;
+}
