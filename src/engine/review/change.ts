@@ -36,6 +36,11 @@ export interface FileRef {
   readonly path: string;
 }
 
+export interface Placement {
+  readonly file: FileRef;
+  readonly place: Place;
+}
+
 export interface ReviewFile extends FileRef {
   /** What a line comment calls it. */
   readonly cited: string;
@@ -70,6 +75,10 @@ export interface Change extends Span {
 /** Above this size a file is not read as lines. */
 export const MAX_TEXT_BYTES = 8 * 1024 * 1024;
 export const TOO_LARGE = 'Too large to show line by line (over 8 MiB).';
+
+export function keyOf({ origin, source, path }: FileRef): string {
+  return JSON.stringify([origin, source, path]);
+}
 
 export function countLines(hunks: readonly Hunk[]): Pick<ReviewFile, 'added' | 'removed'> {
   const lines = hunks.flatMap((hunk) => hunk.lines);

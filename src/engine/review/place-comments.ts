@@ -1,15 +1,10 @@
-import type { FileRef, Place } from './change.ts';
+import type { FileRef, Placement } from './change.ts';
 import { isPatch } from './file-kinds.ts';
 import { followLines, hasQuote, type Lines } from './follow-lines.ts';
 import type { LineComment } from './line-comments.ts';
 import { roundOf, type Subject } from './read-reviews.ts';
 import { citedPath } from './tree-files.ts';
 import type { Versions } from './versions.ts';
-
-export interface Placement {
-  readonly file: FileRef;
-  readonly place: Place;
-}
 
 /** Where a comment on round `made` belongs in round `shown`: in a checkout, a patch of it, or a listed file. */
 export async function placeComment(

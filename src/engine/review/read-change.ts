@@ -1,10 +1,10 @@
 import { Failure, Refusal } from '../../values/failure.ts';
 import { artifactAt, artifactFile } from './artifact-files.ts';
-import type { Change, FileRef, Hunk, ReviewFile, Span } from './change.ts';
+import { type Change, type FileRef, type Hunk, keyOf, type Placement, type ReviewFile, type Span } from './change.ts';
 import { isPatch } from './file-kinds.ts';
 import type { LineComment } from './line-comments.ts';
 import { patchFiles } from './patch-files.ts';
-import { type Placement, placeComment } from './place-comments.ts';
+import { placeComment } from './place-comments.ts';
 import { decisionOf, roundOf, type Subject } from './read-reviews.ts';
 import { treeFiles, unchangedFile } from './tree-files.ts';
 import { Versions } from './versions.ts';
@@ -79,7 +79,6 @@ async function orProblem(problems: string[], what: string, read: () => Promise<R
 }
 
 async function withComments(subject: Subject, span: Span, changed: readonly ReviewFile[]): Promise<ReviewFile[]> {
-  const keyOf = ({ origin, source, path }: FileRef): string => JSON.stringify([origin, source, path]);
   const files = new Map(changed.map((file) => [keyOf(file), file]));
   const reading = { subject, versions: new Versions(subject) };
   // The latest first: they bring in files that did not change, which is how a comment that was ignored gets seen.

@@ -1,3 +1,4 @@
+import { expiryTime } from '../../run/deadlines.ts';
 import type { Actor } from '../../run/events.ts';
 import type { Evidence } from '../../run/evidence.ts';
 import { openRound, type Round, type StepNode } from '../../run/node.ts';
@@ -55,13 +56,16 @@ export async function reviewOf(engine: Engine, subject: Subject, reader?: Actor)
   const { state, node } = subject;
   const { name, id, parent } = state.origin;
   const isQuestion = state.workflow.type === 'agent' && node.id === 'ask_user';
-  const isReader = (actor?: Actor): boolean => actor !== undefined && actor.id === reader?.id;
+  const expiresAt = openRound(node) && expiryTime(node);
+  // One person has one name in the terminal and in the browser, but not one id.
+  const isReader = (actor?: Actor): boolean => actor !== undefined && actor.name === reader?.name;
   return {
     kind: node.step.body.kind !== 'task' ? 'approval' : isQuestion ? 'question' : 'task',
     step: stepOf(node),
     title: node.id,
     child: parent && { name, id },
     state: stateOf(subject),
+    expiresAt: expiresAt === undefined ? undefined : new Date(expiresAt).toISOString(),
     ...formsOf(node.step),
     rounds: node.rounds.map((round) => describeRound(node, round)),
     lastReviewed: node.rounds.slice(0, -1).findLast((round) => isReader(round.decision?.actor))?.number,

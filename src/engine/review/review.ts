@@ -12,6 +12,8 @@ export interface Review {
   readonly child?: { readonly name: string; readonly id: string };
   /** `reworking`: it was sent back, and has not opened again. `closed`: it can no longer be decided. */
   readonly state: 'open' | 'reworking' | 'closed';
+  /** When an open task fails if nobody has decided. */
+  readonly expiresAt?: string;
   readonly form?: Form;
   readonly pushBack?: PushBackRule;
   /** Oldest first. */

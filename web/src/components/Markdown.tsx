@@ -93,7 +93,7 @@ function wrapBlocks(parent: Root | Element): void {
     ...wrapped(inline),
     ...children.flatMap((child) => {
       if (isIn(CONTAINERS, child)) wrapBlocks(child);
-      return isIn(LEAVES, child) ? wrapped([child]) : child;
+      return isIn(LEAVES, child) || String(child.type) === 'raw' ? wrapped([child]) : child;
     }),
   ];
 }

@@ -1,0 +1,87 @@
+import { Ban, Check, CornerUpLeft } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { keyOf, type ReviewFile } from '../../../src/engine/review/change.ts';
+import { citationOf } from '../../../src/engine/review/line-comments.ts';
+import type { Review, ReviewDecision, ReviewRound } from '../../../src/engine/review/review.ts';
+import { Ago } from '../components/Time.tsx';
+import { counted } from '../format/numbers.ts';
+import { earlierId } from './commenting.ts';
+import { type Jump, useReviewing } from './context.ts';
+
+interface HistoryProps {
+  readonly review: Review;
+  readonly files: readonly ReviewFile[];
+  readonly onJump: (jump: Jump) => void;
+}
+
+/** What was decided in each round up to the one that is shown, the latest first and open. */
+export function History(props: HistoryProps): ReactNode {
+  const { span } = useReviewing();
+  const rounds = props.review.rounds.slice(0, span.to).reverse();
+  const decided = rounds.flatMap((round) => (round.decision ? { round, decision: round.decision } : []));
+  if (decided.length === 0) return null;
+  return (
+    <section className="history" aria-label="Earlier feedback">
+      {decided.map((each, index) => (
+        <Decided key={each.round.number} {...props} {...each} isOpen={index === 0} />
+      ))}
+    </section>
+  );
+}
+
+function Decided(props: HistoryProps & { round: ReviewRound; decision: ReviewDecision; isOpen: boolean }): ReactNode {
+  const { review, files, onJump, round, decision, isOpen } = props;
+  const { kind, by, at, input, comments } = decision;
+  const accepted = { task: 'completed', approval: 'approved', question: 'answered' }[review.kind];
+  const verb = { completed: accepted, 'pushed-back': 'requested changes in', rejected: 'rejected' }[kind];
+  const Icon = { completed: Check, 'pushed-back': CornerUpLeft, rejected: Ban }[kind];
+  const form = kind === 'pushed-back' ? review.pushBack?.form : review.form;
+  const said = Object.entries(input).filter(([, value]) => value !== '');
+  return (
+    <details open={isOpen}>
+      <summary>
+        <Icon data-kind={kind} />
+        <span className="verbatim">
+          <strong>{by}</strong> {verb} {review.kind === 'question' ? 'question' : 'round'} {round.number}{' '}
+          <span className="muted">
+            <Ago at={at} />
+            {comments.length > 0 && ` · ${counted(comments.length, 'line comment')}`}
+          </span>
+        </span>
+      </summary>
+      {review.kind === 'question' && <p className="muted verbatim">{round.prompt}</p>}
+      {said.map(([name, value]) => (
+        <p key={name} className="verbatim">
+          {(said.length > 1 || (name !== review.pushBack?.textField && review.kind !== 'question')) && (
+            <span className="muted">{form?.properties[name]?.title ?? name}: </span>
+          )}
+          {typeof value === 'string' ? value : JSON.stringify(value)}
+        </p>
+      ))}
+      {comments.length > 0 && (
+        <ul className="plain-list cited">
+          {comments.map((comment, index) => {
+            const thread = earlierId({ round: round.number, index });
+            const file = files.find((each) => each.comments.some((placed) => earlierId(placed) === thread));
+            return (
+              <li key={thread}>
+                {file ? (
+                  <button
+                    type="button"
+                    className="link-button mono"
+                    onClick={() => onJump({ file: keyOf(file), thread })}
+                  >
+                    {citationOf(comment)}
+                  </button>
+                ) : (
+                  <span className="mono muted">{citationOf(comment)}</span>
+                )}{' '}
+                <span className="verbatim">{comment.text}</span>
+              </li>
+            );
+          })}
+        </ul>
+      )}
+    </details>
+  );
+}

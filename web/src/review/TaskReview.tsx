@@ -1,0 +1,118 @@
+import { type ReactNode, useMemo, useState } from 'react';
+import { useSearchParams } from 'react-router';
+import type { Change, Span } from '../../../src/engine/review/change.ts';
+import type { Review } from '../../../src/engine/review/review.ts';
+import { childRunPath } from '../api/paths.ts';
+import { useCan, useSession } from '../api/session.ts';
+import { Loaded } from '../components/States.tsx';
+import { useRun } from '../run/context.ts';
+import { Brief } from './Brief.tsx';
+import { Compare } from './Compare.tsx';
+import { type Jump, type Reviewing, ReviewingContext, reviewRoute } from './context.ts';
+import { DecisionBar } from './decision/DecisionBar.tsx';
+import { DraftStore } from './drafts.ts';
+import { Files } from './files/Files.tsx';
+import { groupsOf } from './files/groups.ts';
+import { History } from './History.tsx';
+import { useRecorded } from './queries.ts';
+import { useCarriedComments } from './use-carried-comments.ts';
+import { useLayout } from './use-layout.ts';
+import { Warnings } from './Warnings.tsx';
+
+/** The round that is shown is the one that was open on arrival. Only the reader moves on to another. */
+function useSpan(review: Review): [Span, (span: Span) => void] {
+  const [query, setQuery] = useSearchParams();
+  const [arrival] = useState({ from: review.lastReviewed ?? 0, to: review.rounds.length });
+  const asked = (name: string, least: number, most: number): number | undefined => {
+    const value = Number(query.get(name) ?? Number.NaN);
+    return Number.isInteger(value) && value >= least && value <= most ? value : undefined;
+  };
+  const to = asked('to', 1, review.rounds.length) ?? arrival.to;
+  const from = asked('from', 0, to - 1) ?? Math.min(arrival.from, to - 1);
+  const show = (span: Span): void =>
+    setQuery({
+      step: review.step,
+      ...(review.child && { child: review.child.id }),
+      from: `${span.from}`,
+      to: `${span.to}`,
+    });
+  return [useMemo(() => ({ from, to }), [from, to]), show];
+}
+
+export function TaskReview({ review }: { review: Review }): ReactNode {
+  const { rootPath } = useRun();
+  const { name } = useSession();
+  const canDecide = useCan('run');
+  const [span, show] = useSpan(review);
+  const [layout, setLayout] = useLayout();
+  const [jumped, setJumped] = useState<{ span: Span; jump: Jump }>();
+  const onJump = useMemo(() => (jump: Jump) => setJumped({ span, jump }), [span]);
+
+  const { step, rounds } = review;
+  const runPath = review.child ? childRunPath(rootPath, review.child.id) : rootPath;
+  // A run that was deleted may leave its id to another, whose first round opens at another time.
+  const [drafts] = useState(
+    () => new DraftStore(`reprise.review ${JSON.stringify([name, runPath, step, rounds[0]?.openedAt])}`),
+  );
+  const isLatest = span.to === rounds.length;
+  const canComment = canDecide && isLatest && review.state === 'open' && review.pushBack?.textField !== undefined;
+  const reviewing = useMemo(
+    (): Reviewing => ({ runPath, step, span, drafts, canComment }),
+    [runPath, step, span, drafts, canComment],
+  );
+  useCarriedComments(reviewing);
+
+  const round = rounds[span.to - 1];
+  const change = useRecorded<Change>(reviewRoute(reviewing, 'change', { ...span }));
+  const groups = useMemo(
+    () => groupsOf(change.data?.files ?? [], round?.hasCode ?? false),
+    [change.data, round?.hasCode],
+  );
+  const files = useMemo(() => groups.flatMap((group) => (group.isRepeat ? [] : group.files)), [groups]);
+  if (!round) return null;
+  const hasEvidence = round.hasCode || groups.length > 0;
+
+  return (
+    <ReviewingContext value={reviewing}>
+      <Brief review={review} round={round}>
+        <History review={review} files={groups.flatMap((group) => group.files)} onJump={onJump} />
+      </Brief>
+      <Warnings
+        round={round}
+        limitsReached={isLatest ? review.limitsReached : []}
+        files={files}
+        problems={change.data?.problems ?? []}
+        onJump={onJump}
+      />
+      {hasEvidence && <Compare review={review} files={files} onSpan={show} layout={layout} onLayout={setLayout} />}
+      <Loaded query={change}>
+        {() => (
+          <>
+            {round.hasCode && !files.some(({ origin, change }) => origin === 'tree' && change !== 'unchanged') && (
+              <p className="muted">
+                The code is the same as {span.from > 0 ? `in round ${span.from}` : 'at the start of the work'}.
+              </p>
+            )}
+            {groups.length > 0 && (
+              <Files
+                key={`${span.from} ${span.to}`}
+                groups={groups}
+                layout={layout}
+                jump={jumped?.span === span ? jumped.jump : undefined}
+                onJump={onJump}
+              />
+            )}
+          </>
+        )}
+      </Loaded>
+      <DecisionBar
+        review={review}
+        round={round}
+        isReady={!change.isPending}
+        hasEvidence={hasEvidence}
+        onSpan={show}
+        onJump={onJump}
+      />
+    </ReviewingContext>
+  );
+}

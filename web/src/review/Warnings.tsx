@@ -1,0 +1,71 @@
+import type { ReactNode } from 'react';
+import { keyOf, type ReviewFile } from '../../../src/engine/review/change.ts';
+import type { Review, ReviewRound } from '../../../src/engine/review/review.ts';
+import { Notice } from '../components/States.tsx';
+import { counted } from '../format/numbers.ts';
+import type { Jump } from './context.ts';
+import { isTouchedTest } from './files/marks.tsx';
+
+const MOST_NAMED = 6;
+
+interface WarningsProps {
+  readonly round: ReviewRound;
+  readonly limitsReached: Review['limitsReached'];
+  readonly files: readonly ReviewFile[];
+  readonly problems: readonly string[];
+  readonly onJump: (jump: Jump) => void;
+}
+
+/** What a reviewer should know before they trust the evidence. */
+export function Warnings({ round, limitsReached, files, problems, onJump }: WarningsProps): ReactNode {
+  const named = (lead: (count: number) => string, chosen: readonly ReviewFile[]): ReactNode =>
+    chosen.length > 0 && (
+      <Notice tone="warning">
+        <strong>{lead(chosen.length)}:</strong>
+        {chosen.slice(0, MOST_NAMED).map((file) => (
+          <button
+            key={keyOf(file)}
+            type="button"
+            className="link-button mono"
+            onClick={() => onJump({ file: keyOf(file) })}
+          >
+            {file.path}
+          </button>
+        ))}
+        {chosen.length > MOST_NAMED && ` and ${chosen.length - MOST_NAMED} more`}
+      </Notice>
+    );
+  const tests = files.filter(isTouchedTest);
+  return (
+    <div className="warnings">
+      {limitsReached.map(({ step, attempts }) => (
+        <Notice key={step} tone="warning">
+          <strong>Limit reached, check not passed:</strong> <span className="mono">{step}</span> stopped after{' '}
+          {counted(attempts, 'attempt')}.
+        </Notice>
+      ))}
+      {round.noFilesChanged && (
+        <Notice tone="warning">
+          <strong>No files changed</strong> in the code between rounds {round.number - 1} and {round.number}.
+        </Notice>
+      )}
+      {named(
+        (count) => `${counted(count, 'test file')} deleted`,
+        tests.filter(({ change }) => change === 'deleted'),
+      )}
+      {named(
+        (count) => `${counted(count, 'test file')} changed`,
+        tests.filter(({ change }) => change !== 'deleted'),
+      )}
+      {named(
+        (count) => `${counted(count, 'listed file')} missing`,
+        files.filter(({ change }) => change === 'missing'),
+      )}
+      {[...round.problems, ...problems].map((problem) => (
+        <Notice key={problem} tone="warning">
+          <strong>Evidence is incomplete:</strong> {problem}
+        </Notice>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import { ArrowRight } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Span } from '../../../../src/engine/review/change.ts';
+import type { Review, ReviewRound } from '../../../../src/engine/review/review.ts';
+import { Button } from '../../components/Button.tsx';
+
+interface StandingProps {
+  readonly review: Review;
+  readonly round: ReviewRound;
+  readonly hasDraft: boolean;
+  /** The reader has just decided, and nothing else waits. */
+  readonly isDone: boolean;
+  readonly onSpan: (span: Span) => void;
+}
+
+/** Stands where the buttons would, and says why this round cannot be decided. */
+export function Standing({ review, round, hasDraft, isDone, onSpan }: StandingProps): ReactNode {
+  const latest = review.rounds.length;
+  const noun = review.kind === 'question' ? 'question' : 'round';
+  const moveOn = (): void => {
+    onSpan({ from: round.number, to: latest });
+    scrollTo(0, 0);
+  };
+  return (
+    <div className="row wrap standing" role="status">
+      <p className="grow verbatim">
+        <strong>{headline(review, round)}</strong> {hasDraft && 'What you wrote is kept.'}
+        {isDone && round.number === latest && 'Nothing else is waiting for review.'}
+      </p>
+      {round.number < latest ? (
+        <Button variant="primary" icon={ArrowRight} onClick={moveOn}>
+          Go to {noun} {latest}
+        </Button>
+      ) : (
+        <Link className="button" to="/">
+          Back to Cockpit
+        </Link>
+      )}
+    </div>
+  );
+}
+
+function headline({ kind, state, rounds, pushBack }: Review, { number, decision }: ReviewRound): string {
+  if (number < rounds.length) {
+    return kind === 'question'
+      ? 'The agent has asked another question.'
+      : `Round ${rounds.length} has replaced round ${number}.`;
+  }
+  if (state === 'open') return 'Your role lets you read this review, but not decide it.';
+  if (decision?.kind === 'rejected') return `${decision.by} rejected this.`;
+  if (decision?.kind === 'completed' && (state === 'closed' || kind === 'question')) {
+    return `${decision.by} ${{ task: 'completed', approval: 'approved', question: 'answered' }[kind]} this.`;
+  }
+  if (state === 'closed') return 'This no longer waits for a decision.';
+  if (decision?.kind !== 'pushed-back') return 'This work is being redone.';
+  return `${decision.by} sent this back to ${pushBack?.rewindTo}, and the work is being redone.`;
+}
