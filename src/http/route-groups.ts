@@ -1,3 +1,4 @@
+import { reviewRoutes } from './review/routes.ts';
 import type { Route } from './route.ts';
 import { accessRoutes } from './routes/access.ts';
 import { approvalRoutes } from './routes/approvals.ts';
@@ -25,4 +26,5 @@ export const routeGroups: Record<string, readonly Route[]> = {
   Artifacts: artifactRoutes,
   'Human tasks': humanTaskRoutes,
   Approvals: approvalRoutes,
+  Reviews: reviewRoutes,
 };

@@ -1,7 +1,7 @@
 import type { Hunk, ReviewFile } from './change.ts';
 
 const LOCK =
-  /(^|\/)(npm-shrinkwrap\.json|go\.(work\.)?sum|Package\.resolved|[^/]+[.-]lock(b|file|\.(json|ya?ml|hcl))?)$/;
+  /(^|\/)(npm-shrinkwrap\.json|go\.(work\.)?sum|Package\.resolved|[^/]+(\.lock(b|file)?|[.-]lock\.(json|ya?ml|hcl)))$/;
 const GENERATED = [
   /(^|\/)(node_modules|vendor|dist|generated|__generated__)\//,
   /\.(min\.(js|css)|(js|css)\.map|pb\.(go|cc|h)|(g|freezed)\.dart|(generated|gen)\.\w+|designer\.cs)$/i,

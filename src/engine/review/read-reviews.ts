@@ -7,7 +7,7 @@ import { isFinished } from '../../run/status.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
 import type { Engine } from '../engine.ts';
-import { findRun, type RunAddress, readRun } from '../requests/find-run.ts';
+import { readRun } from '../requests/find-run.ts';
 import { formsOf } from './forms.ts';
 import { limitsReached } from './limits.ts';
 import { parseComments } from './line-comments.ts';
@@ -20,8 +20,7 @@ export interface Subject {
 }
 
 /** Every task and gate of the run that has opened, and those of child runs that have an open one. Open ones first. */
-export async function listReviews(engine: Engine, run: RunAddress, reader?: Actor): Promise<Review[]> {
-  const row = await findRun(engine, run);
+export async function listReviews(engine: Engine, row: RunRow, reader?: Actor): Promise<Review[]> {
   const reviews: Review[] = [];
   for (const each of [row, ...(await waitingChildren(engine, row))]) {
     const state = await readRun(engine, each);
@@ -39,8 +38,7 @@ async function waitingChildren({ store }: Engine, row: RunRow): Promise<RunRow[]
 }
 
 /** `step` is as in `Review.step`. */
-export async function findSubject(engine: Engine, run: RunAddress, step: string): Promise<Subject> {
-  const state = await readRun(engine, await findRun(engine, run));
+export function findSubject(state: RunState, step: string): Subject {
   const node = [...state.nodes.values()].find((each) => each.rounds.length > 0 && stepOf(each) === step);
   if (!node) throw new Refusal('not-found', `step "${step}" has not been up for review`);
   return { state, node };

@@ -40,7 +40,7 @@ export function Warnings({ round, limitsReached, files, problems, onJump }: Warn
     <div className="warnings">
       {limitsReached.map(({ step, attempts }) => (
         <Notice key={step} tone="warning">
-          <strong>Limit reached, check not passed:</strong> <span className="mono">{step}</span> stopped after{' '}
+          <strong>Limit reached, check not passed:</strong> <code>{step}</code> stopped after{' '}
           {counted(attempts, 'attempt')}.
         </Notice>
       ))}

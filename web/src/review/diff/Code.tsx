@@ -13,7 +13,6 @@ export function revealed(text: string): ReactNode {
   return parts.map((part, index) => {
     if (index % 2 === 0) return part;
     const code = part.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
-    // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one text never move.
     return <span key={index} className="unseen">{`U+${code}`}</span>;
   });
 }

@@ -1,0 +1,92 @@
+import * as z from 'zod';
+import type { Change, Hunk, Placement } from '../../engine/review/change.ts';
+import type { LineComment } from '../../engine/review/line-comments.ts';
+import type { Review } from '../../engine/review/review.ts';
+import type { JsonObject } from '../../values/json.ts';
+import { count, jsonObject, strings, time } from '../schemas/common.ts';
+import { form } from '../schemas/steps.ts';
+
+export const lineComment: z.ZodType<LineComment> = z
+  .object({
+    path: z.string(),
+    line: count,
+    quote: strings.min(1),
+    removed: z.boolean().optional().describe('The lines were taken out, and are numbered as they were before.'),
+    text: z.string(),
+  })
+  .meta({ id: 'LineComment' });
+
+const round = z.object({
+  number: count,
+  iteration: count,
+  openedAt: time,
+  prompt: z.string(),
+  hasCode: z.boolean().describe('A working tree was recorded.'),
+  noFilesChanged: z.boolean().describe('Every recorded tree is the same as in the round before.'),
+  problems: strings,
+  decision: z
+    .object({
+      kind: z.enum(['completed', 'pushed-back', 'rejected']),
+      by: z.string(),
+      at: time,
+      input: jsonObject.describe('Without the line comments.') as z.ZodType<JsonObject>,
+      comments: z.array(lineComment),
+    })
+    .optional(),
+});
+
+export const review: z.ZodType<Review> = z
+  .object({
+    kind: z.enum(['task', 'approval', 'question']),
+    step: z.string().describe('What the decision routes and the other review routes take.'),
+    title: z.string(),
+    child: z.object({ name: z.string(), id: z.string() }).optional(),
+    state: z.enum(['open', 'reworking', 'closed']),
+    expiresAt: time.optional(),
+    form: form.optional(),
+    pushBack: z
+      .object({
+        rewindTo: z.string(),
+        form: form.optional(),
+        textField: z.string().optional().describe('The field that line comments go in.'),
+        maxBytes: count,
+      })
+      .optional(),
+    rounds: z.array(round),
+    lastReviewed: count.optional().describe('The last round before the latest that the caller decided.'),
+    limitsReached: z.array(z.object({ step: z.string(), attempts: count })),
+  })
+  .meta({ id: 'Review' });
+
+export const fileRef = z.object({
+  origin: z.enum(['tree', 'artifact', 'patch']),
+  source: z.string().default('').describe("The checkout's root, or the patch's path."),
+  path: z.string(),
+});
+
+export const hunk: z.ZodType<Hunk> = z
+  .object({ oldStart: count, newStart: count, heading: z.string().optional(), lines: strings })
+  .meta({ id: 'Hunk' });
+
+const place = z.object({ line: count.optional(), isChanged: z.boolean() });
+
+export const placement: z.ZodType<Placement> = z.object({ file: fileRef, place });
+
+const file = fileRef.extend({
+  cited: z.string().describe('What a line comment calls it.'),
+  previousPath: z.string().optional(),
+  change: z.enum(['added', 'modified', 'deleted', 'renamed', 'unchanged', 'missing']),
+  format: z.enum(['text', 'markdown', 'log', 'image', 'binary']),
+  hash: z.string().describe('Changes whenever the file does.'),
+  size: count.optional(),
+  added: count,
+  removed: count,
+  role: z.enum(['lock', 'generated', 'test']).optional(),
+  remark: z.string().optional(),
+  hunks: z.array(hunk).optional().describe('Absent when they have to be asked for by file.'),
+  comments: z.array(z.object({ round: count, index: count, by: z.string(), comment: lineComment, place })),
+});
+
+export const change: z.ZodType<Change> = z
+  .object({ from: count, to: count, files: z.array(file), problems: strings })
+  .meta({ id: 'Change' });
