@@ -5,26 +5,31 @@ import type { SuppliedParams } from '../workflow/params/param-set.ts';
 import { paramsFromArguments, paramsFromText } from '../workflow/params/supplied.ts';
 import { normalLabels } from '../workflow/root/labels.ts';
 import type { Invocation } from './invocation.ts';
+import type { Flags } from './parse/flags.ts';
 import { timeFlag } from './parse/time.ts';
 
 const MOST_STDIN_BYTES = 1_048_576;
 
 /** What the flags say of a new run, its workflow and params aside. */
 export function runOptions({ flags, actor }: Invocation): Omit<RunRequest, 'located'> {
-  if (flags.has('labels') && flags.has('tags')) {
-    throw new Failure('--labels and --tags cannot be used together; --tags is the old name of --labels');
-  }
   const triggers = ['manual', 'scheduler', 'webhook', 'subdag', 'retry', 'catchup', 'restart'] as const;
   return {
     id: flags.text('run-id'),
     trigger: flags.choice('trigger-type', triggers) ?? 'manual',
     actor,
     scheduledAt: timeFlag(flags, 'schedule-time'),
-    labels: normalLabels([...flags.list('labels'), ...flags.list('tags')]),
+    labels: labelsFlag(flags),
     queue: flags.text('queue'),
     defaultWorkingDir: flags.text('default-working-dir'),
     only: flags.has('only') ? flags.all('only') : undefined,
   };
+}
+
+export function labelsFlag(flags: Flags): string[] {
+  if (flags.has('labels') && flags.has('tags')) {
+    throw new Failure('--labels and --tags cannot be used together; --tags is the old name of --labels');
+  }
+  return normalLabels([...flags.list('labels'), ...flags.list('tags')]);
 }
 
 /** The first source that is present wins, even if it is empty. */

@@ -4,7 +4,7 @@ import { listInbox } from '../engine/requests/inbox.ts';
 import { whyQueued } from '../engine/requests/why-queued.ts';
 import { nodeOf } from '../run/state.ts';
 import { isFinished } from '../run/status.ts';
-import { type RunView, viewRun, viewTask } from '../run/view.ts';
+import { type RunView, viewRun } from '../run/view.ts';
 import type { RunRow } from '../store/store.ts';
 import type { Invocation } from './invocation.ts';
 import { commandToType, decisionCommands } from './print/next-commands.ts';
@@ -43,8 +43,8 @@ async function advice(call: Invocation, engine: Engine, row: RunRow): Promise<st
   if (open.length === 0) return notes;
   const commands: string[] = [];
   for (const entry of open) {
-    const asked = viewTask(nodeOf(await readRun(engine, entry.run), entry.task.node));
-    commands.push(...decisionCommands(call, entry, asked));
+    const { step } = nodeOf(await readRun(engine, entry.run), entry.task.node);
+    commands.push(...decisionCommands(call, entry, step));
   }
   return [
     ...notes,

@@ -1,62 +1,21 @@
 import { CARRY_ON_COMMAND } from '../engine/engine.ts';
-import type { CommandSpec, FlagSpec, Run } from './parse/command-spec.ts';
+import type { CommandSpec, Run } from './parse/command-spec.ts';
 import { serverCommands } from './server-commands.ts';
-
-export const commonFlags: readonly FlagSpec[] = [
-  { name: 'config', short: 'c', value: 'file', help: 'the config file to read' },
-  { name: 'dagu-home', value: 'dir', help: 'the home directory for this call' },
-  { name: 'quiet', short: 'q', help: 'print no log lines and no summary of the run' },
-  { name: 'context', value: 'name' },
-];
-
-const json: FlagSpec = { name: 'json', help: 'print JSON' };
-const rename: FlagSpec = { name: 'name', short: 'N', value: 'name', help: "replace the workflow's name" };
-const params: FlagSpec = { name: 'params', short: 'p', value: 'text', help: 'name=value words, or JSON' };
-const newId: FlagSpec = { name: 'run-id', short: 'r', value: 'id', help: "the new run's id" };
-const runId: FlagSpec = { name: 'run-id', short: 'r', value: 'id', help: 'the run', required: true };
-const idOrLatest: FlagSpec = { ...runId, help: 'the run (default: the latest)', required: false };
-const childId: FlagSpec = { name: 'sub-run-id', short: 's', value: 'id', help: 'a child run of that run' };
-const recursive: FlagSpec = { name: 'recursive-output', help: 'show the steps of child runs too' };
-
-const newRunFlags: readonly FlagSpec[] = [
-  params,
-  { name: 'params-stdin', help: 'read the params from standard input' },
+import {
+  answerFlags,
+  childId,
+  commonFlags,
+  decisionFlags,
+  idOrLatest,
+  json,
   newId,
+  newRunFlags,
+  notForNewRuns,
+  params,
+  recursive,
   rename,
-  { name: 'labels', value: 'list', help: 'more labels: key=value or key, separated by commas' },
-  { name: 'tags', value: 'list' },
-  { name: 'only', value: 'step', help: 'run only this step (repeatable)' },
-  { name: 'default-working-dir', value: 'dir', help: 'where to work if the workflow has no working_dir' },
-  { name: 'trigger-type', value: 'type', help: 'what to record as the trigger (default: manual)' },
-  { name: 'schedule-time', value: 'time' },
-];
-
-const notForNewRuns = {
-  profile: 'runtime profiles',
-  'no-reuse': 'build steps',
-  'reuse-from': 'build steps',
-  'outputs-from': "way to borrow another run's outputs; use retry --step on that run",
-  'output-from': "way to borrow another run's outputs; use retry --step on that run",
-  'worker-label': 'worker labels on the command line; use worker_selector',
-  ...Object.fromEntries(
-    ['worker-id', 'attempt-id', 'root', 'parent', 'trigger-actor', 'source-file'].map((name) => [
-      name,
-      "use for the flags that Dagu's processes pass to each other",
-    ]),
-  ),
-};
-
-const decisionFlags: readonly FlagSpec[] = [
   runId,
-  { name: 'step', value: 'id', help: 'the step that waits', required: true },
-  { name: 'expected-iteration', value: 'n', help: 'refuse unless the step is at this push-back iteration' },
-];
-
-const answerFlags: readonly FlagSpec[] = [
-  ...decisionFlags,
-  { name: 'input', value: 'key=value', help: 'one field of the form (repeatable)' },
-  { name: 'inputs-json', value: 'object', help: 'the whole form, as JSON' },
-];
+} from './shared-flags.ts';
 
 /** Each command's module is loaded only when it is called. */
 export const commands: readonly CommandSpec[] = [
@@ -100,6 +59,42 @@ export const commands: readonly CommandSpec[] = [
     args: ['<workflow>'],
     flags: [idOrLatest, childId, { name: 'step', value: 'name', help: "only this step's" }, json, ...commonFlags],
     load: async (): Promise<Run> => (await import('./commands/transcript.ts')).transcript,
+  },
+  {
+    name: 'history',
+    summary: 'List runs, newest first',
+    args: ['[workflow]'],
+    flags: [
+      { name: 'from', value: 'time', help: 'the earliest time, in UTC (default: 30 days ago)' },
+      { name: 'to', value: 'time', help: 'the time to stop before' },
+      { name: 'last', value: 'span', help: 'the past hours, days or weeks: 12h, 7d, 2w' },
+      { name: 'status', value: 'list', help: 'any of these statuses, separated by commas' },
+      { name: 'run-id', value: 'text', help: 'part of the run id' },
+      { name: 'labels', value: 'list', help: 'all of these labels, with * and ? as wildcards and ! for not' },
+      { name: 'tags', value: 'list' },
+      { name: 'format', short: 'f', value: 'format', help: 'table (default), json or csv' },
+      { name: 'limit', short: 'l', value: 'n', help: 'the most runs to list (default: 100, at most 1000)' },
+      ...commonFlags,
+    ],
+    load: async (): Promise<Run> => (await import('./commands/history.ts')).history,
+  },
+  {
+    name: 'inbox',
+    summary: 'List what waits for a person, oldest first',
+    args: [],
+    flags: [json, ...commonFlags],
+    load: async (): Promise<Run> => (await import('./commands/inbox.ts')).inbox,
+  },
+  {
+    name: 'review',
+    summary: 'Read the evidence for what waits, and decide it',
+    args: ['[run]'],
+    flags: [
+      { ...idOrLatest, help: 'only this run' },
+      { name: 'step', value: 'id', help: 'only this task or gate' },
+      ...commonFlags,
+    ],
+    load: async (): Promise<Run> => (await import('./commands/review.ts')).review,
   },
   {
     name: 'human-task complete',
@@ -161,6 +156,57 @@ export const commands: readonly CommandSpec[] = [
     load: async (): Promise<Run> => (await import('./commands/retry.ts')).retry,
   },
   {
+    name: 'restart',
+    summary: 'Stop a running run, and start it afresh under a new id',
+    args: ['<name>'],
+    flags: [idOrLatest, ...commonFlags],
+    load: async (): Promise<Run> => (await import('./commands/restart.ts')).restart,
+  },
+  {
+    name: 'exec',
+    summary: 'Run one command as a recorded run',
+    args: [],
+    rest: 'the command',
+    unsupported: notForNewRuns,
+    flags: [
+      rename,
+      newId,
+      { name: 'workdir', value: 'dir', help: 'where to run it (default: here)' },
+      { name: 'shell', value: 'shell', help: 'run it through this shell' },
+      { name: 'base', value: 'file', help: 'the base config to use' },
+      { name: 'env', short: 'E', value: 'key=value', help: 'a variable (repeatable)' },
+      { name: 'dotenv', value: 'file', help: 'a file of variables (repeatable)' },
+      ...commonFlags,
+    ],
+    load: async (): Promise<Run> => (await import('./commands/exec.ts')).exec,
+  },
+  {
+    name: 'dry',
+    summary: 'Walk through a workflow without running anything',
+    args: ['<workflow>'],
+    rest: 'parameters',
+    unsupported: notForNewRuns,
+    flags: [
+      params,
+      rename,
+      {
+        name: 'format',
+        short: 'f',
+        value: 'format',
+        help: 'text (default), or json for the checks of this host alone',
+      },
+      ...commonFlags,
+    ],
+    load: async (): Promise<Run> => (await import('./commands/dry.ts')).dry,
+  },
+  {
+    name: 'validate',
+    summary: 'Check a workflow file, or every one in a directory',
+    args: ['<workflow-or-dir>'],
+    flags: [{ name: 'show-unresolved', help: 'also list references that get a value only in a run' }, ...commonFlags],
+    load: async (): Promise<Run> => (await import('./commands/validate.ts')).validate,
+  },
+  {
     name: 'enqueue',
     summary: 'Queue a run for a scheduler, and print its id',
     args: ['<workflow>'],
@@ -168,6 +214,16 @@ export const commands: readonly CommandSpec[] = [
     flags: [...newRunFlags, { name: 'queue', short: 'u', value: 'name', help: 'the queue' }, ...commonFlags],
     unsupported: notForNewRuns,
     load: async (): Promise<Run> => (await import('./commands/enqueue.ts')).enqueue,
+  },
+  {
+    name: 'dequeue',
+    summary: 'Take a run out of its queue',
+    args: ['[queue]'],
+    flags: [
+      { name: 'dag-run', short: 'd', value: 'name:id', help: 'the run (default: the head of the queue)' },
+      ...commonFlags,
+    ],
+    load: async (): Promise<Run> => (await import('./commands/dequeue.ts')).dequeue,
   },
   {
     name: 'scheduler',
@@ -198,6 +254,25 @@ export const commands: readonly CommandSpec[] = [
     load: async (): Promise<Run> => (await import('./commands/suspend.ts')).suspending(false),
   },
   ...serverCommands.map((command) => ({ ...command, flags: [...command.flags, ...commonFlags] })),
+  {
+    name: 'cleanup',
+    summary: "Delete a workflow's finished runs",
+    args: ['<workflow>'],
+    flags: [
+      { name: 'retention-days', value: 'n', help: 'keep the runs of this many days (default: none)' },
+      { name: 'dry-run', help: 'only list what would be deleted' },
+      { name: 'yes', short: 'y', help: 'do not ask' },
+      ...commonFlags,
+    ],
+    load: async (): Promise<Run> => (await import('./commands/cleanup.ts')).cleanup,
+  },
+  {
+    name: 'schema',
+    summary: 'Print the JSON Schema of workflow files (dag) or of config.yaml (config)',
+    args: ['<dag|config>', '[dotted.path]'],
+    flags: [],
+    load: async (): Promise<Run> => (await import('./commands/schema.ts')).schema,
+  },
   {
     name: 'version',
     summary: 'Print the version',

@@ -104,6 +104,9 @@ export interface TaskView {
   readonly isOpen: boolean;
   readonly expiresAt?: string;
   readonly form?: Form;
+  /** The names that a gate collects, and those of them that it insists on. */
+  readonly input?: readonly string[];
+  readonly required?: readonly string[];
   readonly pushBack?: { readonly rewindTo: string; readonly form?: Form };
   readonly rounds: readonly RoundView[];
 }
@@ -191,7 +194,7 @@ function viewStep(state: RunState, node: StepNode): StepView {
 }
 
 /** With the run's state, each round says what led up to it cost. */
-export function viewTask(node: StepNode, state?: RunState): TaskView | undefined {
+function viewTask(node: StepNode, state?: RunState): TaskView | undefined {
   const asked = whatIsAsked(node.step);
   const rounds = node.rounds.map(
     ({ number, iteration, prompt, artifacts, evidence, openedAt, decision, operation }) => ({
@@ -208,15 +211,11 @@ export function viewTask(node: StepNode, state?: RunState): TaskView | undefined
   return asked && { ...asked, isOpen: openRound(node) !== undefined, expiresAt: timeIfAny(expiryTime(node)), rounds };
 }
 
-/** A gate's inputs are given as a form, so that both kinds are asked for in one way. */
-function whatIsAsked({ body, approval }: Step): Pick<TaskView, 'kind' | 'form' | 'pushBack'> | undefined {
+function whatIsAsked({ body, approval }: Step): Omit<TaskView, 'isOpen' | 'rounds'> | undefined {
   if (body.kind === 'task') return { kind: 'task', form: body.form, pushBack: body.pushBack };
   if (!approval) return undefined;
   const { input, required, rewindTo } = approval;
-  const properties = Object.fromEntries(input.map((name) => [name, { type: 'string' as const }]));
-  const form: Form | undefined =
-    input.length > 0 ? { type: 'object', properties, required, additionalProperties: true } : undefined;
-  return { kind: 'approval', form, pushBack: { rewindTo, form } };
+  return { kind: 'approval', input, required, pushBack: { rewindTo } };
 }
 
 function commandsOf(body: StepBody): readonly string[] {

@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import { Failure } from '../../values/failure.ts';
-import { commands, commonFlags, groups, unsupportedCommands } from '../table.ts';
+import { commonFlags } from '../shared-flags.ts';
+import { commands, groups, unsupportedCommands } from '../table.ts';
 import type { CommandSpec } from './command-spec.ts';
 import { Flags } from './flags.ts';
 import { respell, splitLeadingFlags } from './spelling.ts';

@@ -10,14 +10,7 @@ export function logTail(path: string): string[] {
   const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
   if (size === 0) return [];
   const start = Math.max(0, size - MOST_BYTES);
-  const buffer = Buffer.allocUnsafe(size - start);
-  const fd = openSync(path, 'r');
-  let text: string;
-  try {
-    text = buffer.toString('utf8', 0, readSync(fd, buffer, 0, buffer.length, start));
-  } finally {
-    closeSync(fd);
-  }
+  const text = readPart(path, start, size - start).toString();
   const lines = plain(text)
     .split('\n')
     .flatMap((line) => line.trim() || []);
@@ -25,4 +18,14 @@ export function logTail(path: string): string[] {
   // Counting the lines that were cut would mean reading all of them.
   if (start > 0) return [`... (more lines: the log has ${sizeText(size)})`, ...tail];
   return lines.length > tail.length ? [`... (${lines.length - tail.length} more lines)`, ...tail] : tail;
+}
+
+export function readPart(path: string, start: number, length: number): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  const fd = openSync(path, 'r');
+  try {
+    return buffer.subarray(0, readSync(fd, buffer, 0, length, start));
+  } finally {
+    closeSync(fd);
+  }
 }

@@ -1,7 +1,8 @@
 import type { InboxEntry } from '../../engine/requests/inbox.ts';
-import type { TaskView } from '../../run/view.ts';
+import { formsOf } from '../../engine/review/forms.ts';
 import { absolutePath } from '../../settings/home.ts';
 import type { Form } from '../../workflow/form.ts';
+import type { Step } from '../../workflow/step.ts';
 import type { Invocation } from '../invocation.ts';
 
 export function shellWord(word: string): string {
@@ -18,7 +19,8 @@ export function commandToType(call: Invocation, words: readonly string[], target
 }
 
 /** The commands that decide one open task, with a blank for each field that must be filled in. */
-export function decisionCommands(call: Invocation, { task, run, root }: InboxEntry, asked?: TaskView): string[] {
+export function decisionCommands(call: Invocation, { task, run, root }: InboxEntry, step: Step): string[] {
+  const asked = formsOf(step);
   const child = run.key === root.key ? [] : ['--sub-run-id', run.id];
   const address = ['--run-id', root.id, ...child, '--step', task.step, '--expected-iteration', String(task.iteration)];
   const command = (verb: string, form?: Form): string =>
@@ -28,8 +30,8 @@ export function decisionCommands(call: Invocation, { task, run, root }: InboxEnt
       root.name,
     );
   return [
-    command(task.kind === 'task' ? 'complete' : 'approve', asked?.form),
-    ...(task.canPushBack ? [command('push-back', asked?.pushBack?.form)] : []),
+    command(task.kind === 'task' ? 'complete' : 'approve', asked.form),
+    ...(task.canPushBack ? [command('push-back', asked.pushBack?.form)] : []),
     ...(task.kind === 'approval' ? [command('reject')] : []),
   ];
 }

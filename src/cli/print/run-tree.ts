@@ -104,6 +104,7 @@ function taskLines({ task, id, name, iteration }: StepView): string[] {
     round.prompt && `prompt: ${round.prompt}`,
     task.expiresAt && `expires: ${timeText(Date.parse(task.expiresAt))}`,
     task.form && `form: ${JSON.stringify(task.form)}`,
+    task.input?.length && `inputs: ${task.input.join(', ')}`,
     ...round.artifacts.map((path) => `artifact: ${path}`),
     task.pushBack && `rewind to: ${task.pushBack.rewindTo}`,
     task.pushBack?.form && `feedback form: ${JSON.stringify(task.pushBack.form)}`,

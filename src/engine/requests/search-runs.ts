@@ -1,5 +1,6 @@
 import { isFinished, runStatuses } from '../../run/status.ts';
 import type { RunFilter, RunRow } from '../../store/store.ts';
+import { stripGlob } from '../../values/glob-strip.ts';
 import type { Engine } from '../engine.ts';
 
 export interface RunSearch extends Omit<RunFilter, 'limit'> {
@@ -31,11 +32,15 @@ export async function* searchRuns(engine: Engine, search: RunSearch): AsyncGener
   }
 }
 
-/** Each filter is `key=value`, `key` for any value, or either after `!` for its absence. */
+/** Each filter is `key=value`, `key` for any value, or either after `!` for its absence. `*` and `?` are wildcards. */
 export function hasLabels(labels: readonly string[], filters: readonly string[]): boolean {
   return filters.every((filter) => {
     const wanted = filter.trim().toLowerCase().replace(/^!/, '');
-    const isThere = labels.some((label) => label === wanted || label.startsWith(`${wanted}=`));
+    const isThere = labels.some((label) => fits(wanted.includes('=') ? label : label.replace(/=.*/s, ''), wanted));
     return wanted === '' || isThere !== filter.trim().startsWith('!');
   });
+}
+
+function fits(text: string, glob: string): boolean {
+  return text === glob || (/[*?]/.test(glob) && stripGlob(text, glob, { suffix: false, longest: true }) === '');
 }

@@ -37,8 +37,14 @@ export async function driveHere(engine: Engine, journal: Journal, alongside?: re
 export async function likeRun(engine: Engine, address: RunAddress): Promise<Omit<RunRequest, 'trigger'>> {
   const [journal] = await openLineage(engine, (await findRun(engine, address)).key);
   await openEnvironment(engine, journal);
-  const { params, labels, places } = journal.state.origin;
-  return { located: journal.located, settledParams: params, labels, defaultWorkingDir: places.defaultWorkingDir };
+  const { params, labels, places, variables } = journal.state.origin;
+  return {
+    located: journal.located,
+    settledParams: params,
+    labels,
+    variables,
+    defaultWorkingDir: places.defaultWorkingDir,
+  };
 }
 
 /** Passes a signal that this process received on to the steps of a run that it drives. */

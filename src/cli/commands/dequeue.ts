@@ -1,0 +1,26 @@
+import type { Engine } from '../../engine/engine.ts';
+import { findRun } from '../../engine/requests/find-run.ts';
+import { dequeueRun } from '../../engine/requests/stop.ts';
+import type { RunRow } from '../../store/store.ts';
+import { Failure } from '../../values/failure.ts';
+import type { Invocation } from '../invocation.ts';
+
+export async function dequeue(call: Invocation): Promise<void> {
+  const engine = await call.openEngine({ log: call.logEntry });
+  const row = await chosenRun(call, engine);
+  const { rested } = await dequeueRun(engine, row, call.actor);
+  await rested;
+  call.log('info', `Dequeued dag-run ${row.name}:${row.id}`);
+}
+
+async function chosenRun({ flags, target: queue }: Invocation, engine: Engine): Promise<RunRow> {
+  if (flags.has('dag-run')) {
+    const [, name, id] = /^([^:]+):([^:]+)$/.exec(flags.text('dag-run') ?? '') ?? [];
+    if (!name) throw new Failure(`invalid --dag-run "${flags.verbatim('dag-run')}": expected <dag name>:<run id>`);
+    return findRun(engine, { name, id });
+  }
+  if (!queue) throw new Failure('dequeue requires the argument <queue>, or --dag-run');
+  const [head] = await engine.store.listQueued(queue, 1);
+  if (!head) throw new Failure(`no dag-run found in queue ${queue}`);
+  return head;
+}

@@ -1,0 +1,103 @@
+import { isInterrupted } from '../../engine/requests/find-run.ts';
+import { searchRuns } from '../../engine/requests/search-runs.ts';
+import { runStatuses } from '../../run/status.ts';
+import type { ShownStatus } from '../../run/view.ts';
+import type { RunFilter, RunRow } from '../../store/store.ts';
+import { Failure } from '../../values/failure.ts';
+import { timeText } from '../../values/time-text.ts';
+import type { Invocation } from '../invocation.ts';
+import type { Flags } from '../parse/flags.ts';
+import { timeFlag } from '../parse/time.ts';
+import { columns, csv, shortened } from '../print/columns.ts';
+import { print, printError, printJson } from '../print/output.ts';
+import { roughDuration, statusWords } from '../print/words.ts';
+import { labelsFlag } from '../run-request.ts';
+import { targetName } from '../workflow-argument.ts';
+
+const HEADER = ['DAG NAME', 'RUN ID', 'STATUS', 'STARTED (UTC)', 'DURATION', 'PARAMS'];
+const DEFAULT_LIMIT = 100;
+const MOST_RUNS = 1000;
+const DEFAULT_SPAN = '30d';
+
+export async function history(call: Invocation): Promise<void> {
+  const { flags } = call;
+  const format = flags.choice('format', ['table', 'json', 'csv']) ?? 'table';
+  const statuses = flags.list('status').map(statusOf);
+  const limit = limitOf(flags);
+  const filter = {
+    ...timeRange(flags),
+    name: call.target ? targetName(call) : undefined,
+    idContains: flags.text('run-id'),
+    statuses: statuses.length > 0 ? statuses.map((each) => (each === 'interrupted' ? 'running' : each)) : undefined,
+    labels: labelsFlag(flags),
+  };
+  const rows: RunRow[] = [];
+  for await (const row of searchRuns(await call.openEngine(), filter)) {
+    if (statuses.length === 0 || statuses.includes(shownStatus(row))) rows.push(row);
+    if (rows.length === limit) break;
+  }
+
+  if (rows.length === 0) printError('No DAG runs found matching the specified filters.');
+  if (format === 'json') printJson(rows.map(asJson));
+  else if (format === 'csv') print(csv([HEADER, ...rows.map(asCells)]));
+  else if (rows.length > 0) print(columns([HEADER, ...rows.map(asCells)]));
+}
+
+function statusOf(written: string): ShownStatus {
+  const name = written
+    .toLowerCase()
+    .replace(/^success$/, 'succeeded')
+    .replace(/^failure$/, 'failed')
+    .replace(/^cancel(l?ed)?$/, 'aborted');
+  const known = [...runStatuses, 'interrupted'] as const;
+  const status = known.find((each) => each === name);
+  if (!status) throw new Failure(`invalid status '${written}': --status takes ${known.join(', ')}`);
+  return status;
+}
+
+function timeRange(flags: Flags): Pick<RunFilter, 'from' | 'to'> {
+  const [from, to, last] = [timeFlag(flags, 'from'), timeFlag(flags, 'to'), flags.text('last')];
+  if (from !== undefined || to !== undefined) {
+    if (last) throw new Failure('cannot use --last with --from or --to');
+    if (from !== undefined && to !== undefined && from > to) throw new Failure('--from must be before --to');
+    return { from, to };
+  }
+  const [, count, unit] = /^(\d{1,6})([hdw])$/.exec(last ?? DEFAULT_SPAN) ?? [];
+  if (!count) throw new Failure(`invalid --last value "${last}": expected a span such as 12h, 7d or 2w`);
+  return { from: Date.now() - Number(count) * (unit === 'h' ? 1 : unit === 'd' ? 24 : 7 * 24) * 3_600_000 };
+}
+
+function limitOf(flags: Flags): number {
+  const text = flags.text('limit') ?? String(DEFAULT_LIMIT);
+  if (!/^0*[1-9]\d*$/.test(text)) throw new Failure(`invalid --limit value "${text}": it must be a positive integer`);
+  if (Number(text) > MOST_RUNS) printError(`Warning: --limit is capped at ${MOST_RUNS}`);
+  return Math.min(Number(text), MOST_RUNS);
+}
+
+function shownStatus(row: RunRow): ShownStatus {
+  return isInterrupted(row) ? 'interrupted' : row.status;
+}
+
+function durationOf(row: RunRow): string {
+  const end = shownStatus(row) === 'running' ? Date.now() : row.endedAt;
+  return row.startedAt === undefined || end === undefined ? '' : roughDuration(end - row.startedAt);
+}
+
+function asCells(row: RunRow): string[] {
+  const started = row.startedAt === undefined ? '' : timeText(row.startedAt).slice(0, -1).replace('T', ' ');
+  return [row.name, row.id, statusWords(shownStatus(row)), started, durationOf(row), shortened(row.params, 40)];
+}
+
+function asJson(row: RunRow): object {
+  return {
+    name: row.name,
+    dagRunId: row.id,
+    status: shownStatus(row),
+    startedAt: row.startedAt && timeText(row.startedAt),
+    finishedAt: row.endedAt && timeText(row.endedAt),
+    duration: durationOf(row) || undefined,
+    params: row.params || undefined,
+    labels: row.labels.length > 0 ? row.labels : undefined,
+    error: row.error,
+  };
+}

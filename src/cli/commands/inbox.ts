@@ -1,0 +1,42 @@
+import { type InboxEntry, listInbox } from '../../engine/requests/inbox.ts';
+import { timeText } from '../../values/time-text.ts';
+import type { Invocation } from '../invocation.ts';
+import { columns, shortened } from '../print/columns.ts';
+import { print, printError, printJson } from '../print/output.ts';
+import { oneLine } from '../print/safe-text.ts';
+import { roughDuration } from '../print/words.ts';
+
+export async function inbox(call: Invocation): Promise<void> {
+  const entries = await listInbox(await call.openEngine());
+  if (call.flags.has('json')) printJson(entries.map(asJson));
+  else if (entries.length === 0) printError('Nothing waits for a person.');
+  else print(columns([['WAITING', 'RUN', 'STEP', 'KIND', 'ROUND', 'PROMPT'], ...entries.map(asCells)]));
+}
+
+function asCells({ task, run, root }: InboxEntry): string[] {
+  return [
+    roughDuration(Date.now() - task.openedAt),
+    `${root.name}:${root.id}`,
+    run.key === root.key ? task.step : `${task.step} (in ${run.name})`,
+    task.kind,
+    String(task.round),
+    shortened(oneLine(task.prompt).trim(), 60),
+  ];
+}
+
+function asJson({ task, run, root }: InboxEntry): object {
+  const { kind, step, prompt, round, iteration, canPushBack, openedAt, expiresAt } = task;
+  return {
+    name: root.name,
+    id: root.id,
+    child: run.key === root.key ? undefined : { name: run.name, id: run.id },
+    kind,
+    step,
+    prompt,
+    round,
+    iteration,
+    canPushBack,
+    openedAt: timeText(openedAt),
+    expiresAt: expiresAt && timeText(expiresAt),
+  };
+}

@@ -1,0 +1,38 @@
+import { type InboxEntry, listInbox } from '../../engine/requests/inbox.ts';
+import { Failure } from '../../values/failure.ts';
+import type { Invocation } from '../invocation.ts';
+import { decisionCommands } from '../print/next-commands.ts';
+import { print, printStyled } from '../print/output.ts';
+import { readCase } from '../review/case.ts';
+import { reviewTask } from '../review/review-task.ts';
+
+/** Goes through what waits, oldest first. With no terminal it only shows each, with the commands that decide it. */
+export async function review(call: Invocation): Promise<void> {
+  const engine = await call.openEngine();
+  const entries = (await listInbox(engine)).filter((entry) => isChosen(call, entry));
+  if (entries.length === 0) {
+    if (!call.target && !call.flags.has('run-id') && !call.flags.has('step'))
+      return print('Nothing waits for a person.');
+    throw new Failure('nothing that you named waits for a person; `reprise inbox` lists what does');
+  }
+  for (const entry of entries) {
+    // Time has passed since the list was made.
+    const found = await readCase(engine, entry);
+    if (!found) continue;
+    if (process.stdin.isTTY && process.stdout.isTTY) {
+      if ((await reviewTask(call, engine, found)) === 'quit') return;
+    } else {
+      printStyled([found.briefing, ...found.evidence].join('\n\n'));
+      print(`\nTo decide:\n  ${decisionCommands(call, found.entry, found.step).join('\n  ')}\n`);
+    }
+  }
+}
+
+/** A run is named by its workflow, its id, or `workflow:id`. */
+function isChosen({ target, flags }: Invocation, { root, task }: InboxEntry): boolean {
+  return (
+    ['', root.name, root.id, `${root.name}:${root.id}`].includes(target) &&
+    (flags.text('run-id') ?? root.id) === root.id &&
+    (flags.text('step') ?? task.step) === task.step
+  );
+}

@@ -1,0 +1,75 @@
+import type { Engine } from '../../engine/engine.ts';
+import { readRun } from '../../engine/requests/find-run.ts';
+import type { InboxEntry } from '../../engine/requests/inbox.ts';
+import { formsOf } from '../../engine/review/forms.ts';
+import { limitsReached } from '../../engine/review/limits.ts';
+import type { LimitReached, Review } from '../../engine/review/review.ts';
+import type { Round } from '../../run/node.ts';
+import { LIMIT_REACHED } from '../../run/repeat.ts';
+import { nodeOf } from '../../run/state.ts';
+import { openTasks } from '../../run/summary.ts';
+import { textOf } from '../../values/json-text.ts';
+import { timeText } from '../../values/time-text.ts';
+import type { Step } from '../../workflow/step.ts';
+import { type Paint, painterFor } from '../print/colour.ts';
+import { oneLine, plain } from '../print/safe-text.ts';
+import { roughDuration } from '../print/words.ts';
+import { evidenceSections } from './evidence.ts';
+
+/** One open round, as it is put before a person. The texts are ready for the terminal. */
+export interface Case extends Pick<Review, 'form' | 'pushBack'> {
+  /** Its round and iteration are those that the texts show. */
+  readonly entry: InboxEntry;
+  readonly step: Step;
+  readonly briefing: string;
+  readonly evidence: readonly string[];
+}
+
+/** The task's present round, if it is open. */
+export async function readCase(engine: Engine, listed: InboxEntry): Promise<Case | undefined> {
+  const run = await engine.store.run(listed.run.key);
+  const state = run && (await readRun(engine, run));
+  const task = state && openTasks(state).find(({ node }) => node === listed.task.node);
+  if (!task) return undefined;
+  const entry = { ...listed, run, task };
+  const node = nodeOf(state, task.node);
+  const paint = painterFor(process.stdout);
+  return {
+    ...formsOf(node.step),
+    entry,
+    step: node.step,
+    briefing: briefingOf(entry, node.rounds, await limitsReached(engine, state, node), paint),
+    evidence: await evidenceSections(state.origin.places.evidenceDir, node.rounds, paint),
+  };
+}
+
+function briefingOf(
+  entry: InboxEntry,
+  rounds: readonly Round[],
+  limits: readonly LimitReached[],
+  paint: Paint,
+): string {
+  const { task, run, root } = entry;
+  const step = run.key === root.key ? task.step : `${task.step} (in ${run.name})`;
+  const expiry = task.expiresAt === undefined ? '' : `, expires at ${timeText(task.expiresAt)}`;
+  const warnings = limits.map(({ step, attempts }) => `${step}: ${LIMIT_REACHED} after ${attempts} attempts`);
+  const feedback = rounds.flatMap(feedbackLines);
+  return [
+    paint('bold', oneLine(`${root.name}:${root.id}  ${step}  round ${task.round}`)) +
+      paint('dim', `  waiting ${roughDuration(Date.now() - task.openedAt)}${expiry}`),
+    plain(task.prompt).trim(),
+    warnings.map((warning) => paint('yellow', `! ${oneLine(warning)}`)).join('\n'),
+    feedback.length > 0 && [paint('bold', 'Earlier feedback'), ...feedback].join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function feedbackLines({ number, decision }: Round): string[] {
+  if (decision?.kind !== 'pushed-back') return [];
+  const fields = Object.entries(decision.input).map(([name, value]) => `${name}: ${textOf(value)}`);
+  return [
+    oneLine(`  Round ${number}, by ${decision.actor.name} at ${timeText(decision.at)}`),
+    ...fields.map((field) => `    ${plain(field).replaceAll('\n', '\n      ')}`),
+  ];
+}

@@ -1,0 +1,86 @@
+import type { Engine } from '../../engine/engine.ts';
+import type { DecideRequest } from '../../engine/requests/decide.ts';
+import { Refusal } from '../../values/failure.ts';
+import type { Form } from '../../workflow/form.ts';
+import { decideAndReport } from '../decision.ts';
+import type { Invocation } from '../invocation.ts';
+import { print, printError, printStyled } from '../print/output.ts';
+import { type Case, readCase } from './case.ts';
+import { fillForm } from './fill-form.ts';
+import { readKey } from './keyboard.ts';
+import { page } from './pager.ts';
+
+interface Choice {
+  readonly key: string;
+  readonly label: string;
+  readonly verb: DecideRequest['verb'];
+  readonly form?: Form;
+  /** What has been typed into the form. It outlasts a refusal, and backing out. */
+  readonly draft: Map<string, string>;
+}
+
+const REASON: Form = { type: 'object', properties: { reason: { type: 'string' } }, additionalProperties: false };
+
+/** Shows one task, and asks until it is decided or left. */
+export async function reviewTask(call: Invocation, engine: Engine, first: Case): Promise<'next' | 'quit'> {
+  const choices = choicesFor(first);
+  const menu = [...choices.map(({ key, label }) => `[${key}] ${label}`), '[v] view again', '[s] skip', '[q] quit'];
+  let shown = first;
+  await show(shown);
+  for (;;) {
+    const key = await readKey(`\n${menu.join('  ')}: `, [...choices.map((each) => each.key), 'v', 's', 'q']);
+    if (key === 's' || key === 'q') return key === 's' ? 'next' : 'quit';
+    const choice = choices.find((each) => each.key === key);
+    if (!choice) await show(shown);
+    if (!choice || !(await fillForm(choice.form, choice.draft))) continue;
+    try {
+      await decideAndReport(engine, requestFor(call, shown, choice));
+      return 'next';
+    } catch (error) {
+      if (choice.draft.size > 0)
+        print(['You wrote:', ...[...choice.draft].map((field) => field.join(': '))].join('\n'));
+      const current = error instanceof Refusal && error.kind !== 'forbidden' && (await readCase(engine, shown.entry));
+      if (!current) throw error;
+      if (current.entry.task.round !== shown.entry.task.round) await show(current);
+      shown = current;
+      printError(
+        `Refused: ${error.message}${choice.draft.size > 0 ? `\nYour text is kept: press ${key} to edit it.` : ''}`,
+      );
+    }
+  }
+}
+
+function choicesFor({ entry, form, pushBack }: Case): Choice[] {
+  const isGate = entry.task.kind === 'approval';
+  const choices: Omit<Choice, 'draft'>[] = [
+    isGate
+      ? { key: 'a', label: 'approve', verb: 'complete', form }
+      : { key: 'c', label: 'complete', verb: 'complete', form },
+  ];
+  if (pushBack) choices.push({ key: 'r', label: 'request changes', verb: 'push-back', form: pushBack.form });
+  if (isGate) choices.push({ key: 'x', label: 'reject', verb: 'reject', form: REASON });
+  return choices.map((choice) => ({ ...choice, draft: new Map() }));
+}
+
+async function show({ briefing, evidence }: Case): Promise<void> {
+  const isTall = await page(`\n${[briefing, ...evidence].join('\n\n')}`);
+  // The question should be in sight when it is answered.
+  if (isTall) printStyled(`\n${briefing}`);
+}
+
+function requestFor(
+  { actor }: Invocation,
+  { entry: { task, run, root } }: Case,
+  { verb, draft }: Choice,
+): DecideRequest {
+  return {
+    run: { name: root.name, id: root.id, childId: run.key === root.key ? undefined : run.id },
+    on: task.kind,
+    step: task.step,
+    verb,
+    actor,
+    answer: { pairs: draft },
+    reason: verb === 'reject' ? draft.get('reason') : undefined,
+    expected: { iteration: task.iteration, round: task.round },
+  };
+}

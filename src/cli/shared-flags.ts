@@ -1,0 +1,57 @@
+import type { FlagSpec } from './parse/command-spec.ts';
+
+export const commonFlags: readonly FlagSpec[] = [
+  { name: 'config', short: 'c', value: 'file', help: 'the config file to read' },
+  { name: 'dagu-home', value: 'dir', help: 'the home directory for this call' },
+  { name: 'quiet', short: 'q', help: 'print no log lines and no summary of the run' },
+  { name: 'context', value: 'name' },
+];
+
+export const json: FlagSpec = { name: 'json', help: 'print JSON' };
+export const rename: FlagSpec = { name: 'name', short: 'N', value: 'name', help: "replace the workflow's name" };
+export const params: FlagSpec = { name: 'params', short: 'p', value: 'text', help: 'name=value words, or JSON' };
+export const newId: FlagSpec = { name: 'run-id', short: 'r', value: 'id', help: "the new run's id" };
+export const runId: FlagSpec = { name: 'run-id', short: 'r', value: 'id', help: 'the run', required: true };
+export const idOrLatest: FlagSpec = { ...runId, help: 'the run (default: the latest)', required: false };
+export const childId: FlagSpec = { name: 'sub-run-id', short: 's', value: 'id', help: 'a child run of that run' };
+export const recursive: FlagSpec = { name: 'recursive-output', help: 'show the steps of child runs too' };
+
+export const newRunFlags: readonly FlagSpec[] = [
+  params,
+  { name: 'params-stdin', help: 'read the params from standard input' },
+  newId,
+  rename,
+  { name: 'labels', value: 'list', help: 'more labels: key=value or key, separated by commas' },
+  { name: 'tags', value: 'list' },
+  { name: 'only', value: 'step', help: 'run only this step (repeatable)' },
+  { name: 'default-working-dir', value: 'dir', help: 'where to work if the workflow has no working_dir' },
+  { name: 'trigger-type', value: 'type', help: 'what to record as the trigger (default: manual)' },
+  { name: 'schedule-time', value: 'time' },
+];
+
+export const notForNewRuns = {
+  profile: 'runtime profiles',
+  'no-reuse': 'build steps',
+  'reuse-from': 'build steps',
+  'outputs-from': "way to borrow another run's outputs; use retry --step on that run",
+  'output-from': "way to borrow another run's outputs; use retry --step on that run",
+  'worker-label': 'worker labels on the command line; use worker_selector',
+  ...Object.fromEntries(
+    ['worker-id', 'attempt-id', 'root', 'parent', 'trigger-actor', 'source-file'].map((name) => [
+      name,
+      "use for the flags that Dagu's processes pass to each other",
+    ]),
+  ),
+};
+
+export const decisionFlags: readonly FlagSpec[] = [
+  runId,
+  { name: 'step', value: 'id', help: 'the step that waits', required: true },
+  { name: 'expected-iteration', value: 'n', help: 'refuse unless the step is at this push-back iteration' },
+];
+
+export const answerFlags: readonly FlagSpec[] = [
+  ...decisionFlags,
+  { name: 'input', value: 'key=value', help: 'one field of the form (repeatable)' },
+  { name: 'inputs-json', value: 'object', help: 'the whole form, as JSON' },
+];
