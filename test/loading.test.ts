@@ -1,0 +1,67 @@
+import { expect } from 'vitest';
+import { test } from './support/sandbox.ts';
+
+test('validate and start give the same one error for a cycle, and no run is recorded', async ({ box }) => {
+  box.workflow(
+    'name: flow\nsteps:\n  - {id: a, depends: b, run: touch <root>/ran}\n  - {id: b, depends: a, run: touch <root>/ran}',
+  );
+  for (const command of ['validate', 'start']) {
+    const { stderr } = await box.fails([command, 'flow']);
+    expect(stderr.match(/flow\.yaml:\d+:\d+/g)).toHaveLength(1);
+    expect(stderr).toContain('cyclic plan detected');
+  }
+  await box.fails(['status', 'flow']);
+  expect(box.exists('ran')).toBe(false);
+});
+
+test('a misspelt key gets its place and a suggestion, and no stack trace', async ({ box }) => {
+  const { code, stderr } = await box.start('steps:\n  - run: "true"\n    timout_sec: 5\n');
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/flow\.yaml:3:5.*steps\[0\].*timout_sec.*timeout_sec/);
+  expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+test('a missing agent CLI is named, with how to get it', async ({ box }) => {
+  box.env.PATH = box.path('bin');
+  const { stderr } = await box.start(
+    'working_dir: .\nsteps: [{action: harness.run, with: {provider: claude, prompt: Hello}}]',
+  );
+  expect(stderr).toMatch(/failed to resolve binary "claude".*npm install/s);
+});
+
+const clean = `working_dir: .
+steps:
+  - id: one
+    env: {WORD: café}
+    run: |
+      echo "$WORD" > out.txt
+  - id: two
+    depends: one
+    env: {WORD: café}
+    run: |
+      cat <<END >> out.txt
+      $WORD
+      END
+`;
+const merged = clean
+  .replace('env: {WORD: café}', '<<: &shared {env: {WORD: café}}')
+  .replace('    env: {WORD: café}\n', '    <<: *shared\n');
+
+for (const [form, dir, text] of [
+  ['clean', 'plain', clean],
+  ['with a byte-order mark and CRLF', 'plain', `\uFEFF${clean.replaceAll('\n', '\r\n')}`],
+  ['with anchors and merge keys', 'plain', merged],
+  ['under a path with spaces and accents', "mes données d'été", clean],
+]) {
+  test(`a workflow saved ${form} gives the same result`, async ({ box }) => {
+    await box.succeeds(['start', box.write(`${dir}/flow.yaml`, text)], {
+      env: { REPRISE_HOME: box.path(dir, 'home') },
+    });
+    expect(box.read(`${dir}/out.txt`)).toBe('café\ncafé\n');
+  });
+}
+
+test('a workflow that is not UTF-8 is refused with the cause', async ({ box }) => {
+  const { stderr } = await box.fails(['start', box.write('flow.yaml', Buffer.from(clean, 'latin1'))]);
+  expect(stderr).toContain('not UTF-8');
+});
