@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { type Benchmark, formatFigure, meetsBar } from './support/figure.ts';
 
 const benchmarks: Record<string, () => Promise<Benchmark>> = {
+  'agent-output': async (): Promise<Benchmark> => (await import('./agent-output.ts')).agentOutput,
   dispatch: async (): Promise<Benchmark> => (await import('./dispatch.ts')).dispatch,
   idle: async (): Promise<Benchmark> => (await import('./idle.ts')).idle,
   retention: async (): Promise<Benchmark> => (await import('./retention.ts')).retention,
