@@ -10,6 +10,7 @@ import { eventRoutes } from './routes/events.ts';
 import { humanTaskRoutes } from './routes/human-tasks.ts';
 import { logRoutes } from './routes/logs.ts';
 import { readRunRoutes } from './routes/runs.ts';
+import { scheduleRoutes } from './routes/schedules.ts';
 import { startRoutes } from './routes/start.ts';
 import { systemRoutes } from './routes/system.ts';
 import { workflowRoutes } from './routes/workflows.ts';
@@ -20,7 +21,7 @@ export const routeGroups: Record<string, readonly Route[]> = {
   Access: accessRoutes,
   Cockpit: cockpitRoutes,
   Events: eventRoutes,
-  Workflows: [...workflowRoutes, ...editRoutes],
+  Workflows: [...workflowRoutes, ...editRoutes, ...scheduleRoutes],
   Runs: [...startRoutes, ...readRunRoutes, ...controlRoutes],
   Logs: logRoutes,
   Artifacts: artifactRoutes,

@@ -2,17 +2,23 @@ import { type FSWatcher, watch } from 'node:fs';
 import { dirname } from 'node:path';
 import { hasWorkflowExtension } from '../engine/definition/find-file.ts';
 import type { Engine } from '../engine/engine.ts';
-import { listWorkflows } from '../engine/workflows/directory.ts';
-import type { WorkflowEntry } from '../engine/workflows/entry.ts';
+import { listThrough, type Named } from '../engine/workflows/directory.ts';
+import { EntryCache, type WorkflowEntry } from '../engine/workflows/entry.ts';
 import { scheduleFor } from '../engine/workflows/schedule.ts';
 import { hasEntries, type Schedule } from '../workflow/schedule/schedule.ts';
 import { say } from './duty.ts';
 
 /** It is the same object for as long as its file does not change. */
-export interface ScheduledWorkflow extends Pick<WorkflowEntry, 'fileName' | 'name' | 'path'> {
+export interface ScheduledWorkflow extends Named {
   readonly schedule: Schedule;
   /** When it next needs a look. */
   wakeAt: number;
+}
+
+/** All that is kept of a file. Its steps are loaded again when a slot comes. */
+interface Digest extends Named {
+  readonly errors: readonly string[];
+  readonly scheduled?: ScheduledWorkflow;
 }
 
 /** The schedules of the workflows directory. A file that does not load is reported once and has none. */
@@ -20,7 +26,8 @@ export class ScheduledWorkflows {
   /** A watched directory has changed since the last `reload`. */
   isStale = true;
   all: readonly ScheduledWorkflow[] = [];
-  private readonly known = new WeakMap<WorkflowEntry, ScheduledWorkflow>();
+  private readonly cache = new EntryCache((entry) => this.digest(entry));
+  private readonly hadSchedule = new Set<string>();
   private reported = new Set<string>();
   private watchers: FSWatcher[] = [];
 
@@ -30,10 +37,8 @@ export class ScheduledWorkflows {
   reload(): void {
     const { host } = this.engine;
     this.isStale = false;
-    const { entries, errors } = listWorkflows(host);
-    // A schedule that has been taken out of its file needs one more look, so that it owes nothing if it is put back.
-    const hadOne = new Set(this.all.map(({ fileName }) => fileName));
-    this.all = entries.flatMap((entry) => this.known.get(entry) ?? this.read(entry, hadOne.has(entry.fileName)));
+    const { entries, errors } = listThrough(this.cache, host);
+    this.all = entries.flatMap(({ scheduled }) => scheduled ?? []);
 
     const problems = new Set([...errors, ...entries.flatMap((entry) => entry.errors)]);
     for (const problem of problems) if (!this.reported.has(problem)) say(this.engine, 'error', problem);
@@ -46,9 +51,11 @@ export class ScheduledWorkflows {
     this.watchOnly(new Set());
   }
 
-  private read(entry: WorkflowEntry, hadOne: boolean): ScheduledWorkflow | [] {
-    const { fileName, name, path, file } = entry;
-    if (!file || !(hadOne || file.entry.sections.schedule)) return [];
+  private digest({ fileName, name, path, file, errors }: WorkflowEntry): Digest {
+    const named = { fileName, name, path };
+    // A schedule that has been taken out of its file needs one more look, so that it owes nothing if it is put back.
+    if (!file || !(file.entry.sections.schedule || this.hadSchedule.has(fileName))) return { ...named, errors };
+    this.hadSchedule.add(fileName);
     const { host } = this.engine;
     const schedule = scheduleFor(file.entry, host);
     if (schedule.inactive > 0) {
@@ -57,9 +64,7 @@ export class ScheduledWorkflows {
     if (hasEntries(schedule) && file.entry.sections.catchup_window && !host.settings.queuesEnabled) {
       say(this.engine, 'warn', `${path}: catchup_window needs queues.enabled, so missed slots are not run`);
     }
-    const workflow = { fileName, name, path, schedule, wakeAt: 0 };
-    this.known.set(entry, workflow);
-    return workflow;
+    return { ...named, errors, scheduled: { ...named, schedule, wakeAt: 0 } };
   }
 
   /** Anew each time, because a watch stays with a directory that has been moved away. */

@@ -20,12 +20,6 @@ export async function setSuspended(
   return isChange;
 }
 
-/** A suspension goes with a renamed file, which would otherwise start to run again. Call it before the rename. */
-export async function carrySuspension({ store }: Engine, fileName: string, newFileName: string): Promise<void> {
-  const { suspension } = await store.schedules.get(fileName);
-  if (suspension?.isSuspended) await store.schedules.suspend(newFileName, suspension);
-}
-
 /** A scheduled run that is queued to resume holds somebody's work, and stays. */
 async function abortUnstarted({ store }: Engine, name: string, actor?: Actor): Promise<void> {
   for (const row of await store.runTimes.live(name)) {

@@ -12,20 +12,21 @@ export interface Hold {
 const NAMED_RUNS = 5;
 
 /**
- * Gives a function that says what holds a run now, which is nothing unless it is queued. This is worked out on reading,
+ * Gives a function that says what holds a run now, if anything. This is worked out on reading,
  * so it is never stale. The store is asked only if one of `rows` is queued.
  */
 export async function whyQueued(engine: Engine, rows: readonly RunRow[]): Promise<(row: RunRow) => Hold[]> {
-  if (!rows.some(({ status }) => status === 'queued')) return () => [];
+  if (!rows.some(({ status }) => status === 'queued')) return recordedHolds;
   const isServed = await isSchedulerUp(engine);
   const running = await engine.store.listRuns({ statuses: ['running'] });
   // With no scheduler nobody adopts a dead run, and it holds no slot.
   const holders = running.filter((row) => isServed || !isInterrupted(row));
-  return ({ status, queue, held, startedAt }) => {
-    if (status !== 'queued') return [];
-    const holds: Hold[] = held ? [{ reason: 'DispatchUnavailable', message: held }] : [];
+  return (row) => {
+    const { status, queue, startedAt } = row;
+    const holds = recordedHolds(row);
+    if (status !== 'queued') return holds;
     const limit = queueLimit(engine, queue);
-    const rivals = holders.filter((row) => row.queue === queue);
+    const rivals = holders.filter((holder) => holder.queue === queue);
     if (rivals.length >= limit) {
       const more = rivals.length > NAMED_RUNS ? [`and ${rivals.length - NAMED_RUNS} more`] : [];
       const names = [...rivals.slice(0, NAMED_RUNS).map(({ name, id }) => `${name}:${id}`), ...more].join(', ');
@@ -40,4 +41,9 @@ export async function whyQueued(engine: Engine, rows: readonly RunRow[]): Promis
     const pending: Hold = { reason: 'DispatchAdmissionPending', message: `it waits its turn in queue "${queue}"` };
     return holds.length > 0 ? holds : [pending];
   };
+}
+
+/** What kept a process from taking the run, from its queue or from an owner that had died. */
+function recordedHolds({ held }: RunRow): Hold[] {
+  return held ? [{ reason: 'DispatchUnavailable', message: held }] : [];
 }

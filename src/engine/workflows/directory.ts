@@ -5,21 +5,30 @@ import { hasCode, messageOf, Refusal } from '../../values/failure.ts';
 import { stemOf } from '../../workflow/source/workflow-source.ts';
 import { hasWorkflowExtension } from '../definition/find-file.ts';
 import type { Host } from '../engine.ts';
-import { forgetEntriesExcept, readEntry, type WorkflowEntry } from './entry.ts';
+import { EntryCache, type WorkflowEntry } from './entry.ts';
 
-export interface WorkflowListing {
+export type Named = Pick<WorkflowEntry, 'fileName' | 'name' | 'path'>;
+
+export interface WorkflowListing<Entry = WorkflowEntry> {
   /** By file name. Those that do not load are here too. */
-  readonly entries: readonly WorkflowEntry[];
+  readonly entries: readonly Entry[];
   /** Why files were left out. */
   readonly errors: readonly string[];
 }
 
+const wholeEntries = new EntryCache((entry) => entry);
+
 /** The workflows directory as it is now. Only files that have changed since the last call are loaded again. */
 export function listWorkflows(host: Host): WorkflowListing {
+  return listThrough(wholeEntries, host);
+}
+
+/** The same, for a caller that keeps less of each workflow. */
+export function listThrough<Entry extends Named>(cache: EntryCache<Entry>, host: Host): WorkflowListing<Entry> {
   const errors: string[] = [];
   const paths = discover(host, host.settings.paths.workflowDirs[0], errors);
-  forgetEntriesExcept(new Set(paths));
-  const entries = paths.flatMap((path) => readEntry(path, host) ?? []);
+  cache.forgetAllBut(new Set(paths));
+  const entries = paths.flatMap((path) => cache.read(path, host) ?? []);
   const byFileName = withoutClashes(entries, 'file name', ({ fileName }) => fileName, errors);
   const distinct = withoutClashes(byFileName, 'name', ({ name }) => name, errors);
   return { entries: distinct.sort((a, b) => (a.fileName < b.fileName ? -1 : 1)), errors };
@@ -29,7 +38,7 @@ export function listWorkflows(host: Host): WorkflowListing {
 export function findWorkflow(host: Host, fileName: string): WorkflowEntry {
   const [path, other] = filesNamed(host, fileName);
   if (other) throw new Refusal('conflict', clash('file name', fileName, [path ?? '', other]));
-  const entry = path === undefined ? undefined : readEntry(path, host);
+  const entry = path === undefined ? undefined : wholeEntries.read(path, host);
   if (!entry) throw new Refusal('not-found', `DAG ${fileName} not found`);
   return entry;
 }
@@ -83,12 +92,12 @@ function linkProblem(path: string, within: string): string | undefined {
 }
 
 /** To pick one of two namesakes would run the wrong one half of the time. */
-function withoutClashes(
-  entries: readonly WorkflowEntry[],
+function withoutClashes<Entry extends Named>(
+  entries: readonly Entry[],
   what: string,
-  keyOf: (entry: WorkflowEntry) => string,
+  keyOf: (entry: Entry) => string,
   errors: string[],
-): WorkflowEntry[] {
+): Entry[] {
   const paths = new Map<string, string[]>();
   for (const entry of entries) paths.set(keyOf(entry), [...(paths.get(keyOf(entry)) ?? []), entry.path]);
   for (const [key, sharers] of paths) if (sharers.length > 1) errors.push(clash(what, key, sharers));

@@ -5,7 +5,7 @@ import { AlreadyExists, Refusal } from '../../values/failure.ts';
 import { checkWorkflowName } from '../../workflow/names.ts';
 import { LoadFailure } from '../definition/definition.ts';
 import { readWorkflowText } from '../definition/source.ts';
-import type { Host } from '../engine.ts';
+import type { Engine, Host } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { filesNamed, findWorkflow } from './directory.ts';
 import { inspectText, versionOf } from './entry.ts';
@@ -50,11 +50,14 @@ export function saveWorkflow(host: Host, fileName: string, text: string, editedV
   return versionOf(text.replace(/^\uFEFF/, ''));
 }
 
-/** The file stays in its directory. Earlier runs keep the name that they ran under. */
-export async function renameWorkflow(host: Host, fileName: string, newName: string): Promise<void> {
-  const { path } = findWorkflow(host, fileName);
+/** The file stays in its directory. Earlier runs keep the name that they ran under, and a suspension goes along. */
+export async function renameWorkflow({ host, store }: Engine, fileName: string, newName: string): Promise<void> {
+  const { path, fileName: oldStem } = findWorkflow(host, fileName);
+  const stem = newName.replace(/\.ya?ml$/, '');
   freePath(host, newName);
-  await renameExclusively(path, join(dirname(path), newName.replace(/\.ya?ml$/, '') + extname(path)));
+  const { suspension } = await store.schedules.get(oldStem);
+  await renameExclusively(path, join(dirname(path), stem + extname(path)));
+  if (suspension?.isSuspended) await store.schedules.suspend(stem, suspension);
 }
 
 /** Its runs stay. */

@@ -27,23 +27,30 @@ export interface WorkflowEntry {
 /** A file written this recently may be written again with no change to its times, which have a coarse grain. */
 const SETTLE_MS = 50;
 
-const cache = new Map<string, { readonly entry: WorkflowEntry; readonly stamps: Map<string, string | undefined> }>();
+/** Remembers what `digest` makes of each file, until something that the file was loaded from changes. */
+export class EntryCache<Kept> {
+  private readonly known = new Map<string, { readonly kept: Kept; readonly stamps: Map<string, string | undefined> }>();
 
-/** Nothing if there is no such file. */
-export function readEntry(path: string, host: Host): WorkflowEntry | undefined {
-  const cached = cache.get(path);
-  if (cached && [...cached.stamps].every(([file, stamp]) => stamp && stamp === stampOf(file))) return cached.entry;
-  const stamps = new Map<string, string | undefined>();
-  const entry = load(path, host, (file) => {
-    stamps.set(file, stampOf(file));
-    return readWorkflowText(file);
-  });
-  if (entry) cache.set(path, { entry, stamps });
-  return entry;
-}
+  constructor(private readonly digest: (entry: WorkflowEntry) => Kept) {}
 
-export function forgetEntriesExcept(paths: ReadonlySet<string>): void {
-  for (const path of cache.keys()) if (!paths.has(path)) cache.delete(path);
+  /** Nothing if there is no such file. */
+  read(path: string, host: Host): Kept | undefined {
+    const known = this.known.get(path);
+    if (known && [...known.stamps].every(([file, stamp]) => stamp && stamp === stampOf(file))) return known.kept;
+    const stamps = new Map<string, string | undefined>();
+    const entry = load(path, host, (file) => {
+      stamps.set(file, stampOf(file));
+      return readWorkflowText(file);
+    });
+    if (!entry) return undefined;
+    const kept = this.digest(entry);
+    this.known.set(path, { kept, stamps });
+    return kept;
+  }
+
+  forgetAllBut(paths: ReadonlySet<string>): void {
+    for (const path of this.known.keys()) if (!paths.has(path)) this.known.delete(path);
+  }
 }
 
 export function versionOf(text: string): string {

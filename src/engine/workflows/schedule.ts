@@ -4,6 +4,8 @@ import type { Workflow } from '../../workflow/workflow.ts';
 import type { Host } from '../engine.ts';
 
 let systemZone: string | undefined;
+/** A list of workflows that is sorted by their next runs asks for every one, each time. */
+const nextRuns = new WeakMap<Workflow, { readonly from: number; readonly at?: number }>();
 
 /** The workflow's schedule under these settings. Catch-up needs queues. */
 export function scheduleFor(workflow: Workflow, { settings }: Host): Schedule {
@@ -15,5 +17,11 @@ export function scheduleFor(workflow: Workflow, { settings }: Host): Schedule {
 
 /** When the schedule next starts a run, unless the workflow is suspended. */
 export function nextRunOf(workflow: Workflow | undefined, host: Host): number | undefined {
-  return workflow?.sections.schedule ? nextStart(scheduleFor(workflow, host), Date.now()) : undefined;
+  if (!workflow?.sections.schedule) return undefined;
+  const now = Date.now();
+  const known = nextRuns.get(workflow);
+  if (known && known.from <= now && now < (known.at ?? Number.POSITIVE_INFINITY)) return known.at;
+  const at = nextStart(scheduleFor(workflow, host), now);
+  nextRuns.set(workflow, { from: now, at });
+  return at;
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Engine } from '../../engine/engine.ts';
 import { readBoard } from '../../engine/requests/board.ts';
 import type { InboxEntry } from '../../engine/requests/inbox.ts';
 import { isSchedulerUp, queueLimit } from '../../engine/requests/resume.ts';
@@ -23,13 +24,13 @@ export const cockpitRoutes = [
     async ({ engine, query: { limit } }) => {
       const board = await readBoard(engine, limit + 1);
       const column = async (rows: readonly RunRow[]): Promise<CockpitColumn> => ({
-        runs: await summaryViews(rows.slice(0, limit)),
+        runs: await summaryViews(engine, rows.slice(0, limit)),
         hasMore: rows.length > limit,
       });
       return {
         queued: await column(board.queued),
         running: await column(board.running),
-        review: await Promise.all(board.review.map(reviewView)),
+        review: await Promise.all(board.review.map((entry) => reviewView(engine, entry))),
         done: await column(board.done),
         failed: await column(board.failed),
         schedulerRunning: await isSchedulerUp(engine),
@@ -55,7 +56,7 @@ export const cockpitRoutes = [
             maxConcurrency: Number.isFinite(limit) ? limit : undefined,
             runningCount: running.length,
             queuedCount: members.length - running.length,
-            running: await summaryViews(running),
+            running: await summaryViews(engine, running),
           };
         }),
       );
@@ -68,7 +69,12 @@ export const cockpitRoutes = [
   ),
 ];
 
-async function reviewView({ task, run, root }: InboxEntry): Promise<ReviewItem> {
+async function reviewView(engine: Engine, { task, run, root }: InboxEntry): Promise<ReviewItem> {
   const child = run.key === root.key ? undefined : run;
-  return { run: await summaryView(root), subDAGRunId: child?.id, subDAGName: child?.name, task: openTaskView(task) };
+  return {
+    run: await summaryView(engine, root),
+    subDAGRunId: child?.id,
+    subDAGName: child?.name,
+    task: openTaskView(task),
+  };
 }

@@ -84,7 +84,7 @@ export const editRoutes = [
       needs: WRITE,
       body: z.object({ newFileName: z.string() }),
     },
-    ({ engine, param, body }) => renameWorkflow(engine.host, param('fileName'), body.newFileName),
+    ({ engine, param, body }) => renameWorkflow(engine, param('fileName'), body.newFileName),
   ),
 
   route(

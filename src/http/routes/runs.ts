@@ -38,7 +38,7 @@ export const readRunRoutes = [
 
   ...runRoutes({ ...read, path: '', summary: 'Read a run', response: runDetailsBody }, async (call) => {
     const row = await rowOf(call);
-    return { dagRunDetails: await detailsView(row, await stateAt(call.engine, row)) };
+    return { dagRunDetails: await detailsView(call.engine, row, await stateAt(call.engine, row)) };
   }),
 
   ...runRoutes(
@@ -73,7 +73,7 @@ export const readRunRoutes = [
       const callers = new Map(
         [...nodes.values()].flatMap((node) => [...node.pass.children.keys()].map((child) => [child, node.id])),
       );
-      const views = await summaryViews(await call.engine.store.listRuns({ parentKey: parent.key }));
+      const views = await summaryViews(call.engine, await call.engine.store.listRuns({ parentKey: parent.key }));
       return {
         subRuns: views.reverse().map((run) => ({ ...run, dagName: run.name, parentNodeId: callers.get(run.dagRunId) })),
       };
@@ -112,7 +112,10 @@ async function listRuns({ engine, query, param }: Call<z.infer<typeof listQuery>
   const rows: RunRow[] = [];
   for await (const row of found) if (rows.push(row) > limit) break;
   const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return { dagRuns: await summaryViews(rows.slice(0, limit)), nextCursor: last && `${last.createdAt}.${last.key}` };
+  return {
+    dagRuns: await summaryViews(engine, rows.slice(0, limit)),
+    nextCursor: last && `${last.createdAt}.${last.key}`,
+  };
 }
 
 function statusOf(written: string): RunStatus {

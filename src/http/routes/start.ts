@@ -62,7 +62,7 @@ export const startRoutes = [
         return call.c.json({ code: 'timeout', message, dagRunId: id }, 408);
       }
       const row = await rowOf(call, { name, id });
-      return { dagRun: await detailsView(row, await stateAt(call.engine, row)) };
+      return { dagRun: await detailsView(call.engine, row, await stateAt(call.engine, row)) };
     },
   ),
 ];

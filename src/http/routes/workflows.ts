@@ -4,12 +4,14 @@ import { readRun } from '../../engine/requests/find-run.ts';
 import { hasLabels } from '../../engine/requests/search-runs.ts';
 import { findWorkflow, listWorkflows } from '../../engine/workflows/directory.ts';
 import type { WorkflowEntry } from '../../engine/workflows/entry.ts';
+import { nextRunOf } from '../../engine/workflows/schedule.ts';
 import { READ, route } from '../route.ts';
 import { addressOf, rowOf, stateAt } from '../run-route.ts';
 import { queryCount, queryToggle } from '../schemas/common.ts';
 import { type RunDetails, type RunHistory, runDetails, runHistory } from '../schemas/runs.ts';
 import { type DagListItem, dagList, dagPage } from '../schemas/workflows.ts';
 import { detailsView, neverRunView, summaryView } from '../views/run.ts';
+import { timeView } from '../views/time.ts';
 import { dagDetailsView, dagSummaryView } from '../views/workflow.ts';
 
 const listQuery = z.object({
@@ -29,7 +31,10 @@ export const workflowRoutes = [
     { ...read, path: '/dags', summary: 'List workflows', query: listQuery, response: dagList },
     async ({ engine, query }) => {
       const { entries, errors } = listWorkflows(engine.host);
-      const items = entries.map(itemView).filter((item) => matches(item, query));
+      const suspendedFiles = await engine.store.schedules.suspendedFiles();
+      const items = entries
+        .map((entry) => itemView(engine, entry, suspendedFiles))
+        .filter((item) => matches(item, query));
       items.sort((a, b) => compare(a, b, query));
       const { page, perPage } = query;
       const totalPages = Math.max(1, Math.ceil(items.length / perPage));
@@ -53,11 +58,11 @@ export const workflowRoutes = [
     async ({ engine, param }) => {
       const entry = findWorkflow(engine.host, param('fileName'));
       const { name, file, text = '', version } = entry;
-      const { suspended, nextRun, errors } = itemView(entry);
+      const { suspended, nextRun, errors } = itemView(engine, entry, await engine.store.schedules.suspendedFiles());
       const [latest] = await engine.store.listRuns({ name, limit: 1 });
       return {
         dag: file && { ...dagDetailsView(file.entry), nextRun },
-        latestDAGRun: latest ? await detailsView(latest, await stateAt(engine, latest)) : neverRunView(name),
+        latestDAGRun: latest ? await detailsView(engine, latest, await stateAt(engine, latest)) : neverRunView(name),
         suspended,
         localDags: [...(file?.children ?? [])].map(([name, child]) => ({
           name,
@@ -77,7 +82,7 @@ export const workflowRoutes = [
       const { name } = findWorkflow(engine.host, param('fileName'));
       const dagRuns: RunDetails[] = [];
       for (const row of await engine.store.listRuns({ name, limit: 30 })) {
-        dagRuns.push(await detailsView(row, await readRun(engine, row)));
+        dagRuns.push(await detailsView(engine, row, await readRun(engine, row)));
       }
       return { dagRuns, gridData: gridOf(dagRuns) };
     },
@@ -93,20 +98,26 @@ export const workflowRoutes = [
     async (call) => {
       const { name } = findWorkflow(call.engine.host, call.param('fileName'));
       const row = await rowOf(call, { ...addressOf(call), name });
-      return { dagRun: await detailsView(row, await stateAt(call.engine, row)) };
+      return { dagRun: await detailsView(call.engine, row, await stateAt(call.engine, row)) };
     },
   ),
 ];
 
 type Item = Omit<DagListItem, 'latestDAGRun'>;
 
-function itemView({ fileName, name, file, errors }: WorkflowEntry): Item {
-  return { fileName, dag: dagSummaryView(name, file?.entry), suspended: false, errors: [...errors] };
+function itemView(
+  { host }: Engine,
+  { fileName, name, file, errors }: WorkflowEntry,
+  suspendedFiles: Set<string>,
+): Item {
+  const suspended = suspendedFiles.has(fileName);
+  const nextRun = (!suspended && timeView(nextRunOf(file?.entry, host))) || undefined;
+  return { fileName, dag: dagSummaryView(name, file?.entry), suspended, nextRun, errors: [...errors] };
 }
 
-async function withLatestRun({ store }: Engine, item: Item): Promise<DagListItem> {
-  const [latest] = await store.listRuns({ name: item.dag.name, limit: 1 });
-  return { ...item, latestDAGRun: latest ? await summaryView(latest) : neverRunView(item.dag.name) };
+async function withLatestRun(engine: Engine, item: Item): Promise<DagListItem> {
+  const [latest] = await engine.store.listRuns({ name: item.dag.name, limit: 1 });
+  return { ...item, latestDAGRun: latest ? await summaryView(engine, latest) : neverRunView(item.dag.name) };
 }
 
 function matches({ fileName, dag, suspended }: Item, { name, labels, active }: z.infer<typeof listQuery>): boolean {

@@ -38,6 +38,7 @@ export const runSummary = z
     artifactsAvailable: z.boolean(),
     autoRetryCount: count,
     autoRetryLimit: count.optional(),
+    autoRetryAt: time.optional().describe('When a scheduler will retry it. A stop cancels that.'),
     params: z.string(),
     labels: strings,
     tags: strings,
@@ -46,7 +47,9 @@ export const runSummary = z
     triggerActor: z.string().optional(),
     error: z.string().optional(),
     conditions: z
-      .array(z.object({ type: z.string(), status: z.string(), reason: z.string(), message: z.string() }))
+      .array(
+        z.object({ type: z.string(), status: z.string(), reason: z.string(), message: z.string(), checkedAt: time }),
+      )
       .optional()
       .describe('Why a queued run has not started.'),
     interrupted: z.boolean().describe('Its process has died. A scheduler or a retry carries it on.'),

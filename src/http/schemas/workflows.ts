@@ -120,3 +120,18 @@ export const saveResult = z.object({
   problems: findings.problems,
 });
 export type SaveResult = z.infer<typeof saveResult>;
+
+export const slotHistory = z.object({
+  slots: z
+    .array(
+      z.object({
+        at: time,
+        kind: z.enum(['start', 'once', 'stop', 'restart']),
+        outcome: z.enum(['started', 'caught-up', 'stopped', 'restarted', 'skipped']),
+        dagRunId: z.string().optional(),
+        reason: z.string().optional().describe('Why it was skipped.'),
+      }),
+    )
+    .describe('Newest first.'),
+});
+export type SlotHistory = z.infer<typeof slotHistory>;

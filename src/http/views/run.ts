@@ -1,5 +1,7 @@
+import type { Engine } from '../../engine/engine.ts';
 import { hasArtifacts } from '../../engine/logs/artifacts.ts';
 import { isInterrupted } from '../../engine/requests/find-run.ts';
+import { type Hold, whyQueued } from '../../engine/requests/why-queued.ts';
 import { calledHandler } from '../../run/handlers.ts';
 import type { RunState } from '../../run/state.ts';
 import { isFinished, runStatuses } from '../../run/status.ts';
@@ -14,8 +16,23 @@ import { nodeView } from './node.ts';
 import { conditionView } from './step.ts';
 import { spanView, timeView } from './time.ts';
 
-export async function summaryView(row: RunRow): Promise<RunSummary> {
-  const { status, held } = row;
+export async function summaryView(engine: Engine, row: RunRow): Promise<RunSummary> {
+  return rowView(row, (await whyQueued(engine, [row]))(row));
+}
+
+export async function summaryViews(engine: Engine, rows: readonly RunRow[]): Promise<RunSummary[]> {
+  const holdsOf = await whyQueued(engine, rows);
+  return Promise.all(rows.map((row) => rowView(row, holdsOf(row))));
+}
+
+async function rowView(row: RunRow, holds: readonly Hold[]): Promise<RunSummary> {
+  const { status } = row;
+  const conditions = holds.map((hold) => ({
+    type: 'Queued',
+    status: 'True',
+    ...hold,
+    checkedAt: timeView(Date.now()),
+  }));
   return {
     dagRunId: row.id,
     name: row.name,
@@ -28,6 +45,7 @@ export async function summaryView(row: RunRow): Promise<RunSummary> {
     artifactsAvailable: await hasArtifacts(row.artifactsDir),
     autoRetryCount: row.autoRetryCount ?? 0,
     autoRetryLimit: row.autoRetryLimit,
+    autoRetryAt: (status === 'failed' && timeView(row.dueAt)) || undefined,
     params: row.params,
     labels: [...row.labels],
     tags: [...row.labels],
@@ -35,15 +53,11 @@ export async function summaryView(row: RunRow): Promise<RunSummary> {
     triggerType: row.trigger === 'restart' ? 'manual' : row.trigger,
     triggerActor: row.actor,
     error: row.error,
-    conditions: held ? [{ type: 'Runnable', status: 'False', reason: 'Held', message: held }] : undefined,
+    conditions: conditions.length > 0 ? conditions : undefined,
     interrupted: isInterrupted(row),
     seq: row.seq,
     openTasks: row.openTasks.map(openTaskView),
   };
-}
-
-export function summaryViews(rows: readonly RunRow[]): Promise<RunSummary[]> {
-  return Promise.all(rows.map(summaryView));
 }
 
 /** What stands for the latest run of a workflow that has had none. */
@@ -59,14 +73,14 @@ export function openTaskView({ node, openedAt, expiresAt, ...task }: summary.Ope
   return { ...task, nodeId: node, openedAt: timeView(openedAt), expiresAt: timeView(expiresAt) || undefined };
 }
 
-export async function detailsView(row: RunRow, state: RunState): Promise<RunDetails> {
+export async function detailsView(engine: Engine, row: RunRow, state: RunState): Promise<RunDetails> {
   const { origin, workflow } = state;
   const handler = (slot: HandlerSlot): Node | undefined => {
     const node = calledHandler(state, slot);
     return node && nodeView(state, node);
   };
   return {
-    ...(await summaryView(row)),
+    ...(await summaryView(engine, row)),
     type: workflow.type,
     description: workflow.description,
     rootDAGRunName: (origin.root ?? origin).name,
