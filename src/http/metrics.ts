@@ -50,7 +50,7 @@ function gauge(name: string, help: string): Metric {
 /** Under Dagu's names, so that its dashboards and alerts work. Counters start again at midnight, as they do there. */
 export async function metricsText({ engine, version, startedAt }: Api): Promise<string> {
   const runs = runMetrics();
-  const today = startOfToday();
+  const today = startOfToday(engine.host.settings);
   for await (const row of searchRuns(engine, { finishedSince: today })) countRun(runs, row, row.createdAt >= today);
   return [
     gauge('dagu_info', 'The build.').add(1, { version, go_version: '', node_version: process.versions.node }),

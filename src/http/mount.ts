@@ -51,6 +51,10 @@ export async function limitBody(c: HttpContext, maxSize: number): Promise<void> 
   const onError = (): never => {
     throw new ApiError(413, 'payload_too_large', `the request body is larger than ${maxSize} bytes`);
   };
+  // To count a body of unstated length, `bodyLimit` copies the request, which works only on a real `Request`.
+  const { url, method, headers } = c.req.raw;
+  if (!headers.has('Content-Length'))
+    c.req.raw = new Request(url, { method, headers, body: c.req.raw.body, duplex: 'half' });
   await bodyLimit({ maxSize, onError })(c, async () => {});
 }
 

@@ -1,3 +1,4 @@
+import { opendirSync } from 'node:fs';
 import { opendir, stat } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
 import { Refusal } from '../../values/failure.ts';
@@ -35,10 +36,17 @@ export function artifactFile(root: string | undefined, path: string): RunFile {
   return { root, path: join(root, path), title: path ? `artifact ${path}` : 'artifact directory' };
 }
 
-export async function hasArtifacts(root: string | undefined): Promise<boolean> {
-  const dir = root === undefined ? undefined : await opendir(root, { bufferSize: 1 }).catch(() => undefined);
-  for await (const _ of dir ?? []) return true;
-  return false;
+/** Synchronous, so that a list of thousands of runs has one directory open at a time. */
+export function hasArtifacts(root: string | undefined): boolean {
+  if (root === undefined) return false;
+  try {
+    const dir = opendirSync(root, { bufferSize: 1 });
+    const first = dir.readSync();
+    dir.closeSync();
+    return first !== null;
+  } catch {
+    return false;
+  }
 }
 
 /** Directories first. A link is listed only if it leads to a file among the artifacts. */

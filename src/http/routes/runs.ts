@@ -106,7 +106,7 @@ async function listRuns({ engine, query, param }: Call<z.infer<typeof listQuery>
     idContains: dagRunId,
     from: fromDate && fromDate * 1000,
     to: toDate === undefined ? undefined : (toDate + 1) * 1000,
-    finishedSince: (fromDate ?? toDate ?? dagRunId) === undefined ? startOfToday() : undefined,
+    finishedSince: (fromDate ?? toDate ?? dagRunId) === undefined ? startOfToday(engine.host.settings) : undefined,
     after: key === undefined ? undefined : { createdAt: Number(createdAt), key },
   });
   const rows: RunRow[] = [];

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Engine } from '../../engine/engine.ts';
 import { hasArtifacts } from '../../engine/logs/artifacts.ts';
 import { isInterrupted } from '../../engine/requests/find-run.ts';
@@ -22,10 +23,10 @@ export async function summaryView(engine: Engine, row: RunRow): Promise<RunSumma
 
 export async function summaryViews(engine: Engine, rows: readonly RunRow[]): Promise<RunSummary[]> {
   const holdsOf = await whyQueued(engine, rows);
-  return Promise.all(rows.map((row) => rowView(row, holdsOf(row))));
+  return rows.map((row) => rowView(row, holdsOf(row)));
 }
 
-async function rowView(row: RunRow, holds: readonly Hold[]): Promise<RunSummary> {
+function rowView(row: RunRow, holds: readonly Hold[]): RunSummary {
   const { status } = row;
   const conditions = holds.map((hold) => ({
     type: 'Queued',
@@ -42,7 +43,7 @@ async function rowView(row: RunRow, holds: readonly Hold[]): Promise<RunSummary>
     queuedAt: timeView(row.queuedAt) || undefined,
     scheduleTime: timeView(row.scheduledAt) || undefined,
     ...spanView(row.startedAt, isFinished(status) ? row.endedAt : undefined),
-    artifactsAvailable: await hasArtifacts(row.artifactsDir),
+    artifactsAvailable: hasArtifacts(row.artifactsDir),
     autoRetryCount: row.autoRetryCount ?? 0,
     autoRetryLimit: row.autoRetryLimit,
     autoRetryAt: (status === 'failed' && timeView(row.dueAt)) || undefined,
@@ -89,7 +90,7 @@ export async function detailsView(engine: Engine, row: RunRow, state: RunState):
     parentDAGRunId: origin.parent?.id,
     parentNodeId: origin.parent?.node,
     attemptId: state.attempt?.id,
-    sourceFileName: stemOf(origin.file),
+    sourceFileName: existsSync(origin.file) ? stemOf(origin.file) : undefined,
     log: origin.places.logFile,
     nodes: [...state.steps.nodes.values()].map((node) => nodeView(state, node)),
     loopNodes: [...state.nodes.values()].filter(({ graph }) => graph.item).map((node) => nodeView(state, node)),

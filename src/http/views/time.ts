@@ -1,4 +1,6 @@
+import type { Settings } from '../../settings/settings.ts';
 import { timeText } from '../../values/time-text.ts';
+import { DAY, instantOf, offsetAt } from '../../workflow/schedule/wall-clock.ts';
 
 export function timeView(at: number | undefined): string {
   return at === undefined ? '' : timeText(at);
@@ -12,6 +14,8 @@ export function spanView(
   return { startedAt: timeView(startedAt), finishedAt: timeView(endedAt), durationMs };
 }
 
-export function startOfToday(): number {
-  return new Date().setHours(0, 0, 0, 0);
+export function startOfToday({ timeZone }: Settings): number {
+  const now = Date.now();
+  if (!timeZone) return new Date(now).setHours(0, 0, 0, 0);
+  return instantOf(timeZone, Math.floor((now + offsetAt(timeZone, now)) / DAY) * DAY);
 }
