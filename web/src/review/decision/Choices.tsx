@@ -121,7 +121,7 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
             onClick={() => setDialog('unsent')}
             aria-label={counted(comments.length, 'unsent comment')}
           >
-            {isNarrow ? comments.length : counted(comments.length, 'comment')}
+            {isNarrow ? comments.length : `${comments.length} unsent`}
           </Button>
         )}
         {hasEvidence && (hasFields(forms.accept) || hasFields(forms.feedback)) && (
