@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { Failure, hasCode, messageOf } from '../../values/failure.ts';
 import type { Json } from '../../values/json.ts';
@@ -12,6 +11,7 @@ import { type SpoolEntry, spoolPath } from '../spool.ts';
 import { after } from '../timer.ts';
 import { createFiles, openStdin, readOutputFile } from './files.ts';
 import type { Pipes } from './pipes.ts';
+import { nodeSpawn, spawnCommand } from './spawn.ts';
 import { canShare, openStream, type Stream } from './streams.ts';
 
 export interface KeeperContext {
@@ -106,20 +106,30 @@ export class KeptLaunch {
     };
   }
 
-  private runCommand({ program, args }: Command, stdout: Stream, stderr: Stream): Promise<Exit> {
-    const stdin = openStdin(this.order, this.keeper.privateDir);
-    return new Promise<Exit>((resolve, reject) => {
-      const { cwd, env } = this.order;
-      const child = spawn(program, args, { cwd, env, detached: true, stdio: [stdin, stdout.writeFd, stderr.writeFd] });
-      child.on('error', (error) => reject(new Failure(`failed to start "${program}": ${reasonOf(error)}`)));
-      child.on('exit', (code, signal) => {
-        const error = signal ? `signal: ${signal}` : code ? `exit status ${code}` : undefined;
-        resolve({ ending: 'exited', exitCode: code ?? -1, error });
+  private async runCommand(command: Command, stdout: Stream, stderr: Stream): Promise<Exit> {
+    const { order } = this;
+    const stdin = openStdin(order, this.keeper.privateDir);
+    try {
+      // A file may be a FIFO, which only Node's spawn makes blocking again for the child.
+      const start = order.stdin && 'file' in order.stdin ? nodeSpawn : spawnCommand;
+      const { pid, exited } = start({
+        ...command,
+        cwd: order.cwd,
+        env: order.env,
+        stdio: [stdin, stdout.writeFd, stderr.writeFd],
       });
-      if (child.pid === undefined) return;
-      this.leader = identify(child.pid);
-      this.noteIfPossible({ process: this.leader });
-    }).finally(() => stdin !== 'ignore' && closeSync(stdin));
+      if (pid !== undefined) {
+        this.leader = identify(pid);
+        this.noteIfPossible({ process: this.leader });
+      }
+      const { code, signal } = await exited;
+      const error = signal ? `signal: ${signal}` : code ? `exit status ${code}` : undefined;
+      return { ending: 'exited', exitCode: code ?? -1, error };
+    } catch (error) {
+      throw new Failure(`failed to start "${command.program}": ${reasonOf(error)}`);
+    } finally {
+      if (stdin !== 'ignore') closeSync(stdin);
+    }
   }
 
   private note(part: Omit<SpoolEntry, 'key'>): void {
@@ -143,7 +153,7 @@ function enterDirectory(cwd: string): void {
   }
 }
 
-function reasonOf(error: Error): string {
+function reasonOf(error: unknown): string {
   if (hasCode(error, 'ENOENT')) return 'executable file not found';
-  return hasCode(error, 'EACCES') ? 'permission denied' : error.message;
+  return hasCode(error, 'EACCES') ? 'permission denied' : messageOf(error);
 }

@@ -18,9 +18,9 @@ let drained: string | undefined;
 /** Cleaners of the temporary directory may take it from under a keeper that lives for weeks. */
 function ensurePrivateDir(): void {
   if (existsSync(privateDir)) return;
-  context.pipes.forget();
   try {
     mkdirSync(privateDir, { mode: 0o700 });
+    context.pipes.reset();
   } catch {
     // The launch reports the first file that it cannot create there.
   }
@@ -34,9 +34,8 @@ async function launch(order: Order): Promise<void> {
   const reply: Reply = { key: order.key, result: await kept.run() };
   launches.delete(order.key);
   process.stdout.write(`${JSON.stringify(reply)}\n`);
-  // What the next step need not wait for is done while the engine commits.
+  // The next step need not wait for this.
   removeFiles(order);
-  context.pipes.stock();
 }
 
 function noteDrained(): void {
@@ -49,6 +48,8 @@ function noteDrained(): void {
   }
 }
 
+// The engine is still loading.
+ensurePrivateDir();
 onMessages<Request>(process.stdin, (request) => {
   if ('launch' in request) void launch(request.launch);
   else launches.get(request.stop)?.stop(request.how);

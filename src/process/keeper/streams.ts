@@ -1,4 +1,3 @@
-import { closeSync } from 'node:fs';
 import type { Variables } from '../../values/scope.ts';
 import { OutputSink, type StreamOutcome, type StreamPlan } from '../output-sink.ts';
 import type { EventPlan } from '../protocol.ts';
@@ -23,32 +22,36 @@ export function openStream(plan: StreamPlan, secrets: Variables, pipes: Pipes, e
   }
   const sink = new OutputSink(plan, secrets);
   const agentOutput = events && new AgentOutput(events, sink, secrets);
-  const { reader, writeFd } = pipes.open();
-  reader.on('data', (chunk: Buffer) => (agentOutput ?? sink).write(chunk));
-  const ended = new Promise<void>((resolve) => {
-    const end = (): void => {
+  let hasEnded = false;
+  let onEnd = (): void => {};
+  const pipe = pipes.open({
+    data: (chunk): void => (agentOutput ?? sink).write(chunk),
+    end(): void {
       agentOutput?.end();
       sink.end();
-      resolve();
-    };
-    reader.on('end', end).on('error', end);
+      hasEnded = true;
+      onEnd();
+    },
   });
+  const linger = (): Promise<void> =>
+    new Promise((resolve) => {
+      // The immediate follows a round of reads, so what is in the pipe is never left behind, however busy we were.
+      const timer = setTimeout(() => setImmediate(resolve), LINGER_MS);
+      onEnd = (): void => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
   return {
-    writeFd,
+    writeFd: pipe.writeFd,
     async finish(ending): Promise<Finished> {
-      closeSync(writeFd);
-      await new Promise<void>((resolve) => {
-        // The immediate follows a round of reads, so what is in the pipe is never left behind, however busy we were.
-        const timer = setTimeout(() => setImmediate(resolve), LINGER_MS);
-        void ended.then(() => {
-          clearTimeout(timer);
-          resolve();
-        });
-      });
+      pipe.release();
+      if (!hasEnded) await linger();
       const agent = agentOutput?.end();
       const hasFailed = ending?.hasFailed || agent?.failure !== undefined;
       const outcome = sink.finish({ takesBackCopies: ending?.hasFallback && hasFailed });
-      void ended.then(() => sink.close());
+      if (hasEnded) sink.close();
+      else onEnd = (): void => sink.close();
       return { ...outcome, agent };
     },
   };
