@@ -1,10 +1,11 @@
 import { isInterrupted } from '../../engine/requests/find-run.ts';
-import { searchRuns } from '../../engine/requests/search-runs.ts';
+import { type RunSearch, searchRuns } from '../../engine/requests/search-runs.ts';
 import { runStatuses } from '../../run/status.ts';
 import type { ShownStatus } from '../../run/view.ts';
-import type { RunFilter, RunRow } from '../../store/store.ts';
+import type { RunRow } from '../../store/store.ts';
 import { Failure } from '../../values/failure.ts';
 import { timeText } from '../../values/time-text.ts';
+import { DAY } from '../../workflow/schedule/wall-clock.ts';
 import type { Invocation } from '../invocation.ts';
 import type { Flags } from '../parse/flags.ts';
 import { timeFlag } from '../parse/time.ts';
@@ -17,7 +18,7 @@ import { targetName } from '../workflow-argument.ts';
 const HEADER = ['DAG NAME', 'RUN ID', 'STATUS', 'STARTED (UTC)', 'DURATION', 'PARAMS'];
 const DEFAULT_LIMIT = 100;
 const MOST_RUNS = 1000;
-const DEFAULT_SPAN = '30d';
+const DEFAULT_DAYS = 30;
 
 export async function history(call: Invocation): Promise<void> {
   const { flags } = call;
@@ -55,14 +56,16 @@ function statusOf(written: string): ShownStatus {
   return status;
 }
 
-function timeRange(flags: Flags): Pick<RunFilter, 'from' | 'to'> {
+function timeRange(flags: Flags): Pick<RunSearch, 'from' | 'to' | 'finishedSince'> {
   const [from, to, last] = [timeFlag(flags, 'from'), timeFlag(flags, 'to'), flags.text('last')];
   if (from !== undefined || to !== undefined) {
     if (last) throw new Failure('cannot use --last with --from or --to');
     if (from !== undefined && to !== undefined && from > to) throw new Failure('--from must be before --to');
     return { from, to };
   }
-  const [, count, unit] = /^(\d{1,6})([hdw])$/.exec(last ?? DEFAULT_SPAN) ?? [];
+  // A run that still waits is listed however old it is.
+  if (!last) return { finishedSince: Date.now() - DEFAULT_DAYS * DAY };
+  const [, count, unit] = /^(\d{1,6})([hdw])$/.exec(last) ?? [];
   if (!count) throw new Failure(`invalid --last value "${last}": expected a span such as 12h, 7d or 2w`);
   return { from: Date.now() - Number(count) * (unit === 'h' ? 1 : unit === 'd' ? 24 : 7 * 24) * 3_600_000 };
 }
