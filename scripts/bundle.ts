@@ -31,14 +31,8 @@ export async function bundle(outDir: string): Promise<string> {
   rmSync(outDir, { recursive: true, force: true });
   const main = join(outDir, 'main.cjs');
   const executable = join(outDir, 'reprise.cjs');
-  const [{ metafile }] = await Promise.all([
-    build({
-      ...common,
-      entryPoints: ['src/cli/main.ts'],
-      outfile: main,
-      banner: { js: '(function (module, exports, require, __filename, __dirname) {"use strict";' },
-      footer: { js: '})' },
-    }),
+  const [metafile] = await Promise.all([
+    bundleMain(main),
     build({ ...common, entryPoints: ['src/process/keeper/main.ts'], outfile: join(outDir, 'keeper.cjs') }),
   ]);
   writeFileSync(main, asAscii(readFileSync(main, 'utf8')));
@@ -53,6 +47,32 @@ export async function bundle(outDir: string): Promise<string> {
   chmodSync(executable, 0o755);
   writeFileSync(join(outDir, 'THIRD-PARTY-LICENSES.txt'), bundledLicences(metafile));
   return executable;
+}
+
+/**
+ * In two passes. In a single file, esbuild drops nothing that is behind a dynamic import and wraps each module by itself;
+ * splitting first drops the unused code, and leaves a few dozen chunks to wrap.
+ */
+async function bundleMain(outfile: string): Promise<Metafile | undefined> {
+  const chunks = `${outfile}.chunks`;
+  const { metafile } = await build({
+    ...common,
+    entryPoints: ['src/cli/main.ts'],
+    outdir: chunks,
+    format: 'esm',
+    splitting: true,
+    supported: {},
+  });
+  await build({
+    ...common,
+    entryPoints: [join(chunks, 'main.js')],
+    outfile,
+    plugins: [],
+    banner: { js: '(function (module, exports, require, __filename, __dirname) {"use strict";' },
+    footer: { js: '})' },
+  });
+  rmSync(chunks, { recursive: true });
+  return metafile;
 }
 
 /** esbuild leaves regular expressions as written, and one wide character makes V8 hold the whole source at twice the size. */
