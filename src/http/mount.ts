@@ -23,7 +23,7 @@ export function mountRoute(app: OpenAPIHono<HttpEnv>, api: Api, group: string, r
 async function answer(api: Api, route: Route, c: HttpContext): Promise<Response> {
   // The credential comes first, so that a stranger cannot make the server hold a large body.
   const known = route.needs === 'public' ? undefined : await authorise(api, c, route.needs);
-  if (route.method !== 'get') {
+  if (route.method !== 'get' && !route.readsOwnBody) {
     await limitBody(c, route.maxBodyBytes ?? (known ? MOST_BODY_BYTES : MOST_PUBLIC_BODY_BYTES));
   }
   const result = await route.handle({
@@ -47,9 +47,9 @@ async function answer(api: Api, route: Route, c: HttpContext): Promise<Response>
 }
 
 /** Throws a 413 for a body that is larger, without holding more of it than that. */
-export async function limitBody(c: HttpContext, maxSize: number): Promise<void> {
+export async function limitBody(c: HttpContext, maxSize: number, code = 'payload_too_large'): Promise<void> {
   const onError = (): never => {
-    throw new ApiError(413, 'payload_too_large', `the request body is larger than ${maxSize} bytes`);
+    throw new ApiError(413, code, `the request body is larger than ${maxSize} bytes`);
   };
   // To count a body of unstated length, `bodyLimit` copies the request, which works only on a real `Request`.
   const { url, method, headers } = c.req.raw;

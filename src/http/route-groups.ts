@@ -1,3 +1,5 @@
+import { channelRoutes } from './notifications/channels.ts';
+import { ruleRoutes } from './notifications/rules.ts';
 import { reviewRoutes } from './review/routes.ts';
 import type { Route } from './route.ts';
 import { accessRoutes } from './routes/access.ts';
@@ -14,6 +16,7 @@ import { scheduleRoutes } from './routes/schedules.ts';
 import { startRoutes } from './routes/start.ts';
 import { systemRoutes } from './routes/system.ts';
 import { workflowRoutes } from './routes/workflows.ts';
+import { webhookRoutes } from './webhooks/routes.ts';
 
 /** Every route of the API, under the heading that the OpenAPI document gives it. The first match answers. */
 export const routeGroups: Record<string, readonly Route[]> = {
@@ -28,4 +31,6 @@ export const routeGroups: Record<string, readonly Route[]> = {
   'Human tasks': humanTaskRoutes,
   Approvals: approvalRoutes,
   Reviews: reviewRoutes,
+  Notifications: [...channelRoutes, ...ruleRoutes],
+  Webhooks: webhookRoutes,
 };

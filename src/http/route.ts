@@ -26,6 +26,8 @@ export interface RouteSpec<Query = unknown, Body = unknown, Result = unknown> {
   /** JSON. An empty body reads as `{}`. */
   readonly body?: z.ZodType<Body>;
   readonly maxBodyBytes?: number;
+  /** The handler calls `limitBody` itself, once it has checked its own credential. */
+  readonly readsOwnBody?: boolean;
   readonly response?: z.ZodType<Result>;
   /** The media type of an answer that is not JSON. */
   readonly produces?: string;

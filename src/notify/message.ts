@@ -59,7 +59,7 @@ export function reviewUrl(message: Message): string {
   const { task, run } = message;
   if (!task) return '';
   const query = new URLSearchParams({ step: task.step, round: String(task.round) });
-  if (run.key !== run.root.key) query.set('subDAGRunId', run.id);
+  if (run.key !== run.root.key) query.set('child', run.id);
   return `${runUrl(message)}/actions?${query}`;
 }
 

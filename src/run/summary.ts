@@ -46,9 +46,11 @@ export interface RunSummary {
   readonly openTasks: readonly OpenTask[];
 }
 
+const LISTED_PAYLOAD = 2000;
+
 export function summarise(state: RunState): RunSummary {
   const { status, trigger, queuedAt, startedAt, endedAt, error, held } = state;
-  const params = formatParams(state.origin.params);
+  const params = formatParams({ values: state.origin.params.values.map(listed) });
   return {
     status,
     trigger,
@@ -67,6 +69,11 @@ export function summarise(state: RunState): RunSummary {
     spend: state.ledger.total,
     openTasks: openTasks(state),
   };
+}
+
+/** A large payload would weigh on every list and every commit. It is left out whole, since a cut could split a secret. */
+function listed([name, value]: readonly [string, string]): [string, string] {
+  return [name, name === 'WEBHOOK_PAYLOAD' && value.length > LISTED_PAYLOAD ? '…' : value];
 }
 
 export function openTasks(state: RunState): OpenTask[] {

@@ -42,7 +42,6 @@ export function loadSettings(flags: SettingFlags, host: Variables): Settings {
     discoversSymlinks: read(table.discoversSymlinks) ?? false,
     logFormat: read(table.logFormat) ?? 'text',
     timeZone: read(table.timeZone),
-    publicUrl: read(table.publicUrl),
     notifications: read(table.notifications),
     encryptionKey: read(table.encryptionKey),
     vault: { address: read(table.vaultAddress), token: read(table.vaultToken) },

@@ -29,6 +29,7 @@ export interface ServerSettings {
   readonly tls: { readonly certFile?: string; readonly keyFile?: string };
   readonly metricsArePublic: boolean;
   readonly headless: boolean;
+  readonly maxWebhookBytes: number;
 }
 
 function checked<T>(expected: string, read: (written: string) => T | undefined): Kind<T> {
@@ -51,6 +52,11 @@ const url = checked('an http or https URL', (written) =>
   /^https?:\/\//.test(written) && URL.canParse(written) ? written.replace(/\/+$/, '') : undefined,
 );
 
+const bytes: Kind<number> = {
+  ...checked('a number of bytes', (written) => (/^[1-9]\d{0,8}$/.test(written) ? Number(written) : undefined)),
+  schema: { type: 'integer', minimum: 1 },
+};
+
 const ADMIN = 'auth.builtin.initial_admin';
 
 /** The settings that only the server reads. */
@@ -72,6 +78,7 @@ export const serverTable = {
   certFile: setting('tls.cert_file', ['CERT_FILE'], text, 'The certificate for HTTPS, in PEM.'),
   keyFile: setting('tls.key_file', ['KEY_FILE'], text, 'Its private key.'),
   metrics: setting('metrics', ['SERVER_METRICS'], oneOf('private', 'public'), 'Whether /metrics needs a credential.'),
+  webhookBytes: setting('webhooks.max_payload_size', ['WEBHOOKS_MAX_PAYLOAD_SIZE'], bytes, "A webhook's largest body."),
   headless: setting('headless', ['HEADLESS'], toggle, 'Serves the API without Cockpit.'),
 };
 
@@ -97,6 +104,7 @@ export function loadServerSettings({ paths }: Settings, host: Variables): Server
     permissions: { run: read(serverTable.mayRun) ?? true, write: read(serverTable.mayWrite) ?? true },
     tls: { certFile: file(serverTable.certFile), keyFile: file(serverTable.keyFile) },
     metricsArePublic: read(serverTable.metrics) === 'public',
+    maxWebhookBytes: read(serverTable.webhookBytes) ?? 2 ** 20,
     headless: read(serverTable.headless) ?? false,
   };
 }

@@ -34,7 +34,6 @@ export interface Settings {
   readonly discoversSymlinks: boolean;
   readonly logFormat: 'text' | 'json';
   readonly timeZone?: string;
-  readonly publicUrl?: string;
   /** As written. */
   readonly notifications?: Json;
   readonly encryptionKey?: string;

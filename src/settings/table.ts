@@ -59,7 +59,6 @@ export const table = {
   ),
   logFormat: setting('log_format', ['LOG_FORMAT'], oneOf('text', 'json'), "The format of the engine's log lines."),
   timeZone: setting('tz', ['TZ'], timeZone, "The time zone, if not the system's."),
-  publicUrl: setting('public_url', ['PUBLIC_URL'], text, 'Where people reach Cockpit, for links in notifications.'),
   notifications: setting('notifications', [], block, 'Notification channels, their rules and their mail server.'),
   encryptionKey: setting(
     'encryption_key',

@@ -45,13 +45,6 @@ export interface ChannelHealth {
   readonly deliveredAt?: number;
 }
 
-/** A scheduler or a server: a process that stays up and delivers for all. */
-export interface StandingCourier {
-  readonly process: string;
-  /** Where a server is reached. */
-  readonly address?: string;
-}
-
 /** Messages between their commit and their arrival. Each call is one transaction. */
 export interface Outbox {
   sender?: Sender;
@@ -73,8 +66,8 @@ export interface Outbox {
   discard(channel: string): Promise<number>;
   health(): Promise<ChannelHealth[]>;
   markHealthy(channel: string, at: number): Promise<void>;
-  /** Some may have died since. */
-  couriers(): Promise<StandingCourier[]>;
-  addCourier(courier: StandingCourier): Promise<void>;
+  /** The schedulers and servers that have said that they deliver for all. Some may have died since. */
+  couriers(): Promise<string[]>;
+  addCourier(process: string): Promise<void>;
   removeCourier(process: string): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Backlog, ChannelHealth, Delivery, Outbox, StandingCourier, Unrouted } from './outbox.ts';
+import type { Backlog, ChannelHealth, Delivery, Outbox, Unrouted } from './outbox.ts';
 import type { Database } from './tables.ts';
 import { deliveryRow } from './write-outbox.ts';
 
@@ -105,19 +105,12 @@ export function sqlOutbox(db: Database): Outbox {
 
     markHealthy: (channel, at): Promise<void> => markHealthy(db, channel, at),
 
-    async couriers(): Promise<StandingCourier[]> {
-      const rows = await db.selectFrom('couriers').selectAll().execute();
-      return rows.map(({ process, address }) => ({ process, address: address ?? undefined }));
+    async couriers(): Promise<string[]> {
+      return (await db.selectFrom('couriers').selectAll().execute()).map((row) => row.process);
     },
 
-    async addCourier({ process, address = null }): Promise<void> {
-      await db
-        .insertInto('couriers')
-        .values({ process, address })
-        .onConflict((conflict) =>
-          address ? conflict.column('process').doUpdateSet({ address }) : conflict.doNothing(),
-        )
-        .execute();
+    async addCourier(process): Promise<void> {
+      await db.insertInto('couriers').values({ process }).execute();
     },
 
     async removeCourier(process): Promise<void> {

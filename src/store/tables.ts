@@ -60,7 +60,7 @@ export interface Tables extends ScheduleTables {
     failed_at: number | null;
     delivered_at: number | null;
   };
-  couriers: { process: string; address: string | null };
+  couriers: { process: string };
   notification_settings: { kind: SettingKind; id: string; events: string; body: string };
   webhooks: { workflow: string; body: string; last_used_at: number | null };
   credentials: CredentialsTable;

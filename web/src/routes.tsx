@@ -37,7 +37,16 @@ const pages: RouteObject[] = [
     children: [
       { index: true, Component: later('HistoryTab', () => import('./workflows/HistoryTab.tsx')) },
       { path: 'spec', Component: later('EditorTab', () => import('./workflows/EditorTab.tsx')) },
+      {
+        path: 'notifications',
+        Component: later('WorkflowRulesTab', () => import('./notifications/WorkflowRulesTab.tsx')),
+      },
+      { path: 'webhook', Component: later('WebhookTab', () => import('./notifications/WebhookTab.tsx')) },
     ],
+  },
+  {
+    path: 'notifications',
+    Component: later('NotificationsPage', () => import('./notifications/NotificationsPage.tsx')),
   },
   { path: '*', Component: NoSuchPage },
 ];

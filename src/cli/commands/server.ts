@@ -37,6 +37,7 @@ async function serve(
   try {
     for (const notice of noticesOf(call, listening)) call.log('warn', notice);
     await announce(call, engine, listening.settings);
+    await engine.post.serve();
     await meanwhile(engine, stopping.signal);
   } finally {
     await listening.close();

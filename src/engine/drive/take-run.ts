@@ -11,6 +11,7 @@ import { shimDirectory } from '../environment/shims.ts';
 import type { Journal } from '../journal/journal.ts';
 import { RunLog } from '../journal/run-log.ts';
 import { pruneHistory } from '../requests/prune.ts';
+import { removePayloadFile } from '../steps/payload-file.ts';
 import { perform } from '../steps/perform.ts';
 import { Driver } from './driver.ts';
 import { endsChildren, stopOrphans } from './orphans.ts';
@@ -93,12 +94,14 @@ async function keepHistory({ engine, journal: { state } }: OwnedRun): Promise<vo
   });
 }
 
-function release({ engine, journal, log, spools }: OwnedRun): void {
+function release(run: OwnedRun): void {
+  const { engine, journal, log, spools } = run;
   // A decision may have had this process take the run again already.
   if (engine.drivers.get(journal.key)?.journal === journal) engine.drivers.delete(journal.key);
   log.close();
   const { status, attempt } = journal.state;
   // Until the run rests, the spools are the only record of what has been started.
   if (status === 'running' || journal.hasStaged) return;
+  removePayloadFile(run);
   for (const keeper of attempt?.keepers ?? []) rmSync(spoolPath(spools.stem, keeper), { force: true });
 }

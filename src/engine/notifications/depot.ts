@@ -43,8 +43,7 @@ export function openCourier(engine: Engine): Courier {
   return new Courier({
     outbox: store.outbox,
     process: engine.id,
-    servesAll: async (): Promise<boolean> =>
-      post.isServing || !(await store.outbox.couriers()).some(({ process }) => isAlive(process)),
+    servesAll: async (): Promise<boolean> => post.isServing || !(await store.outbox.couriers()).some(isAlive),
     channelsFor,
     send: (delivery, signal): Promise<void> => sendDelivery(engine, delivery, signal),
     reportFailure,

@@ -7,15 +7,18 @@ import { stemOf } from '../../workflow/source/workflow-source.ts';
 import type { Engine } from '../engine.ts';
 import { derivedId } from '../ids.ts';
 import { Journal } from '../journal/journal.ts';
-import { baseUrl } from './read-setup.ts';
+import { cockpitUrl } from './read-setup.ts';
 
 /** The workflow file and the workspace whose rules apply. For a child run they are its root's. */
 export async function audienceOf({ store }: Engine, notice: Notice): Promise<{ workflow: string; workspace?: string }> {
   const { run } = notice;
   const [created] = run.key === run.root.key ? [] : await store.events(run.root.key, 0, 1);
   const { file, labels }: Pick<RunOrigin, 'file' | 'labels'> = created ? JSON.parse(created).origin : run;
-  const workspace = labels.find((label) => label.startsWith('workspace='))?.slice('workspace='.length);
-  return { workflow: stemOf(file), workspace };
+  return { workflow: stemOf(file), workspace: workspaceOf(labels) };
+}
+
+export function workspaceOf(labels: readonly string[]): string | undefined {
+  return labels.find((label) => label.startsWith('workspace='))?.slice('workspace='.length);
 }
 
 export async function messageFor(engine: Engine, { id, channel, body }: Delivery): Promise<Message> {
@@ -23,7 +26,7 @@ export async function messageFor(engine: Engine, { id, channel, body }: Delivery
   return {
     ...notice,
     deliveryId: derivedId(id, channel),
-    baseUrl: await baseUrl(engine),
+    baseUrl: cockpitUrl(engine),
     workspace: (await audienceOf(engine, notice)).workspace,
     // A message without the size is better than none.
     change: await sizeOfChange(engine, notice).catch(() => undefined),

@@ -53,15 +53,16 @@ export class Post implements Sender {
     }
   }
 
-  /** Delivers everyone's messages until the engine closes. A server gives the address that links should lead to. */
-  async serve(address?: string): Promise<void> {
+  /** Delivers everyone's messages until the engine closes. */
+  async serve(): Promise<void> {
+    if (this.isServing) return;
     const { store } = this.engine;
     this.config.read();
-    this.unwatch ??= store.watch((keys) => keys || this.posted());
-    for (const { process } of await store.outbox.couriers()) {
+    this.unwatch = store.watch((keys) => keys || this.posted());
+    for (const process of await store.outbox.couriers()) {
       if (!isAlive(process)) await store.outbox.removeCourier(process);
     }
-    await store.outbox.addCourier({ process: this.process, address });
+    await store.outbox.addCourier(this.process);
     await store.outbox.hasten();
     this.posted();
   }

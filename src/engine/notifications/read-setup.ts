@@ -1,7 +1,8 @@
 import { configSetup } from '../../notify/config-setup.ts';
 import { mergeSetups, type Setup } from '../../notify/setup.ts';
 import { StoredSetup } from '../../notify/stored-setup.ts';
-import { isAlive } from '../../process/identity.ts';
+import { loadServerSettings, serverUrl } from '../../settings/server-settings.ts';
+import { runningServerUrl } from '../access/server-address.ts';
 import type { Engine } from '../engine.ts';
 
 export function storedSetup({ store, host }: Engine): StoredSetup {
@@ -16,8 +17,13 @@ export async function readSetup(engine: Engine): Promise<Setup> {
 }
 
 /** Where links lead: `public_url`, else a server that is up, else where one would listen. */
-export async function baseUrl({ host, store }: Engine): Promise<string> {
-  if (host.settings.publicUrl) return host.settings.publicUrl.replace(/\/+$/, '');
-  const server = (await store.outbox.couriers()).find(({ process, address }) => address && isAlive(process));
-  return server?.address?.replace(/\/+$/, '') ?? 'http://127.0.0.1:8080';
+export function cockpitUrl(engine: Engine): string {
+  const running = runningServerUrl(engine);
+  try {
+    const settings = loadServerSettings(engine.host.settings, engine.host.variables);
+    return (!settings.publicUrl && running) || serverUrl(settings);
+  } catch {
+    // A fault in the server's settings must not hold a message back.
+    return running ?? 'http://127.0.0.1:8080';
+  }
 }

@@ -9,12 +9,13 @@ import type { OwnedRun } from '../drive/owned-run.ts';
 import { upstreamOf } from '../drive/owned-run.ts';
 import { resolveDirectory } from '../environment/environment.ts';
 import { contextVariables } from '../environment/run-scope.ts';
+import { payloadFileVariable } from './payload-file.ts';
 import type { Work } from './work.ts';
 
 /** Where the run's own preconditions are checked. */
 export function runPlace(work: Work): Workplace {
   const { scope, workingDir } = work.run.environment;
-  const variables = new Map(scope.variables).set('PWD', workingDir);
+  const variables = new Map([...scope.variables, ...payloadFileVariable(work.run)]).set('PWD', workingDir);
   return placeOf(work, { ...scope, variables: withShims(variables, scope, work.run) }, workingDir);
 }
 
@@ -31,6 +32,7 @@ export async function stepPlace(work: Work, outputFile?: string): Promise<Workpl
 
   const variables = new Map([
     ...run.environment.scope.variables,
+    ...payloadFileVariable(run),
     ...contextVariables(named),
     ...extra,
     ...upstream,

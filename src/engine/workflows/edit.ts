@@ -7,6 +7,7 @@ import { LoadFailure } from '../definition/definition.ts';
 import { readWorkflowText } from '../definition/source.ts';
 import type { Engine, Host } from '../engine.ts';
 import { newId } from '../ids.ts';
+import { dropBelongings, moveBelongings } from './belongings.ts';
 import { filesNamed, findWorkflow } from './directory.ts';
 import { inspectText, versionOf } from './entry.ts';
 
@@ -51,18 +52,22 @@ export function saveWorkflow(host: Host, fileName: string, text: string, editedV
 }
 
 /** The file stays in its directory. Earlier runs keep the name that they ran under, and a suspension goes along. */
-export async function renameWorkflow({ host, store }: Engine, fileName: string, newName: string): Promise<void> {
+export async function renameWorkflow(engine: Engine, fileName: string, newName: string): Promise<void> {
+  const { host, store } = engine;
   const { path, fileName: oldStem } = findWorkflow(host, fileName);
   const stem = newName.replace(/\.ya?ml$/, '');
   freePath(host, newName);
   const { suspension } = await store.schedules.get(oldStem);
   await renameExclusively(path, join(dirname(path), stem + extname(path)));
   if (suspension?.isSuspended) await store.schedules.suspend(stem, suspension);
+  await moveBelongings(engine, oldStem, stem);
 }
 
 /** Its runs stay. */
-export function deleteWorkflow(host: Host, fileName: string): void {
-  rmSync(findWorkflow(host, fileName).path);
+export async function deleteWorkflow(engine: Engine, fileName: string): Promise<void> {
+  const { path, fileName: stem } = findWorkflow(engine.host, fileName);
+  rmSync(path);
+  await dropBelongings(engine, stem);
 }
 
 function freePath(host: Host, name: string): string {

@@ -89,6 +89,6 @@ export const editRoutes = [
 
   route(
     { method: 'delete', path: '/dags/{fileName}', summary: 'Delete a workflow', needs: WRITE, status: 204 },
-    async ({ engine, param }) => deleteWorkflow(engine.host, param('fileName')),
+    async ({ engine, param }) => deleteWorkflow(engine, param('fileName')),
   ),
 ];

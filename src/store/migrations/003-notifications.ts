@@ -11,7 +11,7 @@ const statements = [
   'create index deliveries_in_order on deliveries (channel, (failures / 5), at, id)',
   `create table channel_health (
     channel text primary key, failures integer not null, error text, failed_at bigint, delivered_at bigint)`,
-  'create table couriers (process text primary key, address text)',
+  'create table couriers (process text primary key)',
   `create table notification_settings (
     kind text not null, id text not null, events text not null, body text not null, primary key (kind, id))`,
   'create table webhooks (workflow text primary key, body text not null, last_used_at bigint)',

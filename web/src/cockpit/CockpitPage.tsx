@@ -9,6 +9,7 @@ import { Empty, Loaded, Notice } from '../components/States.tsx';
 import { StatusIcon } from '../components/Status.tsx';
 import { useShortcut } from '../components/shortcut.ts';
 import { counted } from '../format/numbers.ts';
+import { FailingChannels } from '../notifications/FailingChannels.tsx';
 import { useTitle } from '../shell/title.ts';
 import { ReviewCard, RunCard, reviewLink } from './cards.tsx';
 
@@ -46,6 +47,7 @@ function Board({ cockpit }: { cockpit: Cockpit }): ReactNode {
           <code>reprise start-all</code> in place of the server.
         </Notice>
       )}
+      <FailingChannels />
       <div className="board">
         <RunColumn title="Queued" status="queued" column={queued} />
         <RunColumn title="Running" status="running" column={running} />

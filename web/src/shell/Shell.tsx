@@ -10,6 +10,7 @@ import { Badge } from '../components/Badge.tsx';
 import { Button, IconButton } from '../components/Button.tsx';
 import { Loaded, Loading } from '../components/States.tsx';
 import { useShortcut } from '../components/shortcut.ts';
+import { NotificationsLink } from '../notifications/NotificationsLink.tsx';
 import { SignIn } from './Login.tsx';
 import { Shortcuts } from './Shortcuts.tsx';
 import { ThemeButton } from './ThemeButton.tsx';
@@ -67,6 +68,7 @@ function Frame({ me }: { me: Me }): ReactNode {
         <span className="wide-only">
           <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => setHelping(true)} />
         </span>
+        <NotificationsLink />
         <ThemeButton />
         {me.mode === 'builtin' && <IconButton icon={LogOut} label="Sign out" onClick={signOut} />}
       </header>

@@ -10,6 +10,7 @@ import { Badge } from '../components/Badge.tsx';
 import { Button } from '../components/Button.tsx';
 import { Loaded, Loading, Notice } from '../components/States.tsx';
 import { Ago } from '../components/Time.tsx';
+import { useCanManage } from '../notifications/access.ts';
 import { useTitle } from '../shell/title.ts';
 import type { WorkflowContext } from './context.ts';
 import { StartForm } from './StartForm.tsx';
@@ -38,6 +39,7 @@ export function WorkflowPage(): ReactNode {
 function Header({ fileName, path, file: { dag, suspended, errors } }: WorkflowContext): ReactNode {
   const [starting, setStarting] = useState(false);
   const canRun = useCan('run');
+  const canManage = useCanManage();
   const suspension = useAction(() => send('POST', `${path}/suspend`, { suspend: !suspended }));
   const schedule = dag?.schedule.map(({ expression, at }) => expression ?? at).join(', ');
   return (
@@ -85,6 +87,8 @@ function Header({ fileName, path, file: { dag, suspended, errors } }: WorkflowCo
           History
         </NavLink>
         <NavLink to={`${path}/spec`}>Definition</NavLink>
+        {canManage && <NavLink to={`${path}/notifications`}>Notifications</NavLink>}
+        {canManage && <NavLink to={`${path}/webhook`}>Webhook</NavLink>}
       </nav>
       {starting && dag && <StartForm path={path} dag={dag} onClose={() => setStarting(false)} />}
     </header>

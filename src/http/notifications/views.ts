@@ -1,0 +1,98 @@
+import type { Standing } from '../../engine/notifications/health.ts';
+import type { ChannelType, Field } from '../../notify/channel-type.ts';
+import { channelTypes } from '../../notify/channels/table.ts';
+import type { RuleScope, RuleSet } from '../../notify/rules.ts';
+import { type Channel, camelKeys, type Setup } from '../../notify/setup.ts';
+import { eventType } from '../../run/notice.ts';
+import { isObject, type JsonObject } from '../../values/json.ts';
+import { timeView } from '../views/time.ts';
+import type {
+  ChannelField,
+  ChannelKind,
+  ChannelView,
+  HealthView,
+  RouteView,
+  RulesView,
+  SettingsView,
+} from './schemas.ts';
+
+export function healthView(standing: Standing): HealthView {
+  const { channel, name, isFailing, error, pending, failedAt, retryAt, deliveredAt } = standing;
+  const times = { failedAt: timeView(failedAt), retryAt: timeView(retryAt), deliveredAt: timeView(deliveredAt) };
+  return { channelId: channel, name, failing: isFailing, error, pending, ...times };
+}
+
+export function channelView(channel: Channel, standings: readonly Standing[]): ChannelView {
+  const { id, name, type, enabled, source, settings } = channel;
+  const fields = Object.entries(channelTypes.find((one) => one.type === type)?.fields ?? {});
+  // Only what the type declares, because a misspelt key may hold a secret.
+  const shown = fields.map(([key, { isSecret }]) =>
+    isSecret ? [`${key}Configured`, settings[key] !== undefined] : [key, settings[key]],
+  );
+  const unused: Standing = { channel: id, name, failures: 0, isFailing: false, pending: 0 };
+  const health = healthView(standings.find((one) => one.channel === id) ?? unused);
+  return { [type]: Object.fromEntries(shown), id, name, type, enabled, source, health };
+}
+
+export function kindView({ type, label, fields }: ChannelType): ChannelKind {
+  const views = Object.entries(fields).map(([key, field]) => ({
+    key,
+    label: field.label,
+    description: String(field.schema.description ?? ''),
+    kind: kindOf(field),
+    required: field.required ?? false,
+    secret: field.isSecret ?? false,
+  }));
+  return { type, label, fields: views };
+}
+
+function kindOf({ schema, isTemplate }: Field<unknown>): ChannelField['kind'] {
+  const kinds = { boolean: 'flag', integer: 'integer', array: 'list', object: 'map' } as const;
+  const [, kind] = Object.entries(kinds).find(([type]) => [schema.type].flat().includes(type)) ?? [];
+  return kind ?? (isTemplate ? 'template' : 'text');
+}
+
+export function rulesView({ rules }: Setup, scope: RuleScope): RulesView {
+  const from = (source: RuleSet['source']): RuleSet[] =>
+    rules.filter((set) => set.scope === scope && set.source === source);
+  const [stored] = from('api');
+  const [kind, ...name] = scope.split(':');
+  return {
+    scope: kind as RulesView['scope'],
+    name: name.join(':'),
+    configured: stored !== undefined,
+    enabled: stored?.enabled ?? true,
+    inheritGlobal: stored?.inheritGlobal ?? (scope !== 'global' && from('config').length === 0),
+    routes: from('api').flatMap(routeViews),
+    configRoutes: from('config').flatMap(routeViews),
+  };
+}
+
+function routeViews({ routes }: RuleSet): RouteView[] {
+  return routes.map((route) => ({ ...route, events: route.events.map(eventType) }));
+}
+
+export function settingsView({ smtp }: Setup): SettingsView {
+  if (!smtp) return {};
+  const { source, problem, settings } = smtp;
+  const text = (key: string): string => String(settings[key] ?? '');
+  return {
+    smtp: {
+      source,
+      host: text('host'),
+      port: text('port'),
+      username: text('username'),
+      from: text('from'),
+      passwordConfigured: text('password') !== '',
+      oauth: settings.oauth && isObject(settings.oauth) ? oauthView(camelKeys(settings.oauth)) : undefined,
+      error: problem,
+    },
+  };
+}
+
+function oauthView(oauth: JsonObject): JsonObject {
+  const shown = Object.entries(oauth).map(([key, value]) =>
+    ['provider', 'tenantId', 'clientId'].includes(key) ? [key, value] : [`${key}Configured`, true],
+  );
+  return Object.fromEntries(shown);
+}

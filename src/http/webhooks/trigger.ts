@@ -1,0 +1,45 @@
+import { type Incoming, Unauthenticated } from '../../engine/webhooks/authenticate.ts';
+import { triggerWebhook } from '../../engine/webhooks/trigger.ts';
+import { Refusal } from '../../values/failure.ts';
+import { inBackground } from '../background.ts';
+import { ApiError } from '../errors.ts';
+import { bearerToken } from '../guards/caller.ts';
+import { limitBody } from '../mount.ts';
+import { type Call, route } from '../route.ts';
+import { triggered } from './schemas.ts';
+
+export const triggerRoute = route(
+  {
+    method: 'post',
+    path: '/webhooks/{fileName}',
+    summary: "Queue a run, with the webhook's own token or signature",
+    needs: 'public',
+    readsOwnBody: true,
+    response: triggered,
+  },
+  async (call) => {
+    if (call.api.settings.authMode !== 'builtin') throw new Refusal('not-found', 'webhooks need auth.mode "builtin"');
+    const run = await triggerWebhook(call.engine, call.param('fileName'), incomingOf(call)).catch((error) => {
+      throw error instanceof Unauthenticated ? new ApiError(401, 'unauthorized', error.message) : error;
+    });
+    if (!run) return call.c.body(null, 204);
+    inBackground(call.engine, run);
+    return { dagRunId: run.id, dagName: run.name, duplicate: run.isRepeat };
+  },
+);
+
+function incomingOf({ api, c }: Call): Incoming {
+  let bytes: Promise<Uint8Array> | undefined;
+  const read = async (): Promise<Uint8Array> => {
+    await limitBody(c, api.settings.maxWebhookBytes, 'bad_request');
+    return new Uint8Array(await c.req.arrayBuffer());
+  };
+  return {
+    token: bearerToken(c),
+    headers: new Map(Object.entries(c.env.incoming.headersDistinct).map(([name, values]) => [name, values ?? []])),
+    body(): Promise<Uint8Array> {
+      bytes ??= read();
+      return bytes;
+    },
+  };
+}
