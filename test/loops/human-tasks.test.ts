@@ -349,7 +349,7 @@ steps: [{id: plan, run: say plan, approval: {}}]`;
   test('a gate in a child makes the root wait, and its approval carries both on', async ({ box }) => {
     await waiting(box, inChild);
     const [entry] = JSON.parse((await box.succeeds(['inbox', '--json'])).stdout);
-    await box.succeeds(gate('approve', 'plan', '--sub-run-id', entry.subRunId));
+    await box.succeeds(gate('approve', 'plan', '--sub-run-id', entry.child.id));
     await box.reaches('succeeded');
     expect(box.lines('said')).toEqual(['plan', 'after']);
   });

@@ -1,0 +1,21 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Reprise } from './reprise.ts';
+
+/** Starts a server on a free port, for as long as the demo lasts. Returns a link that logs in and opens the page. */
+export async function serveCockpit(reprise: Reprise, page: string): Promise<{ link: string; stop(): void }> {
+  const server = reprise.launch('server', '--quiet', '--port', '0');
+  const stop = (): void => void server.kill();
+  process.on('exit', stop);
+  await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
+  if (server.exitCode !== null) process.exit(1);
+  return { link: reprise.ask('keys', 'link', '--page', page), stop };
+}
+
+export function openInBrowser(link: string): void {
+  const opener = process.env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');
+  // With no browser here, the printed link does as well.
+  spawn(opener, [link], { stdio: 'ignore', detached: true })
+    .on('error', () => {})
+    .unref();
+}
