@@ -6,7 +6,7 @@ import { absolutePath } from './home.ts';
 import { BadValue, duration, type Kind, names, oneOf, port, text, toggle } from './kinds.ts';
 import { findVariable, lookUp } from './lookup.ts';
 import type { Settings } from './settings.ts';
-import { type Setting, setting, table } from './table.ts';
+import { type Setting, setting } from './table.ts';
 
 export interface Account {
   readonly username?: string;
@@ -64,7 +64,7 @@ export const serverTable = {
   host: setting('host', ['HOST'], text, 'The address that the server listens on.'),
   port: setting('port', ['PORT'], port, 'The port that the server listens on; 0 takes a free one.'),
   basePath: setting('base_path', ['BASE_PATH'], urlPath, 'A prefix of every path that the server answers.'),
-  publicUrl: { ...table.publicUrl, kind: url },
+  publicUrl: setting('public_url', ['PUBLIC_URL'], url, 'The address at which people reach the server.'),
   allowedHosts: setting('allowed_hosts', ['ALLOWED_HOSTS'], names, 'More host names that the server answers to.'),
   origins: setting('cors_allowed_origins', ['CORS_ALLOWED_ORIGINS'], names, 'Other sites that may call the API.'),
   authMode: setting('auth.mode', ['AUTH_MODE'], oneOf('builtin', 'basic', 'none'), 'How callers say who they are.'),
