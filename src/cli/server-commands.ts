@@ -10,6 +10,11 @@ const coordinator: readonly FlagSpec[] = [
   { name: 'coordinator.host', short: 'H', value: 'address' },
   { name: 'coordinator.port', short: 'P', value: 'port' },
   { name: 'coordinator.advertise', short: 'A', value: 'address' },
+  { name: 'peer.insecure' },
+  { name: 'peer.skip-tls-verify' },
+  { name: 'peer.cert-file', value: 'file' },
+  { name: 'peer.key-file', value: 'file' },
+  { name: 'peer.client-ca-file', value: 'file' },
 ];
 
 const unsupported = {

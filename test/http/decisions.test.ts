@@ -142,3 +142,20 @@ test('a rejection ends the run, and keeps its reason', async ({ box }) => {
   expect((await api.until('rejected')).nodes[0]).toMatchObject({ status: 8, rejectionReason: 'too risky' });
   expect((await api.get('/cockpit')).failed.runs).toMatchObject([{ dagRunId: 'r' }]);
 });
+
+test("a step's own try at deciding is shown as refused", async ({ box }) => {
+  const { api } = await serving(
+    box,
+    `
+steps:
+  - {id: review, action: human.task, with: {prompt: Ready?}}
+  - id: eager
+    run: until [ -e <root>/go ]; do sleep 0.05; done; ! reprise human-task complete --run-id r --step review flow
+`,
+  );
+  await api.run((run) => run.openTasks.length > 0);
+  box.write('go', '');
+  expect((await api.until('waiting')).refusedDecisions).toMatchObject([
+    { nodeId: 'review', reason: expect.stringContaining('a step of the same run') },
+  ]);
+});

@@ -52,10 +52,10 @@ function settingsOf({ host, flags }: Invocation): ServerSettings {
   return { ...settings, host: flags.text('host') ?? settings.host, port };
 }
 
-function noticesOf({ host, flags }: Invocation, { settings, isLoopback }: Listening): string[] {
+function noticesOf({ host, flags, line }: Invocation, { settings, isLoopback }: Listening): string[] {
   const notices = [...host.settings.notices];
-  if (['host', 'port', 'advertise'].some((name) => flags.has(`coordinator.${name}`))) {
-    notices.push('Reprise has no coordinator, so the --coordinator flags are ignored');
+  if (line.command.flags.some(({ name }) => /^(coordinator|peer)\./.test(name) && flags.has(name))) {
+    notices.push('Reprise has no coordinator, so the --coordinator and --peer flags are ignored');
   }
   for (const origin of settings.allowedOrigins.filter((each) => !/^https?:\/\/[^*]+$/.test(each))) {
     notices.push(`cors_allowed_origins: "${origin}" is ignored; name each origin, such as https://tools.example.com`);
