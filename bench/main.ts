@@ -11,6 +11,7 @@ const benchmarks: Record<string, () => Promise<Benchmark>> = {
   log: async (): Promise<Benchmark> => (await import('./log.ts')).log,
   retention: async (): Promise<Benchmark> => (await import('./retention.ts')).retention,
   steps: async (): Promise<Benchmark> => (await import('./steps.ts')).steps,
+  'agent-turns': async (): Promise<Benchmark> => (await import('./agent-turns.ts')).agentTurns,
 };
 
 const { values, positionals } = parseArgs({

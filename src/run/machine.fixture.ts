@@ -1,13 +1,16 @@
 import fc from 'fast-check';
+import { llmSection } from '../workflow/llm/check-llm.ts';
 import { loadWorkflowFile } from '../workflow/load.ts';
 import { apply, fold } from './apply.ts';
 import { hasWork, next, wakeTime } from './next.ts';
 
 export const actor = { name: 'reviewer', id: 'test:1' };
 
+const catalog = new Map([['chat.completion', { sections: { llm: llmSection } }]]);
+
 export function load(document) {
   const text = typeof document === 'string' ? document : JSON.stringify(document);
-  const result = loadWorkflowFile({ path: '/flows/flow.yaml', text, readFile: () => undefined }, new Map());
+  const result = loadWorkflowFile({ path: '/flows/flow.yaml', text, readFile: () => undefined }, catalog);
   if (result.problems) throw new Error(result.problems.map(({ field, message }) => `${field}: ${message}`).join('\n'));
   return result.file.entry;
 }
