@@ -2,6 +2,7 @@ import { isSchedulerUp } from '../engine/requests/resume.ts';
 import { searchRuns } from '../engine/requests/search-runs.ts';
 import { listWorkflows } from '../engine/workflows/directory.ts';
 import { isFinished } from '../run/status.ts';
+import { viewUsage } from '../run/usage-view.ts';
 import type { RunRow } from '../store/store.ts';
 import type { Api } from './api.ts';
 import { startOfToday } from './views/time.ts';
@@ -62,7 +63,18 @@ export async function metricsText({ engine, version, startedAt }: Api): Promise<
 }
 
 type RunMetrics = Record<
-  'running' | 'queued' | 'runningBy' | 'queuedBy' | 'waitingBy' | 'total' | 'totalBy' | 'duration' | 'queueWait',
+  | 'running'
+  | 'queued'
+  | 'runningBy'
+  | 'queuedBy'
+  | 'waitingBy'
+  | 'total'
+  | 'totalBy'
+  | 'duration'
+  | 'queueWait'
+  | 'tokens'
+  | 'cost'
+  | 'unpriced',
   Metric
 >;
 
@@ -77,6 +89,9 @@ function runMetrics(): RunMetrics {
     totalBy: new Metric('dagu_dag_runs_total_by_dag', 'counter', "Today's runs of each workflow."),
     duration: new Metric('dagu_dag_run_duration_seconds', 'histogram', "How long today's finished runs took."),
     queueWait: new Metric('dagu_queue_wait_seconds', 'histogram', "How long today's runs were queued."),
+    tokens: new Metric('reprise_tokens_total', 'counter', "The tokens that today's runs have used."),
+    cost: new Metric('reprise_cost_usd_total', 'counter', "The cost that has been reported for today's runs."),
+    unpriced: new Metric('reprise_unpriced_calls_total', 'counter', "The calls of today's runs whose cost is unknown."),
   };
 }
 
@@ -87,7 +102,18 @@ function countRun(metrics: RunMetrics, row: RunRow, isToday: boolean): void {
   if (!isToday) return;
   metrics.total.add(1, { status });
   metrics.totalBy.add(1, { dag, status });
+  countUsage(metrics, row);
   if (startedAt === undefined) return;
   if (isFinished(status) && endedAt !== undefined) metrics.duration.observe(endedAt - startedAt, { dag });
   if (queuedAt !== undefined && queuedAt <= startedAt) metrics.queueWait.observe(startedAt - queuedAt, { dag });
+}
+
+/** A figure that nobody reported has no sample. */
+function countUsage({ tokens, cost, unpriced }: RunMetrics, { name: dag, spend }: RunRow): void {
+  const usage = viewUsage(spend);
+  if (!usage) return;
+  if (usage.inputTokens !== null) tokens.add(usage.inputTokens, { dag, kind: 'input' });
+  if (usage.outputTokens !== null) tokens.add(usage.outputTokens, { dag, kind: 'output' });
+  if (usage.usd !== null) cost.add(usage.usd, { dag });
+  unpriced.add(usage.unpriced, { dag });
 }

@@ -84,7 +84,7 @@ export interface AttemptResult {
   /** Where coding agents worked during the attempt. */
   readonly agentDirs?: readonly string[];
   /** The sizes of the step's logs when it ended, if a later attempt may add to them. */
-  readonly logEnds?: { readonly stdout: number; readonly stderr: number };
+  readonly logEnds?: { readonly stdout: number; readonly stderr: number; readonly activity?: number };
 }
 
 /** What a model passes to the step that it chose. */

@@ -1,19 +1,20 @@
-import type { FileChanges } from './evidence.ts';
 import { ancestorsOf } from './graph.ts';
 import { type AttemptRecord, type Round, type StepNode, withEnclosing } from './node.ts';
-import { type Spend, sumSpend } from './spend.ts';
+import { sumSpend } from './spend.ts';
 import type { RunState } from './state.ts';
+import { type UsageView, viewUsage } from './usage-view.ts';
 
 /** What models and coding agents did on the way to one round. */
 export interface RoundWork {
-  readonly spend?: Spend;
+  readonly usage?: UsageView;
   readonly denials: readonly { readonly step: string; readonly denial: string }[];
-  /** Each attempt of a coding agent in a git checkout, oldest first. */
-  readonly changes: readonly (FileChanges & { readonly step: string; readonly attempt: number })[];
+  /** The coding-agent steps that worked in a git checkout, and changed no file in any attempt. */
+  readonly idleSteps: readonly string[];
 }
 
 /** The work of the steps up to the task that no earlier round, of this task or of one before it, has covered. */
 export function roundWork(state: RunState, task: StepNode, round: Pick<Round, 'operation'>): RoundWork {
+  if (!state.ledger.total) return { denials: [], idleSteps: [] };
   const before = state.workflow.type === 'agent' ? new Set(state.steps.nodes.values()) : ancestorsOf(task).add(task);
   const covered = new Map<StepNode, number>();
   for (const gate of before) {
@@ -23,21 +24,17 @@ export function roundWork(state: RunState, task: StepNode, round: Pick<Round, 'o
       covered.set(node, Math.max(covered.get(node) ?? 0, last.operation));
     }
   }
-  const attemptsOf = (node: StepNode, owner: StepNode): (AttemptRecord & { step: string; attempt: number })[] =>
-    node.attempts
-      .map((record, index) => ({ ...record, step: node.id, attempt: index + 1 }))
-      .filter(({ operation }) => operation > (covered.get(owner) ?? 0) && operation < round.operation);
-
-  const attempts = [...before].flatMap((node) => attemptsOf(node, node));
-  const withBodies = [...state.nodes.values()].flatMap((node) => {
+  const attemptsOf = (node: StepNode, owner = node): AttemptRecord[] =>
+    node.attempts.filter(({ operation }) => operation > (covered.get(owner) ?? 0) && operation < round.operation);
+  const isIdle = (node: StepNode): boolean => {
     const owner = withEnclosing(node).find((each) => before.has(each));
-    return owner ? attemptsOf(node, owner) : [];
-  });
+    const attempts = owner ? attemptsOf(node, owner) : [];
+    return attempts.length > 0 && attempts.every(({ changes }) => changes?.count === 0);
+  };
+  const attempts = [...before].flatMap((node) => attemptsOf(node).map((record) => ({ step: node.id, record })));
   return {
-    spend: sumSpend(attempts.map(({ spend }) => spend)),
-    denials: attempts.flatMap(({ step, denials = [] }) => denials.map((denial) => ({ step, denial }))),
-    changes: withBodies
-      .sort((a, b) => a.operation - b.operation)
-      .flatMap(({ step, attempt, changes }) => (changes ? { step, attempt, ...changes } : [])),
+    usage: viewUsage(sumSpend(attempts.map(({ record }) => record.spend))),
+    denials: attempts.flatMap(({ step, record }) => record.denials?.map((denial) => ({ step, denial })) ?? []),
+    idleSteps: [...state.nodes.values()].filter(isIdle).map(({ id }) => id),
   };
 }

@@ -1,20 +1,20 @@
 import type { Budget } from '../workflow/workflow.ts';
-import { type Spend, tokensOf } from './spend.ts';
+import type { UsageView } from './usage-view.ts';
 
 /** `12,400 tokens, $0.31` */
-export function describeSpend(spend: Spend): string {
+export function describeSpend(spend: UsageView): string {
   return `${describeTokens(spend)}, ${describeCost(spend)}`;
 }
 
-export function describeTokens(spend: Spend): string {
-  const tokens = tokensOf(spend);
+export function describeTokens(spend: UsageView): string {
+  const tokens = (spend.inputTokens ?? 0) + (spend.outputTokens ?? 0);
   if (spend.uncounted === 0) return `${countText(tokens)} tokens`;
   return tokens === 0 ? 'tokens unknown' : `at least ${countText(tokens)} tokens`;
 }
 
-export function describeCost({ usd, unpriced }: Spend): string {
-  if (unpriced === 0) return usdText(usd);
-  return usd === 0 ? 'cost unknown' : `${usdText(usd)} + unknown`;
+export function describeCost({ usd, unpriced }: UsageView): string {
+  if (unpriced === 0) return usdText(usd ?? 0);
+  return usd ? `${usdText(usd)} + unknown` : 'cost unknown';
 }
 
 export function describeBudget({ tokens, usd }: Budget): string {

@@ -12,10 +12,10 @@ import type { Evidence, FileChanges } from './evidence.ts';
 import { stepLogs } from './log-paths.ts';
 import { type Graph, iterationOf, openRound, type Round, type RoundDecision, type StepNode } from './node.ts';
 import { roundWork } from './round-work.ts';
-import type { Spend } from './spend.ts';
 import type { RunState } from './state.ts';
 import type { RunStatus, StepStatus } from './status.ts';
 import { logsOf } from './step-context.ts';
+import { type UsageView, viewUsage } from './usage-view.ts';
 
 // Times are RFC 3339 in UTC, to the millisecond.
 
@@ -43,7 +43,7 @@ export interface RunView {
   readonly log: string;
   readonly artifactsDir?: string;
   /** Here and below, absent when no model or coding agent was called. */
-  readonly spend?: Spend;
+  readonly usage?: UsageView;
   readonly budget?: Budget;
   readonly steps: readonly StepView[];
   /** Those that have been called. */
@@ -72,7 +72,7 @@ export interface StepView {
   /** The path of a coding agent's activity log, which need not exist. */
   readonly activity?: string;
   /** Over all of its attempts. */
-  readonly spend?: Spend;
+  readonly usage?: UsageView;
   readonly outputs?: Published['outputs'];
   readonly variables?: Published['variables'];
   /** Every attempt so far, those before a push-back or a retry too. */
@@ -92,7 +92,7 @@ export interface AttemptView {
   readonly error?: string;
   readonly stdout: string;
   readonly stderr: string;
-  readonly spend?: Spend;
+  readonly usage?: UsageView;
   readonly denials?: readonly string[];
   readonly changes?: FileChanges;
 }
@@ -115,7 +115,7 @@ export interface RoundView extends Pick<Round, 'number' | 'iteration' | 'prompt'
   readonly openedAt: string;
   readonly evidence: Evidence;
   /** Of the work that led up to it. */
-  readonly spend?: Spend;
+  readonly usage?: UsageView;
   readonly decision?: { kind: RoundDecision['kind']; actor: Actor; at: string; input: JsonObject };
 }
 
@@ -140,7 +140,7 @@ export function viewRun(state: RunState, isInterrupted = false): RunView {
     endedAt: timeIfAny(state.endedAt),
     log: places.logFile,
     artifactsDir: places.artifactsDir,
-    spend: state.ledger.total,
+    usage: viewUsage(state.ledger.total),
     budget: state.budget,
     steps: viewGraph(state, state.steps),
     handlers: viewGraph(state, state.handlers).filter(({ status }) => status !== 'not_started'),
@@ -173,7 +173,7 @@ function viewStep(state: RunState, node: StepNode): StepView {
     stdout: logs?.stdout,
     stderr: logs?.stderr,
     activity: step.body.kind === 'action' && step.body.action === 'harness.run' ? logs?.activity : undefined,
-    spend: node.spend,
+    usage: viewUsage(node.spend),
     outputs: pass.published?.outputs,
     variables: pass.published?.variables,
     attempts: node.attempts.map(
@@ -181,7 +181,19 @@ function viewStep(state: RunState, node: StepNode): StepView {
         const { stdout, stderr } = stepLogs(state.origin, node, mark);
         const { outcome, exitCode, error } = result ?? {};
         const times = { startedAt: time(startedAt), endedAt: timeIfAny(endedAt) };
-        return { iteration, repeatIndex, ...times, outcome, exitCode, error, stdout, stderr, spend, denials, changes };
+        return {
+          iteration,
+          repeatIndex,
+          ...times,
+          outcome,
+          exitCode,
+          error,
+          stdout,
+          stderr,
+          usage: viewUsage(spend),
+          denials,
+          changes,
+        };
       },
     ),
     children: [...pass.children.values()].map(({ name, id, params }) => ({ name, id, params })),
@@ -204,7 +216,7 @@ function viewTask(node: StepNode, state?: RunState): TaskView | undefined {
       prompt,
       artifacts,
       evidence,
-      spend: state?.ledger.total && roundWork(state, node, { operation }).spend,
+      usage: state && roundWork(state, node, { operation }).usage,
       decision: decision && { ...decision, at: time(decision.at) },
     }),
   );

@@ -87,9 +87,9 @@ steps:
     expect(fix.attempts.map(({ changes }) => changes.files)).toEqual(
       ['draft.txt', 'done.txt', 'cents.txt'].map((path) => [{ path, change: 'added' }]),
     );
-    expect(view.spend).toMatchObject({ ...reported, calls: 3, uncounted: 0, unpriced: isPriced ? 0 : 3 });
-    expect(view.spend.usd > 0).toBe(isPriced);
-    expect(roundsOf(view).map(({ spend }) => spend.calls)).toEqual([2, 1]);
+    expect(view.usage).toMatchObject({ ...reported, calls: 3, uncounted: 0, unpriced: isPriced ? 0 : 3 });
+    expect(isPriced ? view.usage.usd > 0 : view.usage.usd === null).toBe(true);
+    expect(roundsOf(view).map(({ usage }) => usage.calls)).toEqual([2, 1]);
   });
 
   test('resumes its conversation without counting it twice, and starts afresh once that is gone', async ({ box }) => {
@@ -100,16 +100,16 @@ steps:
     await pushBack(box, 'Think again');
     const resumed = await pushBack(box, 'Once more');
     for (const text of ['My first idea.', 'My second idea.', 'Once more']) expect(requests.at(-1).text).toContain(text);
-    expect(resumed.spend).toMatchObject(reported);
+    expect(resumed.usage).toMatchObject(reported);
     // The three replies are all but equal in size, and so must their costs be.
-    const [first, , third] = resumed.steps[0].attempts.map(({ spend }) => spend.usd);
-    expect(third).toBeLessThanOrEqual(first * 1.2);
+    const [first, , third] = resumed.steps[0].attempts.map(({ usage }) => usage.usd);
+    if (isPriced) expect(third / first).toBeCloseTo(1, 0.5);
 
     rmSync(box.path(conversations), { recursive: true });
     const fresh = await pushBack(box, 'And again');
     expect(requests.at(-1).text).not.toContain('My first idea.');
     expect(fresh.steps[0].variables).toEqual({ REPLY: 'A new start.' });
-    expect(fresh.spend).toMatchObject({ ...reported, calls: 4, uncounted: 0 });
+    expect(fresh.usage).toMatchObject({ ...reported, calls: 4, uncounted: 0 });
     expect((await box.succeeds(['logs', 'flow'])).stdout).toMatch(
       /could not continue conversation .*; starting afresh/,
     );
@@ -165,11 +165,11 @@ test('Claude Code stops at what is left of the budget, and carries on once that 
   );
   expect(stderr).toContain('budget reached at step "fix"');
   expect(requests.length).toBeLessThan(5);
-  expect(await box.status()).toMatchObject({ status: 'failed', spend: reported });
+  expect(await box.status()).toMatchObject({ status: 'failed', usage: reported });
 
   replies.splice(0, replies.length, say('Done.'));
   await box.succeeds(['retry', '--run-id', 'r', '--budget', 'usd=1', 'flow']);
-  expect((await box.status()).spend).toMatchObject({ ...reported, calls: 2, unpriced: 0 });
+  expect((await box.status()).usage).toMatchObject({ ...reported, calls: 2, unpriced: 0 });
 });
 
 test('what Claude Code had used when it was stopped is kept, as a lower bound', async ({ box }) => {
@@ -184,5 +184,5 @@ test('what Claude Code had used when it was stopped is kept, as a lower bound', 
   );
   await box.succeeds(['stop', 'flow']);
   await running.ended;
-  expect((await box.status()).spend).toMatchObject({ inputTokens: reported.inputTokens, uncounted: 1, unpriced: 1 });
+  expect((await box.status()).usage).toMatchObject({ inputTokens: reported.inputTokens, uncounted: 1, unpriced: 1 });
 });

@@ -63,7 +63,7 @@ test('an agent that says it failed has failed, whatever its exit status, and the
   );
   await box.start(`steps: [{id: fix, ${agent(', fallback: [{provider: claude}]')}, stdout: <root>/copy}]`);
   expect(box.read('copy')).toBe('done\n');
-  expect(await box.status()).toMatchObject({ status: 'succeeded', spend: { calls: 2, usd: 0.8 } });
+  expect(await box.status()).toMatchObject({ status: 'succeeded', usage: { calls: 2, usd: 0.8 } });
 });
 
 test("a step's own output format is left alone, and what it used is unknown", async ({ box }) => {
@@ -136,7 +136,7 @@ steps: [{id: fix, ${agent(', fallback: [{provider: claude}]')}}]`);
   await box.succeeds(['retry', '--run-id', 'r', 'flow']);
   const view = await box.status();
   expect(box.lines('calls')).toHaveLength(2);
-  expect(view.spend).toMatchObject({ calls: 2, inputTokens: 2000, usd: 0.8 });
+  expect(view.usage).toMatchObject({ calls: 2, inputTokens: 2000, usd: 0.8 });
   expect(view.steps[0].attempts[0].changes.files.map(({ path }) => path)).toEqual(['file-1', 'file-2']);
 });
 
@@ -152,6 +152,6 @@ test('a running total is not counted twice after a resume', async ({ box }) => {
   await eventually('the second round', async () => (await box.status()).steps[1].task.rounds.length === 2);
   const view = await box.status();
   expect(box.lines('calls').map((call) => call.includes('--resume talk'))).toEqual([false, true]);
-  expect(view.spend).toMatchObject({ inputTokens: 1500, usd: 0.5 });
-  expect(view.steps[1].task.rounds.map(({ spend }) => spend.usd)).toEqual([0.4, 0.1]);
+  expect(view.usage).toMatchObject({ inputTokens: 1500, usd: 0.5 });
+  expect(view.steps[1].task.rounds.map(({ usage }) => usage.usd)).toEqual([0.4, 0.1]);
 });

@@ -50,7 +50,7 @@ steps:
   box.write('go', '');
   await box.succeeds(retry('--budget', 'usd=2'));
   expect(capsOf(box).at(-1)).toBe('0.8');
-  expect(await box.status()).toMatchObject({ status: 'succeeded', budget: { usd: 2 }, spend: { usd: 1.6 } });
+  expect(await box.status()).toMatchObject({ status: 'succeeded', budget: { usd: 2 }, usage: { usd: 1.6 } });
 });
 
 test("the budget is checked before a fallback, and a step's own lower cap stays", async ({ box }) => {
@@ -96,11 +96,11 @@ steps:
   const view = await box.status();
   expect(view.error).toContain('budget reached at step "right": run flow:r may spend 2,000 tokens');
   expect(statusesOf(view)).toEqual({ left: 'aborted', right: 'failed' });
-  expect(view.steps.map(({ spend }) => spend.inputTokens)).toEqual([1000, 1000]);
+  expect(view.steps.map(({ usage }) => usage.inputTokens)).toEqual([1000, 1000]);
 
   box.write('leave', '');
   await box.succeeds(retry('--budget', 'tokens=9000'));
-  expect((await box.status()).spend).toMatchObject({ calls: 3, inputTokens: 3000 });
+  expect((await box.status()).usage).toMatchObject({ calls: 3, inputTokens: 3000 });
   expect(box.lines('calls')).toHaveLength(3);
 });
 
@@ -115,7 +115,7 @@ steps:
   - {id: second, depends: first, ${agent()}}`);
   const [{ id }] = (await box.status()).steps[0].children;
   await box.succeeds(retry('--sub-run-id', id, '--budget', 'tokens=5000'));
-  expect(await box.status()).toMatchObject({ status: 'succeeded', spend: { calls: 2 } });
+  expect(await box.status()).toMatchObject({ status: 'succeeded', usage: { calls: 2 } });
 });
 
 test('a loop body that a push-back threw away still counts, and a mixed cost says that part is unknown', async ({
@@ -148,11 +148,11 @@ tasks: [{name: goal, description: The work is done.}]
 steps: [{id: work, run: 'true'}]`);
   expect(await box.status()).toMatchObject({
     status: 'failed',
-    spend: { calls: 2, inputTokens: 200, outputTokens: 20 },
+    usage: { calls: 2, inputTokens: 200, outputTokens: 20 },
   });
   expect(server.requests).toHaveLength(2);
   await box.succeeds(retry('--budget', 'tokens=1000'));
-  expect((await box.status()).spend.calls).toBe(server.requests.length);
+  expect((await box.status()).usage.calls).toBe(server.requests.length);
 });
 
 test("a chat step's tool loop is stopped between two calls, and tries no other model", async ({ box }) => {

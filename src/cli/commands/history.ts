@@ -1,6 +1,8 @@
 import { isInterrupted } from '../../engine/requests/find-run.ts';
 import { type RunSearch, searchRuns } from '../../engine/requests/search-runs.ts';
+import { describeSpend } from '../../run/spend-text.ts';
 import { runStatuses } from '../../run/status.ts';
+import { viewUsage } from '../../run/usage-view.ts';
 import type { ShownStatus } from '../../run/view.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Failure } from '../../values/failure.ts';
@@ -41,7 +43,13 @@ export async function history(call: Invocation): Promise<void> {
   if (rows.length === 0) printError('No DAG runs found matching the specified filters.');
   if (format === 'json') printJson(rows.map(asJson));
   else if (format === 'csv') print(csv([HEADER, ...rows.map(asCells)]));
-  else if (rows.length > 0) print(columns([HEADER, ...rows.map(asCells)]));
+  else if (rows.length > 0) print(columns(tableOf(rows)));
+}
+
+/** Usage gets a column when there is any. CSV never does, because scripts count on its columns. */
+function tableOf(rows: readonly RunRow[]): string[][] {
+  if (!rows.some(({ spend }) => spend)) return [HEADER, ...rows.map(asCells)];
+  return [[...HEADER, 'USAGE'], ...rows.map((row) => [...asCells(row), row.spend ? describeSpend(row.spend) : ''])];
 }
 
 function statusOf(written: string): ShownStatus {
@@ -101,6 +109,7 @@ function asJson(row: RunRow): object {
     duration: durationOf(row) || undefined,
     params: row.params || undefined,
     labels: row.labels.length > 0 ? row.labels : undefined,
+    usage: viewUsage(row.spend),
     error: row.error,
   };
 }

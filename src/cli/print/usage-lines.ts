@@ -1,19 +1,20 @@
-import { describeChanges } from '../../run/changes-text.ts';
+import type { FileChanges } from '../../run/evidence.ts';
 import { describeBudget, describeSpend } from '../../run/spend-text.ts';
 import type { RunView, StepView } from '../../run/view.ts';
 
 const SHOWN_ATTEMPTS = 10;
+const NAMED_FILES = 5;
 
-export function runUsageLines({ spend, budget }: RunView): string[] {
+export function runUsageLines({ usage, budget }: RunView): string[] {
   return [
-    ...(spend ? [`usage: ${describeSpend(spend)}`] : []),
+    ...(usage ? [`usage: ${describeSpend(usage)}`] : []),
     ...(budget ? [`budget: ${describeBudget(budget)}`] : []),
   ];
 }
 
 /** What a step used, and for each of its latest attempts and its rounds, what models and coding agents did. */
-export function stepUsageLines({ spend, attempts, task }: StepView): string[] {
-  const lines = attempts.flatMap(({ spend: used, changes, denials = [] }, index) => {
+export function stepUsageLines({ usage, attempts, task }: StepView): string[] {
+  const lines = attempts.flatMap(({ usage: used, changes, denials = [] }, index) => {
     const isOnly = attempts.length === 1;
     const facts = [used && !isOnly && describeSpend(used), changes && describeChanges(changes)].filter(Boolean);
     const own = [...(facts.length > 0 ? [facts.join('; ')] : []), ...denials.map((denial) => `denied: ${denial}`)];
@@ -21,7 +22,15 @@ export function stepUsageLines({ spend, attempts, task }: StepView): string[] {
     return own.map((line) => (isOnly ? line : `attempt ${index + 1}: ${line}`));
   });
   const rounds = (task?.rounds ?? []).flatMap((round) =>
-    round.spend ? `work for round ${round.number}: ${describeSpend(round.spend)}` : [],
+    round.usage ? `work for round ${round.number}: ${describeSpend(round.usage)}` : [],
   );
-  return [...(spend ? [`usage: ${describeSpend(spend)}`] : []), ...lines, ...rounds];
+  return [...(usage ? [`usage: ${describeSpend(usage)}`] : []), ...lines, ...rounds];
+}
+
+/** `2 files changed: a.ts, b.ts` */
+function describeChanges({ count, files }: FileChanges): string {
+  if (count === 0) return 'no files changed';
+  const names = files.slice(0, NAMED_FILES).map(({ path }) => path);
+  if (count > names.length) names.push(`and ${count - names.length} more`);
+  return `${count} ${count === 1 ? 'file' : 'files'} changed: ${names.join(', ')}`;
 }

@@ -6,6 +6,8 @@ import { limitsReached } from '../../engine/review/limits.ts';
 import type { LimitReached, Review } from '../../engine/review/review.ts';
 import type { Round } from '../../run/node.ts';
 import { LIMIT_REACHED } from '../../run/repeat.ts';
+import { type RoundWork, roundWork } from '../../run/round-work.ts';
+import { describeSpend } from '../../run/spend-text.ts';
 import { nodeOf } from '../../run/state.ts';
 import { openTasks } from '../../run/summary.ts';
 import { textOf } from '../../values/json-text.ts';
@@ -34,11 +36,13 @@ export async function readCase(engine: Engine, listed: InboxEntry): Promise<Case
   const entry = { ...listed, run, task };
   const node = nodeOf(state, task.node);
   const paint = painterFor(process.stdout);
+  const round = node.rounds.at(-1);
+  const work = round && roundWork(state, node, round);
   return {
     ...formsOf(node.step),
     entry,
     step: node.step,
-    briefing: briefingOf(entry, node.rounds, await limitsReached(engine, state, node), paint),
+    briefing: briefingOf(entry, node.rounds, { limits: await limitsReached(engine, state, node), ...work }, paint),
     evidence: await evidenceSections(state.origin.places.evidenceDir, node.rounds, paint),
   };
 }
@@ -46,17 +50,24 @@ export async function readCase(engine: Engine, listed: InboxEntry): Promise<Case
 function briefingOf(
   entry: InboxEntry,
   rounds: readonly Round[],
-  limits: readonly LimitReached[],
+  { limits, usage, denials = [], idleSteps = [] }: Partial<RoundWork> & { readonly limits: readonly LimitReached[] },
   paint: Paint,
 ): string {
   const { task, run, root } = entry;
   const step = run.key === root.key ? task.step : `${task.step} (in ${run.name})`;
   const expiry = task.expiresAt === undefined ? '' : `, expires at ${timeText(task.expiresAt)}`;
-  const warnings = limits.map(({ step, attempts }) => `${step}: ${LIMIT_REACHED} after ${attempts} attempts`);
+  const warnings = [
+    ...limits.map(({ step, attempts }) => `${step}: ${LIMIT_REACHED} after ${attempts} attempts`),
+    ...idleSteps.map((step) => `${step}: no files changed`),
+    ...new Set(denials.map(({ step, denial }) => `${step} was denied: ${denial}`)),
+  ];
   const feedback = rounds.flatMap(feedbackLines);
   return [
     paint('bold', oneLine(`${root.name}:${root.id}  ${step}  round ${task.round}`)) +
-      paint('dim', `  waiting ${roughDuration(Date.now() - task.openedAt)}${expiry}`),
+      paint(
+        'dim',
+        `  waiting ${roughDuration(Date.now() - task.openedAt)}${expiry}${usage ? `  ${describeSpend(usage)}` : ''}`,
+      ),
     plain(task.prompt).trim(),
     warnings.map((warning) => paint('yellow', `! ${oneLine(warning)}`)).join('\n'),
     feedback.length > 0 && [paint('bold', 'Earlier feedback'), ...feedback].join('\n'),

@@ -12,7 +12,7 @@ export interface Log extends RunFile {
 }
 
 export interface LogChoice {
-  readonly stream: 'stdout' | 'stderr';
+  readonly stream: 'stdout' | 'stderr' | 'activity';
   /** From 1. By default, all attempts since the step was last reset. */
   readonly attempt?: number;
 }

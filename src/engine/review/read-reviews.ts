@@ -2,6 +2,7 @@ import { expiryTime } from '../../run/deadlines.ts';
 import type { Actor } from '../../run/events.ts';
 import type { Evidence } from '../../run/evidence.ts';
 import { openRound, type Round, type StepNode } from '../../run/node.ts';
+import { roundWork } from '../../run/round-work.ts';
 import type { RunState } from '../../run/state.ts';
 import { isFinished } from '../../run/status.ts';
 import type { RunRow } from '../../store/store.ts';
@@ -65,7 +66,7 @@ export async function reviewOf(engine: Engine, subject: Subject, reader?: Actor)
     state: stateOf(subject),
     expiresAt: expiresAt === undefined ? undefined : new Date(expiresAt).toISOString(),
     ...formsOf(node.step),
-    rounds: node.rounds.map((round) => describeRound(node, round)),
+    rounds: node.rounds.map((round) => describeRound(subject, round)),
     lastReviewed: node.rounds.slice(0, -1).findLast((round) => isReader(round.decision?.actor))?.number,
     limitsReached: await limitsReached(engine, state, node),
   };
@@ -81,7 +82,7 @@ function stateOf({ state, node }: Subject): Review['state'] {
   return ['not_started', 'running', 'retrying', 'waiting'].includes(node.status) ? 'reworking' : 'closed';
 }
 
-function describeRound(node: StepNode, round: Round): ReviewRound {
+function describeRound({ state, node }: Subject, round: Round): ReviewRound {
   const { number, iteration, prompt, evidence } = round;
   const before = node.rounds[number - 2]?.evidence;
   const treesOf = ({ trees }: Evidence): string => trees.map(({ checkout, tree }) => `${checkout}\0${tree}`).join('\0');
@@ -93,6 +94,7 @@ function describeRound(node: StepNode, round: Round): ReviewRound {
     prompt,
     hasCode,
     noFilesChanged: hasCode && before !== undefined && treesOf(before) === treesOf(evidence),
+    ...roundWork(state, node, round),
     problems: evidence.problems ?? [],
     decision: decisionOf(node, round),
   };

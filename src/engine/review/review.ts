@@ -1,3 +1,4 @@
+import type { RoundWork } from '../../run/round-work.ts';
 import type { JsonObject } from '../../values/json.ts';
 import type { Form } from '../../workflow/form.ts';
 import type { LineComment } from './line-comments.ts';
@@ -38,7 +39,7 @@ export interface LimitReached {
   readonly attempts: number;
 }
 
-export interface ReviewRound {
+export interface ReviewRound extends RoundWork {
   /** From 1. */
   readonly number: number;
   readonly iteration: number;

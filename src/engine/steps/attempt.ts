@@ -54,9 +54,9 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
   };
 }
 
-function sizesOf({ stdout, stderr }: Streams['logs']): AttemptResult['logEnds'] {
+function sizesOf({ stdout, stderr, activity }: Streams['logs']): AttemptResult['logEnds'] {
   const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-  return { stdout: sizeOf(stdout), stderr: sizeOf(stderr) };
+  return { stdout: sizeOf(stdout), stderr: sizeOf(stderr), activity: sizeOf(activity) };
 }
 
 /** A process says itself how it ended: it may have finished in time while no engine was there to see it. */

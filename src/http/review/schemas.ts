@@ -5,6 +5,7 @@ import type { Review } from '../../engine/review/review.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { count, jsonObject, strings, time } from '../schemas/common.ts';
 import { form } from '../schemas/steps.ts';
+import { usage } from '../schemas/usage.ts';
 
 export const lineComment: z.ZodType<LineComment> = z
   .object({
@@ -23,6 +24,11 @@ const round = z.object({
   prompt: z.string(),
   hasCode: z.boolean().describe('A working tree was recorded.'),
   noFilesChanged: z.boolean().describe('Every recorded tree is the same as in the round before.'),
+  usage: usage.optional().describe('Of the work that led up to it.'),
+  denials: z
+    .array(z.object({ step: z.string(), denial: z.string() }))
+    .describe('What coding agents were not permitted to do.'),
+  idleSteps: strings.describe('The coding-agent steps that changed no file.'),
   problems: strings,
   decision: z
     .object({

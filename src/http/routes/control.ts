@@ -100,15 +100,17 @@ async function retry(call: Call<unknown, RetryRequest>): Promise<void> {
   if (body.dagRunId && body.dagRunId !== root.id && body.dagRunId !== named) {
     throw new Refusal('invalid', 'dagRunId in the request body must match the path');
   }
-  const option = (['includeDownstream', 'bypassPreconditions', 'subDAGRunId'] as const).find((name) => body[name]);
+  const option = (['includeDownstream', 'bypassPreconditions', 'subDAGRunId'] as const).find(
+    (name) => body[name] && !(name === 'subDAGRunId' && body.budget),
+  );
   if (option && !step) throw new Refusal('invalid', `${option} requires stepName`);
   if (!isFinished(root.status) && !isInterrupted(root) && !root.held) {
     const state = root.status === 'waiting' ? 'waiting' : 'active';
     throw new Refusal('conflict', `DAG-run ${root.id} is ${state} and cannot be retried`);
   }
   const row = body.subDAGRunId ? await rowOf(call, { ...root, childId: body.subDAGRunId }) : root;
-  const { includeDownstream: downstream, bypassPreconditions } = body;
-  const retried = await retryRun(engine, row, { step, downstream, bypassPreconditions, actor });
+  const { includeDownstream: downstream, bypassPreconditions, budget } = body;
+  const retried = await retryRun(engine, row, { step, downstream, bypassPreconditions, budget, actor });
   if (retried !== 'queued') inBackground(engine, retried);
 }
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { count, queryCount, queryToggle } from './common.ts';
 
 export const logChoice = z.object({
-  stream: z.enum(['stdout', 'stderr']).default('stdout'),
+  stream: z.enum(['stdout', 'stderr', 'activity']).default('stdout').describe('Only a coding agent has `activity`.'),
   attempt: queryCount
     .min(1)
     .optional()

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { stepStatuses } from '../../run/status.ts';
 import { count, jsonObject, strings, textMap, time } from './common.ts';
 import { step } from './steps.ts';
+import { fileChanges, usage } from './usage.ts';
 
 export const stepStatusLabel = z.enum(stepStatuses);
 export type StepStatusLabel = z.infer<typeof stepStatusLabel>;
@@ -20,6 +21,9 @@ export const attempt = z
       .describe('Absent while it runs.'),
     exitCode: count.optional(),
     error: z.string().optional(),
+    usage: usage.optional(),
+    denials: strings.readonly().optional().describe('What coding agents were not permitted to do.'),
+    changes: fileChanges.optional().describe('Of a coding agent in a git checkout.'),
   })
   .meta({ id: 'Attempt' });
 export type Attempt = z.infer<typeof attempt>;
@@ -32,6 +36,7 @@ export const round = z
     prompt: z.string().describe('With its references resolved.'),
     artifacts: strings,
     isOpen: z.boolean(),
+    usage: usage.optional().describe('Of the work that led up to it.'),
     decision: z
       .object({
         kind: z.enum(['completed', 'pushed-back', 'rejected']),
@@ -75,6 +80,7 @@ export const node = z
     pausedUntil: time.optional().describe('When its next retry or repeat is due.'),
     limitReached: z.boolean().describe('Its repeat used up its limit, and the check had not passed.'),
     outputs: jsonObject.optional(),
+    usage: usage.optional().describe('Over all of its attempts, its loop body and its children.'),
     attempts: z.array(attempt),
     rounds: z.array(round),
     loopItems: z.array(loopItem).optional(),

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { count, queryCount, strings, textMap } from './common.ts';
+import { budget } from './usage.ts';
 
 export const runFields = z.object({
   params: z.string().optional().describe('`k=v k2=v2`, or JSON text.'),
@@ -20,6 +21,7 @@ export const retryRequest = z.object({
   includeDownstream: z.boolean().optional(),
   bypassPreconditions: z.boolean().optional(),
   subDAGRunId: z.string().optional(),
+  budget: budget.optional().describe('Higher limits for the whole run.'),
 });
 export type RetryRequest = z.infer<typeof retryRequest>;
 

@@ -4,6 +4,7 @@ import { agentEvent, agentTask } from './agent.ts';
 import { count, jsonObject, strings, time } from './common.ts';
 import { node, subRun } from './nodes.ts';
 import { condition } from './steps.ts';
+import { budget, usage } from './usage.ts';
 
 export const runStatusLabel = z.enum(runStatuses);
 export type RunStatusLabel = z.infer<typeof runStatusLabel>;
@@ -54,6 +55,7 @@ export const runSummary = z
       .describe('Why a queued run has not started.'),
     interrupted: z.boolean().describe('Its process has died. A scheduler or a retry carries it on.'),
     seq: count.describe('The number of events in its journal.'),
+    usage: usage.optional().describe('Children included. Absent when no model or coding agent was called.'),
     openTasks: z.array(openTask),
   })
   .meta({ id: 'RunSummary' });
@@ -80,6 +82,7 @@ export const runDetails = runSummary
     onExit: node.optional(),
     onWait: node.optional(),
     preconditions: z.array(condition),
+    budget: budget.optional(),
     stopping: z.boolean(),
     humanTaskResumePending: z.boolean(),
     refusedDecisions: z.array(z.object({ nodeId: z.string(), by: z.string(), reason: z.string(), at: time })),

@@ -1,8 +1,10 @@
 import { isChatMemory } from '../../actions/chat/history.ts';
 import { type AttemptRecord, type ChildLink, openRound, type StepNode } from '../../run/node.ts';
+import { roundWork } from '../../run/round-work.ts';
 import type { RunState } from '../../run/state.ts';
 import { isFinished, stepStatuses } from '../../run/status.ts';
 import { logsOf } from '../../run/step-context.ts';
+import { viewUsage } from '../../run/usage-view.ts';
 import { outputsOf } from '../../values/outputs/publish.ts';
 import type { Attempt, Node, Round, SubRun } from '../schemas/nodes.ts';
 import { stepView } from './step.ts';
@@ -29,6 +31,7 @@ export function nodeView(state: RunState, node: StepNode): Node {
     pausedUntil: pass.stage?.is === 'paused' ? timeView(pass.stage.until) : undefined,
     limitReached: pass.limitReached ?? false,
     outputs: Object.keys(outputs).length > 0 ? outputs : undefined,
+    usage: viewUsage(node.spend),
     attempts: attempts.map(attemptView),
     rounds: roundViews(state, node),
     loopItems: pass.loop?.entries.map(({ key }, index) => ({
@@ -44,9 +47,20 @@ export function nodeView(state: RunState, node: StepNode): Node {
 }
 
 function attemptView(record: AttemptRecord, index: number): Attempt {
-  const { iteration, repeatIndex, startedAt, endedAt, result } = record;
+  const { iteration, repeatIndex, startedAt, endedAt, result, spend, denials, changes } = record;
   const { outcome, exitCode, error } = result ?? {};
-  return { number: index + 1, iteration, repeatIndex, ...spanView(startedAt, endedAt), outcome, exitCode, error };
+  return {
+    number: index + 1,
+    iteration,
+    repeatIndex,
+    ...spanView(startedAt, endedAt),
+    outcome,
+    exitCode,
+    error,
+    usage: viewUsage(spend),
+    denials,
+    changes,
+  };
 }
 
 function roundViews(state: RunState, node: StepNode): Round[] {
@@ -59,6 +73,7 @@ function roundViews(state: RunState, node: StepNode): Round[] {
       prompt,
       artifacts: [...round.artifacts],
       isOpen: !state.halt && !isFinished(state.status) && round === openRound(node),
+      usage: roundWork(state, node, round).usage,
       decision: decision && {
         kind: decision.kind,
         by: decision.actor.name,

@@ -7,6 +7,7 @@ import { calledHandler } from '../../run/handlers.ts';
 import type { RunState } from '../../run/state.ts';
 import { isFinished, runStatuses } from '../../run/status.ts';
 import type * as summary from '../../run/summary.ts';
+import { viewUsage } from '../../run/usage-view.ts';
 import type { RunRow } from '../../store/store.ts';
 import { stemOf } from '../../workflow/source/workflow-source.ts';
 import type { HandlerSlot } from '../../workflow/workflow.ts';
@@ -57,6 +58,7 @@ function rowView(row: RunRow, holds: readonly Hold[]): RunSummary {
     conditions: conditions.length > 0 ? conditions : undefined,
     interrupted: isInterrupted(row),
     seq: row.seq,
+    usage: viewUsage(row.spend),
     openTasks: row.openTasks.map(openTaskView),
   };
 }
@@ -102,6 +104,7 @@ export async function detailsView(engine: Engine, row: RunRow, state: RunState):
     onWait: handler('wait'),
     ...agentView(state),
     preconditions: workflow.preconditions.map(conditionView),
+    budget: state.budget,
     stopping: state.halt !== undefined && !isFinished(state.status),
     humanTaskResumePending: state.status === 'queued' && state.startedAt !== undefined && state.held !== undefined,
     refusedDecisions: state.refusals.map(({ node, actor, reason, at }) => ({

@@ -3,6 +3,7 @@ import type { Review, ReviewRound } from '../../../src/engine/review/review.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Markdown } from '../components/Markdown.tsx';
 import { Ago } from '../components/Time.tsx';
+import { Usage } from '../usage/Usage.tsx';
 
 export function titleOf({ kind, title, child }: Review): string {
   const own = kind === 'question' ? 'The agent has a question' : title;
@@ -31,6 +32,9 @@ export function Brief({
           <span className="muted small">
             opened <Ago at={round.openedAt} />
             {isOpen && review.expiresAt && `, expires ${new Date(review.expiresAt).toLocaleString()}`}
+          </span>
+          <span className="small">
+            <Usage of={round.usage} />
           </span>
         </header>
         <Markdown text={round.prompt || 'This step waits for your approval.'} breaks />

@@ -3,6 +3,7 @@ import { keyOf, type ReviewFile } from '../../../src/engine/review/change.ts';
 import type { Review, ReviewRound } from '../../../src/engine/review/review.ts';
 import { Notice } from '../components/States.tsx';
 import { counted } from '../format/numbers.ts';
+import { Denials } from '../usage/Denials.tsx';
 import type { Jump } from './context.ts';
 import { isTouchedTest } from './files/marks.tsx';
 
@@ -49,6 +50,12 @@ export function Warnings({ round, limitsReached, files, problems, onJump }: Warn
           <strong>No files changed</strong> in the code between rounds {round.number - 1} and {round.number}.
         </Notice>
       )}
+      {!round.noFilesChanged && round.idleSteps.length > 0 && (
+        <Notice tone="warning">
+          <strong>No files changed</strong> by <code>{round.idleSteps.join(', ')}</code> in this round.
+        </Notice>
+      )}
+      <Denials denials={round.denials} />
       {named(
         (count) => `${counted(count, 'test file')} deleted`,
         tests.filter(({ change }) => change === 'deleted'),

@@ -6,6 +6,7 @@ import { runPath } from '../api/paths.ts';
 import { useCan } from '../api/session.ts';
 import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
+import { RetryRun } from '../usage/RetryRun.tsx';
 import type { RunContext } from './context.ts';
 import { isActive } from './nodes.ts';
 
@@ -49,16 +50,7 @@ export function RunControls({ run, path, rootPath }: RunContext): ReactNode {
           </p>
         </Confirm>
       )}
-      {asking === 'retry' && (
-        <Confirm
-          title="Retry this run?"
-          verb="Retry run"
-          act={() => send('POST', `${path}/retry`, { dagRunId: run.dagRunId })}
-          onClose={onClose}
-        >
-          <p>It goes on from where it stopped. Steps that succeeded do not run again.</p>
-        </Confirm>
-      )}
+      {asking === 'retry' && <RetryRun run={run} path={path} onClose={onClose} />}
       {asking === 'again' && (
         <Confirm title="Run it again?" verb="Start new run" act={runAgain} onClose={onClose}>
           <p>A new run starts from the first step, with this run's definition and params.</p>

@@ -5,6 +5,7 @@ import { childRunPath, workflowPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
 import { StatusBadge } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
+import { Usage } from '../usage/Usage.tsx';
 import type { RunContext } from './context.ts';
 import { stepLink } from './nodes.ts';
 import { RunControls } from './RunControls.tsx';
@@ -48,6 +49,7 @@ export function RunHeader(context: RunContext): ReactNode {
             <Timer /> <Duration from={run.startedAt} to={run.finishedAt} />
           </span>
         )}
+        <Usage of={run.usage} budget={run.budget} />
         {run.params && (
           <span title={run.params} className="run-params">
             <SlidersHorizontal /> <code className="truncate">{run.params}</code>

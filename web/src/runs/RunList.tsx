@@ -2,6 +2,7 @@ import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
 import type { RunPage, RunSummary } from '../../../src/http/schemas/runs.ts';
+import { describeSpend } from '../../../src/run/spend-text.ts';
 import { withQuery } from '../api/client.ts';
 import { runPath } from '../api/paths.ts';
 import { useLive } from '../api/queries.ts';
@@ -43,6 +44,7 @@ export function RunList({ path, named, none }: { path: string; named?: boolean; 
 }
 
 function RunTable({ runs, named }: { runs: readonly RunSummary[]; named?: boolean }): ReactNode {
+  const hasUsage = runs.some(({ usage }) => usage);
   return (
     <table className="table">
       <thead>
@@ -52,6 +54,7 @@ function RunTable({ runs, named }: { runs: readonly RunSummary[]; named?: boolea
           <th className="wide-only tight">Started by</th>
           <th className="tight">Created</th>
           <th className="wide-only tight">Duration</th>
+          {hasUsage && <th className="wide-only tight">Usage</th>}
         </tr>
       </thead>
       <tbody>
@@ -76,6 +79,7 @@ function RunTable({ runs, named }: { runs: readonly RunSummary[]; named?: boolea
             <td className="wide-only tight muted">
               <Duration from={run.startedAt} to={run.finishedAt} />
             </td>
+            {hasUsage && <td className="wide-only tight muted">{run.usage && describeSpend(run.usage)}</td>}
           </tr>
         ))}
       </tbody>

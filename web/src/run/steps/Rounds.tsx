@@ -4,6 +4,7 @@ import { Link } from 'react-router';
 import type { Node, Round } from '../../../../src/http/schemas/nodes.ts';
 import { withQuery } from '../../api/client.ts';
 import { Ago } from '../../components/Time.tsx';
+import { Usage } from '../../usage/Usage.tsx';
 import { useRun } from '../context.ts';
 
 const LOOKS = {
@@ -42,6 +43,7 @@ function RoundEntry({ round, link }: { round: Round; link: string }): ReactNode 
           <span className="muted grow">
             {text} {decision && `by ${decision.by}`} · <Ago at={decision?.at ?? round.openedAt} />
           </span>
+          <Usage of={round.usage} />
         </div>
         {!decision && <p className="verbatim">{round.prompt.trim()}</p>}
         {Object.entries(decision?.input ?? {}).map(([name, value]) => (

@@ -6,6 +6,7 @@ import { CodeBlock, Fold } from '../../components/Fold.tsx';
 import { Notice } from '../../components/States.tsx';
 import { StatusBadge } from '../../components/Status.tsx';
 import { Ago } from '../../components/Time.tsx';
+import { AttemptWork } from '../../usage/AttemptWork.tsx';
 import { useRun } from '../context.ts';
 import { kindOf } from '../graph/graph-steps.ts';
 import { Attempts } from './Attempts.tsx';
@@ -60,6 +61,7 @@ export function StepPanel({ node }: { node: Node }): ReactNode {
           </Notice>
         ))}
         {attempt && attempts.length > 1 && <Attempts node={node} shown={attempt} />}
+        {attempt && <AttemptWork node={node} attempt={attempt} />}
         <Rounds node={node} />
         <ChildRuns node={node} />
         <LoopItems node={node} />
