@@ -28,10 +28,12 @@ export function roundWork(state: RunState, task: StepNode, round: Pick<Round, 'o
     node.attempts.filter(({ operation }) => operation > (covered.get(owner) ?? 0) && operation < round.operation);
   const isIdle = (node: StepNode): boolean => {
     const owner = withEnclosing(node).find((each) => before.has(each));
-    const attempts = owner ? attemptsOf(node, owner) : [];
+    // An attempt that never started its agent has no say.
+    const attempts = owner ? attemptsOf(node, owner).filter(({ spend }) => spend) : [];
     return attempts.length > 0 && attempts.every(({ changes }) => changes?.count === 0);
   };
   const attempts = [...before].flatMap((node) => attemptsOf(node).map((record) => ({ step: node.id, record })));
+  attempts.sort((a, b) => a.record.operation - b.record.operation);
   return {
     usage: viewUsage(sumSpend(attempts.map(({ record }) => record.spend))),
     denials: attempts.flatMap(({ step, record }) => record.denials?.map((denial) => ({ step, denial })) ?? []),

@@ -2,6 +2,7 @@ import type { ActionCatalog } from './action-spec.ts';
 import type { InferredEdge } from './graph/load-graph.ts';
 import { type Notice, noticesOf } from './inspect/notices.ts';
 import type { Problem } from './problem.ts';
+import { checkBudgets } from './root/budget.ts';
 import { type FileLoading, loadDocuments } from './root/documents.ts';
 import type { LoadedDocument } from './root/load-document.ts';
 import { Abandoned, Report } from './source/report.ts';
@@ -51,6 +52,7 @@ export function formatInferredEdge({ producer, consumer, field }: InferredEdge):
 function soundDocuments(source: WorkflowSource, loading: FileLoading): LoadedDocument[] {
   try {
     const documents = loadDocuments(source, loading);
+    checkBudgets(documents);
     if (loading.strict) for (const document of documents) checkUncalledSchemas(document);
     return loading.report.failures === 0 ? documents : [];
   } catch (error) {

@@ -155,3 +155,21 @@ test('a running total is not counted twice after a resume', async ({ box }) => {
   expect(view.usage).toMatchObject({ inputTokens: 1500, usd: 0.5 });
   expect(view.steps[1].task.rounds.map(({ usage }) => usage.usd)).toEqual([0.4, 0.1]);
 });
+
+test('a reviewer is told that no files changed, and what an agent was denied, in a child run too', async ({ box }) => {
+  box.repository({ 'a.txt': 'a' });
+  box.write('repo/a.txt', 'edited before the run');
+  standInClaude(box, init, result({ permission_denials: [{ tool_name: 'Bash', tool_input: { command: 'make' } }] }));
+  await box.start(`working_dir: <root>/repo
+harnesses: {fake: {binary: sh, prefix_args: [-c]}}
+steps:
+  - {id: call, action: dag.run, with: {dag: inner}}
+  - {id: fix, depends: call, action: harness.run, with: {provider: fake, prompt: echo could not write}}${review('fix')}
+---
+name: inner
+steps: [{id: deep, ${agent()}}]`);
+  const { stdout } = await box.run(['review', 'flow:r'], { input: 'q\n' });
+  for (const text of ['! fix: no files changed', '! call was denied: Bash(make)', '$0.40 + unknown']) {
+    expect(stdout).toContain(text);
+  }
+});

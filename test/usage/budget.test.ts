@@ -184,6 +184,7 @@ test.for([
   ['budget: {usd: 5}', agent(', fallback: [{provider: aider}]'), 'provider "aider" does not report its cost'],
   ['budget: {usd: 5}', agent(', output_format: json'), 'with an output format of its own'],
   ['budget: {usd: 5}', 'action: chat.completion, with: {provider: openai, model: m, prompt: p}', "a chat step's model"],
+  ['budget: {usd: 5}', 'action: dag.run, with: {dag: inner}', 'provider "pi" does not report its cost'],
   ['budget: {}', agent(), 'budget needs tokens, usd or both'],
   ['budget: {usd: 0}', agent(), 'usd must be above 0'],
   ['budget: {token: 5}', agent(), 'tokens'],
@@ -191,6 +192,7 @@ test.for([
   ['', 'session: resume, action: harness.run, with: {provider: aider, prompt: p}', 'cannot continue a conversation'],
   ['', `session: again, ${agent()}`, 'fresh, resume'],
 ])('%s with {%s} is refused at load', async ([root, step, reason], { box }) => {
-  expect((await box.start(`${root}\nsteps: [{id: fix, ${step}}]`)).stderr).toContain(reason);
+  const child = 'name: inner\nsteps: [{action: harness.run, with: {provider: pi, prompt: p}}]';
+  expect((await box.start(`${root}\nsteps: [{id: fix, ${step}}]\n---\n${child}`)).stderr).toContain(reason);
   expect(await box.status()).toBeUndefined();
 });

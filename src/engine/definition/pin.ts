@@ -1,9 +1,8 @@
 import { catalog } from '../../actions/catalog.ts';
 import { Failure } from '../../values/failure.ts';
-import { hasReference, resolveConsts } from '../../values/references.ts';
-import { allSteps } from '../../workflow/all-steps.ts';
+import { calledNames } from '../../workflow/called-names.ts';
 import type { WorkflowSource } from '../../workflow/load.ts';
-import type { Workflow, WorkflowFile } from '../../workflow/workflow.ts';
+import type { WorkflowFile } from '../../workflow/workflow.ts';
 import type { Host } from '../engine.ts';
 import { Definition, type Located, loadOrThrow } from './definition.ts';
 import { childPath } from './find-file.ts';
@@ -35,7 +34,7 @@ export function pinDefinition(path: string, host: Host, options: PinOptions = {}
   const children: Record<string, Record<string, string>> = {};
   for (const [caller, file] of loaded) {
     const names = [file.entry, ...file.children.values()]
-      .flatMap(calledNames)
+      .flatMap((workflow) => calledNames(workflow, catalog))
       .filter((each) => !file.children.has(each));
     for (const called of new Set(names)) {
       const found = childPath(called, caller, host);
@@ -57,16 +56,6 @@ export function findChild(caller: Located, name: string, host: Host): Located {
   const path = childPath(name, caller.file, host);
   if (!path) throw new Failure(`failed to find DAG "${name}" in this file, beside it or in the workflows directory`);
   return pinDefinition(path, host);
-}
-
-function calledNames(workflow: Workflow): string[] {
-  return allSteps(workflow)
-    .flatMap(({ body }) => {
-      if (body.kind === 'child') return [body.workflow];
-      return body.kind === 'action' ? (catalog.get(body.action)?.calledWorkflows?.(body.inputs) ?? []) : [];
-    })
-    .map((name) => resolveConsts(name, workflow.consts))
-    .filter((name) => !hasReference(name));
 }
 
 /** A broken child fails the step that calls it, if one ever does. */

@@ -5,7 +5,7 @@ import { describeReached, reachedLimit, usdLeft } from '../../run/budget.ts';
 import type { EventOf } from '../../run/events.ts';
 import { withEnclosing } from '../../run/node.ts';
 import { reportedSince, spendOf } from '../../run/spend.ts';
-import { Failure } from '../../values/failure.ts';
+import { ExitFailure, Failure } from '../../values/failure.ts';
 import type { Spender } from '../../workflow/action-spec.ts';
 import { unpricedProblem } from '../../workflow/root/budget.ts';
 import { reportToCaller } from './children/report-spend.ts';
@@ -32,6 +32,8 @@ export class WorkMeter implements Meter {
     // A launch from before a crash was admitted then, and has to be adopted whatever has been spent since.
     if (await this.work.hasLaunched(this.work.launches + 1)) return undefined;
     await this.check();
+    // Or an agent that never started would be recorded as one whose usage is unknown.
+    if (this.work.signal.aborted) throw new ExitFailure('stopped', 124);
     return this.usdLeft();
   }
 

@@ -1,35 +1,46 @@
 import type { Spender } from '../action-spec.ts';
+import { calledNames } from '../called-names.ts';
 import type { Field } from '../source/field.ts';
-import type { LoadedStep, Loading } from '../steps/loading.ts';
-import type { Budget, Workflow } from '../workflow.ts';
+import type { LoadedStep } from '../steps/loading.ts';
+import type { Budget } from '../workflow.ts';
+import type { LoadedDocument } from './load-document.ts';
 
-/** Refuses a limit that some step could spend past unseen. */
-export function loadBudget(
-  steps: readonly LoadedStep[],
-  sections: Workflow['sections'],
-  { root, catalog, type }: Loading,
-): Budget | undefined {
-  const field = root.get('budget');
+export function loadBudget(field: Field | undefined): Budget | undefined {
   if (!field) return undefined;
   const budget = { tokens: field.number('tokens'), usd: field.number('usd') };
   if (budget.tokens === undefined && budget.usd === undefined) field.error('budget needs tokens, usd or both');
-
-  const check = (site: Field, { name, reports }: Spender): void => {
-    if (budget.usd !== undefined && reports !== 'cost') site.error(unpricedProblem({ name, reports }));
-    else if (reports === 'nothing')
-      site.warn(`${name} does not report its tokens, so they do not count towards budget`);
-  };
-  const visit = ({ field: written, step: { body }, inner }: LoadedStep): void => {
-    const spenders = body.kind === 'action' ? catalog.get(body.action)?.spenders?.(body.inputs, sections) : [];
-    for (const spender of spenders ?? []) check(written, spender);
-    inner.forEach(visit);
-  };
-  steps.forEach(visit);
-  if (type === 'agent') check(field.at('usd'), { name: "an agent DAG's model", reports: 'tokens' });
   return budget;
+}
+
+/** Refuses a limit that a step could spend past unseen, in the workflow or in the children that its file holds. */
+export function checkBudgets(documents: readonly LoadedDocument[]): void {
+  const under = (limit: keyof Budget): Set<LoadedDocument> => {
+    const found = new Set(documents.filter(({ workflow }) => workflow.budget?.[limit] !== undefined));
+    for (const { workflow, loading } of found) {
+      const called = calledNames(workflow, loading.catalog);
+      for (const child of documents.slice(1)) if (called.includes(child.name)) found.add(child);
+    }
+    return found;
+  };
+  for (const [field, spender] of [...under('usd')].flatMap(spendersOf)) {
+    if (spender.reports !== 'cost') field.error(unpricedProblem(spender));
+  }
+  for (const [field, { name, reports }] of [...under('tokens')].flatMap(spendersOf)) {
+    if (reports === 'nothing') field.warn(`${name} does not report its tokens, so they do not count towards budget`);
+  }
 }
 
 export function unpricedProblem({ name, reports }: Spender): string {
   const caveat = reports === 'nothing' ? ', which bounds the steps that report them' : '';
   return `${name} does not report its cost, so budget.usd could not be kept; use budget.tokens instead${caveat}`;
+}
+
+function spendersOf({ workflow, graph, handlers, loading: { catalog, root } }: LoadedDocument): [Field, Spender][] {
+  const ofStep = ({ field, step: { body }, inner }: LoadedStep): [Field, Spender][] => {
+    const own = body.kind === 'action' && catalog.get(body.action)?.spenders?.(body.inputs, workflow.sections);
+    return [...(own || []).map((spender): [Field, Spender] => [field, spender]), ...inner.flatMap(ofStep)];
+  };
+  const spenders = [...graph.steps, ...handlers].flatMap(ofStep);
+  if (workflow.type === 'agent') spenders.push([root.at('type'), { name: "an agent DAG's model", reports: 'tokens' }]);
+  return spenders;
 }

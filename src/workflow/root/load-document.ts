@@ -79,7 +79,7 @@ export function loadDocument(
     handlers: Object.fromEntries(Array.from(handlers, ([slot, { step }]) => [slot, step])),
     baseHandlers: [...handlers.keys()].filter((slot) => !own.at('handler_on').get(slot)),
     artifacts: loadArtifacts([...graph.steps, ...handlers.values()], loading),
-    budget: loadBudget([...graph.steps, ...handlers.values()], values.sections, loading),
+    budget: loadBudget(root.get('budget')),
     goals: isAgent ? loadGoals(root, field) : [],
   };
   return { ...document, workflow, loading, graph, handlers: [...handlers.values()] };

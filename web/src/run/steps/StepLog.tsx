@@ -8,12 +8,15 @@ import { formatBytes } from '../../format/numbers.ts';
 import { LogView } from '../../log/LogView.tsx';
 import { useRun } from '../context.ts';
 
-function useSize(path: string, stream: string, attempt: Attempt): number {
-  const probe = withQuery(`${path}/bytes`, { stream, attempt: attempt.number, length: 16 });
+function useSize(path: string | undefined, stream: string, attempt: Attempt): number {
+  const probe = path && withQuery(`${path}/bytes`, { stream, attempt: attempt.number, length: 16 });
   return useLive<LogBytes>(probe, { everyMs: attempt.outcome ? undefined : 1000 }).data?.size ?? 0;
 }
 
-/** One attempt's output. Unless a stream is chosen, it shows stderr when that is all there is, or explains a failure. */
+/**
+ * One attempt's output. Unless a stream is chosen, it shows a coding agent's activity, or else stderr when that is all
+ * there is or explains a failure.
+ */
 export function StepLog({ node, attempt }: { node: Node; attempt: Attempt }): ReactNode {
   const [params] = useSearchParams();
   const run = useRun();
@@ -21,12 +24,14 @@ export function StepLog({ node, attempt }: { node: Node; attempt: Attempt }): Re
   const sizes = { stdout: useSize(path, 'stdout', attempt), stderr: useSize(path, 'stderr', attempt) };
   const merged = node.stdout !== '' && node.stdout === node.stderr;
   const telling = !merged && sizes.stderr > 0 && (sizes.stdout === 0 || attempt.outcome === 'failed');
-  const stream = params.get('stream') ?? (telling ? 'stderr' : 'stdout');
+  const activity = useSize(node.step.action === 'harness.run' ? path : undefined, 'activity', attempt);
+  const streams = { ...(activity > 0 && { activity }), ...(merged ? { stdout: sizes.stdout } : sizes) };
+  const stream = params.get('stream') ?? (activity > 0 ? 'activity' : telling ? 'stderr' : 'stdout');
   return (
     <LogView path={path} choice={{ stream, attempt: attempt.number }}>
-      {!merged && (
+      {Object.keys(streams).length > 1 && (
         <nav className="streams" aria-label="Stream">
-          {Object.entries(sizes).map(([name, size]) => (
+          {Object.entries(streams).map(([name, size]) => (
             <Link
               key={name}
               replace

@@ -1,0 +1,15 @@
+import { hasReference, resolveConsts } from '../values/references.ts';
+import type { ActionCatalog } from './action-spec.ts';
+import { allSteps } from './all-steps.ts';
+import type { Workflow } from './workflow.ts';
+
+/** The children that a workflow may run, as far as their names are known at load. */
+export function calledNames(workflow: Workflow, catalog: ActionCatalog): string[] {
+  return allSteps(workflow)
+    .flatMap(({ body }) => {
+      if (body.kind === 'child') return [body.workflow];
+      return body.kind === 'action' ? (catalog.get(body.action)?.calledWorkflows?.(body.inputs) ?? []) : [];
+    })
+    .map((name) => resolveConsts(name, workflow.consts))
+    .filter((name) => !hasReference(name));
+}
