@@ -30,14 +30,15 @@ test('a count keeps the newest finished runs, and every run that is not finished
   expect(existsSync(oldest.origin.places.logDir)).toBe(false);
 });
 
-test('days count from the end of a run, not from its start', async ({ home }) => {
+test('days count from the end of a run, so a month-old review is kept', async ({ home }) => {
   home.workflow('flow', {});
   await home.addScheduler();
   await run(home, 'old', claimed, ended('succeeded'));
+  await run(home, 'waiting', claimed, ended('waiting'));
   const reviewed = await run(home, 'reviewed-late', claimed, ended('waiting'));
   vi.advanceTimersByTime(31 * DAY);
   await pruneHistory(home.engine, await home.append(reviewed.origin, claimed, ended('succeeded')));
-  expect(await ids(home)).toEqual(['reviewed-late']);
+  expect(await ids(home)).toEqual(['waiting', 'reviewed-late']);
 });
 
 test('a run from before an edit does not prune by the old rule', async ({ home }) => {

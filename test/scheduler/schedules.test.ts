@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { eventually, test } from '../support/sandbox.ts';
-import { inStore, runs, startScheduler } from './scheduler.ts';
+import { inStore, reaches, runs, startScheduler, untilFile } from './scheduler.ts';
 
 // A scheduler that starts takes the slot of the present minute, so none of these waits for the next.
 
@@ -54,6 +54,24 @@ test('a suspended workflow skips its slots and shows why', async ({ box }) => {
   const [listed] = JSON.parse((await box.succeeds(['schedule', '--json'])).stdout);
   expect(listed).toMatchObject({ fileName: 'flow', suspended: false, nextRun: expect.stringMatching(/:00Z$/) });
   expect((await box.fails(['suspend', 'missing'])).stderr).toContain('not found');
+});
+
+test('stop and restart slots reach runs that other processes drive', async ({ box }) => {
+  for (const kind of ['stop', 'restart']) {
+    const yaml = `
+schedule: {${kind}: "* * * * *"}
+params: {who: nobody}
+steps:
+  - run: echo \${params.who} >> <root>/${kind}; ${untilFile('never')}`;
+    box.workflow(yaml, kind);
+    box.spawn(['start', '--run-id', 'r', kind, '--', 'who=first']);
+    await eventually('the step to start', () => box.exists(kind));
+  }
+  await startScheduler(box);
+  await reaches(box, 'aborted', 'stop');
+  await reaches(box, 'aborted', 'restart');
+  expect(await eventually('the restarted step', () => box.lines('restart')[1])).toBe('first');
+  expect(await runs(box, { name: 'stop' })).toHaveLength(1);
 });
 
 test('history is pruned with no scheduler, and a waiting run is kept', async ({ box }) => {
