@@ -6,6 +6,7 @@ import { type Benchmark, formatFigure, meetsBar } from './support/figure.ts';
 const benchmarks: Record<string, () => Promise<Benchmark>> = {
   'agent-output': async (): Promise<Benchmark> => (await import('./agent-output.ts')).agentOutput,
   cockpit: async (): Promise<Benchmark> => (await import('./cockpit.ts')).cockpit,
+  diff: async (): Promise<Benchmark> => (await import('./diff.ts')).diff,
   dispatch: async (): Promise<Benchmark> => (await import('./dispatch.ts')).dispatch,
   idle: async (): Promise<Benchmark> => (await import('./idle.ts')).idle,
   log: async (): Promise<Benchmark> => (await import('./log.ts')).log,

@@ -5,6 +5,8 @@ import { COMMAND, type Scratch } from './scratch.ts';
 import type { Usage } from './served.ts';
 
 export interface Served {
+  readonly url: string;
+  readonly token: string;
   /** A GET below `/api/v1`, which must succeed. */
   get(path: string): Promise<Response>;
   json<T>(path: string): Promise<T>;
@@ -32,6 +34,8 @@ export async function withServer<T>(scratch: Scratch, use: (server: Served) => P
       return response;
     };
     return await use({
+      url: url ?? '',
+      token,
       get,
       json: async <Body>(path: string): Promise<Body> => (await (await get(path)).json()) as Body,
       async usage(): Promise<Usage> {

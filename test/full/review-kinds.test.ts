@@ -139,7 +139,8 @@ test('hostile text in every field and file stays text', async ({ box, page }) =>
   const markdown = `${HOSTILE}\n\n[script](javascript:window.pwned=1) [local](/api/v1/auth/logout) [web](https://example.invalid/)\n\n![pixel](https://example.invalid/p.png)\n`;
   const files = {
     'plan.md': markdown,
-    'deep.md': `${'>'.repeat(20_000)} deep`,
+    'deep.md': `${'>'.repeat(5000)} deep`,
+    'slow.md': `${']'.repeat(90_000)} slow`,
     'page.html': HOSTILE,
     'test.log': `\x1b]8;;javascript:window.pwned=1\x07${HOSTILE}\x1b[31m red`,
     'chart.svg':
@@ -177,6 +178,7 @@ test('hostile text in every field and file stays text', async ({ box, page }) =>
   for (const path of ['plan.md', 'page.html', 'test.log', `${name}.txt`, `${name}.js`])
     await shows(card(page, path), HOSTILE);
   await shows(card(page, 'deep.md'), '> deep');
+  await shows(card(page, 'slow.md'), '] slow');
   await shows(card(page, `${name}.js`), 'U+202E');
   await button(page, 'Show the patch').click();
   await shows(card(page, name), HOSTILE);

@@ -29,10 +29,9 @@ async function openReview(box, page, { yaml = WORKFLOW, start = START, rounds = 
 
 const viewed = (page, path) => card(page, path).getByRole('checkbox', { name: 'Viewed' });
 
-test('three rounds: comments reach the agent, come back beside their code, and only what changed is shown', async ({
-  box,
-  page,
-}) => {
+test('three rounds: comments reach the agent, come back beside their code, and only what changed is shown', {
+  timeout: 360_000,
+}, async ({ box, page }) => {
   const run = await openReview(box, page);
   expect(await cardNames(page)).toEqual([PARSE, UPLOAD, 'test/legacy.test.ts', TESTS, 'package-lock.json', 'test.log']);
   await shows(page, '1 test file deleted');

@@ -4,9 +4,7 @@ import { ImageOff } from 'lucide-react';
 import { Component, type ComponentType, memo, type ReactNode, useMemo } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-
-/** Parsing takes more than linear time on some text, so anything longer is shown as it was written. */
-export const MAX_MARKDOWN_LENGTH = 100_000;
+import { isRenderable } from './markdown-limits.ts';
 
 const LEAVES = new Set(['p', 'h1', 'h2', 'h3', 'h4', 'h5', 'h6', 'pre', 'table']);
 const CONTAINERS = new Set(['ul', 'ol', 'li', 'blockquote']);
@@ -64,7 +62,7 @@ export const Markdown = memo(function Markdown({ text, breaks, Block }: Markdown
     };
   }, [Block]);
   const plain = <div className="verbatim">{text}</div>;
-  if (text.length > MAX_MARKDOWN_LENGTH) return plain;
+  if (!isRenderable(text)) return plain;
   return (
     <OrPlain text={text} plain={plain}>
       <div className={breaks ? 'markdown breaks' : 'markdown'}>

@@ -22,11 +22,11 @@ export function Compare({ review, files, onSpan, layout, onLayout }: CompareProp
   const changed = files.filter(({ change }) => change !== 'unchanged' && change !== 'missing');
   const viewed = useDraft(drafts, (draft) => changed.filter((file) => draft.viewed[keyOf(file)] === file.hash).length);
   const sum = (side: 'added' | 'removed'): number => changed.reduce((total, file) => total + file[side], 0);
-  const options = (rounds: Review['rounds']): ReactNode =>
+  const options = (rounds: Review['rounds'], marked?: number): ReactNode =>
     rounds.map(({ number }) => (
       <option key={number} value={number}>
         Round {number}
-        {number === review.lastReviewed ? ' (your last review)' : ''}
+        {number === marked ? ' (your last review)' : ''}
       </option>
     ));
   const compareTo = (to: number): void => onSpan({ from: Math.min(span.from, to - 1), to });
@@ -41,7 +41,7 @@ export function Compare({ review, files, onSpan, layout, onLayout }: CompareProp
             onChange={(event) => onSpan({ ...span, from: Number(event.target.value) })}
           >
             <option value={0}>The start of the work</option>
-            {options(review.rounds.slice(0, span.to - 1))}
+            {options(review.rounds.slice(0, span.to - 1), review.lastReviewed)}
           </select>
           <ArrowRight className="muted" />
           <select aria-label="Compare to" value={span.to} onChange={(event) => compareTo(Number(event.target.value))}>

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { keyOf, type ReviewFile } from '../../../src/engine/review/change.ts';
 import { citationOf } from '../../../src/engine/review/line-comments.ts';
 import type { Review, ReviewDecision, ReviewRound } from '../../../src/engine/review/review.ts';
+import { Badge } from '../components/Badge.tsx';
 import { Ago } from '../components/Time.tsx';
 import { counted } from '../format/numbers.ts';
 import { earlierId } from './commenting.ts';
@@ -31,6 +32,7 @@ export function History(props: HistoryProps): ReactNode {
 
 function Decided(props: HistoryProps & { round: ReviewRound; decision: ReviewDecision; isOpen: boolean }): ReactNode {
   const { review, files, onJump, round, decision, isOpen } = props;
+  const { span } = useReviewing();
   const { kind, by, at, input, comments } = decision;
   const accepted = { task: 'completed', approval: 'approved', question: 'answered' }[review.kind];
   const verb = { completed: accepted, 'pushed-back': 'requested changes in', rejected: 'rejected' }[kind];
@@ -44,7 +46,7 @@ function Decided(props: HistoryProps & { round: ReviewRound; decision: ReviewDec
         <span className="verbatim">
           <strong>{by}</strong> {verb} {review.kind === 'question' ? 'question' : 'round'} {round.number}{' '}
           <span className="muted">
-            <Ago at={at} />
+            · <Ago at={at} />
             {comments.length > 0 && ` · ${counted(comments.length, 'line comment')}`}
           </span>
         </span>
@@ -63,6 +65,7 @@ function Decided(props: HistoryProps & { round: ReviewRound; decision: ReviewDec
           {comments.map((comment, index) => {
             const thread = earlierId({ round: round.number, index });
             const file = files.find((each) => each.comments.some((placed) => earlierId(placed) === thread));
+            const place = file?.comments.find((placed) => earlierId(placed) === thread)?.place;
             return (
               <li key={thread}>
                 {file ? (
@@ -76,7 +79,10 @@ function Decided(props: HistoryProps & { round: ReviewRound; decision: ReviewDec
                 ) : (
                   <span className="mono muted">{citationOf(comment)}</span>
                 )}{' '}
-                <span className="verbatim">{comment.text}</span>
+                <span className="verbatim">{comment.text}</span>{' '}
+                {round.number < span.to && !comment.removed && place?.isChanged === false && (
+                  <Badge tone="warning">Not changed</Badge>
+                )}
               </li>
             );
           })}

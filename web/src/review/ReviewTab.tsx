@@ -48,7 +48,7 @@ function Reviews({ reviews }: { reviews: readonly Review[] }): ReactNode {
   }
   return (
     <div className="review">
-      {typeof state?.decided === 'string' && <Notice tone="success">{state.decided}</Notice>}
+      {typeof state?.decided === 'string' && chosen.state === 'open' && <Notice tone="success">{state.decided}</Notice>}
       {reviews.some((review) => idOf(review) !== idOf(chosen)) && (
         <nav className="review-tasks" aria-label="Tasks">
           {reviews.map((review) => (

@@ -27,7 +27,8 @@ export function Threads({ threads, isLoose = false }: { threads: readonly Thread
 }
 
 function Quote({ comment }: { comment: LineComment }): ReactNode {
-  return <pre className="quote verbatim">{comment.quote.join('\n')}</pre>;
+  const text = comment.quote.join('\n');
+  return <pre className="quote verbatim">{comment.quote.length === 1 ? text.trim() : text}</pre>;
 }
 
 function linesOf({ line, quote, removed }: LineComment): string {

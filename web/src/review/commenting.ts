@@ -11,6 +11,8 @@ export interface Thread {
   readonly first?: number;
   readonly count: number;
   readonly removed?: boolean;
+  /** A draft's first line. A removed line's number holds only in the comparison that it was written in. */
+  readonly quoted?: string;
   readonly earlier?: PlacedComment;
 }
 
@@ -26,7 +28,7 @@ export function useThreads(file: ReviewFile): readonly Thread[] {
     const own = comments.filter((comment) => comment.file === key && comment.round <= span.to);
     return JSON.stringify(
       own.map(({ id, line, quote, removed, round }): Thread => {
-        return { id, first: round === span.to ? line : undefined, count: quote.length, removed };
+        return { id, first: round === span.to ? line : undefined, count: quote.length, removed, quoted: quote[0] };
       }),
     );
   });

@@ -3,6 +3,9 @@ import { Dialog } from '../components/Dialog.tsx';
 
 const SHORTCUTS = [
   [['r'], 'In Cockpit, open the review that has waited longest'],
+  [['Shift A', 'Shift R'], 'In a review, complete or approve it, and request changes'],
+  [['j', 'k', 'v'], 'Next file, previous file, and mark as viewed'],
+  [['c'], 'Go to a line, and comment on it; the arrows move between lines'],
   [['/'], 'Search the list or the log'],
   [['Enter', 'Shift Enter'], 'Next and previous match in a log'],
   [['Home', 'End'], 'Start and end of a log'],

@@ -32,7 +32,8 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
   const { kind, pushBack } = review;
   const forms = formsFor(review);
   const isNarrow = useIsNarrow();
-  const [isUnfolded, setUnfolded] = useState(!(isNarrow && hasEvidence));
+  const [wasUnfolded, setUnfolded] = useState<boolean>();
+  const isUnfolded = wasUnfolded ?? !(isNarrow && hasEvidence);
   const [dialog, setDialog] = useState<'discard' | 'reject' | 'unsent'>();
   const close = (): void => setDialog(undefined);
   const [acceptForm, feedbackForm] = [useRef<HTMLFormElement>(null), useRef<HTMLFormElement>(null)];
@@ -94,7 +95,7 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
       <div className="decision-fields">
         <Fields
           ref={feedbackForm}
-          action={forms.areShared ? 'Either decision' : 'Request changes'}
+          title={forms.areShared ? 'Sent with either decision' : 'Sent with “Request changes”'}
           form={forms.feedback}
           values={draft.feedback}
           isHidden={!isUnfolded}
@@ -103,7 +104,7 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
         />
         <Fields
           ref={acceptForm}
-          action={ACCEPT[kind]}
+          title={kind === 'question' ? 'Your answer' : `Sent with “${ACCEPT[kind]}”`}
           form={forms.accept}
           values={draft.completion}
           isHidden={!isUnfolded}

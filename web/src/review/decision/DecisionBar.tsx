@@ -2,6 +2,7 @@ import './decision.css';
 import type { ReactNode } from 'react';
 import type { Span } from '../../../../src/engine/review/change.ts';
 import type { Review, ReviewRound } from '../../../../src/engine/review/review.ts';
+import { ApiError } from '../../api/client.ts';
 import { useCan } from '../../api/session.ts';
 import { Notice } from '../../components/States.tsx';
 import { type Jump, useReviewing } from '../context.ts';
@@ -33,10 +34,11 @@ export function DecisionBar({ review, round, isReady, hasEvidence, onSpan, onJum
     onSpan(span);
   };
   return (
-    <section className="decision" aria-label="Decision">
+    <section className="decision" aria-label="Decision" data-docked={hasEvidence}>
       {decide.error && (
         <Notice tone="danger">
-          <strong>Nothing was decided:</strong> {decide.error.message}
+          {isRefusal(decide.error) && <strong>Nothing was decided: </strong>}
+          {decide.error.message}
         </Notice>
       )}
       {decide.data?.warning && <Notice tone="warning">The run stays queued: {decide.data.warning}</Notice>}
@@ -58,11 +60,16 @@ export function DecisionBar({ review, round, isReady, hasEvidence, onSpan, onJum
             review={review}
             round={round}
             hasDraft={typed.length + comments.length > 0}
-            isDone={decide.data?.isLast ?? false}
+            outcome={decide.data}
             onSpan={moveOn}
           />
         </>
       )}
     </section>
   );
+}
+
+/** After any other fault, the decision may well have been stored. */
+function isRefusal(error: Error): boolean {
+  return error instanceof ApiError && error.status >= 400 && error.status < 500;
 }

@@ -6,8 +6,8 @@ import { submitOnModEnter } from './use-decision-keys.ts';
 
 interface FieldsProps {
   readonly ref: RefObject<HTMLFormElement | null>;
-  /** The decision that the fields go with. */
-  readonly action: string;
+  /** For a form that has none of its own. */
+  readonly title: string;
   readonly form?: Form;
   readonly values: FormValues;
   readonly isHidden: boolean;
@@ -20,21 +20,14 @@ export function hasFields(form: Form | undefined): boolean {
 }
 
 /** One decision's form. It is there, unseen, even when it has no fields. */
-export function Fields({ ref, action, form, values, isHidden, onChange, onSubmit }: FieldsProps): ReactNode {
+export function Fields({ ref, title, form, values, isHidden, onChange, onSubmit }: FieldsProps): ReactNode {
   const submit = (event: FormEvent): void => {
     event.preventDefault();
     onSubmit();
   };
   return (
-    <form
-      ref={ref}
-      aria-label={action}
-      hidden={isHidden || !hasFields(form)}
-      noValidate
-      onSubmit={submit}
-      onKeyDown={submitOnModEnter}
-    >
-      <h3 className="muted small verbatim">{form?.title ?? `With “${action}”`}</h3>
+    <form ref={ref} hidden={isHidden || !hasFields(form)} noValidate onSubmit={submit} onKeyDown={submitOnModEnter}>
+      <h3 className="muted small verbatim">{form?.title ?? title}</h3>
       {form?.description && <p className="muted small verbatim">{form.description}</p>}
       {form && <SchemaForm form={form} values={values} onChange={onChange} />}
     </form>

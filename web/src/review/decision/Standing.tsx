@@ -4,18 +4,19 @@ import { Link } from 'react-router';
 import type { Span } from '../../../../src/engine/review/change.ts';
 import type { Review, ReviewRound } from '../../../../src/engine/review/review.ts';
 import { Button } from '../../components/Button.tsx';
+import type { Outcome } from './use-decide.ts';
 
 interface StandingProps {
   readonly review: Review;
   readonly round: ReviewRound;
   readonly hasDraft: boolean;
-  /** The reader has just decided, and nothing else waits. */
-  readonly isDone: boolean;
+  /** Of the decision that the reader has just made. */
+  readonly outcome?: Outcome;
   readonly onSpan: (span: Span) => void;
 }
 
 /** Stands where the buttons would, and says why this round cannot be decided. */
-export function Standing({ review, round, hasDraft, isDone, onSpan }: StandingProps): ReactNode {
+export function Standing({ review, round, hasDraft, outcome, onSpan }: StandingProps): ReactNode {
   const latest = review.rounds.length;
   const noun = review.kind === 'question' ? 'question' : 'round';
   const moveOn = (): void => {
@@ -25,8 +26,9 @@ export function Standing({ review, round, hasDraft, isDone, onSpan }: StandingPr
   return (
     <div className="row wrap standing" role="status">
       <p className="grow verbatim">
-        <strong>{headline(review, round)}</strong> {hasDraft && 'What you wrote is kept.'}
-        {isDone && round.number === latest && 'Nothing else is waiting for review.'}
+        <strong>{outcome && !round.decision ? 'Your decision is recorded.' : headline(review, round)}</strong>{' '}
+        {hasDraft && 'What you wrote is kept.'}
+        {outcome?.isLast && round.number === latest && 'Nothing else is waiting for review.'}
       </p>
       {round.number < latest ? (
         <Button variant="primary" icon={ArrowRight} onClick={moveOn}>

@@ -52,7 +52,7 @@ export function useDecide(review: Review, round: ReviewRound): UseMutationResult
         pathOf(run) !== rootPath || subDAGRunId !== review.child?.id || task.step !== step,
     );
     const next = others?.find(({ run }) => pathOf(run) === rootPath) ?? others?.[0];
-    if (next && !warning && location.pathname.includes(rootPath)) {
+    if (next && !warning && location.pathname.includes(`${rootPath}/`)) {
       const accepted = { task: 'Completed', approval: 'Approved', question: 'Answered' }[review.kind];
       const done = { complete: accepted, 'push-back': 'Requested changes in', reject: 'Rejected' }[verb];
       const what = review.kind === 'question' ? 'the agent’s question' : titleOf(review);

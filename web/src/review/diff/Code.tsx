@@ -21,8 +21,10 @@ export function Code({ line, painter }: { line: Line; painter: Painter }): React
   const [isWhole, setWhole] = useState(false);
   const hidden = isWhole ? 0 : line.text.length - LONGEST_SHOWN;
   const endsDifferently = line.text.endsWith('\r') && line.pair?.text.endsWith('\r') === false;
+  // The rest of a line that wraps hangs a little further in than its start. Tabs count from the edge, so theirs cannot.
+  const hang = line.text.includes('\t') ? 0 : (/^ {0,12}/.exec(line.text)?.[0].length ?? 0) + 2;
   return (
-    <code className="code">
+    <code className="code" style={{ ['--hang' as string]: `${hang}ch` }}>
       {hidden > 0
         ? revealed(line.text.slice(0, LONGEST_SHOWN))
         : painter.pieces(line).map(({ start, text, token, isChanged }) => (

@@ -1,6 +1,7 @@
 import './diff.css';
 import { type MouseEvent, type ReactNode, useMemo } from 'react';
 import type { Hunk, ReviewFile } from '../../../../src/engine/review/change.ts';
+import { quoteOf } from '../../../../src/engine/review/line-comments.ts';
 import { Notice } from '../../components/States.tsx';
 import { commentOn, moveFocus, type Thread, useThreads } from '../commenting.ts';
 import { type Layout, useReviewing } from '../context.ts';
@@ -31,9 +32,11 @@ export function DiffView({ file, hunks, layout, drawsAll }: DiffViewProps): Reac
       const { first = 0, count, removed } = thread;
       const anchors = Array.from({ length: count }, (_, offset) => anchorOf(first + offset, removed));
       const last = anchors.at(-1) ?? '';
-      if (!lines.has(last)) loose.push(thread);
+      const isHere =
+        lines.has(last) && (!removed || quoteOf(lines.get(anchors[0] ?? '')?.text ?? '') === thread.quoted);
+      if (!isHere) loose.push(thread);
       else byAnchor.set(last, [...(byAnchor.get(last) ?? []), thread]);
-      if (lines.has(last) && !thread.earlier) for (const anchor of anchors) quoted.add(anchor);
+      if (isHere && !thread.earlier) for (const anchor of anchors) quoted.add(anchor);
     }
     return { byAnchor, quoted, loose };
   }, [threads, lines]);

@@ -3,7 +3,7 @@ import { memo, type ReactNode, useRef, useState } from 'react';
 import { keyOf, type ReviewFile } from '../../../../src/engine/review/change.ts';
 import { apiUrl } from '../../api/client.ts';
 import { Badge } from '../../components/Badge.tsx';
-import { MAX_MARKDOWN_LENGTH } from '../../components/Markdown.tsx';
+import { MAX_MARKDOWN_LENGTH } from '../../components/markdown-limits.ts';
 import { contentRoute, type Jump, type Layout, useReviewing } from '../context.ts';
 import { revealed } from '../diff/Code.tsx';
 import { useDraft } from '../drafts.ts';

@@ -2,6 +2,7 @@ import { MessageSquarePlus } from 'lucide-react';
 import { createContext, type ReactNode, use, useMemo } from 'react';
 import { type ReviewFile, splitLines } from '../../../../src/engine/review/change.ts';
 import { type BlockProps, Markdown } from '../../components/Markdown.tsx';
+import { isRenderable } from '../../components/markdown-limits.ts';
 import { commentOn, moveFocus, type Thread, useThreads } from '../commenting.ts';
 import { useReviewing } from '../context.ts';
 import { Threads } from '../Threads.tsx';
@@ -20,10 +21,13 @@ export function Plan({ file, text }: { file: ReviewFile; text: string }): ReactN
   const lines = useMemo(() => splitLines(text), [text]);
   // A lone carriage return would end a line for the parser and for nobody else.
   const source = useMemo(() => text.replace(/\r(?!\n)/g, ' '), [text]);
+  const hasBlocks = useMemo(() => isRenderable(source), [source]);
+  // No block stands for a blank line, a rule or a link's definition.
   const isLoose = ({ first, removed }: Thread): boolean =>
+    !hasBlocks ||
     first === undefined ||
     removed === true ||
-    /^\s*([-*_>]\s*)*$|^\s*\[.+\]:/.test(lines[first - 1]?.slice(0, 200) ?? '');
+    /^[-*_>\s]*$|^\s*\[.+\]:/.test(lines[first - 1]?.slice(0, 200) ?? '');
   return (
     <DocumentContext value={{ file, lines, threads: threads.filter((thread) => !isLoose(thread)) }}>
       <Threads threads={threads.filter(isLoose)} isLoose />
