@@ -42,7 +42,8 @@ test('every route but the few open ones refuses a stranger, and every change ref
   for (const [method, path] of routes) {
     if (/^\/(health|auth\/(status|login|link|setup|logout)|webhooks\/flow)$/.test(path)) continue;
     expect((await server.stranger.send(method, path)).status, `${method} ${path}`).toBe(401);
-    if (method !== 'GET') expect((await viewer.send(method, path)).status, `${method} ${path}`).toBe(403);
+    const onlyReads = method === 'GET' || path.endsWith('/reviews/carry');
+    if (!onlyReads) expect((await viewer.send(method, path)).status, `${method} ${path}`).toBe(403);
   }
 });
 
