@@ -70,7 +70,7 @@ export function SignIn(props: { onSignedIn: (session: Session) => void; refusal?
             )}
             <p className={hasUsers ? 'muted small' : 'card card-body'}>
               {hasUsers ? 'Or open' : 'Open'} a one-time login link. To get one, run{' '}
-              <code>reprise&nbsp;keys&nbsp;link&nbsp;NAME</code> on the server.
+              <code>reprise&nbsp;keys&nbsp;link</code> on the server.
             </p>
           </>
         )}
