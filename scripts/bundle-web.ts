@@ -17,8 +17,10 @@ export async function bundleWeb(outDir: string): Promise<void> {
       build: {
         outDir: join(outDir, 'web'),
         emptyOutDir: true,
-        // The content security policy allows no `data:` resources.
-        assetsInlineLimit: 0,
+        rolldownOptions: {
+// Some libraries carry directives for other tools, which mean nothing in a bundle.
+onLog: (level, log, report) => log.code === 'MODULE_LEVEL_DIRECTIVE' || report(level, log),
+},
         reportCompressedSize: false,
         license: { fileName: 'THIRD-PARTY-LICENSES.txt' },
       },

@@ -3,6 +3,7 @@ import { Ban, Flag, Hourglass, MessageCircleQuestion, Route } from 'lucide-react
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { AgentEvent } from '../../../src/http/schemas/agent.ts';
+import type { RunDetails } from '../../../src/http/schemas/runs.ts';
 import { childRunPath } from '../api/paths.ts';
 import { Limited } from '../components/Limited.tsx';
 import { Empty } from '../components/States.tsx';
@@ -68,7 +69,7 @@ function Entry({ event }: { event: AgentEvent }): ReactNode {
             <Headline event={event} />
           </span>
           <span className="muted small agent-turn">
-            {startedAt && (finishedAt || status === 'running' || status === 'waiting') && kind !== 'task_status' && (
+            {startedAt && (finishedAt || status === 'running' || status === 'waiting') && (kind === 'action' || kind === 'ask_user') && (
               <>
                 <Duration from={startedAt} to={finishedAt} /> ·{' '}
               </>
@@ -82,14 +83,20 @@ function Entry({ event }: { event: AgentEvent }): ReactNode {
   );
 }
 
+/** The attempt that an action made. A step that retries or repeats makes several, and then its page offers them all. */
+function stepAttempt({ nodes, agentEvents = [] }: RunDetails, { name, attempt }: AgentEvent): number | undefined {
+  const actions = agentEvents.filter((event) => event.kind === 'action' && event.name === name);
+  return nodes.find((node) => node.nodeId === name)?.attempts.length === actions.length ? attempt : undefined;
+}
+
 function Headline({ event }: { event: AgentEvent }): ReactNode {
-  const { path, rootPath } = useRun();
+  const { path, rootPath, run } = useRun();
   const { name = '', status = '', attempt = 1, childDagRunId, childDagName } = event;
   switch (event.kind) {
     case 'action':
       return (
         <>
-          Ran <Link to={stepLink(path, name, attempt)}>{name}</Link>
+          Ran <Link to={stepLink(path, name, stepAttempt(run, event))}>{name}</Link>
           {attempt > 1 && <span className="muted"> · attempt {attempt}</span>}
           {childDagRunId && (
             <>

@@ -7,6 +7,7 @@ import { withQuery } from '../api/client.ts';
 import { reviewPath, runPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
 import { StatusBadge } from '../components/Status.tsx';
+import { withoutStderr } from '../format/errors.ts';
 import { Ago, Duration } from '../components/Time.tsx';
 
 /** More than a card can show. */
@@ -61,7 +62,7 @@ export function RunCard({ run }: { run: RunSummary }): ReactNode {
           </span>
         </span>
         <span className="muted small truncate">{run.params || run.dagRunId}</span>
-        {note && <span className="board-note small">{note.slice(0, EXCERPT)}</span>}
+        {note && <span className="board-note small">{withoutStderr(note).slice(0, EXCERPT)}</span>}
         {run.interrupted && <Badge tone="warning">Interrupted</Badge>}
         {['partially_succeeded', 'aborted', 'rejected'].includes(status) && <StatusBadge status={status} />}
       </Link>

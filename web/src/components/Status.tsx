@@ -10,6 +10,7 @@ import {
   Clock,
   LoaderCircle,
   type LucideIcon,
+  Repeat,
   RotateCw,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -34,6 +35,7 @@ const LOOKS = new Map<string, Look>([
   ['rejected', { text: 'Rejected', tone: 'danger', icon: Ban }],
   ['aborted', { text: 'Aborted', tone: 'neutral', icon: CircleStop }],
   ['skipped', { text: 'Skipped', tone: 'neutral', icon: CircleSlash }],
+  ['repeated', { text: 'Did not end the loop', tone: 'neutral', icon: Repeat }],
   ['open', { text: 'Open', tone: 'neutral', icon: CircleDashed }],
   ['completed', { text: 'Completed', tone: 'success', icon: CircleCheck }],
 ]);

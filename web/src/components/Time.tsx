@@ -24,8 +24,9 @@ export function Ago({ at }: { at: Instant }): ReactNode {
   );
 }
 
-/** How long something took. It counts on while `to` is unset. */
-export function Duration({ from, to }: { from: Instant; to?: Instant }): ReactNode {
+/** How long something took. It counts on while `to` is unset. `ms` is more exact than times in whole seconds. */
+export function Duration({ from, to, ms }: { from: Instant; to?: Instant; ms?: number }): ReactNode {
   const start = parseInstant(from);
-  return useClockText((now) => (start === undefined ? '' : formatDuration((parseInstant(to) ?? now) - start)));
+  const end = parseInstant(to);
+  return useClockText((now) => (start === undefined ? '' : formatDuration(end === undefined ? now - start : (ms ?? end - start))));
 }

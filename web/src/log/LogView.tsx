@@ -1,5 +1,5 @@
 import './log.css';
-import { ArrowDownToLine, ArrowUpToLine, Download } from 'lucide-react';
+import { ChevronsDown, ChevronsUp, Download } from 'lucide-react';
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { apiUrl, get, type Query, withQuery } from '../api/client.ts';
@@ -68,8 +68,8 @@ export function LogView({ path, choice = {}, children }: LogViewProps): ReactNod
           }}
         />
         <div className="log-buttons">
-          <IconButton icon={ArrowUpToLine} label="Go to the start" onClick={() => goTo(0)} />
-          <IconButton icon={ArrowDownToLine} label="Go to the end" onClick={() => goTo('end')} />
+          <IconButton icon={ChevronsUp} label="Go to the start" onClick={() => goTo(0)} />
+          <IconButton icon={ChevronsDown} label="Go to the end" onClick={() => goTo('end')} />
           <a
             className="button ghost icon"
             href={apiUrl(withQuery(`${path}/download`, choice))}

@@ -1,4 +1,4 @@
-import { Play, RotateCw, Square } from 'lucide-react';
+import { CircleStop, Play, RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { send } from '../api/client.ts';
@@ -28,7 +28,7 @@ export function RunControls({ run, path, rootPath }: RunContext): ReactNode {
         </Button>
       )}
       {isActive(run) ? (
-        <Button icon={Square} variant="danger" onClick={() => setAsking('stop')}>
+        <Button icon={CircleStop} variant="danger" onClick={() => setAsking('stop')}>
           Stop
         </Button>
       ) : (

@@ -46,7 +46,7 @@ export function RunHeader(context: RunContext): ReactNode {
         </span>
         {run.startedAt && (
           <span title="Duration">
-            <Timer /> <Duration from={run.startedAt} to={run.finishedAt} />
+            <Timer /> <Duration from={run.startedAt} to={run.finishedAt} ms={run.durationMs} />
           </span>
         )}
         <Usage of={run.usage} budget={run.budget} />

@@ -3,6 +3,7 @@ import { Link } from 'react-router';
 import { withQuery } from '../api/client.ts';
 import { Notice } from '../components/States.tsx';
 import { Duration } from '../components/Time.tsx';
+import { withoutStderr } from '../format/errors.ts';
 import type { RunContext } from './context.ts';
 
 /** What needs attention in a run, above whichever tab is open. */
@@ -11,7 +12,7 @@ export function RunNotices({ run, path }: RunContext): ReactNode {
     <>
       {run.error && (
         <Notice tone="danger">
-          <div className="verbatim">{run.error}</div>
+          <div className="verbatim">{withoutStderr(run.error)}</div>
         </Notice>
       )}
       {run.interrupted && (

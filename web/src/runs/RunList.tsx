@@ -77,7 +77,7 @@ function RunTable({ runs, named }: { runs: readonly RunSummary[]; named?: boolea
               <Ago at={run.createdAt} />
             </td>
             <td className="wide-only tight muted">
-              <Duration from={run.startedAt} to={run.finishedAt} />
+              <Duration from={run.startedAt} to={run.finishedAt} ms={run.durationMs} />
             </td>
             {hasUsage && <td className="wide-only tight muted">{run.usage && describeSpend(run.usage)}</td>}
           </tr>

@@ -53,7 +53,7 @@ export function YamlEditor({ text, problems, onChange, ref }: YamlEditorProps): 
 
   useLayoutEffect(() => {
     if (!host.current) return;
-    // In a shadow root CodeMirror adopts its style sheets. Elsewhere it writes a <style>, which the policy forbids.
+    // A shadow root keeps the page's styles out, and lets CodeMirror adopt its sheets with no inline <style>.
     const root = host.current.shadowRoot ?? host.current.attachShadow({ mode: 'open' });
     const editor = new EditorView({
       root,

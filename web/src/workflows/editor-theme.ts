@@ -24,7 +24,7 @@ export const editorTheme = EditorView.theme({
   },
   '.cm-button, .cm-textfield': { background: 'var(--surface-2)', borderColor: 'var(--border-strong)' },
   '.cm-searchMatch': { background: 'var(--highlight)' },
-  // CodeMirror draws these two with `data:` images, which the content security policy forbids.
+  // CodeMirror draws these two with images, which cannot follow the theme.
   '.cm-lintRange-error': { backgroundImage: 'none', textDecoration: 'underline wavy var(--danger)' },
   '.cm-lint-marker-error': {
     content: 'normal',

@@ -1,6 +1,6 @@
 import type { Node } from '../../../../src/http/schemas/nodes.ts';
 import type { Step } from '../../../../src/http/schemas/steps.ts';
-import { counted } from '../../format/numbers.ts';
+
 import { formatDuration } from '../../format/time.ts';
 import type { GraphStep } from './layout.ts';
 
@@ -39,7 +39,7 @@ export function nodeStep(node: Node): GraphStep {
   const { repeat, pushBack, ...declared } = declaredStep(node.step);
   const repeats = node.startedAt ? (node.attempts.at(-1)?.repeatIndex ?? 0) + 1 : 0;
   const limit = node.step.repeatPolicy?.limit;
-  const progress = limit ? `${repeats} of ${limit}` : counted(repeats, 'time');
+  const progress = limit ? `${repeats} of ${limit}` : `${repeats}×`;
   const sentBack = node.rounds.filter((round) => round.decision?.kind === 'pushed-back').length;
   const took = node.finishedAt && node.durationMs !== undefined ? ` · ${formatDuration(node.durationMs)}` : '';
   return {
@@ -47,6 +47,6 @@ export function nodeStep(node: Node): GraphStep {
     status: node.statusLabel,
     detail: declared.detail + took,
     repeat: repeat && (node.limitReached ? 'limit reached' : repeats > 0 ? progress : repeat),
-    pushBack: pushBack && sentBack > 0 ? { ...pushBack, label: `sent back ${counted(sentBack, 'time')}` } : pushBack,
+    pushBack: pushBack && sentBack > 0 ? { ...pushBack, label: `sent back ${sentBack}×` } : pushBack,
   };
 }

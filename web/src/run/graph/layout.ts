@@ -29,12 +29,13 @@ export interface Drawing {
 export const NODE = { width: 176, height: 52 };
 const LANE = 30;
 const CORNER = 10;
-const LABEL = { width: 120, height: 20 };
+const LABEL = { width: 80, height: 20 };
+const UPRIGHT_LABEL = { width: LABEL.height, height: LABEL.width };
 
 /** Lays steps out along their dependencies: across the page, or down it. Loops are drawn on either side. */
 export function draw(steps: readonly GraphStep[], downwards: boolean): Drawing {
   const graph = new Graph();
-  const gap = steps.some((step) => step.repeat) ? (downwards ? LABEL.width : LANE + LABEL.height) : 20;
+  const gap = steps.some((step) => step.repeat) ? LANE + (downwards ? LABEL.width + 20 : LABEL.height) : 20;
   graph.setGraph({ rankdir: downwards ? 'TB' : 'LR', nodesep: gap, ranksep: downwards ? 36 : 48 });
   // Dagre keeps nodes in plain objects, so it gets numbers in place of the users' names.
   const ids = new Map(steps.map((step, index) => [step.name, `n${index}`]));
@@ -43,7 +44,8 @@ export function draw(steps: readonly GraphStep[], downwards: boolean): Drawing {
     [...new Set(dependsOn)].filter((from) => ids.has(from)).map((from) => ({ from, to: name })),
   );
   const id = (name: string): string => ids.get(name) ?? '';
-  for (const { from, to } of dependencies) graph.setEdge(id(from), id(to), {});
+  // Dagre puts the step whose edge it got last first, and they should stand as the file lists them.
+  for (const { from, to } of dependencies.toReversed()) graph.setEdge(id(from), id(to), {});
   layout(graph);
 
   // From here on `x` runs along the flow and `y` across it, whichever way the graph points.
@@ -51,10 +53,14 @@ export function draw(steps: readonly GraphStep[], downwards: boolean): Drawing {
   const at = (x: number, y: number): string => Object.values(turn({ x, y })).join(' ');
   const centre = (name: string): Point => turn(graph.node(id(name)));
   const half = turn({ x: NODE.width / 2, y: NODE.height / 2 });
-  const all = steps.map((step) => centre(step.name));
+  
 
+  // Every other point of an edge is the gap that Dagre kept for it in a rank that it passes.
+  const gapsOf = (from: string, to: string): Point[] =>
+    (graph.edge(id(from), id(to)).points as Point[]).slice(1, -1).filter((_, index) => index % 2 === 1);
+  const gaps = dependencies.flatMap(({ from, to }) => gapsOf(from, to));
   const lines: Line[] = dependencies.map(({ from, to }) => {
-    const bends: Point[] = graph.edge(id(from), id(to)).points.slice(2, -2).map(turn);
+    const bends = gapsOf(from, to).map(turn).flatMap(({ x, y }) => [{ x: x - half.x, y }, { x: x + half.x, y }]);
     let last = { x: centre(from).x + half.x, y: centre(from).y };
     let path = `M${at(last.x, last.y)}`;
     for (const next of [...bends, { x: centre(to).x - half.x, y: centre(to).y }]) {
@@ -72,14 +78,16 @@ export function draw(steps: readonly GraphStep[], downwards: boolean): Drawing {
     const back = `L${at(to.x + CORNER, lane)} Q${at(to.x, lane)} ${at(to.x, near)} L${at(to.x, to.y)}`;
     return { path: `${out} ${back}`, labelAt: turn({ x: (from.x + to.x) / 2, y: lane }) };
   };
-  let lane = Math.min(...all.map(({ y }) => y)) - half.y;
+  let lane = Math.min(...steps.map(({ name }) => centre(name).y - half.y), ...gaps.map((point) => turn(point).y));
   for (const { name, repeat, pushBack } of steps) {
     const { x, y } = centre(name);
     const reach = half.x * 0.75;
     if (repeat) {
       const side = y + half.y;
-      const shape = loop({ x: x + reach, y: side }, { x: x - reach, y: side }, side + (downwards ? LANE : LANE - 6));
-      lines.push({ kind: 'repeat', from: name, to: name, ...shape });
+      const shape = loop({ x: x + reach, y: side }, { x: x - reach, y: side }, side + LANE - 6);
+      // Text cannot run along so short a loop when that stands upright, so it goes beside it.
+      const labelAt = downwards ? { x: side + LANE + LABEL.width / 2, y: x } : shape.labelAt;
+      lines.push({ kind: 'repeat', from: name, to: name, path: shape.path, labelAt });
     }
     if (pushBack && ids.has(pushBack.to)) {
       lane -= LANE;
@@ -93,7 +101,8 @@ export function draw(steps: readonly GraphStep[], downwards: boolean): Drawing {
   const centres = new Map(steps.map((step) => [step.name, turn(centre(step.name))]));
   const boxes = [
     ...[...centres.values()].map((point) => ({ ...point, ...NODE })),
-    ...lines.flatMap(({ labelAt }) => (labelAt ? { ...labelAt, ...LABEL, ...(downwards && { width: 24 }) } : [])),
+    ...gaps.map((point) => ({ ...point, width: 0, height: 0 })),
+    ...lines.flatMap(({ kind, labelAt }) => (labelAt ? { ...labelAt, ...(downwards && kind === 'push-back' ? UPRIGHT_LABEL : LABEL) } : [])),
   ];
   const x = Math.min(...boxes.map((box) => box.x - box.width / 2));
   const y = Math.min(...boxes.map((box) => box.y - box.height / 2));

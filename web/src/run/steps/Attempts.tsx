@@ -7,6 +7,13 @@ import { Duration } from '../../components/Time.tsx';
 import { useRun } from '../context.ts';
 import { stepLink } from '../nodes.ts';
 
+/** An attempt that exited well but did not end its loop is not shown as a success. */
+function statusOf({ attempts, limitReached }: Node, { number, outcome, repeatIndex }: Attempt): string {
+  const next = attempts[number];
+  const repeated = next ? next.repeatIndex > repeatIndex : limitReached;
+  return outcome === 'succeeded' && repeated ? 'repeated' : (outcome ?? 'running');
+}
+
 /** Every attempt of a step, by the round that it worked towards. Each leads to its own log. */
 export function Attempts({ node, shown }: { node: Node; shown: Attempt }): ReactNode {
   const { path } = useRun();
@@ -28,10 +35,10 @@ export function Attempts({ node, shown }: { node: Node; shown: Attempt }): React
                   aria-current={attempt === shown || undefined}
                   title={attempt.exitCode === undefined ? undefined : `Exit code ${attempt.exitCode}`}
                 >
-                  <StatusIcon status={attempt.outcome ?? 'running'} />
+                  <StatusIcon status={statusOf(node, attempt)} />
                   Attempt {attempt.number}
                   <span className="muted">
-                    <Duration from={attempt.startedAt} to={attempt.finishedAt} />
+                    <Duration from={attempt.startedAt} to={attempt.finishedAt} ms={attempt.durationMs} />
                   </span>
                 </Link>
               </li>

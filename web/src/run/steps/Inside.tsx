@@ -45,8 +45,8 @@ export function LoopItems({ node }: { node: Node }): ReactNode {
         {({ index, key, nodeIds }) => (
           <li key={index} className="attempts-round">
             <span className="muted small truncate" title={key}>
-              {key}
-            </span>
+              {key === String(index) ? `Item ${key}` : key}
+</span>
             <span className="row wrap">
               {nodeIds.length === 0 && <span className="muted small">Not started</span>}
               {nodeIds.map((id) => (

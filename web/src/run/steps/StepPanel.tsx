@@ -7,6 +7,7 @@ import { Notice } from '../../components/States.tsx';
 import { StatusBadge } from '../../components/Status.tsx';
 import { Ago } from '../../components/Time.tsx';
 import { AttemptWork } from '../../usage/AttemptWork.tsx';
+import { withoutStderr } from '../../format/errors.ts';
 import { useRun } from '../context.ts';
 import { kindOf } from '../graph/graph-steps.ts';
 import { Attempts } from './Attempts.tsx';
@@ -46,7 +47,7 @@ export function StepPanel({ node }: { node: Node }): ReactNode {
         {step.description && <p className="verbatim">{step.description}</p>}
         {error && (
           <Notice tone="danger">
-            <div className="verbatim">{error}</div>
+            <div className="verbatim">{withoutStderr(error)}</div>
           </Notice>
         )}
         {node.limitReached && <Notice tone="warning">Limit reached, check not passed.</Notice>}

@@ -27,13 +27,13 @@ export function StepsTab(): ReactNode {
       <div className="split">
         <nav className="card picker" aria-label="Steps">
           <Limited items={[...run.nodes, ...handlersOf(run)]}>
-            {({ nodeId, statusLabel, startedAt, finishedAt }) => (
+            {({ nodeId, statusLabel, startedAt, finishedAt, durationMs }) => (
               <li key={nodeId}>
                 <Link to={stepLink(path, nodeId)} replace aria-current={nodeId === current || undefined}>
                   <StatusIcon status={statusLabel} />
                   <span className="grow truncate">{nodeId}</span>
                   <span className="muted small">
-                    <Duration from={startedAt} to={finishedAt} />
+                    <Duration from={startedAt} to={finishedAt} ms={durationMs} />
                   </span>
                 </Link>
               </li>
