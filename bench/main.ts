@@ -10,6 +10,7 @@ const benchmarks: Record<string, () => Promise<Benchmark>> = {
   dispatch: async (): Promise<Benchmark> => (await import('./dispatch.ts')).dispatch,
   idle: async (): Promise<Benchmark> => (await import('./idle.ts')).idle,
   log: async (): Promise<Benchmark> => (await import('./log.ts')).log,
+  'log-view': async (): Promise<Benchmark> => (await import('./log-view.ts')).logView,
   retention: async (): Promise<Benchmark> => (await import('./retention.ts')).retention,
   steps: async (): Promise<Benchmark> => (await import('./steps.ts')).steps,
   'agent-turns': async (): Promise<Benchmark> => (await import('./agent-turns.ts')).agentTurns,

@@ -18,9 +18,9 @@ export async function bundleWeb(outDir: string): Promise<void> {
         outDir: join(outDir, 'web'),
         emptyOutDir: true,
         rolldownOptions: {
-// Some libraries carry directives for other tools, which mean nothing in a bundle.
-onLog: (level, log, report) => log.code === 'MODULE_LEVEL_DIRECTIVE' || report(level, log),
-},
+          // Some libraries carry directives for other tools, which mean nothing in a bundle.
+          onLog: (level, log, report) => log.code === 'MODULE_LEVEL_DIRECTIVE' || report(level, log),
+        },
         reportCompressedSize: false,
         license: { fileName: 'THIRD-PARTY-LICENSES.txt' },
       },

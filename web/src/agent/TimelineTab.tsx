@@ -69,11 +69,13 @@ function Entry({ event }: { event: AgentEvent }): ReactNode {
             <Headline event={event} />
           </span>
           <span className="muted small agent-turn">
-            {startedAt && (finishedAt || status === 'running' || status === 'waiting') && (kind === 'action' || kind === 'ask_user') && (
-              <>
-                <Duration from={startedAt} to={finishedAt} /> ·{' '}
-              </>
-            )}
+            {startedAt &&
+              (finishedAt || status === 'running' || status === 'waiting') &&
+              (kind === 'action' || kind === 'ask_user') && (
+                <>
+                  <Duration from={startedAt} to={finishedAt} /> ·{' '}
+                </>
+              )}
             Turn {turn}
           </span>
         </div>

@@ -12,16 +12,17 @@ import { ApiError, get } from './client.ts';
 
 export const SESSION_PATH = '/auth/me';
 
-function noticeLapsedSession(error: Error, source?: unknown): void {
-  if (error instanceof ApiError && error.status === 401 && source !== SESSION_PATH) {
+function noticeLapsedSession(error: Error): void {
+  const isSignedIn = queryClient.getQueryState([SESSION_PATH])?.status === 'success';
+  if (isSignedIn && error instanceof ApiError && error.status === 401) {
     void queryClient.invalidateQueries({ queryKey: [SESSION_PATH] });
   }
 }
 
 /** Every query's key starts with its API path. */
 export const queryClient: QueryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: (error, query) => noticeLapsedSession(error, query.queryKey[0]) }),
-  mutationCache: new MutationCache({ onError: (error) => noticeLapsedSession(error) }),
+  queryCache: new QueryCache({ onError: noticeLapsedSession }),
+  mutationCache: new MutationCache({ onError: noticeLapsedSession }),
   defaultOptions: {
     // The server is usually on this machine, which can reach it with no network.
     queries: { retry: false, networkMode: 'always', refetchOnWindowFocus: false },

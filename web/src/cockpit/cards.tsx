@@ -7,8 +7,8 @@ import { withQuery } from '../api/client.ts';
 import { reviewPath, runPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
 import { StatusBadge } from '../components/Status.tsx';
-import { withoutStderr } from '../format/errors.ts';
 import { Ago, Duration } from '../components/Time.tsx';
+import { withoutStderr } from '../format/errors.ts';
 
 /** More than a card can show. */
 const EXCERPT = 600;

@@ -28,5 +28,7 @@ export function Ago({ at }: { at: Instant }): ReactNode {
 export function Duration({ from, to, ms }: { from: Instant; to?: Instant; ms?: number }): ReactNode {
   const start = parseInstant(from);
   const end = parseInstant(to);
-  return useClockText((now) => (start === undefined ? '' : formatDuration(end === undefined ? now - start : (ms ?? end - start))));
+  return useClockText((now) =>
+    start === undefined ? '' : formatDuration(end === undefined ? now - start : (ms ?? end - start)),
+  );
 }

@@ -91,6 +91,7 @@ export function LogView({ path, choice = {}, children }: LogViewProps): ReactNod
           tabIndex={0}
           onScroll={() => scroller.current?.scrolled()}
           onKeyDown={onKeyDown}
+          onWheel={() => setDragged(undefined)}
         >
           {window?.chunks.map(({ start, content }) => (
             <ChunkText key={start} content={content} highlight={found?.text} isFound={found?.offset === start} />

@@ -1,3 +1,4 @@
+import { ApiError } from '../api/client.ts';
 import {
   CHUNK_BYTES,
   endOf,
@@ -67,7 +68,8 @@ export class LogScroller {
 
   private poll(): void {
     const { window, error } = this.state;
-    if (document.hidden || !(error || window?.live)) return;
+    const mayChange = error instanceof ApiError ? error.status === 0 || error.status >= 500 : window?.live;
+    if (document.hidden || !mayChange) return;
     this.pollDue = true;
     void this.work();
   }

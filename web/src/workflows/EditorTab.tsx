@@ -1,13 +1,13 @@
 import './editor.css';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
-import type { SaveResult, Validation } from '../../../src/http/schemas/workflows.ts';
+import type { DagSpec, SaveResult, Validation } from '../../../src/http/schemas/workflows.ts';
 import { ApiError, send } from '../api/client.ts';
-import { useAction } from '../api/queries.ts';
+import { useAction, useLive } from '../api/queries.ts';
 import { useCan } from '../api/session.ts';
 import { Button } from '../components/Button.tsx';
 import { CodeBlock, Fold } from '../components/Fold.tsx';
-import { Notice } from '../components/States.tsx';
+import { Loaded, Notice } from '../components/States.tsx';
 import { useSettled } from '../components/settled.ts';
 import { GraphCard } from '../run/graph/GraphCard.tsx';
 import { declaredStep } from '../run/graph/graph-steps.ts';
@@ -17,7 +17,12 @@ import { Problems } from './Problems.tsx';
 import { type EditorHandle, YamlEditor } from './YamlEditor.tsx';
 
 export function EditorTab(): ReactNode {
-  const { fileName, path, file } = useWorkflow();
+  const query = useLive<DagSpec>(`${useWorkflow().path}/spec`, { everyMs: 5000 });
+  return <Loaded query={query}>{(file) => <Editor file={file} />}</Loaded>;
+}
+
+function Editor({ file }: { file: DagSpec }): ReactNode {
+  const { fileName, path } = useWorkflow();
   const canWrite = useCan('write');
   const editor = useRef<EditorHandle>(null);
   const [draft, setDraft] = useDraft(fileName);
@@ -33,10 +38,11 @@ export function EditorTab(): ReactNode {
     queryKey: ['/dags/validate', fileName, settled],
     queryFn: () => send<Validation>('POST', '/dags/validate', { spec: settled, name: fileName }),
     placeholderData: keepPreviousData,
-    enabled: canWrite,
+    enabled: draft !== undefined && canWrite,
     gcTime: 0,
   });
-  const marks = useMemo(() => checked?.problems.filter((problem) => problem.inSpec), [checked]);
+  const findings = (draft && checked) || file;
+  const marks = useMemo(() => findings.problems.filter((problem) => problem.inSpec), [findings]);
 
   const save = useAction(async ({ text: spec, version }: Draft) => {
     const result = await send<SaveResult>('PUT', `${path}/spec`, { spec, version });
@@ -49,7 +55,7 @@ export function EditorTab(): ReactNode {
   };
   useSaveKey(saveOver);
 
-  const dag = checked ? checked.dag : file.dag;
+  const { dag } = findings;
   const isConflict = save.error instanceof ApiError && save.error.status === 409;
   return (
     <>
@@ -107,10 +113,7 @@ export function EditorTab(): ReactNode {
           />
         </section>
         <div className="stack">
-          <Problems
-            findings={checked ?? { errors: file.errors }}
-            onChoose={(problem) => editor.current?.goTo(problem)}
-          />
+          <Problems findings={findings} onChoose={(problem) => editor.current?.goTo(problem)} />
           {dag?.type === 'graph' && <GraphCard steps={dag.steps.map(declaredStep)} />}
         </div>
       </div>

@@ -4,11 +4,11 @@ import type { Problem, Validation } from '../../../src/http/schemas/workflows.ts
 import { counted } from '../format/numbers.ts';
 
 interface ProblemsProps {
-  readonly findings: Pick<Validation, 'errors'> & Partial<Validation>;
+  readonly findings: Pick<Validation, 'errors' | 'problems' | 'warnings'>;
   readonly onChoose: (problem: Problem) => void;
 }
 
-export function Problems({ findings: { errors, problems = [], warnings = [] }, onChoose }: ProblemsProps): ReactNode {
+export function Problems({ findings: { errors, problems, warnings }, onChoose }: ProblemsProps): ReactNode {
   const failed = errors.length > 0;
   const Icon = failed ? CircleX : CircleCheck;
   return (

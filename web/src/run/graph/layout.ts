@@ -53,14 +53,18 @@ export function draw(steps: readonly GraphStep[], downwards: boolean): Drawing {
   const at = (x: number, y: number): string => Object.values(turn({ x, y })).join(' ');
   const centre = (name: string): Point => turn(graph.node(id(name)));
   const half = turn({ x: NODE.width / 2, y: NODE.height / 2 });
-  
 
   // Every other point of an edge is the gap that Dagre kept for it in a rank that it passes.
   const gapsOf = (from: string, to: string): Point[] =>
     (graph.edge(id(from), id(to)).points as Point[]).slice(1, -1).filter((_, index) => index % 2 === 1);
   const gaps = dependencies.flatMap(({ from, to }) => gapsOf(from, to));
   const lines: Line[] = dependencies.map(({ from, to }) => {
-    const bends = gapsOf(from, to).map(turn).flatMap(({ x, y }) => [{ x: x - half.x, y }, { x: x + half.x, y }]);
+    const bends = gapsOf(from, to)
+      .map(turn)
+      .flatMap(({ x, y }) => [
+        { x: x - half.x, y },
+        { x: x + half.x, y },
+      ]);
     let last = { x: centre(from).x + half.x, y: centre(from).y };
     let path = `M${at(last.x, last.y)}`;
     for (const next of [...bends, { x: centre(to).x - half.x, y: centre(to).y }]) {
@@ -102,7 +106,9 @@ export function draw(steps: readonly GraphStep[], downwards: boolean): Drawing {
   const boxes = [
     ...[...centres.values()].map((point) => ({ ...point, ...NODE })),
     ...gaps.map((point) => ({ ...point, width: 0, height: 0 })),
-    ...lines.flatMap(({ kind, labelAt }) => (labelAt ? { ...labelAt, ...(downwards && kind === 'push-back' ? UPRIGHT_LABEL : LABEL) } : [])),
+    ...lines.flatMap(({ kind, labelAt }) =>
+      labelAt ? { ...labelAt, ...(downwards && kind === 'push-back' ? UPRIGHT_LABEL : LABEL) } : [],
+    ),
   ];
   const x = Math.min(...boxes.map((box) => box.x - box.width / 2));
   const y = Math.min(...boxes.map((box) => box.y - box.height / 2));

@@ -46,7 +46,7 @@ export function LoopItems({ node }: { node: Node }): ReactNode {
           <li key={index} className="attempts-round">
             <span className="muted small truncate" title={key}>
               {key === String(index) ? `Item ${key}` : key}
-</span>
+            </span>
             <span className="row wrap">
               {nodeIds.length === 0 && <span className="muted small">Not started</span>}
               {nodeIds.map((id) => (
