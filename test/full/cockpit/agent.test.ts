@@ -30,8 +30,8 @@ tasks: [{ name: healthy, description: The cache answers. }]
   await expectInert(page);
 
   await page.getByRole('link', { name: 'Answer it' }).click();
-  await page.getByRole('textbox').first().fill('The zone is eu');
-  await page.getByRole('button', { name: /Complete task|Send answer/ }).click();
+  await page.getByRole('textbox', { name: 'answer' }).fill('The zone is eu');
+  await page.getByRole('button', { name: 'Send answer' }).click();
   await box.reaches('succeeded');
   expect(model.requests.at(-1).text).toContain('The zone is eu');
 

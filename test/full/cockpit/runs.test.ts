@@ -10,6 +10,7 @@ steps:
       echo "try $(wc -l < <root>/tries | tr -d ' ')"
     repeat_policy: { repeat: until, condition: "test $(wc -l < <root>/tries) -ge 2", limit: 5 }
   - id: review
+    name: Review the work
     depends: implement
     action: human.task
     with:
@@ -57,7 +58,7 @@ test('the graph draws both loops, and every attempt and round can be read', asyn
   await page.goto(`${url}/dag-runs/flow/r`);
   const graph = column(page, 'Graph');
   await graph.getByText('2 of 5').waitFor();
-  expect(await graph.getByLabel('push-back from review to implement').count()).toBe(1);
+  expect(await graph.getByLabel('push-back from Review the work to implement').count()).toBe(1);
   expect(await graph.getByLabel('repeat from implement to implement').count()).toBe(1);
 
   await box.succeeds(box.decision('push-back', 'review', '--input', 'feedback=Cover the empty case'));

@@ -14,7 +14,7 @@ import { withoutStderr } from '../format/errors.ts';
 const EXCERPT = 600;
 
 export function reviewLink({ run, subDAGRunId, task }: ReviewItem): string {
-  return withQuery(reviewPath(run), { step: task.nodeId, child: subDAGRunId });
+  return withQuery(reviewPath(run), { step: task.step, child: subDAGRunId });
 }
 
 export function ReviewCard({ item }: { item: ReviewItem }): ReactNode {

@@ -30,7 +30,7 @@ export function RunNotices({ run, path }: RunContext): ReactNode {
               </strong>
               <div className="truncate">{task.prompt.slice(0, 400)}</div>
             </div>
-            <Link className="button primary" to={withQuery(`${path}/actions`, { step: task.nodeId })}>
+            <Link className="button primary" to={withQuery(`${path}/actions`, { step: task.step })}>
               Review
             </Link>
           </div>

@@ -18,13 +18,14 @@ const LOOKS = {
 export function Rounds({ node }: { node: Node }): ReactNode {
   const { path } = useRun();
   if (node.rounds.length === 0) return null;
+  const step = (node.step.kind === 'task' && node.step.id) || node.nodeId;
   return (
     <ol className="plain-list trail" aria-label="Rounds">
       {node.rounds.map((round) => (
         <RoundEntry
           key={round.number}
           round={round}
-          link={withQuery(`${path}/actions`, { step: node.nodeId, to: round.isOpen ? undefined : round.number })}
+          link={withQuery(`${path}/actions`, { step, to: round.isOpen ? undefined : round.number })}
         />
       ))}
     </ol>
