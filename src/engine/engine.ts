@@ -9,6 +9,7 @@ import type { Store } from '../store/store.ts';
 import type { Variables } from '../values/scope.ts';
 import type { Driver } from './drive/driver.ts';
 import { Post } from './notifications/post.ts';
+import type { Presence } from './presence.ts';
 
 /** The scripts of the built command, by absolute path. */
 export interface Program {
@@ -62,6 +63,11 @@ export class Keeper {
     return this.link;
   }
 
+  /** Whether a launch is under way, if the keeper is this process's own. */
+  hasSent(keeper: string, key: string): boolean | undefined {
+    return this.link?.id === keeper && !this.link.isLost ? this.link.isPending(key) : undefined;
+  }
+
   close(): void {
     this.link?.close();
   }
@@ -77,26 +83,43 @@ export interface Engine {
   /** The runs that this process is driving, by key. */
   readonly drivers: Map<string, Driver>;
   readonly post: Post;
+  /** Its lease, on a store that several machines share. */
+  readonly presence?: Presence;
 }
 
 export async function openEngine(host: Host, program: Program, observer: Observer = {}): Promise<Engine> {
-  const { openSqliteStore } = await import('../store/sqlite.ts');
   const parts = {
     host,
     program,
     observer,
-    store: await openSqliteStore(host.settings.paths.data),
+    store: await openStore(host.settings),
     keeper: new Keeper(program, host.settings),
     id: identify(process.pid),
     drivers: new Map(),
   };
-  return { ...parts, post: new Post(parts) };
+  const { leases } = parts.store.processes;
+  if (!leases) return { ...parts, post: new Post(parts) };
+  const { homeId, Presence } = await import('./presence.ts');
+  const presence = new Presence(parts, leases, homeId(host.settings));
+  await presence.begin();
+  return { ...parts, presence, post: new Post(parts) };
+}
+
+async function openStore(settings: Settings): Promise<Store> {
+  if (!settings.databaseUrl) return (await import('../store/sqlite.ts')).openSqliteStore(settings.paths.data);
+  const [{ openPostgresStore }, { homeId }] = await Promise.all([
+    import('../store/postgres/open.ts'),
+    import('./presence.ts'),
+  ]);
+  return openPostgresStore(settings.databaseUrl, homeId(settings));
 }
 
 /** Steps that still run are left running, for the next engine to adopt. */
 export async function closeEngine(engine: Engine): Promise<void> {
+  const hasLeftSteps = engine.drivers.size > 0;
   await Promise.all([...engine.drivers.values()].map((driver) => driver.leave()));
   engine.keeper.close();
   await engine.post.close();
+  await engine.presence?.close(hasLeftSteps);
   await engine.store.close();
 }

@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
 import { Undeliverable } from '../actions/mail/smtp.ts';
-import { isAlive } from '../process/identity.ts';
 import type { Backlog, Delivery, Outbox, Unrouted } from '../store/outbox.ts';
 import { Failure, messageOf } from '../values/failure.ts';
 import { Throttled } from './post-json.ts';
@@ -11,6 +10,7 @@ export interface Depot {
   readonly process: string;
   /** Whether it is to deliver for everyone, or only what has been leased to it. */
   servesAll(): Promise<boolean>;
+  isAlive(process: string): Promise<boolean>;
   channelsFor(entries: readonly Unrouted[]): Promise<string[][]>;
   send(delivery: Delivery, signal: AbortSignal): Promise<void>;
   reportFailure(delivery: Delivery, reason: string, isKept: boolean): Promise<void>;
@@ -91,7 +91,7 @@ export class Courier {
     const backlogs = await outbox.backlogs();
     const rivals = backlogs.filter(({ owner }) => owner !== undefined && owner !== process);
     for (const { owner = '' } of servesAll ? rivals : []) {
-      if (isAlive(owner)) continue;
+      if (await this.depot.isAlive(owner)) continue;
       await outbox.release(owner);
       this.hasNews = true;
     }

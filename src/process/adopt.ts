@@ -25,15 +25,21 @@ export class Spools {
   constructor(
     readonly stem: string,
     readonly keepersDir: string,
+    /** An engine that takes a run back, having dropped it, knows what it has sent to its own keeper. */
+    private readonly hasSent: (keeper: ProcessId, key: string) => boolean | undefined,
   ) {}
+
+  get leaseFile(): string {
+    return `${this.stem}-lease`;
+  }
 
   /** The keeper that made the launch or may have made it. Nothing means that it certainly was not made. */
   async launcherOf(key: string, keepers: readonly ProcessId[]): Promise<ProcessId | undefined> {
     for (const keeper of keepers) {
       // A keeper may still be reading the orders of an engine that has died.
-      while (!this.entry(keeper, key) && isAlive(keeper) && !existsSync(drainedPath(this.keepersDir, keeper))) {
-        await sleep(POLL_MS);
-      }
+      const mayYetLaunch = (): boolean =>
+        this.hasSent(keeper, key) ?? (isAlive(keeper) && !existsSync(drainedPath(this.keepersDir, keeper)));
+      while (!this.entry(keeper, key) && mayYetLaunch()) await sleep(POLL_MS);
       if (this.entry(keeper, key)) return keeper;
     }
     // Spools are not synced, so after a restart of the machine their silence proves nothing.

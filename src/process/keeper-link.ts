@@ -40,6 +40,10 @@ export class KeeperLink {
     return new Promise((done) => this.pending.set(order.key, done));
   }
 
+  isPending(key: string): boolean {
+    return this.pending.has(key);
+  }
+
   stop(key: string, how: StopRequest): void {
     this.send({ stop: key, how });
   }

@@ -18,6 +18,8 @@ export interface Order extends Launch {
   readonly spoolStem?: string;
   /** Where the keeper notes that it has lost its engine. */
   readonly keepersDir: string;
+  /** On a shared store: the launch is killed when the lease in this file ends. */
+  readonly leaseFile?: string;
   readonly mark: string;
   readonly secrets: readonly (readonly [name: string, value: string])[];
   readonly stdout: StreamPlan;

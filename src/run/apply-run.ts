@@ -57,12 +57,22 @@ export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void 
 function claim(state: RunState, event: EventOf<'run.claimed'>): void {
   if (state.status === 'running' && state.attempt) {
     state.attempt.keepers.push(event.keeper);
-    for (const operation of state.operations.values()) operation.keepers.push(event.keeper);
+    for (const operation of state.operations.values()) {
+      operation.keepers.push(event.keeper);
+      if (event.home !== state.attempt.home) operation.wasElsewhere = true;
+    }
+    state.attempt.home = event.home;
     return;
   }
   Object.assign(state, { status: 'running', error: undefined, held: undefined, endedAt: undefined });
   state.startedAt ??= event.at;
-  state.attempt = { id: event.attemptId, startedAt: event.at, keepers: [event.keeper], phase: 'preconditions' };
+  state.attempt = {
+    id: event.attemptId,
+    startedAt: event.at,
+    keepers: [event.keeper],
+    home: event.home,
+    phase: 'preconditions',
+  };
   for (const handler of state.handlers.nodes.values()) {
     dropLoop(state, handler);
     state.nodes.delete(handler.id);

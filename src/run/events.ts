@@ -114,7 +114,13 @@ export type RunLevelFact =
   | { readonly type: 'run.queued' }
   | { readonly type: 'run.held'; readonly reason: string }
   /** A process took the run: to begin an attempt of it, or to adopt one whose process died. */
-  | { readonly type: 'run.claimed'; readonly attemptId: string; readonly keeper: string }
+  | {
+      readonly type: 'run.claimed';
+      readonly attemptId: string;
+      readonly keeper: string;
+      /** On a shared store: where the keeper's spools are. */
+      readonly home?: string;
+    }
   /** `automatic`: by the root `retry_policy`, whose budget it spends. */
   | ({ readonly type: 'run.retried'; readonly actor?: Actor; readonly automatic?: boolean } & RetryRequest)
   /** No scheduler came in time for an automatic retry, so the failure is final after all. */

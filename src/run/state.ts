@@ -15,6 +15,8 @@ export interface Operation {
   readonly startedAt: number;
   /** The keepers that may have launched something for it: that of each owner since it opened. */
   readonly keepers: string[];
+  /** An earlier owner had it open on another machine, whose spools this one cannot read. */
+  wasElsewhere?: boolean;
   /** It must be ended early. The result of a discarded operation is ignored, because its step has been reset. */
   cancelled?: 'stopped' | 'timed-out' | 'discarded';
   /** The last of its launches whose usage is in the ledger. */
@@ -41,6 +43,7 @@ export interface RunAttempt {
   readonly startedAt: number;
   /** That of each owner so far; the last is the present one. */
   readonly keepers: string[];
+  home?: string;
   phase: Phase;
   preconditions?: { readonly verdict: Verdict; readonly error?: string };
   conclusion?: Conclusion;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Engine } from '../engine/engine.ts';
-import { isAlive } from '../process/identity.ts';
+import { deadAmong } from '../store/processes.ts';
 import { DueRuns } from './due-runs.ts';
 import { Duty } from './duty.ts';
 import { QueueServer } from './queues.ts';
@@ -11,8 +11,8 @@ const PATROL_MS = 1000;
 
 /** Serves queues, schedules and deadlines until the signal aborts. Any number of processes may do so at once. */
 export async function runScheduler(engine: Engine, signal: AbortSignal): Promise<void> {
-  const { store, drivers } = engine;
-  for (const other of await store.schedulers()) if (!isAlive(other)) await store.removeScheduler(other);
+  const { store } = engine;
+  for (const other of await deadAmong(store.processes, await store.schedulers())) await store.removeScheduler(other);
   await engine.post.serve();
   await store.addScheduler(engine.id);
 
@@ -26,9 +26,8 @@ export async function runScheduler(engine: Engine, signal: AbortSignal): Promise
   });
   const duties = [duty(() => queueServer.adoptInterrupted()), queues, deadlines, duty(() => timetable.serve())];
 
-  // The steps of the runs that this process drives commit all the time, and free no slot.
-  const isUnderWay = (key: string): boolean => drivers.get(key)?.journal.state.status === 'running';
-  const unwatch = store.watch((keys) => keys?.every(isUnderWay) || queues.poke());
+  // Steps commit all the time, and free no slot.
+  const unwatch = store.watch((news) => news?.isRoutine || queues.poke());
   let timer: NodeJS.Timeout | undefined;
   const patrol = (): void => {
     for (const each of duties) each.poke();

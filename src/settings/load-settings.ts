@@ -32,6 +32,7 @@ export function loadSettings(flags: SettingFlags, host: Variables): Settings {
   return {
     paths: { configFile, ...paths },
     locator: locator.variables(),
+    databaseUrl: read(table.databaseUrl),
     defaultShell: read(table.defaultShell),
     envPassthrough: read(table.passthrough) ?? [],
     envPassthroughPrefixes: read(table.passthroughPrefixes) ?? [],

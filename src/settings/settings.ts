@@ -18,6 +18,8 @@ export interface Settings {
   readonly paths: Paths;
   /** The variables that make another `reprise` process, with any `HOME`, find these same settings. */
   readonly locator: Readonly<Record<string, string>>;
+  /** Without one, the store is a SQLite file in `paths.data`. */
+  readonly databaseUrl?: string;
   readonly defaultShell?: string;
   readonly envPassthrough: readonly string[];
   readonly envPassthroughPrefixes: readonly string[];

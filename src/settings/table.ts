@@ -23,6 +23,7 @@ export const table = {
   artifactDir: setting('paths.artifact_dir', ['ARTIFACT_DIR'], text, "The directory of runs' artifacts."),
   wikiDir: setting('paths.wiki_dir', ['WIKI_DIR'], text, 'A directory of documents for steps to read.'),
   docsDir: setting('paths.docs_dir', ['DOCS_DIR'], text, 'Another name for wiki_dir.'),
+  databaseUrl: setting('database_url', ['DATABASE_URL'], text, 'A PostgreSQL database that several machines share.'),
   defaultShell: setting('default_shell', ['DEFAULT_SHELL'], text, 'The shell for workflows that name none.'),
   passthrough: setting('env_passthrough', ['ENV_PASSTHROUGH'], names, 'More host variables that steps inherit.'),
   passthroughPrefixes: setting(

@@ -3,6 +3,7 @@ import { createRuns } from './migrations/001-runs.ts';
 import { createSchedules } from './migrations/002-schedules.ts';
 import { createNotifications } from './migrations/003-notifications.ts';
 import { createServerTables } from './migrations/004-server.ts';
+import { createProcesses } from './migrations/005-processes.ts';
 import type { Database } from './tables.ts';
 
 /** Version n is the first n of these. One that has been released is never edited. */
@@ -11,6 +12,7 @@ const migrations: readonly ((db: Database) => Promise<void>)[] = [
   createSchedules,
   createNotifications,
   createServerTables,
+  createProcesses,
 ];
 
 export const STORE_VERSION = migrations.length;

@@ -24,8 +24,10 @@ export function filtered(query: RunQuery, filter: RunFilter): RunQuery {
 }
 
 export async function deleteRunTree(db: Database, key: string, expectedSeq: number): Promise<string[]> {
-  const runs = await db.selectFrom('runs').select(['key', 'seq', 'definition']).where('root_key', '=', key).execute();
-  if (!runs.some((run) => run.key === key && run.seq === expectedSeq)) return [];
+  // A write, so that no append can come between this comparison and the deletion.
+  const hold = db.updateTable('runs').set({ seq: expectedSeq }).where('key', '=', key).where('seq', '=', expectedSeq);
+  if (!(await hold.where('root_key', '=', key).executeTakeFirst()).numUpdatedRows) return [];
+  const runs = await db.selectFrom('runs').select(['key', 'definition']).where('root_key', '=', key).execute();
   const keys = db.selectFrom('runs').select('key').where('root_key', '=', key);
   await db.deleteFrom('events').where('run_key', 'in', keys).execute();
   await db.deleteFrom('pinned_variables').where('run_key', 'in', keys).execute();

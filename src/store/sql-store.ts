@@ -3,6 +3,7 @@ import type { CredentialStore } from './credentials.ts';
 import type { KeyValueStore } from './key-values.ts';
 import { type NotificationSettings, sqlNotificationSettings } from './notification-settings.ts';
 import type { Outbox } from './outbox.ts';
+import type { Processes } from './processes.ts';
 import { deleteRunTree, filtered, selectRuns } from './run-queries.ts';
 import { type RunTimes, sqlRunTimes } from './run-times.ts';
 import type { ScheduleStore } from './schedules.ts';
@@ -10,30 +11,42 @@ import { sqlCredentials } from './sql-credentials.ts';
 import { sqlKeyValues } from './sql-key-values.ts';
 import { sqlOutbox } from './sql-outbox.ts';
 import { sqlSchedules } from './sql-schedules.ts';
-import type { RunChange, RunFilter, RunRow, Store } from './store.ts';
+import type { CommitNews, RunChange, RunFilter, RunRow, Store } from './store.ts';
 import type { Database } from './tables.ts';
 import { sqlWebhooks, type WebhookStore } from './webhooks.ts';
 import { writeOutbox } from './write-outbox.ts';
 
 /** Starts calling back whenever another process has committed, and returns how to stop. */
-export type ForeignCommits = (listener: () => void) => () => void;
+export type ForeignCommits = (listener: (news?: CommitNews) => void) => () => void;
+
+/** Tells other processes of a commit, from inside its transaction. */
+export type Announce = (db: Database, news: CommitNews) => Promise<void>;
+
+/** What differs between databases. */
+export interface Backend {
+  readonly processes: Processes;
+  readonly foreignCommits: ForeignCommits;
+  readonly announce?: Announce;
+}
 
 /** The store over any database that Kysely speaks to. */
 export class SqlStore implements Store {
   readonly credentials: CredentialStore;
   readonly keyValues: KeyValueStore;
+  readonly processes: Processes;
   readonly outbox: Outbox;
   readonly notificationSettings: NotificationSettings;
   readonly webhooks: WebhookStore;
   readonly runTimes: RunTimes;
   readonly schedules: ScheduleStore;
-  private readonly listeners = new Set<(keys?: readonly string[]) => void>();
+  private readonly listeners = new Set<(news?: CommitNews) => void>();
   private stopWatching?: () => void;
 
   constructor(
     private readonly db: Database,
-    private readonly foreignCommits: ForeignCommits,
+    private readonly backend: Backend,
   ) {
+    this.processes = backend.processes;
     this.credentials = sqlCredentials(db);
     this.keyValues = sqlKeyValues(db);
     this.outbox = sqlOutbox(db);
@@ -45,12 +58,20 @@ export class SqlStore implements Store {
 
   async commit(changes: readonly RunChange[]): Promise<void> {
     const entries = changes.flatMap((change) => change.outbox ?? []);
-    const hasPosted = await this.db.transaction().execute(async (transaction) => {
+    const runs = new Map(changes.map(({ key, expectedSeq, events }) => [key, expectedSeq + events.length]));
+    const isRoutine = entries.length === 0 && changes.every(({ summary, claim }) => !summary && !claim);
+    const news = { runs, isRoutine, isForeign: false };
+    // Only a change that depends on other rows than its run's has to wait its turn.
+    const isAlone =
+      changes.length === 1 && changes.every(({ create, claim, slots }) => !create && !claim?.queue && !slots);
+    const begin = isAlone ? this.db.transaction().setIsolationLevel('read committed') : this.db.transaction();
+    const hasPosted = await begin.execute(async (transaction) => {
       for (const change of changes) await writeChange(transaction, change);
+      await this.backend.announce?.(transaction, news);
       return writeOutbox(transaction, entries, this.outbox.sender);
     });
     if (hasPosted) this.outbox.sender?.posted();
-    this.notify(changes.map((change) => change.key));
+    this.notify(news);
   }
 
   async events(key: string, afterSeq: number, throughSeq = 2 ** 31 - 1): Promise<string[]> {
@@ -59,24 +80,24 @@ export class SqlStore implements Store {
   }
 
   async run(key: string): Promise<RunRow | undefined> {
-    return (await selectRuns(this.db, (runs) => runs.where('key', '=', key)))[0];
+    return (await this.select((runs) => runs.where('key', '=', key)))[0];
   }
 
   async findRun(name: string, id: string): Promise<RunRow | undefined> {
-    return (await selectRuns(this.db, (runs) => runs.where('name', '=', name).where('id', '=', id)))[0];
+    return (await this.select((runs) => runs.where('name', '=', name).where('id', '=', id)))[0];
   }
 
   async findDescendant(rootKey: string, id: string): Promise<RunRow | undefined> {
-    const rows = await selectRuns(this.db, (runs) => runs.where('root_key', '=', rootKey).where('id', '=', id));
+    const rows = await this.select((runs) => runs.where('root_key', '=', rootKey).where('id', '=', id));
     return rows.find((row) => row.parentKey);
   }
 
   listRuns(filter: RunFilter): Promise<RunRow[]> {
-    return selectRuns(this.db, (runs) => filtered(runs, filter));
+    return this.select((runs) => filtered(runs, filter));
   }
 
   listAwaitingDecision(): Promise<RunRow[]> {
-    return selectRuns(this.db, (runs) => runs.where('waiting_since', 'is not', null).orderBy('waiting_since'));
+    return this.select((runs) => runs.where('waiting_since', 'is not', null).orderBy('waiting_since'));
   }
 
   async busyQueues(): Promise<string[]> {
@@ -85,7 +106,7 @@ export class SqlStore implements Store {
   }
 
   listQueued(queue: string, limit: number): Promise<RunRow[]> {
-    return selectRuns(this.db, (runs) =>
+    return this.select((runs) =>
       runs.where('status', '=', 'queued').where('queue', '=', queue).orderBy('queued_at').orderBy('key').limit(limit),
     );
   }
@@ -115,9 +136,9 @@ export class SqlStore implements Store {
     await this.db.deleteFrom('schedulers').where('process', '=', process).execute();
   }
 
-  watch(listener: (keys?: readonly string[]) => void): () => void {
+  watch(listener: (news?: CommitNews) => void): () => void {
     this.listeners.add(listener);
-    this.stopWatching ??= this.foreignCommits(() => this.notify());
+    this.stopWatching ??= this.backend.foreignCommits((news) => this.notify(news));
     return (): void => void this.listeners.delete(listener);
   }
 
@@ -126,7 +147,22 @@ export class SqlStore implements Store {
     await this.db.destroy();
   }
 
-  private notify(keys?: readonly string[]): void {
-    for (const listener of this.listeners) listener(keys);
+  private notify(news?: CommitNews): void {
+    for (const listener of this.listeners) listener(news);
+  }
+
+  private async select(narrow: Parameters<typeof selectRuns>[1]): Promise<RunRow[]> {
+    const rows = await selectRuns(this.db, narrow);
+    const ownerOf = ({ status, owner = '' }: RunRow): string[] => (status === 'running' ? [owner] : []);
+    const owners = [...new Set(rows.flatMap(ownerOf))];
+    const living = new Set(owners.length > 0 ? await this.processes.living(owners) : []);
+    if (living.size === owners.length) return rows;
+    // An owner that was alive when the rows were read may have brought its run to rest, and gone, since.
+    const isDead = (row: RunRow): boolean => ownerOf(row).some((owner) => !living.has(owner));
+    const dead = new Set(rows.filter(isDead).map(({ owner }) => owner));
+    return (await selectRuns(this.db, narrow)).map((row) => ({
+      ...row,
+      isOrphaned: row.status === 'running' && dead.has(row.owner),
+    }));
   }
 }

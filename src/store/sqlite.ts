@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
+import { isAlive } from '../process/identity.ts';
 import { Failure, hasCode, messageOf } from '../values/failure.ts';
 import { checkVersion, migrate, STORE_VERSION } from './migrate.ts';
 import { SqlStore } from './sql-store.ts';
@@ -43,7 +44,10 @@ export async function openSqliteStore(dir: string): Promise<Store> {
       sqlite.close();
       throw error;
     }
-    return new SqlStore(db, watchCommits(sqlite));
+    return new SqlStore(db, {
+      foreignCommits: watchCommits(sqlite),
+      processes: { living: async (ids): Promise<string[]> => ids.filter(isAlive) },
+    });
   } catch (error) {
     throw explain(error);
   }

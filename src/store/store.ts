@@ -5,6 +5,7 @@ import type { CredentialStore } from './credentials.ts';
 import type { KeyValueStore } from './key-values.ts';
 import type { NotificationSettings } from './notification-settings.ts';
 import type { Outbox, OutboxEntry } from './outbox.ts';
+import type { Processes } from './processes.ts';
 import type { RunTimes } from './run-times.ts';
 import type { ScheduleStore, SlotClaim } from './schedules.ts';
 import type { WebhookStore } from './webhooks.ts';
@@ -27,6 +28,8 @@ export interface RunRow extends RunIdentity, RunSummary {
   readonly epoch: number;
   /** The process that claimed it last. */
   readonly owner?: string;
+  /** It is running, and that process has died. Only `Store`'s own lookups and lists say so. */
+  readonly isOrphaned?: boolean;
 }
 
 export interface Claim {
@@ -80,6 +83,14 @@ export interface RunFilter {
   readonly limit?: number;
 }
 
+export interface CommitNews {
+  /** The new length of each journal that grew, by its run's key. */
+  readonly runs: ReadonlyMap<string, number>;
+  /** Steps have moved on, and nothing that a list, a queue or the outbox holds has changed. */
+  readonly isRoutine: boolean;
+  readonly isForeign: boolean;
+}
+
 /** Each call is one transaction, on disk before it returns. */
 export interface Store {
   commit(changes: readonly RunChange[]): Promise<void>;
@@ -110,7 +121,8 @@ export interface Store {
   schedulers(): Promise<string[]>;
   addScheduler(process: string): Promise<void>;
   removeScheduler(process: string): Promise<void>;
-  /** Calls back after a commit: with its runs' keys if it was this process's, and with none if it was another's. */
-  watch(listener: (keys?: readonly string[]) => void): () => void;
+  readonly processes: Processes;
+  /** Calls back after a commit. With no news, another process may have changed anything. */
+  watch(listener: (news?: CommitNews) => void): () => void;
   close(): Promise<void>;
 }

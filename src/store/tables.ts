@@ -64,6 +64,7 @@ export interface Tables extends ScheduleTables {
   notification_settings: { kind: SettingKind; id: string; events: string; body: string };
   webhooks: { workflow: string; body: string; last_used_at: number | null };
   credentials: CredentialsTable;
+  processes: { id: string; home: string; details: string; lease_until: number };
   schedulers: { process: string };
 }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { after } from '../../process/timer.ts';
 import type { Fact, Result, RunEvent } from '../../run/events.ts';
 import { next, wakeTime } from '../../run/next.ts';
@@ -6,10 +7,16 @@ import { Conflict, type Store } from '../../store/store.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Journal } from '../journal/journal.ts';
 
+const PATIENCE_MS = 20_000;
+const FIRST_PAUSE_MS = 10;
+const LONGEST_PAUSE_MS = 1000;
+
 /** The I/O of one run. */
 export interface Performer {
   /** Never rejects: a fault is a result too. `signal` aborts when the operation is cancelled. */
   perform(operation: Operation, signal: AbortSignal, driver: Driver): Promise<Result>;
+  /** The store has failed, and will be tried again. */
+  report(error: Failure): void;
   /** After each commit, and after events that others appended. */
   observe(events: readonly RunEvent[], areOwn: boolean): Promise<void>;
 }
@@ -31,9 +38,9 @@ export class Driver {
   private readonly performing = new Map<number, AbortController>();
   private readonly watchers = new Map<PromiseHandles, (state: RunState) => boolean>();
   private mayBeBehind = false;
-  private isCommitting = false;
   private isLeaving = false;
-  private isOver = false;
+  /** It commits nothing more, so nothing more may be started for it. */
+  isOver = false;
   private wake?: () => void;
   private finished?: Promise<void>;
 
@@ -79,9 +86,17 @@ export class Driver {
     await this.finished?.catch(() => {});
   }
 
+  /** Leaves the run and ends all that it was doing, because another machine may be about to take it. */
+  abandon(): void {
+    this.isOver = true;
+    this.isLeaving = true;
+    for (const control of this.performing.values()) control.abort();
+    this.wake?.();
+  }
+
   private async loop(): Promise<void> {
-    const unwatch = this.store.watch((keys) => {
-      if (keys && (this.isCommitting || !keys.includes(this.journal.key))) return;
+    const unwatch = this.store.watch((news) => {
+      if (news && (news.runs.get(this.journal.key) ?? 0) <= this.journal.state.position) return;
       this.mayBeBehind = true;
       this.wake?.();
     });
@@ -92,6 +107,7 @@ export class Driver {
         await this.news();
         if (this.isLeaving) break;
         const events = await this.advance();
+        if (this.isOver) break;
         this.dispatch();
         if (events.length === 0) continue;
         // The steps that this commit started get going first.
@@ -148,13 +164,10 @@ export class Driver {
       for (const fact of batch.flatMap(({ facts }) => facts)) this.journal.stage(fact);
       this.decide();
       try {
-        this.isCommitting = true;
-        const events = await this.journal.commit(...batch.flatMap(({ alongside }) => alongside));
-        this.isCommitting = false;
+        const events = await this.patiently(() => this.journal.commit(...batch.flatMap(({ alongside }) => alongside)));
         for (const { done } of batch) done.resolve();
         return events;
       } catch (error) {
-        this.isCommitting = false;
         if (!(error instanceof Conflict)) throw error;
         // A rival's change to another run is for whoever brought that run along to deal with.
         const isAffected = ({ alongside }: Submission): boolean => alongside.some(({ key }) => key === error.key);
@@ -167,13 +180,27 @@ export class Driver {
 
   private async catchUp(): Promise<void> {
     this.mayBeBehind = false;
-    const events = await this.journal.catchUp();
+    const events = await this.patiently(() => this.journal.catchUp());
     if (events.some(({ type }) => type === 'run.claimed')) {
       throw new Failure(
         `another process has taken over run ${this.journal.state.origin.name}:${this.journal.state.origin.id}`,
       );
     }
     if (events.length > 0) await this.performer.observe(events, false);
+  }
+
+  /** A store that is restarting, locked or full is often back in a moment, and the steps are none the worse. */
+  private async patiently<T>(use: () => Promise<T>): Promise<T> {
+    const giveUpAt = performance.now() + PATIENCE_MS;
+    for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+      try {
+        return await use();
+      } catch (error) {
+        if (!(error instanceof Failure) || this.isLeaving || performance.now() > giveUpAt) throw error;
+        this.performer.report(error);
+        await sleep(pause);
+      }
+    }
   }
 
   private decide(): void {

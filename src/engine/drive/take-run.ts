@@ -4,7 +4,7 @@ import { Spools } from '../../process/adopt.ts';
 import { spoolPath } from '../../process/spool.ts';
 import { isFinished } from '../../run/status.ts';
 import type { Claim } from '../../store/store.ts';
-import { messageOf } from '../../values/failure.ts';
+import { Failure, messageOf } from '../../values/failure.ts';
 import type { Engine } from '../engine.ts';
 import { type OpenedEnvironment, openEnvironment } from '../environment/open-environment.ts';
 import { shimDirectory } from '../environment/shims.ts';
@@ -41,8 +41,15 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
   const problem = state.halt ? undefined : environment.problem;
   if (problem && state.startedAt !== undefined) return { problem };
 
+  if (engine.presence?.holdsLease === false)
+    throw new Failure('this process has lost its lease on the store, and takes no run until it has another');
   const { attempt, toPin } = environment;
-  journal.stage({ type: 'run.claimed', attemptId: attempt.id, keeper: engine.keeper.current().id });
+  journal.stage({
+    type: 'run.claimed',
+    attemptId: attempt.id,
+    keeper: engine.keeper.current().id,
+    home: engine.presence?.home,
+  });
   journal.stageClaim({ owner: engine.id, queue });
   if (toPin) journal.stagePinned(toPin);
   if (problem) journal.stage({ type: 'run.ended', status: 'failed', error: problem });
@@ -53,12 +60,15 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     environment,
     log,
     caller,
-    spools: new Spools(join(state.origin.places.dataDir, 'spool'), engine.keeper.dir),
+    spools: new Spools(join(state.origin.places.dataDir, 'spool'), engine.keeper.dir, (keeper, key) =>
+      engine.keeper.hasSent(keeper, key),
+    ),
     shimDir: shimDirectory(engine),
     recursion: caller?.run.recursion ?? { calls: 0 },
   };
   const driver = new Driver(engine.store, journal, {
     perform: (operation, signal, owner): ReturnType<typeof perform> => perform(run, operation, signal, owner),
+    report: (error): void => log.notice(`${messageOf(error)}; trying again`),
     async observe(events, areOwn): Promise<void> {
       if (areOwn) log.events(events);
       if (state.workflow.sections.smtp) engine.post.remember(journal.key, environment);
@@ -67,11 +77,13 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     },
   });
   await driver.claim(alongside);
+  const uncover = engine.presence?.cover(run.spools.leaseFile);
   engine.drivers.set(journal.key, driver);
   noteSetting(run, environment);
   return {
     rested: driver
       .drive()
+      .finally(uncover)
       .finally(() => release(run))
       .then(() => keepHistory(run)),
   };

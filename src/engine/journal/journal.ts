@@ -3,7 +3,7 @@ import type { Fact, RunEvent, RunOrigin } from '../../run/events.ts';
 import { noticesOf } from '../../run/notices.ts';
 import type { RunState } from '../../run/state.ts';
 import { type RunSummary, summarise } from '../../run/summary.ts';
-import type { Claim, RunChange, RunRow, Store } from '../../store/store.ts';
+import { type Claim, Conflict, type RunChange, type RunRow, type Store } from '../../store/store.ts';
 import type { Variables } from '../../values/scope.ts';
 import { maskText } from '../../values/secrets.ts';
 import { type Located, storedDefinition } from '../definition/definition.ts';
@@ -16,12 +16,13 @@ const noSecrets: Variables = new Map();
 export class Journal {
   /** Once this process has claimed the run. */
   epoch?: number;
-  /** The process that had claimed the run when it was read. */
-  owner?: string;
+  /** When it was read, the run was running and its process had died. */
+  wasInterrupted = false;
   private storedEpoch = 0;
   private staged: RunEvent[] = [];
   private extras: Pick<RunChange, 'claim' | 'pinned' | 'slots'> = {};
   private storedSummary?: string;
+  private hasFailedToCommit = false;
 
   private constructor(
     private readonly store: Store,
@@ -45,7 +46,7 @@ export class Journal {
     if (first?.type !== 'run.created') throw new Error(`run ${row.name}:${row.id} has no journal`);
     const located = (await storedDefinition(store, row.definition)).locate(first.origin.file, first.origin.document);
     const journal = new Journal(store, located, fold(located.workflow, events), secrets);
-    journal.owner = row.owner;
+    journal.wasInterrupted = row.isOrphaned === true;
     journal.storedEpoch = row.epoch;
     return journal;
   }
@@ -92,7 +93,16 @@ export class Journal {
   async commit(...others: readonly Journal[]): Promise<readonly RunEvent[]> {
     const journals = [this, ...others].filter((journal) => journal.hasStaged);
     const changes = journals.map((journal) => journal.change());
-    if (changes.length > 0) await this.store.commit(changes);
+    const [first] = changes;
+    try {
+      if (first) await this.store.commit(changes);
+    } catch (error) {
+      // A commit whose answer was lost may have been made all the same, this time or the time before.
+      const isInDoubt = this.hasFailedToCommit || !(error instanceof Conflict);
+      this.hasFailedToCommit = isInDoubt;
+      if (!first || !isInDoubt || !(await this.isStored(first))) throw error;
+    }
+    this.hasFailedToCommit = false;
     const events = this.staged;
     for (const [index, journal] of journals.entries()) journal.committed(changes[index]);
     return events;
@@ -110,6 +120,11 @@ export class Journal {
     const news = events.slice(known - from);
     if (news.length > 0) this.storedSummary = undefined;
     return news;
+  }
+
+  private async isStored({ key, expectedSeq, events }: RunChange): Promise<boolean> {
+    const stored = await this.store.events(key, expectedSeq, expectedSeq + events.length);
+    return events.every((text, index) => stored[index] === text);
   }
 
   private get storedSeq(): number {
@@ -149,7 +164,6 @@ export class Journal {
     if (change?.claim) {
       this.storedEpoch += 1;
       this.epoch = this.storedEpoch;
-      this.owner = change.claim.owner;
     }
     this.staged = [];
     this.extras = {};

@@ -1,6 +1,5 @@
 import { Courier } from '../../notify/courier.ts';
 import { routesFor } from '../../notify/rules.ts';
-import { isAlive } from '../../process/identity.ts';
 import type { Notice } from '../../run/notice.ts';
 import type { Delivery, Unrouted } from '../../store/outbox.ts';
 import type { Engine } from '../engine.ts';
@@ -43,7 +42,9 @@ export function openCourier(engine: Engine): Courier {
   return new Courier({
     outbox: store.outbox,
     process: engine.id,
-    servesAll: async (): Promise<boolean> => post.isServing || !(await store.outbox.couriers()).some(isAlive),
+    servesAll: async (): Promise<boolean> =>
+      post.isServing || (await store.processes.living(await store.outbox.couriers())).length === 0,
+    isAlive: async (process): Promise<boolean> => (await store.processes.living([process])).length > 0,
     channelsFor,
     send: (delivery, signal): Promise<void> => sendDelivery(engine, delivery, signal),
     reportFailure,

@@ -1,8 +1,8 @@
 import type { Courier } from '../../notify/courier.ts';
-import { isAlive } from '../../process/identity.ts';
 import type { NoticeEvent } from '../../run/notice.ts';
 import { asksFor } from '../../settings/notification-config.ts';
 import type { Sender } from '../../store/outbox.ts';
+import { deadAmong } from '../../store/processes.ts';
 import type { Engine } from '../engine.ts';
 import type { RunEnvironment } from '../environment/environment.ts';
 import { LiveConfig } from './live-config.ts';
@@ -58,10 +58,9 @@ export class Post implements Sender {
     if (this.isServing) return;
     const { store } = this.engine;
     this.config.read();
-    this.unwatch = store.watch((keys) => keys || this.posted());
-    for (const process of await store.outbox.couriers()) {
-      if (!isAlive(process)) await store.outbox.removeCourier(process);
-    }
+    this.unwatch = store.watch((news) => (news && (news.isRoutine || !news.isForeign)) || this.posted());
+    for (const dead of await deadAmong(store.processes, await store.outbox.couriers()))
+      await store.outbox.removeCourier(dead);
     await store.outbox.addCourier(this.process);
     await store.outbox.hasten();
     this.posted();

@@ -1,4 +1,3 @@
-import { isAlive } from '../../process/identity.ts';
 import type { RunState } from '../../run/state.ts';
 import { Conflict, type RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
@@ -33,8 +32,8 @@ export async function readRun({ store }: Engine, row: RunRow): Promise<RunState>
 }
 
 /** The journal says that it runs, but the process that ran it has died. Its steps may well be running on. */
-export function isInterrupted({ status, owner }: Pick<RunRow, 'status' | 'owner'>): boolean {
-  return status === 'running' && !isAlive(owner);
+export function isInterrupted(row: RunRow): boolean {
+  return row.isOrphaned === true;
 }
 
 /** The journals of a run and of each run above it, the root's last. */

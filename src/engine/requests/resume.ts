@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAlive } from '../../process/identity.ts';
 import { MARK_VARIABLE } from '../../process/mark.ts';
 import type { Claim, RunRow } from '../../store/store.ts';
 import { Conflict } from '../../store/store.ts';
@@ -15,7 +14,7 @@ import { isInterrupted } from './find-run.ts';
 const SLOT_POLL_MS = 200;
 
 export async function isSchedulerUp({ store }: Engine): Promise<boolean> {
-  return (await store.schedulers()).some(isAlive);
+  return (await store.processes.living(await store.schedulers())).length > 0;
 }
 
 export function queueLimit({ host }: Engine, queue: string): number {

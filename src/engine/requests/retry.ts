@@ -6,7 +6,7 @@ import { Refusal } from '../../values/failure.ts';
 import type { Engine } from '../engine.ts';
 import type { Journal } from '../journal/journal.ts';
 import { commitAndLog } from './enqueue.ts';
-import { isInterrupted, openLineage, racing } from './find-run.ts';
+import { openLineage, racing } from './find-run.ts';
 import { ensureCarriedOn } from './resume.ts';
 import { driveHere, type Underway } from './start.ts';
 
@@ -24,7 +24,7 @@ export function retryRun(engine: Engine, row: RunRow, options: RetryOptions): Pr
     const root = lineage.at(-1) ?? lineage[0];
     const { status, origin } = root.state;
     if (status === 'running' || status === 'queued') {
-      const isFree = status === 'queued' ? root.state.held !== undefined : isInterrupted({ status, owner: root.owner });
+      const isFree = status === 'queued' ? root.state.held !== undefined : root.wasInterrupted;
       if (isFree && options.step === undefined && !options.budget) return driveHere(engine, root);
       const advice = isFree ? 'retry it without --step or --budget first' : 'wait for it to end, or stop it';
       throw new Refusal('conflict', `run ${origin.name}:${origin.id} is still ${status}; ${advice}`);

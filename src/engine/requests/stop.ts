@@ -5,7 +5,7 @@ import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
 import type { Engine } from '../engine.ts';
 import { commitAndLog } from './enqueue.ts';
-import { isInterrupted, openLineage, racing } from './find-run.ts';
+import { openLineage, racing } from './find-run.ts';
 import { stageResume } from './lineage.ts';
 import { removeRun } from './remove.ts';
 import { ensureCarriedOn } from './resume.ts';
@@ -38,7 +38,7 @@ export function stopRun(engine: Engine, row: RunRow, actor?: Actor): Promise<Sto
       await ensureCarriedOn(engine, row.rootKey);
       return { wasLive: true };
     }
-    const hasProcess = status === 'running' && !isInterrupted({ status, owner: journal.owner });
+    const hasProcess = status === 'running' && !journal.wasInterrupted;
     if (!hasProcess && startedAt !== undefined)
       return { wasLive: true, rested: (await driveHere(engine, journal)).rested };
     // A run that never started has nothing to clean up, so no handler runs.

@@ -57,6 +57,7 @@ export class Work {
 
   /** Whether an earlier engine got as far as making this launch of it. */
   async hasLaunched(launch = 1): Promise<boolean> {
+    if (this.operation.wasElsewhere) return true;
     return (await this.run.spools.launcherOf(this.keyOf(String(launch)), this.earlierKeepers)) !== undefined;
   }
 
@@ -89,6 +90,8 @@ export class Work {
         secrets: journal.secrets,
         stopRequest: (): StopRequest | undefined => this.stopRequest(),
       });
+    if (mayHaveStarted && this.operation.wasElsewhere)
+      return failedLaunch('interrupted', 'interrupted: the worker that ran it went down');
     const launcher = mayHaveStarted ? await spools.launcherOf(key, this.earlierKeepers) : undefined;
     if (launcher) return adopt(launcher);
 
@@ -97,9 +100,10 @@ export class Work {
     const { attempt } = this.state;
     // The journal names a keeper before that launches anything, or a later engine would not know where to look.
     if (attempt && attempt.keepers.at(-1) !== keeper.id) {
-      await this.driver.record([{ type: 'run.claimed', attemptId: attempt.id, keeper: keeper.id }]);
+      await this.driver.record([{ type: 'run.claimed', attemptId: attempt.id, keeper: keeper.id, home: attempt.home }]);
     }
-    if (this.signal.aborted) return failedLaunch('stopped', 'stopped');
+    // Once the run has been dropped, whoever takes it next makes this launch.
+    if (this.signal.aborted || this.driver.isOver) return failedLaunch('stopped', 'stopped');
 
     const stop = (): void => keeper.stop(key, this.stopRequest() ?? { signal: 'SIGTERM', graceMs: 0 });
     this.signal.addEventListener('abort', stop);
@@ -112,6 +116,7 @@ export class Work {
       mark,
       spoolStem: spools.stem,
       keepersDir: spools.keepersDir,
+      leaseFile: this.run.engine.presence && spools.leaseFile,
       secrets: [...journal.secrets],
     };
     const result = await keeper.launch(order);
@@ -135,7 +140,8 @@ export class Work {
   private stopRequest(): StopRequest | undefined {
     if (!this.signal.aborted) return undefined;
     const { halt, operations, workflow } = this.state;
-    if (operations.get(this.operation.number)?.cancelled === 'timed-out') return { signal: 'SIGKILL', graceMs: 0 };
+    if (this.driver.isOver || operations.get(this.operation.number)?.cancelled === 'timed-out')
+      return { signal: 'SIGKILL', graceMs: 0 };
     const signal = halt?.signal ?? this.operation.node?.step.signalOnStop ?? 'SIGTERM';
     return { signal, graceMs: workflow.cleanUpSec * 1000 };
   }

@@ -6,6 +6,7 @@ import { sealJson } from '../../values/secrets.ts';
 import { endProcesses, KILL, type StopRequest } from '../end-processes.ts';
 import { identify, type ProcessId } from '../identity.ts';
 import type { Command, LaunchResult } from '../launch.ts';
+import { onLeaseEnd } from '../lease.ts';
 import { failedLaunch, type Order } from '../protocol.ts';
 import { type SpoolEntry, spoolPath } from '../spool.ts';
 import { after } from '../timer.ts';
@@ -21,6 +22,12 @@ export interface KeeperContext {
 }
 
 type Exit = Pick<LaunchResult, 'ending' | 'exitCode' | 'error'>;
+
+const LEASE_ENDED: Exit = {
+  ending: 'interrupted',
+  exitCode: 1,
+  error: 'interrupted: its worker lost its lease on the store',
+};
 
 /** One launch, from the note that it is about to start to the note of how it ended. */
 export class KeptLaunch {
@@ -41,8 +48,11 @@ export class KeptLaunch {
     const cancelTimeout = after(this.order.timeoutMs ?? Number.POSITIVE_INFINITY, () =>
       this.cutShort({ ending: 'timed-out', exitCode: 124, error: 'timed out' }, KILL),
     );
+    const { leaseFile } = this.order;
+    const unwatchLease = leaseFile ? onLeaseEnd(leaseFile, () => this.cutShort(LEASE_ENDED, KILL)) : undefined;
     const result = await this.execute().catch((error) => failedLaunch('not-started', messageOf(error)));
     cancelTimeout();
+    unwatchLease?.();
     this.noteIfPossible({ result: sealJson(result as unknown as Json, this.secrets) });
     if (this.spool !== undefined) closeSync(this.spool);
     return result;
@@ -72,8 +82,9 @@ export class KeptLaunch {
         stderr = openStream(order.stderr, this.secrets, this.keeper.pipes);
       }
       for (const command of order.commands) {
+        if (this.cut) break;
         exit = await this.runCommand(command, stdout, stderr);
-        if (exit.error || this.cut) break;
+        if (exit.error) break;
       }
     } catch (error) {
       exit = { ending: 'not-started', exitCode: 1, error: messageOf(error) };

@@ -1,0 +1,96 @@
+import { randomUUID } from 'node:crypto';
+import { Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } from 'kysely';
+import pg, { type ClientConfig } from 'pg';
+import { Failure, messageOf } from '../../values/failure.ts';
+import { checkVersion, migrate, STORE_VERSION } from '../migrate.ts';
+import { SqlStore } from '../sql-store.ts';
+import type { Store } from '../store.ts';
+import type { Database, Tables } from '../tables.ts';
+import { PostgresDriver } from './driver.ts';
+import { leasedProcesses } from './leases.ts';
+import { announcer, listenForCommits } from './notifications.ts';
+
+const POOL_SIZE = 8;
+const CONNECT_MS = 5000;
+const QUERY_MS = 15_000;
+/** A process that freezes inside a transaction would hold up everyone else. */
+const IDLE_IN_TRANSACTION_MS = 5000;
+
+/** The URL with no password and no options, which may hold one. Throws if it is no PostgreSQL URL. */
+export function describeDatabase(url: string): string {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  // An unescaped `/`, `?` or `#` in a password ends the host early, and leaves the rest of it in what follows.
+  if (
+    !parsed ||
+    !/^postgres(ql)?:$/.test(parsed.protocol) ||
+    /@/.test(parsed.pathname + parsed.hash) ||
+    /^[^=]*@/.test(parsed.search)
+  ) {
+    throw new Failure(
+      'the database URL must look like postgres://user:password@host:5432/database, with special characters in the password percent-encoded',
+    );
+  }
+  return `${parsed.protocol}//${parsed.username && `${parsed.username}@`}${parsed.host}${parsed.pathname}`;
+}
+
+export function connectionConfig(url: string): ClientConfig {
+  return {
+    connectionString: url,
+    application_name: 'reprise',
+    connectionTimeoutMillis: CONNECT_MS,
+    query_timeout: QUERY_MS,
+    idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
+    keepAlive: true,
+  };
+}
+
+/** `home` is `ProcessRecord.home` for this process. */
+export async function openPostgresStore(url: string, home: string): Promise<Store> {
+  const db = await openPostgres(url);
+  const self = randomUUID();
+  return new SqlStore(db, {
+    processes: leasedProcesses(db, home),
+    announce: announcer(self),
+    foreignCommits: listenForCommits(() => new pg.Client(connectionConfig(url)), self),
+  });
+}
+
+/** The database, brought up to date. */
+export async function openPostgres(url: string): Promise<Database> {
+  const place = describeDatabase(url);
+  const explain = (error: unknown): Failure => {
+    // Node gathers the errors of a name with several addresses, and gives them no message of its own.
+    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    return error instanceof Failure
+      ? error
+      : new Failure(`cannot use the store at ${place}: ${reason}`, { cause: error });
+  };
+  // Times and counts are 64-bit columns whose values fit a number.
+  const types = new pg.TypeOverrides();
+  for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) types.setTypeParser(type, Number);
+  const pool = new pg.Pool({ ...connectionConfig(url), types, max: POOL_SIZE });
+  // A connection that breaks fails the query that next uses it. Unheard, the event would end the process.
+  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  const db = new Kysely<Tables>({
+    dialect: {
+      createDriver: (): PostgresDriver => new PostgresDriver(pool, explain),
+      createAdapter: (): PostgresAdapter => new PostgresAdapter(),
+      createQueryCompiler: (): PostgresQueryCompiler => new PostgresQueryCompiler(),
+      createIntrospector: (kysely): PostgresIntrospector => new PostgresIntrospector(kysely),
+    },
+  });
+  try {
+    const version = await storedVersion(db);
+    checkVersion(version, place);
+    if (version < STORE_VERSION) await migrate(db, place);
+    return db;
+  } catch (error) {
+    await db.destroy();
+    throw explain(error);
+  }
+}
+
+async function storedVersion(db: Database): Promise<number> {
+  const { rows } = await sql<{ found: boolean }>`select to_regclass('store_version') is not null as found`.execute(db);
+  return rows[0]?.found ? ((await db.selectFrom('store_version').selectAll().executeTakeFirst())?.version ?? 0) : 0;
+}
