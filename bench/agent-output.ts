@@ -21,7 +21,10 @@ export function agentOutput(): Promise<Figure[]> {
   return inScratch(async (scratch) => {
     mkdirSync(join(scratch.dir, 'bin'));
     scratch.env.PATH = `${join(scratch.dir, 'bin')}:${scratch.env.PATH}`;
-    scratch.workflow('agent', { steps: [{ action: 'harness.run', with: { provider: 'claude', prompt: 'Talk.' } }] });
+    scratch.workflow('agent', {
+      log_dir: join(scratch.dir, 'logs'),
+      steps: [{ action: 'harness.run', with: { provider: 'claude', prompt: 'Talk.' } }],
+    });
     return Object.entries(outputs).flatMap(([shape, script]) => {
       const [small, large] = [memory(scratch, script, 100 * MB), memory(scratch, script, 1000 * MB)];
       return (['engine', 'keeper'] as const).map((part) => ({
@@ -43,7 +46,7 @@ function memory(scratch: Scratch, script: string, bytes: number): { engine: numb
   const note = `require('fs').writeFileSync(${JSON.stringify(path('engine'))}, String(process.resourceUsage().maxRSS))`;
   writeFileSync(path('peak.cjs'), `process.on('exit', () => ${note});`);
   scratch.timeNode('--require', path('peak.cjs'), COMMAND, 'start', 'agent');
-  rmSync(path('home/logs'), { recursive: true });
+  rmSync(path('logs'), { recursive: true });
   const read = (name: string): number => Number(readFileSync(path(name), 'utf8')) / 1024;
   return { engine: read('engine'), keeper: read('keeper') };
 }
