@@ -59,7 +59,7 @@ export class Presence {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeLease(path, this.safeUntil);
     this.leaseFiles.add(path);
-    return () => this.leaseFiles.delete(path);
+    return (): void => void this.leaseFiles.delete(path);
   }
 
   /** Steps that are left running keep other machines off until the lease ends by itself. */
