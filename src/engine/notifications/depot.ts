@@ -1,24 +1,31 @@
 import { Courier } from '../../notify/courier.ts';
 import { routesFor } from '../../notify/rules.ts';
+import type { Setup } from '../../notify/setup.ts';
 import type { Notice } from '../../run/notice.ts';
 import type { Delivery, Unrouted } from '../../store/outbox.ts';
+import { messageOf } from '../../values/failure.ts';
 import type { Engine } from '../engine.ts';
 import { noteInRunLog, sendDelivery } from './deliver.ts';
 import { audienceOf } from './message-for.ts';
 import { readSetup } from './read-setup.ts';
 
 /** Joins a courier to this engine's store, settings and log. */
-export function openCourier(engine: Engine): Courier {
+export async function openCourier(engine: Engine): Promise<Courier> {
   const { store, post } = engine;
   const warn = (message: string): void => engine.observer.log?.({ at: Date.now(), level: 'warn', message });
   const reported = new Set<string>();
 
-  async function channelsFor(entries: readonly Unrouted[]): Promise<string[][]> {
-    const { rules, channels, problems } = await readSetup(engine);
-    for (const problem of problems.filter((one) => !reported.has(one))) {
+  async function checkedSetup(): Promise<Setup> {
+    const setup = await readSetup(engine);
+    for (const problem of setup.problems.filter((one) => !reported.has(one))) {
       reported.add(problem);
       warn(problem);
     }
+    return setup;
+  }
+
+  async function channelsFor(entries: readonly Unrouted[]): Promise<string[][]> {
+    const { rules, channels } = await checkedSetup();
     const enabled = channels.filter((channel) => channel.enabled).map(({ id }) => id);
     const chosen: string[][] = [];
     for (const { body } of entries) {
@@ -39,6 +46,7 @@ export function openCourier(engine: Engine): Courier {
     if (!(await noteInRunLog(engine, run.key, message))) warn(message);
   }
 
+  if (post.isServing) await checkedSetup().catch((error) => warn(messageOf(error)));
   return new Courier({
     outbox: store.outbox,
     process: engine.id,

@@ -105,3 +105,20 @@ test("a webhook's token is shown once, and starts a run", async ({ box, page }) 
   await page.getByText('Last used').waitFor();
   expect(await page.content()).not.toContain(token);
 });
+
+test('a link leads to its review, and says so when the work has been redone since', async ({ box, page }) => {
+  const team = await receiver();
+  configure(box, { team: hook(team.url) });
+  await openCockpit(box, page);
+  await box.start(`
+steps:
+  - {id: work, run: "true"}
+  - {id: review, depends: work, action: human.task, with: {prompt: Good to go?, push_back: {rewind_to: work}}}`);
+  await box.succeeds(box.decision('push-back', 'review'));
+  const [first, second] = await arrived(team, 2);
+  await page.goto(first.task.url);
+  await page.getByText('Your link was for round 1.').waitFor();
+  await page.goto(second.task.url);
+  await page.getByText('Good to go?').waitFor();
+  expect(await page.getByText('Your link was for').count()).toBe(0);
+});

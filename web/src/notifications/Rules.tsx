@@ -44,8 +44,8 @@ export function ScopeRules({ rules, channels }: { rules: RulesView; channels: re
   const line = (route: RouteView, note?: string): ReactNode => (
     <div key={route.id} className="row wrap">
       <span>{channels.find(({ id }) => id === route.channelId)?.name ?? route.channelId}</span>
-      <span className="muted small">{route.events.map(eventLabel).join(', ') || 'No events'}</span>
       {note && <Badge>{note}</Badge>}
+      <span className="muted small">{route.events.map(eventLabel).join(', ') || 'No events'}</span>
     </div>
   );
   const actions = (

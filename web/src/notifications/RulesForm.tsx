@@ -45,6 +45,7 @@ export function RulesForm({ channels, rules, taken = [], onClose }: RulesFormPro
       {scope.scope !== 'global' && (
         <p className="muted">These apply in place of the wider rules. With no channel chosen, nothing is sent.</p>
       )}
+      {Boolean(rules?.configRoutes.length) && <p className="muted">The rules in config.yaml apply as well.</p>}
       {channels.length === 0 && <p className="muted">There are no channels yet.</p>}
       {channels.map(({ id, name }) => {
         const events = choice.get(id) ?? [];

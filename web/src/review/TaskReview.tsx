@@ -15,6 +15,7 @@ import { Files } from './files/Files.tsx';
 import { groupsOf } from './files/groups.ts';
 import { History } from './History.tsx';
 import { useRecorded } from './queries.ts';
+import { StaleLink } from './StaleLink.tsx';
 import { useCarriedComments } from './use-carried-comments.ts';
 import { useLayout } from './use-layout.ts';
 import { Warnings } from './Warnings.tsx';
@@ -74,6 +75,7 @@ export function TaskReview({ review }: { review: Review }): ReactNode {
 
   return (
     <ReviewingContext value={reviewing}>
+      <StaleLink step={step} shown={span.to} />
       <Brief review={review} round={round}>
         <History review={review} files={groups.flatMap((group) => group.files)} onJump={onJump} />
       </Brief>
