@@ -49,6 +49,7 @@ export function dispatch({ repeats }: Options): Promise<Figure[]> {
           name: '1,000 one-step runs through a queue of one, per run',
           value: each / floor,
           unit: '× floor',
+          atMost: 4,
           detail: `${ms(each)} against ${ms(floor)}`,
         },
       ];

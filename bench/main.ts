@@ -11,6 +11,8 @@ const benchmarks: Record<string, () => Promise<Benchmark>> = {
   idle: async (): Promise<Benchmark> => (await import('./idle.ts')).idle,
   log: async (): Promise<Benchmark> => (await import('./log.ts')).log,
   'log-view': async (): Promise<Benchmark> => (await import('./log-view.ts')).logView,
+  peers: async (): Promise<Benchmark> => (await import('./peers.ts')).peers,
+  scale: async (): Promise<Benchmark> => (await import('./scale.ts')).scale,
   retention: async (): Promise<Benchmark> => (await import('./retention.ts')).retention,
   steps: async (): Promise<Benchmark> => (await import('./steps.ts')).steps,
   'agent-turns': async (): Promise<Benchmark> => (await import('./agent-turns.ts')).agentTurns,

@@ -21,6 +21,11 @@ export class Scratch {
     writeFileSync(join(this.dir, 'home/dags', `${name}.yaml`), JSON.stringify(document, null, 1));
   }
 
+  config(settings: object): void {
+    mkdirSync(join(this.dir, 'home'), { recursive: true });
+    writeFileSync(join(this.dir, 'home/config.yaml'), JSON.stringify(settings));
+  }
+
   /** The milliseconds that a whole Node process takes. It must succeed. */
   timeNode(...args: string[]): number {
     const began = performance.now();
