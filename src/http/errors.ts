@@ -1,6 +1,7 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { logError } from '../engine/background.ts';
 import type { Engine } from '../engine/engine.ts';
-import { AlreadyExists, Failure, messageOf, Refusal } from '../values/failure.ts';
+import { AlreadyExists, Failure, Refusal } from '../values/failure.ts';
 import type { HttpContext } from './api.ts';
 import type { ErrorBody } from './schemas/common.ts';
 
@@ -31,11 +32,6 @@ export function answerError(engine: Engine, c: HttpContext, error: unknown): Res
   const { status, code, message, details } =
     expected ?? new ApiError(500, 'internal_error', 'An unexpected error occurred');
   return c.json({ code, message, details }, status);
-}
-
-export function logError({ observer }: Engine, error: unknown, subject: string): void {
-  const text = error instanceof Error && !(error instanceof Failure) ? error.stack : messageOf(error);
-  observer.log?.({ at: Date.now(), level: 'error', message: `${subject}: ${text}` });
 }
 
 function asApiError(error: unknown, method: string): ApiError | undefined {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { logError } from '../engine/background.ts';
 import { streamed } from './download.ts';
-import { logError } from './errors.ts';
 import { authorise } from './guards/caller.ts';
 import { type Call, READ } from './route.ts';
 

@@ -1,3 +1,4 @@
+import { startOfToday } from '../engine/requests/list-runs.ts';
 import { isSchedulerUp } from '../engine/requests/resume.ts';
 import { searchRuns } from '../engine/requests/search-runs.ts';
 import { listWorkflows } from '../engine/workflows/directory.ts';
@@ -5,7 +6,6 @@ import { isFinished } from '../run/status.ts';
 import { viewUsage } from '../run/usage-view.ts';
 import type { RunRow } from '../store/store.ts';
 import type { Api } from './api.ts';
-import { startOfToday } from './views/time.ts';
 
 type Labels = Readonly<Record<string, string>>;
 

@@ -1,18 +1,11 @@
 import type * as z from 'zod';
-import type { Caller, Role } from '../engine/access/roles.ts';
+import type { Need } from '../engine/access/needs.ts';
+import type { Caller } from '../engine/access/roles.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Actor } from '../run/events.ts';
 import type { Api, HttpContext } from './api.ts';
 
-/** A role, and the server's `permissions` that must be on. */
-export interface Need {
-  readonly role: Role;
-  readonly permissions?: readonly ('run' | 'write')[];
-}
-
-export const READ: Need = { role: 'viewer' };
-export const RUN: Need = { role: 'operator', permissions: ['run'] };
-export const WRITE: Need = { role: 'developer', permissions: ['write'] };
+export { type Need, READ, RUN, WRITE } from '../engine/access/needs.ts';
 
 /** One description serves the guard, the checks on input, the handler's types and the OpenAPI document. */
 export interface RouteSpec<Query = unknown, Body = unknown, Result = unknown> {

@@ -98,6 +98,7 @@ function stageAfter(node: StepNode, event: Exclude<Result, { type: 'round.opened
 
 function openNextRound(state: RunState, node: StepNode, event: EventOf<'round.opened'>): void {
   const { prompt, artifacts, evidence, at } = event;
+  state.roundCount += 1;
   node.rounds.push({
     number: node.rounds.length + 1,
     operation: event.operation,

@@ -102,6 +102,7 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
     hasVariables: false,
     hasChildren: false,
     resets: 0,
+    roundCount: 0,
     ready: new Set(),
     due: new Set(),
     paused: new Set(),

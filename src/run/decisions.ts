@@ -23,6 +23,14 @@ export interface DecisionRequest {
   readonly expected: Expectation;
 }
 
+/**
+ * Names what a reader of the run could decide on. The attempt's id would not do: while another branch runs, a task
+ * can be sent back and open again within one attempt.
+ */
+export function attemptMark({ attempt, roundCount }: RunState): string | undefined {
+  return attempt && (roundCount === 0 ? attempt.id : `${attempt.id}.${roundCount}`);
+}
+
 export function findTask(state: RunState, id: string): StepNode {
   const node = [...state.steps.nodes.values()].find(({ step }) => step.id === id);
   if (!node) throw new Refusal('not-found', `human task step ID "${id}" was not found`);

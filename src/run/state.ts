@@ -101,6 +101,8 @@ export interface RunState {
   hasChildren: boolean;
   /** Rises with every reset, after which whatever was derived from finished steps is stale. */
   resets: number;
+  /** How many rounds have opened, over all tasks and gates. */
+  roundCount: number;
 
   // These sets are what lets `next` look only at the nodes that an event touched.
   /** Top-level steps that may start as soon as there is a slot, in the order in which they became so. */

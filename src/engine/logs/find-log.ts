@@ -4,7 +4,7 @@ import { findStep } from '../../run/retry.ts';
 import type { RunState } from '../../run/state.ts';
 import { isActive, isFinished } from '../../run/status.ts';
 import { Refusal } from '../../values/failure.ts';
-import type { RunFile } from './run-file.ts';
+import { type Bytes, type RunFile, withBytes } from './run-file.ts';
 
 export interface Log extends RunFile {
   /** It may still grow. */
@@ -39,4 +39,14 @@ export function stepLog({ origin }: RunState, node: StepNode, { stream, attempt 
   const before = sharers.slice(0, sharers.indexOf(record)).findLast(({ result }) => result?.logEnds);
   const end = record === sharers.at(-1) ? undefined : record.result?.logEnds?.[stream];
   return { ...log, start: before?.result?.logEnds?.[stream], end, isLive: record.endedAt === undefined };
+}
+
+/** The journal says that a step has started a moment before its log exists. */
+export async function withLogBytes<T>(log: Log, use: (bytes: Bytes) => Promise<T>): Promise<T> {
+  try {
+    return await withBytes(log, use);
+  } catch (error) {
+    if (!(log.isLive && error instanceof Refusal)) throw error;
+    return use({ size: 0, read: async (): Promise<Buffer> => Buffer.alloc(0) });
+  }
 }

@@ -17,9 +17,10 @@ const MOST_WINDOW_BYTES = 8 * 2 ** 20;
 const MOST_COUNTED_BYTES = 16 * 2 ** 20;
 const STEP_BACK_BYTES = 64 * 1024;
 
-export async function readLines(bytes: Bytes, window: LineWindow): Promise<Lines> {
-  const start = 'tail' in window ? await tailStart(bytes, window.tail) : await skip(bytes, 0, window.first - 1);
-  const ceiling = Math.min(bytes.size, start + MOST_WINDOW_BYTES);
+export async function readLines(bytes: Bytes, window: LineWindow, mostBytes = MOST_WINDOW_BYTES): Promise<Lines> {
+  const start =
+    'tail' in window ? await tailStart(bytes, window.tail, mostBytes) : await skip(bytes, 0, window.first - 1);
+  const ceiling = Math.min(bytes.size, start + mostBytes);
   const end = 'tail' in window ? bytes.size : await skip(bytes, start, window.limit, ceiling);
   const text = (await bytes.read(start, end)).toString();
   const content = text.replace(/\r?\n$/, '').replaceAll('\r\n', '\n');
@@ -48,8 +49,8 @@ async function skip(bytes: Bytes, from: number, lines: number, ceiling = bytes.s
   return ceiling;
 }
 
-async function tailStart(bytes: Bytes, lines: number): Promise<number> {
-  const floor = Math.max(0, bytes.size - MOST_WINDOW_BYTES);
+async function tailStart(bytes: Bytes, lines: number, mostBytes: number): Promise<number> {
+  const floor = Math.max(0, bytes.size - mostBytes);
   let left = lines;
   // The last byte ends a line whatever it is.
   for (let end = bytes.size - 1; end > floor; end -= STEP_BACK_BYTES) {

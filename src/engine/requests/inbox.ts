@@ -1,3 +1,4 @@
+import { isFinished } from '../../run/status.ts';
 import type { OpenTask } from '../../run/summary.ts';
 import type { RunRow } from '../../store/store.ts';
 import type { Engine } from '../engine.ts';
@@ -17,4 +18,14 @@ export async function listInbox({ store }: Engine): Promise<InboxEntry[]> {
     for (const task of run.openTasks) entries.push({ task, run, root });
   }
   return entries.sort((a, b) => a.task.openedAt - b.task.openedAt);
+}
+
+/** What waits for a person in one run and in the runs below it. */
+export async function inboxOf(engine: Engine, run: RunRow): Promise<Omit<InboxEntry, 'root'>[]> {
+  const entries = run.openTasks.map((task) => ({ task, run }));
+  if (isFinished(run.status)) return entries;
+  for (const child of await engine.store.listRuns({ parentKey: run.key, statuses: ['running', 'waiting'] })) {
+    entries.push(...(await inboxOf(engine, child)));
+  }
+  return entries;
 }

@@ -1,6 +1,7 @@
 import { reachedLimit } from '../../run/budget.ts';
 import type { Actor, RetryRequest } from '../../run/events.ts';
 import { checkRetry } from '../../run/retry.ts';
+import { isFinished } from '../../run/status.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
 import type { Engine } from '../engine.ts';
@@ -39,6 +40,14 @@ export function retryRun(engine: Engine, row: RunRow, options: RetryOptions): Pr
     await ensureCarriedOn(engine, root.key);
     return 'queued';
   });
+}
+
+/** A server's clients may not retry even one step of a run that waits, as the command line may. */
+export function checkAtRest(root: RunRow): void {
+  if (!isFinished(root.status) && !isInterrupted(root) && !root.held) {
+    const state = root.status === 'waiting' ? 'waiting' : 'active';
+    throw new Refusal('conflict', `DAG-run ${root.id} is ${state} and cannot be retried`);
+  }
 }
 
 function stageRetries(lineage: readonly Journal[], options: RetryOptions): void {

@@ -2,9 +2,10 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { Refusal } from '../../values/failure.ts';
 import { evidenceFilePath } from '../evidence/blobs.ts';
+import type { Bytes } from '../logs/run-file.ts';
 import { artifactAt } from './artifact-files.ts';
 import type { FileRef } from './change.ts';
-import type { Subject } from './read-reviews.ts';
+import { roundOf, type Subject } from './read-reviews.ts';
 import { openTrees, treeAt } from './tree-files.ts';
 
 export interface Content {
@@ -32,6 +33,35 @@ export async function readContent(subject: Subject, round: number, ref: FileRef,
     if (file) return { size: file.size, bytes: lazily(() => trees.bytes(file)) };
   }
   throw new Refusal('not-found', `round ${round} has no copy of ${ref.path}`);
+}
+
+/** The same, to be read a stretch at a time. */
+export async function contentBytes(subject: Subject, round: number, ref: FileRef): Promise<Bytes> {
+  const { size } = await readContent(subject, round, ref);
+  return {
+    size,
+    async read(from, to): Promise<Buffer> {
+      const rest = await readContent(subject, round, ref, size - from);
+      const parts: Uint8Array[] = [];
+      let at = size - rest.size;
+      for await (const chunk of rest.bytes) {
+        if (at + chunk.length > from) parts.push(chunk.subarray(Math.max(0, from - at), to - at));
+        at += chunk.length;
+        if (at >= to) break;
+      }
+      return Buffer.concat(parts);
+    },
+  };
+}
+
+/** A file of a round by the name that a reviewer knows: a listed file, or else one in a checkout. */
+export function refOf(subject: Subject, round: number, cited: string): FileRef {
+  const { trees } = roundOf(subject, round || 1).evidence;
+  const inside = trees.filter(({ checkout }) => cited.startsWith(`${checkout}/`));
+  const tree = inside.sort((a, b) => b.checkout.length - a.checkout.length)[0];
+  if (tree) return { origin: 'tree', source: tree.checkout, path: cited.slice(tree.checkout.length + 1) };
+  if (!trees[0] || artifactAt(subject, cited, round)) return { origin: 'artifact', source: '', path: cited };
+  return { origin: 'tree', source: trees[0].checkout, path: cited };
 }
 
 async function* lazily(open: () => AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {

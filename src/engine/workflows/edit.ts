@@ -21,6 +21,11 @@ export function pathFor(host: Host, name: string): string {
   return join(host.settings.paths.workflowDirs[0], `${stem}.yaml`);
 }
 
+/** Where a text of this name would be saved: over the workflow that has the name, or in a new file. */
+export function placeOf(host: Host, name: string): string {
+  return filesNamed(host, name)[0] ?? pathFor(host, name);
+}
+
 export async function createWorkflow(host: Host, name: string, text = STARTER): Promise<void> {
   const path = freePath(host, name);
   checkLoads(path, text, host);
@@ -70,7 +75,7 @@ export async function deleteWorkflow(engine: Engine, fileName: string): Promise<
   await dropBelongings(engine, stem);
 }
 
-function freePath(host: Host, name: string): string {
+export function freePath(host: Host, name: string): string {
   const path = pathFor(host, name);
   if (filesNamed(host, name).length > 0) throw new AlreadyExists(`DAG ${name} already exists`);
   return path;

@@ -1,10 +1,10 @@
 import { auth as basicCredentials } from 'hono/utils/basic-auth';
 import { isSameSecret } from '../../engine/access/hashes.ts';
 import { callerOf } from '../../engine/access/logins.ts';
-import { type Caller, includesRole, type Surface } from '../../engine/access/roles.ts';
+import { type Need, whyNot } from '../../engine/access/needs.ts';
+import type { Caller, Surface } from '../../engine/access/roles.ts';
 import type { Api, HttpContext } from '../api.ts';
 import { ApiError } from '../errors.ts';
-import type { Need } from '../route.ts';
 import { sessionCookie } from './cookie.ts';
 
 const ANONYMOUS: Caller = { name: 'anonymous', id: 'none', role: 'admin' };
@@ -12,15 +12,9 @@ const ANONYMOUS: Caller = { name: 'anonymous', id: 'none', role: 'admin' };
 /** Who is calling, if they may do this. It throws a 401 or a 403. */
 export async function authorise(api: Api, c: HttpContext, need: Need, surface: Surface = 'rest_api'): Promise<Caller> {
   const caller = await authenticate(api, c, surface);
-  const reason = whyNot(api, caller, need);
+  const reason = whyNot(api.settings, caller, need);
   if (reason) throw new ApiError(403, 'forbidden', reason);
   return caller;
-}
-
-export function whyNot({ settings }: Api, { role }: Caller, need: Need): string | undefined {
-  const off = need.permissions?.find((permission) => !settings.permissions[permission]);
-  if (off) return `permissions.${off}_dags is false on this server`;
-  return includesRole(role, need.role) ? undefined : `this needs the ${need.role} role, and yours is ${role}`;
 }
 
 export function bearerToken(c: HttpContext): string | undefined {

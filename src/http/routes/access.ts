@@ -1,10 +1,11 @@
 import { pageOfLink } from '../../engine/access/keys.ts';
 import { type Login, logInWithLink, logInWithPassword, logOut, setUp } from '../../engine/access/logins.ts';
+import { whyNot } from '../../engine/access/needs.ts';
 import type { Caller } from '../../engine/access/roles.ts';
 import { listUsers } from '../../engine/access/users.ts';
 import { Refusal } from '../../values/failure.ts';
 import { ApiError } from '../errors.ts';
-import { bearerToken, whyNot } from '../guards/caller.ts';
+import { bearerToken } from '../guards/caller.ts';
 import { clearSessionCookie, sessionCookie, setSessionCookie } from '../guards/cookie.ts';
 import { type Call, READ, RUN, route, WRITE } from '../route.ts';
 import {
@@ -32,7 +33,7 @@ export const accessRoutes = [
     async ({ api, caller }) => ({
       user: userView(caller),
       mode: api.settings.authMode,
-      can: { run: !whyNot(api, caller, RUN), write: !whyNot(api, caller, WRITE) },
+      can: { run: !whyNot(api.settings, caller, RUN), write: !whyNot(api.settings, caller, WRITE) },
       version: api.version,
     }),
   ),

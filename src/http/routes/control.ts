@@ -1,15 +1,14 @@
 import * as z from 'zod';
+import { inBackground } from '../../engine/background.ts';
 import { pinDefinition } from '../../engine/definition/pin.ts';
 import { enqueueRun } from '../../engine/requests/enqueue.ts';
-import { isInterrupted } from '../../engine/requests/find-run.ts';
 import { removeRun } from '../../engine/requests/remove.ts';
-import { retryRun } from '../../engine/requests/retry.ts';
+import { checkAtRest, retryRun } from '../../engine/requests/retry.ts';
 import { likeRun, startRun } from '../../engine/requests/start.ts';
 import { dequeueRun, stopRun } from '../../engine/requests/stop.ts';
 import { findWorkflow } from '../../engine/workflows/directory.ts';
 import { isFinished } from '../../run/status.ts';
 import { messageOf, Refusal } from '../../values/failure.ts';
-import { inBackground } from '../background.ts';
 import { ApiError } from '../errors.ts';
 import { bearerToken } from '../guards/caller.ts';
 import { type Call, RUN, route } from '../route.ts';
@@ -104,10 +103,7 @@ async function retry(call: Call<unknown, RetryRequest>): Promise<void> {
     (name) => body[name] && !(name === 'subDAGRunId' && body.budget),
   );
   if (option && !step) throw new Refusal('invalid', `${option} requires stepName`);
-  if (!isFinished(root.status) && !isInterrupted(root) && !root.held) {
-    const state = root.status === 'waiting' ? 'waiting' : 'active';
-    throw new Refusal('conflict', `DAG-run ${root.id} is ${state} and cannot be retried`);
-  }
+  checkAtRest(root);
   const row = body.subDAGRunId ? await rowOf(call, { ...root, childId: body.subDAGRunId }) : root;
   const { includeDownstream: downstream, bypassPreconditions, budget } = body;
   const retried = await retryRun(engine, row, { step, downstream, bypassPreconditions, budget, actor });

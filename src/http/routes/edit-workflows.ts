@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { CHECK_ANY_TEXT } from '../../engine/access/needs.ts';
 import { LoadFailure } from '../../engine/definition/definition.ts';
-import { filesNamed, findWorkflow } from '../../engine/workflows/directory.ts';
-import { createWorkflow, deleteWorkflow, pathFor, renameWorkflow, saveWorkflow } from '../../engine/workflows/edit.ts';
+import { findWorkflow } from '../../engine/workflows/directory.ts';
+import { createWorkflow, deleteWorkflow, placeOf, renameWorkflow, saveWorkflow } from '../../engine/workflows/edit.ts';
 import { inspectText } from '../../engine/workflows/entry.ts';
 import { Refusal } from '../../values/failure.ts';
 import { formatProblem } from '../../workflow/problem.ts';
@@ -47,14 +48,13 @@ export const editRoutes = [
       method: 'post',
       path: '/dags/validate',
       summary: 'Check a text without saving it',
-      // A spec can name files for the loader to read, and the errors may quote them.
-      needs: { role: 'developer' },
+      needs: CHECK_ANY_TEXT,
       body: z.object({ spec: z.string(), name: z.string().optional() }),
       response: validation,
     },
     async ({ engine: { host }, body }) => {
       const name = body.name || 'workflow';
-      const path = filesNamed(host, name)[0] ?? pathFor(host, name);
+      const path = placeOf(host, name);
       const inspection = inspectText(path, body.spec, host);
       return { valid: inspection.problems.length === 0, ...findingsView(path, inspection) };
     },

@@ -1,16 +1,14 @@
-import { findNode, type Log, type LogChoice, runLog, stepLog } from '../../engine/logs/find-log.ts';
+import { findNode, type Log, type LogChoice, runLog, stepLog, withLogBytes } from '../../engine/logs/find-log.ts';
 import { readLines } from '../../engine/logs/read-lines.ts';
 import { readRange } from '../../engine/logs/read-range.ts';
-import { type Bytes, withBytes } from '../../engine/logs/run-file.ts';
+import type { Bytes } from '../../engine/logs/run-file.ts';
 import { searchLog } from '../../engine/logs/search.ts';
-import { Refusal } from '../../values/failure.ts';
 import { download } from '../download.ts';
 import { type Call, READ, type Route } from '../route.ts';
 import { runRoutes, stateOf } from '../run-route.ts';
 import { bytesQuery, logBytes, logChoice, logMatches, logWindow, searchQuery, windowQuery } from '../schemas/logs.ts';
 
 const read = { method: 'get', needs: READ } as const;
-const NOTHING_YET: Bytes = { size: 0, read: async (): Promise<Buffer> => Buffer.alloc(0) };
 
 export const logRoutes = [...routesOf('/log', "the run's log"), ...routesOf('/steps/{stepName}/log', "a step's log")];
 
@@ -50,13 +48,7 @@ async function logOf(call: Call<LogChoice>): Promise<Log> {
   return step ? stepLog(state, findNode(state, step), call.query) : runLog(state);
 }
 
-/** The journal says that a step has started a moment before its log exists. */
 async function withLog<T>(call: Call<LogChoice>, use: (bytes: Bytes, isLive: boolean) => Promise<T>): Promise<T> {
   const log = await logOf(call);
-  try {
-    return await withBytes(log, (bytes) => use(bytes, log.isLive));
-  } catch (error) {
-    if (log.isLive && error instanceof Refusal) return use(NOTHING_YET, true);
-    throw error;
-  }
+  return withLogBytes(log, (bytes) => use(bytes, log.isLive));
 }

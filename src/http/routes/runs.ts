@@ -1,11 +1,9 @@
 import * as z from 'zod';
 import { storedDefinition } from '../../engine/definition/definition.ts';
 import { findNode } from '../../engine/logs/find-log.ts';
-import { searchRuns } from '../../engine/requests/search-runs.ts';
+import { pageOfRuns } from '../../engine/requests/list-runs.ts';
 import { collectedOutputs } from '../../run/run-outputs.ts';
-import { isActive, isFinished, type RunStatus, runStatuses, stepStatuses } from '../../run/status.ts';
-import type { RunRow } from '../../store/store.ts';
-import { Refusal } from '../../values/failure.ts';
+import { isActive, isFinished, stepStatuses } from '../../run/status.ts';
 import { type Call, READ, route } from '../route.ts';
 import { addressOf, rowOf, runRoutes, stateAt, stateOf } from '../run-route.ts';
 import { stepMessages } from '../schemas/agent.ts';
@@ -13,7 +11,7 @@ import { queryCount } from '../schemas/common.ts';
 import { type RunPage, runDetailsBody, runOutputs, runPage, subRuns } from '../schemas/runs.ts';
 import { messageViews } from '../views/messages.ts';
 import { detailsView, summaryViews } from '../views/run.ts';
-import { startOfToday, timeView } from '../views/time.ts';
+import { timeView } from '../views/time.ts';
 
 const listQuery = z.object({
   status: z.string().optional().describe('Codes or labels; repeat it, or put commas between them.'),
@@ -23,10 +21,7 @@ const listQuery = z.object({
   name: z.string().optional().describe('Part of the name.'),
   labels: z.string().optional(),
   limit: queryCount.min(1).max(500).default(100),
-  cursor: z
-    .string()
-    .regex(/^\d+\.\w+$/, 'must be the nextCursor of an earlier page')
-    .optional(),
+  cursor: z.string().optional().describe('The nextCursor of an earlier page.'),
 });
 
 const read = { method: 'get', needs: READ } as const;
@@ -96,30 +91,6 @@ export const readRunRoutes = [
 ];
 
 async function listRuns({ engine, query, param }: Call<z.infer<typeof listQuery>>): Promise<RunPage> {
-  const { fromDate, toDate, dagRunId, cursor, limit } = query;
-  const [createdAt, key] = cursor?.split('.') ?? [];
-  const found = searchRuns(engine, {
-    name: param('name') || undefined,
-    nameContains: query.name,
-    labels: query.labels?.split(','),
-    statuses: query.status?.split(',').map(statusOf),
-    idContains: dagRunId,
-    from: fromDate && fromDate * 1000,
-    to: toDate === undefined ? undefined : (toDate + 1) * 1000,
-    finishedSince: (fromDate ?? toDate ?? dagRunId) === undefined ? startOfToday(engine.host.settings) : undefined,
-    after: key === undefined ? undefined : { createdAt: Number(createdAt), key },
-  });
-  const rows: RunRow[] = [];
-  for await (const row of found) if (rows.push(row) > limit) break;
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return {
-    dagRuns: await summaryViews(engine, rows.slice(0, limit)),
-    nextCursor: last && `${last.createdAt}.${last.key}`,
-  };
-}
-
-function statusOf(written: string): RunStatus {
-  const status = runStatuses.find((label, code) => label === written || String(code) === written);
-  if (!status) throw new Refusal('invalid', `invalid status "${written}": use 0 to 8, or ${runStatuses.join(', ')}`);
-  return status;
+  const { rows, nextCursor } = await pageOfRuns(engine, query, param('name') || undefined);
+  return { dagRuns: await summaryViews(engine, rows), nextCursor };
 }

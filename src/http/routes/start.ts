@@ -1,24 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { RUN_ANY_TEXT } from '../../engine/access/needs.ts';
+import { inBackground } from '../../engine/background.ts';
 import type { Located } from '../../engine/definition/definition.ts';
-import { pinDefinition } from '../../engine/definition/pin.ts';
-import { enqueueRun } from '../../engine/requests/enqueue.ts';
-import type { RunRequest } from '../../engine/requests/new-run.ts';
-import { unlessLive } from '../../engine/requests/singleton.ts';
-import { startRun, type Underway } from '../../engine/requests/start.ts';
-import { findWorkflow } from '../../engine/workflows/directory.ts';
-import { pathFor } from '../../engine/workflows/edit.ts';
-import { Refusal } from '../../values/failure.ts';
-import { paramsFromText } from '../../workflow/params/supplied.ts';
-import { inBackground } from '../background.ts';
-import { type Call, type Need, RUN, route } from '../route.ts';
+import type { Underway } from '../../engine/requests/start.ts';
+import { pinStored, pinText, type Submission, submitToQueue, submitToStart } from '../../engine/requests/submit.ts';
+import { type Call, RUN, route } from '../route.ts';
 import { rowOf, stateAt } from '../run-route.ts';
 import { type RunFields, runFields, type Started, started } from '../schemas/requests.ts';
 import { runDetails } from '../schemas/runs.ts';
 import { detailsView } from '../views/run.ts';
-
-/** To run a text of one's own is to write a workflow. */
-const RUN_ANY_TEXT: Need = { role: 'developer', permissions: ['run', 'write'] };
 
 const ofFile = runFields.extend({ dagName: z.string().optional() });
 const ofText = runFields.extend({ spec: z.string(), name: z.string().optional() });
@@ -37,12 +28,12 @@ export const startRoutes = [
   ),
 
   route({ ...fromText, path: '/dag-runs', summary: 'Start a run of a text', body: ofText }, async (call) =>
-    startedView(await start(call, pinText(call))),
+    startedView(await start(call, pinBody(call))),
   ),
 
   route(
     { ...fromText, path: '/dag-runs/enqueue', summary: 'Queue a run of a text', body: ofText.extend(queued) },
-    (call) => enqueue(call, pinText(call)),
+    (call) => enqueue(call, pinBody(call)),
   ),
 
   route(
@@ -67,37 +58,26 @@ export const startRoutes = [
   ),
 ];
 
-function pinFile({ engine: { host }, param, body }: Call<unknown, z.infer<typeof ofFile>>): Located {
-  return pinDefinition(findWorkflow(host, param('fileName')).path, host, { name: body.dagName || undefined });
+function pinFile({ engine, param, body }: Call<unknown, z.infer<typeof ofFile>>): Located {
+  return pinStored(engine.host, param('fileName'), body.dagName || undefined);
 }
 
-function pinText({ engine: { host }, body }: Call<unknown, z.infer<typeof ofText>>): Located {
-  const name = body.name || undefined;
-  return pinDefinition(pathFor(host, name ?? 'inline'), host, { name, text: body.spec });
+function pinBody({ engine, body }: Call<unknown, z.infer<typeof ofText>>): Located {
+  return pinText(engine.host, body.spec, body.name || undefined);
 }
 
 async function start(call: Call<unknown, RunFields>, located: Located): Promise<Underway> {
-  const begin = (): Promise<Underway> => startRun(call.engine, requestOf(call, located));
-  const run = await (call.body.singleton
-    ? unlessLive(call.engine, located.workflow.name, ['running'], begin)
-    : begin());
+  const run = await submitToStart(call.engine, submissionOf(call, located));
   inBackground(call.engine, run);
   return run;
 }
 
-function enqueue(call: Call<unknown, RunFields & { queue?: string }>, located: Located): Promise<Started> {
-  const { engine, body } = call;
-  const add = async (): Promise<Started> =>
-    startedView(await enqueueRun(engine, { ...requestOf(call, located), queue: body.queue }));
-  return body.singleton ? unlessLive(engine, located.workflow.name, ['running', 'queued'], add) : add();
+async function enqueue(call: Call<unknown, RunFields>, located: Located): Promise<Started> {
+  return startedView(await submitToQueue(call.engine, submissionOf(call, located)));
 }
 
-function requestOf({ body, actor }: Call<unknown, RunFields>, located: Located): RunRequest {
-  const labels = (body.labels ?? body.tags ?? []).map((label) => label.trim().toLowerCase());
-  const odd = labels.find((label) => !/^[a-z0-9][\w.-]*(=[^\p{C},]*)?$/u.test(label));
-  if (odd !== undefined) throw new Refusal('invalid', `invalid label ${JSON.stringify(odd)}: write key or key=value`);
-  const params = paramsFromText(body.params ?? '');
-  return { located, trigger: 'manual', actor, id: body.dagRunId || undefined, params, labels };
+function submissionOf({ body, actor }: Call<unknown, RunFields>, located: Located): Submission {
+  return { ...body, labels: body.labels ?? body.tags, located, actor };
 }
 
 function startedView({ name, id }: { name: string; id: string }): Started {

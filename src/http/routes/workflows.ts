@@ -1,10 +1,8 @@
 import * as z from 'zod';
 import type { Engine } from '../../engine/engine.ts';
 import { readRun } from '../../engine/requests/find-run.ts';
-import { hasLabels } from '../../engine/requests/search-runs.ts';
-import { findWorkflow, listWorkflows } from '../../engine/workflows/directory.ts';
-import type { WorkflowEntry } from '../../engine/workflows/entry.ts';
-import { nextRunOf } from '../../engine/workflows/schedule.ts';
+import { findWorkflow } from '../../engine/workflows/directory.ts';
+import { type ListedWorkflow, listed, pageOfWorkflows } from '../../engine/workflows/search.ts';
 import { READ, route } from '../route.ts';
 import { addressOf, rowOf, stateAt } from '../run-route.ts';
 import { queryCount, queryToggle } from '../schemas/common.ts';
@@ -30,26 +28,9 @@ export const workflowRoutes = [
   route(
     { ...read, path: '/dags', summary: 'List workflows', query: listQuery, response: dagList },
     async ({ engine, query }) => {
-      const { entries, errors } = listWorkflows(engine.host);
-      const suspendedFiles = await engine.store.schedules.suspendedFiles();
-      const items = entries
-        .map((entry) => itemView(engine, entry, suspendedFiles))
-        .filter((item) => matches(item, query));
-      items.sort((a, b) => compare(a, b, query));
-      const { page, perPage } = query;
-      const totalPages = Math.max(1, Math.ceil(items.length / perPage));
-      const shown = items.slice((page - 1) * perPage, page * perPage);
-      return {
-        dags: await Promise.all(shown.map((item) => withLatestRun(engine, item))),
-        errors: [...errors],
-        pagination: {
-          totalRecords: items.length,
-          currentPage: page,
-          totalPages,
-          nextPage: Math.min(page + 1, totalPages),
-          prevPage: Math.max(page - 1, 1),
-        },
-      };
+      const { workflows, errors, pagination } = await pageOfWorkflows(engine, query);
+      const dags = await Promise.all(workflows.map((each) => withLatestRun(engine, itemView(each))));
+      return { dags, errors: [...errors], pagination };
     },
   ),
 
@@ -58,7 +39,9 @@ export const workflowRoutes = [
     async ({ engine, param }) => {
       const entry = findWorkflow(engine.host, param('fileName'));
       const { name, file, text = '', version } = entry;
-      const { suspended, nextRun, errors } = itemView(engine, entry, await engine.store.schedules.suspendedFiles());
+      const { suspended, nextRun, errors } = itemView(
+        listed(engine.host, entry, await engine.store.schedules.suspendedFiles()),
+      );
       const [latest] = await engine.store.listRuns({ name, limit: 1 });
       return {
         dag: file && { ...dagDetailsView(file.entry), nextRun },
@@ -105,35 +88,14 @@ export const workflowRoutes = [
 
 type Item = Omit<DagListItem, 'latestDAGRun'>;
 
-function itemView(
-  { host }: Engine,
-  { fileName, name, file, errors }: WorkflowEntry,
-  suspendedFiles: Set<string>,
-): Item {
-  const suspended = suspendedFiles.has(fileName);
-  const nextRun = (!suspended && timeView(nextRunOf(file?.entry, host))) || undefined;
-  return { fileName, dag: dagSummaryView(name, file?.entry), suspended, nextRun, errors: [...errors] };
+function itemView({ fileName, name, file, errors, suspended, nextRun }: ListedWorkflow): Item {
+  const dag = dagSummaryView(name, file?.entry);
+  return { fileName, dag, suspended, nextRun: timeView(nextRun) || undefined, errors: [...errors] };
 }
 
 async function withLatestRun(engine: Engine, item: Item): Promise<DagListItem> {
   const [latest] = await engine.store.listRuns({ name: item.dag.name, limit: 1 });
   return { ...item, latestDAGRun: latest ? await summaryView(engine, latest) : neverRunView(item.dag.name) };
-}
-
-function matches({ fileName, dag, suspended }: Item, { name, labels, active }: z.infer<typeof listQuery>): boolean {
-  if (active && (suspended || dag.schedule.length === 0)) return false;
-  const isNamed = [fileName, dag.name, dag.description].some((text) =>
-    text?.toLowerCase().includes(name.toLowerCase()),
-  );
-  return isNamed && hasLabels(dag.labels, labels.split(','));
-}
-
-/** Workflows with no next run come last in either order. */
-function compare(a: Item, b: Item, { sort, order }: z.infer<typeof listQuery>): number {
-  const sign = order === 'asc' ? 1 : -1;
-  const byName = sign * a.dag.name.localeCompare(b.dag.name, 'en');
-  if (sort === 'name' || a.nextRun === b.nextRun) return byName;
-  return a.nextRun && b.nextRun ? sign * a.nextRun.localeCompare(b.nextRun) : a.nextRun ? -1 : 1;
 }
 
 /** Each step's status code in each run, in the order of the runs. */

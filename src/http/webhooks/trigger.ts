@@ -1,7 +1,7 @@
+import { inBackground } from '../../engine/background.ts';
 import { type Incoming, Unauthenticated } from '../../engine/webhooks/authenticate.ts';
 import { triggerWebhook } from '../../engine/webhooks/trigger.ts';
 import { Refusal } from '../../values/failure.ts';
-import { inBackground } from '../background.ts';
 import { ApiError } from '../errors.ts';
 import { bearerToken } from '../guards/caller.ts';
 import { limitBody } from '../mount.ts';

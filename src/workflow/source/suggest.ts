@@ -18,7 +18,12 @@ export function hintForKey(key: string, known: readonly string[]): string {
 
 /** The end of a message about an unknown name: the nearest known one, if any is near. */
 export function hintFor(name: string, known: Iterable<string>): string {
-  if (name.length > LONGEST_COMPARED) return '';
+  const nearest = nearestName(name, known);
+  return nearest === undefined ? '' : ` (did you mean "${nearest}"?)`;
+}
+
+export function nearestName(name: string, known: Iterable<string>): string | undefined {
+  if (name.length > LONGEST_COMPARED) return undefined;
   let nearest: string | undefined;
   let least = Math.min(Math.max(1, Math.floor(name.length / 3)), 3) + 1;
   for (const candidate of known) {
@@ -26,7 +31,7 @@ export function hintFor(name: string, known: Iterable<string>): string {
     const distance = editDistance(name.toLowerCase(), candidate.toLowerCase());
     if (distance < least) [nearest, least] = [candidate, distance];
   }
-  return nearest === undefined ? '' : ` (did you mean "${nearest}"?)`;
+  return nearest;
 }
 
 /** Two swapped neighbours count as one edit. */

@@ -1,0 +1,95 @@
+import { isObject } from '../../values/json.ts';
+import type { Engine, Host } from '../engine.ts';
+import { hasLabels } from '../requests/search-runs.ts';
+import { listWorkflows } from './directory.ts';
+import type { WorkflowEntry } from './entry.ts';
+import { nextRunOf } from './schedule.ts';
+
+export interface WorkflowQuery {
+  readonly page: number;
+  readonly perPage: number;
+  /** Part of the name, file name or description. */
+  readonly name?: string;
+  /** With commas between them. */
+  readonly labels?: string;
+  /** Only those with a schedule that is not suspended. */
+  readonly active?: boolean;
+  readonly sort?: 'name' | 'nextRun';
+  readonly order?: 'asc' | 'desc';
+}
+
+export interface ListedWorkflow extends WorkflowEntry {
+  readonly suspended: boolean;
+  readonly nextRun?: number;
+}
+
+export interface WorkflowPage {
+  readonly workflows: readonly ListedWorkflow[];
+  readonly errors: readonly string[];
+  readonly pagination: Record<'totalRecords' | 'currentPage' | 'totalPages' | 'nextPage' | 'prevPage', number>;
+}
+
+export async function pageOfWorkflows({ host, store }: Engine, query: WorkflowQuery): Promise<WorkflowPage> {
+  const { entries, errors } = listWorkflows(host);
+  const suspendedFiles = await store.schedules.suspendedFiles();
+  const found = entries.map((entry) => listed(host, entry, suspendedFiles)).filter((each) => matches(each, query));
+  found.sort((a, b) => compare(a, b, query));
+  const { page, perPage } = query;
+  const totalPages = Math.max(1, Math.ceil(found.length / perPage));
+  return {
+    workflows: found.slice((page - 1) * perPage, page * perPage),
+    errors,
+    pagination: {
+      totalRecords: found.length,
+      currentPage: page,
+      totalPages,
+      nextPage: Math.min(page + 1, totalPages),
+      prevPage: Math.max(page - 1, 1),
+    },
+  };
+}
+
+export function listed(host: Host, entry: WorkflowEntry, suspendedFiles: ReadonlySet<string>): ListedWorkflow {
+  const suspended = suspendedFiles.has(entry.fileName);
+  return { ...entry, suspended, nextRun: suspended ? undefined : nextRunOf(entry.file?.entry, host) };
+}
+
+function matches({ fileName, name, file, suspended }: ListedWorkflow, query: WorkflowQuery): boolean {
+  const { description, labels = [], sections } = file?.entry ?? {};
+  const starts = isObject(sections?.schedule) ? sections.schedule.start : sections?.schedule;
+  if (query.active && (suspended || [starts ?? []].flat().length === 0)) return false;
+  const part = query.name?.toLowerCase() ?? '';
+  const isNamed = [fileName, name, description].some((text) => text?.toLowerCase().includes(part));
+  return isNamed && hasLabels(labels, query.labels?.split(',') ?? []);
+}
+
+/** Workflows with no next run come last in either order. */
+function compare(a: ListedWorkflow, b: ListedWorkflow, { sort, order }: WorkflowQuery): number {
+  const sign = order === 'desc' ? -1 : 1;
+  if (sort !== 'nextRun' || a.nextRun === b.nextRun) return sign * a.name.localeCompare(b.name, 'en');
+  return a.nextRun && b.nextRun ? sign * (a.nextRun - b.nextRun) : a.nextRun ? -1 : 1;
+}
+
+export interface TextMatch {
+  readonly lineNumber: number;
+  readonly line: string;
+}
+
+export interface TextSearch {
+  readonly text: string;
+  readonly labels: readonly string[];
+  /** The last file name of the page before. */
+  readonly after?: string;
+}
+
+/** The workflows whose files hold the text, in any case, by file name. */
+export function* searchTexts(host: Host, search: TextSearch): Generator<[fileName: string, matches: TextMatch[]]> {
+  const wanted = search.text.toLowerCase();
+  for (const { fileName, text = '', file } of listWorkflows(host).entries) {
+    if (fileName <= (search.after ?? '') || !hasLabels(file?.entry.labels ?? [], search.labels)) continue;
+    const found = text
+      .split(/\r?\n/)
+      .flatMap((line, index) => (line.toLowerCase().includes(wanted) ? { lineNumber: index + 1, line } : []));
+    if (found.length > 0) yield [fileName, found];
+  }
+}
