@@ -47,6 +47,13 @@ export const serverCommands: readonly CommandSpec[] = [
     load: async (): Promise<Run> => (await import('./commands/server.ts')).startAll,
   },
   {
+    name: 'mcp',
+    summary: 'Serve an MCP client on standard input and output, as you',
+    args: [],
+    flags: [{ name: 'behind-relay' }],
+    load: async (): Promise<Run> => (await import('./commands/mcp.ts')).mcp,
+  },
+  {
     name: 'keys create',
     summary: 'Make an API key, and print it',
     args: ['<name>'],

@@ -4,6 +4,7 @@ import { API_PREFIX, type Api, type HttpContext, type HttpEnv } from './api.ts';
 import { answerError } from './errors.ts';
 import { safeHeaders } from './guards/headers.ts';
 import { knownHostsOnly, ownOriginsOnly } from './guards/origin.ts';
+import { mountMcp } from './mcp.ts';
 import { mountRoute } from './mount.ts';
 import { servePage } from './pages.ts';
 import { READ, type Route, route } from './route.ts';
@@ -20,6 +21,7 @@ export function createApp(api: Api): OpenAPIHono<HttpEnv> {
   }
   mountRoute(app, api, 'System', documentRoute(app, api));
   app.all(`${basePath}/api/*`, noSuchRoute);
+  mountMcp(app, api);
 
   if (!headless) app.get(`${basePath}/*`, (c) => servePage(api, c));
   if (!headless && basePath) app.get('/', (c) => c.redirect(`${basePath}/`));

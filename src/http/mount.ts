@@ -11,7 +11,7 @@ import { authorise } from './guards/caller.ts';
 import type { Route } from './route.ts';
 import { errorBody } from './schemas/common.ts';
 
-const MOST_BODY_BYTES = 16 * 2 ** 20;
+export const MOST_BODY_BYTES = 16 * 2 ** 20;
 const MOST_PUBLIC_BODY_BYTES = 16 * 1024;
 
 export function mountRoute(app: OpenAPIHono<HttpEnv>, api: Api, group: string, route: Route): void {

@@ -1,0 +1,79 @@
+import * as z from 'zod';
+import { badInput } from '../errors.ts';
+import { choice, isOneOf, jsonObject, parseInput, required, takesOnly, text } from '../input.ts';
+import type { Fields } from '../tool.ts';
+
+const ALWAYS = ['action', 'name', 'targetType', 'dagRunId', 'wait', 'waitTimeoutSeconds'];
+const NEW_RUN = ['spec', 'params', 'labels', 'singleton', 'noReuse'];
+const DECISION = ['stepName', 'subDAGRunId', 'attemptId', 'expectedRound', 'expectedIteration'];
+
+const OWN_FIELDS = {
+  start: NEW_RUN,
+  enqueue: [...NEW_RUN, 'queue'],
+  retry: ['stepName', 'includeDownstream'],
+  stop: [],
+  approve: [...DECISION, 'inputs'],
+  reject: [...DECISION, 'reason'],
+  push_back: [...DECISION, 'inputs'],
+};
+type Action = keyof typeof OWN_FIELDS;
+const ACTIONS = Object.keys(OWN_FIELDS) as Action[];
+
+export const schema = z.strictObject({
+  action: choice(ACTIONS, 'approve also completes a human task. reject is for approval gates only.'),
+  name: text("The workflow's name. It also names an inline spec."),
+  targetType: choice(['dag', 'inline_spec', 'run'], 'It follows from the other fields.'),
+  spec: text('For start and enqueue: YAML to run without saving it.'),
+  dagRunId: text('The run. For start and enqueue, an id of your choice, if you want one.'),
+  params: z.union([z.string(), jsonObject()]).optional().describe('For start and enqueue: k=v words, or an object.'),
+  labels: z.array(z.string()).optional().describe('For start and enqueue: key=value or key.'),
+  singleton: z.boolean().optional().describe('For start and enqueue: refuse if the workflow has a live run.'),
+  noReuse: z.boolean().optional().describe('Accepted for start and enqueue. No step is ever reused.'),
+  queue: text('For enqueue.'),
+  stepName: text('The step to decide on, or to retry.'),
+  includeDownstream: z.boolean().optional().describe('For retry with stepName.'),
+  inputs: jsonObject().optional().describe("For approve, the form's values; for push_back, the feedback form's."),
+  reason: z.string().max(16_384).optional().describe('For reject.'),
+  subDAGRunId: text('For a decision: the child run that has the step.'),
+  attemptId: text(
+    'For a decision: as you read it with the step. The decision is refused if the work has changed since.',
+  ),
+  expectedRound: z.int().min(1).optional().describe('For a decision: refuse it in any other round.'),
+  expectedIteration: z.int().min(0).optional().describe('For a decision: refuse it at any other push-back iteration.'),
+  wait: z.boolean().optional().describe('Answer once the run has finished or waits for a person.'),
+  waitTimeoutSeconds: z.int().min(1).max(300).optional().describe('With wait; 60 by default.'),
+});
+
+export type ExecuteInput = z.infer<typeof schema> & { readonly action: Action; readonly name: string };
+
+export function executeInput(given: object, echo: Fields): ExecuteInput {
+  const input = parseInput(schema, given);
+  Object.assign(echo, {
+    action: input.action,
+    targetType: input.targetType,
+    dagName: input.name,
+    dagRunId: input.dagRunId,
+  });
+  const action = required(input, 'action');
+  if (!isOneOf(ACTIONS, action)) throw badInput('action', `Unknown action "${action}"; use ${ACTIONS.join(', ')}.`);
+  const isNew = action === 'start' || action === 'enqueue';
+  const { targetType = isNew ? (input.spec === undefined ? 'dag' : 'inline_spec') : 'run' } = input;
+  echo.targetType = targetType;
+
+  takesOnly(input, [...ALWAYS, ...OWN_FIELDS[action]], `action ${action}`);
+  const types = isNew ? ['dag', 'inline_spec'] : ['run'];
+  if (!types.includes(targetType))
+    throw badInput('targetType', `Action ${action} takes targetType ${types.join(' or ')}.`);
+  const name = required(input, 'name');
+  if (targetType === 'inline_spec') required(input, 'spec');
+  else if (input.spec !== undefined) throw badInput('spec', 'The spec field needs targetType inline_spec.');
+  if (!isNew) required(input, 'dagRunId');
+  if (!isNew && action !== 'retry' && action !== 'stop') required(input, 'stepName');
+  if (input.includeDownstream && !input.stepName) {
+    throw badInput('includeDownstream', 'The includeDownstream field needs stepName.');
+  }
+  if (input.waitTimeoutSeconds && !input.wait) {
+    throw badInput('waitTimeoutSeconds', 'The waitTimeoutSeconds field needs wait.');
+  }
+  return { ...input, action, name };
+}

@@ -1,0 +1,67 @@
+import { untilResting } from '../../engine/requests/watch-runs.ts';
+import { isFinished } from '../../run/status.ts';
+import type { Call } from '../call.ts';
+import { asFault } from '../errors.ts';
+import { runDetail, statusView } from '../read/run-view.ts';
+import type { Answer, Fields, Tool } from '../tool.ts';
+import { linkTo } from '../uris.ts';
+import { decideStep } from './decide.ts';
+import { type ExecuteInput, executeInput, schema } from './input.ts';
+import { type Done, enqueue, retry, start, stop } from './runs.ts';
+
+const SUBSCRIBE = 'Subscribe to runUri to hear when the run finishes or waits for a person, or read it again later.';
+
+export const executeTool: Tool = {
+  operation: 'execute',
+  description:
+    'Start, enqueue, retry or stop a run, or decide on a waiting step. A decision is recorded as that of the person ' +
+    'you work for: make one only when they have said so, and send the attemptId that you read.',
+  annotations: { destructiveHint: true, openWorldHint: false },
+  input: schema,
+  required: ['action', 'name'],
+  async run(call, given, echo): Promise<Answer> {
+    const input = executeInput(given, echo);
+    const { run, decided, fields } = await act(call, input);
+    const runLink = linkTo({ target: 'run', name: run.name, dagRunId: run.id });
+    const logsLink = linkTo({ target: 'run_logs', name: run.name, dagRunId: run.id });
+    const after = input.wait
+      ? await waitFor(call, run.key, input.waitTimeoutSeconds)
+      : { subscribe: SUBSCRIBE, ...(decided && (await statusNow(call, run.key))) };
+    return {
+      text: `Dagu execute action completed.${decided ? ` ${decided}` : ''}`,
+      attached: [runLink, logsLink],
+      fields: { dagName: run.name, dagRunId: run.id, runUri: runLink.uri, logsUri: logsLink.uri, ...fields, ...after },
+    };
+  },
+};
+
+function act(call: Call, input: ExecuteInput): Promise<Done> {
+  const { action } = input;
+  if (action === 'approve') return decideStep(call, input, 'complete');
+  if (action === 'push_back') return decideStep(call, input, 'push-back');
+  if (action === 'reject') return decideStep(call, input, 'reject');
+  return { start, enqueue, retry, stop }[action](call, input);
+}
+
+/** The action has been done, so nothing that goes wrong from here on may make the call look failed. */
+async function statusNow({ engine }: Call, key: string): Promise<Fields> {
+  const row = await engine.store.run(key).catch(() => undefined);
+  return row ? statusView(row.status) : {};
+}
+
+async function waitFor(call: Call, key: string, seconds = 60): Promise<Fields> {
+  const { engine, signal } = call;
+  // `AbortSignal.any` holds a timeout's signal weakly, and one that is collected never fires.
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), seconds * 1000);
+  try {
+    const row = await untilResting(engine, key, AbortSignal.any([signal, late.signal]));
+    if (row) return { completed: isFinished(row.status), ...statusView(row.status), run: await runDetail(engine, row) };
+    if (signal.aborted) return { completed: false, waitError: 'the wait was interrupted' };
+    return { completed: false, ...(await statusNow(call, key)) };
+  } catch (error) {
+    return { completed: false, waitError: asFault(engine, 'read', error).message };
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,144 @@
+import * as z from 'zod';
+import type { Engine } from '../../engine/engine.ts';
+import { findNode } from '../../engine/logs/find-log.ts';
+import { readRange } from '../../engine/logs/read-range.ts';
+import { readRun } from '../../engine/requests/find-run.ts';
+import type { ReviewFile } from '../../engine/review/change.ts';
+import { readDiffPage } from '../../engine/review/diff-text.ts';
+import { formatOf, imageTypeOf } from '../../engine/review/file-kinds.ts';
+import { contentBytes, refOf } from '../../engine/review/read-content.ts';
+import { reviewOf, roundOf, type Subject } from '../../engine/review/read-reviews.ts';
+import { attemptMark } from '../../run/decisions.ts';
+import { Refusal } from '../../values/failure.ts';
+import { runAt } from '../find.ts';
+import type { Fields } from '../tool.ts';
+import { type Place, uriOf } from '../uris.ts';
+import { BadQuery, parseQuery, whole } from './query.ts';
+import { placeOf, unlessEmpty } from './run-view.ts';
+import type { Reading, Target } from './target.ts';
+
+/** The default is a page that clients hand to their model whole. */
+const pageSize = whole(100, 500_000).default(24_000);
+const MOST_IMAGE_BYTES = 3 * 2 ** 20;
+const SHOWN_IMAGES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
+const SNIFFED_BYTES = 8000;
+
+const diffQuery = z.object({
+  from: whole(0).optional(),
+  to: whole(1).optional(),
+  path: z.string().optional(),
+  limit: pageSize,
+  cursor: z
+    .string()
+    .regex(/^\d{1,9}(\.\d{1,9}){3}$/, 'expected the nextCursor of an earlier page')
+    .optional(),
+});
+
+const evidenceQuery = z.object({
+  path: z.string(),
+  round: whole(0).optional(),
+  offset: whole(0).optional(),
+  limit: pageSize,
+});
+
+const ofStep = { required: ['name', 'dagRunId', 'stepName'], optional: ['subRunId', 'query'], isSingle: true } as const;
+
+export const review: Target = {
+  ...ofStep,
+  optional: ['subRunId'],
+  async read(engine, input): Promise<Reading> {
+    const subject = await subjectAt(engine, input);
+    const { state, node } = subject;
+    const uri = (target: string, query: Record<string, string>): string =>
+      uriOf({ ...placeOf(state.origin, target, node.id), query: String(new URLSearchParams(query)) });
+    const { step: _, title, rounds, ...rest } = await reviewOf(engine, subject);
+    const withEvidence = rounds.map((round) => ({
+      ...round,
+      diffUri: uri('diff', { to: String(round.number) }),
+      evidence: roundOf(subject, round.number).evidence.files.map(({ path, size, blob, problem }) =>
+        blob
+          ? { path, size, uri: uri('evidence', { path, round: String(round.number) }) }
+          : { path, problem: problem ?? 'there was no such file' },
+      ),
+    }));
+    return { data: { stepName: title, attemptId: attemptMark(state), ...rest, rounds: withEvidence } };
+  },
+};
+
+export const diff: Target = {
+  ...ofStep,
+  async read(engine, input): Promise<Reading> {
+    const { cursor, path, limit, ...asked } = parseQuery(diffQuery, input.query);
+    const subject = await subjectAt(engine, input);
+    const last = asked.to ?? subject.node.rounds.length;
+    // The cursor holds the rounds, so that one that opens between two pages does not change the diff.
+    const [from = asked.from ?? last - 1, to = last, file = 0, offset = 0] = cursor?.split('.').map(Number) ?? [];
+    if ((asked.from ?? from) !== from || (asked.to ?? to) !== to) throw new BadQuery('The cursor is for other rounds.');
+    const page = await readDiffPage(subject, { from, to, path, limit, start: { file, offset } });
+    const total = (side: 'added' | 'removed'): number => page.files.reduce((sum, each) => sum + each[side], 0);
+    const data = {
+      from,
+      to,
+      totals: { files: page.files.length, added: total('added'), removed: total('removed') },
+      problems: unlessEmpty([...(roundOf(subject, to).evidence.problems ?? []), ...page.problems]),
+      files: page.shown.map(fileView),
+      diff: page.text,
+      hasMore: page.next !== undefined,
+      nextCursor: page.next && [from, to, page.next.file, page.next.offset].join('.'),
+    };
+    return { data };
+  },
+};
+
+export const evidence: Target = {
+  ...ofStep,
+  async read(engine, input): Promise<Reading> {
+    const { path, offset, limit, ...asked } = parseQuery(evidenceQuery, input.query);
+    const subject = await subjectAt(engine, input);
+    const round = asked.round ?? subject.node.rounds.length;
+    const ref = refOf(subject, round, path);
+    const bytes = await contentBytes(subject, round, ref);
+    const file = { path, round, size: bytes.size };
+
+    const mimeType = SHOWN_IMAGES.find((type) => type === imageTypeOf(path));
+    if (mimeType && bytes.size <= MOST_IMAGE_BYTES) {
+      const data = (await bytes.read(0, bytes.size)).toString('base64');
+      return { data: { ...file, isBinary: true }, image: { type: 'image', mimeType, data } };
+    }
+    const isLog = formatOf(path, ref.origin, false) === 'log';
+    if (!isLog && (await bytes.read(0, SNIFFED_BYTES)).includes(0)) return { data: { ...file, isBinary: true } };
+    // What matters in a log is at its end.
+    const { content, start, end } = await readRange(
+      bytes,
+      { from: offset ?? (isLog ? undefined : 0), length: limit },
+      false,
+    );
+    return { data: { ...file, offset: start, content, nextOffset: end < bytes.size ? end : undefined } };
+  },
+};
+
+async function subjectAt(engine: Engine, place: Place): Promise<Subject> {
+  const state = await readRun(engine, await runAt(engine, place));
+  const node = findNode(state, place.stepName ?? '');
+  if (node.rounds.length === 0) throw new Refusal('not-found', `step "${node.id}" has not been up for review`);
+  return { state, node };
+}
+
+function fileView({ cited, origin, previousPath, change, added, removed, role, comments }: ReviewFile): Fields {
+  const earlierComments = comments.map(({ round, by, comment, place }) => ({
+    round,
+    by,
+    text: comment.text,
+    ...place,
+  }));
+  return {
+    path: cited,
+    origin,
+    previousPath,
+    change,
+    added,
+    removed,
+    role,
+    earlierComments: unlessEmpty(earlierComments),
+  };
+}

@@ -1,0 +1,155 @@
+import type { Engine } from '../../engine/engine.ts';
+import { isInterrupted, readRun } from '../../engine/requests/find-run.ts';
+import { inboxOf } from '../../engine/requests/inbox.ts';
+import { whyQueued } from '../../engine/requests/why-queued.ts';
+import { reviewOf, type Subject } from '../../engine/review/read-reviews.ts';
+import { attemptMark } from '../../run/decisions.ts';
+import type { RunOrigin } from '../../run/events.ts';
+import { calledHandler } from '../../run/handlers.ts';
+import { openRound, type Round, type StepNode } from '../../run/node.ts';
+import { isFinished, type RunStatus, runStatuses, stepStatuses } from '../../run/status.ts';
+import type { RunRow } from '../../store/store.ts';
+import { timeText } from '../../values/time-text.ts';
+import type { Fields } from '../tool.ts';
+import { type Place, uriOf } from '../uris.ts';
+
+const HANDLERS = [
+  ['onInit', 'init'],
+  ['onSuccess', 'success'],
+  ['onFailure', 'failure'],
+  ['onAbort', 'abort'],
+  ['onExit', 'exit'],
+  ['onWait', 'wait'],
+] as const;
+
+export function timeOf(at: number | undefined): string | undefined {
+  return at === undefined ? undefined : timeText(at);
+}
+
+export function unlessEmpty<Item>(items: readonly Item[]): readonly Item[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
+
+export function statusView(status: RunStatus): Fields {
+  return { status: runStatuses.indexOf(status), statusLabel: status };
+}
+
+export function stepStatusView({ status }: StepNode): Fields {
+  return { status: stepStatuses.indexOf(status), statusLabel: status };
+}
+
+export function rowView(row: RunRow): Fields {
+  const { name, id: dagRunId, status } = row;
+  return {
+    name,
+    dagRunId,
+    uri: uriOf({ target: 'run', name, dagRunId }),
+    ...statusView(status),
+    queuedAt: timeOf(row.queuedAt),
+    startedAt: timeOf(row.startedAt),
+    finishedAt: timeOf(isFinished(status) ? row.endedAt : undefined),
+    labels: unlessEmpty(row.labels),
+  };
+}
+
+/** The open tasks and gates of a root run and of the runs below it, each as a decision names it. */
+export async function waitingView(engine: Engine, root: RunRow): Promise<readonly Fields[] | undefined> {
+  const views = (await inboxOf(engine, root)).map(
+    ({ run, task: { node: stepName, kind, prompt, round, iteration } }) => {
+      const subRunId = run.parentKey && run.id;
+      const reviewUri = uriOf({ target: 'review', name: root.name, dagRunId: root.id, subRunId, stepName });
+      return { stepName, subDAGRunId: subRunId, kind, prompt, round, iteration, reviewUri };
+    },
+  );
+  return unlessEmpty(views);
+}
+
+export async function runDetail(engine: Engine, row: RunRow): Promise<Fields> {
+  const state = await readRun(engine, row);
+  const { origin, status, held, startedAt } = state;
+  const { root, parent } = origin;
+  const holds = (await whyQueued(engine, [row]))(row);
+  const steps: Fields[] = [];
+  for (const node of state.nodes.values()) {
+    // A loop's body is left out, but for what someone has to decide.
+    if (node.graph === state.steps || openRound(node)) steps.push(await stepView(engine, { state, node }));
+  }
+  const handlers: Fields = {};
+  for (const [name, slot] of HANDLERS) {
+    const node = calledHandler(state, slot);
+    if (node) handlers[name] = await stepView(engine, { state, node });
+  }
+  return {
+    ...rowView(row),
+    ...statusView(status),
+    uri: uriOf(placeOf(origin, 'run')),
+    logsUri: parent ? undefined : uriOf(placeOf(origin, 'run_logs')),
+    attemptId: attemptMark(state),
+    params: row.params || undefined,
+    error: state.error,
+    interrupted: isInterrupted(row) || undefined,
+    conditions: unlessEmpty(holds.map((hold) => ({ type: 'Queued', status: 'True', ...hold }))),
+    humanTaskResumePending: (status === 'queued' && startedAt !== undefined && held !== undefined) || undefined,
+    rootRun: root && { name: root.name, dagRunId: root.id },
+    parentRun: parent && { name: parent.name, dagRunId: parent.id },
+    waiting: parent ? undefined : await waitingView(engine, row),
+    steps,
+    handlers: Object.keys(handlers).length > 0 ? handlers : undefined,
+  };
+}
+
+/** A child run is named through its root. */
+export function placeOf(origin: RunOrigin, target: string, stepName?: string): Place {
+  const { name, id } = origin.root ?? origin;
+  return { target, name, dagRunId: id, subRunId: origin.parent && origin.id, stepName };
+}
+
+async function stepView(engine: Engine, subject: Subject): Promise<Fields> {
+  const { state, node } = subject;
+  const { pass } = node;
+  const children = [...pass.children.values()].map(({ id, name }) => ({
+    dagRunId: id,
+    dagName: name,
+    uri: uriOf({ ...placeOf(state.origin, 'run'), subRunId: id }),
+  }));
+  const round = openRound(node);
+  return {
+    name: node.id,
+    id: node.step.id,
+    ...stepStatusView(node),
+    logUri: uriOf(placeOf(state.origin, 'step_log', node.id)),
+    startedAt: timeOf(pass.startedAt),
+    finishedAt: timeOf(pass.endedAt),
+    error: pass.error,
+    retryCount: pass.retries || undefined,
+    subRuns: unlessEmpty(children),
+    ...(round && (await questionView(engine, subject, round))),
+  };
+}
+
+async function questionView(engine: Engine, subject: Subject, round: Round): Promise<Fields> {
+  const review = await reviewOf(engine, subject);
+  if (review.state !== 'open') return {};
+  const { state, node } = subject;
+  const earlierFeedback = node.rounds.flatMap(({ number, decision }) =>
+    decision?.kind === 'pushed-back'
+      ? { round: number, by: decision.actor.name, at: timeOf(decision.at), inputs: decision.input }
+      : [],
+  );
+  const question = {
+    prompt: round.prompt,
+    round: round.number,
+    iteration: round.iteration,
+    expiresAt: review.expiresAt,
+    rewindTo: review.pushBack?.rewindTo,
+    feedbackForm: review.pushBack?.form,
+    earlierFeedback,
+    artifacts: round.artifacts,
+    limitsReached: unlessEmpty(review.limitsReached),
+    reviewUri: uriOf(placeOf(state.origin, 'review', node.id)),
+    diffUri: uriOf(placeOf(state.origin, 'diff', node.id)),
+  };
+  const { approval } = node.step;
+  if (!approval) return { humanTask: { ...question, form: review.form } };
+  return { approval: { ...question, input: approval.input, required: approval.required } };
+}
