@@ -7,7 +7,7 @@ import { Refusal } from '../../values/failure.ts';
 import type { Engine } from '../engine.ts';
 import type { Journal } from '../journal/journal.ts';
 import { commitAndLog } from './enqueue.ts';
-import { openLineage, racing } from './find-run.ts';
+import { isInterrupted, openLineage, racing } from './find-run.ts';
 import { ensureCarriedOn } from './resume.ts';
 import { driveHere, type Underway } from './start.ts';
 
