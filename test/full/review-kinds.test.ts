@@ -2,7 +2,7 @@ import { expect, onTestFinished } from 'vitest';
 import { expectAccessible, expectInert, HOSTILE, openCockpit, test } from '../support/browser.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { besides, button, card, comment, decision, note, shows, startWaiting } from '../support/review-page.ts';
-import { FEEDBACK_FORM, installAgent, PLAN } from '../support/review-sample.ts';
+import { FEEDBACK_FORM, installAgent, PLAN, WORKFLOW } from '../support/review-sample.ts';
 
 async function open(box, page, yaml) {
   await startWaiting(box, yaml);
@@ -204,4 +204,15 @@ test('hostile text in every field and file stays text', async ({ box, page }) =>
   });
   expect((await page.request.get(`${content}..%2F..%2Fprompt.1`)).status()).toBe(404);
   expect((await fetch(`${content}page.html`)).status).toBe(401);
+});
+
+test('a viewer reads the evidence, and is offered neither comments nor decisions', async ({ box, page }) => {
+  installAgent(box);
+  const url = await open(box, page, WORKFLOW);
+  const { stdout } = await box.succeeds(['keys', 'link', '--role', 'viewer', '--page', '/dag-runs/flow/r/actions', 'guest']);
+  await page.goto(url + /\/login\S+/.exec(stdout)[0]);
+  await shows(decision(page), 'read this review, but not decide it');
+  await shows(card(page, 'src/import/parse.ts'), "if (text === '')");
+  expect(await page.getByRole('button', { name: /Comment on|Complete task|Request changes/ }).count()).toBe(0);
+  await expectAccessible(page);
 });
