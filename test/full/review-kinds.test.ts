@@ -209,7 +209,15 @@ test('hostile text in every field and file stays text', async ({ box, page }) =>
 test('a viewer reads the evidence, and is offered neither comments nor decisions', async ({ box, page }) => {
   installAgent(box);
   const url = await open(box, page, WORKFLOW);
-  const { stdout } = await box.succeeds(['keys', 'link', '--role', 'viewer', '--page', '/dag-runs/flow/r/actions', 'guest']);
+  const { stdout } = await box.succeeds([
+    'keys',
+    'link',
+    '--role',
+    'viewer',
+    '--page',
+    '/dag-runs/flow/r/actions',
+    'guest',
+  ]);
   await page.goto(url + /\/login\S+/.exec(stdout)[0]);
   await shows(decision(page), 'read this review, but not decide it');
   await shows(card(page, 'src/import/parse.ts'), "if (text === '')");

@@ -153,10 +153,7 @@ test('the keyboard alone comments on a range and on a removed line, and feedback
   await openReview(box, page);
   for (const key of ['j', 'c', 'Enter']) await page.keyboard.press(key);
   await page.keyboard.type('Both lines.');
-  for (const key of ['Escape', 'Enter']) await page.keyboard.press(key);
-  await button(card(page, PARSE), 'Comment on added line 13').click({ modifiers: ['Shift'] });
-  await page.keyboard.press('Escape');
-  await button(card(page, PARSE), 'Comment on added line 13').focus();
+  for (const key of ['Escape', 'ArrowDown', 'Shift+Enter', 'Escape']) await page.keyboard.press(key);
   for (const key of ['ArrowDown', 'ArrowDown', 'c']) await page.keyboard.press(key);
   await page.keyboard.type('This was fine.');
   for (const key of ['Escape', 'v']) await page.keyboard.press(key);

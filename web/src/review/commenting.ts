@@ -45,7 +45,7 @@ export function useThreads(file: ReviewFile): readonly Thread[] {
 interface Target {
   readonly line: number;
   readonly removed?: boolean;
-  /** Stretches the comment that is being written to this line, if all between are at hand. */
+  /** Stretches the comment that is being written, or was last, to this line, if all between are at hand. */
   readonly extends?: boolean;
   readonly textAt: (line: number) => string | undefined;
 }
@@ -55,7 +55,7 @@ export function commentOn({ drafts, span }: Reviewing, file: ReviewFile, target:
   const own = drafts.draft.comments.filter(
     (each) => each.file === keyOf(file) && each.round === span.to && (each.removed ?? false) === removed,
   );
-  const open = target.extends ? own.find(({ id }) => id === drafts.draft.editing) : undefined;
+  const open = target.extends ? (own.find(({ id }) => id === drafts.draft.editing) ?? own.at(-1)) : undefined;
   if (open) {
     const [first, last] = [
       Math.min(open.line, line),
@@ -64,6 +64,7 @@ export function commentOn({ drafts, span }: Reviewing, file: ReviewFile, target:
     const texts = Array.from({ length: last - first + 1 }, (_, offset) => textAt(first + offset));
     if (texts.every((text) => text !== undefined)) {
       drafts.change(open.id, { line: first, quote: texts.map(quoteOf) });
+      drafts.edit(open.id);
       return;
     }
   }

@@ -45,7 +45,7 @@ export const Chunk = memo(function Chunk(props: ChunkProps): ReactNode {
   if (!isDrawn) return <div ref={ref} style={{ height: height.current }} />;
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only notices the focus of the buttons inside.
-    <div ref={ref} onFocus={() => setFocus(true)} onBlur={() => setFocus(false)}>
+    <div ref={ref} className="diff-chunk" onFocus={() => setFocus(true)} onBlur={() => setFocus(false)}>
       {rows.map((row) => (
         <Fragment key={row.map((line) => line && lineAnchor(line)).join()}>
           <div className="diff-row">

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { Fragment, type ReactNode, useState } from 'react';
 import { counted } from '../../format/numbers.ts';
 import type { Painter } from './paint.ts';
 import type { Line } from './rows.ts';
@@ -27,11 +27,15 @@ export function Code({ line, painter }: { line: Line; painter: Painter }): React
     <code className="code" style={{ ['--hang' as string]: `${hang}ch` }}>
       {hidden > 0
         ? revealed(line.text.slice(0, LONGEST_SHOWN))
-        : painter.pieces(line).map(({ start, text, token, isChanged }) => (
-            <span key={start} data-token={token} className={isChanged ? 'changed' : undefined}>
-              {revealed(text)}
-            </span>
-          ))}
+        : painter.pieces(line).map(({ start, text, token, isChanged }) =>
+            !token && !isChanged ? (
+              <Fragment key={start}>{revealed(text)}</Fragment>
+            ) : (
+              <span key={start} data-token={token} className={isChanged ? 'changed' : undefined}>
+                {revealed(text)}
+              </span>
+            ),
+          )}
       {hidden > 0 && (
         <button type="button" className="link-button" onClick={() => setWhole(true)}>
           Show {counted(hidden, 'more character')}

@@ -61,7 +61,9 @@ function byLine(nodes: readonly RootContent[]): Piece[][] {
   const visit = (node: RootContent, token?: string): void => {
     if (node.type === 'element') {
       const names = (node.properties.className as string[]).slice(1).join(' ');
-      for (const child of node.children) visit(child, names);
+      // These have no colour, and are half of all tokens.
+      const isPlain = names === 'punctuation' || names === 'operator';
+      for (const child of node.children) visit(child, isPlain ? undefined : names);
     }
     if (node.type !== 'text') return;
     for (const [index, text] of node.value.split('\n').entries()) {
@@ -69,7 +71,10 @@ function byLine(nodes: readonly RootContent[]): Piece[][] {
         lines.push([]);
         start = 0;
       }
-      if (text) lines.at(-1)?.push({ start, text, token });
+      const pieces = lines.at(-1) ?? [];
+      const last = pieces.at(-1);
+      if (last && last.token === token) pieces[pieces.length - 1] = { ...last, text: last.text + text };
+      else if (text) pieces.push({ start, text, token });
       start += text.length;
     }
   };

@@ -1,9 +1,13 @@
 import { structuredPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sectionsOf, splitRows } from './rows.ts';
+import { pairLines, sectionsOf, splitRows } from './rows.ts';
 
-const linesOf = (sections) => sections.flatMap((section) => section.lines ?? []);
+function linesOf(sections) {
+  const lines = sections.flatMap((section) => section.lines ?? []);
+  pairLines(lines);
+  return lines;
+}
 
 test('with everything revealed, each side of either layout is its whole file, rightly numbered', () => {
   const file = fc.array(fc.constantFrom('a b', 'a c', 'b', 'c d e', 'c d', ''), {

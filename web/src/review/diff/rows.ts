@@ -81,21 +81,26 @@ export function sectionsOf(hunks: readonly Hunk[], { source, revealed, goesOn }:
       ?.lines.slice(-CONTEXT)
       .every((line) => line[0] === ' ') ?? true;
   if (goesOn && endsInContext) skipTo(source ? source.length + 1 : Number.POSITIVE_INFINITY);
-  for (const section of sections) if ('lines' in section) pairLines(section.lines);
   return sections;
 }
 
 /** How far ahead among the added lines a removed line's replacement is looked for. */
 const LOOKAHEAD = 12;
+const LIKENESS = { least: 0.5, certain: 0.85 };
 
 /** Pairs each removed line with the added line that is most like it, keeping their order. */
-function pairLines(lines: readonly Line[]): void {
+export function pairLines(lines: readonly Line[]): void {
   for (const { removed, added } of blocksOf(lines)) {
+    const candidates = removed.length > 0 ? added.map(wordsOf) : [];
     let next = 0;
-    for (const line of removed) {
-      const scores = added.slice(next, next + LOOKAHEAD).map((candidate) => likeness(line.text, candidate.text));
+    for (const line of candidates.length > 0 ? removed : []) {
+      const words = wordsOf(line);
+      const scores: number[] = [];
+      for (const candidate of candidates.slice(next, next + LOOKAHEAD)) {
+        if ((scores.at(-1) ?? 0) < LIKENESS.certain) scores.push(likeness(words, candidate));
+      }
       const best = Math.max(...scores);
-      const pair = best >= 0.5 ? added[next + scores.indexOf(best)] : undefined;
+      const pair = best >= LIKENESS.least ? added[next + scores.indexOf(best)] : undefined;
       if (!pair) continue;
       next += scores.indexOf(best) + 1;
       [line.pair, pair.pair] = [pair, line];
@@ -103,11 +108,15 @@ function pairLines(lines: readonly Line[]): void {
   }
 }
 
-function likeness(one: string, other: string): number {
-  const [a = [], b = []] = [one, other].map((text): string[] => text.slice(0, 400).match(/[\p{L}\p{N}_]+/gu) ?? []);
-  if (a.length + b.length === 0) return one.trim() === other.trim() ? 1 : 0;
-  const words = new Set(b);
-  return (2 * Math.min(a.filter((word) => words.has(word)).length, b.length)) / (a.length + b.length);
+/** A line with no words, such as a closing brace, counts as one. */
+function wordsOf({ text }: Line): Set<string> {
+  return new Set(text.slice(0, 400).match(/[\w\u0080-\uffff]+/g) ?? [text.trim()]);
+}
+
+function likeness(one: ReadonlySet<string>, other: ReadonlySet<string>): number {
+  let shared = 0;
+  for (const word of one) if (other.has(word)) shared += 1;
+  return (2 * shared) / (one.size + other.size);
 }
 
 /** Each run of changed lines, with the unchanged line that ends it. */

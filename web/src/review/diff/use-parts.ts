@@ -5,7 +5,17 @@ import { contentRoute, type Layout, useReviewing } from '../context.ts';
 import { useRecordedText } from '../queries.ts';
 import { useHighlighter } from './grammars.ts';
 import { Painter } from './paint.ts';
-import { anchorOf, type Gap, type Line, lineAnchor, type Range, type Row, sectionsOf, splitRows } from './rows.ts';
+import {
+  anchorOf,
+  type Gap,
+  type Line,
+  lineAnchor,
+  pairLines,
+  type Range,
+  type Row,
+  sectionsOf,
+  splitRows,
+} from './rows.ts';
 
 const CHUNK_ROWS = 40;
 const AROUND_COMMENT = 3;
@@ -45,7 +55,10 @@ export function useParts(file: ReviewFile, hunks: readonly Hunk[], layout: Layou
         return [first - AROUND_COMMENT, last + AROUND_COMMENT];
       });
     const source = data === undefined ? undefined : splitLines(data);
-    return sectionsOf(hunks, { source, revealed: [...asked, ...around], goesOn: hasSource && file.change !== 'added' });
+    const goesOn = hasSource && file.change !== 'added';
+    const shown = sectionsOf(hunks, { source, revealed: [...asked, ...around], goesOn });
+    for (const section of shown) if ('lines' in section) pairLines(section.lines);
+    return shown;
   }, [hunks, data, asked, wanted, hasSource, file.change]);
 
   const isSplit = layout === 'split' && file.added > 0 && file.removed > 0;
