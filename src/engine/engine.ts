@@ -106,12 +106,13 @@ export async function openEngine(host: Host, program: Program, observer: Observe
 }
 
 async function openStore(settings: Settings): Promise<Store> {
-  if (!settings.databaseUrl) return (await import('../store/sqlite.ts')).openSqliteStore(settings.paths.data);
+  if (!settings.databaseUrl)
+    return (await import('../store/sqlite.ts')).openSqliteStore(settings.paths.data, settings.paths);
   const [{ openPostgresStore }, { homeId }] = await Promise.all([
     import('../store/postgres/open.ts'),
     import('./presence.ts'),
   ]);
-  return openPostgresStore(settings.databaseUrl, homeId(settings));
+  return openPostgresStore(settings.databaseUrl, homeId(settings), settings.paths);
 }
 
 /** Steps that still run are left running, for the next engine to adopt. */

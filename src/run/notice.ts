@@ -26,6 +26,7 @@ export interface StepReport {
   readonly startedAt?: number;
   readonly endedAt?: number;
   readonly error?: string;
+  /** In the outbox they are relative to the run's log directory. */
   readonly logs: readonly string[];
 }
 

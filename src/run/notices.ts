@@ -128,6 +128,8 @@ function reportOn({ origin }: RunState, node: StepNode, mask: Mask): StepReport 
     startedAt,
     endedAt,
     error: error && mask(error),
-    logs: logs ? [...new Set([logs.stdout, logs.stderr])] : [],
+    logs: logs
+      ? [...new Set([logs.stdout, logs.stderr])].map((path) => path.slice(origin.places.logDir.length + 1))
+      : [],
   };
 }

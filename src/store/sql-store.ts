@@ -3,6 +3,7 @@ import type { CredentialStore } from './credentials.ts';
 import type { KeyValueStore } from './key-values.ts';
 import { type NotificationSettings, sqlNotificationSettings } from './notification-settings.ts';
 import type { Outbox } from './outbox.ts';
+import { directoryHere, type Roots } from './places.ts';
 import type { Processes } from './processes.ts';
 import { deleteRunTree, filtered, selectRuns } from './run-queries.ts';
 import { type RunTimes, sqlRunTimes } from './run-times.ts';
@@ -25,6 +26,7 @@ export type Announce = (db: Database, news: CommitNews) => Promise<void>;
 /** What differs between databases. */
 export interface Backend {
   readonly processes: Processes;
+  readonly roots: Roots;
   readonly foreignCommits: ForeignCommits;
   readonly announce?: Announce;
 }
@@ -34,6 +36,7 @@ export class SqlStore implements Store {
   readonly credentials: CredentialStore;
   readonly keyValues: KeyValueStore;
   readonly processes: Processes;
+  readonly roots: Roots;
   readonly outbox: Outbox;
   readonly notificationSettings: NotificationSettings;
   readonly webhooks: WebhookStore;
@@ -47,6 +50,7 @@ export class SqlStore implements Store {
     private readonly backend: Backend,
   ) {
     this.processes = backend.processes;
+    this.roots = backend.roots;
     this.credentials = sqlCredentials(db);
     this.keyValues = sqlKeyValues(db);
     this.outbox = sqlOutbox(db);
@@ -151,8 +155,16 @@ export class SqlStore implements Store {
     for (const listener of this.listeners) listener(news);
   }
 
+  private async selectHere(narrow: Parameters<typeof selectRuns>[1]): Promise<RunRow[]> {
+    return (await selectRuns(this.db, narrow)).map((row) =>
+      row.artifactsDir
+        ? { ...row, artifactsDir: directoryHere(this.roots, row.key, 'artifacts', row.artifactsDir) }
+        : row,
+    );
+  }
+
   private async select(narrow: Parameters<typeof selectRuns>[1]): Promise<RunRow[]> {
-    const rows = await selectRuns(this.db, narrow);
+    const rows = await this.selectHere(narrow);
     const ownerOf = ({ status, owner = '' }: RunRow): string[] => (status === 'running' ? [owner] : []);
     const owners = [...new Set(rows.flatMap(ownerOf))];
     const living = new Set(owners.length > 0 ? await this.processes.living(owners) : []);
@@ -160,7 +172,7 @@ export class SqlStore implements Store {
     // An owner that was alive when the rows were read may have brought its run to rest, and gone, since.
     const isDead = (row: RunRow): boolean => ownerOf(row).some((owner) => !living.has(owner));
     const dead = new Set(rows.filter(isDead).map(({ owner }) => owner));
-    return (await selectRuns(this.db, narrow)).map((row) => ({
+    return (await this.selectHere(narrow)).map((row) => ({
       ...row,
       isOrphaned: row.status === 'running' && dead.has(row.owner),
     }));

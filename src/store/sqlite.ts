@@ -6,6 +6,7 @@ import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from '
 import { isAlive } from '../process/identity.ts';
 import { Failure, hasCode, messageOf } from '../values/failure.ts';
 import { checkVersion, migrate, STORE_VERSION } from './migrate.ts';
+import type { Roots } from './places.ts';
 import { SqlStore } from './sql-store.ts';
 import { SqliteDriver } from './sqlite-driver.ts';
 import { watchCommits } from './sqlite-watch.ts';
@@ -15,7 +16,8 @@ import type { Tables } from './tables.ts';
 const LOCK_WAIT_MS = 30_000;
 const POLL_MS = 25;
 
-export async function openSqliteStore(dir: string): Promise<Store> {
+/** By default the logs and artifacts lie beside the data directory. */
+export async function openSqliteStore(dir: string, { logs, artifacts }: Partial<Roots> = {}): Promise<Store> {
   const file = join(dir, 'reprise.db');
   const explain = (error: unknown): Failure =>
     error instanceof Failure
@@ -45,6 +47,7 @@ export async function openSqliteStore(dir: string): Promise<Store> {
       throw error;
     }
     return new SqlStore(db, {
+      roots: { data: dir, logs: logs ?? join(dir, '../logs'), artifacts: artifacts ?? join(dir, '../artifacts') },
       foreignCommits: watchCommits(sqlite),
       processes: { living: async (ids): Promise<string[]> => ids.filter(isAlive) },
     });

@@ -5,6 +5,7 @@ import type { CredentialStore } from './credentials.ts';
 import type { KeyValueStore } from './key-values.ts';
 import type { NotificationSettings } from './notification-settings.ts';
 import type { Outbox, OutboxEntry } from './outbox.ts';
+import type { Roots } from './places.ts';
 import type { Processes } from './processes.ts';
 import type { RunTimes } from './run-times.ts';
 import type { ScheduleStore, SlotClaim } from './schedules.ts';
@@ -122,6 +123,7 @@ export interface Store {
   addScheduler(process: string): Promise<void>;
   removeScheduler(process: string): Promise<void>;
   readonly processes: Processes;
+  readonly roots: Roots;
   /** Calls back after a commit. With no news, another process may have changed anything. */
   watch(listener: (news?: CommitNews) => void): () => void;
   close(): Promise<void>;

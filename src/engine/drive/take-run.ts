@@ -34,6 +34,7 @@ export type Taken = { readonly rested: Promise<void> } | { readonly problem: str
  */
 export async function takeRun(engine: Engine, journal: Journal, options: TakeOptions = {}): Promise<Taken> {
   const { queue, caller, alongside = [] } = options;
+  if (engine.presence) journal.placeForSteps();
   const environment = await openEnvironment(engine, journal, caller?.run.environment);
   const { state } = journal;
   const log = new RunLog(journal, engine.observer);

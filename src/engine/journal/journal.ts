@@ -1,8 +1,9 @@
 import { apply, fold } from '../../run/apply.ts';
-import type { Fact, RunEvent, RunOrigin } from '../../run/events.ts';
+import type { Fact, RunEvent, RunOrigin, RunPlaces } from '../../run/events.ts';
 import { noticesOf } from '../../run/notices.ts';
 import type { RunState } from '../../run/state.ts';
 import { type RunSummary, summarise } from '../../run/summary.ts';
+import { placesHere, type StoredPlaces, storedPlaces } from '../../store/places.ts';
 import { type Claim, Conflict, type RunChange, type RunRow, type Store } from '../../store/store.ts';
 import type { Variables } from '../../values/scope.ts';
 import { maskText } from '../../values/secrets.ts';
@@ -29,12 +30,15 @@ export class Journal {
     readonly located: Located,
     public state: RunState,
     public secrets: Variables,
+    private readonly storedPlaces: StoredPlaces,
   ) {}
 
   /** Nothing is stored until the first commit. */
   static create(store: Store, located: Located, origin: RunOrigin): Journal {
-    const created: RunEvent = { type: 'run.created', origin, at: Date.now() };
-    const journal = new Journal(store, located, fold(located.workflow, [created]), noSecrets);
+    const stored = storedPlaces(store.roots, origin.places);
+    const places = placesHere(store.roots, origin.key, stored);
+    const created: RunEvent = { type: 'run.created', origin: { ...origin, places }, at: Date.now() };
+    const journal = new Journal(store, located, fold(located.workflow, [created]), noSecrets, stored);
     journal.staged.push(created);
     return journal;
   }
@@ -45,7 +49,9 @@ export class Journal {
     const [first] = events;
     if (first?.type !== 'run.created') throw new Error(`run ${row.name}:${row.id} has no journal`);
     const located = (await storedDefinition(store, row.definition)).locate(first.origin.file, first.origin.document);
-    const journal = new Journal(store, located, fold(located.workflow, events), secrets);
+    const stored = first.origin.places;
+    events[0] = withPlaces(first, placesHere(store.roots, row.key, stored));
+    const journal = new Journal(store, located, fold(located.workflow, events), secrets, stored);
     journal.wasInterrupted = row.isOrphaned === true;
     journal.storedEpoch = row.epoch;
     return journal;
@@ -81,12 +87,17 @@ export class Journal {
     this.extras = { ...this.extras, pinned };
   }
 
+  /** This machine is going to run the steps, and so uses the workflow's own directories as they are written. */
+  placeForSteps(): void {
+    Object.assign(this.state.origin.places, placesHere(this.store.roots, this.key, this.storedPlaces, true));
+  }
+
   /** From now on these are masked in what is stored, and what was stored earlier has them back. */
   async unlock(secrets: Variables): Promise<void> {
     this.secrets = secrets;
     if (secrets.size === 0 || this.isNew) return;
     const texts = await this.store.events(this.key, 0, this.storedSeq);
-    this.state = fold(this.located.workflow, [...texts.map((text) => parseEvent(text, secrets)), ...this.staged]);
+    this.state = fold(this.located.workflow, [...texts.map((text) => this.parse(text)), ...this.staged]);
   }
 
   /** Commits what is staged here and in the other journals, all or nothing. Throws a `Conflict` when a rival was first. */
@@ -112,7 +123,7 @@ export class Journal {
   async catchUp(): Promise<readonly RunEvent[]> {
     const known = this.storedSeq;
     const from = this.hasStaged ? 0 : known;
-    const events = (await this.store.events(this.key, from)).map((text) => parseEvent(text, this.secrets));
+    const events = (await this.store.events(this.key, from)).map((text) => this.parse(text));
     if (this.hasStaged) this.state = fold(this.located.workflow, events);
     else for (const event of events) apply(this.state, event);
     this.staged = [];
@@ -120,6 +131,10 @@ export class Journal {
     const news = events.slice(known - from);
     if (news.length > 0) this.storedSummary = undefined;
     return news;
+  }
+
+  private parse(text: string): RunEvent {
+    return withPlaces(parseEvent(text, this.secrets), this.state.origin.places);
   }
 
   private async isStored({ key, expectedSeq, events }: RunChange): Promise<boolean> {
@@ -145,12 +160,12 @@ export class Journal {
       parentKey: parent?.key,
       rootKey: root?.key ?? key,
     };
-    const summary = masked(summarise(this.state), this.secrets);
+    const summary = masked({ ...summarise(this.state), artifactsDir: this.storedPlaces.artifactsDir }, this.secrets);
     return {
       key,
       expectedSeq: this.storedSeq,
       expectedEpoch: this.epoch,
-      events: this.staged.map((event) => eventText(event, this.secrets)),
+      events: this.staged.map((event) => eventText(withPlaces(event, this.storedPlaces as RunPlaces), this.secrets)),
       summary: JSON.stringify(summary) === this.storedSummary ? undefined : summary,
       create: this.isNew ? { identity, definitionText: this.located.definition.text } : undefined,
       outbox: noticesOf(this.state, this.staged, (text) => maskText(text, this.secrets)).map(outboxEntry),
@@ -168,6 +183,10 @@ export class Journal {
     this.staged = [];
     this.extras = {};
   }
+}
+
+function withPlaces(event: RunEvent, places: RunPlaces): RunEvent {
+  return event.type === 'run.created' ? { ...event, origin: { ...event.origin, places } } : event;
 }
 
 function masked(summary: RunSummary, secrets: Variables): RunSummary {

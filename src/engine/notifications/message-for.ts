@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Message } from '../../notify/message.ts';
 import type { RunOrigin } from '../../run/events.ts';
 import type { Notice } from '../../run/notice.ts';
@@ -7,6 +8,7 @@ import { stemOf } from '../../workflow/source/workflow-source.ts';
 import type { Engine } from '../engine.ts';
 import { derivedId } from '../ids.ts';
 import { Journal } from '../journal/journal.ts';
+import { readPlaces } from '../journal/read-places.ts';
 import { cockpitUrl } from './read-setup.ts';
 
 /** The workflow file and the workspace whose rules apply. For a child run they are its root's. */
@@ -23,8 +25,11 @@ export function workspaceOf(labels: readonly string[]): string | undefined {
 
 export async function messageFor(engine: Engine, { id, channel, body }: Delivery): Promise<Message> {
   const notice: Notice = JSON.parse(body);
+  const logDir = (await readPlaces(engine.store, notice.run.key))?.logDir;
+  const here = (logs: readonly string[]): string[] => (logDir ? logs.map((log) => join(logDir, join('/', log))) : []);
   return {
     ...notice,
+    steps: notice.steps.map((step) => ({ ...step, logs: here(step.logs) })),
     deliveryId: derivedId(id, channel),
     baseUrl: cockpitUrl(engine),
     workspace: (await audienceOf(engine, notice)).workspace,

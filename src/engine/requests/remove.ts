@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import type { RunRow } from '../../store/store.ts';
 import type { Engine } from '../engine.ts';
-import { parseEvent } from '../journal/event-text.ts';
+import { readPlaces } from '../journal/read-places.ts';
 
 /** Deletes a run with its children and their files. Returns false, deleting nothing, if it has changed since `row`. */
 export async function removeRun(engine: Engine, row: RunRow): Promise<boolean> {
@@ -12,10 +12,9 @@ export async function removeRun(engine: Engine, row: RunRow): Promise<boolean> {
 }
 
 async function directoriesOf(engine: Engine, row: RunRow): Promise<string[]> {
-  const [first] = await engine.store.events(row.key, 0, 1);
-  const created = first === undefined ? undefined : parseEvent(first, new Map());
-  if (created?.type !== 'run.created') return [];
-  const { logDir, dataDir, artifactsDir } = created.origin.places;
+  const places = await readPlaces(engine.store, row.key);
+  if (!places) return [];
+  const { logDir, dataDir, artifactsDir } = places;
   const dirs = artifactsDir ? [logDir, dataDir, artifactsDir] : [logDir, dataDir];
   for (const child of await engine.store.listRuns({ parentKey: row.key }))
     dirs.push(...(await directoriesOf(engine, child)));

@@ -3,6 +3,7 @@ import { Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, s
 import pg, { type ClientConfig } from 'pg';
 import { Failure, messageOf } from '../../values/failure.ts';
 import { checkVersion, migrate, STORE_VERSION } from '../migrate.ts';
+import type { Roots } from '../places.ts';
 import { SqlStore } from '../sql-store.ts';
 import type { Store } from '../store.ts';
 import type { Database, Tables } from '../tables.ts';
@@ -45,11 +46,12 @@ export function connectionConfig(url: string): ClientConfig {
 }
 
 /** `home` is `ProcessRecord.home` for this process. */
-export async function openPostgresStore(url: string, home: string): Promise<Store> {
+export async function openPostgresStore(url: string, home: string, roots: Roots): Promise<Store> {
   const db = await openPostgres(url);
   const self = randomUUID();
   return new SqlStore(db, {
     processes: leasedProcesses(db, home),
+    roots: { ...roots, isShared: true },
     announce: announcer(self),
     foreignCommits: listenForCommits(() => new pg.Client(connectionConfig(url)), self),
   });
