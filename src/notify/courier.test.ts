@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryDirectory } from '../actions/attempt.fixture.ts';
 import { Undeliverable } from '../actions/mail/smtp.ts';
-import { identify } from '../process/identity.ts';
+import { identify, isAlive } from '../process/identity.ts';
 import { openSqliteStore } from '../store/sqlite.ts';
 import { Courier, pauseAfter } from './courier.ts';
 
@@ -39,6 +39,7 @@ async function office() {
       const courier = new Courier({
         outbox: store.outbox,
         process: identify(pid),
+        isAlive,
         servesAll: async () => true,
         channelsFor: async (entries) => entries.map(({ body }) => body.split(' ')),
         send: async (delivery) => send(delivery),
