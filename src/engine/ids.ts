@@ -1,4 +1,5 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { digest } from '../values/digest.ts';
 
 const DIGITS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
 const LENGTH = 22;
@@ -31,8 +32,13 @@ export function hashOf(text: string): string {
   return digest('sha256', text);
 }
 
-export function digest(algorithm: 'sha1' | 'sha256', text: string): string {
-  return createHash(algorithm).update(text).digest('hex');
+/** `node:crypto` takes longer to load than a short run's steps take to start. */
+function randomBytes(count: number): Buffer {
+  const bytes = Buffer.alloc(count);
+  const fd = openSync('/dev/urandom', 'r');
+  readSync(fd, bytes);
+  closeSync(fd);
+  return bytes;
 }
 
 function base62(value: bigint): string {

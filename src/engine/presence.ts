@@ -1,7 +1,8 @@
 import { mkdirSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { identify } from '../process/identity.ts';
-import { machineClock, writeLease } from '../process/lease.ts';
+import { writeLease } from '../process/lease.ts';
+import { machineClock } from '../process/timer.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Leases, ProcessRecord } from '../store/processes.ts';
 import { messageOf } from '../values/failure.ts';

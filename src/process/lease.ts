@@ -1,12 +1,8 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { machineClock } from './timer.ts';
 
 // Between machines, a run belongs to its engine only while that holds a lease. The engine passes each renewal on through
 // a file, so that steps end with the lease even if the engine is frozen, and any engine that adopts them can extend it.
-
-/** Milliseconds on a clock that every process of the machine shares, and that nobody can set. */
-export function machineClock(): number {
-  return Number(process.hrtime.bigint() / 1_000_000n);
-}
 
 export function writeLease(path: string, until: number): void {
   writeFileSync(`${path}.${process.pid}`, String(until), { mode: 0o600 });

@@ -12,3 +12,8 @@ export function after(delayMs: number, action: () => void): () => void {
   wait(Math.max(0, delayMs));
   return () => clearTimeout(timer);
 }
+
+/** Milliseconds on a clock that every process of the machine shares, and that nobody can set. */
+export function machineClock(): number {
+  return Number(process.hrtime.bigint() / 1_000_000n);
+}

@@ -1,5 +1,6 @@
 import { type FSWatcher, watch } from 'node:fs';
 import type Sqlite from 'better-sqlite3';
+import { machineClock } from '../process/timer.ts';
 import type { ForeignCommits } from './sql-store.ts';
 
 const UNWATCHED_POLL_MS = 25;
@@ -16,7 +17,7 @@ const WATCH_AFTER_MS = 1000;
 export function watchCommits(sqlite: Sqlite.Database): ForeignCommits {
   return (listener) => {
     const dataVersion = sqlite.prepare('pragma data_version').pluck();
-    const began = performance.now();
+    const began = machineClock();
     let seen: unknown;
     let lastWrite = began;
     let log: FSWatcher | 'unwatchable' | undefined;
@@ -30,12 +31,12 @@ export function watchCommits(sqlite: Sqlite.Database): ForeignCommits {
     }
 
     function onWrite(): void {
-      lastWrite = performance.now();
+      lastWrite = machineClock();
       if (delay > SOONEST_POLL_MS) pollIn(SOONEST_POLL_MS);
     }
 
     function poll(): void {
-      const now = performance.now();
+      const now = machineClock();
       if (!log && now - began > WATCH_AFTER_MS) {
         lastWrite = now;
         log = attempt(() => watch(`${sqlite.name}-wal`, onWrite).on('error', unwatch)) ?? 'unwatchable';

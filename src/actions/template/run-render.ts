@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Failure } from '../../values/failure.ts';
@@ -19,7 +18,6 @@ export async function runRender(inputs: RenderInputs, attempt: Attempt): Promise
   const { data = {}, output } = inputs;
   const rendered = renderTemplate(sourceOf(inputs, attempt), data, {
     dataKeys: Object.keys(data),
-    hash: (algorithm, text) => createHash(algorithm).update(text).digest('hex'),
   });
   if (output === undefined) return attempt.stdout(rendered);
   const path = resolvePath(output, attempt);

@@ -4,7 +4,7 @@ import { Failure, Refusal } from '../../values/failure.ts';
 import { loadWorkflowFile, type WorkflowSource } from '../../workflow/load.ts';
 import { formatProblem, type Problem } from '../../workflow/problem.ts';
 import type { Workflow, WorkflowFile } from '../../workflow/workflow.ts';
-import { digest, hashOf } from '../ids.ts';
+import { hashOf } from '../ids.ts';
 
 /** The texts that a run was started from, as stored. Being YAML, they stay readable whatever the loader becomes. */
 export interface Bundle {
@@ -35,7 +35,7 @@ export class LoadFailure extends Refusal {
 }
 
 export function loadOrThrow(source: WorkflowSource): WorkflowFile {
-  const result = loadWorkflowFile({ ...source, hash: digest }, catalog);
+  const result = loadWorkflowFile(source, catalog);
   if ('problems' in result) throw new LoadFailure(result.problems);
   return result.file;
 }
@@ -99,8 +99,13 @@ export async function storedDefinition(store: Store, hash: string): Promise<Defi
     if (text === undefined) throw new Failure(`the run's definition (${hash}) is missing from the store`);
     definition = new Definition(JSON.parse(text));
   }
-  recent.delete(hash);
-  recent.set(hash, definition);
+  return remember(definition);
+}
+
+/** A run is read again and again by the process that made it, and loading is the dear part of that. */
+export function remember(definition: Definition): Definition {
+  recent.delete(definition.hash);
+  recent.set(definition.hash, definition);
   for (const oldest of recent.keys()) if (recent.size > REMEMBERED_DEFINITIONS) recent.delete(oldest);
   return definition;
 }

@@ -3,7 +3,6 @@ import { Failure, hasCode, messageOf, Refusal } from '../../values/failure.ts';
 import { LIMITS, limitMessage } from '../../workflow/limits.ts';
 import type { WorkflowSource } from '../../workflow/load.ts';
 import type { Host } from '../engine.ts';
-import { digest } from '../ids.ts';
 
 /** A workflow file as the loader takes it, with everything else that it needs read from the disk. */
 export function sourceOnDisk(path: string, host: Host, text = readWorkflowText(path)): WorkflowSource {
@@ -15,7 +14,6 @@ export function sourceOnDisk(path: string, host: Host, text = readWorkflowText(p
     baseConfigPath: baseConfig,
     workflowsDir: workflowDirs[0],
     readFile: readWorkflowText,
-    hash: digest,
   };
 }
 

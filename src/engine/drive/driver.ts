@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { after } from '../../process/timer.ts';
+import { after, machineClock } from '../../process/timer.ts';
 import type { Fact, Result, RunEvent } from '../../run/events.ts';
 import { next, wakeTime } from '../../run/next.ts';
 import type { Operation, RunState } from '../../run/state.ts';
@@ -191,12 +191,12 @@ export class Driver {
 
   /** A store that is restarting, locked or full is often back in a moment, and the steps are none the worse. */
   private async patiently<T>(use: () => Promise<T>): Promise<T> {
-    const giveUpAt = performance.now() + PATIENCE_MS;
+    const giveUpAt = machineClock() + PATIENCE_MS;
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
       try {
         return await use();
       } catch (error) {
-        if (!(error instanceof Failure) || this.isLeaving || performance.now() > giveUpAt) throw error;
+        if (!(error instanceof Failure) || this.isLeaving || machineClock() > giveUpAt) throw error;
         this.performer.report(error);
         await sleep(pause);
       }

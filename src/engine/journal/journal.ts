@@ -7,7 +7,7 @@ import { placesHere, type StoredPlaces, storedPlaces } from '../../store/places.
 import { type Claim, Conflict, type RunChange, type RunRow, type Store } from '../../store/store.ts';
 import type { Variables } from '../../values/scope.ts';
 import { maskText } from '../../values/secrets.ts';
-import { type Located, storedDefinition } from '../definition/definition.ts';
+import { type Located, remember, storedDefinition } from '../definition/definition.ts';
 import { eventText, parseEvent } from './event-text.ts';
 import { outboxEntry } from './outbox-entries.ts';
 
@@ -37,6 +37,7 @@ export class Journal {
   static create(store: Store, located: Located, origin: RunOrigin): Journal {
     const stored = storedPlaces(store.roots, origin.places);
     const places = placesHere(store.roots, origin.key, stored);
+    remember(located.definition);
     const created: RunEvent = { type: 'run.created', origin: { ...origin, places }, at: Date.now() };
     const journal = new Journal(store, located, fold(located.workflow, [created]), noSecrets, stored);
     journal.staged.push(created);

@@ -1,7 +1,6 @@
 import { Failure } from '../failure.ts';
 import type { Json } from '../json.ts';
 import { executeTemplate } from './execute.ts';
-import type { Hash } from './functions/encodings.ts';
 import type { Functions } from './functions/signature.ts';
 import { type Dialect, functionsOf } from './functions/table.ts';
 import { parseTemplate } from './parse.ts';
@@ -13,14 +12,12 @@ export interface TemplateOptions {
   readonly dialect?: Dialect;
   /** The keys of `with.data`, for a hint when one is written without its dot. */
   readonly dataKeys?: readonly string[];
-  /** Serves `sha1sum` and `sha256sum`, which fail without it. */
-  readonly hash?: Hash;
 }
 
 /** Renders a Go text/template. A missing key is a Failure, like every other fault. */
 export function renderTemplate(text: string, data: Json, options: TemplateOptions = {}): string {
   if (!text.includes('{{')) return text;
-  const functions = functionsOf(options.dialect ?? 'render', options.hash);
+  const functions = functionsOf(options.dialect ?? 'render');
   const template = parse(text, functions, options.dataKeys);
   try {
     return executeTemplate(template, valueFromJson(data), functions);

@@ -62,7 +62,7 @@ export function loadDocument(
     for (const [faulty] of field.at(section).entries()) customActions.set(faulty, undefined);
   }
   const defaults = loadDefaults(root.get('defaults'));
-  const loading: Loading = { catalog, root, type, customActions, defaults, hash: source.hash };
+  const loading: Loading = { catalog, root, type, customActions, defaults };
   const graph = loadGraph(root.at('steps'), loading);
   const handlers = loadHandlers(loading);
   const steps = graph.steps.map(({ step }) => step);

@@ -1,5 +1,3 @@
-import type { Hash } from '../../values/template/functions/encodings.ts';
-
 export interface WorkflowSource {
   /** Absolute. */
   readonly path: string;
@@ -8,8 +6,6 @@ export interface WorkflowSource {
   readonly name?: string;
   readonly baseConfigPath?: string;
   readonly workflowsDir?: string;
-  /** Serves `sha1sum` and `sha256sum` in the templates of custom actions, which fail without it. */
-  readonly hash?: Hash;
   /** Takes an absolute path. Base configs and schema files are read only through it, so that a run can pin them. */
   readFile(path: string): string | undefined;
 }

@@ -54,11 +54,12 @@ describe('a call', () => {
     });
   });
 
-  test('can hash with the function that the loader is given', () => {
+  test('can hash', () => {
     const text =
       'actions: {a: {input_schema: {type: object}, template: {run: \'{{ sha256sum "x" }}\'}}}\nsteps: [{action: a}]';
-    const hash = (algorithm: string, input: string) => `${algorithm}-${input}`;
-    expect(workflowOf(text, { hash }).steps[0].body.texts).toEqual(['sha256-x']);
+    expect(workflowOf(text).steps[0].body.texts).toEqual([
+      '2d711642b726b04401627ca9fbac32f5c8530fb1903cc4db02258717921a4881',
+    ]);
   });
 
   test('does not render its inputs', () => {

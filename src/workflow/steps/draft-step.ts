@@ -51,7 +51,7 @@ function expand(step: Field, loading: Loading, callers: readonly string[]): Fiel
     step.report.abandon(step.problem(limitMessage('custom action depth')));
   }
   const action = loading.customActions.get(name);
-  const template = action && expandTemplate(step, action, loading.hash);
+  const template = action && expandTemplate(step, action);
   const inner = template && expand(template, loading, [...callers, name]);
   const expanded = inner && overlay(inner, step.without(...CALLING_KEYS));
   return expanded?.passes(() => checkSelectors(expanded)) ? expanded : undefined;

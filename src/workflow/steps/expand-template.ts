@@ -1,5 +1,4 @@
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
-import type { Hash } from '../../values/template/functions/encodings.ts';
 import { renderTemplate } from '../../values/template/render.ts';
 import { LIMITS, limitMessage } from '../limits.ts';
 import { oldStepKeys } from '../shapes/step.ts';
@@ -12,14 +11,14 @@ import type { CustomAction } from './custom-actions.ts';
 export const CALLING_KEYS = ['action', 'type', 'with', 'config'];
 
 /** The step that a custom action's template gives for this call, in the call's place. */
-export function expandTemplate(call: Field, action: CustomAction, hash: Hash | undefined): Field | undefined {
+export function expandTemplate(call: Field, action: CustomAction): Field | undefined {
   const { name, definition } = action;
   let step: Field | undefined;
   const isSound = call.passes(() => {
     const input = checkCall(call, action);
     if (!input) return;
     const type = definition.trimmed('type');
-    const rendered = render(definition.at('template'), input, hash);
+    const rendered = render(definition.at('template'), input);
     const { size, depth } = measure(rendered);
     call.report.spend('custom action expansion', size, call);
     if (depth > LIMITS.nesting.most) call.report.abandon(call.problem(limitMessage('nesting')));
@@ -44,16 +43,16 @@ function checkCall(call: Field, { name, definition, checkInputs }: CustomAction)
   return faults?.length === 0 ? input : undefined;
 }
 
-function render(template: Field, input: JsonObject, hash: Hash | undefined): Json {
+function render(template: Field, input: JsonObject): Json {
   const { value = null } = template;
   if (typeof value === 'string') {
-    return template.attempt(() => renderTemplate(value, { input }, { dialect: 'custom-action', hash })) ?? '';
+    return template.attempt(() => renderTemplate(value, { input }, { dialect: 'custom-action' })) ?? '';
   }
   if (typeof value !== 'object' || value === null) return value;
   if (template.has('$input') && Object.keys(value).length === 1) return inputAt(template.at('$input'), input);
   const copy = Array.isArray(value)
-    ? template.items().map((item) => render(item, input, hash))
-    : Object.fromEntries(template.entries().map(([key, part]) => [key, render(part, input, hash)]));
+    ? template.items().map((item) => render(item, input))
+    : Object.fromEntries(template.entries().map(([key, part]) => [key, render(part, input)]));
   for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     noteSpelling(copy, key, spellingAt(value, key));
   }

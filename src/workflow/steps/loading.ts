@@ -1,4 +1,3 @@
-import type { Hash } from '../../values/template/functions/encodings.ts';
 import type { ActionCatalog } from '../action-spec.ts';
 import type { Field } from '../source/field.ts';
 import type { Step } from '../step.ts';
@@ -15,7 +14,6 @@ export interface Loading {
   readonly type: WorkflowType;
   readonly customActions: ReadonlyMap<string, CustomAction | undefined>;
   readonly defaults?: { readonly field: Field; readonly size: number };
-  readonly hash?: Hash;
   /** The handler being loaded. */
   readonly slot?: HandlerSlot;
   /** Inside a `foreach` body: whether a step around the loop has this name or id. */

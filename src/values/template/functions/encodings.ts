@@ -1,11 +1,9 @@
+import { digest } from '../../digest.ts';
 import { Failure, messageOf } from '../../failure.ts';
 import type { Json } from '../../json.ts';
 import { formatJson } from '../format-json.ts';
 import { fromBytes, toBytes, valueFromJson } from '../value.ts';
 import { anything, type FunctionTable, fixed, type TemplateFunction, text } from './signature.ts';
-
-/** The digest of a text's UTF-8, in hex. */
-export type Hash = (algorithm: 'sha1' | 'sha256', text: string) => string;
 
 interface Base {
   readonly alphabet: string;
@@ -21,12 +19,7 @@ const BASE64: Base = {
 };
 const BASE32: Base = { alphabet: 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567', bits: 5, group: 8 };
 
-export function encodingFunctions(hash: Hash | undefined): FunctionTable {
-  const digest = (algorithm: 'sha1' | 'sha256'): TemplateFunction =>
-    fixed([text], ([value]) => {
-      if (!hash) throw new Failure('it is not available here; use it in a template.render step');
-      return hash(algorithm, value);
-    });
+export function encodingFunctions(): FunctionTable {
   return {
     toJson: fixed([anything], ([value], meter) => formatJson(value, meter)),
     toRawJson: fixed([anything], ([value], meter) => formatJson(value, meter, { raw: true })),
@@ -39,8 +32,8 @@ export function encodingFunctions(hash: Hash | undefined): FunctionTable {
     b64dec: fixed([text], ([value]) => decode(value, BASE64)),
     b32enc: fixed([text], ([value]) => encode(value, BASE32)),
     b32dec: fixed([text], ([value]) => decode(value, BASE32)),
-    sha1sum: digest('sha1'),
-    sha256sum: digest('sha256'),
+    sha1sum: fixed([text], ([value]) => digest('sha1', value)),
+    sha256sum: fixed([text], ([value]) => digest('sha256', value)),
     adler32sum: fixed([text], ([value]) => String(adler32(toBytes(value)))),
   };
 }

@@ -62,7 +62,6 @@ describe('functions', () => {
     ['mustFromJson "{"', 'invalid JSON'],
     ['b64dec "a!=="', 'illegal base64 data'],
     ['regexMatch "(" ""', 'error parsing regexp'],
-    ['sha256sum "a"', 'not available here'],
   ])('%s fails', (pipeline, message) => {
     expect(() => renderTemplate(`{{ ${pipeline} }}`, data)).toThrow(message);
   });

@@ -3,7 +3,7 @@ import type { Value } from '../value.ts';
 import { builtinFunctions, lengthOf } from './builtins.ts';
 import { choiceFunctions } from './choices.ts';
 import { dictFunctions } from './dicts.ts';
-import { encodingFunctions, type Hash } from './encodings.ts';
+import { encodingFunctions } from './encodings.ts';
 import { listFunctions } from './lists.ts';
 import { integerIn, numberFunctions, wrap } from './numbers.ts';
 import { pathFunctions } from './paths.ts';
@@ -18,7 +18,7 @@ const WITH_MUST_TWIN =
   'append push prepend first rest last initial reverse uniq without has slice compact chunk toJson toRawJson ' +
   'toPrettyJson regexMatch regexFind regexFindAll regexReplaceAll regexReplaceAllLiteral regexSplit';
 
-export function functionsOf(dialect: Dialect, hash?: Hash): Functions {
+export function functionsOf(dialect: Dialect): Functions {
   const tables = [
     builtinFunctions(),
     stringFunctions(),
@@ -26,7 +26,7 @@ export function functionsOf(dialect: Dialect, hash?: Hash): Functions {
     listFunctions(),
     dictFunctions(),
     choiceFunctions(),
-    encodingFunctions(hash),
+    encodingFunctions(),
     patternFunctions(),
     pathFunctions(),
     dialect === 'render' ? renderFunctions() : customActionFunctions(),
