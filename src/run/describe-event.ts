@@ -1,6 +1,6 @@
 import type { RunEvent } from './events.ts';
 import { LIMIT_REACHED } from './repeat.ts';
-import { describeSpend } from './spend-text.ts';
+import { describeReported } from './spend-text.ts';
 
 export interface EventLine {
   readonly level: 'info' | 'warn' | 'error';
@@ -32,9 +32,11 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
     case 'run.over-budget':
       return warn('budget reached');
     case 'usage.recorded': {
-      const used = `${event.source} used ${describeSpend(event.spend)}`;
-      if (event.denials) return warn(`${used}; it was denied ${event.denials.join(', ')}`);
-      return event.launch === undefined ? undefined : info(used);
+      const used = describeReported(event.spend);
+      const facts = [used && `used ${used}`, event.denials && `was denied ${event.denials.join(', ')}`].filter(Boolean);
+      const message = `${event.source} ${facts.join('; it ')}`;
+      if (event.denials) return warn(message);
+      return used && event.launch !== undefined ? info(message) : undefined;
     }
     case 'run.ended':
       return { level: event.status === 'failed' ? 'error' : 'info', message: `run ${event.status}` };

@@ -6,6 +6,13 @@ export function describeSpend(spend: UsageView): string {
   return `${describeTokens(spend)}, ${describeCost(spend)}`;
 }
 
+/** Nothing when no call reported a figure: the run's total says that once, and its parts need not repeat it. */
+export function describeReported(spend: UsageView | undefined): string | undefined {
+  if (!spend) return undefined;
+  const hasTokens = spend.uncounted === 0 || Boolean(spend.inputTokens || spend.outputTokens);
+  return hasTokens || spend.unpriced === 0 || spend.usd ? describeSpend(spend) : undefined;
+}
+
 export function describeTokens(spend: UsageView): string {
   const tokens = (spend.inputTokens ?? 0) + (spend.outputTokens ?? 0);
   if (spend.uncounted === 0) return `${countText(tokens)} tokens`;

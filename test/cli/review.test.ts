@@ -9,7 +9,7 @@ const MENU = '[q] quit: ';
 async function startAgentLoop(box) {
   box.repository({ 'code.txt': 'start\n' });
   box.program('claude', `printf 'round %s \\033[8mhidden\\n' "\${DAG_PUSHBACK_ITERATION:-0}" >> code.txt`);
-  await box.start(`
+  return box.start(`
 working_dir: <root>/repo
 steps:
   - id: implement
@@ -122,4 +122,10 @@ test('with no terminal it shows the task and decides nothing', async ({ box }) =
   expect(stdout).toMatch(/Is the draft good\?.*reprise human-task complete --run-id r --step check/s);
   expect((await box.status()).status).toBe('waiting');
   await box.fails(['review', 'other']);
+});
+
+test("that an agent reported no usage is said once, in the run's total", async ({ box }) => {
+  const { stdout, stderr } = await startAgentLoop(box);
+  expect(`${stderr}${stdout}`.match(/.*unknown.*/g)).toEqual(['└─usage: tokens unknown, cost unknown']);
+  for (const command of ['review', 'history']) expect((await box.succeeds([command])).stdout).not.toContain('unknown');
 });

@@ -1,6 +1,6 @@
 import { isInterrupted } from '../../engine/requests/find-run.ts';
 import { type RunSearch, searchRuns } from '../../engine/requests/search-runs.ts';
-import { describeSpend } from '../../run/spend-text.ts';
+import { describeReported, describeSpend } from '../../run/spend-text.ts';
 import { runStatuses } from '../../run/status.ts';
 import { viewUsage } from '../../run/usage-view.ts';
 import type { ShownStatus } from '../../run/view.ts';
@@ -46,9 +46,9 @@ export async function history(call: Invocation): Promise<void> {
   else if (rows.length > 0) print(columns(tableOf(rows)));
 }
 
-/** Usage gets a column when there is any. CSV never does, because scripts count on its columns. */
+/** Usage gets a column when any was reported. CSV never does, because scripts count on its columns. */
 function tableOf(rows: readonly RunRow[]): string[][] {
-  if (!rows.some(({ spend }) => spend)) return [HEADER, ...rows.map(asCells)];
+  if (!rows.some(({ spend }) => describeReported(spend))) return [HEADER, ...rows.map(asCells)];
   return [[...HEADER, 'USAGE'], ...rows.map((row) => [...asCells(row), row.spend ? describeSpend(row.spend) : ''])];
 }
 

@@ -1,6 +1,6 @@
 import type { LogEntry, Observer } from '../../engine/engine.ts';
 import type { StepNode } from '../../run/node.ts';
-import { describeSpend } from '../../run/spend-text.ts';
+import { describeReported } from '../../run/spend-text.ts';
 import type { RunState } from '../../run/state.ts';
 import { isActive } from '../../run/status.ts';
 import { painterFor, statusColours } from './colour.ts';
@@ -72,7 +72,7 @@ export class Progress implements Observer {
       status !== 'not_started' && status,
       attempt > 1 && `attempt ${attempt}`,
       pass.startedAt !== undefined && fineDuration((pass.endedAt ?? Date.now()) - pass.startedAt),
-      spend && describeSpend(spend),
+      describeReported(spend),
     ].filter(Boolean);
     return `  ${this.paint(statusColours[status], mark)} ${oneLine(step.name)}  ${this.paint('dim', facts.join(', '))}`;
   }

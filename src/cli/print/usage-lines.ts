@@ -1,5 +1,6 @@
 import type { FileChanges } from '../../run/evidence.ts';
-import { describeBudget, describeSpend } from '../../run/spend-text.ts';
+import { describeBudget, describeReported, describeSpend } from '../../run/spend-text.ts';
+import type { UsageView } from '../../run/usage-view.ts';
 import type { RunView, StepView } from '../../run/view.ts';
 
 const SHOWN_ATTEMPTS = 10;
@@ -16,15 +17,18 @@ export function runUsageLines({ usage, budget }: RunView): string[] {
 export function stepUsageLines({ usage, attempts, task }: StepView): string[] {
   const lines = attempts.flatMap(({ usage: used, changes, denials = [] }, index) => {
     const isOnly = attempts.length === 1;
-    const facts = [used && !isOnly && describeSpend(used), changes && describeChanges(changes)].filter(Boolean);
+    const facts = [!isOnly && describeReported(used), changes && describeChanges(changes)].filter(Boolean);
     const own = [...(facts.length > 0 ? [facts.join('; ')] : []), ...denials.map((denial) => `denied: ${denial}`)];
     if (index < attempts.length - SHOWN_ATTEMPTS) return [];
     return own.map((line) => (isOnly ? line : `attempt ${index + 1}: ${line}`));
   });
-  const rounds = (task?.rounds ?? []).flatMap((round) =>
-    round.usage ? `work for round ${round.number}: ${describeSpend(round.usage)}` : [],
-  );
-  return [...(usage ? [`usage: ${describeSpend(usage)}`] : []), ...lines, ...rounds];
+  const rounds = (task?.rounds ?? []).flatMap((round) => labelled(`work for round ${round.number}`, round.usage));
+  return [...labelled('usage', usage), ...lines, ...rounds];
+}
+
+function labelled(label: string, usage: UsageView | undefined): string[] {
+  const text = describeReported(usage);
+  return text ? [`${label}: ${text}`] : [];
 }
 
 /** `2 files changed: a.ts, b.ts` */

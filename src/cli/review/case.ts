@@ -7,7 +7,7 @@ import type { LimitReached, Review } from '../../engine/review/review.ts';
 import type { Round } from '../../run/node.ts';
 import { LIMIT_REACHED } from '../../run/repeat.ts';
 import { type RoundWork, roundWork } from '../../run/round-work.ts';
-import { describeSpend } from '../../run/spend-text.ts';
+import { describeReported } from '../../run/spend-text.ts';
 import { nodeOf } from '../../run/state.ts';
 import { openTasks } from '../../run/summary.ts';
 import { textOf } from '../../values/json-text.ts';
@@ -56,6 +56,7 @@ function briefingOf(
   const { task, run, root } = entry;
   const step = run.key === root.key ? task.step : `${task.step} (in ${run.name})`;
   const expiry = task.expiresAt === undefined ? '' : `, expires at ${timeText(task.expiresAt)}`;
+  const used = describeReported(usage);
   const warnings = [
     ...limits.map(({ step, attempts }) => `${step}: ${LIMIT_REACHED} after ${attempts} attempts`),
     ...idleSteps.map((step) => `${step}: no files changed`),
@@ -64,10 +65,7 @@ function briefingOf(
   const feedback = rounds.flatMap(feedbackLines);
   return [
     paint('bold', oneLine(`${root.name}:${root.id}  ${step}  round ${task.round}`)) +
-      paint(
-        'dim',
-        `  waiting ${roughDuration(Date.now() - task.openedAt)}${expiry}${usage ? `  ${describeSpend(usage)}` : ''}`,
-      ),
+      paint('dim', `  waiting ${roughDuration(Date.now() - task.openedAt)}${expiry}${used ? `  ${used}` : ''}`),
     plain(task.prompt).trim(),
     warnings.map((warning) => paint('yellow', `! ${oneLine(warning)}`)).join('\n'),
     feedback.length > 0 && [paint('bold', 'Earlier feedback'), ...feedback].join('\n'),
