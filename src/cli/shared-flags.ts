@@ -48,6 +48,7 @@ export const decisionFlags: readonly FlagSpec[] = [
   runId,
   { name: 'step', value: 'id', help: 'the step that waits', required: true },
   { name: 'expected-iteration', value: 'n', help: 'refuse unless the step is at this push-back iteration' },
+  { name: 'expected-round', value: 'n', help: 'refuse unless the step has opened this many times' },
 ];
 
 export const answerFlags: readonly FlagSpec[] = [

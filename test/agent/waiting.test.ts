@@ -89,3 +89,16 @@ test('the fallback stays selected when a wait handler answers before the run sus
   await box.reaches('succeeded');
   expect(model.requests.map(({ body }) => body.model)).toEqual(['first', 'second', 'second']);
 });
+
+test('the command printed for one question does not answer the next', async ({ box, agent }) => {
+  await agent([ask('May I look?'), ask('May I delete?'), settle()]);
+  const { stdout } = await box.succeeds(start);
+  const answer = /reprise (human-task complete .*)/
+    .exec(stdout)[1]
+    .replace("'answer=<string>'", 'answer=yes')
+    .split(' ');
+  await box.succeeds(answer);
+  expect((await box.reaches('waiting')).agent.turns).toBe(2);
+  expect((await box.fails(answer)).stderr).toContain('it is in round 2, not 1');
+  expect((await box.status()).status).toBe('waiting');
+});

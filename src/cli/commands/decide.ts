@@ -16,7 +16,7 @@ export function deciding(on: DecideRequest['on'], verb: DecideRequest['verb']): 
       run: { name: target, id: flags.required('run-id'), childId: flags.text('sub-run-id') },
       step: flags.required('step'),
       answer: answerOf(flags),
-      expected: { iteration: flags.count('expected-iteration') },
+      expected: { iteration: flags.count('expected-iteration'), round: flags.count('expected-round') },
       reason: flags.verbatim('reason'),
     };
     await decideAndReport(await call.openEngine(), request);

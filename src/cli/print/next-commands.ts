@@ -22,7 +22,8 @@ export function commandToType(call: Invocation, words: readonly string[], target
 export function decisionCommands(call: Invocation, { task, run, root }: InboxEntry, step: Step): string[] {
   const asked = formsOf(step);
   const child = run.key === root.key ? [] : ['--sub-run-id', run.id];
-  const address = ['--run-id', root.id, ...child, '--step', task.step, '--expected-iteration', String(task.iteration)];
+  // The iteration would not do: a model's next question, or a retry, opens a task again at the same one.
+  const address = ['--run-id', root.id, ...child, '--step', task.step, '--expected-round', String(task.round)];
   const command = (verb: string, form?: Form): string =>
     commandToType(
       call,
