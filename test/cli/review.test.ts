@@ -129,3 +129,30 @@ test("that an agent reported no usage is said once, in the run's total", async (
   expect(`${stderr}${stdout}`.match(/.*unknown.*/g)).toEqual(['└─usage: tokens unknown, cost unknown']);
   for (const command of ['review', 'history']) expect((await box.succeeds([command])).stdout).not.toContain('unknown');
 });
+
+test('a listed diff that repeats the whole change is not shown twice, and one that differs is shown', async ({
+  box,
+}) => {
+  box.repository({ 'code.txt': 'start\n' });
+  box.program('claude', 'echo added >> code.txt');
+  await box.start(`
+type: chain
+working_dir: <root>/repo
+steps:
+  - {action: harness.run, with: {provider: claude, prompt: Do it.}}
+  - {run: git diff, stdout: {artifact: change.diff}}
+  - {run: git diff -R, stdout: {artifact: undo.diff}}
+  - {id: check, action: human.task, with: {prompt: Good?, artifacts: [change.diff, undo.diff]}}
+`);
+  const { stdout } = await box.succeeds(['review']);
+  expect(stdout.match(/^.added$/gm)).toEqual(['+added', '-added']);
+  expect(stdout).toContain('== change.diff\nThe same as the whole change, above.');
+});
+
+test('a few long lines that would scroll off the screen are paged', async ({ box }) => {
+  await box.start(`steps: [{id: check, action: human.task, with: {prompt: ${'word '.repeat(400)}end}}]`);
+  const terminal = onTerminal(box, ['review'], { rows: 12, env: { PAGER: 'cat > paged' } });
+  await terminal.answers(MENU, 'q');
+  expect(await terminal.exitCode()).toBe(0);
+  expect(box.read('paged')).toContain('word end');
+});

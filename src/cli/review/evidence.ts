@@ -35,15 +35,21 @@ export async function evidenceSections(dir: string, rounds: readonly Round[], pa
       await add(`Changed since round ${before?.number}: ${file.path}`, () => fileChange(dir, earlier, file, paint));
     }
   }
+  const wholeChanges = new Set<string>();
   for (const { checkout, base, tree } of trees) {
-    await add(`The whole change: ${checkout}`, () => treeChange(checkout, base, tree));
+    await add(`The whole change: ${checkout}`, async () => {
+      const change = await treeChange(checkout, base, tree);
+      wholeChanges.add(change);
+      return change;
+    });
   }
   for (const file of files) {
     const isSame =
       file.blob && before?.evidence.files.some(({ path, blob }) => path === file.path && blob === file.blob);
-    await add(`${file.path}${isSame ? ` (as in round ${before?.number})` : ''}`, async () =>
-      fileText(dir, file, paint),
-    );
+    await add(`${file.path}${isSame ? ` (as in round ${before?.number})` : ''}`, async () => {
+      const text = fileText(dir, file, paint);
+      return wholeChanges.has(text) ? 'The same as the whole change, above.' : text;
+    });
   }
   return sections;
 }
