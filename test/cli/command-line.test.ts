@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { test } from '../support/sandbox.ts';
@@ -79,4 +80,11 @@ test('schema prints the whole, or the part at a path', async ({ box }) => {
   expect((await schema('dag')).properties).toHaveProperty('steps');
   expect((await schema('dag', 'steps.retry_policy')).properties).toHaveProperty('limit');
   expect((await schema('config', 'queues.enabled')).description).toContain('queued');
+});
+
+test("the manual's table names every command, and no other", async ({ box }) => {
+  const help = (await box.succeeds(['--help'])).stdout.split('Commands:')[1];
+  const [table] = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8').split('\n## ');
+  const documented = table.match(/^\| `[^|]*/gm).flatMap((cell) => cell.match(/[a-z-]+/g));
+  expect([...documented, 'help'].sort()).toEqual(help.match(/(?<=^ {2})[a-z-]+/gm).sort());
 });

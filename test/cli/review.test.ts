@@ -57,6 +57,9 @@ test('two rounds of review, on the evidence that was recorded', async ({ box }) 
   expect(code).toMatch(/^Changed since round 1.*\n round 0.*\+round 1/s);
   expect(plan).toMatch(/^Changed since round 1: plan\.md.*\+plan 1/s);
   await box.reaches('succeeded');
+  expect((await box.succeeds(['status', 'flow'])).stdout).toMatch(
+    /round 1: pushed back by \S+ \(feedback: Too short\. Add more\.\)\n.*round 2: completed by \S+\n/,
+  );
 });
 
 test('a decision on a round that has passed is refused, and its text is kept', async ({ box }) => {

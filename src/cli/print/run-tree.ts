@@ -7,6 +7,7 @@ import { type Paint, painterFor, statusColours } from './colour.ts';
 import { logTail } from './log-tail.ts';
 import { printStyled } from './output.ts';
 import { oneLine, plain } from './safe-text.ts';
+import { taskLines } from './task-lines.ts';
 import { type Branch, drawBranches } from './tree.ts';
 import { runUsageLines, stepUsageLines } from './usage-lines.ts';
 import { fineDuration, statusWords } from './words.ts';
@@ -94,22 +95,6 @@ function details(step: StepView, drawing: Drawing): Branch[] {
     })),
     ...(error && (status === 'failed' || status === 'rejected') ? [leaf(`error: ${error}`)] : []),
   ];
-}
-
-function taskLines({ task, id, name, iteration }: StepView): string[] {
-  const round = task?.rounds.at(-1);
-  if (!task?.isOpen || !round) return [];
-  return [
-    `step id: ${id ?? name}`,
-    round.prompt && `prompt: ${round.prompt}`,
-    task.expiresAt && `expires: ${timeText(Date.parse(task.expiresAt))}`,
-    task.form && `form: ${JSON.stringify(task.form)}`,
-    task.input?.length && `inputs: ${task.input.join(', ')}`,
-    ...round.artifacts.map((path) => `artifact: ${path}`),
-    task.pushBack && `rewind to: ${task.pushBack.rewindTo}`,
-    task.pushBack?.form && `feedback form: ${JSON.stringify(task.pushBack.form)}`,
-    iteration > 0 && `push-back iteration: ${iteration}`,
-  ].flatMap((line) => line || []);
 }
 
 function logBranch(stream: string, path: string | undefined): Branch[] {
