@@ -115,3 +115,14 @@ test("a dead process's lease is taken over, and a live one's is not", async () =
   await hire(({ channel }) => got.push(channel)).stop(30_000);
   expect(got).toEqual(['abandoned']);
 });
+
+test('a message that is discarded while it is being sent leaves no error behind', async () => {
+  const { post, hire, outbox } = await office();
+  await post('a');
+  let discarded = 0;
+  await hire(async () => {
+    discarded = await outbox.discard('a');
+    throw new Error('down');
+  }).stop(30_000);
+  expect([discarded, await outbox.health(), await outbox.backlogs()]).toEqual([1, [], []]);
+});

@@ -69,7 +69,11 @@ export function sqlOutbox(db: Database): Outbox {
 
     failed: (delivery, { error, at, retryAt }): Promise<void> =>
       atomically(async (transaction) => {
-        await (retryAt === undefined ? drop(transaction, delivery) : putOff(transaction, delivery, retryAt));
+        const wasThere = await (retryAt === undefined
+          ? drop(transaction, delivery)
+          : putOff(transaction, delivery, retryAt));
+        // It was discarded while it was being sent, and its channel's error with it.
+        if (!wasThere) return;
         await transaction
           .insertInto('channel_health')
           .values({ channel: delivery.channel, failures: 1, error, failed_at: at })
@@ -119,17 +123,17 @@ export function sqlOutbox(db: Database): Outbox {
   };
 }
 
-async function drop(db: Database, { channel, id }: Delivery): Promise<void> {
-  await db.deleteFrom('deliveries').where('channel', '=', channel).where('id', '=', id).execute();
+async function drop(db: Database, { channel, id }: Delivery): Promise<boolean> {
+  const removal = db.deleteFrom('deliveries').where('channel', '=', channel).where('id', '=', id);
+  return (await removal.executeTakeFirst()).numDeletedRows > 0;
 }
 
-async function putOff(db: Database, { channel, id, failures }: Delivery, until: number): Promise<void> {
+async function putOff(db: Database, { channel, id, failures }: Delivery, until: number): Promise<boolean> {
   const ofChannel = db.updateTable('deliveries').where('channel', '=', channel);
-  await ofChannel
-    .set({ owner: null, failures: failures + 1 })
-    .where('id', '=', id)
-    .execute();
+  const freeing = ofChannel.set({ owner: null, failures: failures + 1 }).where('id', '=', id);
+  if (!(await freeing.executeTakeFirst()).numUpdatedRows) return false;
   await ofChannel.set({ due_at: until }).where('owner', 'is', null).execute();
+  return true;
 }
 
 async function markHealthy(db: Database, channel: string, at: number): Promise<void> {
