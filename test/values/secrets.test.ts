@@ -110,3 +110,22 @@ for (let i = 1; i < cuts.length; i++) {
   });
   await fc.assert(property, { seed: 20_270_105, numRuns: 5, endOnFailure: true });
 });
+
+test('a run that would store a secret of its caller is not queued', async ({ box }) => {
+  const { code } = await box.start(
+    `secrets: [{name: KEY, provider: env, key: GIVEN}]
+steps:
+  - {action: dag.enqueue, with: {dag: later}, parallel: [fine, "n=\${KEY}"]}
+  - {action: dag.enqueue, with: {dag: later, params: n=1}, parallel: ["\${KEY}"]}
+  - {action: dag.enqueue, with: {dag: later, queue: "\${KEY}"}}
+---
+name: later
+steps: [{action: noop}]`,
+    [],
+    { env: { GIVEN: 'opensesame' } },
+  );
+  expect(code).toBe(1);
+  for (const { error } of (await box.status()).steps) expect(error).toContain('a secret cannot be a param');
+  expect((await box.succeeds(['history', 'later'])).stdout).toBe('');
+  expect(box.storedWith('opensesame')).toEqual([]);
+});

@@ -1,6 +1,7 @@
 import { Failure } from '../../../values/failure.ts';
 import type { JsonObject } from '../../../values/json.ts';
 import { resolveText } from '../../../values/resolve.ts';
+import type { Variables } from '../../../values/scope.ts';
 import { maskText } from '../../../values/secrets.ts';
 import type { ChildBody } from '../../../workflow/step.ts';
 import { enqueueRun } from '../../requests/enqueue.ts';
@@ -16,15 +17,11 @@ export async function enqueueChildren(
   const { work, place, streams, signal } = attempt;
   const { engine, journal } = work.run;
   const queue = body.queue && (await resolveText(body.queue, place.scope));
+  for (const call of calls) refuseSecrets(call, queue, journal.secrets);
   const targets = calls.map((call) => ({ call, located: findCallable(attempt, call.workflow) }));
   const runs: JsonObject[] = [];
   for (const { call, located } of targets) {
     signal.throwIfAborted();
-    if (call.params.values.some(({ value }) => maskText(value, journal.secrets) !== value)) {
-      throw new Failure(
-        `a secret cannot be a param of a queued run, which would store it; declare it under the secrets of "${call.workflow}"`,
-      );
-    }
     const id = childId(attempt, call);
     const existing = await engine.store.findRun(located.workflow.name, id);
     const request = {
@@ -52,4 +49,21 @@ export async function enqueueChildren(
     : runs[0];
   streams.write('stdout', `${JSON.stringify(report, null, 2)}\n`);
   return {};
+}
+
+/** A queued run does not know its caller's secrets, so it could neither mask one nor get it back. */
+function refuseSecrets(
+  { workflow, params, variables }: ChildCall,
+  queue: string | undefined,
+  secrets: Variables,
+): void {
+  const stored = [
+    ...params.values.flatMap(({ name, value }) => [name ?? '', value]),
+    variables?.ITEM ?? '',
+    queue ?? '',
+  ];
+  if (stored.every((text) => maskText(text, secrets) === text)) return;
+  throw new Failure(
+    `a secret cannot be a param of a queued run, nor its item or queue, which would store it; declare it under the secrets of "${workflow}"`,
+  );
 }
