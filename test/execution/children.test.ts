@@ -251,6 +251,11 @@ describe('foreach', () => {
   - ${save('each')}`;
   scenarios([
     [
+      'a 64-bit id keeps every digit',
+      loop(`items: '[{"id": 1234567890123456789}]'`, '[{run: "say ${foreach.item.id}"}]'),
+      { said: ['1234567890123456789'] },
+    ],
+    [
       'runs a graph for each item, which reads its own steps and those upstream, and collects',
       `steps:
   - {id: before, run: "echo tag=v >> $DAGU_OUTPUT_FILE", outputs: [{name: tag}]}

@@ -1,6 +1,7 @@
 import type { LoopEntry } from '../../run/events.ts';
 import type { Graph } from '../../run/node.ts';
 import { stepValues } from '../../run/step-context.ts';
+import { parseJson } from '../../values/exact-json.ts';
 import { Failure, messageOf } from '../../values/failure.ts';
 import type { Json } from '../../values/json.ts';
 import { findReferences } from '../../values/references.ts';
@@ -68,12 +69,8 @@ async function entriesOf(body: ForeachBody, scope: Scope): Promise<LoopEntry[]> 
 }
 
 function parseItems(text: string): Json[] {
-  try {
-    const value: Json = JSON.parse(text);
-    if (Array.isArray(value)) return value;
-  } catch {
-    // Reported below, without the text.
-  }
+  const value = parseJson(text);
+  if (Array.isArray(value)) return value;
   throw new Failure('foreach.items string must resolve to a JSON array');
 }
 
