@@ -6,7 +6,9 @@ import { findVariable } from './lookup.ts';
 export interface Home {
   /** Holds `config.yaml`, `base.yaml` and `dags/`, which Reprise shares with Dagu. */
   readonly configDir: string;
-  /** Holds what Reprise writes. */
+  /** Holds `logs/` and `data/artifacts/`, where scripts written for Dagu look. Each run has a folder of its own. */
+  readonly outputDir: string;
+  /** Holds the rest of what Reprise writes. */
   readonly stateDir: string;
   /**
    * The variables that lead another process here. They rank as low as they can, so that a step which names another
@@ -20,11 +22,13 @@ export function findHome(flag: string | undefined, host: Variables): Home {
   if (named) {
     const home = absolutePath(named, host);
     const locator = { DAGU_HOME: home, ...(host.get('REPRISE_HOME') && { REPRISE_HOME: home }) };
-    return { configDir: home, stateDir: join(home, 'reprise'), locator };
+    return { configDir: home, outputDir: home, stateDir: join(home, 'reprise'), locator };
   }
   const [configDir, stateDir] = defaultDirs(host);
   return {
     configDir,
+    // `~/.reprise` is laid out like a named home.
+    outputDir: stateDir === join(configDir, 'reprise') ? configDir : stateDir,
     stateDir,
     locator: { REPRISE_DEFAULT_CONFIG_DIR: configDir, REPRISE_DEFAULT_STATE_DIR: stateDir },
   };

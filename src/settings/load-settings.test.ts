@@ -13,15 +13,15 @@ function withConfig(content, host = {}) {
 }
 
 describe('paths', () => {
-  it('keeps its state in a folder of its own under a named home, and creates nothing', () => {
+  it('keeps its store in a folder of its own under a named home, with logs and artifacts where Dagu has them, and creates nothing', () => {
     const home = scratch();
     expect(loadSettings({ home }, variables()).paths).toEqual({
       configFile: `${home}/config.yaml`,
       baseConfig: `${home}/base.yaml`,
       workflowDirs: [`${home}/dags`],
       data: `${home}/reprise/data`,
-      logs: `${home}/reprise/logs`,
-      artifacts: `${home}/reprise/artifacts`,
+      logs: `${home}/logs`,
+      artifacts: `${home}/data/artifacts`,
     });
     expect(readdirSync(home)).toEqual([]);
   });
@@ -66,7 +66,7 @@ describe('paths', () => {
     expect(paths).toMatchObject({
       workflowDirs: [`${home}/flows`, `${home}/user/more`],
       data: `${home}/user/d/reprise`,
-      artifacts: `${home}/user/d/reprise/artifacts`,
+      artifacts: `${home}/user/d/artifacts`,
       logs: resolve('here'),
       wiki: `${home}/w`,
     });

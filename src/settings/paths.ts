@@ -39,8 +39,8 @@ export function findPaths(
       ...(second ? [second] : []),
     ],
     data,
-    logs: find(table.logDir) ?? join(home.stateDir, 'logs'),
-    artifacts: find(table.artifactDir) ?? join(sharedData ? data : home.stateDir, 'artifacts'),
+    logs: find(table.logDir) ?? join(home.outputDir, 'logs'),
+    artifacts: find(table.artifactDir) ?? join(sharedData ?? join(home.outputDir, 'data'), 'artifacts'),
     wiki: find(table.wikiDir) ?? find(table.docsDir),
   };
 }
