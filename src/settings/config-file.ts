@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Event } from 'js-yaml';
 import { Failure, hasCode, messageOf } from '../values/failure.ts';
 import { isObject, type Json } from '../values/json.ts';
+import { likelyCause } from '../values/yaml-slips.ts';
 
 type KeyPath = readonly (string | number)[];
 
@@ -62,7 +63,8 @@ function parse(source: string, path: string): { events: Event[]; root: Json } {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The exception's own message quotes the lines around the fault, which may hold a password.
-    throw new Failure(`${path}:${(error.mark?.line ?? 0) + 1}: invalid YAML: ${error.reason}`);
+    const { line = 0, position = 0 } = error.mark ?? {};
+    throw new Failure(`${path}:${line + 1}: invalid YAML: ${error.reason}${likelyCause(source, position)}`);
   }
 }
 

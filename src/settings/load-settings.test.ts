@@ -160,6 +160,7 @@ auth: {mode: none}
     ['paths:\n  data_dir: $NOWHERE/data', ':2: paths.data_dir uses the variable NOWHERE, which is not set'],
     ['- a', 'config.yaml:1: the file must be a map'],
     ['a: 1\nb: 2\na: 3', 'config.yaml:3: invalid YAML'],
+    ['tz:\u00a0UTC\ndebug: true', 'no-break spaces'],
     ['a: 1\n---\nb: 2', 'several YAML documents'],
     [Buffer.from('\uFEFFtz: UTC', 'utf16le'), 'config.yaml: it is not UTF-8'],
   ])('refuses %j', (content, fragment) => expect(() => withConfig(content)).toThrow(fragment));

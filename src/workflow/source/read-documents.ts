@@ -1,4 +1,5 @@
 import { constructFromEvents, EVENT_ID, type Event, getScalarValue, YAMLException } from 'js-yaml';
+import { likelyCause } from '../../values/yaml-slips.ts';
 import { LIMITS, limitMessage } from '../limits.ts';
 import { Field } from './field.ts';
 import { measure } from './measure.ts';
@@ -47,12 +48,4 @@ function explain(error: YAMLException, events: readonly Event[], text: string): 
   if (error.reason !== 'duplicated mapping key') return `invalid YAML: ${error.reason}${likelyCause(text, offset)}`;
   const key = events.find((event) => event.type === EVENT_ID.SCALAR && event.valueStart >= offset);
   return `invalid YAML: mapping key "${key?.type === EVENT_ID.SCALAR ? getScalarValue(text, key) : ''}" already defined`;
-}
-
-/** The parser says where it gave up, which for these slips does not tell the author what to change. */
-function likelyCause(text: string, offset: number): string {
-  if (/:\u00a0|^[ -]*\u00a0/m.test(text)) return ' (the file has no-break spaces where YAML needs plain ones)';
-  if (text.startsWith('```')) return ' (remove the Markdown fence around the file)';
-  if (text.startsWith('${', offset - 1)) return ' (inside [] or {}, a value that holds "${" needs quotes)';
-  return text[offset] === ':' ? ' (check the indentation; a value that holds ": " needs quotes)' : '';
 }
