@@ -167,7 +167,6 @@ export const commands: readonly CommandSpec[] = [
     summary: 'Run one command as a recorded run',
     args: [],
     rest: 'the command',
-    unsupported: notForNewRuns,
     flags: [
       rename,
       newId,
@@ -176,6 +175,7 @@ export const commands: readonly CommandSpec[] = [
       { name: 'base', value: 'file', help: 'the base config to use' },
       { name: 'env', short: 'E', value: 'key=value', help: 'a variable (repeatable)' },
       { name: 'dotenv', value: 'file', help: 'a file of variables (repeatable)' },
+      { name: 'worker-label', value: 'key=value', help: 'a label that the worker must have (repeatable)' },
       ...commonFlags,
     ],
     load: async (): Promise<Run> => (await import('./commands/exec.ts')).exec,

@@ -85,6 +85,12 @@ test.for([[[]], [['--shell', 'sh']]])('exec %j passes its arguments as they are'
   expect((await box.status('exec-record')).steps).toMatchObject([{ name: 'main', status: 'succeeded' }]);
 });
 
+test('exec --worker-label selects a worker, and needs queues', async ({ box }) => {
+  const args = ['exec', '--worker-label', 'gpu=yes', '--', 'true'];
+  expect((await box.succeeds(args)).stderr).toContain('this store has no workers');
+  expect((await box.fails(args, { env: { DAGU_QUEUE_ENABLED: 'false' } })).stderr).toContain('requires queues');
+});
+
 test('dry runs and records nothing, and warns of what the host lacks', async ({ box }) => {
   box.workflow('steps:\n  - id: a\n    run: touch <root>/ran\n  - id: b\n    run: no-such-program\n');
   const { stdout, stderr } = await box.succeeds(['dry', 'flow']);

@@ -20,10 +20,14 @@ export function exec(call: Invocation): Promise<number> {
   const badName = [...variables.keys()].find((name) => !VARIABLE_NAME.test(name));
   if (badName) throw new Failure(`--env: invalid environment variable name "${badName}"`);
 
+  const labels = flags.pairs('worker-label');
+  if (labels.size > 0 && !host.settings.queuesEnabled)
+    throw new Failure('--worker-label requires queues, and queues are disabled in configuration');
+
   const workdir = existing(call, 'working directory', flags.text('workdir') ?? '.');
   const base = flags.text('base');
   const dotenv = flags.all('dotenv').map((path) => existing(call, 'dotenv file', path, workdir));
-  const { text, values } = oneStepWorkflow(words, { workdir, dotenv, shell: flags.text('shell') });
+  const { text, values } = oneStepWorkflow(words, { workdir, dotenv, labels, shell: flags.text('shell') });
   const name = flags.text('name') ?? `exec-${basename(words[0]).replace(/[^\w.-]/g, '-')}`.slice(0, 40);
   const baseConfig = base && existing(call, 'base config', base);
   const located = pinDefinition(join(workdir, 'exec.yaml'), host, { name, text, baseConfig });
@@ -39,9 +43,16 @@ function existing({ host }: Invocation, what: string, written: string, base = ho
   throw new Failure(`${what} ${path} is ${stat.isDirectory() ? '' : 'not '}a directory`);
 }
 
+interface Surroundings {
+  readonly workdir: string;
+  readonly dotenv: readonly string[];
+  readonly labels: ReadonlyMap<string, string>;
+  readonly shell?: string;
+}
+
 function oneStepWorkflow(
   words: readonly string[],
-  { workdir, dotenv, shell }: { workdir: string; dotenv: readonly string[]; shell?: string },
+  { workdir, dotenv, labels, shell }: Surroundings,
 ): { text: string; values: SuppliedValue[] } {
   const values: { name: string; value: string }[] = [];
   // What could be read as a reference goes in as a param, since inserted text is never scanned again.
@@ -58,6 +69,7 @@ function oneStepWorkflow(
   const workflow = {
     working_dir: literal(workdir),
     dotenv: dotenv.map(literal),
+    worker_selector: labels.size > 0 ? Object.fromEntries(labels) : undefined,
     params: values.map(({ name }) => ({ name, type: 'string' })),
     steps: [{ name: 'main', ...body }],
   };
