@@ -65,3 +65,19 @@ test('a workflow that is not UTF-8 is refused with the cause', async ({ box }) =
   const { stderr } = await box.fails(['start', box.write('flow.yaml', Buffer.from(clean, 'latin1'))]);
   expect(stderr).toContain('not UTF-8');
 });
+
+test('a one-step run loads no library and no part of Node that it does not use', async ({ box }) => {
+  const spy = box.write(
+    'spy.cjs',
+    `process.on('exit', () => {
+      const loaded = [...Object.keys(require.cache), ...process.moduleLoadList];
+      if (process.argv[2] === 'start') require('node:fs').writeFileSync(${JSON.stringify(box.path('loaded'))}, loaded.join('\\n'));
+    });`,
+  );
+  const { code } = await box.start('steps: [{run: "true"}]', [], { env: { NODE_OPTIONS: `--require "${spy}"` } });
+  expect(code).toBe(0);
+  const loaded = box.lines('loaded');
+  const libraries = loaded.flatMap((path) => /.*node_modules\/([^/]+)/.exec(path)?.[1] ?? []);
+  expect(new Set(libraries)).toEqual(new Set(['better-sqlite3']));
+  expect(loaded.filter((name) => /^NativeModule (https?|tls|zlib|crypto)$/.test(name))).toEqual([]);
+});

@@ -7,7 +7,10 @@ test.each(['a', 'nightly.v2_eu-1', 'x'.repeat(40)])('%s is a workflow name', (na
 
 test.each([
   ['x'.repeat(41), 'name must be less than 40 characters'],
-  ...['', '.', '..', 'a b', 'a/b', 'é', 'a\n'].map((name) => [name, 'name must only contain alphanumeric characters']),
+  ...['', '.', '..', 'a b', 'a/b', 'é', 'a\n'].map((name) => [
+    name,
+    'name must only contain alphanumeric characters, dashes, dots, and underscores',
+  ]),
 ])('%j is not', (name, fragment) => {
   expect(checkWorkflowName(name)).toContain(fragment);
 });

@@ -21,6 +21,8 @@ describe('a faulty command line', () => {
     [['start', '--from-run-id', 'r', '-p', 'a=1', 'flow'], 'parameters cannot be provided when using --from-run-id'],
     [['status', 'flow'], 'failed to find the latest run data for DAG'],
     [['status', '-s', 'child', 'flow'], '--sub-run-id requires --run-id'],
+    [['status', '-r', 'gone', 'flow'], 'failed to find run data for dag-run ID gone'],
+    [['retry', '-r', 'r', '-s', 'child', 'flow'], '--sub-run-id requires --step'],
     [['retry', 'flow'], '"run-id"'],
     [['retry', '-r', 'gone', 'flow'], 'failed to find the record for dag-run ID gone'],
     [['retry', '-r', 'r', '--downstream', 'flow'], '--downstream requires --step'],

@@ -71,6 +71,10 @@ test('restart stops the run and starts another', async ({ box }) => {
 test('a queued run waits for a scheduler, unless it is dequeued', async ({ box }) => {
   box.workflow(oneStep);
   await box.succeeds(['enqueue', '-r', 'head', 'flow']);
+  const again = await box.fails(['enqueue', '-r', 'head', 'flow']);
+  expect(again.stderr).toContain('DAG "flow" with ID "head" already exists');
+  const disabled = await box.fails(['enqueue', 'flow'], { env: { DAGU_QUEUE_ENABLED: 'false' } });
+  expect(disabled.stderr).toContain('queues are disabled in configuration');
   const { stdout, stderr } = await box.succeeds(['enqueue', 'flow']);
   expect(stderr).toMatch(/Enqueued dag-run.*nothing serves the queue/s);
   expect((await box.succeeds(['status', 'flow'])).stdout).toContain('no scheduler is running');

@@ -17,6 +17,7 @@ describe('dependencies and final status', () => {
         steps: { a: 'failed', b: 'aborted', c: 'aborted', d: 'succeeded' },
         said: ['d'],
         error: 'exit status 3',
+        check: (_, { stderr }) => expect(stderr).toContain('"b" aborted: upstream failed'),
       },
     ],
     [
@@ -24,7 +25,7 @@ describe('dependencies and final status', () => {
       `steps:
   - {id: a, preconditions: "false", run: say a}
   - {id: b, depends: a, run: say b}`,
-      { steps: { a: 'skipped', b: 'skipped' }, said: [] },
+      { steps: { a: 'skipped', b: 'skipped' }, said: [], error: 'upstream skipped' },
     ],
     [
       'the first dependency to object decides',
