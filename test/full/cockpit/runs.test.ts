@@ -51,6 +51,17 @@ test('a run moves across the board without a reload, and the keyboard reaches it
   expect(await column(page, 'Review').getByRole('link').count()).toBe(0);
 });
 
+test('the board says when the server is gone, and catches up when it is back', async ({ box, page }) => {
+  const url = await openCockpit(box, page);
+  await page.getByText('All caught up').waitFor();
+  box.children.at(-1).kill();
+  await page.getByText('Reconnecting').waitFor();
+  await box.start('steps: [{ run: "true" }]');
+  box.spawn(['server', '--port', new URL(url).port]);
+  await page.getByText('Reconnecting').waitFor({ state: 'detached' });
+  await column(page, 'Done').getByText('flow').waitFor();
+});
+
 test('the graph draws both loops, and every attempt and round can be read', async ({ box, page }) => {
   box.write('go', '');
   await box.start(LOOPS);

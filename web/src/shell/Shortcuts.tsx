@@ -6,6 +6,8 @@ const SHORTCUTS = [
   [['Shift A', 'Shift R'], 'In a review, complete or approve it, and request changes'],
   [['j', 'k', 'v'], 'Next file, previous file, and mark as viewed'],
   [['c'], 'Go to a line, and comment on it; the arrows move between lines'],
+  [['Shift A', 'Shift R'], 'In a review, complete the task or request changes'],
+  [['j', 'k', 'v', 'c'], 'In a review, next and previous file, mark it viewed, comment'],
   [['/'], 'Search the list or the log'],
   [['Enter', 'Shift Enter'], 'Next and previous match in a log'],
   [['Home', 'End'], 'Start and end of a log'],

@@ -53,20 +53,22 @@ function Header({ fileName, path, file: { dag, suspended, errors } }: WorkflowCo
             <Badge key={label}>{label}</Badge>
           ))}
         </div>
-        {canRun && (schedule || suspended) && (
-          <Button
-            icon={suspended ? CalendarClock : Pause}
-            busy={suspension.isPending}
-            onClick={() => suspension.mutate()}
-          >
-            {suspended ? 'Resume schedule' : 'Suspend schedule'}
-          </Button>
-        )}
-        {canRun && dag && (
-          <Button variant="primary" icon={Play} onClick={() => setStarting(true)}>
-            Start
-          </Button>
-        )}
+        <div className="row">
+          {canRun && (schedule || suspended) && (
+            <Button
+              icon={suspended ? CalendarClock : Pause}
+              busy={suspension.isPending}
+              onClick={() => suspension.mutate()}
+            >
+              {suspended ? 'Resume schedule' : 'Suspend schedule'}
+            </Button>
+          )}
+          {canRun && dag && (
+            <Button variant="primary" icon={Play} onClick={() => setStarting(true)}>
+              Start
+            </Button>
+          )}
+        </div>
       </div>
       {suspension.error && <Notice tone="danger">{suspension.error.message}</Notice>}
       <div className="facts">

@@ -18,7 +18,9 @@ const nodeTypes = { step: StepBox };
 const edgeTypes = { line: LinePath };
 const COLOURS = { dependency: 'var(--border-strong)', repeat: 'var(--accent)', 'push-back': 'var(--warning)' };
 const MARGIN = 24;
+
 const LEGIBLE_ZOOM = 0.7;
+const SMALLEST_ZOOM = 0.5;
 const NARROW = 640;
 
 export function StepGraph(props: StepGraphProps): ReactNode {
@@ -39,8 +41,9 @@ function Canvas({ steps, current, linkTo, width }: StepGraphProps & { width: num
   const { bounds } = drawing;
   const tallest = downwards ? 520 : 380;
   const fitting = Math.min(1, (width - 2 * MARGIN) / bounds.width, (tallest - 2 * MARGIN) / bounds.height);
-  const zoom = Math.max(LEGIBLE_ZOOM, fitting);
-  const height = Math.min(tallest, Math.max(132, bounds.height * zoom + 2 * MARGIN));
+  // A graph that would be too small to read overflows instead, and is dragged.
+  const zoom = Math.max(downwards ? SMALLEST_ZOOM : LEGIBLE_ZOOM, fitting);
+  const height = Math.min(tallest, Math.max(132, bounds.height * zoom + 2 * MARGIN)) + (downwards ? MARGIN : 0);
   const x = Math.max(MARGIN, (width - bounds.width * zoom) / 2) - bounds.x * zoom;
   const y = (downwards ? MARGIN : (height - bounds.height * zoom) / 2) - bounds.y * zoom;
 

@@ -1,6 +1,6 @@
 import './steps.css';
 import { Footprints } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
 import { Limited } from '../../components/Limited.tsx';
 import { Empty } from '../../components/States.tsx';
@@ -12,6 +12,13 @@ import { nodeStep } from '../graph/graph-steps.ts';
 import { allNodes, handlersOf, stepLink, stepOfInterest } from '../nodes.ts';
 import { StepPanel } from './StepPanel.tsx';
 
+/** On a phone the graph stands below the step, which a tap on it would otherwise change out of sight. */
+function revealStep({ target, currentTarget }: MouseEvent): void {
+  const step = currentTarget.nextElementSibling;
+  const isAbove = step && step.getBoundingClientRect().top < currentTarget.getBoundingClientRect().top;
+  if (isAbove && target instanceof Element && target.closest('.graph-step')) step.scrollIntoView();
+}
+
 export function StepsTab(): ReactNode {
   const { run, path } = useRun();
   const [params] = useSearchParams();
@@ -22,7 +29,9 @@ export function StepsTab(): ReactNode {
   return (
     <>
       {run.type === 'graph' && (
-        <GraphCard steps={run.nodes.map(nodeStep)} current={current} linkTo={(name) => stepLink(path, name)} />
+        <div className="run-graph" onClickCapture={revealStep}>
+          <GraphCard steps={run.nodes.map(nodeStep)} current={current} linkTo={(name) => stepLink(path, name)} />
+        </div>
       )}
       <div className="split">
         <nav className="card picker" aria-label="Steps">
