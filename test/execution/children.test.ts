@@ -64,6 +64,18 @@ steps:
       { status: 'failed', error: 'failed to find DAG "nowhere"' },
     ],
     [
+      'a child by the name that it is listed under, in a subdirectory or in a file of another name',
+      'type: chain\nsteps: [{action: dag.run, with: {dag: deep}}, {action: dag.run, with: {dag: alias}}]',
+      {
+        env: { DAGU_DAG_DISCOVERY_RECURSIVE: 'true' },
+        files: {
+          'home/dags/team/deep.yaml': 'steps: [{run: say $DAG_NAME}]',
+          'home/dags/other.yaml': 'name: alias\nsteps: [{run: say $DAG_NAME}]',
+        },
+        said: ['deep', 'alias'],
+      },
+    ],
+    [
       'a child in another file, by a name known only at run time',
       'env: {N: other}\nsteps: [{action: dag.run, with: {dag: "${N}"}}]',
       {

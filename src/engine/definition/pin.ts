@@ -4,6 +4,7 @@ import { calledNames } from '../../workflow/called-names.ts';
 import type { WorkflowSource } from '../../workflow/load.ts';
 import type { WorkflowFile } from '../../workflow/workflow.ts';
 import type { Host } from '../engine.ts';
+import { listedPath } from '../workflows/directory.ts';
 import { Definition, type Located, loadOrThrow } from './definition.ts';
 import { childPath } from './find-file.ts';
 import { sourceOnDisk } from './source.ts';
@@ -37,7 +38,7 @@ export function pinDefinition(path: string, host: Host, options: PinOptions = {}
       .flatMap((workflow) => calledNames(workflow, catalog))
       .filter((each) => !file.children.has(each));
     for (const called of new Set(names)) {
-      const found = childPath(called, caller, host);
+      const found = childPath(called, caller, host) ?? listedPath(host, called);
       if (!found || !(loaded.has(found) || succeeds(() => load(sourceOnDisk(found, host))))) continue;
       children[caller] = { ...children[caller], [called]: found };
     }
@@ -53,7 +54,7 @@ export function pinDefinition(path: string, host: Host, options: PinOptions = {}
 export function findChild(caller: Located, name: string, host: Host): Located {
   const pinned = caller.definition.child(caller.file, name);
   if (pinned) return pinned;
-  const path = childPath(name, caller.file, host);
+  const path = childPath(name, caller.file, host) ?? listedPath(host, name);
   if (!path) throw new Failure(`failed to find DAG "${name}" in this file, beside it or in the workflows directory`);
   return pinDefinition(path, host);
 }

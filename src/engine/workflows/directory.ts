@@ -17,6 +17,7 @@ export interface WorkflowListing<Entry = WorkflowEntry> {
 }
 
 const wholeEntries = new EntryCache((entry) => entry);
+const namesOnly = new EntryCache(({ fileName, name, path }) => ({ fileName, name, path }));
 
 /** The workflows directory as it is now. Only files that have changed since the last call are loaded again. */
 export function listWorkflows(host: Host): WorkflowListing {
@@ -41,6 +42,12 @@ export function findWorkflow(host: Host, fileName: string): WorkflowEntry {
   const entry = path === undefined ? undefined : wholeEntries.read(path, host);
   if (!entry) throw new Refusal('not-found', `DAG ${fileName} not found`);
   return entry;
+}
+
+/** The file that lists show under this name: one in a subdirectory, or one whose `name` is not its file's. */
+export function listedPath(host: Host, name: string): string | undefined {
+  const { entries } = listThrough(namesOnly, host);
+  return (entries.find((entry) => entry.fileName === name) ?? entries.find((entry) => entry.name === name))?.path;
 }
 
 /** The files with this name, in the first workflows directory that has any. */
