@@ -1,4 +1,5 @@
 import type { Engine } from '../engine/engine.ts';
+import { fetchFiles } from '../engine/logs/fetch-files.ts';
 import { isInterrupted, readRun } from '../engine/requests/find-run.ts';
 import { listInbox } from '../engine/requests/inbox.ts';
 import { whyQueued } from '../engine/requests/why-queued.ts';
@@ -11,7 +12,9 @@ import { commandToType, decisionCommands } from './print/next-commands.ts';
 import { printRunTree } from './print/run-tree.ts';
 
 export async function readView(engine: Engine, row: RunRow): Promise<RunView> {
-  const view = viewRun(await readRun(engine, row), isInterrupted(row));
+  const state = await readRun(engine, row);
+  await fetchFiles(engine, state, 'logs');
+  const view = viewRun(state, isInterrupted(row));
   const holds = (await whyQueued(engine, [row]))(row);
   return holds.length > 0 ? { ...view, held: holds.map(({ message }) => message).join('; ') } : view;
 }

@@ -4,6 +4,7 @@ import { createSchedules } from './migrations/002-schedules.ts';
 import { createNotifications } from './migrations/003-notifications.ts';
 import { createServerTables } from './migrations/004-server.ts';
 import { createProcesses } from './migrations/005-processes.ts';
+import { createFiles } from './migrations/006-files.ts';
 import type { Database } from './tables.ts';
 
 /** Version n is the first n of these. One that has been released is never edited. */
@@ -13,6 +14,7 @@ const migrations: readonly ((db: Database) => Promise<void>)[] = [
   createNotifications,
   createServerTables,
   createProcesses,
+  createFiles,
 ];
 
 export const STORE_VERSION = migrations.length;

@@ -1,5 +1,6 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
 import type { RunSummary } from '../run/summary.ts';
+import { fileTables } from './files.ts';
 import type { RunFilter, RunRow } from './store.ts';
 import type { Database, RunsTable, Tables } from './tables.ts';
 
@@ -23,7 +24,12 @@ export function filtered(query: RunQuery, filter: RunFilter): RunQuery {
   return limit === undefined ? narrowed : narrowed.limit(limit);
 }
 
-export async function deleteRunTree(db: Database, key: string, expectedSeq: number): Promise<string[]> {
+export async function deleteRunTree(
+  db: Database,
+  key: string,
+  expectedSeq: number,
+  hasFiles: boolean,
+): Promise<string[]> {
   // A write, so that no append can come between this comparison and the deletion.
   const hold = db.updateTable('runs').set({ seq: expectedSeq }).where('key', '=', key).where('seq', '=', expectedSeq);
   if (!(await hold.where('root_key', '=', key).executeTakeFirst()).numUpdatedRows) return [];
@@ -32,6 +38,13 @@ export async function deleteRunTree(db: Database, key: string, expectedSeq: numb
   await db.deleteFrom('events').where('run_key', 'in', keys).execute();
   await db.deleteFrom('pinned_variables').where('run_key', 'in', keys).execute();
   await db.deleteFrom('runs').where('root_key', '=', key).execute();
+  // After the runs, whose deletion has waited for any push that was under way.
+  for (const table of hasFiles ? fileTables : []) {
+    await db
+      .deleteFrom(table)
+      .where(sql<boolean>`run_key = any(${runs.map((run) => run.key)})`)
+      .execute();
+  }
   for (const hash of new Set(runs.map((run) => run.definition))) {
     const user = await db.selectFrom('runs').select('key').where('definition', '=', hash).limit(1).executeTakeFirst();
     if (!user) await db.deleteFrom('definitions').where('hash', '=', hash).execute();

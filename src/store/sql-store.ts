@@ -1,5 +1,6 @@
 import { writeChange } from './commit.ts';
 import type { CredentialStore } from './credentials.ts';
+import type { FileStore } from './files.ts';
 import type { KeyValueStore } from './key-values.ts';
 import { type NotificationSettings, sqlNotificationSettings } from './notification-settings.ts';
 import type { Outbox } from './outbox.ts';
@@ -28,6 +29,7 @@ export interface Backend {
   readonly processes: Processes;
   readonly roots: Roots;
   readonly foreignCommits: ForeignCommits;
+  readonly files?: FileStore;
   readonly announce?: Announce;
 }
 
@@ -37,6 +39,7 @@ export class SqlStore implements Store {
   readonly keyValues: KeyValueStore;
   readonly processes: Processes;
   readonly roots: Roots;
+  readonly files?: FileStore;
   readonly outbox: Outbox;
   readonly notificationSettings: NotificationSettings;
   readonly webhooks: WebhookStore;
@@ -51,6 +54,7 @@ export class SqlStore implements Store {
   ) {
     this.processes = backend.processes;
     this.roots = backend.roots;
+    this.files = backend.files;
     this.credentials = sqlCredentials(db);
     this.keyValues = sqlKeyValues(db);
     this.outbox = sqlOutbox(db);
@@ -116,7 +120,9 @@ export class SqlStore implements Store {
   }
 
   deleteRun(key: string, expectedSeq: number): Promise<string[]> {
-    return this.db.transaction().execute((transaction) => deleteRunTree(transaction, key, expectedSeq));
+    return this.db
+      .transaction()
+      .execute((transaction) => deleteRunTree(transaction, key, expectedSeq, this.files !== undefined));
   }
 
   async definition(hash: string): Promise<string | undefined> {

@@ -2,6 +2,7 @@ import type { RunRef } from '../run/events.ts';
 import type { RunStatus } from '../run/status.ts';
 import type { RunSummary } from '../run/summary.ts';
 import type { CredentialStore } from './credentials.ts';
+import type { FileStore } from './files.ts';
 import type { KeyValueStore } from './key-values.ts';
 import type { NotificationSettings } from './notification-settings.ts';
 import type { Outbox, OutboxEntry } from './outbox.ts';
@@ -124,6 +125,8 @@ export interface Store {
   removeScheduler(process: string): Promise<void>;
   readonly processes: Processes;
   readonly roots: Roots;
+  /** Absent from a store that only one machine can use. */
+  readonly files?: FileStore;
   /** Calls back after a commit. With no news, another process may have changed anything. */
   watch(listener: (news?: CommitNews) => void): () => void;
   close(): Promise<void>;

@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { RunStatus } from '../run/status.ts';
+import type { FileTables } from './files.ts';
 import type { SettingKind } from './notification-settings.ts';
 import type { CredentialsTable } from './sql-credentials.ts';
 import type { ScheduleTables } from './sql-schedules.ts';
@@ -36,7 +37,7 @@ export interface KeyValuesTable {
   updated_at: number;
 }
 
-export interface Tables extends ScheduleTables {
+export interface Tables extends FileTables, ScheduleTables {
   store_version: { version: number };
   runs: RunsTable;
   events: { run_key: string; seq: number; body: string };

@@ -1,4 +1,5 @@
 import type { Engine } from '../../engine/engine.ts';
+import { fetchFiles } from '../../engine/logs/fetch-files.ts';
 import { readRun } from '../../engine/requests/find-run.ts';
 import type { InboxEntry } from '../../engine/requests/inbox.ts';
 import { formsOf } from '../../engine/review/forms.ts';
@@ -33,6 +34,7 @@ export async function readCase(engine: Engine, listed: InboxEntry): Promise<Case
   const state = run && (await readRun(engine, run));
   const task = state && openTasks(state).find(({ node }) => node === listed.task.node);
   if (!task) return undefined;
+  await fetchFiles(engine, state, 'evidence');
   const entry = { ...listed, run, task };
   const node = nodeOf(state, task.node);
   const paint = painterFor(process.stdout);

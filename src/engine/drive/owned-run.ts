@@ -7,6 +7,7 @@ import type { Engine } from '../engine.ts';
 import type { RunEnvironment } from '../environment/environment.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { RunLog } from '../journal/run-log.ts';
+import type { OwnedFiles } from '../mirror/owned-files.ts';
 import type { Work } from '../steps/work.ts';
 
 /** The step that a child run works for. */
@@ -24,6 +25,8 @@ export interface OwnedRun {
   readonly journal: Journal;
   readonly environment: RunEnvironment;
   readonly log: RunLog;
+  /** On a shared store. */
+  readonly files?: OwnedFiles;
   readonly spools: Spools;
   readonly shimDir: string;
   readonly caller?: Caller;

@@ -34,7 +34,9 @@ export type Taken = { readonly rested: Promise<void> } | { readonly problem: str
  */
 export async function takeRun(engine: Engine, journal: Journal, options: TakeOptions = {}): Promise<Taken> {
   const { queue, caller, alongside = [] } = options;
-  if (engine.presence) journal.placeForSteps();
+  const { files } = engine.store;
+  const mirror = files && (await import('../mirror/owned-files.ts'));
+  if (files) journal.placeForSteps();
   const environment = await openEnvironment(engine, journal, caller?.run.environment);
   const { state } = journal;
   const log = new RunLog(journal, engine.observer);
@@ -60,6 +62,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     journal,
     environment,
     log,
+    files: files && mirror && new mirror.OwnedFiles(files, journal, log),
     caller,
     spools: new Spools(join(state.origin.places.dataDir, 'spool'), engine.keeper.dir, (keeper, key) =>
       engine.keeper.hasSent(keeper, key),
@@ -86,6 +89,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
       .drive()
       .finally(uncover)
       .finally(() => release(run))
+      .finally(() => closeFiles(run))
       .then(() => keepHistory(run)),
   };
 }
@@ -107,11 +111,15 @@ async function keepHistory({ engine, journal: { state } }: OwnedRun): Promise<vo
   });
 }
 
+async function closeFiles({ files, journal, log }: OwnedRun): Promise<void> {
+  await files?.close(journal.state.status !== 'running');
+  await log.close();
+}
+
 function release(run: OwnedRun): void {
-  const { engine, journal, log, spools } = run;
+  const { engine, journal, spools } = run;
   // A decision may have had this process take the run again already.
   if (engine.drivers.get(journal.key)?.journal === journal) engine.drivers.delete(journal.key);
-  log.close();
   const { status, attempt } = journal.state;
   // Until the run rests, the spools are the only record of what has been started.
   if (status === 'running' || journal.hasStaged) return;

@@ -18,7 +18,7 @@ export async function recordTree(
 ): Promise<{ tree: EvidenceTree; leftOut?: string }> {
   const scratch = await mkdtemp(join(dir, 'scratch-'));
   try {
-    const store = await ensureTreeStore(dir, checkout, scratch, signal);
+    const store = await ensureTreeStore(dir, checkout, signal);
     await borrowCheckout(scratch, checkout, [join(store, 'objects')]);
     const inCheckout = scratchPlace(scratch, checkout, signal);
     const { tree, leftOut } = await writeTree(inCheckout);

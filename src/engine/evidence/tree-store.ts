@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { hasCode } from '../../values/failure.ts';
 import type { Checkout } from './find-checkout.ts';
@@ -11,29 +11,32 @@ export async function treeStorePath(dir: string, checkout: string): Promise<stri
   return join(dir, 'trees', createHash('sha256').update(checkout).digest('hex').slice(0, 16));
 }
 
-/** A new store is made in `scratch` and then moved, so that neither a crash nor a rival task sees half of one. */
-export async function ensureTreeStore(
-  dir: string,
-  checkout: Checkout,
-  scratch: string,
-  signal: AbortSignal,
-): Promise<string> {
+export async function ensureTreeStore(dir: string, checkout: Checkout, signal: AbortSignal): Promise<string> {
   const store = await treeStorePath(dir, checkout.root);
-  if (existsSync(store)) return store;
-  const fresh = join(scratch, 'store');
-  await git({ cwd: scratch, signal }, [
-    'init',
-    '--bare',
-    '--template=',
-    `--object-format=${checkout.objectFormat}`,
-    fresh,
-  ]);
-  await borrowObjects(join(fresh, 'objects'), [checkout.objects]);
-  await mkdir(dirname(store), { recursive: true, mode: 0o700 });
-  await rename(fresh, store).catch((error: unknown) => {
-    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
-  });
+  if (!existsSync(store)) await initTreeStore(store, checkout.objectFormat, [checkout.objects], signal);
   return store;
+}
+
+/** It is made aside and then moved, so that neither a crash nor a rival sees half of one. */
+export async function initTreeStore(
+  store: string,
+  objectFormat: string,
+  lenders: readonly string[] = [],
+  signal?: AbortSignal,
+): Promise<void> {
+  await mkdir(dirname(store), { recursive: true, mode: 0o700 });
+  const fresh = await mkdtemp(`${store}-`);
+  try {
+    // Refs that are files can be copied one by one.
+    const place = { cwd: fresh, env: { GIT_DEFAULT_REF_FORMAT: 'files' }, signal };
+    await git(place, ['init', '--bare', '--template=', `--object-format=${objectFormat}`]);
+    await borrowObjects(join(fresh, 'objects'), lenders);
+    await rename(fresh, store);
+  } catch (error) {
+    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
+  } finally {
+    await rm(fresh, { recursive: true, force: true });
+  }
 }
 
 /** Lets one object directory read others. The file takes paths with colons, which git's variable would split. */

@@ -26,7 +26,7 @@ export class Journal {
   private hasFailedToCommit = false;
 
   private constructor(
-    private readonly store: Store,
+    readonly store: Store,
     readonly located: Located,
     public state: RunState,
     public secrets: Variables,
@@ -64,6 +64,10 @@ export class Journal {
 
   get isNew(): boolean {
     return this.storedSeq === 0;
+  }
+
+  get wasNeverClaimed(): boolean {
+    return this.storedEpoch === 0;
   }
 
   get hasStaged(): boolean {

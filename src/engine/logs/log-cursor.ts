@@ -9,7 +9,7 @@ export class LogCursor {
   private unfinished = '';
   private readonly decoder = new StringDecoder();
 
-  constructor(private readonly path: string) {}
+  constructor(readonly path: string) {}
 
   /** None while the file does not exist. */
   unreadBytes(): number {

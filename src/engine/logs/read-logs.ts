@@ -6,6 +6,7 @@ import type { RunRow } from '../../store/store.ts';
 import type { Engine } from '../engine.ts';
 import { Journal } from '../journal/journal.ts';
 import { isInterrupted } from '../requests/find-run.ts';
+import { fetchFiles } from './fetch-files.ts';
 import { LogCursor } from './log-cursor.ts';
 
 const POLL_MS = 200;
@@ -79,6 +80,12 @@ class FollowedRun {
     const attempts = [...state.nodes.values()]
       .filter((node) => this.isWanted(node))
       .flatMap((node) => this.unreadOf(node));
+    await fetchFiles(
+      engine,
+      state,
+      'logs',
+      attempts.flatMap(({ cursors }) => cursors.map(([, { path }]) => path)),
+    );
     for (const row of state.hasChildren ? await engine.store.listRuns({ parentKey: this.journal.key }) : []) {
       const known = this.children.get(row.key);
       const child = known ?? this.childOf(await Journal.open(engine.store, row));

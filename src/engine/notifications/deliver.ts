@@ -9,7 +9,9 @@ import type { Engine } from '../engine.ts';
 import type { RunEnvironment } from '../environment/environment.ts';
 import { openEnvironment } from '../environment/open-environment.ts';
 import { Journal } from '../journal/journal.ts';
+import { readPlaces } from '../journal/read-places.ts';
 import { RunLog } from '../journal/run-log.ts';
+import { fetchFiles } from '../logs/fetch-files.ts';
 import { openLineage } from '../requests/find-run.ts';
 import { messageFor } from './message-for.ts';
 import { readSetup } from './read-setup.ts';
@@ -21,6 +23,7 @@ export async function sendDelivery(engine: Engine, delivery: Delivery, signal: A
   const channel = setup.channels.find(({ id }) => id === delivery.channel);
   if (!channel) throw new Failure(`${engine.host.settings.paths.configFile} has no such channel any more`);
   if (!channel.enabled) throw new Failure('the channel is switched off');
+  if (channel.settings.attachLogs) await fetchLogs(engine, message);
   await sendTo(channel, message, { setup, signal, host: engine.host.variables });
 }
 
@@ -30,11 +33,18 @@ async function sendOwnMail(engine: Engine, message: Message, signal: AbortSignal
   if (!(await engine.store.run(key))) throw new Undeliverable('its run has been deleted');
   const lineage = await openLineage(engine, key);
   const environment = engine.post.environments.get(key) ?? (await reopen(engine, lineage));
+  await fetchLogs(engine, message);
   const { sections } = lineage[0].state.workflow;
   await sendWorkflowMail(message, { sections, scope: environment.scope }, signal).catch((error) => {
     const reason = maskText(messageOf(error), environment.secrets);
     throw error instanceof Undeliverable ? new Undeliverable(reason) : new Failure(reason);
   });
+}
+
+async function fetchLogs(engine: Engine, { run: { key, status }, steps }: Message): Promise<void> {
+  const places = engine.store.files && (await readPlaces(engine.store, key));
+  const logs = steps.flatMap((step) => step.logs);
+  if (places) await fetchFiles(engine, { origin: { key, places }, status }, 'logs', logs);
 }
 
 async function reopen(engine: Engine, [journal, parent, ...above]: [Journal, ...Journal[]]): Promise<RunEnvironment> {
@@ -52,6 +62,6 @@ export async function noteInRunLog({ store, observer }: Engine, key: string, mes
   if (!journal) return false;
   const log = new RunLog(journal, observer);
   log.notice(message);
-  log.close();
+  await log.close();
   return true;
 }

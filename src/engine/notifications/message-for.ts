@@ -9,6 +9,7 @@ import type { Engine } from '../engine.ts';
 import { derivedId } from '../ids.ts';
 import { Journal } from '../journal/journal.ts';
 import { readPlaces } from '../journal/read-places.ts';
+import { fetchFiles } from '../logs/fetch-files.ts';
 import { cockpitUrl } from './read-setup.ts';
 
 /** The workflow file and the workspace whose rules apply. For a child run they are its root's. */
@@ -42,6 +43,7 @@ async function sizeOfChange({ store }: Engine, { run, task }: Notice): Promise<s
   const row = task && (await store.run(run.key));
   if (!task || !row) return undefined;
   const { state } = await Journal.open(store, row);
+  await fetchFiles({ store }, state, 'evidence');
   const { readChange } = await import('../review/read-change.ts');
   const subject = { state, node: nodeOf(state, task.node) };
   const since = async (from: number): Promise<string | undefined> => {

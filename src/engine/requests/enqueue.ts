@@ -33,5 +33,5 @@ export async function queuedRun(engine: Engine, request: RunRequest): Promise<Jo
 export async function commitAndLog(journal: Journal, ...others: readonly Journal[]): Promise<void> {
   const log = new RunLog(journal, {});
   log.events(await journal.commit(...others));
-  log.close();
+  await log.close();
 }

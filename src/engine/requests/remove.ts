@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises';
+import { HOLDER_SUFFIX } from '../../store/files.ts';
 import type { RunRow } from '../../store/store.ts';
 import type { Engine } from '../engine.ts';
 import { readPlaces } from '../journal/read-places.ts';
@@ -7,7 +8,8 @@ import { readPlaces } from '../journal/read-places.ts';
 export async function removeRun(engine: Engine, row: RunRow): Promise<boolean> {
   const dirs = await directoriesOf(engine, row);
   if ((await engine.store.deleteRun(row.key, row.seq)).length === 0) return false;
-  for (const dir of dirs) await rm(dir, { recursive: true, force: true });
+  const tokens = engine.store.files ? dirs.map((dir) => dir + HOLDER_SUFFIX) : [];
+  for (const path of [...dirs, ...tokens]) await rm(path, { recursive: true, force: true });
   return true;
 }
 

@@ -85,7 +85,7 @@ export class RecordedTrees {
     return git(this.place, ['cat-file', 'blob', blob]);
   }
 
-  bytes({ blob }: TreeFile): Readable {
+  bytes({ blob }: Pick<TreeFile, 'blob'>): Readable {
     const env = { PATH: process.env.PATH, GIT_NO_LAZY_FETCH: '1', ...this.place.env };
     const child = spawn('git', ['cat-file', 'blob', blob], { env, stdio: ['ignore', 'pipe', 'ignore'] });
     child.on('error', (error) => child.stdout.destroy(error));

@@ -15,32 +15,47 @@ export async function perform(
   driver: Driver,
 ): Promise<Result> {
   const work = new Work(run, operation, signal, driver);
-  const number = operation.number;
+  const failed = (thrown: unknown): Result => failureOf(work, thrown);
+  const { files } = run;
+  if (!files) return act(work).catch(failed);
   try {
-    switch (operation.kind) {
-      case 'preconditions':
-        return { type: 'preconditions.ended', operation: number, ...(await checkPreconditions(work)) };
-      case 'attempt':
-        return { type: 'attempt.ended', operation: number, ...(await runAttempt(work)) };
-      case 'check':
-        return { type: 'check.ended', operation: number, ...(await checkRepeat(work)) };
-      case 'round':
-        return { type: 'round.opened', operation: number, ...(await (await import('./round.ts')).openRound(work)) };
-    }
+    await files.ready(driver, signal);
+    files.follow(operation);
+    return await files.settle(operation, await act(work).catch(failed), driver, signal);
   } catch (thrown) {
-    const isExpected = thrown instanceof Failure || signal.aborted || (thrown instanceof Error && 'syscall' in thrown);
-    if (!isExpected && thrown instanceof Error) run.log.notice(`unexpected error: ${thrown.stack}`, 'error');
-    const error = messageOf(thrown);
-    if (operation.kind === 'round') return { type: 'round.failed', operation: number, error };
-    if (operation.kind === 'attempt') {
-      return {
-        type: 'attempt.ended',
-        operation: number,
-        outcome: signal.aborted ? 'aborted' : 'failed',
-        exitCode: 1,
-        error,
-      };
-    }
-    return { type: `${operation.kind}.ended`, operation: number, verdict: signal.aborted ? 'aborted' : 'error', error };
+    return failed(thrown);
   }
+}
+
+async function act(work: Work): Promise<Result> {
+  const { operation } = work;
+  const { number } = operation;
+  switch (operation.kind) {
+    case 'preconditions':
+      return { type: 'preconditions.ended', operation: number, ...(await checkPreconditions(work)) };
+    case 'attempt':
+      return { type: 'attempt.ended', operation: number, ...(await runAttempt(work)) };
+    case 'check':
+      return { type: 'check.ended', operation: number, ...(await checkRepeat(work)) };
+    case 'round':
+      return { type: 'round.opened', operation: number, ...(await (await import('./round.ts')).openRound(work)) };
+  }
+}
+
+function failureOf({ run, operation, signal }: Work, thrown: unknown): Result {
+  const { number } = operation;
+  const isExpected = thrown instanceof Failure || signal.aborted || (thrown instanceof Error && 'syscall' in thrown);
+  if (!isExpected && thrown instanceof Error) run.log.notice(`unexpected error: ${thrown.stack}`, 'error');
+  const error = messageOf(thrown);
+  if (operation.kind === 'round') return { type: 'round.failed', operation: number, error };
+  if (operation.kind === 'attempt') {
+    return {
+      type: 'attempt.ended',
+      operation: number,
+      outcome: signal.aborted ? 'aborted' : 'failed',
+      exitCode: 1,
+      error,
+    };
+  }
+  return { type: `${operation.kind}.ended`, operation: number, verdict: signal.aborted ? 'aborted' : 'error', error };
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
+import { fetchFiles } from '../../engine/logs/fetch-files.ts';
 import { imageTypeOf } from '../../engine/review/file-kinds.ts';
 import { carryComments, readChange, readHunks } from '../../engine/review/read-change.ts';
 import { readContent } from '../../engine/review/read-content.ts';
@@ -21,7 +22,9 @@ const span = z.object({
 });
 
 async function subjectOf(call: Call<{ step: string }>): Promise<Subject> {
-  return findSubject(await stateOf(call), call.query.step);
+  const state = await stateOf(call);
+  await fetchFiles(call.engine, state, 'evidence');
+  return findSubject(state, call.query.step);
 }
 
 export const reviewRoutes = [

@@ -1,3 +1,4 @@
+import { fetchFiles } from '../../engine/logs/fetch-files.ts';
 import { findNode, type Log, type LogChoice, runLog, stepLog, withLogBytes } from '../../engine/logs/find-log.ts';
 import { readLines } from '../../engine/logs/read-lines.ts';
 import { readRange } from '../../engine/logs/read-range.ts';
@@ -45,7 +46,9 @@ function routesOf(path: string, title: string): Route[] {
 async function logOf(call: Call<LogChoice>): Promise<Log> {
   const state = await stateOf(call);
   const step = call.param('stepName');
-  return step ? stepLog(state, findNode(state, step), call.query) : runLog(state);
+  const log = step ? stepLog(state, findNode(state, step), call.query) : runLog(state);
+  await fetchFiles(call.engine, state, 'logs', [log.path]);
+  return log;
 }
 
 async function withLog<T>(call: Call<LogChoice>, use: (bytes: Bytes, isLive: boolean) => Promise<T>): Promise<T> {

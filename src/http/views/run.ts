@@ -19,15 +19,22 @@ import { conditionView } from './step.ts';
 import { spanView, timeView } from './time.ts';
 
 export async function summaryView(engine: Engine, row: RunRow): Promise<RunSummary> {
-  return rowView(row, (await whyQueued(engine, [row]))(row));
+  return rowView(row, (await whyQueued(engine, [row]))(row), await storedArtifacts(engine, [row]));
 }
 
 export async function summaryViews(engine: Engine, rows: readonly RunRow[]): Promise<RunSummary[]> {
   const holdsOf = await whyQueued(engine, rows);
-  return rows.map((row) => rowView(row, holdsOf(row)));
+  const stored = await storedArtifacts(engine, rows);
+  return rows.map((row) => rowView(row, holdsOf(row), stored));
 }
 
-function rowView(row: RunRow, holds: readonly Hold[]): RunSummary {
+/** The keys of the runs whose artifacts a shared store has. */
+async function storedArtifacts({ store }: Engine, rows: readonly RunRow[]): Promise<ReadonlySet<string> | undefined> {
+  const keys = rows.filter((row) => row.artifactsDir).map((row) => row.key);
+  return keys.length > 0 ? store.files?.withArtifacts(keys) : undefined;
+}
+
+function rowView(row: RunRow, holds: readonly Hold[], stored?: ReadonlySet<string>): RunSummary {
   const { status } = row;
   const conditions = holds.map((hold) => ({
     type: 'Queued',
@@ -44,7 +51,7 @@ function rowView(row: RunRow, holds: readonly Hold[]): RunSummary {
     queuedAt: timeView(row.queuedAt) || undefined,
     scheduleTime: timeView(row.scheduledAt) || undefined,
     ...spanView(row.startedAt, isFinished(status) ? row.endedAt : undefined),
-    artifactsAvailable: hasArtifacts(row.artifactsDir),
+    artifactsAvailable: stored?.has(row.key) || hasArtifacts(row.artifactsDir),
     autoRetryCount: row.autoRetryCount ?? 0,
     autoRetryLimit: row.autoRetryLimit,
     autoRetryAt: (status === 'failed' && timeView(row.dueAt)) || undefined,

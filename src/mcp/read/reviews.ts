@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Engine } from '../../engine/engine.ts';
+import { fetchFiles } from '../../engine/logs/fetch-files.ts';
 import { findNode } from '../../engine/logs/find-log.ts';
 import { readRange } from '../../engine/logs/read-range.ts';
 import { readRun } from '../../engine/requests/find-run.ts';
@@ -121,6 +122,7 @@ async function subjectAt(engine: Engine, place: Place): Promise<Subject> {
   const state = await readRun(engine, await runAt(engine, place));
   const node = findNode(state, place.stepName ?? '');
   if (node.rounds.length === 0) throw new Refusal('not-found', `step "${node.id}" has not been up for review`);
+  await fetchFiles(engine, state, 'evidence');
   return { state, node };
 }
 

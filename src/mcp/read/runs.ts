@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { fetchFiles } from '../../engine/logs/fetch-files.ts';
 import { findNode, type Log, runLog, stepLog, withLogBytes } from '../../engine/logs/find-log.ts';
 import { type Lines, type LineWindow, readLines } from '../../engine/logs/read-lines.ts';
 import { readRun } from '../../engine/requests/find-run.ts';
@@ -67,6 +68,7 @@ export const runLogs: Target = {
   async read(engine, input): Promise<Reading> {
     const { tail = DEFAULT_LINES } = parseQuery(runLogQuery, input.query);
     const state = await readRun(engine, await runAt(engine, input));
+    await fetchFiles(engine, state, 'logs');
     const stepLogs: Fields[] = [];
     for (const node of [...state.steps.nodes.values(), ...state.handlers.nodes.values()]) {
       const hasStdout = await hasOutput(state, node, 'stdout');
@@ -87,6 +89,7 @@ export const stepLogs: Target = {
     const state = await readRun(engine, await runAt(engine, input));
     const node = findNode(state, input.stepName ?? '');
     const [out, err] = [stepLog(state, node, { stream: 'stdout' }), stepLog(state, node, { stream: 'stderr' })];
+    await fetchFiles(engine, state, 'logs', [out.path, err.path]);
     const { content, ...counts } = await linesOf(query.stream === 'stderr' ? err : out, window);
     if (query.stream === 'stderr') return { data: { stdoutContent: '', stderrContent: content, ...counts } };
     const stderrContent = query.stream || err.path === out.path ? '' : (await linesOf(err, window)).content;

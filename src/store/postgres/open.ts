@@ -8,6 +8,7 @@ import { SqlStore } from '../sql-store.ts';
 import type { Store } from '../store.ts';
 import type { Database, Tables } from '../tables.ts';
 import { PostgresDriver } from './driver.ts';
+import { postgresFiles } from './files.ts';
 import { leasedProcesses } from './leases.ts';
 import { announcer, listenForCommits } from './notifications.ts';
 
@@ -52,6 +53,7 @@ export async function openPostgresStore(url: string, home: string, roots: Roots)
   return new SqlStore(db, {
     processes: leasedProcesses(db, home),
     roots: { ...roots, isShared: true },
+    files: postgresFiles(db),
     announce: announcer(self),
     foreignCommits: listenForCommits(() => new pg.Client(connectionConfig(url)), self),
   });
