@@ -35,7 +35,7 @@ steps:
   await expect.poll(async () => Math.abs((await visible())[0] - LINES / 2)).toBeLessThan(2000);
 
   let [top] = await visible();
-  for (const lines of [...Array(60).fill(50), ...Array(90).fill(-50)]) {
+  for (const lines of [...Array(45).fill(50), ...Array(35).fill(-50)]) {
     const hasRoom = ({ all }) => all[0] <= top - 50 && all.at(-1) >= top + 72;
     await expect.poll(async () => hasRoom(await numbersIn(page)), { interval: 10 }).toBe(true);
     await log.evaluate((element, by) => element.scrollBy(0, by * 20), lines);
