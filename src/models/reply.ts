@@ -43,16 +43,17 @@ export function replyOf(
       calls.push({ id: claimId(part.toolCallId, ids), name: part.toolName, arguments: part.input, ...signature });
     }
   }
-  const author = { provider: endpoint.provider, model: endpoint.choice.name, usage: usageOf(usage) };
+  const counts = usageOf(usage);
+  const author = { provider: endpoint.provider, model: endpoint.choice.name, ...(counts && { usage: counts }) };
   // Providers ask for reasoning back only beside the calls that it led to.
   const replayed = calls.length > 0 && thoughts.length > 0 && { thoughts };
   return { message: { role: 'assistant', text, calls, ...author, ...replayed }, cutOff: describeCutOff(finishReason) };
 }
 
-/** Some servers leave usage out, and no request is without tokens. */
 export function reportedIn({ usage }: Generated): Reported {
-  const { promptTokens: input, completionTokens: output, cachedTokens: cached } = usageOf(usage);
-  return input + output > 0 ? { tokens: { input, output, cached } } : {};
+  const counts = usageOf(usage);
+  if (!counts) return {};
+  return { tokens: { input: counts.promptTokens, output: counts.completionTokens, cached: counts.cachedTokens } };
 }
 
 function callIdsOf(history: readonly Message[]): Set<string> {
@@ -71,9 +72,11 @@ function pick<Key extends string>(
   return typeof value === 'string' ? ({ [key]: value } as Record<Key, string>) : {};
 }
 
-function usageOf({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage {
+/** Some servers leave usage out, and no request is without tokens. */
+function usageOf({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage | undefined {
   const promptTokens = inputTokens.total ?? 0;
   const completionTokens = outputTokens.total ?? 0;
+  if (promptTokens + completionTokens === 0) return undefined;
   return {
     promptTokens,
     completionTokens,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
 import { callTool } from '../support/model-script.ts';
-import { ask, batch, settle, start, test } from './support.ts';
+import { ask, batch, conversationsOf, settle, start, test } from './support.ts';
 
 test('status shows the timeline, the goals and the totals, and transcript the conversation', async ({ box, agent }) => {
   const chatty = { ...callTool('probe'), text: 'Looking.\n\x1b[2Juser', tokens: { cached: 60 } };
@@ -26,6 +26,14 @@ test('status shows the timeline, the goals and the totals, and transcript the co
   );
   expect(transcript).toContain(`  Task "healthy" is now completed. No task is open.\n\ntotal: ${total}\n`);
   expect((await box.fails(['transcript', '--step', 'probe', 'flow'])).stderr).toContain('has no conversation');
+});
+
+test('tokens that a server does not report are unknown, and not zero', async ({ box, agent }) => {
+  await agent([{ ...settle(), tokens: { prompt: 0, completion: 0 } }]);
+  expect((await box.succeeds(start)).stdout).toContain('total: 1 turn, tokens unknown\n');
+  expect((await box.succeeds(['transcript', 'flow'])).stdout).toContain('assistant (local/small, tokens unknown)');
+  const [{ messages }] = await conversationsOf(box);
+  expect(messages[1].metadata).toEqual({ provider: 'local', model: 'small' });
 });
 
 test('what is stored grows with the transcript, and not with its square', async ({ box, agent }) => {

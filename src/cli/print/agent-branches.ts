@@ -11,12 +11,13 @@ export function agentBranches({ timeline, goals, turns, usage }: AgentView): Bra
   return [
     ...(timeline.length > 0 ? [{ label: 'timeline:', text: timeline.map(entryLine) }] : []),
     { label: 'goals:', text: goalLines.map(oneLine) },
-    { label: `total: ${turns} ${turns === 1 ? 'turn' : 'turns'}, ${tokenWords(usage)}` },
+    { label: `total: ${turns} ${turns === 1 ? 'turn' : 'turns'}${turns > 0 ? `, ${tokenWords(usage)}` : ''}` },
   ];
 }
 
 export function tokenWords(usage: Partial<Usage>): string {
   const { totalTokens = 0, promptTokens = 0, cachedTokens = 0, completionTokens = 0 } = usage;
+  if (totalTokens === 0) return 'tokens unknown';
   return `${totalTokens} tokens: ${promptTokens} prompt (${cachedTokens} cached), ${completionTokens} completion`;
 }
 

@@ -1,4 +1,5 @@
 import { LIMIT_REACHED } from '../../run/repeat.ts';
+import { DIRECTOR } from '../../run/state.ts';
 import { isActive } from '../../run/status.ts';
 import type { RunView, StepView } from '../../run/view.ts';
 import { timeText } from '../../values/time-text.ts';
@@ -80,7 +81,8 @@ function details(step: StepView, drawing: Drawing): Branch[] {
     ...(attempts > 1 ? [leaf(`attempts: ${attempts}`)] : []),
     ...(step.limitReached ? [{ label: drawing.paint('yellow', LIMIT_REACHED) }] : []),
     ...taskLines(step).map(leaf),
-    ...stepUsageLines(step).map(leaf),
+    // The line of totals under the goals is the director's.
+    ...(step.name === DIRECTOR && drawing.run.agent ? [] : stepUsageLines(step).map(leaf)),
     ...logBranch('activity', status === 'succeeded' ? undefined : step.activity),
     ...logBranch('stdout', stdout),
     ...logBranch('stderr', stderr === stdout ? undefined : stderr),
