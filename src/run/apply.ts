@@ -10,7 +10,7 @@ import { applyDeadline } from './deadlines.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { buildGraph } from './graph.ts';
 import { applyUsage, emptyLedger } from './ledger.ts';
-import { agentOf, type RunState } from './state.ts';
+import { agentOf, DIRECTOR, type RunState } from './state.ts';
 import { addGraph, setStatus } from './transitions.ts';
 
 export function fold(workflow: Workflow, events: readonly RunEvent[]): RunState {
@@ -110,8 +110,12 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
   };
   if (origin.only) {
     for (const node of state.steps.nodes.values()) {
-      if (origin.only.includes(node.id)) node.ignores = 'skipped-dependencies';
-      else setStatus(state, node, 'skipped');
+      if (!origin.only.includes(node.id)) {
+        setStatus(state, node, 'skipped');
+        continue;
+      }
+      node.ignores = 'skipped-dependencies';
+      if (state.agent && node.id !== DIRECTOR) node.chosen = { at: state.position };
     }
   }
   addGraph(state, state.steps);

@@ -1,6 +1,6 @@
 import { calledHandler } from './handlers.ts';
 import type { Graph, StepNode } from './node.ts';
-import { type Conclusion, DIRECTOR, type RunState } from './state.ts';
+import { type Conclusion, DIRECTOR, isDirected, type RunState } from './state.ts';
 import { isSuccess } from './status.ts';
 
 /** What a run comes to when none of its steps can do anything more. It has an error exactly when `start` exits with 1. */
@@ -23,7 +23,7 @@ export function conclusionOf(state: RunState): Conclusion {
   if (halt?.cause === 'timed-out')
     return { status: 'failed', error: `the run timed out after ${workflow.timeoutSec}s` };
   if (state.waiting.size > 0) return { status: 'waiting' };
-  return workflow.type === 'agent' ? directedConclusion(state, nodes) : conclusionOfGraph(state.steps);
+  return isDirected(state) ? directedConclusion(state, nodes) : conclusionOfGraph(state.steps);
 }
 
 function conclusionOfGraph(graph: Graph): Conclusion {

@@ -5,7 +5,7 @@ import type { RetryRequest, Timed } from './events.ts';
 import { ancestorsOf, withDescendants } from './graph.ts';
 import type { StepNode } from './node.ts';
 import { reconsider, reset } from './reset.ts';
-import { DIRECTOR, type RunState } from './state.ts';
+import { DIRECTOR, isDirected, type RunState } from './state.ts';
 import { isSuccess } from './status.ts';
 
 /** Throws unless the run, which no process is working on, may be retried in this way. */
@@ -78,7 +78,7 @@ export function applyRetry(state: RunState, request: Timed<RetryRequest>): void 
 function unfinished(state: RunState): Set<StepNode> {
   // In an agent DAG a failed step is something that the model has seen, or is about to. The director starts
   // again, and a step that it never chose was skipped only because the run ended.
-  const isAgent = state.workflow.type === 'agent';
+  const isAgent = isDirected(state);
   const broken = [...state.steps.nodes.values()].filter(({ status, chosen }) =>
     isAgent
       ? chosen === undefined || status === 'aborted'

@@ -115,6 +115,11 @@ export interface RunState {
 
 export const DIRECTOR = '__agent__';
 
+/** Whether a model chooses the steps: in an agent DAG, unless the run was started for some of its actions only. */
+export function isDirected({ workflow, origin }: RunState): boolean {
+  return workflow.type === 'agent' && (origin.only?.includes(DIRECTOR) ?? true);
+}
+
 export function nodeOf(state: RunState, id: string): StepNode {
   const node = state.nodes.get(id);
   if (!node) throw new Error(`the journal names step "${id}", which its workflow lacks`);

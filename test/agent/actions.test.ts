@@ -178,3 +178,14 @@ test('a dry run calls no model', async ({ box, agent }) => {
   await box.succeeds(['dry', 'flow']);
   expect(model.requests).toEqual([]);
 });
+
+test('start --only runs an action with no model, and so does its retry', async ({ box, agent }) => {
+  const model = await agent([], { steps: [probe, { id: 'check', run: 'test -e <root>/fixed || exit 3' }] });
+  await box.succeeds(['start', '--only', 'probe', 'flow']);
+  expect((await box.fails([...start, '--only', 'check'])).stderr).toContain('"check" failed: exit status 3');
+  box.write('fixed', '');
+  await box.succeeds(retry);
+  expect((await box.status()).status).toBe('succeeded');
+  expect(box.lines('tally')).toEqual(['probed']);
+  expect(model.requests).toEqual([]);
+});
