@@ -1,12 +1,20 @@
 import type { Engine } from '../engine/engine.ts';
 import { findRun } from '../engine/requests/find-run.ts';
 import { interruptRun, type Underway } from '../engine/requests/start.ts';
-import { Failure } from '../values/failure.ts';
+import { Failure, messageOf } from '../values/failure.ts';
 import type { Invocation } from './invocation.ts';
 import { isTerminal } from './print/colour.ts';
 import { LiveActivity } from './print/live-activity.ts';
 import { showRun } from './show-run.ts';
 import { onStopSignal } from './signals.ts';
+
+/** Its machine may be down, so a second signal ends the wait for it. */
+function stopElsewhere(call: Invocation, engine: Engine, run: Underway): void {
+  onStopSignal(() => process.exit(1));
+  Promise.all([import('../engine/requests/stop.ts'), findRun(engine, run)])
+    .then(([{ stopRun }, row]) => stopRun(engine, row, call.actor))
+    .catch((error) => call.log('error', `the run could not be stopped: ${messageOf(error)}`));
+}
 
 /** Drives the run that `begin` starts, if any, until it rests. Prints its tree, and returns the exit code. */
 export async function runInForeground(
@@ -23,11 +31,12 @@ export async function runInForeground(
   onStopSignal((signal) => {
     const key = run?.key ?? engine.drivers.keys().next().value;
     if (key === undefined) process.exit(1);
-    interruptRun(engine, key, signal);
+    if (run && !run.rested) stopElsewhere(call, engine, run);
+    else interruptRun(engine, key, signal);
   });
   try {
     run = await begin(engine);
-    await run?.rested;
+    if (run) await (run.rested ?? (await import('./follow-elsewhere.ts')).followElsewhere(engine, run.key));
   } finally {
     observer.close();
     display?.close();

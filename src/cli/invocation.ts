@@ -10,6 +10,7 @@ import {
 } from '../engine/engine.ts';
 import type { Actor } from '../run/events.ts';
 import { loadSettings } from '../settings/load-settings.ts';
+import type { WorkerSettings } from '../settings/worker-settings.ts';
 import { definedEntries } from '../values/scope.ts';
 import type { CommandLine } from './parse/command-line.ts';
 import type { Flags } from './parse/flags.ts';
@@ -56,8 +57,10 @@ export class Invocation {
     }
   }
 
-  async openEngine(observer?: Observer): Promise<Engine> {
-    this.engine ??= await openEngine(this.host, this.program, observer);
+  /** With `worker`, it is that worker's. */
+  async openEngine(observer?: Observer, worker?: WorkerSettings): Promise<Engine> {
+    const host = worker ? { ...this.host, settings: { ...this.host.settings, worker } } : this.host;
+    this.engine ??= await openEngine(host, this.program, observer, worker !== undefined);
     return this.engine;
   }
 

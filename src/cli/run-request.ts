@@ -1,9 +1,11 @@
 import { fstatSync } from 'node:fs';
 import type { RunRequest } from '../engine/requests/new-run.ts';
+import { labels } from '../settings/worker-settings.ts';
 import { Failure, messageOf } from '../values/failure.ts';
 import type { SuppliedParams } from '../workflow/params/param-set.ts';
 import { paramsFromArguments, paramsFromText } from '../workflow/params/supplied.ts';
 import { normalLabels } from '../workflow/root/labels.ts';
+import { flagAs } from './flag-as.ts';
 import type { Invocation } from './invocation.ts';
 import type { Flags } from './parse/flags.ts';
 import { timeFlag } from './parse/time.ts';
@@ -21,6 +23,7 @@ export function runOptions({ flags, actor }: Invocation): Omit<RunRequest, 'loca
     labels: labelsFlag(flags),
     queue: flags.text('queue'),
     defaultWorkingDir: flags.text('default-working-dir'),
+    selector: flagAs(flags, 'worker-label', labels),
     only: flags.has('only') ? flags.all('only') : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import type { CommandSpec, FlagSpec, Run } from './parse/command-spec.ts';
+import { runId } from './shared-flags.ts';
 
 const listening: readonly FlagSpec[] = [
   { name: 'host', short: 's', value: 'address', help: 'the address to listen on (default: 127.0.0.1)' },
@@ -6,15 +7,19 @@ const listening: readonly FlagSpec[] = [
   { name: 'dags', short: 'd', value: 'dir', help: 'the workflows directory' },
 ];
 
-const coordinator: readonly FlagSpec[] = [
-  { name: 'coordinator.host', short: 'H', value: 'address' },
-  { name: 'coordinator.port', short: 'P', value: 'port' },
-  { name: 'coordinator.advertise', short: 'A', value: 'address' },
+const peer: readonly FlagSpec[] = [
   { name: 'peer.insecure' },
   { name: 'peer.skip-tls-verify' },
   { name: 'peer.cert-file', value: 'file' },
   { name: 'peer.key-file', value: 'file' },
   { name: 'peer.client-ca-file', value: 'file' },
+];
+
+const coordinator: readonly FlagSpec[] = [
+  { name: 'coordinator.host', short: 'H', value: 'address' },
+  { name: 'coordinator.port', short: 'P', value: 'port' },
+  { name: 'coordinator.advertise', short: 'A', value: 'address' },
+  ...peer,
 ];
 
 const unsupported = {
@@ -28,7 +33,7 @@ const ROLES = 'viewer, operator, developer, manager or admin';
 const role: FlagSpec = { name: 'role', value: 'role', help: `${ROLES} (default: operator)` };
 const json: FlagSpec = { name: 'json', help: 'print JSON' };
 
-/** The server, and who may use it. The table adds the flags that every command has. */
+/** The server, who may use it, and workers. The table adds the flags that every command has. */
 export const serverCommands: readonly CommandSpec[] = [
   {
     name: 'server',
@@ -52,6 +57,28 @@ export const serverCommands: readonly CommandSpec[] = [
     args: [],
     flags: [{ name: 'behind-relay' }],
     load: async (): Promise<Run> => (await import('./commands/mcp.ts')).mcp,
+  },
+  {
+    name: 'worker',
+    summary: 'Run what is routed to this machine, until stopped',
+    args: [],
+    flags: [
+      { name: 'worker.id', short: 'w', value: 'name', help: 'its name (default: hostname@pid)' },
+      { name: 'worker.labels', short: 'l', value: 'list', help: 'key=value pairs, separated by commas' },
+      { name: 'worker.max-active-runs', short: 'm', value: 'n', help: 'the most runs at once (default: 100)' },
+      { name: 'worker.filesystem', value: 'name', help: 'a name for workers that see the same files' },
+      { name: 'worker.health-port', value: 'port', help: 'the port of GET /health (default: 8092; 0 is none)' },
+      { name: 'worker.coordinators', value: 'list' },
+      ...peer,
+    ],
+    load: async (): Promise<Run> => (await import('./commands/worker.ts')).worker,
+  },
+  {
+    name: 'move',
+    summary: 'Let a run go on without the machine that has its files',
+    args: ['<workflow>'],
+    flags: [runId, { name: 'to', value: 'name', help: 'a worker or a filesystem (default: any that may take it)' }],
+    load: async (): Promise<Run> => (await import('./commands/move.ts')).move,
   },
   {
     name: 'keys create',

@@ -25,6 +25,7 @@ export const newRunFlags: readonly FlagSpec[] = [
   { name: 'tags', value: 'list' },
   { name: 'only', value: 'step', help: 'run only this step (repeatable)' },
   { name: 'default-working-dir', value: 'dir', help: 'where to work if the workflow has no working_dir' },
+  { name: 'worker-label', value: 'key=value', help: 'a label that its worker must have, in place of worker_selector' },
   { name: 'trigger-type', value: 'type', help: 'what to record as the trigger (default: manual)' },
   { name: 'schedule-time', value: 'time' },
 ];
@@ -35,7 +36,6 @@ export const notForNewRuns = {
   'reuse-from': 'build steps',
   'outputs-from': "way to borrow another run's outputs; use retry --step on that run",
   'output-from': "way to borrow another run's outputs; use retry --step on that run",
-  'worker-label': 'worker labels on the command line; use worker_selector',
   ...Object.fromEntries(
     ['worker-id', 'attempt-id', 'root', 'parent', 'trigger-actor', 'source-file'].map((name) => [
       name,

@@ -2,6 +2,7 @@ import type { Engine } from '../engine/engine.ts';
 import { fetchFiles } from '../engine/logs/fetch-files.ts';
 import { isInterrupted, readRun } from '../engine/requests/find-run.ts';
 import { listInbox } from '../engine/requests/inbox.ts';
+import { isForThisHome } from '../engine/requests/resume.ts';
 import { whyQueued } from '../engine/requests/why-queued.ts';
 import { nodeOf } from '../run/state.ts';
 import { isFinished } from '../run/status.ts';
@@ -37,7 +38,9 @@ async function advice(call: Invocation, engine: Engine, row: RunRow): Promise<st
   const root = (await engine.store.run(row.rootKey)) ?? row;
   const retry = commandToType(call, ['retry', '--run-id', root.id], root.name);
   const notes: string[] = [];
-  if (isInterrupted(row)) {
+  if (!isForThisHome(engine, row)) {
+    if (isInterrupted(row)) notes.push('The process of this run has died. The next one that may have it carries on.');
+  } else if (isInterrupted(row)) {
     notes.push(`The process of this run has died. Its steps outlive it, and none is lost. To carry on:\n  ${retry}`);
   } else if (row.held) {
     notes.push(`To carry on, from a shell that has what the run needs:\n  ${retry}`);

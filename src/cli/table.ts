@@ -297,4 +297,4 @@ export const groups: ReadonlyMap<string, string> = new Map([
 
 /** Dagu's other commands. One that is in the table above is never looked for here. */
 export const unsupportedCommands: readonly string[] =
-  'worker coordinator ls ps rm config context profile sync example license upgrade browser computer'.split(' ');
+  'coordinator ls ps rm config context profile sync example license upgrade browser computer'.split(' ');

@@ -3,6 +3,7 @@ import { identify, type ProcessId } from '../process/identity.ts';
 import { KeeperLink } from '../process/keeper-link.ts';
 import { type KeeperProcess, spawnKeeper } from '../process/spawn-keeper.ts';
 import type { RunEvent } from '../run/events.ts';
+import type { Site } from '../run/placement.ts';
 import type { RunState } from '../run/state.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/store.ts';
@@ -85,9 +86,11 @@ export interface Engine {
   readonly post: Post;
   /** Its lease, on a store that several machines share. */
   readonly presence?: Presence;
+  /** Which runs it may take, on such a store. */
+  readonly site?: Site & { readonly workerId?: string };
 }
 
-export async function openEngine(host: Host, program: Program, observer: Observer = {}): Promise<Engine> {
+export async function openEngine(host: Host, program: Program, observer: Observer = {}, isWorker = false): Promise<Engine> {
   const parts = {
     host,
     program,
@@ -100,9 +103,12 @@ export async function openEngine(host: Host, program: Program, observer: Observe
   const { leases } = parts.store.processes;
   if (!leases) return { ...parts, post: new Post(parts) };
   const { homeId, Presence } = await import('./presence.ts');
+  const { filesystemId } = await import('./placement/site.ts');
+  const { id: workerId, labels } = host.settings.worker;
+  const site = { filesystem: filesystemId(host.settings), ...(isWorker && { workerId, labels }) };
   const presence = new Presence(parts, leases, homeId(host.settings));
   await presence.begin();
-  return { ...parts, presence, post: new Post(parts) };
+  return { ...parts, presence, site, post: new Post(parts) };
 }
 
 async function openStore(settings: Settings): Promise<Store> {

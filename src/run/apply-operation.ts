@@ -1,6 +1,7 @@
 import type { EventOf, Intent, Progress, Result, StepEnding, Timed } from './events.ts';
 import { stopLoop } from './halt.ts';
 import { iterationOf, type Loop, type Stage, type StepNode, withEnclosing } from './node.ts';
+import { bindForAttempt } from './placement.ts';
 import { dropLoop, reconsider, reset } from './reset.ts';
 import { nodeOf, type Operation, type RunState } from './state.ts';
 import { isHalted, setStatus, startItem } from './transitions.ts';
@@ -27,6 +28,7 @@ export function applyIntent(state: RunState, event: Timed<Intent>): void {
   pass.startedAt ??= event.at;
   pass.logs ??= { attemptId: attempt.id, attemptStartedAt: attempt.startedAt, at: event.at, operation: number };
   if (kind === 'attempt') {
+    bindForAttempt(state, node);
     pass.resumed = pass.result?.outcome === 'waiting';
     pass.woken = false;
     if (!pass.resumed) dropLoop(state, node);

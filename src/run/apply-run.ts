@@ -13,6 +13,7 @@ export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void 
       throw new Error('a run was created twice');
     case 'run.queued':
       Object.assign(state, { status: 'queued', queuedAt: event.at, error: undefined, endedAt: undefined });
+      state.skipsLimit = undefined;
       break;
     case 'run.held':
       state.held = event.reason;
@@ -61,7 +62,8 @@ function claim(state: RunState, event: EventOf<'run.claimed'>): void {
       operation.keepers.push(event.keeper);
       if (event.home !== state.attempt.home) operation.wasElsewhere = true;
     }
-    state.attempt.home = event.home;
+    Object.assign(state.attempt, { home: event.home, filesystem: event.filesystem, worker: event.worker });
+    state.held = undefined;
     return;
   }
   Object.assign(state, { status: 'running', error: undefined, held: undefined, endedAt: undefined });
@@ -71,6 +73,8 @@ function claim(state: RunState, event: EventOf<'run.claimed'>): void {
     startedAt: event.at,
     keepers: [event.keeper],
     home: event.home,
+    filesystem: event.filesystem,
+    worker: event.worker,
     phase: 'preconditions',
   };
   for (const handler of state.handlers.nodes.values()) {

@@ -10,6 +10,7 @@ import { applyDeadline } from './deadlines.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { buildGraph } from './graph.ts';
 import { applyUsage, emptyLedger } from './ledger.ts';
+import { applyPlacement } from './placement.ts';
 import { agentOf, DIRECTOR, type RunState } from './state.ts';
 import { addGraph, setStatus } from './transitions.ts';
 
@@ -73,6 +74,12 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'round.expired':
       applyDeadline(state, event);
       break;
+    case 'run.handed-over':
+    case 'run.bound':
+    case 'child.bound':
+    case 'run.moved':
+      applyPlacement(state, event);
+      break;
     default:
       applyRunFact(state, event);
   }
@@ -86,6 +93,7 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
     position: 1,
     status: 'not_started',
     trigger: origin.trigger,
+    selector: origin.selector,
     spentMs: 0,
     budget: workflow.budget,
     ledger: emptyLedger(),

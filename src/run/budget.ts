@@ -4,7 +4,7 @@ import { roundUsd, tokensOf } from './spend.ts';
 import { describeBudget, describeSpend } from './spend-text.ts';
 import type { RunState } from './state.ts';
 
-type Funds = Pick<RunState, 'budget' | 'ledger'>;
+export type Funds = Pick<RunState, 'budget' | 'ledger'>;
 
 const NAMED_SPENDERS = 3;
 

@@ -19,7 +19,11 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
     case 'run.held':
       return warn(`run stays queued: ${event.reason}`);
     case 'run.claimed':
-      return info('run started');
+      return info(event.worker ? `run started on worker ${event.worker}` : 'run started');
+    case 'run.handed-over':
+      return info('run queued for another machine');
+    case 'run.moved':
+      return warn(`run moved off the filesystem "${event.from}"${event.actor ? ` by ${event.actor.name}` : ''}`);
     case 'run.retried':
       if (event.automatic) return info('retrying the run, as its retry_policy says');
       return info(event.step ? `retrying step "${event.step}"` : 'retrying the run');

@@ -4,6 +4,7 @@ import type { Published } from '../values/outputs/spec.ts';
 import type { SettledParams } from '../workflow/params/param-set.ts';
 import type { Budget } from '../workflow/workflow.ts';
 import type { Evidence, FileChanges } from './evidence.ts';
+import type { Labels, PlacementFact } from './placement.ts';
 import type { Reported, Spend } from './spend.ts';
 import type { RestingStatus, SettledStatus } from './status.ts';
 
@@ -56,6 +57,8 @@ export interface RunOrigin extends RunRef {
   readonly places: RunPlaces;
   /** The only steps to run; the others count as skipped. */
   readonly only?: readonly string[];
+  /** On a shared store: the labels that its worker must have. A local run has none. */
+  readonly selector?: Labels;
 }
 
 /** The numbers of a step's policies, with their references resolved. */
@@ -120,6 +123,8 @@ export type RunLevelFact =
       readonly keeper: string;
       /** On a shared store: where the keeper's spools are. */
       readonly home?: string;
+      readonly filesystem?: string;
+      readonly worker?: string;
     }
   /** `automatic`: by the root `retry_policy`, whose budget it spends. */
   | ({ readonly type: 'run.retried'; readonly actor?: Actor; readonly automatic?: boolean } & RetryRequest)
@@ -221,7 +226,7 @@ export type DeadlineFact = { readonly node: string } & (
 );
 
 export type Fact =
-  RunLevelFact | Intent | Result | Progress | UsageFact | StepFact | AgentFact | Decision | DeadlineFact;
+  RunLevelFact | Intent | Result | Progress | UsageFact | StepFact | AgentFact | Decision | DeadlineFact | PlacementFact;
 
 /** `at` is in milliseconds since the epoch. */
 export type Timed<F> = F & { readonly at: number };

@@ -4,6 +4,7 @@ import type { Budget, Workflow } from '../workflow/workflow.ts';
 import type { Actor, Phase, RunOrigin, Trigger, Verdict } from './events.ts';
 import type { Ledger } from './ledger.ts';
 import type { Graph, StepNode } from './node.ts';
+import type { Inheritance, Labels } from './placement.ts';
 import type { RestingStatus, RunStatus } from './status.ts';
 
 /** I/O that the journal has asked for and has no result of yet. */
@@ -44,6 +45,8 @@ export interface RunAttempt {
   /** That of each owner so far; the last is the present one. */
   readonly keepers: string[];
   home?: string;
+  filesystem?: string;
+  worker?: string;
   phase: Phase;
   preconditions?: { readonly verdict: Verdict; readonly error?: string };
   conclusion?: Conclusion;
@@ -69,6 +72,15 @@ export interface RunState {
   queuedAt?: number;
   /** Why a queued run could not start. */
   held?: string;
+  /** It is queued only to reach another machine. */
+  skipsLimit?: boolean;
+  selector?: Labels;
+  /** Where it has left files. */
+  filesystem?: string;
+  /** Where its children have, by lane. */
+  childFilesystems?: Map<string, string>;
+  /** Of a child that has been handed to a worker. */
+  inheritance?: Inheritance;
   startedAt?: number;
   endedAt?: number;
   attempt?: RunAttempt;

@@ -2,6 +2,7 @@ import { formatParams } from '../workflow/params/supplied.ts';
 import { dueAt, expiryTime } from './deadlines.ts';
 import type { Trigger } from './events.ts';
 import { openRound } from './node.ts';
+import { type Placement, placementOf } from './placement.ts';
 import type { Spend } from './spend.ts';
 import type { RunState } from './state.ts';
 import { isFinished, type RunStatus } from './status.ts';
@@ -33,6 +34,12 @@ export interface RunSummary {
   readonly endedAt?: number;
   readonly error?: string;
   readonly held?: string;
+  /** Absent for a local run that has left no files, and on a store that is not shared. */
+  readonly placement?: Placement;
+  /** It is queued only to reach another machine. */
+  readonly skipsLimit?: boolean;
+  /** The worker that claimed it last. */
+  readonly worker?: string;
   /** The slot that a scheduler started it for. */
   readonly scheduledAt?: number;
   /** Both are set when the workflow has a root `retry_policy`. */
@@ -62,6 +69,9 @@ export function summarise(state: RunState): RunSummary {
     endedAt,
     error,
     held,
+    placement: placementOf(state),
+    skipsLimit: state.skipsLimit,
+    worker: state.attempt?.worker,
     scheduledAt: state.origin.scheduledAt,
     autoRetryCount: state.workflow.retry && state.autoRetryCount,
     autoRetryLimit: state.workflow.retry?.limit,

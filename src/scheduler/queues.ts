@@ -1,10 +1,12 @@
 import type { Engine } from '../engine/engine.ts';
+import { fleet } from '../engine/placement/fleet.ts';
 import { isInterrupted } from '../engine/requests/find-run.ts';
-import { queueLimit, takeFromQueue } from '../engine/requests/resume.ts';
+import { isForThisHome, queueLimit, takeFromQueue } from '../engine/requests/resume.ts';
 import type { RunRow } from '../store/store.ts';
 import { messageOf } from '../values/failure.ts';
 import { say, waitBriefly } from './duty.ts';
 import { SetAside } from './set-aside.ts';
+import { servedRoutes } from './workers/relay.ts';
 
 /** A long queue with a high limit then takes turns with the others. */
 const MOST_PER_PASS = 100;
@@ -30,7 +32,7 @@ export class QueueServer {
     const undriven = running.filter((row) => row.owner === id && !drivers.has(row.key));
     const dropped = undriven.filter((row) => this.undriven.get(row.key) === row.seq);
     this.undriven = new Map(undriven.map((row) => [row.key, row.seq]));
-    const interrupted = running.filter((row) => row.owner !== id && isInterrupted(row));
+    const interrupted = running.filter((row) => row.owner !== id && isInterrupted(row) && this.isOwn(row));
     for (const row of [...dropped, ...interrupted]) if (this.isFree(row)) await waitBriefly(this.take(row));
   }
 
@@ -46,9 +48,31 @@ export class QueueServer {
     for (const queue of queues) {
       const wanted = Math.min(queueLimit(this.engine, queue) - (occupied.get(queue) ?? 0), MOST_PER_PASS);
       if (wanted <= 0) continue;
-      const heads = await store.listQueued(queue, wanted + this.setAside.count() + this.taking.size);
-      for (const row of heads.filter((head) => this.isFree(head)).slice(0, wanted)) await waitBriefly(this.take(row));
+      const heads = await this.heads(queue, wanted);
+      const room = wanted - (heads[0] ? await this.aheadForWorkers(heads[0]) : 0);
+      for (const row of heads.slice(0, Math.max(room, 0))) await waitBriefly(this.take(row));
     }
+  }
+
+  /** The first runs of the queue that this process may take, past any that wait for another machine. */
+  private async heads(queue: string, wanted: number): Promise<RunRow[]> {
+    const { store, site } = this.engine;
+    for (let limit = wanted + this.setAside.count() + this.taking.size; ; limit *= 4) {
+      const rows = await store.listQueued(queue, limit, site && 'local');
+      const heads = rows.filter((row) => this.isFree(row) && this.isOwn(row));
+      if (!site || heads.length >= wanted || rows.length < limit) return heads;
+    }
+  }
+
+  /** A scheduler is quicker to a free slot than a worker, so it has to leave those of older runs alone. */
+  private async aheadForWorkers({ queue, queuedAt = 0 }: RunRow): Promise<number> {
+    const { store, site } = this.engine;
+    const routes = site ? servedRoutes(await store.dispatches.lines(), await fleet(this.engine), queue) : [];
+    return routes.length > 0 ? store.dispatches.countAhead(queue, routes, queuedAt) : 0;
+  }
+
+  private isOwn(row: RunRow): boolean {
+    return isForThisHome(this.engine, row);
   }
 
   private isFree({ key }: RunRow): boolean {

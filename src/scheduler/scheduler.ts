@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Engine } from '../engine/engine.ts';
+import { introduce } from '../engine/placement/fleet.ts';
 import { deadAmong } from '../store/processes.ts';
 import { DueRuns } from './due-runs.ts';
 import { Duty } from './duty.ts';
@@ -14,6 +15,7 @@ export async function runScheduler(engine: Engine, signal: AbortSignal): Promise
   const { store } = engine;
   for (const other of await deadAmong(store.processes, await store.schedulers())) await store.removeScheduler(other);
   await engine.post.serve();
+  await introduce(engine);
   await store.addScheduler(engine.id);
 
   const duty = (work: () => Promise<void>): Duty => new Duty(engine, signal, work);

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { Failure } from '../values/failure.ts';
 import type { Variables } from '../values/scope.ts';
 import { type ConfigFile, readConfigFile } from './config-file.ts';
+import { findDatabase } from './database-url.ts';
 import { absolutePath, findHome } from './home.ts';
 import { Locator } from './locator.ts';
 import { lookUp } from './lookup.ts';
@@ -31,8 +32,16 @@ export function loadSettings(flags: SettingFlags, host: Variables): Settings {
   const read = <T>(setting: Setting<T>): T | undefined => lookUp(setting, host, config);
   return {
     paths: { configFile, ...paths },
+    ...findDatabase(paths.data, { host, config, locator }),
     locator: locator.variables(),
-    databaseUrl: read(table.databaseUrl),
+    isDistributed: read(table.executionMode) === 'distributed',
+    worker: {
+      id: read(table.workerId),
+      labels: read(table.workerLabels) ?? {},
+      maxActiveRuns: read(table.workerRuns) ?? 100,
+      filesystem: read(table.filesystem),
+      healthPort: read(table.workerPort) ?? 8092,
+    },
     defaultShell: read(table.defaultShell),
     envPassthrough: read(table.passthrough) ?? [],
     envPassthroughPrefixes: read(table.passthroughPrefixes) ?? [],

@@ -1,4 +1,5 @@
 import type { Json } from '../values/json.ts';
+import type { WorkerSettings } from './worker-settings.ts';
 
 /** Absolute paths. */
 export interface Paths {
@@ -20,6 +21,11 @@ export interface Settings {
   readonly locator: Readonly<Record<string, string>>;
   /** Without one, the store is a SQLite file in `paths.data`. */
   readonly databaseUrl?: string;
+  /** Where the locator says that the URL is, if `config.yaml` does not have it. */
+  readonly databaseUrlFile?: string;
+  /** Whether a workflow with no `worker_selector` runs on a worker. */
+  readonly isDistributed: boolean;
+  readonly worker: WorkerSettings;
   readonly defaultShell?: string;
   readonly envPassthrough: readonly string[];
   readonly envPassthroughPrefixes: readonly string[];

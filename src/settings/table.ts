@@ -1,4 +1,5 @@
 import { block, duration, type Kind, names, oneOf, port, queueLimits, text, timeZone, toggle } from './kinds.ts';
+import { labels, positive } from './worker-settings.ts';
 
 export interface Setting<T> {
   /** The dotted key in `config.yaml`. */
@@ -24,6 +25,12 @@ export const table = {
   wikiDir: setting('paths.wiki_dir', ['WIKI_DIR'], text, 'A directory of documents for steps to read.'),
   docsDir: setting('paths.docs_dir', ['DOCS_DIR'], text, 'Another name for wiki_dir.'),
   databaseUrl: setting('database_url', ['DATABASE_URL'], text, 'A PostgreSQL database that several machines share.'),
+  executionMode: setting('default_execution_mode', ['DEFAULT_EXECUTION_MODE'], oneOf('local', 'distributed'), 'Whether a workflow with no worker_selector runs on a worker.'),
+  workerId: setting('worker.id', ['WORKER_ID'], text, "A worker's name."),
+  workerLabels: setting('worker.labels', ['WORKER_LABELS'], labels, 'What worker_selector is matched against.'),
+  workerRuns: setting('worker.max_active_runs', ['WORKER_MAX_ACTIVE_RUNS'], positive, 'The most runs on one worker.'),
+  workerPort: setting('worker.health_port', ['WORKER_HEALTH_PORT'], port, "A worker's health port; 0 is none."),
+  filesystem: setting('worker.filesystem', ['WORKER_FILESYSTEM'], text, 'A name for machines that see the same files.'),
   defaultShell: setting('default_shell', ['DEFAULT_SHELL'], text, 'The shell for workflows that name none.'),
   passthrough: setting('env_passthrough', ['ENV_PASSTHROUGH'], names, 'More host variables that steps inherit.'),
   passthroughPrefixes: setting(

@@ -1,6 +1,7 @@
 import type { Compilable } from 'kysely';
 import { isFinished } from '../run/status.ts';
 import type { RunSummary } from '../run/summary.ts';
+import { writeDispatch } from './dispatches.ts';
 import { executeAgain } from './execute-again.ts';
 import { writeSlotClaim } from './sql-schedules.ts';
 import { type Claim, Conflict, type RunChange } from './store.ts';
@@ -22,6 +23,7 @@ export async function writeChange(db: Database, change: RunChange): Promise<void
     await executeAgain(db, `events ${bodies.length}`, () => db.insertInto('events').values(rows()), parameters);
   }
 
+  if (change.dispatch !== undefined) await writeDispatch(db, change.key, change.dispatch);
   if (change.pinned !== undefined) await db.deleteFrom('pinned_variables').where('run_key', '=', change.key).execute();
   if (change.pinned)
     await db.insertInto('pinned_variables').values({ run_key: change.key, body: change.pinned }).execute();

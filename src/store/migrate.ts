@@ -5,6 +5,7 @@ import { createNotifications } from './migrations/003-notifications.ts';
 import { createServerTables } from './migrations/004-server.ts';
 import { createProcesses } from './migrations/005-processes.ts';
 import { createFiles } from './migrations/006-files.ts';
+import { createDispatches } from './migrations/007-dispatches.ts';
 import type { Database } from './tables.ts';
 
 /** Version n is the first n of these. One that has been released is never edited. */
@@ -15,6 +16,7 @@ const migrations: readonly ((db: Database) => Promise<void>)[] = [
   createServerTables,
   createProcesses,
   createFiles,
+  createDispatches,
 ];
 
 export const STORE_VERSION = migrations.length;

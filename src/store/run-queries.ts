@@ -37,6 +37,7 @@ export async function deleteRunTree(
   const keys = db.selectFrom('runs').select('key').where('root_key', '=', key);
   await db.deleteFrom('events').where('run_key', 'in', keys).execute();
   await db.deleteFrom('pinned_variables').where('run_key', 'in', keys).execute();
+  await db.deleteFrom('dispatches').where('run_key', 'in', keys).execute();
   await db.deleteFrom('runs').where('root_key', '=', key).execute();
   // After the runs, whose deletion has waited for any push that was under way.
   for (const table of hasFiles ? fileTables : []) {

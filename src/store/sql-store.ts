@@ -1,5 +1,6 @@
 import { writeChange } from './commit.ts';
 import type { CredentialStore } from './credentials.ts';
+import { type Dispatches, sqlDispatches } from './dispatches.ts';
 import type { FileStore } from './files.ts';
 import type { KeyValueStore } from './key-values.ts';
 import { type NotificationSettings, sqlNotificationSettings } from './notification-settings.ts';
@@ -36,6 +37,7 @@ export interface Backend {
 /** The store over any database that Kysely speaks to. */
 export class SqlStore implements Store {
   readonly credentials: CredentialStore;
+  readonly dispatches: Dispatches;
   readonly keyValues: KeyValueStore;
   readonly processes: Processes;
   readonly roots: Roots;
@@ -56,6 +58,9 @@ export class SqlStore implements Store {
     this.roots = backend.roots;
     this.files = backend.files;
     this.credentials = sqlCredentials(db);
+    this.dispatches = sqlDispatches(db, async () =>
+      backend.announce?.(db, { runs: new Map(), isRoutine: false, isForeign: false }),
+    );
     this.keyValues = sqlKeyValues(db);
     this.outbox = sqlOutbox(db);
     this.notificationSettings = sqlNotificationSettings(db);
@@ -113,10 +118,12 @@ export class SqlStore implements Store {
     return rows.map((row) => row.queue);
   }
 
-  listQueued(queue: string, limit: number): Promise<RunRow[]> {
-    return this.select((runs) =>
-      runs.where('status', '=', 'queued').where('queue', '=', queue).orderBy('queued_at').orderBy('key').limit(limit),
-    );
+  listQueued(queue: string, limit: number, only?: 'local'): Promise<RunRow[]> {
+    return this.select((runs) => {
+      const queued = runs.where('status', '=', 'queued').where('queue', '=', queue).whereRef('root_key', '=', 'key');
+      const wanted = only ? queued.where('key', 'not in', this.db.selectFrom('dispatches').select('run_key')) : queued;
+      return wanted.orderBy('queued_at').orderBy('key').limit(limit);
+    });
   }
 
   deleteRun(key: string, expectedSeq: number): Promise<string[]> {

@@ -2,6 +2,7 @@ import type { RunRef } from '../run/events.ts';
 import type { RunStatus } from '../run/status.ts';
 import type { RunSummary } from '../run/summary.ts';
 import type { CredentialStore } from './credentials.ts';
+import type { Dispatch, Dispatches } from './dispatches.ts';
 import type { FileStore } from './files.ts';
 import type { KeyValueStore } from './key-values.ts';
 import type { NotificationSettings } from './notification-settings.ts';
@@ -58,6 +59,8 @@ export interface RunChange {
   /** The run's pinned variables; `null` drops them. */
   readonly pinned?: string | null;
   readonly outbox?: readonly OutboxEntry[];
+  /** The run needs a worker from now on; with `null`, no longer. */
+  readonly dispatch?: Dispatch | null;
 }
 
 /** A commit that was turned down whole. */
@@ -107,12 +110,13 @@ export interface Store {
   listAwaitingDecision(): Promise<RunRow[]>;
   /** The names of the queues that hold a run, and the runs at the head of one. */
   busyQueues(): Promise<string[]>;
-  listQueued(queue: string, limit: number): Promise<RunRow[]>;
+  listQueued(queue: string, limit: number, only?: 'local'): Promise<RunRow[]>;
   /** Removes a run and its descendants, unless its journal has grown. Returns the keys that went. */
   deleteRun(key: string, expectedSeq: number): Promise<string[]>;
   definition(hash: string): Promise<string | undefined>;
   pinned(key: string): Promise<string | undefined>;
   readonly credentials: CredentialStore;
+  readonly dispatches: Dispatches;
   readonly keyValues: KeyValueStore;
   readonly outbox: Outbox;
   readonly notificationSettings: NotificationSettings;

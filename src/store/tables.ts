@@ -66,6 +66,7 @@ export interface Tables extends FileTables, ScheduleTables {
   webhooks: { workflow: string; body: string; last_used_at: number | null };
   credentials: CredentialsTable;
   processes: { id: string; home: string; details: string; lease_until: number };
+  dispatches: { run_key: string; job: string; route: string; queue: string; queued_at: number; is_relayed: number };
   schedulers: { process: string };
 }
 

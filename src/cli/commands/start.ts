@@ -34,6 +34,7 @@ function startLike(call: Invocation, id: string): Promise<number> {
         ? new Definition({ ...earlier.located.definition.bundle, name: newName }).locate()
         : earlier.located,
       labels: [...(earlier.labels ?? []), ...(options.labels ?? [])],
+      selector: options.selector ?? earlier.selector,
       defaultWorkingDir: options.defaultWorkingDir ?? earlier.defaultWorkingDir,
     });
   });

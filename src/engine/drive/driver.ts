@@ -15,6 +15,8 @@ const LONGEST_PAUSE_MS = 1000;
 export interface Performer {
   /** Never rejects: a fault is a result too. `signal` aborts when the operation is cancelled. */
   perform(operation: Operation, signal: AbortSignal, driver: Driver): Promise<Result>;
+  /** Facts about what operations have left behind, to commit with their results. */
+  aftermath(): readonly Fact[];
   /** The store has failed, and will be tried again. */
   report(error: Failure): void;
   /** After each commit, and after events that others appended. */
@@ -162,6 +164,7 @@ export class Driver {
       if (this.journal.state.status !== 'running') return [];
       batch = [...batch, ...this.inbox.splice(0)];
       for (const fact of batch.flatMap(({ facts }) => facts)) this.journal.stage(fact);
+      for (const fact of this.performer.aftermath()) this.journal.stage(fact);
       this.decide();
       try {
         const events = await this.patiently(() => this.journal.commit(...batch.flatMap(({ alongside }) => alongside)));

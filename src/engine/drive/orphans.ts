@@ -28,6 +28,10 @@ export async function stopOrphans(run: OwnedRun): Promise<void> {
     try {
       const taken = await takeRun(engine, child, { caller: { run } });
       if ('rested' in taken) await taken.rested;
+      if ('isElsewhere' in taken) {
+        child.stage({ type: 'run.handed-over' });
+        await child.commit();
+      }
     } catch (error) {
       if (!(error instanceof Conflict)) throw error;
     }

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Spools } from '../../process/adopt.ts';
 import { spoolPath } from '../../process/spool.ts';
+import { placementOf, suits } from '../../run/placement.ts';
 import { isFinished } from '../../run/status.ts';
 import type { Claim } from '../../store/store.ts';
 import { Failure, messageOf } from '../../values/failure.ts';
@@ -10,6 +11,7 @@ import { type OpenedEnvironment, openEnvironment } from '../environment/open-env
 import { shimDirectory } from '../environment/shims.ts';
 import type { Journal } from '../journal/journal.ts';
 import { RunLog } from '../journal/run-log.ts';
+import { bindCaller, bindToFiles } from '../placement/binding.ts';
 import { pruneHistory } from '../requests/prune.ts';
 import { removePayloadFile } from '../steps/payload-file.ts';
 import { perform } from '../steps/perform.ts';
@@ -25,8 +27,14 @@ export interface TakeOptions {
   readonly alongside?: readonly Journal[];
 }
 
-/** `problem`: the run has been left as it was, because this process cannot give it what it needs. */
-export type Taken = { readonly rested: Promise<void> } | { readonly problem: string };
+/** Without `rested` the run has been left as it was: this process cannot give it what it needs, or may not have it. */
+export type Taken = { readonly rested: Promise<void> } | { readonly problem: string } | { readonly isElsewhere: true };
+
+/** A child that has once been handed to a worker is left to workers, one of which may be driving it. */
+export function belongsElsewhere({ site }: Engine, { state }: Journal, caller?: Caller): boolean {
+  if (!site) return false;
+  return (caller && state.inheritance) !== undefined || !suits(site, placementOf(state), caller !== undefined);
+}
 
 /**
  * Claims a run, with whatever its journal has staged, and starts to drive it: a new one, one that resumes or is
@@ -34,6 +42,7 @@ export type Taken = { readonly rested: Promise<void> } | { readonly problem: str
  */
 export async function takeRun(engine: Engine, journal: Journal, options: TakeOptions = {}): Promise<Taken> {
   const { queue, caller, alongside = [] } = options;
+  if (belongsElsewhere(engine, journal, caller)) return { isElsewhere: true };
   const { files } = engine.store;
   const mirror = files && (await import('../mirror/owned-files.ts'));
   if (files) journal.placeForSteps();
@@ -52,9 +61,13 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     attemptId: attempt.id,
     keeper: engine.keeper.current().id,
     home: engine.presence?.home,
+    filesystem: engine.site?.filesystem,
+    worker: engine.site?.workerId,
   });
   journal.stageClaim({ owner: engine.id, queue });
-  if (toPin) journal.stagePinned(toPin);
+  const pins = engine.site && (await import('../environment/home-pins.ts'));
+  if (toPin) journal.stagePinned(pins ? pins.writeHomePins(engine.host, journal, toPin) : toPin);
+  if (engine.site) (await import('../placement/site.ts')).leaveDatabaseUrl(engine.host.settings);
   if (problem) journal.stage({ type: 'run.ended', status: 'failed', error: problem });
 
   const run: OwnedRun = {
@@ -72,9 +85,12 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
   };
   const driver = new Driver(engine.store, journal, {
     perform: (operation, signal, owner): ReturnType<typeof perform> => perform(run, operation, signal, owner),
+    aftermath: (): ReturnType<typeof bindToFiles> => bindToFiles(run),
     report: (error): void => log.notice(`${messageOf(error)}; trying again`),
     async observe(events, areOwn): Promise<void> {
       if (areOwn) log.events(events);
+      bindCaller(run);
+      if (journal.state.status === 'succeeded') pins?.dropHomePins(journal);
       if (state.workflow.sections.smtp) engine.post.remember(journal.key, environment);
       engine.observer.progress?.(journal.state, events);
       if (journal.state.hasChildren && events.some(endsChildren)) await stopOrphans(run);
@@ -94,10 +110,10 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
   };
 }
 
-function noteSetting({ log, journal }: OwnedRun, environment: OpenedEnvironment): void {
+function noteSetting({ engine, log, journal }: OwnedRun, environment: OpenedEnvironment): void {
   for (const warning of environment.warnings) log.notice(warning);
   const { workerSelector } = journal.state.workflow;
-  if (workerSelector && typeof workerSelector === 'object') {
+  if (!engine.site && workerSelector && typeof workerSelector === 'object') {
     log.notice('worker_selector is ignored: this store has no workers, so the run executes locally');
   }
 }

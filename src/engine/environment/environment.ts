@@ -22,6 +22,7 @@ export interface RunEnvironment {
   readonly secrets: Variables;
   /** The variables that a child run receives. */
   readonly handedDown: Variables;
+  readonly dotenvNames: readonly string[];
   readonly warnings: readonly string[];
   /** Why no step can start: a secret that could not be read, or a directory that does not resolve. */
   readonly problem?: string;
@@ -54,10 +55,10 @@ export function defaultShellOf({ settings, variables }: Host): string {
 }
 
 export async function resolveRootEnv(setting: Setting, inherited: Variables, host: Variables): Promise<Pinned['env']> {
-  const { state, context, parent } = setting;
+  const { state, context } = setting;
   const { origin, workflow } = state;
   const variables = new Map([
-    ...(parent?.handedDown ?? []),
+    ...fromAbove(setting),
     ...origin.params.values,
     ...protectedVariables(context, origin),
   ]);
@@ -77,7 +78,7 @@ export async function buildEnvironment(setting: Setting, pinned: Pinned, own: Va
   const { origin, workflow } = state;
   const host = parent?.host ?? pinnedHost(setting.host.variables, pinned);
   const fixed = protectedVariables(context, origin);
-  const fromParent = [...(parent?.handedDown ?? []), ...Object.entries(origin.variables ?? {})];
+  const fromParent = [...fromAbove(setting), ...Object.entries(origin.variables ?? {})];
   const layered = (dotenv: Variables): Map<string, string> =>
     new Map([...origin.params.values, ...pinned.env, ...dotenv, ...fromParent]);
   const scopeOver = (variables: Variables): Scope => ({
@@ -106,9 +107,14 @@ export async function buildEnvironment(setting: Setting, pinned: Pinned, own: Va
     defaultShell: pinned.defaultShell,
     secrets: withParentSecrets(own, parent),
     handedDown: new Map([...declared, ...own].filter(([name]) => !/^\d+$/.test(name))),
+    dotenvNames: [...dotenv.variables.keys()],
     warnings: dotenv.warnings,
     problem,
   };
+}
+
+function fromAbove({ parent, state }: Setting): Iterable<[string, string]> {
+  return parent?.handedDown ?? Object.entries(state.inheritance?.variables ?? {});
 }
 
 export function withParentSecrets(own: Variables, parent?: RunEnvironment): Variables {

@@ -14,6 +14,7 @@ import {
   type Setting,
   withParentSecrets,
 } from './environment.ts';
+import type { HomePins } from './home-pins.ts';
 import { type Pinned, parsePinned, pinnedText } from './pinned.ts';
 import { runContext } from './run-scope.ts';
 
@@ -38,7 +39,10 @@ export async function openEnvironment(
     const { state, located } = journal;
     return { host: engine.host, located, state, parent, context: runContext(state, attempt, engine.host.settings) };
   };
-  const stored = journal.isNew ? undefined : await engine.store.pinned(journal.key);
+  const inStore = journal.isNew ? undefined : await engine.store.pinned(journal.key);
+  const { stored, problem: unpinnable }: HomePins = engine.site
+    ? (await import('./home-pins.ts')).readHomePins(engine, journal, inStore)
+    : { stored: inStore };
 
   let own = none;
   let failures: readonly string[] = [];
@@ -53,8 +57,10 @@ export async function openEnvironment(
   await journal.unlock(secrets);
 
   const pinned = stored ? parsePinned(stored, secrets) : await pinEnvironment(setting());
-  const environment = await buildEnvironment(setting(), pinned, own);
-  const problem = failures.length > 0 ? failures.join('; ') : environment.problem;
+  // The run may have been pinned before its store was moved, or by a process that was told of it in another way.
+  const inherited = engine.site ? [...pinned.inherited, ...Object.entries(engine.host.settings.locator)] : pinned.inherited;
+  const environment = await buildEnvironment(setting(), { ...pinned, inherited }, own);
+  const problem = failures.length > 0 ? failures.join('; ') : (unpinnable ?? environment.problem);
   // A variable may hold a secret that could not be read, and so could not be masked.
   return { ...environment, problem, attempt, toPin: stored || problem ? undefined : pinnedText(pinned, secrets) };
 }

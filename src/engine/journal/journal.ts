@@ -8,6 +8,7 @@ import { type Claim, Conflict, type RunChange, type RunRow, type Store } from '.
 import type { Variables } from '../../values/scope.ts';
 import { maskText } from '../../values/secrets.ts';
 import { type Located, remember, storedDefinition } from '../definition/definition.ts';
+import { dispatchFor } from './dispatch-for.ts';
 import { eventText, parseEvent } from './event-text.ts';
 import { outboxEntry } from './outbox-entries.ts';
 
@@ -174,6 +175,7 @@ export class Journal {
       summary: JSON.stringify(summary) === this.storedSummary ? undefined : summary,
       create: this.isNew ? { identity, definitionText: this.located.definition.text } : undefined,
       outbox: noticesOf(this.state, this.staged, (text) => maskText(text, this.secrets)).map(outboxEntry),
+      dispatch: dispatchFor(this.state, this.staged),
       ...this.extras,
       ...(status === 'succeeded' && { pinned: null }),
     };

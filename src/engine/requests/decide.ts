@@ -12,11 +12,13 @@ import type { Engine } from '../engine.ts';
 import type { RunEnvironment } from '../environment/environment.ts';
 import { openEnvironment } from '../environment/open-environment.ts';
 import type { Journal } from '../journal/journal.ts';
+import { fleet } from '../placement/fleet.ts';
+import { missingMachine } from '../placement/why-elsewhere.ts';
 import { commitAndLog } from './enqueue.ts';
 import { findRun, openLineage, type RunAddress, racing } from './find-run.ts';
 import { type Resumption, stageResume } from './lineage.ts';
 import { meetDeadlines } from './meet-deadlines.ts';
-import { ensureCarriedOn, isSchedulerUp } from './resume.ts';
+import { ensureCarriedOn, isForThisHome, isSchedulerUp } from './resume.ts';
 
 export interface DecideRequest extends DecisionRequest {
   readonly run: RunAddress;
@@ -83,7 +85,7 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
       target,
       iteration: node.stamp?.latest.iteration ?? 0,
       remainingOpen: openTasks(journal.state).length,
-      warning: resume !== 'none' && problem && !(await isSchedulerUp(engine)) ? problem : undefined,
+      warning: resume === 'none' ? undefined : await whyNotResumed(engine, rootKey, problem),
     };
   });
   await ensureCarriedOn(engine, rootKey).catch((error) => {
@@ -93,6 +95,14 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
     );
   });
   return outcome;
+}
+
+/** `problem` is what this process lacks, which matters only if it is the one to carry the run on. */
+async function whyNotResumed(engine: Engine, rootKey: string, problem?: string): Promise<string | undefined> {
+  const row = engine.site && (await engine.store.run(rootKey));
+  if (row && !isForThisHome(engine, row))
+    return row.status === 'queued' ? missingMachine(await fleet(engine), row)?.message : undefined;
+  return problem && !(await isSchedulerUp(engine, row)) ? problem : undefined;
 }
 
 function factFor(state: RunState, node: StepNode, request: DecideRequest): Decision | undefined {

@@ -23,10 +23,14 @@ export async function enqueueRun(engine: Engine, request: RunRequest): Promise<R
 /** A new run with its place in the queue staged. */
 export async function queuedRun(engine: Engine, request: RunRequest): Promise<Journal> {
   const journal = await newRun(engine, request);
-  // A param may hold one of the workflow's secrets.
-  if (journal.state.workflow.secrets.length > 0) await openEnvironment(engine, journal);
+  await maskSecrets(engine, journal);
   journal.stage({ type: 'run.queued' });
   return journal;
+}
+
+/** A param may hold one of the workflow's secrets. */
+export async function maskSecrets(engine: Engine, journal: Journal): Promise<void> {
+  if (journal.state.workflow.secrets.length > 0) await openEnvironment(engine, journal);
 }
 
 /** Commits changes to a run that this process does not drive, and tells the run's log of them. */

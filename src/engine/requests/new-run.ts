@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { RunOrigin, RunPlaces } from '../../run/events.ts';
 import { directoryStamp, fileStamp } from '../../run/log-paths.ts';
+import type { Labels } from '../../run/placement.ts';
 import { findStep, undecidedGateBefore } from '../../run/retry.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { AlreadyExists, Refusal } from '../../values/failure.ts';
@@ -27,6 +28,8 @@ export interface RunRequest
   readonly defaultWorkingDir?: string;
   /** The only steps to run. */
   readonly only?: readonly string[];
+  /** Takes the place of the workflow's `worker_selector`. */
+  readonly selector?: Labels | 'local';
   readonly parentEnvironment?: RunEnvironment;
 }
 
@@ -90,6 +93,9 @@ export async function originOf(host: Host, request: RunRequest, id: string, para
     slot,
     parent,
     root,
+    selector: host.settings.databaseUrl
+      ? await (await import('../placement/route-run.ts')).selectorFor(host, request, params)
+      : undefined,
     places: await placesOf(host, request, { key, id, params }),
   };
 }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MARK_VARIABLE } from '../../process/mark.ts';
+import { suits } from '../../run/placement.ts';
 import type { Claim, RunRow } from '../../store/store.ts';
 import { Conflict } from '../../store/store.ts';
 import { Failure } from '../../values/failure.ts';
@@ -8,13 +9,22 @@ import { takeRun } from '../drive/take-run.ts';
 import { CARRY_ON_COMMAND, type Engine } from '../engine.ts';
 import { Journal } from '../journal/journal.ts';
 import { unloadableEntry } from '../journal/outbox-entries.ts';
+import { fleet } from '../placement/fleet.ts';
 import { commitAndLog } from './enqueue.ts';
 import { isInterrupted } from './find-run.ts';
 
 const SLOT_POLL_MS = 200;
 
-export async function isSchedulerUp({ store }: Engine): Promise<boolean> {
+/** With a run, only a scheduler that may take it counts. */
+export async function isSchedulerUp(engine: Engine, row?: RunRow): Promise<boolean> {
+  const { store, site } = engine;
+  if (site && row?.placement) return (await fleet(engine)).some((each) => !each.worker && suits(each, row.placement));
   return (await store.processes.living(await store.schedulers())).length > 0;
+}
+
+/** Whether a process of this home that is no worker may drive the run. */
+export function isForThisHome({ site }: Engine, { placement }: RunRow): boolean {
+  return !site || suits({ filesystem: site.filesystem }, placement);
 }
 
 export function queueLimit({ host }: Engine, queue: string): number {
@@ -24,7 +34,7 @@ export function queueLimit({ host }: Engine, queue: string): number {
 /** Sees to it that a run which needs a process gets one: a scheduler if there is one, and otherwise one of its own. */
 export async function ensureCarriedOn(engine: Engine, key: string): Promise<void> {
   const row = await engine.store.run(key);
-  if (!row || !needsProcess(row) || (await isSchedulerUp(engine))) return;
+  if (!row || !needsProcess(row) || !isForThisHome(engine, row) || (await isSchedulerUp(engine, row))) return;
   const { variables, settings } = engine.host;
   // Without the mark it is no part of a step that may have started it, and does not end with that step.
   const env = { ...Object.fromEntries(variables), ...settings.locator, [MARK_VARIABLE]: undefined };
@@ -49,7 +59,7 @@ export async function carryOn(engine: Engine, key: string): Promise<void> {
       const taken = await takeFromQueue(engine, row, { name: row.queue, limit, ignoredOwners });
       if (taken === 'held') return;
       if (taken !== 'lost') return taken.rested;
-    } else if (await isSchedulerUp(engine)) {
+    } else if (await isSchedulerUp(engine, row)) {
       return;
     }
     await sleep(SLOT_POLL_MS);
@@ -74,6 +84,7 @@ export async function takeFromQueue(
     if (!journal) return 'held';
     const taken = await takeRun(engine, journal, { queue: row.status === 'queued' ? queue : undefined });
     if ('rested' in taken) return taken;
+    if ('isElsewhere' in taken) return 'held';
     if (journal.state.held !== taken.problem) journal.stage({ type: 'run.held', reason: taken.problem });
     await commitAndLog(journal);
     return 'held';
@@ -97,6 +108,7 @@ async function failUnloadable({ store }: Engine, row: RunRow, cause: unknown): P
       events: [JSON.stringify({ type: 'run.ended', status: 'failed', error, at })],
       summary: { status: 'failed', trigger, params, queuedAt, startedAt, endedAt: at, error, openTasks: [] },
       outbox: [unloadableEntry(row, error, at)],
+      dispatch: null,
     },
   ]);
   return undefined;

@@ -25,7 +25,9 @@ export function retryRun(engine: Engine, row: RunRow, options: RetryOptions): Pr
     const root = lineage.at(-1) ?? lineage[0];
     const { status, origin } = root.state;
     if (status === 'running' || status === 'queued') {
-      const isFree = status === 'queued' ? root.state.held !== undefined : root.wasInterrupted;
+      // A local run may wait for the machine that has its files, where no scheduler need be up.
+      const isStuck = root.state.held !== undefined || (root.state.filesystem !== undefined && !root.state.selector);
+      const isFree = status === 'queued' ? isStuck : root.wasInterrupted;
       if (isFree && options.step === undefined && !options.budget) return driveHere(engine, root);
       const advice = isFree ? 'retry it without --step or --budget first' : 'wait for it to end, or stop it';
       throw new Refusal('conflict', `run ${origin.name}:${origin.id} is still ${status}; ${advice}`);

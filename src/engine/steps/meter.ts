@@ -1,7 +1,7 @@
 import { BudgetReached, type Meter } from '../../actions/meter.ts';
 import type { ModelMeter } from '../../models/request.ts';
 import type { AgentReport } from '../../process/readers/reader.ts';
-import { describeReached, reachedLimit, usdLeft } from '../../run/budget.ts';
+import { describeReached, type Funds, reachedLimit, usdLeft } from '../../run/budget.ts';
 import type { EventOf } from '../../run/events.ts';
 import { withEnclosing } from '../../run/node.ts';
 import { reportedSince, spendOf } from '../../run/spend.ts';
@@ -48,15 +48,20 @@ export class WorkMeter implements Meter {
 
   async check(): Promise<void> {
     const chain = this.chain();
-    if (!chain.some(({ state }) => state.budget)) return;
+    if (!this.fundsAbove() && !chain.some(({ state }) => state.budget)) return;
     await this.recorded;
     await this.reportUpwards();
     // The outermost, because raising an inner one alone would not help.
-    const index = chain.findLastIndex(({ state }) => reachedLimit(state));
+    const above = this.fundsAbove();
+    const limitAbove = above && reachedLimit(above);
+    const index = limitAbove ? chain.length - 1 : chain.findLastIndex(({ state }) => reachedLimit(state));
     const owner = chain[index];
-    const limit = owner && reachedLimit(owner.state);
+    const limit = owner && (limitAbove ?? reachedLimit(owner.state));
     if (!limit) return;
-    const error = describeReached(owner.state, limit, owner.node.id);
+    const error = limitAbove
+      ? `budget reached at step "${owner.node.id}": a run above this one has spent its ${limit} budget. ` +
+        `To carry on, retry that run with --budget ${limit}=N`
+      : describeReached(owner.state, limit, owner.node.id);
     await Promise.all(
       chain.slice(0, index + 1).map(({ state, node, driver }) => {
         // A handler only fails: the run's own work is over, or waits for a person whose answer must not be lost.
@@ -83,7 +88,13 @@ export class WorkMeter implements Meter {
   }
 
   private usdLeft(): number | undefined {
-    return usdLeft(this.chain().map(({ state }) => state));
+    return usdLeft([this.fundsAbove() ?? [], this.chain().map(({ state }) => state)].flat());
+  }
+
+  /** What the runs above have left, when they are on another machine. */
+  private fundsAbove(): Funds | undefined {
+    const state = this.chain().at(-1)?.state;
+    return state?.inheritance?.budget && { budget: state.inheritance.budget, ledger: state.ledger };
   }
 
   /** This operation, then the one that called its run, and so on up to the root. */

@@ -93,14 +93,20 @@ export class Work {
     if (mayHaveStarted && this.operation.wasElsewhere)
       return failedLaunch('interrupted', 'interrupted: the worker that ran it went down');
     const launcher = mayHaveStarted ? await spools.launcherOf(key, this.earlierKeepers) : undefined;
-    if (launcher) return adopt(launcher);
+    if (launcher) {
+      const adopted = await adopt(launcher);
+      // The journal asks for no stop, so the engine that ended it was giving up its lease.
+      const wasAbandoned = adopted.ending === 'stopped' && !this.signal.aborted && this.run.engine.presence;
+      return wasAbandoned ? { ...adopted, ending: 'interrupted', error: 'interrupted: its worker lost its lease on the store' } : adopted;
+    }
 
     this.prepare();
     const keeper = this.run.engine.keeper.current();
     const { attempt } = this.state;
     // The journal names a keeper before that launches anything, or a later engine would not know where to look.
     if (attempt && attempt.keepers.at(-1) !== keeper.id) {
-      await this.driver.record([{ type: 'run.claimed', attemptId: attempt.id, keeper: keeper.id, home: attempt.home }]);
+      const { id: attemptId, home, filesystem, worker } = attempt;
+      await this.driver.record([{ type: 'run.claimed', attemptId, keeper: keeper.id, home, filesystem, worker }]);
     }
     // Once the run has been dropped, whoever takes it next makes this launch.
     if (this.signal.aborted || this.driver.isOver) return failedLaunch('stopped', 'stopped');

@@ -46,6 +46,7 @@ export const runSummary = z
     queue: z.string(),
     triggerType: z.string(),
     triggerActor: z.string().optional(),
+    workerId: z.string().optional(),
     error: z.string().optional(),
     conditions: z
       .array(

@@ -61,6 +61,7 @@ function rowView(row: RunRow, holds: readonly Hold[], stored?: ReadonlySet<strin
     queue: row.queue,
     triggerType: row.trigger === 'restart' ? 'manual' : row.trigger,
     triggerActor: row.actor,
+    workerId: row.worker,
     error: row.error,
     conditions: conditions.length > 0 ? conditions : undefined,
     interrupted: isInterrupted(row),

@@ -10,7 +10,7 @@ import { type ChildCall, type ChildOutcome, findCallable, runChild } from './run
 
 /** `dag.run` and `dag.enqueue`, alone or with `parallel`. */
 export async function callWorkflows(body: ChildBody, attempt: StepAttempt): Promise<BodyResult> {
-  if (attempt.step.workerSelector && typeof attempt.step.workerSelector === 'object') {
+  if (!attempt.work.run.engine.site && attempt.step.workerSelector && typeof attempt.step.workerSelector === 'object') {
     attempt.work.run.log.notice(
       `step "${attempt.step.name}": worker_selector is ignored: this store has no workers, so the child runs locally`,
     );

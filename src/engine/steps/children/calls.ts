@@ -7,6 +7,7 @@ import type { Scope } from '../../../values/scope.ts';
 import type { SuppliedParams } from '../../../workflow/params/param-set.ts';
 import { paramsFromText, paramsFromValue, resolveSuppliedParams } from '../../../workflow/params/supplied.ts';
 import type { ChildBody } from '../../../workflow/step.ts';
+import { resolveSelector } from '../../placement/selector.ts';
 import type { StepAttempt } from '../body.ts';
 import type { ChildCall } from './run-child.ts';
 
@@ -16,7 +17,7 @@ const MAX_ITEMS = 1000;
 export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<ChildCall[]> {
   const { scope } = attempt.place;
   const passed = passedVariables(body, attempt);
-  if (!body.parallel) return [await callIn(scope, body, attempt, passed)];
+  if (!body.parallel) return [{ ...(await callIn(scope, body, attempt, passed)), selector: await selectorIn(scope, attempt) }];
 
   const { items: written } = body.parallel;
   const items =
@@ -34,7 +35,8 @@ export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<Ch
       body.params === undefined
         ? { workflow: await resolveText(body.workflow, itemScope), params: paramsOfItem(item), variables: passed }
         : await callIn(itemScope, body, attempt, { ...passed, ITEM: textOf(item) });
-    calls.set(JSON.stringify(call), call);
+    const routed = { ...call, selector: await selectorIn(itemScope, attempt) };
+    calls.set(JSON.stringify(routed), { ...routed, item: textOf(item) });
   }
   return [...calls.values()];
 }
@@ -52,6 +54,10 @@ async function callIn(
   );
   const params = chosen.length > 0 ? { values: [...written.values, ...chosen] } : written;
   return { workflow: await resolveText(body.workflow, scope), params, variables };
+}
+
+async function selectorIn(scope: Scope, { work, step }: StepAttempt): Promise<ChildCall['selector']> {
+  return work.run.engine.site && resolveSelector(step.workerSelector, scope);
 }
 
 function paramsOfItem(item: Json): SuppliedParams {

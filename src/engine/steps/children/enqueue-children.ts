@@ -29,6 +29,7 @@ export async function enqueueChildren(
       id,
       params: call.params,
       variables: call.variables,
+      selector: call.selector,
       queue,
       trigger: 'subdag' as const,
       actor: work.state.origin.actor,

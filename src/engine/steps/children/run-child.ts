@@ -1,6 +1,8 @@
 import type { ChildResult } from '../../../actions/action.ts';
+import type { Fact } from '../../../run/events.ts';
 import { hasWork } from '../../../run/next.ts';
 import { withEnclosing } from '../../../run/node.ts';
+import { type Labels, placementOf } from '../../../run/placement.ts';
 import { pushBackOf } from '../../../run/push-back-context.ts';
 import { exportedOutputs, runVariables } from '../../../run/run-outputs.ts';
 import { isFinished, isSuccess } from '../../../run/status.ts';
@@ -19,6 +21,7 @@ import { derivedId } from '../../ids.ts';
 import { Journal } from '../../journal/journal.ts';
 import { newRun } from '../../requests/new-run.ts';
 import type { StepAttempt } from '../body.ts';
+import { callersOf } from './inheritance.ts';
 import { reportToCaller } from './report-spend.ts';
 
 const MAX_DEPTH = 64;
@@ -30,6 +33,10 @@ export interface ChildCall {
   readonly variables?: Readonly<Record<string, string>>;
   /** Tells apart calls of one step that are otherwise alike. */
   readonly call?: string;
+  /** The step's `worker_selector`, on a store that has workers. */
+  readonly selector?: Labels | 'local';
+  /** The item of `parallel` that it is for. */
+  readonly item?: string;
 }
 
 export interface ChildOutcome extends ChildResult {
@@ -39,9 +46,15 @@ export interface ChildOutcome extends ChildResult {
 }
 
 /** The same for a retry of the step, so that a child carries on; another after a repeat or a push-back. */
-export function childId({ work }: StepAttempt, { workflow, params, variables, call }: ChildCall): string {
+export function childId({ work }: StepAttempt, { workflow, params, variables, call, selector, item }: ChildCall): string {
   const passes = withEnclosing(work.node).map((each) => [each.generation, each.pass.repeatIndex]);
-  return derivedId(work.run.journal.key, work.node.id, workflow, params.values, variables, call, passes);
+  const parts = [work.run.journal.key, work.node.id, workflow, params.values, variables, call, passes];
+  return derivedId(...parts, ...(selector && item !== undefined ? [selector] : []));
+}
+
+/** The same for each child that does the same work again, whatever feedback its params carry. */
+function laneOf({ work }: StepAttempt, { workflow, item }: ChildCall, selector?: Labels): string {
+  return derivedId(work.node.id, workflow, item, selector);
 }
 
 export function findCallable({ work: { run } }: StepAttempt, name: string): Located {
@@ -55,28 +68,31 @@ export function findCallable({ work: { run } }: StepAttempt, name: string): Loca
   return located;
 }
 
-/** Drives a child run in this process until it rests. */
+/** Drives a child run until it rests, or waits while a worker does. */
 export async function runChild(attempt: StepAttempt, call: ChildCall): Promise<ChildOutcome> {
   const { work, signal } = attempt;
   const { engine } = work.run;
   const caller: Caller = { run: work.run, work, ...pushBackOf(work.state, work.node, work.run.caller) };
+  const stopped = (): Fact => ({ type: 'run.stopped', signal: stopSignal(attempt) });
   for (;;) {
     try {
       const child = await linkChild(attempt, call);
       if (needsDriving(child, signal)) {
-        if (signal.aborted) child.stage({ type: 'run.stopped', signal: stopSignal(attempt) });
+        if (signal.aborted) child.stage(stopped());
         const taken = await takeRun(engine, child, { caller });
         if ('problem' in taken) throw new Failure(taken.problem);
-        const stop = (): void =>
-          void engine.drivers.get(child.key)?.record([{ type: 'run.stopped', signal: stopSignal(attempt) }]);
-        if (signal.aborted) stop();
-        signal.addEventListener('abort', stop);
-        await taken.rested.finally(() => signal.removeEventListener('abort', stop));
+        if ('rested' in taken) {
+          const stop = (): void => void engine.drivers.get(child.key)?.record([stopped()]);
+          if (signal.aborted) stop();
+          signal.addEventListener('abort', stop);
+          await taken.rested.finally(() => signal.removeEventListener('abort', stop));
+        } else {
+          await (await import('./remote-child.ts')).awaitRemoteChild(attempt, child, caller, stopped);
+        }
       } else if (child.secrets.size === 0) {
         await openEnvironment(engine, child, work.run.environment);
       }
-      for (const node of child.state.steps.nodes.values())
-        for (const dir of node.agentDirs ?? []) attempt.agentDirs.add(dir);
+      await noteFiles(attempt, call, child);
       await reportToCaller(child.state, work);
       return outcomeOf(child, work.run);
     } catch (error) {
@@ -84,6 +100,19 @@ export async function runChild(attempt: StepAttempt, call: ChildCall): Promise<C
       if (!(error instanceof Conflict && error.reason === 'changed')) throw error;
     }
   }
+}
+
+/** Where the child has worked: for the review's evidence if that is here, and for the next child of its lane. */
+async function noteFiles(attempt: StepAttempt, call: ChildCall, { state }: Journal): Promise<void> {
+  const { work, agentDirs } = attempt;
+  const { site } = work.run.engine;
+  const filesystem = placementOf(state)?.filesystem;
+  if (!state.inheritance || filesystem === site?.filesystem)
+    for (const node of state.steps.nodes.values()) for (const dir of node.agentDirs ?? []) agentDirs.add(dir);
+  if (!filesystem) return;
+  const lane = laneOf(attempt, call, state.origin.selector);
+  if (work.state.childFilesystems?.get(lane) !== filesystem)
+    await work.driver.record([{ type: 'child.bound', lane, filesystem }]);
 }
 
 function stopSignal({ work }: StepAttempt): string | undefined {
@@ -130,16 +159,17 @@ async function createChild(attempt: StepAttempt, call: ChildCall, id: string): P
     actor,
     parent: { key, name, id: parentId, node: node.id },
     root,
+    selector: call.selector,
     parentEnvironment: run.environment,
   });
+  const filesystem = state.childFilesystems?.get(laneOf(attempt, call, journal.state.selector));
+  if (filesystem) journal.stage({ type: 'run.bound', filesystem });
   await openEnvironment(run.engine, journal, run.environment);
   return journal;
 }
 
 function checkRecursion(run: OwnedRun, { workflow }: Located): void {
-  const callers: string[] = [];
-  for (let each: OwnedRun | undefined = run; each; each = each.caller?.run)
-    callers.push(each.journal.state.origin.name);
+  const callers = callersOf(run);
   if (callers.includes(workflow.name)) run.recursion.calls += 1;
   const hint = `does "${workflow.name}" call itself for ever?`;
   if (callers.length > MAX_DEPTH) throw new Failure(`exceeds the "child depth" limit of ${MAX_DEPTH} levels; ${hint}`);

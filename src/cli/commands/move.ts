@@ -1,0 +1,14 @@
+import { findRun } from '../../engine/requests/find-run.ts';
+import { moveRun } from '../../engine/requests/move.ts';
+import type { Invocation } from '../invocation.ts';
+import { print } from '../print/output.ts';
+import { targetName } from '../workflow-argument.ts';
+
+export async function move(call: Invocation): Promise<void> {
+  const engine = await call.openEngine();
+  const row = await findRun(engine, { name: targetName(call), id: call.flags.required('run-id') });
+  const to = call.flags.text('to');
+  const left = await moveRun(engine, row, { to, actor: call.actor });
+  const where = to === undefined ? 'wherever it may run' : `on ${to}`;
+  print(`Run ${row.name}:${row.id} goes on ${where}. Its files on ${left.join(', ')} were not copied.`);
+}

@@ -1,0 +1,23 @@
+import type { RunEvent } from '../../run/events.ts';
+import { placementOf, routeOf } from '../../run/placement.ts';
+import type { RunState } from '../../run/state.ts';
+import { NO_QUEUE } from '../../store/dispatches.ts';
+import type { RunChange } from '../../store/store.ts';
+
+/** What these events, which the state has folded, mean for the run's need of a worker. */
+export function dispatchFor(state: RunState, events: readonly RunEvent[]): RunChange['dispatch'] {
+  if (!state.selector || (state.origin.parent && !state.inheritance)) return undefined;
+  const { status, origin, position, skipsLimit, queuedAt = state.createdAt } = state;
+  const has = (...types: RunEvent['type'][]): boolean => events.some(({ type }) => types.includes(type));
+  if (status !== 'queued' && status !== 'running') return has('run.ended') ? null : undefined;
+  // A move that only concerns its children leaves a run with the worker that is driving it.
+  const isMoved = has('run.moved') && (status === 'queued' || !state.attempt?.filesystem);
+  if (!isMoved && !has('run.queued', 'run.handed-over')) return undefined;
+  return {
+    key: origin.key,
+    job: `${origin.key}_${position}`,
+    route: routeOf(placementOf(state) ?? {}),
+    queue: skipsLimit || status === 'running' ? NO_QUEUE : origin.queue,
+    queuedAt,
+  };
+}

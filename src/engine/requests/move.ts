@@ -1,0 +1,66 @@
+import type { Actor } from '../../run/events.ts';
+import { placementOf } from '../../run/placement.ts';
+import type { RunRow } from '../../store/store.ts';
+import { Refusal } from '../../values/failure.ts';
+import type { Engine } from '../engine.ts';
+import { Journal } from '../journal/journal.ts';
+import { fleet, type Member } from '../placement/fleet.ts';
+import { commitAndLog } from './enqueue.ts';
+import { openLineage, racing } from './find-run.ts';
+import { ensureCarriedOn } from './resume.ts';
+
+export interface MoveRequest {
+  /** A worker's id or a filesystem. Without it, the run goes to whoever may take it. */
+  readonly to?: string;
+  readonly actor?: Actor;
+}
+
+/**
+ * Lets a run and its children go on without the files that they have left somewhere. It moves them off the filesystems
+ * on which nothing is up, or else off the run's own. Returns those.
+ */
+export async function moveRun(engine: Engine, { rootKey }: RunRow, request: MoveRequest): Promise<string[]> {
+  const members = await fleet(engine);
+  const destination = request.to === undefined ? {} : findDestination(engine, members, request.to);
+  const left = await racing(async () => {
+    const family = await openFamily(engine, rootKey);
+    const { name, id } = family[0].state.origin;
+    const used = [...new Set(family.flatMap(filesystemsOf))];
+    const unserved = used.filter((each) => !members.some(({ filesystem }) => filesystem === each));
+    const sources = unserved.length > 0 ? unserved : used.slice(0, 1);
+    if (sources.length === 0) throw new Refusal('conflict', `run ${name}:${id} has no files on any machine`);
+    for (const journal of family) {
+      for (const from of sources.filter((each) => filesystemsOf(journal).includes(each))) {
+        const { state, wasInterrupted } = journal;
+        if (state.status === 'running' && !wasInterrupted && placementOf(state)?.filesystem === from)
+          throw new Refusal('conflict', `run ${name}:${id} is running on "${from}"; wait for it to rest, or stop it`);
+        journal.stage({ type: 'run.moved', from, ...destination, actor: request.actor });
+      }
+    }
+    await commitAndLog(...family);
+    return sources;
+  });
+  await ensureCarriedOn(engine, rootKey);
+  return left;
+}
+
+function findDestination({ site }: Engine, members: readonly Member[], name: string): { to: string; toWorker: boolean } {
+  const named = members.filter(({ worker, filesystem }) => worker?.id === name || filesystem === name);
+  if (named[0]) return { to: named[0].filesystem, toWorker: named.every(({ worker }) => worker) };
+  if (site?.filesystem === name) return { to: name, toWorker: false };
+  const known = new Set([...members.map(({ worker, filesystem }) => worker?.id ?? filesystem), site?.filesystem]);
+  throw new Refusal('not-found', `no worker or filesystem "${name}" is up; choose from: ${[...known].join(', ')}`);
+}
+
+function filesystemsOf({ state }: Journal): string[] {
+  return [placementOf(state)?.filesystem ?? [], ...(state.childFilesystems?.values() ?? [])].flat();
+}
+
+async function openFamily(engine: Engine, rootKey: string): Promise<[Journal, ...Journal[]]> {
+  const family = await openLineage(engine, rootKey);
+  for (const { key, state } of family) {
+    for (const row of state.hasChildren ? await engine.store.listRuns({ parentKey: key }) : [])
+      family.push(await Journal.open(engine.store, row));
+  }
+  return family;
+}

@@ -1,0 +1,73 @@
+import { once } from 'node:events';
+import type { Engine } from '../../engine/engine.ts';
+import { introduce } from '../../engine/placement/fleet.ts';
+import { servesRoute } from '../../run/placement.ts';
+import { messageOf } from '../../values/failure.ts';
+import { Duty, say } from '../duty.ts';
+import { Broker } from './broker.ts';
+import { relay } from './relay.ts';
+import { serveJob } from './serve-job.ts';
+
+/** A job that was put back, or a dead worker's, becomes available without a commit. */
+const PATROL_MS = 1000;
+
+export interface WorkerSignals {
+  /** Take no more runs, and return when those in hand have come to rest. */
+  readonly draining: AbortSignal;
+  /** Return now, and leave the steps to whoever takes the runs next. It comes after `draining`. */
+  readonly leaving: AbortSignal;
+}
+
+/** Drives the runs that are routed to this process, whose engine must have been opened as a worker's. */
+export async function runWorker(engine: Engine, { draining, leaving }: WorkerSignals): Promise<void> {
+  const { store, site, host } = engine;
+  const { databaseUrl, worker } = host.settings;
+  if (!site?.workerId || !databaseUrl) throw new Error("the engine is not a worker's");
+  const self = { id: site.workerId, maxActiveRuns: worker.maxActiveRuns };
+  const broker = await Broker.open(databaseUrl, (error) => say(engine, 'warn', `job queue: ${messageOf(error)}`));
+  const jobs = new Set<Promise<void>>();
+  const active = new Set<string>();
+  const hasRoom = (): boolean =>
+    jobs.size < self.maxActiveRuns && !draining.aborted && engine.presence?.holdsLease === true;
+
+  async function fetchFrom(route: string): Promise<boolean> {
+    const delivery = hasRoom() && (await broker.next(route));
+    if (!delivery) return false;
+    const job = serveJob(engine, delivery, active, leaving).finally(() => {
+      jobs.delete(job);
+      duty.poke();
+    });
+    jobs.add(job);
+    return true;
+  }
+
+  let passes = 0;
+  const duty: Duty = new Duty(engine, draining, async () => {
+    if (!hasRoom()) return;
+    const lines = await store.dispatches.lines();
+    const relayed = lines.filter(({ isRelayed }) => isRelayed).map(({ route }) => route);
+    const all = new Set([...relayed, ...(await relay(engine, broker, lines))]);
+    const routes = [...all].filter((route) => servesRoute(site, route)).sort();
+    await broker.keepOnly(routes);
+    // Routes take turns, within a pass and from one to the next.
+    const turn = routes.splice(passes++ % (routes.length || 1)).concat(routes);
+    for (const route of turn) if (await fetchFrom(route)) turn.push(route);
+  });
+
+  try {
+    await introduce(engine, self);
+    say(engine, 'info', `worker ${self.id} started on the filesystem "${site.filesystem}"`);
+    const unwatch = store.watch((news) => news?.isRoutine || duty.poke());
+    const patrol = setInterval(() => duty.poke(), PATROL_MS);
+    duty.poke();
+    if (!draining.aborted) await once(draining, 'abort');
+    clearInterval(patrol);
+    unwatch();
+    await duty.done();
+    await introduce(engine, { ...self, isDraining: true }).catch(() => {});
+    if (jobs.size > 0) say(engine, 'info', `waiting for ${jobs.size} runs to rest; signal again to leave them`);
+    if (!leaving.aborted) await Promise.race([Promise.all(jobs), once(leaving, 'abort')]);
+  } finally {
+    await broker.close();
+  }
+}

@@ -1,0 +1,36 @@
+import type { Labels } from '../run/placement.ts';
+import { isObject } from '../values/json.ts';
+import { BadValue, type Kind } from './kinds.ts';
+
+export interface WorkerSettings {
+  readonly id?: string;
+  readonly labels: Labels;
+  readonly maxActiveRuns: number;
+  /** Every process of the home goes by it, not only a worker. */
+  readonly filesystem?: string;
+  /** 0 is none. */
+  readonly healthPort: number;
+}
+
+export const labels: Kind<Labels> = {
+  schema: { type: ['object', 'string'], additionalProperties: { type: ['string', 'number', 'boolean'] } },
+  read(value): Labels {
+    const bad = new BadValue('labels in the form key=value,key=value, each key once');
+    if (typeof value !== 'string' && !isObject(value)) throw bad;
+    const entries =
+      typeof value === 'string'
+        ? value.split(',').flatMap((pair) => (pair.trim() ? [pair.split(/=(.*)/s, 2).map((part) => part.trim())] : []))
+        : Object.entries(value);
+    if (entries.some(([key, each]) => !key || each === undefined || typeof each === 'object')) throw bad;
+    if (new Set(entries.map(([key]) => key)).size < entries.length) throw bad;
+    return Object.fromEntries(entries.map(([key, each]) => [key, String(each)]));
+  },
+};
+
+export const positive: Kind<number> = {
+  schema: { type: 'integer', minimum: 1 },
+  read(value): number {
+    if (typeof value === 'object' || !/^[1-9]\d{0,8}$/.test(String(value))) throw new BadValue('a whole number above 0');
+    return Number(value);
+  },
+};

@@ -1,0 +1,88 @@
+import { type SelectQueryBuilder, sql } from 'kysely';
+import type { Database, Tables } from './tables.ts';
+
+/** The queue of a run that waits for no slot: a child, or one that was handed over. */
+export const NO_QUEUE = '';
+
+/** Says that a run needs a worker. It is written with the commit that makes it so, and goes with the one that ends that. */
+export interface Dispatch {
+  readonly key: string;
+  /** The id of the job that delivers it. A job with any other id is stale. */
+  readonly job: string;
+  readonly route: string;
+  readonly queue: string;
+  readonly queuedAt: number;
+}
+
+export type Line = Pick<Dispatch, 'queue' | 'route'> & { readonly isRelayed: boolean };
+
+export interface Dispatches {
+  get(key: string): Promise<Dispatch | undefined>;
+  /** Each combination that has a run. */
+  lines(): Promise<Line[]>;
+  /** Those that have no job yet, oldest first. */
+  unrelayed(queue: string, routes: readonly string[], limit: number): Promise<Dispatch[]>;
+  /** The queue's running runs, and those of these routes that have a job and have not started. */
+  occupied(queue: string, routes: readonly string[]): Promise<number>;
+  /** How many runs of these routes have been waiting in the queue since before a time. */
+  countAhead(queue: string, routes: readonly string[], before: number): Promise<number>;
+  markRelayed(dispatches: readonly Dispatch[]): Promise<void>;
+  /** Calls for a new job on another route, unless the dispatch has been replaced. */
+  reroute(dispatch: Dispatch, route: string): Promise<void>;
+}
+
+/** Inside a commit's transaction. */
+export async function writeDispatch(db: Database, key: string, dispatch: Dispatch | null): Promise<void> {
+  await db.deleteFrom('dispatches').where('run_key', '=', key).execute();
+  if (!dispatch) return;
+  const { job, route, queue, queuedAt } = dispatch;
+  const row = { run_key: key, job, route, queue, queued_at: queuedAt, is_relayed: 0 };
+  await db.insertInto('dispatches').values(row).execute();
+}
+
+/** `wake` tells other processes to look. */
+export function sqlDispatches(db: Database, wake: () => Promise<void>): Dispatches {
+  const whole = (): SelectQueryBuilder<Tables, 'dispatches', Dispatch> =>
+    db.selectFrom('dispatches').select(['run_key as key', 'job', 'route', 'queue', 'queued_at as queuedAt']);
+  const count = sql<number>`count(*)`.as('count');
+  const queued = (
+    queue: string,
+    routes: readonly string[],
+  ): SelectQueryBuilder<Tables, 'dispatches' | 'runs', { count: number }> =>
+    db
+      .selectFrom('dispatches')
+      .innerJoin('runs', 'runs.key', 'dispatches.run_key')
+      .select(count)
+      .where('runs.status', '=', 'queued')
+      .where('dispatches.queue', '=', queue)
+      .where('route', 'in', routes);
+  return {
+    get: (key): Promise<Dispatch | undefined> => whole().where('run_key', '=', key).executeTakeFirst(),
+    async lines(): Promise<Line[]> {
+      const rows = await db.selectFrom('dispatches').select(['queue', 'route', 'is_relayed']).distinct().execute();
+      return rows.map(({ queue, route, is_relayed }) => ({ queue, route, isRelayed: is_relayed === 1 }));
+    },
+    unrelayed(queue, routes, limit): Promise<Dispatch[]> {
+      const line = whole().where('is_relayed', '=', 0).where('queue', '=', queue).where('route', 'in', routes);
+      return line.orderBy('queued_at').orderBy('run_key').limit(limit).execute();
+    },
+    async occupied(queue, routes): Promise<number> {
+      const running = db.selectFrom('runs').select(count).where('status', '=', 'running').where('queue', '=', queue);
+      const both = running.whereRef('root_key', '=', 'key').unionAll(queued(queue, routes).where('is_relayed', '=', 1));
+      return (await both.execute()).reduce((sum, row) => sum + row.count, 0);
+    },
+    async countAhead(queue, routes, before): Promise<number> {
+      return (await queued(queue, routes).where('dispatches.queued_at', '<', before).executeTakeFirstOrThrow()).count;
+    },
+    async markRelayed(dispatches): Promise<void> {
+      const [keys, jobs] = [dispatches.map(({ key }) => key), dispatches.map(({ job }) => job)];
+      const update = db.updateTable('dispatches').set({ is_relayed: 1 });
+      await update.where('run_key', 'in', keys).where('job', 'in', jobs).execute();
+      await wake();
+    },
+    async reroute({ key, job }, route): Promise<void> {
+      const update = db.updateTable('dispatches').set({ job: `${job}r`, route, queue: NO_QUEUE, is_relayed: 0 });
+      await update.where('run_key', '=', key).where('job', '=', job).execute();
+    },
+  };
+}
