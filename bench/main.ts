@@ -15,6 +15,7 @@ const benchmarks: Record<string, () => Promise<Benchmark>> = {
   scale: async (): Promise<Benchmark> => (await import('./scale.ts')).scale,
   retention: async (): Promise<Benchmark> => (await import('./retention.ts')).retention,
   steps: async (): Promise<Benchmark> => (await import('./steps.ts')).steps,
+  workers: async (): Promise<Benchmark> => (await import('./workers.ts')).workers,
   'agent-turns': async (): Promise<Benchmark> => (await import('./agent-turns.ts')).agentTurns,
 };
 

@@ -90,7 +90,12 @@ export interface Engine {
   readonly site?: Site & { readonly workerId?: string };
 }
 
-export async function openEngine(host: Host, program: Program, observer: Observer = {}, isWorker = false): Promise<Engine> {
+export async function openEngine(
+  host: Host,
+  program: Program,
+  observer: Observer = {},
+  isWorker = false,
+): Promise<Engine> {
   const parts = {
     host,
     program,

@@ -1,6 +1,7 @@
 import { startOfToday } from '../engine/requests/list-runs.ts';
 import { isSchedulerUp } from '../engine/requests/resume.ts';
 import { searchRuns } from '../engine/requests/search-runs.ts';
+import { listWorkers, type WorkerReport } from '../engine/requests/workers.ts';
 import { listWorkflows } from '../engine/workflows/directory.ts';
 import { isFinished } from '../run/status.ts';
 import { viewUsage } from '../run/usage-view.ts';
@@ -58,8 +59,19 @@ export async function metricsText({ engine, version, startedAt }: Api): Promise<
     gauge('dagu_uptime_seconds', 'Time since the server started.').add((Date.now() - startedAt) / 1000),
     gauge('dagu_dags_total', 'Workflow files.').add(listWorkflows(engine.host).entries.length),
     gauge('dagu_scheduler_running', 'Whether a scheduler is up.').add(Number(await isSchedulerUp(engine))),
+    ...workerMetrics(await listWorkers(engine)),
     ...Object.values(runs),
   ].join('');
+}
+
+function workerMetrics(workers: readonly WorkerReport[]): Metric[] {
+  const active = gauge('reprise_worker_active_runs', 'The runs that each worker drives.');
+  const most = gauge('reprise_worker_max_active_runs', 'The most runs that each worker takes.');
+  for (const { member, runs } of workers) {
+    active.add(runs.length, { worker_id: member.worker.id });
+    most.add(member.worker.maxActiveRuns, { worker_id: member.worker.id });
+  }
+  return [gauge('dagu_workers_registered', 'Workers that are up.').add(workers.length), active, most];
 }
 
 type RunMetrics = Record<

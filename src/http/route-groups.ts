@@ -15,6 +15,7 @@ import { readRunRoutes } from './routes/runs.ts';
 import { scheduleRoutes } from './routes/schedules.ts';
 import { startRoutes } from './routes/start.ts';
 import { systemRoutes } from './routes/system.ts';
+import { workerRoutes } from './routes/workers.ts';
 import { workflowRoutes } from './routes/workflows.ts';
 import { webhookRoutes } from './webhooks/routes.ts';
 
@@ -26,6 +27,7 @@ export const routeGroups: Record<string, readonly Route[]> = {
   Events: eventRoutes,
   Workflows: [...workflowRoutes, ...editRoutes, ...scheduleRoutes],
   Runs: [...startRoutes, ...readRunRoutes, ...controlRoutes],
+  Workers: workerRoutes,
   Logs: logRoutes,
   Artifacts: artifactRoutes,
   'Human tasks': humanTaskRoutes,

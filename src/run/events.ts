@@ -226,7 +226,16 @@ export type DeadlineFact = { readonly node: string } & (
 );
 
 export type Fact =
-  RunLevelFact | Intent | Result | Progress | UsageFact | StepFact | AgentFact | Decision | DeadlineFact | PlacementFact;
+  | RunLevelFact
+  | Intent
+  | Result
+  | Progress
+  | UsageFact
+  | StepFact
+  | AgentFact
+  | Decision
+  | DeadlineFact
+  | PlacementFact;
 
 /** `at` is in milliseconds since the epoch. */
 export type Timed<F> = F & { readonly at: number };

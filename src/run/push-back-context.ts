@@ -16,7 +16,11 @@ export interface PushBackView {
 const MAX_PAYLOAD_BYTES = 30 * 1024;
 
 /** A step in a loop body or a child run sees the push-back that reset the step around it. */
-export function pushBackOf(state: RunState, node: StepNode, caller: Partial<PushBackView> | undefined = state.inheritance): PushBackView | undefined {
+export function pushBackOf(
+  state: RunState,
+  node: StepNode,
+  caller: Partial<PushBackView> | undefined = state.inheritance,
+): PushBackView | undefined {
   const around = withEnclosing(node);
   const stamp = around.find((each) => each.stamp)?.stamp ?? caller?.stamp;
   if (!stamp) return undefined;

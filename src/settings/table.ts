@@ -25,7 +25,12 @@ export const table = {
   wikiDir: setting('paths.wiki_dir', ['WIKI_DIR'], text, 'A directory of documents for steps to read.'),
   docsDir: setting('paths.docs_dir', ['DOCS_DIR'], text, 'Another name for wiki_dir.'),
   databaseUrl: setting('database_url', ['DATABASE_URL'], text, 'A PostgreSQL database that several machines share.'),
-  executionMode: setting('default_execution_mode', ['DEFAULT_EXECUTION_MODE'], oneOf('local', 'distributed'), 'Whether a workflow with no worker_selector runs on a worker.'),
+  executionMode: setting(
+    'default_execution_mode',
+    ['DEFAULT_EXECUTION_MODE'],
+    oneOf('local', 'distributed'),
+    'Whether a workflow with no worker_selector runs on a worker.',
+  ),
   workerId: setting('worker.id', ['WORKER_ID'], text, "A worker's name."),
   workerLabels: setting('worker.labels', ['WORKER_LABELS'], labels, 'What worker_selector is matched against.'),
   workerRuns: setting('worker.max_active_runs', ['WORKER_MAX_ACTIVE_RUNS'], positive, 'The most runs on one worker.'),

@@ -30,7 +30,8 @@ export const labels: Kind<Labels> = {
 export const positive: Kind<number> = {
   schema: { type: 'integer', minimum: 1 },
   read(value): number {
-    if (typeof value === 'object' || !/^[1-9]\d{0,8}$/.test(String(value))) throw new BadValue('a whole number above 0');
+    if (typeof value === 'object' || !/^[1-9]\d{0,8}$/.test(String(value)))
+      throw new BadValue('a whole number above 0');
     return Number(value);
   },
 };

@@ -126,6 +126,14 @@ export class SqlStore implements Store {
     });
   }
 
+  listDispatched({ status, routes, limit = 2 ** 31 - 1 }: Parameters<Store['listDispatched']>[0]): Promise<RunRow[]> {
+    const keys = this.db.selectFrom('dispatches').select('run_key');
+    return this.select((runs) => {
+      const dispatched = runs.where('key', 'in', routes ? keys.where('route', 'in', routes) : keys);
+      return (status ? dispatched.where('status', '=', status) : dispatched).orderBy('queued_at').limit(limit);
+    });
+  }
+
   deleteRun(key: string, expectedSeq: number): Promise<string[]> {
     return this.db
       .transaction()

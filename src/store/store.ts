@@ -111,6 +111,8 @@ export interface Store {
   /** The names of the queues that hold a run, and the runs at the head of one. */
   busyQueues(): Promise<string[]>;
   listQueued(queue: string, limit: number, only?: 'local'): Promise<RunRow[]>;
+  /** The runs that need or have a worker, children too; the one that was queued first comes first. */
+  listDispatched(filter: { status?: RunStatus; routes?: readonly string[]; limit?: number }): Promise<RunRow[]>;
   /** Removes a run and its descendants, unless its journal has grown. Returns the keys that went. */
   deleteRun(key: string, expectedSeq: number): Promise<string[]>;
   definition(hash: string): Promise<string | undefined>;

@@ -48,6 +48,7 @@ const pages: RouteObject[] = [
     path: 'notifications',
     Component: later('NotificationsPage', () => import('./notifications/NotificationsPage.tsx')),
   },
+  { path: 'workers', Component: later('WorkersPage', () => import('./workers/WorkersPage.tsx')) },
   { path: '*', Component: NoSuchPage },
 ];
 

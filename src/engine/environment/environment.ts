@@ -57,11 +57,7 @@ export function defaultShellOf({ settings, variables }: Host): string {
 export async function resolveRootEnv(setting: Setting, inherited: Variables, host: Variables): Promise<Pinned['env']> {
   const { state, context } = setting;
   const { origin, workflow } = state;
-  const variables = new Map([
-    ...fromAbove(setting),
-    ...origin.params.values,
-    ...protectedVariables(context, origin),
-  ]);
+  const variables = new Map([...fromAbove(setting), ...origin.params.values, ...protectedVariables(context, origin)]);
   const scope = { ...declaredScope(workflow, origin.params), variables, inherited, context };
   const env: [string, string][] = [];
   for (const { name, value } of workflow.env) {

@@ -58,7 +58,9 @@ export async function openEnvironment(
 
   const pinned = stored ? parsePinned(stored, secrets) : await pinEnvironment(setting());
   // The run may have been pinned before its store was moved, or by a process that was told of it in another way.
-  const inherited = engine.site ? [...pinned.inherited, ...Object.entries(engine.host.settings.locator)] : pinned.inherited;
+  const inherited = engine.site
+    ? [...pinned.inherited, ...Object.entries(engine.host.settings.locator)]
+    : pinned.inherited;
   const environment = await buildEnvironment(setting(), { ...pinned, inherited }, own);
   const problem = failures.length > 0 ? failures.join('; ') : (unpinnable ?? environment.problem);
   // A variable may hold a secret that could not be read, and so could not be masked.

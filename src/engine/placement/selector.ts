@@ -15,7 +15,8 @@ export async function resolveSelector(
   if (written === undefined || !isObject(written) || Object.keys(written).length === 0) return undefined;
   const resolve = async (text: string): Promise<string> => (await resolveText(text, scope, { host })).trim();
   const entries: [string, string][] = [];
-  for (const [name, value] of Object.entries(written)) entries.push([await resolve(name), await resolve(textOf(value))]);
+  for (const [name, value] of Object.entries(written))
+    entries.push([await resolve(name), await resolve(textOf(value))]);
   if (entries.some(([name]) => name === '')) throw new Refusal('invalid', "worker_selector: a label's name is empty");
   return Object.fromEntries(entries);
 }

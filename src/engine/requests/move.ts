@@ -44,7 +44,11 @@ export async function moveRun(engine: Engine, { rootKey }: RunRow, request: Move
   return left;
 }
 
-function findDestination({ site }: Engine, members: readonly Member[], name: string): { to: string; toWorker: boolean } {
+function findDestination(
+  { site }: Engine,
+  members: readonly Member[],
+  name: string,
+): { to: string; toWorker: boolean } {
   const named = members.filter(({ worker, filesystem }) => worker?.id === name || filesystem === name);
   if (named[0]) return { to: named[0].filesystem, toWorker: named.every(({ worker }) => worker) };
   if (site?.filesystem === name) return { to: name, toWorker: false };

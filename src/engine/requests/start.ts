@@ -27,7 +27,11 @@ export async function startRun(engine: Engine, request: RunRequest): Promise<Und
   }
 }
 
-export async function driveHere(engine: Engine, journal: Journal, alongside: readonly Journal[] = []): Promise<Underway> {
+export async function driveHere(
+  engine: Engine,
+  journal: Journal,
+  alongside: readonly Journal[] = [],
+): Promise<Underway> {
   const { key, name, id } = journal.state.origin;
   const taken = await takeRun(engine, journal, { alongside });
   if ('problem' in taken) throw new Failure(`run ${name}:${id} cannot go on: ${taken.problem}`);

@@ -7,7 +7,12 @@ import { isForThisHome, isSchedulerUp, queueLimit } from './resume.ts';
 
 /** Something that keeps a queued run from starting. The reasons are Dagu's. */
 export interface Hold {
-  readonly reason: 'QueueConcurrencyLimitReached' | 'DispatchUnavailable' | 'DispatchAdmissionPending' | 'WorkerSelectorNotMatched' | 'NoAvailableWorker';
+  readonly reason:
+    | 'QueueConcurrencyLimitReached'
+    | 'DispatchUnavailable'
+    | 'DispatchAdmissionPending'
+    | 'WorkerSelectorNotMatched'
+    | 'NoAvailableWorker';
   readonly message: string;
 }
 

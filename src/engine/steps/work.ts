@@ -97,7 +97,9 @@ export class Work {
       const adopted = await adopt(launcher);
       // The journal asks for no stop, so the engine that ended it was giving up its lease.
       const wasAbandoned = adopted.ending === 'stopped' && !this.signal.aborted && this.run.engine.presence;
-      return wasAbandoned ? { ...adopted, ending: 'interrupted', error: 'interrupted: its worker lost its lease on the store' } : adopted;
+      return wasAbandoned
+        ? { ...adopted, ending: 'interrupted', error: 'interrupted: its worker lost its lease on the store' }
+        : adopted;
     }
 
     this.prepare();

@@ -35,6 +35,7 @@ export const accessRoutes = [
       mode: api.settings.authMode,
       can: { run: !whyNot(api.settings, caller, RUN), write: !whyNot(api.settings, caller, WRITE) },
       version: api.version,
+      shared: api.engine.site !== undefined,
     }),
   ),
 

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { RUN_ANY_TEXT } from '../../engine/access/needs.ts';
 import { inBackground } from '../../engine/background.ts';
 import type { Located } from '../../engine/definition/definition.ts';
+import { followRun } from '../../engine/placement/follow.ts';
 import type { Underway } from '../../engine/requests/start.ts';
 import { pinStored, pinText, type Submission, submitToQueue, submitToStart } from '../../engine/requests/submit.ts';
 import { type Call, RUN, route } from '../route.ts';
@@ -45,8 +46,9 @@ export const startRoutes = [
       response: z.object({ dagRun: runDetails }),
     },
     async (call) => {
-      const { name, id, rested } = await start(call, pinFile(call));
+      const { key, name, id, rested: here } = await start(call, pinFile(call));
       const patience = new AbortController();
+      const rested = here ?? followRun(call.engine, key, { isOver: (): boolean => patience.signal.aborted });
       const timeout = sleep(call.body.timeout * 1000, 'late', { signal: patience.signal });
       if ((await Promise.race([rested, timeout]).finally(() => patience.abort())) === 'late') {
         const message = `timeout waiting for DAG ${name} after ${call.body.timeout} seconds; the run continues`;

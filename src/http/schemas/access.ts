@@ -23,6 +23,7 @@ export const me = z.object({
     .object({ run: z.boolean(), write: z.boolean() })
     .describe("What the caller's role and the server's permissions allow: to run and decide, and to edit workflows."),
   version: z.string(),
+  shared: z.boolean().describe('Whether the store is one that workers can join.'),
 });
 export type Me = z.infer<typeof me>;
 

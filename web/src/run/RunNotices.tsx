@@ -16,7 +16,10 @@ export function RunNotices({ run, path }: RunContext): ReactNode {
         </Notice>
       )}
       {run.interrupted && (
-        <Notice tone="warning">This run's process has died. A scheduler carries it on, and so does Retry.</Notice>
+        <Notice tone="warning">
+          This run's process has died. {run.workerId ? 'Another worker' : 'A scheduler'} carries it on, and so does
+          Retry.
+        </Notice>
       )}
       {run.conditions?.map(({ message }) => (
         <Notice key={message}>{message}</Notice>

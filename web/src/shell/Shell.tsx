@@ -51,6 +51,7 @@ function Frame({ me }: { me: Me }): ReactNode {
           </NavLink>
           <NavLink to="/dag-runs">Runs</NavLink>
           <NavLink to="/dags">Workflows</NavLink>
+          {me.shared && <NavLink to="/workers">Workers</NavLink>}
         </nav>
         <span role="status" className="connection">
           {!connected && (

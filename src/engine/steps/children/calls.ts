@@ -17,7 +17,8 @@ const MAX_ITEMS = 1000;
 export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<ChildCall[]> {
   const { scope } = attempt.place;
   const passed = passedVariables(body, attempt);
-  if (!body.parallel) return [{ ...(await callIn(scope, body, attempt, passed)), selector: await selectorIn(scope, attempt) }];
+  if (!body.parallel)
+    return [{ ...(await callIn(scope, body, attempt, passed)), selector: await selectorIn(scope, attempt) }];
 
   const { items: written } = body.parallel;
   const items =

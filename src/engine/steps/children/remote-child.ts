@@ -45,6 +45,6 @@ export async function awaitRemoteChild(
     // Its handlers run when its machine is back, and the parent does not wait for that.
     return missing !== undefined;
   };
-  await followRun(engine, child.key, look, () => work.driver.isOver);
+  await followRun(engine, child.key, { look, isOver: (): boolean => work.driver.isOver });
   await child.catchUp();
 }

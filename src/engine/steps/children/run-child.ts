@@ -46,7 +46,10 @@ export interface ChildOutcome extends ChildResult {
 }
 
 /** The same for a retry of the step, so that a child carries on; another after a repeat or a push-back. */
-export function childId({ work }: StepAttempt, { workflow, params, variables, call, selector, item }: ChildCall): string {
+export function childId(
+  { work }: StepAttempt,
+  { workflow, params, variables, call, selector, item }: ChildCall,
+): string {
   const passes = withEnclosing(work.node).map((each) => [each.generation, each.pass.repeatIndex]);
   const parts = [work.run.journal.key, work.node.id, workflow, params.values, variables, call, passes];
   return derivedId(...parts, ...(selector && item !== undefined ? [selector] : []));

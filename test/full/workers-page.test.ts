@@ -1,0 +1,29 @@
+import { afterAll, expect } from 'vitest';
+import { expectAccessible, HOSTILE, openCockpit, test } from '../support/browser.ts';
+import { Machines } from '../support/machines.ts';
+import { Postgres } from '../support/postgres.ts';
+
+const postgres = await Postgres.create();
+afterAll(() => postgres.remove());
+
+test('the page shows who runs what, and what nobody may run', async ({ page, onTestFinished }) => {
+  const machines = await Machines.create(postgres);
+  onTestFinished(() => machines.close());
+  const { desk } = machines;
+  desk.workflow('worker_selector: {os: linux}\nsteps: [{run: sleep 600}]');
+  await desk.succeeds(['enqueue', '--run-id', 'lonely', '--worker-label', 'os=mac', 'flow']);
+  await desk.succeeds(['enqueue', '--run-id', 'r', 'flow']);
+  const url = await openCockpit(desk, page);
+  await page.getByRole('link', { name: 'Workers' }).click();
+  await page.getByText('No worker is up', { exact: true }).waitFor();
+
+  await machines.worker('alpha', ['-l', `os=linux,note=${HOSTILE}`, '-m', '3']);
+  await page.getByRole('row', { name: /alpha.*os=linux.*1 of 3/ }).waitFor({ timeout: 60_000 });
+  await page.getByText('no worker with the labels os=mac is up').waitFor();
+  await expectAccessible(page);
+  const metrics = await page.evaluate(`fetch('${url}/api/v1/metrics').then((answer) => answer.text())`);
+  expect(metrics).toContain('dagu_workers_registered 1\n');
+  expect(metrics).toContain('reprise_worker_active_runs{worker_id="alpha"} 1\n');
+  await page.getByRole('link', { name: 'flow r', exact: true }).click();
+  expect(page.url()).toContain('/dag-runs/flow/r');
+});

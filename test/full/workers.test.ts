@@ -1,0 +1,159 @@
+import { afterAll, expect } from 'vitest';
+import { testOn } from '../support/machines.ts';
+import { PASSWORD, Postgres } from '../support/postgres.ts';
+import { eventually } from '../support/sandbox.ts';
+
+const postgres = await Postgres.create();
+afterAll(() => postgres.remove());
+const test = testOn(postgres);
+
+const review = `  - id: look
+    action: human.task
+    with: {prompt: Well?, push_back: {rewind_to: work, form: {type: object, properties: {feedback: {type: string}}}}}`;
+const pushBack = (desk, text) => desk.succeeds(desk.decision('push-back', 'look', '--input', `feedback=${text}`));
+
+test('the outer loop stays with its files, until it is moved on purpose', async ({ machines }) => {
+  const { desk } = machines;
+  const a = await machines.worker('a', ['-l', 'os=linux,repo=app']);
+  const started = await desk.start(`type: chain
+worker_selector: {repo: app}
+steps:
+  - {id: work, run: 'echo "edit$feedback" >> edits; say $(cat edits)'}
+${review}
+  - run: say done`);
+  expect(started.code, started.stderr).toBe(0);
+  expect(await machines.reaches('waiting')).toMatchObject({ worker: 'a' });
+  await eventually('the job to go', async () => (await postgres.query('table bullmq.job', machines.url)).length === 0);
+
+  await Promise.all([machines.worker('b', ['-l', 'repo=app']), a.stop()]);
+  expect((await pushBack(desk, '2')).stderr).toMatch(/its files are on the filesystem .* reprise move|`reprise move`/);
+  expect(await desk.status()).toMatchObject({ status: 'queued', held: expect.stringContaining('its files are on') });
+  const again = await machines.worker('a', ['-l', 'repo=app'], a.box);
+  await machines.reaches('waiting');
+
+  await again.stop();
+  await pushBack(desk, '3');
+  await desk.fails(['move', '--run-id', 'r', '--to', 'nobody', 'flow']);
+  await desk.succeeds(['move', '--run-id', 'r', '--to', 'b', 'flow']);
+  await machines.reaches('waiting');
+  await desk.succeeds(desk.decision('complete', 'look'));
+  await machines.reaches('succeeded');
+  expect(machines.said()).toEqual(['a edit', 'a edit edit2', 'b edit3', 'b done']);
+});
+
+test('a run with no files resumes anywhere, and no secret or host variable crosses the database', async ({
+  machines,
+}) => {
+  const { desk } = machines;
+  const [a, b] = ['a', 'b'].map((name) => machines.add(name));
+  for (const box of [a, b]) Object.assign(box.env, { TOKEN: 'the-s3cret', REGION: 'host-north' });
+  Object.assign(desk.env, { REPRISE_DEFAULT_EXECUTION_MODE: 'distributed', DAGU_MINE: 'desk-only' });
+  const first = await machines.worker('a', [], a);
+  await desk.start(`type: chain
+secrets: [{name: KEY, provider: env, key: TOKEN}]
+env: {WHERE: '\${REGION}'}
+steps:
+  - {id: work, run: 'say $KEY $WHERE $HOME $DAGU_MINE $REPRISE_DATABASE_URL'}
+${review}
+  - run: say $(dagu history --format csv | grep -c '^flow,')`);
+  await Promise.all([machines.worker('b', [], b), first.stop()]);
+  await pushBack(desk, 'again');
+  await machines.reaches('waiting');
+  const stored = await machines.dump();
+  expect(stored).toContain('run.claimed');
+  for (const text of ['the-s3cret', 'host-north', 'desk-only', PASSWORD, a.env.HOME])
+    expect(stored).not.toContain(text);
+  await desk.succeeds(desk.decision('complete', 'look'));
+  await machines.reaches('succeeded');
+  const line = (name, box) => `${name} the-s3cret host-north ${box.env.HOME}`;
+  expect(machines.said()).toEqual([line('a', a), line('b', b), 'b 1']);
+});
+
+test('a selector that nothing matches holds up nobody, and a limit holds across workers', async ({ machines }) => {
+  const { desk } = machines;
+  const declaring = machines.add('a');
+  declaring.write('home/config.yaml', 'queues: {config: [{name: pair, max_concurrency: 2}]}');
+  desk.workflow(`queue: pair
+worker_selector: {os: linux}
+steps: [{run: 'say in $DAG_RUN_ID; until test -e <root>/go; do sleep 0.1; done; say out $DAG_RUN_ID'}]`);
+  const lonely = await desk.succeeds(['enqueue', '--run-id', 'r', '--worker-label', 'os=mac', 'flow']);
+  expect(lonely.stderr).toContain('no worker with the labels os=mac is up');
+  const ids = ['1', '2', '3', '4'];
+  for (const id of ids) await desk.succeeds(['enqueue', '--run-id', id, 'flow']);
+  await machines.worker('a', ['-l', 'os=linux', '-m', '1'], declaring);
+  await machines.worker('b', ['-l', 'os=linux']);
+  await machines.hears('b in 2');
+  expect((await desk.status('flow', '3')).held).toContain('at its limit of 2');
+  expect(machines.said().sort()).toEqual(['a in 1', 'b in 2']);
+  desk.write('go', '');
+  for (const id of ids) await machines.reaches('succeeded', id);
+  expect(await desk.status()).toMatchObject({ status: 'queued', held: 'no worker with the labels os=mac is up' });
+});
+
+test('a child goes to its own worker, gets its feedback there, and hears a stop', async ({ machines }) => {
+  const { desk } = machines;
+  const [first] = await Promise.all([
+    machines.worker('g1', ['-l', 'gpu=yes']),
+    machines.worker('a', ['-l', 'role=lead']),
+  ]);
+  const started = await desk.start(`type: chain
+worker_selector: {role: lead}
+env: {TOPIC: cats, PRIVATE: '\${HOME}'}
+steps:
+  - {id: work, action: dag.run, with: {dag: train}, worker_selector: {gpu: 'yes'}}
+${review}
+---
+name: train
+working_dir: <root>
+handler_on: {abort: {run: say cleaned}}
+steps: [{run: 'say $TOPIC $PRIVATE $feedback; test "$feedback" != hang || sleep 600'}]`);
+  expect(started.code, started.stderr).toBe(0);
+  await Promise.all([machines.worker('g2', ['-l', 'gpu=yes']), first.stop()]);
+  await pushBack(desk, 'hang');
+  const root = await machines.reaches('running');
+  const child = await eventually('the second child', async () => {
+    return (await machines.store.listRuns({ parentKey: root.key, statuses: ['queued'] }))[0];
+  });
+  const { stdout } = await desk.succeeds(['status', '--run-id', 'r', '--sub-run-id', child.id, 'flow']);
+  expect(stdout).toContain('its files are on the filesystem');
+  await machines.worker('g1', ['-l', 'gpu=yes'], first.box);
+  await machines.hears('g1 cats hang');
+  await desk.succeeds(['stop', 'flow']);
+  await machines.reaches('aborted');
+  expect(machines.said()).toEqual(['g1 cats', 'g1 cats hang', 'g1 cleaned']);
+});
+
+test('retry and stop hand a run to the filesystem that has its checkout', async ({ machines }) => {
+  const { desk } = machines;
+  const a = await machines.worker('a', ['--worker.filesystem', 'nfs']);
+  desk.env.REPRISE_DEFAULT_EXECUTION_MODE = 'distributed';
+  const failed = await desk.start(`type: chain
+working_dir: <root>/checkout
+handler_on: {abort: {run: say cleaned}}
+steps:
+  - {id: work, run: 'say tried; test -e ../go'}
+${review}`);
+  expect(failed.code).toBe(1);
+  await Promise.all([machines.worker('b', ['--worker.filesystem', 'nfs']), machines.worker('c'), a.stop()]);
+  desk.write('go', '');
+  await desk.succeeds(['retry', '--run-id', 'r', 'flow']);
+  await desk.succeeds(['stop', 'flow']);
+  await machines.reaches('aborted');
+  expect(machines.said()).toEqual(['a tried', 'b tried', 'b cleaned']);
+});
+
+test('a local run is not resumed by a machine that lacks its files', async ({ machines }) => {
+  const { desk } = machines;
+  const other = machines.add('other');
+  await desk.start(`type: chain\nsteps:\n  - {id: work, run: 'touch edits; say worked'}\n${review}`);
+  expect((await pushBack(other, 'again')).stderr).toContain('no scheduler is up there');
+  await other.settles();
+  await desk.succeeds(['retry', '--run-id', 'r', 'flow']);
+  expect(machines.said()).toEqual(['desk worked', 'desk worked']);
+});
+
+test('a worker refuses bad flags, and a store that is not shared', async ({ machines: { desk } }) => {
+  expect((await desk.fails(['worker', '-l', 'gpu'])).stderr).toContain('--worker.labels must be labels in the form');
+  expect((await desk.fails(['worker', '-m', '0'])).stderr).toContain('above 0');
+  expect((await desk.fails(['worker'], { env: { REPRISE_DATABASE_URL: '' } })).stderr).toContain('needs a PostgreSQL');
+});
