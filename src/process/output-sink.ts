@@ -24,7 +24,7 @@ const TAIL_BYTES = 1024;
 
 /** The one way from a step's output to a file. Nothing passes it unmasked. */
 export class OutputSink {
-  private readonly masker: StreamMasker;
+  private readonly masker?: StreamMasker;
   private readonly log?: number;
   private readonly copies: { readonly fd: number; readonly sizeBefore: number }[] = [];
   private captured?: Uint8Array[];
@@ -36,7 +36,7 @@ export class OutputSink {
     private readonly plan: StreamPlan,
     secrets: Variables,
   ) {
-    this.masker = new StreamMasker(secrets);
+    this.masker = secrets.size > 0 ? new StreamMasker(secrets) : undefined;
     this.captured = plan.captureLimit === undefined ? undefined : [];
     try {
       if (plan.log) this.log = openSync(plan.log, 'a', 0o600);
@@ -54,7 +54,7 @@ export class OutputSink {
     this.size += chunk.length;
     if (this.size > (this.plan.captureLimit ?? 0)) this.captured = undefined;
     this.captured?.push(chunk);
-    this.store(this.masker.push(chunk));
+    this.store(this.masker?.push(chunk) ?? chunk);
   }
 
   /** Ends the step's own output. What background processes write later still reaches the log. */
@@ -71,7 +71,7 @@ export class OutputSink {
 
   /** Nothing more will come, so what was held back in case it began a secret can go out. */
   end(): void {
-    this.store(this.masker.flush());
+    if (this.masker) this.store(this.masker.flush());
   }
 
   close(): void {

@@ -38,7 +38,10 @@ export function directoryStamp(at: number): string {
   return `${fileStamp(at).slice(0, 15).replace('.', '_')}Z`;
 }
 
-/** `20270105.090000.123` */
+/** `20270105.090000.123`. By arithmetic, which is many times faster than `toISOString`, since each step needs several. */
 export function fileStamp(at: number): string {
-  return new Date(at).toISOString().replace(/[-:Z]/g, '').replace('T', '.');
+  const date = new Date(at);
+  const day = date.getUTCFullYear() * 10_000 + (date.getUTCMonth() + 1) * 100 + date.getUTCDate();
+  const time = date.getUTCHours() * 10_000 + date.getUTCMinutes() * 100 + date.getUTCSeconds();
+  return `${day}.${String(time).padStart(6, '0')}.${String(date.getUTCMilliseconds()).padStart(3, '0')}`;
 }

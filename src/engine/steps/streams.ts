@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Workplace } from '../../actions/action.ts';
 import { confine } from '../../actions/artifact/confine.ts';
@@ -35,7 +35,7 @@ export class Streams {
     const { state, node } = work;
     const logs = logsOf(state, node);
     if (!logs) throw new Error('an attempt has no logs');
-    mkdirSync(logs.dir, { recursive: true, mode: 0o700 });
+    if (!existsSync(logs.dir)) mkdirSync(logs.dir, { recursive: true, mode: 0o700 });
     const captured = capturedStreams(node.step.output);
     const isFresh = !work.isAdopted || !(await work.hasLaunched());
     const plan = async (name: Name): Promise<StreamPlan> => ({
