@@ -11,8 +11,9 @@ import type { EventOf, RunEvent } from './events.ts';
 import { buildGraph } from './graph.ts';
 import { applyUsage, emptyLedger } from './ledger.ts';
 import { applyPlacement } from './placement.ts';
-import { agentOf, DIRECTOR, type RunState } from './state.ts';
-import { addGraph, setStatus } from './transitions.ts';
+import { selectOnly } from './select-only.ts';
+import { agentOf, type RunState } from './state.ts';
+import { addGraph } from './transitions.ts';
 
 export function fold(workflow: Workflow, events: readonly RunEvent[]): RunState {
   const [first, ...rest] = events;
@@ -116,16 +117,7 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
     paused: new Set(),
     waiting: new Set(),
   };
-  if (origin.only) {
-    for (const node of state.steps.nodes.values()) {
-      if (!origin.only.includes(node.id)) {
-        setStatus(state, node, 'skipped');
-        continue;
-      }
-      node.ignores = 'skipped-dependencies';
-      if (state.agent && node.id !== DIRECTOR) node.chosen = { at: state.position };
-    }
-  }
+  if (origin.only) selectOnly(state, origin.only);
   addGraph(state, state.steps);
   return state;
 }

@@ -39,6 +39,11 @@ export function withDescendants(nodes: Iterable<StepNode>): Set<StepNode> {
   return reachable(nodes, 'dependents');
 }
 
+/** The nodes and everything upstream of them. */
+export function withAncestors(nodes: Iterable<StepNode>): Set<StepNode> {
+  return reachable(nodes, 'dependencies');
+}
+
 /** Breadth first, with each node's dependencies in their written order. */
 export function ancestorsOf(node: StepNode): Set<StepNode> {
   return reachable(node.dependencies, 'dependencies');

@@ -107,6 +107,8 @@ export interface StepNode {
   cleared: number;
   /** What a retry of single steps lets it disregard. */
   ignores?: 'dependencies' | 'skipped-dependencies';
+  /** The run was limited to other steps. It is skipped whenever its turn comes, which holds none of those back. */
+  isLeftOut?: boolean;
   bypassesPreconditions?: boolean;
   /** Rises whenever its earlier work is thrown away, so that its child runs get fresh ids. */
   generation: number;

@@ -13,7 +13,8 @@ export function pushBack(state: RunState, task: StepNode, event: EventOf<'task.p
   const latest: PushBackEntry = { iteration, by: event.actor.name, at: event.at, inputs: event.input };
   const history = [...(task.stamp?.history ?? []), latest];
   const earlier = [...task.pushBacks];
-  const isReviewed = reviewedBy(task);
+  const before = ancestorsOf(task).add(task);
+  const isReviewed = reviewedBy(task, before);
 
   for (const member of members) {
     const { logs, result } = member.pass;
@@ -21,6 +22,8 @@ export function pushBack(state: RunState, task: StepNode, event: EventOf<'task.p
     const shown = entryFilter(task, member);
     member.stamp = { latest: shown(latest), history: history.map(shown) };
     member.generation += 1;
+    // Even in a run of a few steps, the work that was sent back has to be done.
+    if (before.has(member)) member.isLeftOut = undefined;
     if (isReviewed(member)) member.feedback = { latest: shown(latest), earlier: earlier.map(shown) };
   }
   task.pushBacks.push(latest);
@@ -32,8 +35,7 @@ export function pushBack(state: RunState, task: StepNode, event: EventOf<'task.p
  * Feedback belongs in the prompts of the work that the task reviews, and of side branches that are being redone. To a
  * step after the task it would be an instruction meant for another.
  */
-function reviewedBy(task: StepNode): (member: StepNode) => boolean {
-  const before = ancestorsOf(task).add(task);
+function reviewedBy(task: StepNode, before: ReadonlySet<StepNode>): (member: StepNode) => boolean {
   const after = withDescendants(task.dependents);
   return (member) => before.has(member) || (!after.has(member) && member.previous !== undefined);
 }

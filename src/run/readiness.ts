@@ -13,13 +13,18 @@ export function consider(state: RunState, node: StepNode): void {
     if (!isSettled(dependency.status)) return;
     const ending = objection(dependency, node);
     if (ending) {
-      node.pass.stage = { is: 'concluded', ending };
-      state.due.add(node);
+      conclude(state, node, ending);
       return;
     }
     node.cleared += 1;
   }
-  (node.graph === state.steps && node.id !== DIRECTOR ? state.ready : state.due).add(node);
+  if (node.isLeftOut && !node.chosen) conclude(state, node, { status: 'skipped' });
+  else (node.graph === state.steps && node.id !== DIRECTOR ? state.ready : state.due).add(node);
+}
+
+function conclude(state: RunState, node: StepNode, ending: StepEnding): void {
+  node.pass.stage = { is: 'concluded', ending };
+  state.due.add(node);
 }
 
 function isEligible(state: RunState, node: StepNode): boolean {
@@ -38,7 +43,7 @@ function objection(dependency: StepNode, dependent: StepNode): StepEnding | unde
     case 'failed':
       return dependency.pass.tolerated ? undefined : { status: 'aborted', error: 'upstream failed' };
     case 'skipped':
-      return dependency.step.continueOn.skipped || dependent.ignores
+      return dependency.step.continueOn.skipped || dependency.isLeftOut || dependent.ignores
         ? undefined
         : { status: 'skipped', error: 'upstream skipped' };
     case 'aborted':

@@ -2,7 +2,7 @@ import { applyAgentRetry } from '../agent/apply.ts';
 import { Refusal } from '../values/failure.ts';
 import { checkNewBudget } from './budget.ts';
 import type { RetryRequest, Timed } from './events.ts';
-import { ancestorsOf, withDescendants } from './graph.ts';
+import { ancestorsOf, withAncestors, withDescendants } from './graph.ts';
 import type { StepNode } from './node.ts';
 import { reconsider, reset } from './reset.ts';
 import { DIRECTOR, isDirected, type RunState } from './state.ts';
@@ -27,6 +27,13 @@ export function checkRetry(state: RunState, request: RetryRequest): void {
   if (gate) {
     throw new Refusal('conflict', `step "${node.id}" comes after "${gate.id}", which no person has completed`);
   }
+  const beside = request.downstream && undecidedGateBeside(node);
+  if (beside) {
+    throw new Refusal(
+      'conflict',
+      `a step after "${node.id}" also comes after "${beside.id}", which no person has completed`,
+    );
+  }
 }
 
 export function findStep(state: RunState, nameOrId: string): StepNode {
@@ -38,12 +45,22 @@ export function findStep(state: RunState, nameOrId: string): StepNode {
 
 /** A task or approval upstream that has not let the work through. One that its own conditions skipped asks nobody. */
 export function undecidedGateBefore(node: StepNode, toRun: readonly StepNode[] = []): StepNode | undefined {
-  return [...ancestorsOf(node)]
-    .filter((ancestor) => !toRun.includes(ancestor))
-    .find(({ step, status, pass }) => {
-      const isGate = step.body.kind === 'task' || step.approval !== undefined;
-      return isGate && !isSuccess(status) && !(status === 'skipped' && pass.startedAt !== undefined);
-    });
+  return [...ancestorsOf(node)].find((ancestor) => !toRun.includes(ancestor) && isUndecidedGate(ancestor));
+}
+
+function isUndecidedGate({ step, status, pass }: StepNode): boolean {
+  const isGate = step.body.kind === 'task' || step.approval !== undefined;
+  return isGate && !isSuccess(status) && !(status === 'skipped' && pass.startedAt !== undefined);
+}
+
+/** The steps after a retried one disregard skipped dependencies, and must not disregard a gate along with them. */
+function undecidedGateBeside(target: StepNode): StepNode | undefined {
+  const members = withDescendants([target]);
+  const disregarded = [...members]
+    .flatMap(({ dependencies }) => dependencies)
+    .filter((node) => !members.has(node) && node.status === 'skipped')
+    .filter(({ step, isLeftOut }) => isLeftOut || !step.continueOn.skipped);
+  return [...withAncestors(disregarded)].find(isUndecidedGate);
 }
 
 export function applyRetry(state: RunState, request: Timed<RetryRequest>): void {
@@ -60,6 +77,7 @@ export function applyRetry(state: RunState, request: Timed<RetryRequest>): void 
   if (target) {
     for (const member of members) {
       member.ignores = member === target ? 'dependencies' : 'skipped-dependencies';
+      member.isLeftOut = undefined;
       member.bypassesPreconditions = request.bypassPreconditions;
     }
     if (state.agent && target.id !== DIRECTOR) target.chosen = { ...target.chosen, at: state.position };

@@ -101,3 +101,50 @@ test('no retry gets round a task', async ({ box }) => {
   expect((await box.status()).status).toBe('waiting');
   expect(box.lines('said')).toEqual([]);
 });
+
+const guarded = `
+type: graph
+steps:
+  - {id: build, run: echo built >> <root>/said}
+  - {id: ask, action: human.task, with: {prompt: Ship it?}}
+  - {id: tag, depends: ask, run: echo tagged >> <root>/said}
+  - {id: ship, depends: [build, tag], run: echo shipped >> <root>/said}
+`;
+
+test('--only keeps a step behind its task when the step between them is left out', async ({ box }) => {
+  await box.start(guarded, ['--only', 'ask', '--only', 'ship']);
+  expect((await box.status()).status).toBe('waiting');
+  expect(box.lines('said')).toEqual([]);
+  await box.succeeds(box.decision('complete', 'ask'));
+  await box.reaches('succeeded');
+  expect(box.lines('said')).toEqual(['shipped']);
+});
+
+test('--downstream does not get round a task on a side branch that was left out', async ({ box }) => {
+  await box.start(guarded, ['--only', 'build']);
+  expect((await box.fails(retry('--step', 'build', '--downstream'))).stderr).toContain('also comes after "ask"');
+  await box.succeeds(retry('--step', 'build'));
+  expect(box.lines('said')).toEqual(['built', 'built']);
+});
+
+test('a run of a few steps keeps to them through a retry and a push-back', async ({ box }) => {
+  const say = (word) => `echo ${word} >> <root>/said`;
+  box.workflow(`
+type: chain
+steps:
+  - {id: fetch, run: ${say('fetched')}}
+  - {id: plan, run: ${say('planned')}}
+  - {id: build, run: test -e <root>/fixed && ${say('built')}}
+  - {id: ask, action: human.task, with: {prompt: Good?, push_back: {rewind_to: plan}}}
+  - {id: ship, run: ${say('shipped')}}
+`);
+  await box.fails(['start', '--run-id', 'r', '--only', 'build', '--only', 'ask', 'flow']);
+  box.write('fixed', '');
+  await box.succeeds(retry());
+  expect(box.lines('said')).toEqual(['built']);
+  await box.succeeds(box.decision('push-back', 'ask'));
+  await box.reaches('waiting');
+  await box.succeeds(box.decision('complete', 'ask'));
+  await box.reaches('succeeded');
+  expect(box.lines('said')).toEqual(['built', 'planned', 'built']);
+});
