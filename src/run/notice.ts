@@ -37,6 +37,7 @@ export interface NoticeRun extends RunRef {
   readonly labels: readonly string[];
   readonly status: RunStatus;
   readonly attemptId?: string;
+  readonly worker?: string;
   readonly error?: string;
   readonly startedAt?: number;
   readonly endedAt?: number;

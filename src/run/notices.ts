@@ -105,6 +105,7 @@ function runOf(state: RunState, mask: Mask): NoticeRun {
     labels,
     status,
     attemptId: state.attempt?.id,
+    worker: state.attempt?.worker,
     error: error && mask(error),
     startedAt,
     endedAt,

@@ -58,6 +58,25 @@ describe.concurrent('a run is taken over, and never worked on twice at once', ()
     await expectTakeover(machines, 'c', since);
   });
 
+  test('only at home, when a coding agent was at work in its work directory', async ({ machines }) => {
+    const box = machines.add('a');
+    box.program('aider', 'test -e edits && exec say kept; touch edits; say began; exec sleep 600');
+    const step =
+      '{action: harness.run, with: {provider: aider, prompt: Go}, retry_policy: {limit: 1, interval_sec: 0}}';
+    const [a] = await underway(
+      machines,
+      machines.worker('a', pool, box),
+      `worker_selector: {pool: x}\nsteps: [${step}]`,
+    );
+    await a.stop('SIGKILL');
+    const isRerouted = async () => (await machines.store.dispatches.lines())[0].route.includes('filesystem');
+    await eventually('the other worker to turn it down', isRerouted, 60);
+    expect((await machines.desk.status()).held).toContain('its files are on the filesystem');
+    await machines.worker('a', pool, box);
+    await machines.reaches('succeeded');
+    expect(machines.said()).toEqual(['a began', 'a kept']);
+  });
+
   test('from a frozen worker', async ({ machines }) => {
     const [a, b] = await underway(machines, machines.worker('a', pool));
     a.child.kill('SIGSTOP');

@@ -18,7 +18,7 @@ test('the outer loop stays with its files, until it is moved on purpose', async 
   const started = await desk.start(`type: chain
 worker_selector: {repo: app}
 steps:
-  - {id: work, run: 'echo "edit$feedback" >> edits; say $(cat edits)'}
+  - {id: work, run: 'echo "edit$feedback" >> edits; say $(cat edits); echo logged-$feedback'}
 ${review}
   - run: say done`);
   expect(started.code, started.stderr).toBe(0);
@@ -39,6 +39,7 @@ ${review}
   await desk.succeeds(desk.decision('complete', 'look'));
   await machines.reaches('succeeded');
   expect(machines.said()).toEqual(['a edit', 'a edit edit2', 'b edit3', 'b done']);
+  expect((await desk.succeeds(['logs', 'flow'])).stdout).toMatch(/logged-2.*logged-3/s);
 });
 
 test('a run with no files resumes anywhere, and no secret or host variable crosses the database', async ({
@@ -121,6 +122,31 @@ steps: [{run: 'say $TOPIC $PRIVATE $feedback; test "$feedback" != hang || sleep 
   await desk.succeeds(['stop', 'flow']);
   await machines.reaches('aborted');
   expect(machines.said()).toEqual(['g1 cats', 'g1 cats hang', 'g1 cleaned']);
+});
+
+test('a child whose machine is gone is moved from under its parent, and takes no secret along', async ({
+  machines,
+}) => {
+  const { desk } = machines;
+  const first = await machines.worker('g1', ['-l', 'gpu=yes']);
+  desk.workflow('worker_selector: {gpu: yes}\nworking_dir: <root>\nsteps: [{run: say trained}]', 'train');
+  await desk.start(`type: chain
+working_dir: <root>
+steps:
+  - {id: work, action: dag.run, with: {dag: train}}
+${review}`);
+  await Promise.all([machines.worker('g2', ['-l', 'gpu=yes']), first.stop()]);
+  await pushBack(desk, 'again');
+  await eventually('the second child', async () => (await machines.store.dispatches.lines()).length > 0);
+  await desk.succeeds(['move', '--run-id', 'r', 'flow']);
+  expect((await machines.reaches('waiting')).placement.filesystem).toBeDefined();
+  expect(machines.said()).toEqual(['g1 trained', 'g2 trained']);
+
+  const passing = "steps: [{action: dag.run, with: {dag: train, params: {K: '${KEY}'}}}]";
+  desk.workflow(`secrets: [{name: KEY, provider: env, key: TOKEN}]\n${passing}`, 'leaky');
+  const { stderr } = await desk.fails(['start', 'leaky'], { env: { TOKEN: 'the-s3cret' } });
+  expect(stderr).toContain('a secret cannot be passed to a child on another machine');
+  expect(await machines.dump()).not.toContain('the-s3cret');
 });
 
 test('retry and stop hand a run to the filesystem that has its checkout', async ({ machines }) => {

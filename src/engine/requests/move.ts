@@ -26,13 +26,14 @@ export async function moveRun(engine: Engine, { rootKey }: RunRow, request: Move
     const family = await openFamily(engine, rootKey);
     const { name, id } = family[0].state.origin;
     const used = [...new Set(family.flatMap(filesystemsOf))];
-    const unserved = used.filter((each) => !members.some(({ filesystem }) => filesystem === each));
+    const driven = family.filter(isDriven).map(({ state }) => state.attempt?.filesystem);
+    const served = [engine.site?.filesystem, ...driven, ...members.map(({ filesystem }) => filesystem)];
+    const unserved = used.filter((each) => !served.includes(each));
     const sources = unserved.length > 0 ? unserved : used.slice(0, 1);
     if (sources.length === 0) throw new Refusal('conflict', `run ${name}:${id} has no files on any machine`);
     for (const journal of family) {
       for (const from of sources.filter((each) => filesystemsOf(journal).includes(each))) {
-        const { state, wasInterrupted } = journal;
-        if (state.status === 'running' && !wasInterrupted && placementOf(state)?.filesystem === from)
+        if (isDriven(journal) && placementOf(journal.state)?.filesystem === from)
           throw new Refusal('conflict', `run ${name}:${id} is running on "${from}"; wait for it to rest, or stop it`);
         journal.stage({ type: 'run.moved', from, ...destination, actor: request.actor });
       }
@@ -54,6 +55,10 @@ function findDestination(
   if (site?.filesystem === name) return { to: name, toWorker: false };
   const known = new Set([...members.map(({ worker, filesystem }) => worker?.id ?? filesystem), site?.filesystem]);
   throw new Refusal('not-found', `no worker or filesystem "${name}" is up; choose from: ${[...known].join(', ')}`);
+}
+
+function isDriven({ state, wasInterrupted }: Journal): boolean {
+  return state.status === 'running' && !wasInterrupted;
 }
 
 function filesystemsOf({ state }: Journal): string[] {

@@ -31,9 +31,10 @@ export async function serveJob(
   while (verdict === 'again' && !leaving.aborted) {
     verdict = await attend(engine, delivery).catch(async (error): Promise<Verdict> => {
       if (!leaving.aborted) say(engine, 'error', messageOf(error));
-      // The run may be this worker's still, and then no other would take it.
       await sleep(HELD_MS / 2, undefined, { signal: leaving }).catch(() => {});
-      return 'again';
+      // While the run may be this worker's still, no other would take it.
+      const row = await engine.store.run(delivery.key).catch(() => undefined);
+      return row && !(row.status === 'running' && row.owner === engine.id) ? SOON_MS : 'again';
     });
   }
   active.delete(delivery.key);
