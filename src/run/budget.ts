@@ -1,15 +1,39 @@
 import { Refusal } from '../values/failure.ts';
 import type { Budget } from '../workflow/workflow.ts';
-import { roundUsd, tokensOf } from './spend.ts';
+import type { Inheritance } from './placement.ts';
+import { roundUsd, type Spend, tokensOf } from './spend.ts';
 import { describeBudget, describeSpend } from './spend-text.ts';
 import type { RunState } from './state.ts';
 
-export type Funds = Pick<RunState, 'budget' | 'ledger'>;
+export type Funds = Pick<RunState, 'budget' | 'ledger'> & Pick<Inheritance, 'mostUnreported'>;
 
 const NAMED_SPENDERS = 3;
+/** An agent that times out again and again reports too little to ever reach a limit. Once may be bad luck. */
+const MOST_UNREPORTED = 3;
 
 /** The limit that leaves nothing for another call, if there is one. */
-export function reachedLimit({ budget, ledger: { total } }: Funds): keyof Budget | undefined {
+export function reachedLimit(funds: Funds): keyof Budget | undefined {
+  return spentLimit(funds) ?? (['tokens', 'usd'] as const).find((limit) => unreportedLeft(funds, limit) <= 0);
+}
+
+/** How many more calls may leave out some of what the limit counts. */
+export function unreportedLeft({ budget, ledger, mostUnreported }: Funds, limit: keyof Budget): number {
+  if (budget?.[limit] === undefined) return Number.POSITIVE_INFINITY;
+  const most = mostUnreported?.[limit] ?? unreportedIn(ledger.atLastRaise, limit) + MOST_UNREPORTED;
+  return most - unreportedIn(ledger.total, limit);
+}
+
+export function unreportedIn(spend: Spend | undefined, limit: keyof Budget): number {
+  return (limit === 'usd' ? spend?.unpriced : spend?.uncounted) ?? 0;
+}
+
+/** The run's share of the budgets above it, when those runs are on another machine. */
+export function inheritedFunds({ inheritance, ledger }: RunState): Funds | undefined {
+  return inheritance?.budget && { budget: inheritance.budget, mostUnreported: inheritance.mostUnreported, ledger };
+}
+
+/** The limit that the reported figures alone have reached. */
+export function spentLimit({ budget, ledger: { total } }: Funds): keyof Budget | undefined {
   if (!budget || !total) return undefined;
   if (tokensOf(total) >= (budget.tokens ?? Number.POSITIVE_INFINITY)) return 'tokens';
   return total.usd >= (budget.usd ?? Number.POSITIVE_INFINITY) ? 'usd' : undefined;
@@ -32,10 +56,14 @@ export function describeReached(state: RunState, limit: keyof Budget, step: stri
     .sort((a, b) => b.size - a.size);
   const shares = spenders.slice(0, NAMED_SPENDERS).map(({ id, spend }) => `"${id}": ${describeSpend(spend)}`);
   if (spenders.length > NAMED_SPENDERS) shares.push(`and ${spenders.length - NAMED_SPENDERS} more`);
+  const doubt = spentLimit(state)
+    ? ''
+    : `${unreportedIn(ledger.total, limit)} calls did not report their full ${limit === 'usd' ? 'cost' : 'tokens'}, ` +
+      'as after a timeout, so what is left is unknown. ';
   return (
     `budget reached at step "${step}": run ${origin.name}:${origin.id} may spend ${amount} and has spent ` +
     `${ledger.total ? describeSpend(ledger.total) : 'nothing'} (${shares.join('; ')}). ` +
-    `To carry on, retry that run with --budget ${limit}=N`
+    `${doubt}To carry on, retry that run with --budget ${limit}=N`
   );
 }
 
@@ -57,7 +85,7 @@ export function checkNewBudget({ budget, ledger, origin }: RunState, raised: Bud
   for (const limit of ['tokens', 'usd'] as const) {
     if (raised[limit] === undefined) continue;
     if (budget?.[limit] === undefined) throw new Refusal('invalid', `${run} has no ${limit} budget to raise`);
-    if (!(raised[limit] > 0) || reachedLimit({ budget: { [limit]: raised[limit] }, ledger })) {
+    if (!(raised[limit] > 0) || spentLimit({ budget: { [limit]: raised[limit] }, ledger })) {
       const spent = ledger.total ? describeSpend(ledger.total) : 'nothing';
       throw new Refusal(
         'invalid',

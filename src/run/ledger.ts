@@ -7,6 +7,8 @@ import type { RunState } from './state.ts';
 export interface Ledger {
   /** Children included. Absent until the first call. */
   total?: Spend;
+  /** The total when a retry last set the budget, and so accepted what was unknown of it. */
+  atLastRaise?: Spend;
   /** The first permissions that agents were denied, children's included. */
   readonly denials: string[];
   /** How much of each child run's ledger is in this one, by the child's key. */

@@ -30,6 +30,8 @@ export interface Inheritance {
   readonly callers: readonly string[];
   /** The most that it may spend in all, for the budgets above it to hold. */
   readonly budget?: Budget;
+  /** For each of those limits, how many of its calls may leave out some of what it counts. */
+  readonly mostUnreported?: Budget;
 }
 
 export type PlacementFact =

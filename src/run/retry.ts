@@ -87,6 +87,7 @@ export function applyRetry(state: RunState, request: Timed<RetryRequest>): void 
   if (request.budget) {
     const { tokens = state.budget?.tokens, usd = state.budget?.usd } = request.budget;
     state.budget = { tokens, usd };
+    state.ledger.atLastRaise = state.ledger.total;
   }
   state.spentMs = 0;
   state.trigger = 'retry';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseBudget, reachedLimit } from './budget.ts';
+import { inheritedFunds, parseBudget, reachedLimit } from './budget.ts';
 import { reportedSince, spendOf, sumSpend } from './spend.ts';
 import { describeSpend } from './spend-text.ts';
 
@@ -23,6 +23,12 @@ test('ten calls of ten cents reach a budget of a dollar, and nine do not', () =>
     ledger: { total: sumSpend(Array(count).fill(spendOf({ usd: 0.1 }))) },
   });
   expect([reachedLimit(after(9)), reachedLimit(after(10))]).toEqual([undefined, 'usd']);
+});
+
+test('a child on another machine may make only the calls of unknown cost that the runs above have left', () => {
+  const ledger = { total: sumSpend(Array(4).fill(spendOf({}))) };
+  const allowing = (usd) => inheritedFunds({ ledger, inheritance: { budget: { usd: 1 }, mostUnreported: { usd } } });
+  expect([reachedLimit(allowing(5)), reachedLimit(allowing(4))]).toEqual([undefined, 'usd']);
 });
 
 test('a running total that has shrunk was started again', () => {

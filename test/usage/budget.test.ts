@@ -3,7 +3,7 @@ import { callTool, say } from '../support/model-script.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { statusesOf } from '../support/scenarios.ts';
-import { agent, init, result, review, standInClaude, untilGo } from './stand-in.ts';
+import { agent, init, result, review, says, standInClaude, untilGo } from './stand-in.ts';
 
 const retry = (...flags) => ['retry', '--run-id', 'r', ...flags, 'flow'];
 const capsOf = (box) => box.lines('calls').map((call) => /--max-budget-usd (\S+)/.exec(call)?.[1]);
@@ -179,7 +179,56 @@ steps: [{id: fix, action: harness.run, with: {provider: '\${params.agent}', prom
   expect(box.exists('started')).toBe(false);
 });
 
+test("an agent in another file that reports no tokens is not started under its parent's budget", async ({ box }) => {
+  box.program('aider', 'touch <root>/started');
+  const inner = box.write('inner.yaml', 'steps: [{action: harness.run, with: {provider: aider, prompt: work}}]');
+  const { code, stderr } = await box.start(`budget: {tokens: 5000}\nsteps: [{action: dag.run, with: {dag: ${inner}}}]`);
+  expect(code).toBe(1);
+  expect(stderr).toContain('provider "aider" does not report its tokens');
+  expect(box.exists('started')).toBe(false);
+});
+
+const killedAgain = (budget) => `budget: {${budget}}
+steps: [{id: fix, ${agent()}, retry_policy: {limit: 9, interval_sec: 0}}]`;
+
+test('the tokens of an agent that was killed count', async ({ box }) => {
+  standInClaude(box, init, says('working', 'm', 600), 'kill -9 $$');
+  await box.start(killedAgain('tokens: 1000'));
+  expect((await box.status()).error).toContain('may spend 1,000 tokens and has spent at least 1,200 tokens');
+  expect(box.lines('calls')).toHaveLength(2);
+});
+
 test.for([
+  ['usd', 'cost'],
+  ['tokens', 'tokens'],
+])('attempts that a %s budget cannot see end after three, until it is set again', async ([limit, figure], { box }) => {
+  standInClaude(box, init, 'kill -9 $$');
+  await box.start(killedAgain(`${limit}: 5`));
+  expect((await box.status()).error).toContain(`3 calls did not report their full ${figure}`);
+  await box.fails(retry());
+  expect(box.lines('calls')).toHaveLength(3);
+  await box.fails(retry('--budget', `${limit}=5`));
+  expect(box.lines('calls')).toHaveLength(6);
+});
+
+test('an agent that times out in each turn of a repeat is stopped by a usd budget', async ({ box }) => {
+  standInClaude(box, init, 'sleep 600');
+  await box.start(`budget: {usd: 5}
+steps:
+  - {id: loop, action: dag.run, with: {dag: turn}, repeat_policy: {repeat: until, condition: 'false', limit: 9}}
+---
+name: turn
+steps: [{id: fix, ${agent()}, timeout_sec: 2, continue_on: {failure: true, mark_success: true}}]`);
+  expect(await box.status()).toMatchObject({
+    error: expect.stringContaining('3 calls did not report their full cost'),
+    usage: { calls: 3 },
+  });
+});
+
+test.for([
+  ['budget: {tokens: 5}', agent(', fallback: [{provider: aider}]'), 'provider "aider" does not report its tokens'],
+  ['budget: {tokens: 5}', agent(', output_format: json'), 'set no output format, or remove budget'],
+  ['budget: {tokens: 5}', 'action: dag.run, with: {dag: inner}', 'provider "pi" does not report its tokens'],
   ['budget: {usd: 5}', 'action: harness.run, with: {provider: codex, prompt: p}', 'use budget.tokens instead'],
   ['budget: {usd: 5}', agent(', fallback: [{provider: aider}]'), 'provider "aider" does not report its cost'],
   ['budget: {usd: 5}', agent(', output_format: json'), 'with an output format of its own'],

@@ -1,13 +1,13 @@
 import { BudgetReached, type Meter } from '../../actions/meter.ts';
 import type { ModelMeter } from '../../models/request.ts';
 import type { AgentReport } from '../../process/readers/reader.ts';
-import { describeReached, type Funds, reachedLimit, usdLeft } from '../../run/budget.ts';
+import { describeReached, type Funds, inheritedFunds, reachedLimit, spentLimit, usdLeft } from '../../run/budget.ts';
 import type { EventOf } from '../../run/events.ts';
 import { withEnclosing } from '../../run/node.ts';
 import { reportedSince, spendOf } from '../../run/spend.ts';
 import { ExitFailure, Failure } from '../../values/failure.ts';
 import type { Spender } from '../../workflow/action-spec.ts';
-import { unpricedProblem } from '../../workflow/root/budget.ts';
+import { unboundedProblem } from '../../workflow/root/budget.ts';
 import { reportToCaller } from './children/report-spend.ts';
 import type { Work } from './work.ts';
 
@@ -20,18 +20,18 @@ export class WorkMeter implements Meter {
 
   readonly models: ModelMeter = {
     admit: async (source): Promise<void> => {
-      this.refuseUnpriced({ name: source, reports: 'tokens' });
-      await this.check();
+      this.refuseUnbounded({ name: source, reports: 'tokens' });
+      await this.haltAt(reachedLimit);
     },
     // Not waited for, so that it shares a commit with whatever the reply leads to.
     record: (source, used): void => void this.record({ source, spend: spendOf(used) }),
   };
 
   async admitAgent(agent: Spender): Promise<number | undefined> {
-    this.refuseUnpriced(agent);
+    this.refuseUnbounded(agent);
     // A launch from before a crash was admitted then, and has to be adopted whatever has been spent since.
     if (await this.work.hasLaunched(this.work.launches + 1)) return undefined;
-    await this.check();
+    await this.haltAt(reachedLimit);
     // Or an agent that never started would be recorded as one whose usage is unknown.
     if (this.work.signal.aborted) throw new ExitFailure('stopped', 124);
     return this.usdLeft();
@@ -46,20 +46,24 @@ export class WorkMeter implements Meter {
     await this.record({ source, launch, spend, conversation, runningTotal, ...(denials.length > 0 && { denials }) });
   }
 
-  async check(): Promise<void> {
+  check(): Promise<void> {
+    return this.haltAt(spentLimit);
+  }
+
+  private async haltAt(limitOf: typeof reachedLimit): Promise<void> {
+    if (!this.hasBudget()) return;
     const chain = this.chain();
-    if (!this.fundsAbove() && !chain.some(({ state }) => state.budget)) return;
     await this.recorded;
     await this.reportUpwards();
     // The outermost, because raising an inner one alone would not help.
     const above = this.fundsAbove();
-    const limitAbove = above && reachedLimit(above);
-    const index = limitAbove ? chain.length - 1 : chain.findLastIndex(({ state }) => reachedLimit(state));
+    const limitAbove = above && limitOf(above);
+    const index = limitAbove ? chain.length - 1 : chain.findLastIndex(({ state }) => limitOf(state));
     const owner = chain[index];
-    const limit = owner && (limitAbove ?? reachedLimit(owner.state));
+    const limit = owner && (limitAbove ?? limitOf(owner.state));
     if (!limit) return;
     const error = limitAbove
-      ? `budget reached at step "${owner.node.id}": a run above this one has spent its ${limit} budget. ` +
+      ? `budget reached at step "${owner.node.id}": a run above this one has reached its ${limit} budget. ` +
         `To carry on, retry that run with --budget ${limit}=N`
       : describeReached(owner.state, limit, owner.node.id);
     await Promise.all(
@@ -83,8 +87,14 @@ export class WorkMeter implements Meter {
     for (const { run, state } of this.chain()) if (run.caller?.work) await reportToCaller(state, run.caller.work);
   }
 
-  private refuseUnpriced(spender: Spender): void {
-    if (spender.reports !== 'cost' && this.usdLeft() !== undefined) throw new Failure(unpricedProblem(spender));
+  private refuseUnbounded(spender: Spender): void {
+    if (!this.hasBudget()) return;
+    const problem = unboundedProblem(spender, this.usdLeft() === undefined ? 'tokens' : 'usd');
+    if (problem) throw new Failure(problem);
+  }
+
+  private hasBudget(): boolean {
+    return this.fundsAbove() !== undefined || this.chain().some(({ state }) => state.budget);
   }
 
   private usdLeft(): number | undefined {
@@ -94,7 +104,7 @@ export class WorkMeter implements Meter {
   /** What the runs above have left, when they are on another machine. */
   private fundsAbove(): Funds | undefined {
     const state = this.chain().at(-1)?.state;
-    return state?.inheritance?.budget && { budget: state.inheritance.budget, ledger: state.ledger };
+    return state && inheritedFunds(state);
   }
 
   /** This operation, then the one that called its run, and so on up to the root. */

@@ -22,17 +22,22 @@ export function checkBudgets(documents: readonly LoadedDocument[]): void {
     }
     return found;
   };
-  for (const [field, spender] of [...under('usd')].flatMap(spendersOf)) {
-    if (spender.reports !== 'cost') field.error(unpricedProblem(spender));
-  }
-  for (const [field, { name, reports }] of [...under('tokens')].flatMap(spendersOf)) {
-    if (reports === 'nothing') field.warn(`${name} does not report its tokens, so they do not count towards budget`);
+  const underUsd = under('usd');
+  for (const document of new Set([...underUsd, ...under('tokens')])) {
+    for (const [field, spender] of spendersOf(document)) {
+      const problem = unboundedProblem(spender, underUsd.has(document) ? 'usd' : 'tokens');
+      if (problem) field.error(problem);
+    }
   }
 }
 
-export function unpricedProblem({ name, reports }: Spender): string {
-  const caveat = reports === 'nothing' ? ', which bounds the steps that report them' : '';
-  return `${name} does not report its cost, so budget.usd could not be kept; use budget.tokens instead${caveat}`;
+/** Why the limit could not be kept over this spender, if it could not. */
+export function unboundedProblem({ name, reports }: Spender, limit: keyof Budget): string | undefined {
+  if (reports === 'cost' || (reports === 'tokens' && limit === 'tokens')) return undefined;
+  const problem = `${name} does not report its ${limit === 'usd' ? 'cost' : 'tokens'}, so budget.${limit} could not be kept`;
+  if (reports === 'tokens') return `${problem}; use budget.tokens instead`;
+  const providers = limit === 'usd' ? 'claude, or codex under budget.tokens,' : 'claude or codex';
+  return `${problem}; use ${providers} and set no output format, or remove budget and bound the run with timeout_sec`;
 }
 
 function spendersOf({ workflow, graph, handlers, loading: { catalog, root } }: LoadedDocument): [Field, Spender][] {

@@ -1,3 +1,4 @@
+import { inheritedFunds, unreportedIn, unreportedLeft } from '../../../run/budget.ts';
 import type { Inheritance } from '../../../run/placement.ts';
 import { roundUsd, tokensOf } from '../../../run/spend.ts';
 import type { RunState } from '../../../run/state.ts';
@@ -31,6 +32,7 @@ export function inheritanceFor({ step }: StepAttempt, child: RunState, { run, st
     feedback: feedback && { ...feedback, previousStdout: undefined },
     callers: callersOf(run),
     budget: budgetFor(child, run),
+    mostUnreported: mostUnreportedFor(child, run),
   };
 }
 
@@ -72,4 +74,13 @@ function budgetFor(child: RunState, run: OwnedRun): Budget | undefined {
   };
   const [tokens, usd] = [most('tokens'), most('usd')];
   return tokens === undefined && usd === undefined ? undefined : { tokens, usd };
+}
+
+function mostUnreportedFor(child: RunState, run: OwnedRun): Budget {
+  const above = lineOf(run).flatMap(({ journal: { state } }) => [state, inheritedFunds(state) ?? []].flat());
+  const most = (limit: keyof Budget): number | undefined => {
+    const left = Math.min(...above.map((funds) => unreportedLeft(funds, limit)));
+    return Number.isFinite(left) ? left + unreportedIn(child.ledger.total, limit) : undefined;
+  };
+  return { tokens: most('tokens'), usd: most('usd') };
 }
