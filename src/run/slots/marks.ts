@@ -66,7 +66,9 @@ export function marksFor(schedule: Schedule, stored: Marks | undefined, { now, w
   );
   const known = stored && stored.through > minute + LONGEST_SETBACK ? { ...stored, through: minute } : stored;
   if (known?.signature === signature) return known;
-  const unwatchedFrom = Math.max(Math.min(watchedThrough ?? 0, minute), now - Math.max(schedule.catchUpMs, MINUTE));
+  // A store's first scheduler has missed nothing: the slots before it may well have been run by Dagu.
+  const watched = Math.min(watchedThrough ?? minute - MINUTE, minute);
+  const unwatchedFrom = Math.max(watched, now - Math.max(schedule.catchUpMs, MINUTE));
   return {
     armed: [],
     spent: [],

@@ -160,8 +160,14 @@ describe('missed slots', () => {
     expect(new Day({ schedule: '@hourly', catchup_window: '3h' }).look('08:30', day.situation)).toEqual([]);
   });
 
-  test('reach back through the whole window in a new store, up to 1000', () => {
+  test("do not exist before a store's first scheduler", () => {
+    const day = new Day({ schedule: '@hourly', catchup_window: '6h' });
+    expect(['08:30', '08:31', '09:00'].map((time) => day.look(time))).toEqual([[], [], ['09:00 started']]);
+  });
+
+  test('reach back through the whole window, up to 1000', () => {
     const day = new Day({ schedule: '* * * * *', catchup_window: '30d', overlap_policy: 'all' });
+    day.situation.watchedThrough = 0;
     expect(day.look('20:00').at(-1)).toBe('03:20 caught-up');
     expect(day.marks.backlog).toHaveLength(999);
   });
