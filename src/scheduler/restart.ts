@@ -1,6 +1,7 @@
 import type { Engine } from '../engine/engine.ts';
 import { commitAndLog, queuedRun } from '../engine/requests/enqueue.ts';
 import { likeRun } from '../engine/requests/start.ts';
+import { scheduleRow } from '../engine/workflows/suspension.ts';
 import { isFinished } from '../run/status.ts';
 import type { ScheduleRow } from '../store/schedules.ts';
 import { Failure } from '../values/failure.ts';
@@ -14,7 +15,7 @@ import type { ScheduledWorkflow } from './scheduled-workflows.ts';
 export async function finishRestart(engine: Engine, workflow: ScheduledWorkflow, now: number): Promise<ScheduleRow> {
   const { store } = engine;
   const { fileName: file, name, schedule } = workflow;
-  const row = await store.schedules.get(file);
+  const row = await scheduleRow(engine, file);
   if (!row.marks?.restart) return row;
   const { restart, ...marks } = row.marks;
   const stopped = await store.findRun(name, restart.runId);

@@ -1,5 +1,8 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { setSuspended } from '../engine/requests/suspend.ts';
+import { findSuspended } from '../engine/workflows/suspension.ts';
 import { Conflict } from '../store/store.ts';
 import { MINUTE } from '../workflow/schedule/wall-clock.ts';
 import { claimed, ended, test } from './home.fixture.ts';
@@ -67,6 +70,7 @@ test('a catch-up run has the id, params and neighbours of its slot', async ({ ho
   const schedule = [{ expression: 'CRON_TZ=Asia/Tokyo 0 17 * * *', params: { who: 'a $(b)' } }];
   home.workflow('my.flow', { schedule, catchup_window: '2h', params: { who: 'nobody' } });
   await home.addScheduler();
+  await home.look(at('07:30'));
   await home.look(at('09:30'));
   const [run] = await home.runs('my.flow');
   expect(run.id).toMatch(/^catchup-my_flow-[0-9a-f]{8}-20270104T080000$/);
@@ -98,6 +102,26 @@ test('a suspension aborts the run that has not started and keeps the one that re
     '01-04T08:02 the workflow was suspended',
     '01-04T08:03 started',
   ]);
+});
+
+test('what Dagu has suspended stays so, with or without its flag, until it is turned on here', async ({ home }) => {
+  const flags = join(home.dir, 'suspend');
+  mkdirSync(flags);
+  for (const name of ['flow', 'other']) home.workflow(name, { schedule: '* * * * *' });
+  for (const name of ['flow', 'my-flow']) writeFileSync(join(flags, `${name}.suspend`), '');
+  await home.addScheduler();
+  const isSuspended = await findSuspended(home.engine);
+  expect(['flow', 'my flow', 'other'].map(isSuspended)).toEqual([true, true, false]);
+  await home.look(at('08:00'));
+  rmSync(join(flags, 'flow.suspend'));
+  await home.look(at('08:01'));
+  expect((await home.runs()).map(({ name }) => name)).toEqual(['other']);
+
+  writeFileSync(join(flags, 'flow.suspend'), '');
+  expect(await setSuspended(home.engine, { fileName: 'flow', name: 'flow' }, false)).toBe(true);
+  await home.look(at('08:02'));
+  expect((await home.slots('flow')).at(-1)).toBe('01-04T08:02 started');
+  expect((await findSuspended(home.engine))('flow')).toBe(false);
 });
 
 test('a restart waits for its run to end, and is finished by another scheduler', async ({ home }) => {

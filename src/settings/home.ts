@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
+import { basename, isAbsolute, join, resolve } from 'node:path';
 import type { Variables } from '../values/scope.ts';
 import { findVariable } from './lookup.ts';
 
@@ -40,11 +40,21 @@ function defaultDirs(host: Variables): [config: string, state: string] {
   // Laid out like a named home, so that naming it finds the same runs.
   const dotted = join(userHome(host), '.reprise');
   if (existsSync(dotted)) return [dotted, join(dotted, 'reprise')];
+  return xdgDirs(host, 'reprise');
+}
+
+function xdgDirs(host: Variables, program: string): [config: string, state: string] {
   const xdg = (variable: string, fallback: string): string => {
     const base = host.get(variable);
-    return join(base && isAbsolute(base) ? base : join(userHome(host), fallback), 'reprise');
+    return join(base && isAbsolute(base) ? base : join(userHome(host), fallback), program);
   };
   return [xdg('XDG_CONFIG_HOME', '.config'), xdg('XDG_DATA_HOME', '.local/share')];
+}
+
+/** Where a Dagu with this configuration directory keeps its suspension flags. With no home, it keeps them apart. */
+export function daguFlagDirs(configDir: string, host: Variables): string[] {
+  const [config, state] = basename(configDir) === 'dagu' ? xdgDirs(host, 'dagu') : [];
+  return [configDir, ...(state && config === configDir ? [state] : [])].map((dir) => join(dir, 'suspend'));
 }
 
 /** Expands a leading `~`. A relative path starts at `base`. */

@@ -22,6 +22,7 @@ describe('paths', () => {
       data: `${home}/reprise/data`,
       logs: `${home}/logs`,
       artifacts: `${home}/data/artifacts`,
+      suspendFlags: [`${home}/suspend`],
     });
     expect(readdirSync(home)).toEqual([]);
   });
@@ -41,6 +42,16 @@ describe('paths', () => {
     const elsewhere = scratch({ '.reprise/x': '' });
     expect(loadSettings({}, variables({ HOME: elsewhere, ...locator })).paths).toEqual(paths);
     expect(loadSettings({}, variables({ HOME: elsewhere, ...host, ...locator })).paths).toEqual(paths);
+  });
+
+  it.each([
+    [{ home: '~/.config/dagu' }, {}, '.local/share/dagu/suspend'],
+    [{ workflowsDir: '~/.config/dagu/dags' }, {}, '.local/share/dagu/suspend'],
+    [{ workflowsDir: '~/.dagu/dags' }, {}, '.dagu/suspend'],
+    [{}, { DAGU_SUSPEND_FLAGS_DIR: '~/flags' }, 'flags'],
+  ])("finds Dagu's suspension flags from %j and %j", (flags, host, dir) => {
+    const HOME = scratch();
+    expect(loadSettings(flags, variables({ HOME, ...host })).paths.suspendFlags).toContain(`${HOME}/${dir}`);
   });
 
   it('follows the XDG variables', () => {

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Variables } from '../values/scope.ts';
 import type { ConfigFile } from './config-file.ts';
-import { absolutePath, type Home } from './home.ts';
+import { absolutePath, daguFlagDirs, type Home } from './home.ts';
 import type { Locator } from './locator.ts';
 import { findVariable, lookUp } from './lookup.ts';
 import type { Paths } from './settings.ts';
@@ -32,16 +32,18 @@ export function findPaths(
   // A configured data directory may be Dagu's, so Reprise keeps to a folder of its own in it.
   const sharedData = find(table.dataDir);
   const data = sharedData ? join(sharedData, 'reprise') : join(home.stateDir, 'data');
+  const first = find(table.workflowsDir, workflowsDirFlag) ?? join(home.configDir, 'dags');
+  const flags = find(table.suspendFlagsDir);
+  // `--dags` may lead into a Dagu home that is not this one.
+  const homes = [...new Set([home.configDir, dirname(first)])];
   return {
     baseConfig: find(table.baseConfig) ?? join(home.configDir, 'base.yaml'),
-    workflowDirs: [
-      find(table.workflowsDir, workflowsDirFlag) ?? join(home.configDir, 'dags'),
-      ...(second ? [second] : []),
-    ],
+    workflowDirs: [first, ...(second ? [second] : [])],
     data,
     logs: find(table.logDir) ?? join(home.outputDir, 'logs'),
     artifacts: find(table.artifactDir) ?? join(sharedData ?? join(home.outputDir, 'data'), 'artifacts'),
     wiki: find(table.wikiDir) ?? find(table.docsDir),
+    suspendFlags: flags ? [flags] : homes.flatMap((dir) => daguFlagDirs(dir, host)),
   };
 }
 

@@ -12,6 +12,8 @@ export interface Paths {
   readonly logs: string;
   readonly artifacts: string;
   readonly wiki?: string;
+  /** Where Dagu may have flagged these workflows as suspended. They are only read. */
+  readonly suspendFlags: readonly string[];
 }
 
 /** Flags over variables over `config.yaml` over defaults. */

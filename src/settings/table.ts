@@ -22,6 +22,7 @@ export const table = {
   dataDir: setting('paths.data_dir', ['DATA_DIR'], text, 'Run data is kept in its reprise/ subfolder.'),
   logDir: setting('paths.log_dir', ['LOG_DIR'], text, 'The directory of run and step logs.'),
   artifactDir: setting('paths.artifact_dir', ['ARTIFACT_DIR'], text, "The directory of runs' artifacts."),
+  suspendFlagsDir: setting('paths.suspend_flags_dir', ['SUSPEND_FLAGS_DIR'], text, "Dagu's suspension flags."),
   wikiDir: setting('paths.wiki_dir', ['WIKI_DIR'], text, 'A directory of documents for steps to read.'),
   docsDir: setting('paths.docs_dir', ['DOCS_DIR'], text, 'Another name for wiki_dir.'),
   databaseUrl: setting('database_url', ['DATABASE_URL'], text, 'A PostgreSQL database that several machines share.'),

@@ -21,7 +21,8 @@ export interface ScheduleStore {
   /** For a claim that changes no run. Any other is part of a `RunChange`. */
   claim(claim: SlotClaim): Promise<void>;
   suspend(file: string, suspension: Suspension): Promise<void>;
-  suspendedFiles(): Promise<Set<string>>;
+  /** Whether each file that has ever been suspended still is. */
+  suspensions(): Promise<Map<string, boolean>>;
   /** Newest first. */
   slots(file: string): Promise<SlotRecord[]>;
   forgetSlotsBefore(time: number): Promise<void>;

@@ -36,9 +36,13 @@ export function sqlSchedules(db: Database): ScheduleStore {
         .execute();
     },
 
-    async suspendedFiles(): Promise<Set<string>> {
-      const rows = await db.selectFrom('schedules').select('file').where('suspended', '=', 1).execute();
-      return new Set(rows.map((row) => row.file));
+    async suspensions(): Promise<Map<string, boolean>> {
+      const rows = await db
+        .selectFrom('schedules')
+        .select(['file', 'suspended'])
+        .where('changed_at', 'is not', null)
+        .execute();
+      return new Map(rows.map((row) => [row.file, row.suspended === 1]));
     },
 
     async slots(file): Promise<SlotRecord[]> {

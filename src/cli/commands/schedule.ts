@@ -3,6 +3,7 @@ import { isSchedulerUp } from '../../engine/requests/resume.ts';
 import { findWorkflow, listWorkflows } from '../../engine/workflows/directory.ts';
 import type { WorkflowEntry } from '../../engine/workflows/entry.ts';
 import { nextRunOf } from '../../engine/workflows/schedule.ts';
+import { findSuspended } from '../../engine/workflows/suspension.ts';
 import { timeText } from '../../values/time-text.ts';
 import type { Invocation } from '../invocation.ts';
 import { columns } from '../print/columns.ts';
@@ -22,7 +23,7 @@ export async function schedule(call: Invocation): Promise<void> {
 async function listSchedules(call: Invocation, engine: Engine): Promise<void> {
   const { entries, errors } = listWorkflows(call.host);
   for (const error of [...errors, ...entries.flatMap((entry) => entry.errors)]) call.log('error', error);
-  const suspended = await engine.store.schedules.suspendedFiles();
+  const suspended = await findSuspended(engine);
   const all = entries
     .filter(({ file }) => file?.entry.sections.schedule)
     .map((entry) => listed(call, entry, suspended));
@@ -30,11 +31,14 @@ async function listSchedules(call: Invocation, engine: Engine): Promise<void> {
   else print(all.length > 0 ? overview(all) : 'No workflow has a schedule.');
 }
 
-async function showSlots(call: Invocation, { store }: Engine): Promise<void> {
+async function showSlots(call: Invocation, engine: Engine): Promise<void> {
   const entry = findWorkflow(call.host, call.target);
   for (const error of entry.errors) call.log('error', error);
-  const head = listed(call, entry, await store.schedules.suspendedFiles());
-  const slots = (await store.schedules.slots(entry.fileName)).map((slot) => ({ ...slot, at: timeText(slot.at) }));
+  const head = listed(call, entry, await findSuspended(engine));
+  const slots = (await engine.store.schedules.slots(entry.fileName)).map((slot) => ({
+    ...slot,
+    at: timeText(slot.at),
+  }));
   if (call.flags.has('json')) return printJson({ ...head, slots });
   const rows = slots.map(({ at, kind, outcome, runId, reason }) => [at, kind, outcome, runId ?? reason ?? '']);
   const history =
@@ -42,8 +46,12 @@ async function showSlots(call: Invocation, { store }: Engine): Promise<void> {
   print(`${overview([head])}\n\n${history}`);
 }
 
-function listed({ host }: Invocation, { fileName, name, file }: WorkflowEntry, suspendedFiles: Set<string>): Listed {
-  const suspended = suspendedFiles.has(fileName);
+function listed(
+  { host }: Invocation,
+  { fileName, name, file }: WorkflowEntry,
+  isSuspended: (fileName: string) => boolean,
+): Listed {
+  const suspended = isSuspended(fileName);
   const next = suspended ? undefined : nextRunOf(file?.entry, host);
   return { fileName, name, suspended, nextRun: next === undefined ? undefined : timeText(next) };
 }

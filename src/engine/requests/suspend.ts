@@ -3,6 +3,7 @@ import { SUSPENDED } from '../../run/slots/draft.ts';
 import type { Engine } from '../engine.ts';
 import { Journal } from '../journal/journal.ts';
 import type { WorkflowEntry } from '../workflows/entry.ts';
+import { scheduleRow } from '../workflows/suspension.ts';
 import { commitAndLog } from './enqueue.ts';
 import { racing } from './find-run.ts';
 
@@ -14,7 +15,7 @@ export async function setSuspended(
   actor?: Actor,
 ): Promise<boolean> {
   const { schedules } = engine.store;
-  const isChange = ((await schedules.get(fileName)).suspension?.isSuspended ?? false) !== isSuspended;
+  const isChange = ((await scheduleRow(engine, fileName)).suspension?.isSuspended ?? false) !== isSuspended;
   if (isChange) await schedules.suspend(fileName, { isSuspended, changedAt: Date.now() });
   if (isSuspended) await racing(() => abortUnstarted(engine, name, actor));
   return isChange;

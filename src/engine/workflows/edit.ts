@@ -10,6 +10,7 @@ import { newId } from '../ids.ts';
 import { dropBelongings, moveBelongings } from './belongings.ts';
 import { filesNamed, findWorkflow } from './directory.ts';
 import { inspectText, versionOf } from './entry.ts';
+import { scheduleRow } from './suspension.ts';
 
 const STARTER = 'steps:\n  - id: hello\n    run: echo hello\n';
 
@@ -62,7 +63,7 @@ export async function renameWorkflow(engine: Engine, fileName: string, newName: 
   const { path, fileName: oldStem } = findWorkflow(host, fileName);
   const stem = newName.replace(/\.ya?ml$/, '');
   freePath(host, newName);
-  const { suspension } = await store.schedules.get(oldStem);
+  const { suspension } = await scheduleRow(engine, oldStem);
   await renameExclusively(path, join(dirname(path), stem + extname(path)));
   if (suspension?.isSuspended) await store.schedules.suspend(stem, suspension);
   await moveBelongings(engine, oldStem, stem);

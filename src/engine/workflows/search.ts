@@ -4,6 +4,7 @@ import { hasLabels } from '../requests/search-runs.ts';
 import { listWorkflows } from './directory.ts';
 import type { WorkflowEntry } from './entry.ts';
 import { nextRunOf } from './schedule.ts';
+import { findSuspended } from './suspension.ts';
 
 export interface WorkflowQuery {
   readonly page: number;
@@ -29,10 +30,11 @@ export interface WorkflowPage {
   readonly pagination: Record<'totalRecords' | 'currentPage' | 'totalPages' | 'nextPage' | 'prevPage', number>;
 }
 
-export async function pageOfWorkflows({ host, store }: Engine, query: WorkflowQuery): Promise<WorkflowPage> {
+export async function pageOfWorkflows(engine: Engine, query: WorkflowQuery): Promise<WorkflowPage> {
+  const { host } = engine;
   const { entries, errors } = listWorkflows(host);
-  const suspendedFiles = await store.schedules.suspendedFiles();
-  const found = entries.map((entry) => listed(host, entry, suspendedFiles)).filter((each) => matches(each, query));
+  const isSuspended = await findSuspended(engine);
+  const found = entries.map((entry) => listed(host, entry, isSuspended)).filter((each) => matches(each, query));
   found.sort((a, b) => compare(a, b, query));
   const { page, perPage } = query;
   const totalPages = Math.max(1, Math.ceil(found.length / perPage));
@@ -49,8 +51,8 @@ export async function pageOfWorkflows({ host, store }: Engine, query: WorkflowQu
   };
 }
 
-export function listed(host: Host, entry: WorkflowEntry, suspendedFiles: ReadonlySet<string>): ListedWorkflow {
-  const suspended = suspendedFiles.has(entry.fileName);
+export function listed(host: Host, entry: WorkflowEntry, isSuspended: (fileName: string) => boolean): ListedWorkflow {
+  const suspended = isSuspended(entry.fileName);
   return { ...entry, suspended, nextRun: suspended ? undefined : nextRunOf(entry.file?.entry, host) };
 }
 

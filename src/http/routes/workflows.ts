@@ -3,6 +3,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { readRun } from '../../engine/requests/find-run.ts';
 import { findWorkflow } from '../../engine/workflows/directory.ts';
 import { type ListedWorkflow, listed, pageOfWorkflows } from '../../engine/workflows/search.ts';
+import { findSuspended } from '../../engine/workflows/suspension.ts';
 import { READ, route } from '../route.ts';
 import { addressOf, rowOf, stateAt } from '../run-route.ts';
 import { queryCount, queryToggle } from '../schemas/common.ts';
@@ -39,9 +40,7 @@ export const workflowRoutes = [
     async ({ engine, param }) => {
       const entry = findWorkflow(engine.host, param('fileName'));
       const { name, file, text = '', version } = entry;
-      const { suspended, nextRun, errors } = itemView(
-        listed(engine.host, entry, await engine.store.schedules.suspendedFiles()),
-      );
+      const { suspended, nextRun, errors } = itemView(listed(engine.host, entry, await findSuspended(engine)));
       const [latest] = await engine.store.listRuns({ name, limit: 1 });
       return {
         dag: file && { ...dagDetailsView(file.entry), nextRun },

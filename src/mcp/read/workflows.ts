@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Engine } from '../../engine/engine.ts';
 import { type ListedWorkflow, listed, pageOfWorkflows, searchTexts } from '../../engine/workflows/search.ts';
+import { findSuspended } from '../../engine/workflows/suspension.ts';
 import { dagSummaryView } from '../../http/views/workflow.ts';
 import { Refusal } from '../../values/failure.ts';
 import { workflowNamed } from '../find.ts';
@@ -38,8 +39,8 @@ export const dag: Target = {
   required: ['name'],
   optional: [],
   async read(engine, { name = '' }): Promise<Reading> {
-    const { host, store } = engine;
-    const entry = listed(host, workflowNamed(host, name), await store.schedules.suspendedFiles());
+    const { host } = engine;
+    const entry = listed(host, workflowNamed(host, name), await findSuspended(engine));
     const { params, queue } = dagSummaryView(name, entry.file?.entry);
     const steps = entry.file?.entry.steps.map(({ name, id, description }) => ({ name, id, description }));
     const view = await workflowView(engine, entry);
