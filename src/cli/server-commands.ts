@@ -81,6 +81,13 @@ export const serverCommands: readonly CommandSpec[] = [
     load: async (): Promise<Run> => (await import('./commands/move.ts')).move,
   },
   {
+    name: 'migrate',
+    summary: "Copy this home's SQLite store and its runs' files into PostgreSQL",
+    args: [],
+    flags: [],
+    load: async (): Promise<Run> => (await import('./commands/migrate.ts')).migrate,
+  },
+  {
     name: 'keys create',
     summary: 'Make an API key, and print it',
     args: ['<name>'],

@@ -32,7 +32,7 @@ export function decrypt(settings: Settings, stored: string): string {
   }
 }
 
-function keyFile({ paths }: Settings): string {
+export function keyFile({ paths }: Settings): string {
   return join(paths.data, 'encryption.key');
 }
 

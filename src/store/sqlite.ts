@@ -17,7 +17,10 @@ const LOCK_WAIT_MS = 30_000;
 const POLL_MS = 25;
 
 /** By default the logs and artifacts lie beside the data directory. */
-export async function openSqliteStore(dir: string, { logs, artifacts }: Partial<Roots> = {}): Promise<Store> {
+export async function openSqliteStore(
+  dir: string,
+  { data = dir, logs, artifacts }: Partial<Roots> = {},
+): Promise<Store> {
   const file = join(dir, 'reprise.db');
   const explain = (error: unknown): Failure =>
     error instanceof Failure
@@ -47,7 +50,7 @@ export async function openSqliteStore(dir: string, { logs, artifacts }: Partial<
       throw error;
     }
     return new SqlStore(db, {
-      roots: { data: dir, logs: logs ?? join(dir, '../logs'), artifacts: artifacts ?? join(dir, '../artifacts') },
+      roots: { data, logs: logs ?? join(dir, '../logs'), artifacts: artifacts ?? join(dir, '../artifacts') },
       foreignCommits: watchCommits(sqlite),
       processes: { living: async (ids): Promise<string[]> => ids.filter(isAlive) },
     });

@@ -77,6 +77,24 @@ steps:
 
 const SECRET = 'hush-hush-4471';
 
+test('a run with an artifact that stays behind goes on only where that is', async ({ box }) => {
+  const { other } = await twoHomes(box);
+  box.env.TOKEN = SECRET;
+  await box.start(`type: chain
+secrets: [{name: TOKEN, provider: env, key: TOKEN}]
+artifacts: {enabled: true}
+steps:
+  - run: echo $TOKEN > $DAG_RUN_ARTIFACTS_DIR/token
+  - {id: look, action: human.task, with: {prompt: Well?}}
+  - run: cp $DAG_RUN_ARTIFACTS_DIR/token <root>/after`);
+  await box.succeeds(box.decision('complete', 'look'), other);
+  await box.settles();
+  expect((await box.status()).status).toBe('queued');
+  box.spawn(['scheduler']);
+  await box.reaches('succeeded');
+  expect(box.lines('after')).toEqual([SECRET]);
+});
+
 test('a review is read where there is no checkout, and says what holds a secret or is too large', async ({ box }) => {
   const { other, query } = await twoHomes(box);
   box.env.TOKEN = SECRET;

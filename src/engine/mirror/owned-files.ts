@@ -22,6 +22,8 @@ const TICK_MS = 1000;
 
 /** The files of a run that this process drives on a shared store. */
 export class OwnedFiles {
+  /** This machine has artifacts that the store has not taken, so the run must come back to it. */
+  keepsArtifacts = false;
   private readonly setting: PushSetting;
   /** A run that has never been claimed has no files in the store. */
   private isUntouched: boolean;
@@ -39,7 +41,10 @@ export class OwnedFiles {
     private readonly log: RunLog,
   ) {
     this.isUntouched = journal.wasNeverClaimed;
-    const report = (message: string): void => log.notice(message);
+    const report: PushSetting['report'] = (message, area) => {
+      this.keepsArtifacts ||= area === 'artifacts';
+      log.notice(message);
+    };
     this.setting = { run: journal.state.origin, limits: LIMITS, secrets: new SecretSearch(journal.secrets), report };
   }
 

@@ -23,8 +23,10 @@ export interface PushSetting {
   readonly run: MirroredRun;
   readonly limits: Limits;
   readonly secrets: SecretSearch;
+  /** Why no artifact or evidence may travel, if none may. */
+  readonly withholds?: string;
   /** Something stays on this machine. */
-  report(message: string): void;
+  report(message: string, area?: Area): void;
 }
 
 /** Brings the store's copy of a run's files up to this machine's. One call at a time. */
@@ -48,13 +50,13 @@ export class Pusher {
       if (known.get(noted)?.kind === 'withheld') present.add(noted);
       if (known.has(noted) || (area === 'logs' && path === basename(run.places.logFile))) continue;
       if (area === 'artifacts' && !isThere(known.get(path)) && this.batcher.artifacts >= limits.artifacts)
-        report(withheldText('each further artifact', `the shared store takes ${limits.artifacts} of one run`));
+        report(withheldText('each further artifact', `the shared store takes ${limits.artifacts} of one run`), area);
       else if (
         !isCarried(area, path) ||
         path.includes('\ufffd') ||
         (area === 'artifacts' && secrets.finds(Buffer.from(path)))
       )
-        report(withheldText(path.slice(0, 200), 'its name is too long, is not UTF-8 or holds a secret'));
+        report(withheldText(path.slice(0, 200), 'its name is too long, is not UTF-8 or holds a secret'), area);
       else if (await this.pushOne(area, root, path)) present.add(path);
       await this.batcher.sendIfFull();
     }
@@ -107,8 +109,8 @@ export class Pusher {
   /** Readers see the old version until the whole of the new one is there. */
   private async replace(handle: FileHandle, file: StoredFile): Promise<void> {
     const { room, problem } = this.roomFor(file);
-    if (file.size > room) return this.withhold(file, problem);
-    const { secrets } = this.setting;
+    const { secrets, withholds } = this.setting;
+    if (withholds || file.size > room) return this.withhold(file, withholds ?? problem);
     // A tree's objects were searched before they were packed.
     const isSearched = !(file.area === 'evidence' && file.path.startsWith('trees/'));
     let at = 0;
@@ -165,7 +167,8 @@ export class Pusher {
 
   private withhold(file: StoredFile, problem: string): undefined {
     this.batcher.put({ ...file, kind: 'withheld', problem });
-    if (file.area !== 'evidence') this.setting.report(withheldText(`${file.area.slice(0, -1)} ${file.path}`, problem));
+    if (file.area !== 'evidence')
+      this.setting.report(withheldText(`${file.area.slice(0, -1)} ${file.path}`, problem), file.area);
   }
 }
 

@@ -4,8 +4,8 @@ import { placementOf } from '../../run/placement.ts';
 import type { OwnedRun } from '../drive/owned-run.ts';
 
 /** Binds a run in the commit that says a step has ended, if there are files that a later step could miss. */
-export function bindToFiles({ engine: { site }, journal: { state } }: OwnedRun): Fact[] {
-  if (!site || state.filesystem || !hasFiles(state.origin.places.workDir)) return [];
+export function bindToFiles({ engine: { site }, journal: { state }, files }: OwnedRun): Fact[] {
+  if (!site || state.filesystem || !(files?.keepsArtifacts || hasFiles(state.origin.places.workDir))) return [];
   return [{ type: 'run.bound', filesystem: site.filesystem }];
 }
 
