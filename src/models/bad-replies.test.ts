@@ -56,6 +56,14 @@ describe.each(clients)('%s', (provider) => {
     expect(requests).toHaveLength(3);
   });
 
+  test('a stream that ends after its first text is a call of unknown usage', async () => {
+    const recorded = [];
+    const meter = { admit: async () => {}, record: (_source, used) => recorded.push(used) };
+    const { ask } = await scripted([streamOf(untilFirstText)], { provider }, { meter });
+    await expect(ask({ onText() {} })).rejects.toThrow('the stream ended');
+    expect(recorded).toEqual([{}]);
+  });
+
   test.each(['deadline', 'abort'])('a stalled stream is dropped by its %s', async (cause) => {
     const { ask, clock, stop, requests } = await scripted([streamOf(untilFirstText, { stayOpen: true })], { provider });
     const reply = ask({ onText: () => setImmediate(cause === 'abort' ? stop : clock.expire) });

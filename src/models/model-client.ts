@@ -68,7 +68,13 @@ export class ModelClient {
 
   private async tryOnce(request: ModelRequest, pacer: Pacer): Promise<Reply> {
     const { endpoint, protocol, parts } = this;
-    const { onText } = request;
+    let hasSpoken = false;
+    const onText =
+      request.onText &&
+      ((text: string): void => {
+        hasSpoken = true;
+        request.onText?.(text);
+      });
     const { meter } = this.context;
     const source = labelOf(endpoint.choice);
     await meter?.admit(source);
@@ -99,8 +105,8 @@ export class ModelClient {
       throw faultOfSdk(error);
     } finally {
       exchange.close();
-      // A request that was turned down costs nothing. One that we broke off may have cost anything.
-      if (used || pacer.signal.aborted) meter?.record(source, used ?? {});
+      // A request that was turned down costs nothing. One that we broke off, or that broke off midway, may have cost anything.
+      if (used || hasSpoken || pacer.signal.aborted) meter?.record(source, used ?? {});
     }
   }
 
