@@ -68,30 +68,39 @@ async function measure(postgres: Postgres, scratch: Scratch, count: number): Pro
     with: { dag: 'nap' },
     parallel: Array.from({ length: runs }, (_, n) => `N=${n}`),
   };
-  scratch.workflow('nap', { worker_selector: { pool: 'bench' }, steps: [{ run: `sleep ${SLEEP_SEC}` }] });
+  // The clock starts when every worker is up and full.
+  const gate = join(scratch.dir, 'gate');
+  const run = `until test -e ${gate}; do sleep 0.05; done; sleep ${SLEEP_SEC}`;
+  scratch.workflow('nap', { worker_selector: { pool: 'bench' }, steps: [{ run }] });
   scratch.workflow('fill', { steps: [enqueue] });
   const config = join(scratch.dir, 'config.yaml');
   writeFileSync(config, 'queues: {config: [{name: nap, max_concurrency: 1000}]}');
 
-  const children = Array.from({ length: count }, (_, index) => startWorker(scratch, `worker${index}`, config));
+  const start = (length: number): ChildProcess[] =>
+    Array.from({ length }, (_, index) => startWorker(scratch, `worker${index}`, config));
   const store = await openPostgresStore(url, 'bench', { logs: scratch.dir, data: scratch.dir, artifacts: scratch.dir });
+  // The first worker creates tables, which is no run's work.
+  let children = start(1);
   let seconds: number;
   let before: Work;
   try {
-    await until(children, async () => (await workersUp(store)) === count);
+    await until(children, async () => (await workersUp(store)) === 1);
+    await stop(children);
     before = await workSoFar(postgres, url);
-    await once(spawn(process.execPath, [COMMAND, 'start', 'fill'], { env: scratch.env, stdio: 'ignore' }), 'exit');
+    scratch.timeCommand('start', 'fill');
+    children = start(count);
+    await until(children, async () => (await store.listRuns({ statuses: ['running'] })).length === count * SLOTS);
+    const began = Date.now();
+    writeFileSync(gate, '');
     await until(children, async () => (await store.dispatches.lines()).length === 0);
     const rows = await store.listRuns({ name: 'nap', statuses: ['succeeded'] });
     if (rows.length !== runs) throw new Error(`only ${rows.length} of ${runs} runs succeeded`);
-    const [ends, starts] = [rows.map(({ endedAt = 0 }) => endedAt), rows.map(({ startedAt = 0 }) => startedAt)];
-    seconds = (Math.max(...ends) - Math.min(...starts)) / 1000;
+    seconds = (Math.max(...rows.map(({ endedAt = 0 }) => endedAt)) - began) / 1000;
   } finally {
+    writeFileSync(gate, '');
     await store.close();
-    await Promise.all(children.map((child) => child.kill() && once(child, 'exit')));
+    await stop(children);
   }
-  // A connection reports the last of its counts as it closes.
-  await sleep(500);
   const after = await workSoFar(postgres, url);
   const each = (field: keyof Work): number => (after[field] - before[field]) / runs;
   const cost = {
@@ -107,6 +116,12 @@ function startWorker({ env, dir }: Scratch, name: string, config: string): Child
   const flags = ['--config', config, '-l', 'pool=bench', '-m', String(SLOTS), '--worker.health-port', '0'];
   const options = { env: { ...env, REPRISE_HOME: join(dir, name) }, stdio: 'ignore' } as const;
   return spawn(process.execPath, [COMMAND, 'worker', ...flags], options);
+}
+
+async function stop(children: readonly ChildProcess[]): Promise<void> {
+  await Promise.all(children.map((child) => child.kill() && once(child, 'exit')));
+  // A connection reports the last of its counts as it closes.
+  await sleep(500);
 }
 
 async function workersUp({ processes }: Store): Promise<number> {

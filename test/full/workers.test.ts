@@ -2,6 +2,7 @@ import { afterAll, expect } from 'vitest';
 import { testOn } from '../support/machines.ts';
 import { PASSWORD, Postgres } from '../support/postgres.ts';
 import { eventually } from '../support/sandbox.ts';
+import { agent, init, result, standInClaude } from '../usage/stand-in.ts';
 
 const postgres = await Postgres.create();
 afterAll(() => postgres.remove());
@@ -147,6 +148,41 @@ ${review}`);
   const { stderr } = await desk.fails(['start', 'leaky'], { env: { TOKEN: 'the-s3cret' } });
   expect(stderr).toContain('a secret cannot be passed to a child on another machine');
   expect(await machines.dump()).not.toContain('the-s3cret');
+});
+
+test("a child on a worker is held to its root's budget", async ({ machines }) => {
+  const { desk } = machines;
+  const { box } = await machines.worker('a', ['-l', 'agents=yes']);
+  standInClaude(box, init, result());
+  const { stderr } = await desk.start(`budget: {tokens: 1000}
+steps: [{action: dag.run, with: {dag: twice}, worker_selector: {agents: yes}}]
+---
+name: twice
+type: chain
+steps: [{${agent()}}, {${agent()}}]`);
+  expect(stderr).toContain('budget reached');
+  expect(box.lines('calls')).toHaveLength(1);
+  await desk.succeeds(['retry', '--run-id', 'r', '--budget', 'tokens=5000', 'flow']);
+  expect(await desk.status()).toMatchObject({ status: 'succeeded', usage: { calls: 2 } });
+});
+
+test('a worker that lacks a variable that the run began with leaves it queued', async ({ machines }) => {
+  const { desk } = machines;
+  const a = machines.add('a');
+  a.env.REGION = 'north';
+  const first = await machines.worker('a', ['-l', 'pool=x'], a);
+  await desk.start(`type: chain
+worker_selector: {pool: x}
+env: {WHERE: '\${REGION}'}
+steps:
+  - {id: work, run: say $WHERE}
+${review}`);
+  await Promise.all([machines.worker('b', ['-l', 'pool=x']), first.stop()]);
+  await pushBack(desk, 'again');
+  await eventually('the reason', async () => (await desk.status()).held?.includes('began with REGION set'));
+  await machines.worker('a', ['-l', 'pool=x'], a);
+  await machines.reaches('waiting');
+  expect(machines.said()).toEqual(['a north', 'a north']);
 });
 
 test('retry and stop hand a run to the filesystem that has its checkout', async ({ machines }) => {
