@@ -1,4 +1,5 @@
 import { readdirSync, statSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { Postgres } from '../support/postgres.ts';
 import { eventually, test } from '../support/sandbox.ts';
@@ -73,6 +74,10 @@ steps:
   expect(readdirSync(artifactsDir).sort()).toEqual(['big', 'empty', 'note', 'old', 'sum', 'tool']);
   expect(statSync(`${artifactsDir}/tool`).mode & 0o777).toBe(0o750);
   expect((await api.get(`${RUN}/log`)).content).toMatch(/failed.*succeeded/s);
+
+  // The machine that wrote them last has cleared them away, which is no step's deletion.
+  box.remove(join('other', relative(box.home, artifactsDir)));
+  await box.succeeds(['retry', '--run-id', 'r', '--step', 'use', 'flow'], other);
 });
 
 const SECRET = 'hush-hush-4471';

@@ -28,7 +28,7 @@ export interface PullRequest {
   readonly area: Area;
   /** Relative to the area. By default, all of it. */
   readonly paths?: readonly string[];
-  /** No process is adding to the run's own log, so its holder too takes the lines that other machines wrote. */
+  /** No step is at work, so even the holder takes other machines' lines of the run's log, and a directory that it has lost. */
   readonly isAtRest?: boolean;
 }
 
@@ -63,7 +63,8 @@ async function findStale(
       file.kind === 'removed' ? (local ?? statOf(join(root, file.path + NOTE_SUFFIX))) : !isCurrent(local, file),
     );
   // Asked after the files were looked at, so that what a step of a new owner here has written never counts as stale.
-  const token = stale.length > 0 && readToken(run, area);
+  const wasClearedAway = isAtRest && !statOf(root);
+  const token = stale.length > 0 && !wasClearedAway && readToken(run, area);
   if (token && token === ((await store.holder(run.key)) ?? token)) {
     const isRunLog = (path: string): boolean => area === 'logs' && path === basename(run.places.logFile);
     return stale.filter(({ file, local }) => (area !== 'artifacts' && !local) || (isAtRest && isRunLog(file.path)));
