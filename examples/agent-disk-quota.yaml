@@ -51,7 +51,6 @@ steps:
       dag: remove-old-logs
       params:
         dir: ${LOGS} # pinned: the model chooses the age, never the directory
-
 ---
 name: remove-old-logs
 description: Remove the logs that are older than a number of days.

@@ -77,7 +77,13 @@ export const anthropicProtocol: WireProtocol = {
   events: (reply) => [
     {
       type: 'message_start',
-      message: { id: `msg_${randomUUID()}`, role: 'assistant', model: 'claude-sonnet-4-5', content: [], usage: { ...usageOf(reply), output_tokens: 0 } },
+      message: {
+        id: `msg_${randomUUID()}`,
+        role: 'assistant',
+        model: 'claude-sonnet-4-5',
+        content: [],
+        usage: { ...usageOf(reply), output_tokens: 0 },
+      },
     },
     ...blocksOf(reply).flatMap((block, index) => {
       const [opened, deltas] = streamed(block);

@@ -19,7 +19,12 @@ import {
   streamOf,
 } from './model-script.ts';
 
-const protocols = { openai: openaiProtocol, anthropic: anthropicProtocol, gemini: geminiProtocol, responses: responsesProtocol };
+const protocols = {
+  openai: openaiProtocol,
+  anthropic: anthropicProtocol,
+  gemini: geminiProtocol,
+  responses: responsesProtocol,
+};
 
 export interface ModelServer {
   /** A `base_url` for any provider. */
