@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import { isAlive } from '../process/identity.ts';
-import { Failure, hasCode, messageOf } from '../values/failure.ts';
+import { Failure, hasCode, messageOf, StoreFailure } from '../values/failure.ts';
 import { checkVersion, migrate, STORE_VERSION } from './migrate.ts';
 import type { Roots } from './places.ts';
 import { SqlStore } from './sql-store.ts';
@@ -25,7 +25,7 @@ export async function openSqliteStore(
   const explain = (error: unknown): Failure =>
     error instanceof Failure
       ? error
-      : new Failure(`cannot use the store at ${file}: ${messageOf(error)}`, { cause: error });
+      : new StoreFailure(`cannot use the store at ${file}: ${messageOf(error)}`, { cause: error });
   try {
     mkdirSync(dir, { recursive: true, mode: 0o700 });
     createPrivately(file);

@@ -35,3 +35,6 @@ export class AlreadyExists extends Refusal {
     super('conflict', message);
   }
 }
+
+/** The store could not be read or written. It says nothing about a run, so it is never a step's result. */
+export class StoreFailure extends Failure {}

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } from 'kysely';
 import pg, { type ClientConfig } from 'pg';
-import { Failure, messageOf } from '../../values/failure.ts';
+import { Failure, messageOf, StoreFailure } from '../../values/failure.ts';
 import { checkVersion, migrate, STORE_VERSION } from '../migrate.ts';
 import type { Roots } from '../places.ts';
 import { SqlStore } from '../sql-store.ts';
@@ -67,7 +67,7 @@ export async function openPostgres(url: string): Promise<Database> {
     const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
     return error instanceof Failure
       ? error
-      : new Failure(`cannot use the store at ${place}: ${reason}`, { cause: error });
+      : new StoreFailure(`cannot use the store at ${place}: ${reason}`, { cause: error });
   };
   // Times and counts are 64-bit columns whose values fit a number.
   const types = new pg.TypeOverrides();

@@ -1,0 +1,86 @@
+import { decide } from '../../src/engine/requests/decide.ts';
+import { retryRun } from '../../src/engine/requests/retry.ts';
+import { startRun } from '../../src/engine/requests/start.ts';
+import { stopRun } from '../../src/engine/requests/stop.ts';
+import { isFinished } from '../../src/run/status.ts';
+
+const RANDOM_MOVES = 12;
+
+/** Users, who start the run, decide at random, stop it, retry it, and bring back what has died. */
+export class People {
+  /** The ids of the actors of every request, and of those that were told that it was stored. */
+  asked = new Set();
+  acknowledged = [];
+
+  constructor(world, located) {
+    Object.assign(this, { world, located, store: world.database.connect() });
+    this.usesScheduler = world.random.chance(0.5);
+  }
+
+  /** Returns once the run has finished and every process has had its say. */
+  async play() {
+    const { world, store } = this;
+    for (let move = 0; ; move++) {
+      const isBusy = world.processes.some((each) => !each.isDead && each !== this.scheduler);
+      const row = await store.findRun('flow', 'r');
+      const isWilful = move < RANDOM_MOVES;
+      if (!row) {
+        if (!isBusy) this.start();
+      } else if (isFinished(row.status) && !isBusy) {
+        if (!isWilful || row.status === 'succeeded' || world.random.chance(0.6)) return;
+        this.retry(row);
+      } else {
+        await this.act(row, isWilful, isBusy);
+      }
+      await world.clock.sleep(isWilful ? world.random.pick([10, 50, 200, 700]) : 700);
+    }
+  }
+
+  async act(row, isWilful, isBusy) {
+    const { world } = this;
+    const needsScheduler = this.usesScheduler || (row.status === 'queued' && !isBusy);
+    if (needsScheduler && (this.scheduler?.isDead ?? true)) this.scheduler = world.startScheduler();
+    if (row.isOrphaned && (!this.usesScheduler || world.random.chance(0.3))) this.retry(row);
+    if (isWilful && world.random.chance(0.02))
+      world.spawn('stop', async (engine) => {
+        const actor = this.actor();
+        const { wasLive, rested } = await stopRun(engine, row, actor);
+        if (wasLive) this.acknowledged.push(actor.id);
+        await rested;
+      });
+    const open = (await this.store.listAwaitingDecision()).flatMap((run) => run.openTasks.map((task) => [run, task]));
+    const choice = world.random.pick(open);
+    if (!choice) return;
+    this.decide(...choice, isWilful);
+    if (isWilful && world.random.chance(0.2)) this.decide(...choice, isWilful);
+  }
+
+  actor() {
+    const id = `person:${this.asked.size}`;
+    this.asked.add(id);
+    return { name: id, id };
+  }
+
+  start() {
+    this.world.spawn('start', async (engine) => {
+      await (await startRun(engine, { located: this.located, id: 'r', trigger: 'manual' })).rested;
+    });
+  }
+
+  retry(row) {
+    this.world.spawn('retry', async (engine) => (await retryRun(engine, row, {})).rested);
+  }
+
+  decide(run, { kind, step, round, canPushBack }, isWilful) {
+    const { random } = this.world;
+    const wish = isWilful ? random.fraction() : 1;
+    const verb = wish < 0.05 && kind === 'approval' ? 'reject' : wish < 0.45 && canPushBack ? 'push-back' : 'complete';
+    const actor = this.actor();
+    const address = { name: 'flow', id: 'r', childId: run.parentKey && run.id };
+    const request = { run: address, on: kind, step, verb, actor, answer: { json: {} }, expected: { round } };
+    if (step === 'ask_user') request.answer.json.answer = 'Yes.';
+    this.world.spawn(verb, async (engine) => {
+      if (!(await decide(engine, request)).isRepeat) this.acknowledged.push(actor.id);
+    });
+  }
+}

@@ -1,0 +1,69 @@
+// The guarantees, as checks of a store against what really happened. The simulation and the SIGKILL test share them.
+import { storedDefinition } from '../../src/engine/definition/definition.ts';
+import { apply, fold } from '../../src/run/apply.ts';
+import { isFinished, isSettled, isSuccess } from '../../src/run/status.ts';
+
+const duplicates = (items) => items.filter((item, index) => items.indexOf(item) !== index);
+
+/**
+ * Returns what is wrong with runs that should all have finished. `launches` are the commands that started, each with a
+ * `key` that begins `<run key>.<operation>.`; `acknowledged` and `asked` are what `idOf` makes of a decision's event.
+ */
+export async function brokenGuarantees(store, keys, facts) {
+  const { launches, acknowledged, idOf } = facts;
+  const problems = duplicates(launches.map(({ key }) => key)).map((key) => `an attempt ran twice: ${key}`);
+  const decisions = [];
+  for (const key of keys) {
+    const row = await store.run(key);
+    const events = (await store.events(key, 0)).map((text) => JSON.parse(text));
+    const own = launches.filter((launch) => launch.key.startsWith(`${key}.`));
+    const found = await checkJournal(store, row, events, { ...facts, launches: own });
+    if (!isFinished(row.status)) found.push(`it is left ${row.status}`);
+    problems.push(...found.map((problem) => `run ${keys.indexOf(key)} (${row.name}): ${problem}`));
+    decisions.push(...events.map(idOf).filter(Boolean));
+  }
+  for (const id of acknowledged) if (!decisions.includes(id)) problems.push(`an acknowledged decision is lost: ${id}`);
+  return [...problems, ...duplicates(decisions).map((id) => `a decision is stored twice: ${id}`)];
+}
+
+async function checkJournal(store, row, [created, ...events], facts) {
+  const { file, document } = created.origin;
+  const state = fold((await storedDefinition(store, row.definition)).locate(file, document).workflow, [created]);
+  const problems = [];
+  const lastLaunches = new Map();
+  for (const event of events) {
+    const node = state.steps.nodes.get(event.node);
+    if (event.type.endsWith('.started') && node?.status === 'not_started') problems.push(...bypassed(state, node));
+    if (event.type.startsWith('task.') && !facts.asked.has(facts.idOf(event))) problems.push('nobody made a decision');
+    if (event.type === 'attempt.ended') {
+      const { node: ended, cancelled } = state.operations.get(event.operation);
+      const launch = facts.launches.find(({ key }) => key.startsWith(`${row.key}.${event.operation}.`));
+      if (!cancelled) problems.push(...misreported(ended, event, launch, facts));
+      if (launch && lastLaunches.get(ended.id)?.endedAt > launch.startedAt) problems.push(`${ended.id} ran beside itself`);
+      if (launch) lastLaunches.set(ended.id, launch);
+    }
+    apply(state, event);
+  }
+  if (state.status !== row.status) problems.push(`its journal says ${state.status}, and its row ${row.status}`);
+  return problems;
+}
+
+function bypassed(state, { id, step }) {
+  return step.depends.flatMap((name) => {
+    const { status, rounds, step: before } = state.steps.nodes.get(name);
+    const isTask = before.body.kind === 'task';
+    const needsPerson = isTask ? status !== 'skipped' : before.approval && isSuccess(status);
+    const isPassed = needsPerson ? rounds.at(-1)?.decision?.kind === 'completed' : isSettled(status);
+    return isPassed ? [] : `${id} bypassed ${name}, which was ${status}`;
+  });
+}
+
+/** No fault of the engine may become a step's result, unless it took the step's keeper. */
+function misreported({ id, step }, { outcome, error = '' }, launch, { hasLostKeeper }) {
+  if (hasLostKeeper && error.includes('interrupted')) return [];
+  if (/store|taken over|interrupted|child run \S+ running/.test(error)) return [`${id} failed with: ${error}`];
+  if (step.body.kind !== 'run') return [];
+  if (!launch) return [`${id} is recorded as ${outcome}, and never ran: ${error}`];
+  const truth = launch.result?.error ? 'failed' : 'succeeded';
+  return outcome === truth ? [] : [`${id} ${truth}, and is recorded as ${outcome}`];
+}
