@@ -52,6 +52,8 @@ describe("agrees with Go's text/template", () => {
     );
   });
 
+  it('on indexing nothing', () => expectAgreement('{{ index .u }}'));
+
   it('on pipelines', async () => {
     const operand = fc.constantFrom('.s', '.e', '.t', '.l', '.m', '"a"', '0', '1', '(len .l)', '(not .e)');
     const name = fc.constantFrom('and', 'or', 'not', 'lt', 'ge', 'len', 'index', 'print', 'html', 'urlquery');

@@ -29,7 +29,10 @@ export function builtinFunctions(): FunctionTable {
     gt: fixed([anything, anything], ([a, b]) => order(a, b) > 0),
     ge: fixed([anything, anything], ([a, b]) => order(a, b) >= 0),
     len: fixed([anything], ([value]) => lengthOf(value)),
-    index: variadic([anything], anything, ([holder, ...keys]) => keys.reduce(elementAt, holder)),
+    index: variadic([anything], anything, ([holder, ...keys]) => {
+      if (holder === null) throw new Failure(`can't index item of type ${typeName(holder)}`);
+      return keys.reduce(elementAt, holder);
+    }),
     slice: variadic([anything], int, ([value, ...bounds], meter) => slice(value, bounds, meter)),
     print: formatAll,
     println: variadic(
