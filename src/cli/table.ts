@@ -267,6 +267,13 @@ export const commands: readonly CommandSpec[] = [
     load: async (): Promise<Run> => (await import('./commands/cleanup.ts')).cleanup,
   },
   {
+    name: 'backup',
+    summary: 'Copy the store and the files of its runs to a new directory, while runs go on',
+    args: ['<directory>'],
+    flags: commonFlags,
+    load: async (): Promise<Run> => (await import('./commands/backup.ts')).backup,
+  },
+  {
     name: 'schema',
     summary: 'Print the JSON Schema of workflow files (dag) or of config.yaml (config)',
     args: ['<dag|config>', '[dotted.path]'],
