@@ -11,6 +11,7 @@ import {
 import type { Actor } from '../run/events.ts';
 import { loadSettings } from '../settings/load-settings.ts';
 import type { WorkerSettings } from '../settings/worker-settings.ts';
+import { Failure } from '../values/failure.ts';
 import { definedEntries } from '../values/scope.ts';
 import type { CommandLine } from './parse/command-line.ts';
 import type { Flags } from './parse/flags.ts';
@@ -35,9 +36,10 @@ export class Invocation {
   get host(): Host {
     if (!this.knownHost) {
       const { flags } = this;
+      const cwd = currentDirectory();
       const variables = new Map(definedEntries(process.env));
       const named = { home: flags.text('dagu-home'), config: flags.text('config'), workflowsDir: flags.text('dags') };
-      this.knownHost = { settings: loadSettings(named, variables), variables, cwd: process.cwd() };
+      this.knownHost = { settings: loadSettings(named, variables), variables, cwd };
     }
     return this.knownHost;
   }
@@ -75,5 +77,13 @@ export class Invocation {
 
   async close(): Promise<void> {
     if (this.engine) await closeEngine(this.engine);
+  }
+}
+
+function currentDirectory(): string {
+  try {
+    return process.cwd();
+  } catch {
+    throw new Failure('the current directory has been deleted; change to one that exists');
   }
 }

@@ -46,6 +46,14 @@ export class Spools {
     return keepers.find((keeper) => !isFromThisBoot(keeper));
   }
 
+  /** The launches whose keys begin so and that have no result, once these keepers can make no more. */
+  async unfinished(prefix: string, keepers: readonly ProcessId[]): Promise<[keeper: ProcessId, key: string][]> {
+    await this.launcherOf(prefix, keepers);
+    return keepers.flatMap((keeper) =>
+      (this.readers.get(keeper)?.unfinished(prefix) ?? []).map((key): [ProcessId, string] => [keeper, key]),
+    );
+  }
+
   /** Waits for the end of a launch that another keeper made. */
   async adopt(keeper: ProcessId, sought: Sought): Promise<LaunchResult> {
     let wasStopped = false;

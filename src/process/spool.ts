@@ -41,6 +41,13 @@ export class SpoolReader {
     return this.entries.get(key);
   }
 
+  /** Among what has been read so far. */
+  unfinished(prefix: string): string[] {
+    return [...this.entries.values()]
+      .filter(({ key, result }) => !result && key.startsWith(prefix))
+      .map(({ key }) => key);
+  }
+
   private readOn(): Buffer {
     let fd: number;
     try {

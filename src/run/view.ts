@@ -13,7 +13,7 @@ import { stepLogs } from './log-paths.ts';
 import { type Graph, iterationOf, openRound, type Round, type RoundDecision, type StepNode } from './node.ts';
 import { roundWork } from './round-work.ts';
 import type { RunState } from './state.ts';
-import type { RunStatus, StepStatus } from './status.ts';
+import { isActive, type RunStatus, type StepStatus } from './status.ts';
 import { logsOf } from './step-context.ts';
 import { type UsageView, viewUsage } from './usage-view.ts';
 
@@ -55,7 +55,7 @@ export interface RunView {
 export interface StepView {
   readonly name: string;
   readonly id?: string;
-  readonly status: StepStatus;
+  readonly status: StepStatus | 'interrupted';
   readonly depends: readonly string[];
   /** As written, with no reference resolved. */
   readonly commands: readonly string[];
@@ -122,6 +122,8 @@ export interface RoundView extends Pick<Round, 'number' | 'iteration' | 'prompt'
 /** A run as plain JSON. It masks nothing, so it is for a state that was read from the store. */
 export function viewRun(state: RunState, isInterrupted = false): RunView {
   const { name, id, params, labels, queue, places } = state.origin;
+  const shown = (graph: Graph): StepView[] =>
+    viewGraph(state, graph).map((step) => (isInterrupted ? interrupted(step) : step));
   return {
     name,
     id,
@@ -142,11 +144,17 @@ export function viewRun(state: RunState, isInterrupted = false): RunView {
     artifactsDir: places.artifactsDir,
     usage: viewUsage(state.ledger.total),
     budget: state.budget,
-    steps: viewGraph(state, state.steps),
-    handlers: viewGraph(state, state.handlers).filter(({ status }) => status !== 'not_started'),
+    steps: shown(state.steps),
+    handlers: shown(state.handlers).filter(({ status }) => status !== 'not_started'),
     agent: state.agent && viewAgent(state, state.agent),
     refusals: state.refusals.map(({ node, actor, reason, at }) => ({ step: node, actor, reason, at: time(at) })),
   };
+}
+
+function interrupted(step: StepView): StepView {
+  if (step.status === 'interrupted' || !isActive(step.status)) return step;
+  const items = step.items?.map(({ key, steps }) => ({ key, steps: steps.map(interrupted) }));
+  return { ...step, status: 'interrupted', items };
 }
 
 function viewGraph(state: RunState, graph: Graph): StepView[] {

@@ -25,14 +25,15 @@ export class QueueServer {
     private readonly lookAgain: () => void,
   ) {}
 
-  async adoptInterrupted(): Promise<void> {
+  /** With `onlyOwn`, it leaves the runs of processes that have died. */
+  async adoptInterrupted({ onlyOwn = false } = {}): Promise<void> {
     const { store, id, drivers } = this.engine;
     const running = await store.listRuns({ statuses: ['running'] });
     // A fault of the store can make this very process drop a run. One that it has only just claimed looks the same once.
     const undriven = running.filter((row) => row.owner === id && !drivers.has(row.key));
     const dropped = undriven.filter((row) => this.undriven.get(row.key) === row.seq);
     this.undriven = new Map(undriven.map((row) => [row.key, row.seq]));
-    const interrupted = running.filter((row) => row.owner !== id && isInterrupted(row) && this.isOwn(row));
+    const interrupted = running.filter((row) => !onlyOwn && row.owner !== id && isInterrupted(row) && this.isOwn(row));
     for (const row of [...dropped, ...interrupted]) if (this.isFree(row)) await waitBriefly(this.take(row));
   }
 

@@ -8,6 +8,7 @@ import { Failure, hasCode, messageOf, StoreFailure } from '../values/failure.ts'
 import { checkVersion, migrate, STORE_VERSION } from './migrate.ts';
 import type { Roots } from './places.ts';
 import { SqlStore } from './sql-store.ts';
+import { adviceOn } from './sqlite-advice.ts';
 import { SqliteDriver } from './sqlite-driver.ts';
 import { watchCommits } from './sqlite-watch.ts';
 import type { Store } from './store.ts';
@@ -25,7 +26,7 @@ export async function openSqliteStore(
   const explain = (error: unknown): Failure =>
     error instanceof Failure
       ? error
-      : new StoreFailure(`cannot use the store at ${file}: ${messageOf(error)}`, { cause: error });
+      : new StoreFailure(`cannot use the store at ${file}: ${messageOf(error)}${adviceOn(error)}`, { cause: error });
   try {
     mkdirSync(dir, { recursive: true, mode: 0o700 });
     createPrivately(file);

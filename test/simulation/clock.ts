@@ -2,6 +2,8 @@ import { syncBuiltinESMExports } from 'node:module';
 import timers from 'node:timers/promises';
 
 const { setImmediate: realImmediate } = globalThis;
+/** Ends a loop in which no time passes. */
+const MOST_TURNS = 50_000;
 
 /** The simulation's event loop. Time moves only from one timer to the next. */
 export class Clock {
@@ -27,10 +29,10 @@ export class Clock {
       isSettled = true;
     };
     promise.then(settle, settle);
-    for (;;) {
+    for (let turn = 0; ; turn++) {
       await new Promise(realImmediate);
       const timer = this.timers.shift();
-      if (isSettled || !timer || timer.at > limitMs) return isSettled;
+      if (isSettled || !timer || timer.at > limitMs || turn > MOST_TURNS) return isSettled;
       this.elapsed = timer.at;
       timer.action?.();
     }
@@ -44,6 +46,7 @@ export class Clock {
     timers.setTimeout = (ms) => this.sleep(ms);
     Date.now = () => this.origin + this.elapsed;
     performance.now = () => this.elapsed;
+    process.hrtime.bigint = () => BigInt(this.elapsed) * 1_000_000n;
     syncBuiltinESMExports();
   }
 }

@@ -6,7 +6,7 @@ import { SqlStore } from '../../src/store/sql-store.ts';
 import { SqliteDriver } from '../../src/store/sqlite-driver.ts';
 
 /** The real store's SQL on SQLite in memory. Each simulated process has a store of its own over it. */
-export async function openDatabase() {
+export async function openDatabase(roots) {
   const sqlite = new Sqlite(':memory:');
   const db = new Kysely({
     dialect: {
@@ -22,7 +22,7 @@ export async function openDatabase() {
   const keys = sqlite.prepare('select key from runs order by rowid').pluck();
   const processes = { living: async (ids) => ids.filter(isAlive) };
   return {
-    connect: (foreignCommits = () => () => {}) => new SqlStore(db, { processes, foreignCommits }),
+    connect: (foreignCommits = () => () => {}) => new SqlStore(db, { processes, roots, foreignCommits }),
     keys: () => keys.all(),
     clear: sqlite.transaction(() => {
       sqlite.pragma('defer_foreign_keys = on');

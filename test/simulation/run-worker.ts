@@ -22,7 +22,9 @@ export async function buildWorker(plugins = []) {
   });
   return {
     async run(job) {
-      const { stdout } = await promisify(execFile)(process.execPath, [outfile, JSON.stringify(job)], { maxBuffer: 2 ** 28 });
+      const { stdout } = await promisify(execFile)(process.execPath, [outfile, JSON.stringify(job)], {
+        maxBuffer: 2 ** 28,
+      });
       return JSON.parse(stdout);
     },
     remove: () => rmSync(outfile),

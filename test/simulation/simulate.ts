@@ -19,9 +19,9 @@ export async function openSimulator() {
   process.on('exit', () => rmSync(home, { recursive: true, force: true }));
   const variables = new Map(Object.entries({ HOME: home, PATH: '/usr/bin:/bin', SHELL: '/bin/sh' }));
   const host = { settings: loadSettings({ home }, variables), variables, cwd: home };
-  const database = await openDatabase();
+  const database = await openDatabase(host.settings.paths);
   let count = 0;
-  let world;
+  let world: World;
   process.on('unhandledRejection', (error) => world.violate(`a process crashed: ${error.stack}`));
 
   /** `7` has random faults. `7:12:kill-after` has that one alone, at its twelfth commit, and `7:0` has none. */

@@ -19,7 +19,8 @@ function body(random, id, callee) {
   const kind = random.pick(['run', 'run', 'run', 'run', 'loop', 'child', 'child', 'fan']);
   const call = { action: 'dag.run', with: { dag: callee } };
   if (kind === 'child' && callee) return call;
-  if (kind === 'fan' && callee) return { ...call, parallel: { items: ['a', 'b'], max_concurrent: 1 + random.below(2) } };
+  if (kind === 'fan' && callee)
+    return { ...call, parallel: { items: ['a', 'b'], max_concurrent: 1 + random.below(2) } };
   if (kind !== 'loop') return { run: 'work' };
   const steps = [{ id: `${id}_body`, ...(callee && random.chance(0.2) ? call : { run: 'work' }) }];
   return { foreach: { items: [1, 2], max_concurrent: 1 + random.below(2), steps } };

@@ -89,7 +89,11 @@ export class World {
     const choices = [[['s0']], [['s1']], [['s0'], ['s1']], [['ask_user', { question: 'Well?' }]], [settle], [settle]];
     const calls = random
       .pick(choices)
-      .map(([name, args = {}], index) => ({ id: `c${messages.length}_${index}`, name, arguments: JSON.stringify(args) }));
+      .map(([name, args = {}], index) => ({
+        id: `c${messages.length}_${index}`,
+        name,
+        arguments: JSON.stringify(args),
+      }));
     return { message: { role: 'assistant', text: '', calls } };
   }
 }

@@ -1,10 +1,11 @@
-import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { openFirstWayIn } from '../../engine/access/first-start.ts';
 import { linkUrl } from '../../engine/access/keys.ts';
 import { noteServerUrl } from '../../engine/access/server-address.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { isSchedulerUp } from '../../engine/requests/resume.ts';
 import { type Listening, listen } from '../../http/server.ts';
+import { Duty } from '../../scheduler/duty.ts';
 import { QueueServer } from '../../scheduler/queues.ts';
 import { runScheduler } from '../../scheduler/scheduler.ts';
 import { loadServerSettings, type ServerSettings, serverUrl } from '../../settings/server-settings.ts';
@@ -13,11 +14,17 @@ import type { Invocation } from '../invocation.ts';
 import { print } from '../print/output.ts';
 import { onStopSignal } from '../signals.ts';
 
+const TAKE_BACK_MS = 2000;
+
 export function server(call: Invocation): Promise<void> {
   return serve(call, async (engine, signal) => {
     // These are most likely the runs that this server left when it last stopped.
-    if (!(await isSchedulerUp(engine))) await new QueueServer(engine, signal, () => {}).adoptInterrupted();
-    if (!signal.aborted) await once(signal, 'abort');
+    const queues = new QueueServer(engine, signal, () => {});
+    if (!(await isSchedulerUp(engine))) await queues.adoptInterrupted();
+    // A run that a fault of the store made it drop has a living owner, so no other process would ever take it.
+    const takeBack = new Duty(engine, signal, () => queues.adoptInterrupted({ onlyOwn: true }));
+    while (await sleep(TAKE_BACK_MS, true, { signal }).catch(() => false)) takeBack.poke();
+    await takeBack.done();
   });
 }
 

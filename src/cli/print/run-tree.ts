@@ -1,6 +1,5 @@
 import { LIMIT_REACHED } from '../../run/repeat.ts';
 import { DIRECTOR } from '../../run/state.ts';
-import { isActive } from '../../run/status.ts';
 import type { RunView, StepView } from '../../run/view.ts';
 import { timeText } from '../../values/time-text.ts';
 import { agentBranches } from './agent-branches.ts';
@@ -64,7 +63,7 @@ function runBranches(drawing: Drawing): Branch[] {
 function stepBranch(step: StepView, drawing: Drawing): Branch {
   const name = oneLine(step.name);
   if (step.status === 'not_started') return { label: name };
-  const status = drawing.run.status === 'interrupted' && isActive(step.status) ? 'interrupted' : step.status;
+  const { status } = step;
   const tag = drawing.paint(statusColours[status], `[${status}]`);
   if (step.status === 'skipped' || step.status === 'aborted') {
     return { label: `${name} ${tag}`, branches: stepUsageLines(step).map(leaf) };

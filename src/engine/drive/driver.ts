@@ -1,19 +1,16 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { after, machineClock } from '../../process/timer.ts';
+import { after } from '../../process/timer.ts';
 import type { Fact, Result, RunEvent } from '../../run/events.ts';
 import { next, wakeTime } from '../../run/next.ts';
 import type { Operation, RunState } from '../../run/state.ts';
 import { Conflict, type Store } from '../../store/store.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Journal } from '../journal/journal.ts';
-
-const PATIENCE_MS = 20_000;
-const FIRST_PAUSE_MS = 10;
-const LONGEST_PAUSE_MS = 1000;
+import { forwardClock } from './forward-clock.ts';
+import { patiently } from './patiently.ts';
 
 /** The I/O of one run. */
 export interface Performer {
-  /** Never rejects: a fault is a result too. `signal` aborts when the operation is cancelled. */
+  /** Rejects only when the store fails: any other fault is a result. `signal` aborts when the operation is cancelled. */
   perform(operation: Operation, signal: AbortSignal, driver: Driver): Promise<Result>;
   /** Facts about what operations have left behind, to commit with their results. */
   aftermath(): readonly Fact[];
@@ -40,7 +37,11 @@ export class Driver {
   private readonly performing = new Map<number, AbortController>();
   private readonly watchers = new Map<PromiseHandles, (state: RunState) => boolean>();
   private mayBeBehind = false;
-  private isLeaving = false;
+  private claimEvents: readonly RunEvent[] = [];
+  private fault?: unknown;
+  /** The drivers of its child runs, which must not go on without it. */
+  readonly dependents = new Set<Driver>();
+  readonly now = forwardClock();
   /** It commits nothing more, so nothing more may be started for it. */
   isOver = false;
   private wake?: () => void;
@@ -53,9 +54,10 @@ export class Driver {
   ) {}
 
   /** Commits the claim that is staged, with the first intents. Throws a `Conflict` if the run is not to be had. */
-  async claim(alongside: readonly Journal[]): Promise<void> {
+  async claim(alongside: readonly Journal[]): Promise<readonly RunEvent[]> {
     this.decide();
-    await this.performer.observe(await this.journal.commit(...alongside), true);
+    this.claimEvents = await this.journal.commit(...alongside);
+    return this.claimEvents;
   }
 
   /** Returns when the run has come to rest, or has been left. */
@@ -83,16 +85,28 @@ export class Driver {
 
   /** Stops driving and touches nothing that runs. To the run it is as if this process had died. */
   async leave(): Promise<void> {
-    this.isLeaving = true;
-    this.wake?.();
+    this.end();
     await this.finished?.catch(() => {});
   }
 
   /** Leaves the run and ends all that it was doing, because another machine may be about to take it. */
   abandon(): void {
-    this.isOver = true;
-    this.isLeaving = true;
+    this.end();
     for (const control of this.performing.values()) control.abort();
+  }
+
+  patiently<T>(use: () => Promise<T>): Promise<T> {
+    return patiently(use, (error) => {
+      if (!this.isOver) this.performer.report(error);
+      return !this.isOver;
+    });
+  }
+
+  private end(fault?: unknown): void {
+    if (this.isOver) return;
+    this.isOver = true;
+    this.fault = fault;
+    for (const dependent of this.dependents) dependent.end();
     this.wake?.();
   }
 
@@ -104,10 +118,11 @@ export class Driver {
     });
     this.mayBeBehind = true;
     try {
-      this.dispatch();
+      await this.performer.observe(this.claimEvents, true);
+      if (!this.isOver) this.dispatch();
       while (this.journal.state.status === 'running') {
         await this.news();
-        if (this.isLeaving) break;
+        if (this.isOver) break;
         const events = await this.advance();
         if (this.isOver) break;
         this.dispatch();
@@ -116,8 +131,9 @@ export class Driver {
         await new Promise(setImmediate);
         await this.performer.observe(events, true);
       }
+      if (this.fault) throw this.fault;
     } finally {
-      this.isOver = true;
+      this.end();
       unwatch();
     }
   }
@@ -134,7 +150,10 @@ export class Driver {
       void this.performer
         .perform(operation, control.signal, this)
         .then((result) => this.record([result]))
-        .then(() => this.performing.delete(operation.number));
+        .then(
+          () => this.performing.delete(operation.number),
+          (fault) => this.end(fault),
+        );
     }
     for (const [handles, condition] of this.watchers) {
       if (!condition(state)) continue;
@@ -145,11 +164,11 @@ export class Driver {
 
   private async news(): Promise<void> {
     const isWatched = [...this.watchers.values()].some((condition) => condition(this.journal.state));
-    if (this.inbox.length === 0 && !this.mayBeBehind && !isWatched && !this.isLeaving) {
+    if (this.inbox.length === 0 && !this.mayBeBehind && !isWatched && !this.isOver) {
       let cancelTimer = (): void => {};
       await new Promise<void>((resolve) => {
         this.wake = resolve;
-        cancelTimer = after(wakeTime(this.journal.state) - Date.now(), resolve);
+        cancelTimer = after(wakeTime(this.journal.state) - this.now(), resolve);
       });
       cancelTimer();
     }
@@ -161,10 +180,10 @@ export class Driver {
     let batch: Submission[] = [];
     for (;;) {
       if (this.mayBeBehind) await this.catchUp();
-      if (this.journal.state.status !== 'running') return [];
+      if (this.journal.state.status !== 'running' || this.isOver) return [];
       batch = [...batch, ...this.inbox.splice(0)];
-      for (const fact of batch.flatMap(({ facts }) => facts)) this.journal.stage(fact);
-      for (const fact of this.performer.aftermath()) this.journal.stage(fact);
+      for (const fact of batch.flatMap(({ facts }) => facts)) this.journal.stage(fact, this.now());
+      for (const fact of this.performer.aftermath()) this.journal.stage(fact, this.now());
       this.decide();
       try {
         const events = await this.patiently(() => this.journal.commit(...batch.flatMap(({ alongside }) => alongside)));
@@ -192,23 +211,14 @@ export class Driver {
     if (events.length > 0) await this.performer.observe(events, false);
   }
 
-  /** A store that is restarting, locked or full is often back in a moment, and the steps are none the worse. */
-  private async patiently<T>(use: () => Promise<T>): Promise<T> {
-    const giveUpAt = machineClock() + PATIENCE_MS;
-    for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
-      try {
-        return await use();
-      } catch (error) {
-        if (!(error instanceof Failure) || this.isLeaving || machineClock() > giveUpAt) throw error;
-        this.performer.report(error);
-        await sleep(pause);
-      }
-    }
-  }
-
   private decide(): void {
-    const now = Date.now();
+    const now = this.now();
     for (let facts = next(this.journal.state, now); facts.length > 0; facts = next(this.journal.state, now)) {
+      // Nobody adopts a run that has ended, so its observer must first have stopped the children that it leaves behind.
+      if (facts[0]?.type === 'run.ended' && this.journal.state.hasChildren && this.journal.hasStaged) {
+        this.mayBeBehind = true;
+        return;
+      }
       for (const fact of facts) this.journal.stage(fact, now);
     }
   }

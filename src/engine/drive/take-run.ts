@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Spools } from '../../process/adopt.ts';
 import { spoolPath } from '../../process/spool.ts';
@@ -83,7 +83,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     shimDir: shimDirectory(engine),
     recursion: caller?.run.recursion ?? { calls: 0 },
   };
-  const driver = new Driver(engine.store, journal, {
+  const driver: Driver = new Driver(engine.store, journal, {
     perform: (operation, signal, owner): ReturnType<typeof perform> => perform(run, operation, signal, owner),
     aftermath: (): ReturnType<typeof bindToFiles> => bindToFiles(run),
     report: (error): void => log.notice(`${messageOf(error)}; trying again`),
@@ -93,10 +93,15 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
       if (journal.state.status === 'succeeded') pins?.dropHomePins(journal);
       if (state.workflow.sections.smtp) engine.post.remember(journal.key, environment);
       engine.observer.progress?.(journal.state, events);
-      if (journal.state.hasChildren && events.some(endsChildren)) await stopOrphans(run);
+      const isAdopting = events === claimed;
+      if (journal.state.hasChildren && events.some(endsChildren))
+        await driver.patiently(() => stopOrphans(run, isAdopting));
     },
   });
-  await driver.claim(alongside);
+  const claimed = await driver.claim(alongside);
+  const above = caller?.work?.driver;
+  above?.dependents.add(driver);
+  if (above?.isOver) void driver.leave();
   const uncover = engine.presence?.cover(run.spools.leaseFile);
   engine.drivers.set(journal.key, driver);
   noteSetting(run, environment);
@@ -104,6 +109,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     rested: driver
       .drive()
       .finally(uncover)
+      .finally(() => above?.dependents.delete(driver))
       .finally(() => release(run))
       .finally(() => closeFiles(run))
       .then(() => keepHistory(run)),
@@ -112,6 +118,13 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
 
 function noteSetting({ engine, log, journal }: OwnedRun, environment: OpenedEnvironment): void {
   for (const warning of environment.warnings) log.notice(warning);
+  const { nodes } = journal.state.steps;
+  const hasWorked = [...nodes.values()].some(({ attempts }) => attempts[0]?.result?.outcome === 'succeeded');
+  if (hasWorked && !existsSync(environment.workingDir)) {
+    log.notice(
+      `the working directory ${environment.workingDir} is missing, so the steps from here on get an empty one`,
+    );
+  }
   const { workerSelector } = journal.state.workflow;
   if (!engine.site && workerSelector && typeof workerSelector === 'object') {
     log.notice('worker_selector is ignored: this store has no workers, so the run executes locally');
@@ -138,7 +151,7 @@ function release(run: OwnedRun): void {
   if (engine.drivers.get(journal.key)?.journal === journal) engine.drivers.delete(journal.key);
   const { status, attempt } = journal.state;
   // Until the run rests, the spools are the only record of what has been started.
-  if (status === 'running' || journal.hasStaged) return;
+  if (status === 'running' || journal.hasStaged || engine.drivers.has(journal.key)) return;
   removePayloadFile(run);
   for (const keeper of attempt?.keepers ?? []) rmSync(spoolPath(spools.stem, keeper), { force: true });
 }

@@ -4,7 +4,7 @@ import { MARK_VARIABLE } from '../../process/mark.ts';
 import { suits } from '../../run/placement.ts';
 import type { Claim, RunRow } from '../../store/store.ts';
 import { Conflict } from '../../store/store.ts';
-import { Failure } from '../../values/failure.ts';
+import { StoreFailure } from '../../values/failure.ts';
 import { takeRun } from '../drive/take-run.ts';
 import { CARRY_ON_COMMAND, type Engine } from '../engine.ts';
 import { Journal } from '../journal/journal.ts';
@@ -96,8 +96,7 @@ export async function takeFromQueue(
 
 /** A run whose definition does not load can never start. It fails once, so that it holds up nothing behind it. */
 async function failUnloadable({ store }: Engine, row: RunRow, cause: unknown): Promise<undefined> {
-  const isStoreFault = cause instanceof Failure && cause.cause !== undefined;
-  if (isStoreFault || !(cause instanceof Error)) throw cause;
+  if (cause instanceof StoreFailure || !(cause instanceof Error)) throw cause;
   const at = Date.now();
   const error = `the run cannot be loaded: ${cause.message}`;
   const { trigger, params, queuedAt, startedAt } = row;

@@ -72,7 +72,10 @@ export function attemptFor(attempt: StepAttempt): Attempt {
     stderr: (chunk): void => streams.write('stderr', chunk),
     mask: (text): string => maskText(text, run.journal.secrets),
     launch: (launch, options): Promise<LaunchResult> =>
-      streams.launch(launch, { ...options, timeoutMs: Number.isFinite(deadline) ? deadline - Date.now() : undefined }),
+      streams.launch(launch, {
+        ...options,
+        timeoutMs: Number.isFinite(deadline) ? deadline - work.driver.now() : undefined,
+      }),
     findWorkflow: async (workflow): Promise<Workflow> =>
       findChild(run.journal.located, workflow, run.engine.host).workflow,
     async runChild(workflow, params, call): Promise<ChildResult> {

@@ -4,7 +4,7 @@ import type { Workplace } from '../../actions/action.ts';
 import { resolvePath } from '../../actions/paths.ts';
 import { after } from '../../process/timer.ts';
 import type { AttemptResult } from '../../run/events.ts';
-import { ExitFailure, Failure, messageOf } from '../../values/failure.ts';
+import { ExitFailure, Failure, messageOf, StoreFailure } from '../../values/failure.ts';
 import { mergePublished, publishAfterFailure, publishOutputs } from '../../values/outputs/publish.ts';
 import type { Published } from '../../values/outputs/spec.ts';
 import type { Step } from '../../workflow/step.ts';
@@ -22,9 +22,9 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
   const place = await stepPlace(work, outputFile);
   const streams = await Streams.open(work, place, outputFile);
 
-  const deadline = step.timeoutSec > 0 ? work.operation.startedAt + step.timeoutSec * 1000 : Number.POSITIVE_INFINITY;
+  const deadline = step.timeoutSec > 0 ? (await workBeganAt(work)) + step.timeoutSec * 1000 : Number.POSITIVE_INFINITY;
   const timeout = new AbortController();
-  const cancelTimeout = after(deadline - Date.now(), () => timeout.abort());
+  const cancelTimeout = after(deadline - work.driver.now(), () => timeout.abort());
   const signal = step.timeoutSec > 0 ? AbortSignal.any([work.signal, timeout.signal]) : work.signal;
   const attempt: StepAttempt = { work, step, place, streams, signal, deadline, agentDirs: new Set() };
 
@@ -32,6 +32,10 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
   try {
     body = await runBody(attempt);
   } catch (error) {
+    if (error instanceof StoreFailure) {
+      streams.close();
+      throw error;
+    }
     body = { outcome: 'failed', error: messageOf(error), exitCode: error instanceof ExitFailure ? error.exitCode : 1 };
     if (!(error instanceof Failure || signal.aborted || (error instanceof Error && 'syscall' in error))) {
       work.run.log.notice(`unexpected error: ${error instanceof Error ? error.stack : error}`, 'error');
@@ -52,6 +56,13 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     logEnds,
     agentDirs: attempt.agentDirs.size > 0 ? [...attempt.agentDirs] : undefined,
   };
+}
+
+/** The time that an engine took to get to a step, however starved or long dead it was, is not the step's. */
+async function workBeganAt(work: Work): Promise<number> {
+  const { kind } = work.node.step.body;
+  const hasBegun = work.isAdopted && (kind === 'child' || kind === 'foreach' || (await work.hasLaunched()));
+  return hasBegun ? work.operation.startedAt : work.driver.now();
 }
 
 function sizesOf({ stdout, stderr, activity }: Streams['logs']): AttemptResult['logEnds'] {

@@ -1,4 +1,5 @@
 import type { Workplace } from '../../actions/action.ts';
+import { throwIfFailed } from '../../actions/command/launch-failure.ts';
 import { runCommand } from '../../actions/command/run-command.ts';
 import type { AttemptResult } from '../../run/events.ts';
 import type { Step } from '../../workflow/step.ts';
@@ -27,6 +28,11 @@ export async function runBody(attempt: StepAttempt): Promise<BodyResult> {
   switch (body.kind) {
     case 'run':
     case 'exec':
+      if (attempt.work.isAdopted && (await attempt.work.hasLaunched())) {
+        // It is not planned again: what that needs, such as its input file, may be gone, and by its own doing.
+        throwIfFailed(await attempt.streams.launch({ commands: [], cwd: attempt.place.cwd, env: {} }, {}));
+        return {};
+      }
       if (body.kind === 'run') noteWithheld(attempt, body.texts);
       await runCommand(body, attemptFor(attempt));
       return {};

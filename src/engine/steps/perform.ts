@@ -1,13 +1,13 @@
 import type { Result } from '../../run/events.ts';
 import type { Operation } from '../../run/state.ts';
-import { Failure, messageOf } from '../../values/failure.ts';
+import { Failure, messageOf, StoreFailure } from '../../values/failure.ts';
 import type { Driver } from '../drive/driver.ts';
 import type { OwnedRun } from '../drive/owned-run.ts';
 import { runAttempt } from './attempt.ts';
 import { checkPreconditions, checkRepeat } from './checks.ts';
 import { Work } from './work.ts';
 
-/** Does the I/O that an intent asked for. Whatever goes wrong becomes the operation's result. */
+/** Does the I/O that an intent asked for. Whatever goes wrong, but for the store, becomes the operation's result. */
 export async function perform(
   run: OwnedRun,
   operation: Operation,
@@ -15,6 +15,13 @@ export async function perform(
   driver: Driver,
 ): Promise<Result> {
   const work = new Work(run, operation, signal, driver);
+  const result = await resultOf(work);
+  if (work.isAdopted && !operation.wasElsewhere) await work.endLeftovers();
+  return result;
+}
+
+async function resultOf(work: Work): Promise<Result> {
+  const { run, operation, signal, driver } = work;
   const failed = (thrown: unknown): Result => failureOf(work, thrown);
   const { files } = run;
   if (!files) return act(work).catch(failed);
@@ -43,6 +50,7 @@ async function act(work: Work): Promise<Result> {
 }
 
 function failureOf({ run, operation, signal }: Work, thrown: unknown): Result {
+  if (thrown instanceof StoreFailure) throw thrown;
   const { number } = operation;
   const isExpected = thrown instanceof Failure || signal.aborted || (thrown instanceof Error && 'syscall' in thrown);
   if (!isExpected && thrown instanceof Error) run.log.notice(`unexpected error: ${thrown.stack}`, 'error');

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import type { StopRequest } from '../../process/end-processes.ts';
+import { KILL, type StopRequest } from '../../process/end-processes.ts';
 import type { Launch, LaunchResult } from '../../process/launch.ts';
 import { MARK_VARIABLE, markText, type StepMark } from '../../process/mark.ts';
 import { failedLaunch, type Order } from '../../process/protocol.ts';
@@ -130,6 +130,14 @@ export class Work {
     const result = await keeper.launch(order);
     this.signal.removeEventListener('abort', stop);
     return result ?? adopt(keeper.id);
+  }
+
+  /** Ends what earlier engines launched for it and this one never came to, so that nothing runs on unrecorded. */
+  async endLeftovers(): Promise<void> {
+    const { spools, journal } = this.run;
+    const stopRequest = (): StopRequest | undefined => (this.driver.isOver ? undefined : (this.stopRequest() ?? KILL));
+    for (const [keeper, key] of await spools.unfinished(this.keyOf(''), this.earlierKeepers))
+      await spools.adopt(keeper, { key, mark: markText(this.mark()), secrets: journal.secrets, stopRequest });
   }
 
   private keyOf(launch: string): string {

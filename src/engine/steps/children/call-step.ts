@@ -1,4 +1,4 @@
-import { Failure, messageOf } from '../../../values/failure.ts';
+import { Failure, messageOf, StoreFailure } from '../../../values/failure.ts';
 import type { JsonObject } from '../../../values/json.ts';
 import { canonicalJson } from '../../../values/json-text.ts';
 import { publishValues } from '../../../values/outputs/publish.ts';
@@ -64,6 +64,7 @@ async function fanOut(calls: readonly ChildCall[], width: number, attempt: StepA
 }
 
 function neverRan({ workflow }: ChildCall, error: unknown): ChildOutcome {
+  if (error instanceof StoreFailure) throw error;
   return {
     name: workflow,
     id: '',

@@ -72,7 +72,11 @@ export function findCallable({ work: { run } }: StepAttempt, name: string): Loca
 }
 
 /** Drives a child run until it rests, or waits while a worker does. */
-export async function runChild(attempt: StepAttempt, call: ChildCall): Promise<ChildOutcome> {
+export function runChild(attempt: StepAttempt, call: ChildCall): Promise<ChildOutcome> {
+  return attempt.work.driver.patiently(() => driveChild(attempt, call));
+}
+
+async function driveChild(attempt: StepAttempt, call: ChildCall): Promise<ChildOutcome> {
   const { work, signal } = attempt;
   const { engine } = work.run;
   const caller: Caller = { run: work.run, work, ...pushBackOf(work.state, work.node, work.run.caller) };

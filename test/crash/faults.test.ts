@@ -1,0 +1,97 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { chmodSync, cpSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { expect } from 'vitest';
+import { command, eventually, test } from '../support/sandbox.ts';
+import { database, expectMessage, held, start, startHeld } from './support.ts';
+
+const asks = `type: chain
+steps:
+  - run: echo first >> <root>/tally
+  - {id: ask, action: human.task, with: {prompt: Well?}}
+  - run: echo last >> <root>/tally`;
+
+/** Runs the command at the end of a shell script. */
+function after(box, script, args, options = {}) {
+  const argv = ['-c', `${script}; exec "$@"`, 'sh', process.execPath, command(), ...args];
+  const { status, stderr } = spawnSync('/bin/sh', argv, { cwd: box.root, env: box.env, encoding: 'utf8', ...options });
+  return { code: status, stderr };
+}
+
+async function expectNothingLost(box) {
+  await box.succeeds(box.decision('complete', 'ask'));
+  await box.reaches('succeeded');
+  expect(box.lines('tally')).toEqual(['first', 'last']);
+}
+
+test('a disk with no room refuses a decision, which can be made again', async ({ box }) => {
+  await box.start(asks);
+  const full = after(box, 'ulimit -f 1', box.decision('complete', 'ask'));
+  expectMessage(full, /cannot use the store at .*reprise\.db: .*Check that its disk has room/);
+  await expectNothingLost(box);
+});
+
+test('a home that cannot be written says so', async ({ box }) => {
+  await box.start(asks);
+  await box.settles();
+  // Permissions do not hold for root, so the command gives that up once it has loaded what only root may read.
+  const unprivileged = box.write(
+    'unprivileged.cjs',
+    `const fs = require('node:fs');
+const { openSync } = fs;
+fs.openSync = (path, ...rest) => {
+  if (String(path).endsWith('reprise.db') && process.getuid() === 0) process.setuid(65534);
+  return openSync(path, ...rest);
+};
+new (require('node:module').createRequire(${JSON.stringify(command())})('better-sqlite3'))(':memory:').close();`,
+  );
+  chmodSync(box.root, 0o755);
+  execFileSync('chmod', ['-R', 'a+rX,a-w', box.home]);
+  const refused = await box.run(box.decision('complete', 'ask'), {
+    env: { NODE_OPTIONS: `--require ${unprivileged}` },
+  });
+  execFileSync('chmod', ['-R', 'u+w,go-rwx', box.home]);
+  expectMessage(refused, /cannot use the store at .*must be able to write to it/);
+  await expectNothingLost(box);
+});
+
+test('a locked database can be read, and a run goes on once it is free', async ({ box }) => {
+  const engine = await startHeld(
+    box,
+    `type: chain\nsteps: [{run: "${held}; touch <root>/ended"}, {run: echo last >> <root>/tally}]`,
+  );
+  const rival = new Sqlite(box.path(database)).exec('begin immediate');
+  box.write('go', '');
+  await eventually('the step to end', () => box.exists('ended'));
+  expect((await box.status()).status).toBe('running');
+  expect(box.lines('tally')).toEqual(['held']);
+  rival.close();
+  expect((await engine.ended).code).toBe(0);
+  expect(box.lines('tally')).toEqual(['held', 'last']);
+});
+
+test.for([0, 4096])('a database that is damaged from byte %i on is reported and left alone', async (from, { box }) => {
+  await box.start(asks);
+  await box.settles();
+  cpSync(dirname(box.path(database)), box.path('whole'), { recursive: true });
+  const damaged = readFileSync(box.path(database)).fill('x', from);
+  box.write(database, damaged);
+  for (const args of [['status', 'flow'], ['start', 'flow'], box.decision('complete', 'ask')])
+    expectMessage(await box.run(args), /cannot use the store at .*It is damaged/);
+  expect(readFileSync(box.path(database)).equals(damaged)).toBe(true);
+  cpSync(box.path('whole'), dirname(box.path(database)), { recursive: true });
+  await expectNothingLost(box);
+});
+
+test('a command in a deleted directory says so', ({ box }) => {
+  box.workflow(asks);
+  expectMessage(after(box, 'mkdir gone; cd gone; rmdir ../gone', start), /the current directory has been deleted/);
+});
+
+test('a run whose working directory was deleted while it waited says so', async ({ box }) => {
+  await box.start(`working_dir: <root>/work\n${asks}`);
+  box.remove('work');
+  await expectNothingLost(box);
+  expect(readFileSync((await box.status()).log, 'utf8')).toMatch(/the working directory .*\/work is missing/);
+});
