@@ -87,13 +87,11 @@ export class World {
     signal.throwIfAborted();
     const settle = ['set_task_status', { task: 'goal', status: 'completed', reason: 'Seen.' }];
     const choices = [[['s0']], [['s1']], [['s0'], ['s1']], [['ask_user', { question: 'Well?' }]], [settle], [settle]];
-    const calls = random
-      .pick(choices)
-      .map(([name, args = {}], index) => ({
-        id: `c${messages.length}_${index}`,
-        name,
-        arguments: JSON.stringify(args),
-      }));
+    const calls = random.pick(choices).map(([name, args = {}], index) => ({
+      id: `c${messages.length}_${index}`,
+      name,
+      arguments: JSON.stringify(args),
+    }));
     return { message: { role: 'assistant', text: '', calls } };
   }
 }
