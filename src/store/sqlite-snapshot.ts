@@ -1,20 +1,24 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { Failure, messageOf } from '../values/failure.ts';
+import { adviceOn } from './sqlite-advice.ts';
 
 /** Copies a home's SQLite store, as it is at one moment, into another directory. The original is only read. */
 export function snapshotSqlite(dataDir: string, into: string): void {
   const file = join(dataDir, 'reprise.db');
   if (!existsSync(file)) throw new Failure(`there is no SQLite store at ${file}`);
+  const copy = join(into, 'reprise.db');
   try {
+    writeFileSync(copy, '', { mode: 0o600, flag: 'wx' });
     const sqlite = new Sqlite(file, { readonly: true });
     try {
-      sqlite.prepare('vacuum into ?').run(join(into, 'reprise.db'));
+      sqlite.prepare('vacuum into ?').run(copy);
     } finally {
       sqlite.close();
     }
+    new Sqlite(copy).exec('pragma journal_mode = wal').close();
   } catch (error) {
-    throw new Failure(`cannot read the store at ${file}: ${messageOf(error)}`);
+    throw new Failure(`cannot copy the store at ${file}: ${messageOf(error)}${adviceOn(error)}`);
   }
 }

@@ -75,6 +75,10 @@ echo "$_REPRISE_STEP $code" >> <root>/tally; sleep 0.0$(($$ % 10)); exit $code`,
     await eventually(`${kind} to be up`, isUp, 120);
     const url = /listening on (\S+)\n/.exec(output.stdout)?.[1];
     if (url && mayStart) await new Client(url, { Authorization: `Bearer ${key}` }).post('/dags/flow/start');
+    // On a slow machine, every kill would otherwise come before the first step.
+    const before = box.read('tally').length;
+    const patience = random.chance(0.7) ? Date.now() + 5000 : 0;
+    await eventually('a step', () => box.read('tally').length > before || Date.now() > patience);
     await sleep(random.below(random.pick([30, 200, 800])));
     child.kill('SIGKILL');
     expect((await ended).stderr).not.toMatch(/unexpected error|\n\s+at /);

@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import { loadSettings } from '../../settings/load-settings.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { openSqliteStore } from '../../store/sqlite.ts';
-import { copySqlite } from '../../store/sqlite-copy.ts';
+import { snapshotSqlite } from '../../store/sqlite-snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
 import { syncDirectories } from '../evidence/blobs.ts';
@@ -17,7 +17,6 @@ const NOBODY = 'backup';
 /** Makes a home at `target` that holds every run as it was at one moment. It appears whole or not at all. */
 export async function backUp({ paths, databaseUrl }: Settings, target: string): Promise<void> {
   if (databaseUrl) throw new Refusal('invalid', 'the store is in PostgreSQL; back it up with pg_dump');
-  if (!existsSync(join(paths.data, 'reprise.db'))) throw new Refusal('not-found', `there is no store in ${paths.data}`);
   if (existsSync(target)) throw new Refusal('conflict', `${target} exists already; name a new directory`);
   mkdirSync(dirname(target), { recursive: true });
   const draft = mkdtempSync(`${target}.partial-`);
@@ -25,7 +24,7 @@ export async function backUp({ paths, databaseUrl }: Settings, target: string): 
     const { data, logs, artifacts } = loadSettings({ home: draft }, new Map([['HOME', draft]])).paths;
     mkdirSync(data, { recursive: true, mode: 0o700 });
     // The store goes first. A file is written before the event that refers to it, so the later copy has them all.
-    copySqlite(paths.data, data);
+    snapshotSqlite(paths.data, data);
     const store = await openSqliteStore(data);
     await disown(store).finally(() => store.close());
     const isOwn = (path: string): boolean => ![draft, paths.data, paths.logs, paths.artifacts].includes(path);
