@@ -14,8 +14,9 @@ export async function decideAsCaller(
 ): Promise<DecisionOutcome> {
   const { id } = await rowOf(call);
   const expected = { iteration: call.query.expectedIteration, round: call.query.expectedRound };
+  const senderMarks = await call.caller.marks?.();
   try {
-    return await decide(call.engine, { ...decision, run: addressOf(call), actor: call.actor, expected });
+    return await decide(call.engine, { ...decision, run: addressOf(call), actor: call.actor, senderMarks, expected });
   } catch (error) {
     if (!(error instanceof ResumeFailure)) throw error;
     const stored = decision.verb === 'push-back' ? 'pushBackStored' : 'completionStored';

@@ -13,18 +13,29 @@ export interface StepMark {
   readonly operation: number;
 }
 
+export type FoundMark = Pick<StepMark, 'role' | 'rootKey'>;
+
 export function markText({ role, rootKey, runKey, operation }: StepMark): string {
   return `<${role}:${rootKey}:${runKey}:${operation}>`;
 }
 
 /** The marks on this process and on its ancestors, so that clearing the environment hides nothing. */
-export function marksAround(own: string | undefined): Pick<StepMark, 'role' | 'rootKey'>[] {
-  let texts = own ?? '';
-  for (let entry = processTable.entry(process.ppid); entry && entry.pid > 1; entry = processTable.entry(entry.parent)) {
+export function marksAround(own: string | undefined): FoundMark[] {
+  return [...marksIn(own ?? ''), ...marksFrom(process.ppid)];
+}
+
+/** The marks on another process and on its ancestors. */
+export function marksFrom(pid: number): FoundMark[] {
+  let texts = '';
+  for (let entry = processTable.entry(pid); entry && entry.pid > 1; entry = processTable.entry(entry.parent)) {
     const variables = processTable.environment(entry.pid).split('\0');
     texts += variables.find((variable) => variable.startsWith(`${MARK_VARIABLE}=`)) ?? '';
   }
-  return [...texts.matchAll(/<(agent|wait-handler|step):(\w+):/g)].map(([, role, rootKey = '']) => ({
+  return marksIn(texts);
+}
+
+function marksIn(text: string): FoundMark[] {
+  return [...text.matchAll(/<(agent|wait-handler|step):(\w+):/g)].map(([, role, rootKey = '']) => ({
     role: role as StepMark['role'],
     rootKey,
   }));

@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { cockpit } from '../../src/http/schemas/cockpit.ts';
 import { runDetails } from '../../src/http/schemas/runs.ts';
 import { test } from '../support/sandbox.ts';
-import { serving } from '../support/server.ts';
+import { serving, startServer } from '../support/server.ts';
 
 const R = '/dag-runs/flow/r';
 const TASK = `${R}/human-tasks/review`;
@@ -159,3 +159,39 @@ steps:
     { nodeId: 'review', reason: expect.stringContaining('a step of the same run') },
   ]);
 });
+
+test.runIf(process.platform === 'linux').for(['none', 'builtin'])(
+  'in mode %s neither an agent nor a step of the run can decide through the server',
+  async (mode, { box }) => {
+    box.write(
+      'decide.mjs',
+      `const [url, key] = process.argv.slice(2);
+const headers = { Authorization: 'Bearer ' + key, 'Content-Type': 'application/json', Accept: 'application/json, text/event-stream' };
+const post = (path, body) => fetch(url + path, { method: 'POST', headers, body: JSON.stringify(body) });
+console.log((await post('/api/v1${TASK}/complete', {})).status);
+const input = { action: 'approve', name: 'flow', dagRunId: 'r', stepName: 'review' };
+await post('/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'dagu_execute', arguments: input } });`,
+    );
+    const server = await startServer(box, { env: { REPRISE_AUTH_MODE: mode } });
+    const key = (await box.succeeds(['keys', 'create', 'ci'])).stdout.trim();
+    const api = server.as(key);
+    box.program('eager', `env -i ${process.execPath} <root>/decide.mjs ${server.url} ${key} >> <root>/answers`);
+    box.workflow(`
+harnesses: {eager: {binary: eager}}
+steps:
+  - {id: review, action: human.task, with: {prompt: Ready?}}
+  - {id: step, run: "until [ -e <root>/go ]; do sleep 0.05; done; eager"}
+  - {id: agent, depends: step, action: harness.run, with: {provider: eager, prompt: Finish.}}
+`);
+    await api.run((run) => run.openTasks.length > 0);
+    box.write('go', '');
+    const { refusedDecisions } = await api.until((run) => run.statusLabel !== 'running');
+    expect(box.lines('answers')).toEqual(['403', '403']);
+    expect(refusedDecisions.map(({ reason }) => /from (.*),/.exec(reason)[1])).toEqual([
+      ...Array(2).fill('a step of the same run'),
+      ...Array(2).fill('a coding agent'),
+    ]);
+    await api.post(`${TASK}/complete`);
+    await api.until('succeeded');
+  },
+);

@@ -1,3 +1,4 @@
+import type { FoundMark } from '../../process/mark.ts';
 import type { Actor } from '../../run/events.ts';
 
 /** Each includes those before it. */
@@ -10,6 +11,8 @@ export type Surface = (typeof surfaces)[number];
 /** Somebody who has proved who they are. */
 export interface Caller extends Actor {
   readonly role: Role;
+  /** Those of the process that sent the request, when that is another one on this machine. Slow to find. */
+  readonly marks?: () => Promise<FoundMark[]>;
 }
 
 export function includesRole(held: Role, needed: Role): boolean {

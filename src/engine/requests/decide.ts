@@ -1,4 +1,4 @@
-import { MARK_VARIABLE, marksAround } from '../../process/mark.ts';
+import { type FoundMark, MARK_VARIABLE, marksAround } from '../../process/mark.ts';
 import { approveGate, findGate, pushBackGate, rejectGate } from '../../run/approvals.ts';
 import { hasExpired } from '../../run/deadlines.ts';
 import { completeTask, type DecisionRequest, findTask, pushBackTask, titleOf } from '../../run/decisions.ts';
@@ -28,6 +28,8 @@ export interface DecideRequest extends DecisionRequest {
   /** Only an approval can be rejected. */
   readonly verb: 'complete' | 'push-back' | 'reject';
   readonly reason?: string;
+  /** The marks on the process that asks, when it is not this one. */
+  readonly senderMarks?: readonly FoundMark[];
 }
 
 export interface DecisionOutcome {
@@ -49,7 +51,7 @@ export class ResumeFailure extends Failure {}
 /** Stores a person's decision, with the resume that it calls for, or throws a `Refusal` and changes nothing. */
 export async function decide(engine: Engine, request: DecideRequest): Promise<DecisionOutcome> {
   const { key, rootKey } = await findRun(engine, request.run);
-  const intruder = await stepCalling(engine, rootKey);
+  const intruder = await stepCalling(engine, rootKey, request.senderMarks);
   let roundSeen: number | undefined;
 
   const outcome = await racing(async (): Promise<DecisionOutcome> => {
@@ -127,9 +129,13 @@ async function unlock(engine: Engine, lineage: readonly Journal[]): Promise<stri
   return problem;
 }
 
-/** Says what kind of step this process runs inside, if it is one that may not decide on the run. */
-export async function stepCalling({ host, store }: Engine, rootKey?: string): Promise<string | undefined> {
-  for (const mark of marksAround(host.variables.get(MARK_VARIABLE))) {
+/** Says what kind of step this process or the sender runs inside, if it is one that may not decide on the run. */
+async function stepCalling(
+  { host, store }: Engine,
+  rootKey: string,
+  senderMarks: readonly FoundMark[] = [],
+): Promise<string | undefined> {
+  for (const mark of [...senderMarks, ...marksAround(host.variables.get(MARK_VARIABLE))]) {
     // An agent may well be testing a workflow in a home of its own.
     if (mark.role === 'agent' && (await store.run(mark.rootKey))) return 'a coding agent';
     if (mark.role === 'step' && mark.rootKey === rootKey) return 'a step of the same run';

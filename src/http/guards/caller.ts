@@ -3,6 +3,8 @@ import { isSameSecret } from '../../engine/access/hashes.ts';
 import { callerOf } from '../../engine/access/logins.ts';
 import { type Need, whyNot } from '../../engine/access/needs.ts';
 import type { Caller, Surface } from '../../engine/access/roles.ts';
+import { type FoundMark, marksFrom } from '../../process/mark.ts';
+import { peerProcesses } from '../../process/socket-peer.ts';
 import type { Api, HttpContext } from '../api.ts';
 import { ApiError } from '../errors.ts';
 import { sessionCookie } from './cookie.ts';
@@ -14,7 +16,8 @@ export async function authorise(api: Api, c: HttpContext, need: Need, surface: S
   const caller = await authenticate(api, c, surface);
   const reason = whyNot(api.settings, caller, need);
   if (reason) throw new ApiError(403, 'forbidden', reason);
-  return caller;
+  const marks = async (): Promise<FoundMark[]> => (await peerProcesses(c.env.incoming.socket)).flatMap(marksFrom);
+  return { ...caller, marks };
 }
 
 export function bearerToken(c: HttpContext): string | undefined {

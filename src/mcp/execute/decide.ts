@@ -35,6 +35,7 @@ export async function decideStep(call: Call, input: ExecuteInput, verb: DecideRe
     on: isTask ? 'task' : 'approval',
     step: (isTask && node.step.id) || node.id,
     actor: actorOf(call.caller),
+    senderMarks: await call.caller.marks?.(),
     answer: { json: inputs },
     reason: input.reason,
     // The round that was checked above is the only one that this may land on.
