@@ -1,10 +1,11 @@
 import type { Compilable } from 'kysely';
 import { isFinished } from '../run/status.ts';
 import type { RunSummary } from '../run/summary.ts';
-import { writeDispatch } from './dispatches.ts';
+import { NO_QUEUE, writeDispatch } from './dispatches.ts';
 import { executeAgain } from './execute-again.ts';
+import { sqlRunTimes } from './run-times.ts';
 import { writeSlotClaim } from './sql-schedules.ts';
-import { type Claim, Conflict, type RunChange } from './store.ts';
+import { type Claim, Conflict, type RunChange, type RunIdentity } from './store.ts';
 import type { Database, RunsTable, Tables } from './tables.ts';
 
 /** Keeps an insert under every database's limit on parameters. */
@@ -14,6 +15,7 @@ const EVENTS_PER_INSERT = 500;
 export async function writeChange(db: Database, change: RunChange): Promise<void> {
   if (change.slots) await writeSlotClaim(db, change.slots);
   if (change.claim?.queue) await checkSlot(db, change.key, change.claim.queue);
+  if (change.create && change.unless) await checkAlone(db, change.create.identity, change.unless);
   await (change.create ? insertRun(db, change, change.create) : updateRun(db, change));
 
   for (let start = 0; start < change.events.length; start += EVENTS_PER_INSERT) {
@@ -39,6 +41,17 @@ async function checkSlot(db: Database, key: string, queue: NonNullable<Claim['qu
     .execute();
   const taken = running.filter(({ owner }) => !queue.ignoredOwners.includes(owner ?? '')).length;
   if (taken >= queue.limit) throw new Conflict(key, 'queue-full');
+}
+
+async function checkAlone(db: Database, { key, name }: RunIdentity, unless: RunChange['unless']): Promise<void> {
+  const live = await sqlRunTimes(db).live(name);
+  if (live.some(({ status }) => status === 'running')) throw new Conflict(key, 'already-running');
+  if (live.length === 0) return;
+  if (unless === 'queued') throw new Conflict(key, 'already-queued');
+  // A run that was started for another machine shows as queued until a worker takes it.
+  const started = await db.selectFrom('dispatches').select('run_key').where('queue', '=', NO_QUEUE).execute();
+  const keys = new Set(started.map((row) => row.run_key));
+  if (live.some((row) => keys.has(row.key))) throw new Conflict(key, 'already-running');
 }
 
 async function insertRun(db: Database, change: RunChange, create: NonNullable<RunChange['create']>): Promise<void> {

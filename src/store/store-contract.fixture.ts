@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { NO_QUEUE } from './dispatches.ts';
 
 const summary = (status, more = {}) => ({ status, trigger: 'manual', params: '', openTasks: [], ...more });
 
@@ -50,6 +51,23 @@ export function storeContract(newDatabase) {
     await expect(store.commit([creation('c', { identity: { id: 'a' } })])).rejects.toMatchObject({ reason: 'exists' });
     expect(keysOf(await store.listRuns({}))).toEqual(['a']);
   });
+
+  withStores(
+    'of rival singletons one is created, and a run that only waits in a queue stops no start',
+    async (one, two) => {
+      const singleton = (key, unless, more) => [{ ...creation(key, { status: unless, ...more }), unless }];
+      await one.commit(singleton('a', 'queued'));
+      await expect(two.commit(singleton('b', 'queued'))).rejects.toMatchObject({ reason: 'already-queued' });
+      const rivals = await Promise.allSettled(['c', 'd'].map((key) => one.commit(singleton(key, 'running'))));
+      expect(rivals.map(({ reason }) => reason?.reason).sort()).toEqual(['already-running', undefined]);
+      await expect(two.commit(singleton('e', 'queued'))).rejects.toMatchObject({ reason: 'already-running' });
+
+      const other = { identity: { name: 'other' } };
+      const dispatch = { key: 'f', job: 'f_1', route: '', queue: NO_QUEUE, queuedAt: 1 };
+      await one.commit([{ ...creation('f', other), dispatch }]);
+      await expect(two.commit(singleton('g', 'running', other))).rejects.toMatchObject({ reason: 'already-running' });
+    },
+  );
 
   withStores('a replaced owner can write nothing', async (store) => {
     await store.commit([{ ...creation('a'), claim: { owner: 'old' } }]);

@@ -54,6 +54,8 @@ export interface RunChange {
   readonly summary?: RunSummary;
   readonly create?: { readonly identity: RunIdentity; readonly definitionText: string };
   readonly claim?: Claim;
+  /** Refuses a new run while its workflow has one that is running; with `queued`, also one that is queued. */
+  readonly unless?: 'running' | 'queued';
   /** The slots of a schedule for which the run is made or stopped. */
   readonly slots?: SlotClaim;
   /** The run's pinned variables; `null` drops them. */
@@ -67,7 +69,7 @@ export interface RunChange {
 export class Conflict extends Error {
   constructor(
     readonly key: string,
-    readonly reason: 'changed' | 'exists' | 'queue-full',
+    readonly reason: 'changed' | 'exists' | 'queue-full' | 'already-running' | 'already-queued',
   ) {
     super(`run ${key}: ${reason}`);
   }

@@ -101,6 +101,22 @@ test('singleton, queues, stop and retry', async ({ box }) => {
   await api.until('succeeded');
 });
 
+test('singleton holds across two servers', async ({ box }) => {
+  // The slow param keeps every request between its arrival and its commit at the same time.
+  const { api } = await serving(box, `params: [{name: slow, eval: "$(sleep 1)"}]\n${HELD}`);
+  const other = new Client((await startServer(box)).url, api.headers);
+  for (const [verb, fields, state] of [
+    ['enqueue', { dagName: 'queued' }, 'queued is already in queue'],
+    ['start', {}, 'flow is already running'],
+  ]) {
+    const send = (client) => client.send('POST', `/dags/flow/${verb}`, { ...fields, singleton: true });
+    expect((await Promise.all([api, other].map(send))).toSorted((a, b) => a.status - b.status)).toMatchObject([
+      { status: 200 },
+      { status: 409, body: { code: 'already_exists', message: `DAG ${state} (singleton mode)` } },
+    ]);
+  }
+});
+
 test('start-all serves its queue', async ({ box }) => {
   const { api } = await serving(box, 'steps: [{run: "true"}]', { command: 'start-all' });
   await api.post('/dags/flow/enqueue', { dagRunId: 'r' });

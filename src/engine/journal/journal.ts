@@ -22,7 +22,7 @@ export class Journal {
   wasInterrupted = false;
   private storedEpoch = 0;
   private staged: RunEvent[] = [];
-  private extras: Pick<RunChange, 'claim' | 'pinned' | 'slots'> = {};
+  private extras: Pick<RunChange, 'claim' | 'pinned' | 'slots' | 'unless'> = {};
   private storedSummary?: string;
   private hasFailedToCommit = false;
 
@@ -87,6 +87,10 @@ export class Journal {
 
   stageSlots(slots: RunChange['slots']): void {
     this.extras = { ...this.extras, slots };
+  }
+
+  stageUnless(unless: RunChange['unless']): void {
+    this.extras = { ...this.extras, unless };
   }
 
   stagePinned(pinned: string | null): void {

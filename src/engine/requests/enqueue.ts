@@ -1,11 +1,11 @@
-import { Conflict, type RunRow } from '../../store/store.ts';
+import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
 import type { Engine } from '../engine.ts';
 import { openEnvironment } from '../environment/open-environment.ts';
 import type { Journal } from '../journal/journal.ts';
 import { RunLog } from '../journal/run-log.ts';
 import { findRun } from './find-run.ts';
-import { alreadyExists, newRun, type RunRequest } from './new-run.ts';
+import { newRun, type RunRequest, whyNotCreated } from './new-run.ts';
 
 /** Records a run for a scheduler to start. Its params are settled now, and its variables when it starts. */
 export async function enqueueRun(engine: Engine, request: RunRequest): Promise<RunRow> {
@@ -15,7 +15,7 @@ export async function enqueueRun(engine: Engine, request: RunRequest): Promise<R
   try {
     await commitAndLog(journal);
   } catch (error) {
-    throw error instanceof Conflict ? alreadyExists(name, id) : error;
+    throw whyNotCreated(error, journal.state.origin);
   }
   return findRun(engine, { name, id });
 }
@@ -24,6 +24,7 @@ export async function enqueueRun(engine: Engine, request: RunRequest): Promise<R
 export async function queuedRun(engine: Engine, request: RunRequest): Promise<Journal> {
   const journal = await newRun(engine, request);
   await maskSecrets(engine, journal);
+  if (request.singleton) journal.stageUnless('queued');
   journal.stage({ type: 'run.queued' });
   return journal;
 }

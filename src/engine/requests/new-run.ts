@@ -4,6 +4,7 @@ import { directoryStamp, fileStamp } from '../../run/log-paths.ts';
 import type { Labels } from '../../run/placement.ts';
 import { findStep, undecidedGateBefore } from '../../run/retry.ts';
 import { absolutePath } from '../../settings/home.ts';
+import { Conflict } from '../../store/store.ts';
 import { AlreadyExists, Refusal } from '../../values/failure.ts';
 import { resolveText } from '../../values/resolve.ts';
 import { checkRunId } from '../../workflow/names.ts';
@@ -31,6 +32,8 @@ export interface RunRequest
   /** Takes the place of the workflow's `worker_selector`. */
   readonly selector?: Labels | 'local';
   readonly parentEnvironment?: RunEnvironment;
+  /** Refuses the run while its workflow is running; one for a queue, also while it is queued. */
+  readonly singleton?: boolean;
 }
 
 /** A run that is ready to be committed, by whoever starts or queues it. */
@@ -63,6 +66,14 @@ export async function newRun(engine: Engine, request: RunRequest): Promise<Journ
       );
   }
   return Journal.create(engine.store, located, { ...origin, only: only.map((node) => node.id) });
+}
+
+/** What to throw for an error in the first commit of a run. */
+export function whyNotCreated(error: unknown, { name, id }: RunOrigin): unknown {
+  if (!(error instanceof Conflict)) return error;
+  if (error.reason === 'already-running') return new AlreadyExists(`DAG ${name} is already running (singleton mode)`);
+  if (error.reason === 'already-queued') return new AlreadyExists(`DAG ${name} is already in queue (singleton mode)`);
+  return alreadyExists(name, id);
 }
 
 export function alreadyExists(name: string, id: string): Refusal {

@@ -1,4 +1,3 @@
-import { Conflict } from '../../store/store.ts';
 import { Failure } from '../../values/failure.ts';
 import { takeRun } from '../drive/take-run.ts';
 import type { Engine } from '../engine.ts';
@@ -6,7 +5,7 @@ import { openEnvironment } from '../environment/open-environment.ts';
 import type { Journal } from '../journal/journal.ts';
 import { commitAndLog, maskSecrets } from './enqueue.ts';
 import { findRun, openLineage, type RunAddress } from './find-run.ts';
-import { alreadyExists, newRun, type RunRequest } from './new-run.ts';
+import { newRun, type RunRequest, whyNotCreated } from './new-run.ts';
 
 /** A run that this process has begun to drive, or has handed to the machine that it belongs on. */
 export interface Underway {
@@ -20,10 +19,11 @@ export interface Underway {
 /** Starts a run, in this process if it may, whatever its queue's limit. */
 export async function startRun(engine: Engine, request: RunRequest): Promise<Underway> {
   const journal = await newRun(engine, request);
+  if (request.singleton) journal.stageUnless('running');
   try {
     return await driveHere(engine, journal);
   } catch (error) {
-    throw error instanceof Conflict ? alreadyExists(journal.state.origin.name, journal.state.origin.id) : error;
+    throw whyNotCreated(error, journal.state.origin);
   }
 }
 

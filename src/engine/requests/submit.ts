@@ -9,7 +9,6 @@ import { findWorkflow } from '../workflows/directory.ts';
 import { pathFor } from '../workflows/edit.ts';
 import { enqueueRun } from './enqueue.ts';
 import type { RunRequest } from './new-run.ts';
-import { unlessLive } from './singleton.ts';
 import { startRun, type Underway } from './start.ts';
 
 /** A new run as a client of the API or of MCP asks for it. */
@@ -32,19 +31,18 @@ export function pinText(host: Host, text: string, name?: string): Located {
 }
 
 export function submitToStart(engine: Engine, submission: Submission): Promise<Underway> {
-  const begin = (): Promise<Underway> => startRun(engine, requestOf(submission));
-  return submission.singleton ? unlessLive(engine, submission.located.workflow.name, ['running'], begin) : begin();
+  return startRun(engine, requestOf(submission));
 }
 
 export function submitToQueue(engine: Engine, submission: Submission): Promise<RunRow> {
-  const { singleton, located, queue } = submission;
-  const add = (): Promise<RunRow> => enqueueRun(engine, { ...requestOf(submission), queue });
-  return singleton ? unlessLive(engine, located.workflow.name, ['running', 'queued'], add) : add();
+  return enqueueRun(engine, { ...requestOf(submission), queue: submission.queue });
 }
 
-function requestOf({ located, actor, dagRunId, params = '', labels: written = [] }: Submission): RunRequest {
+function requestOf(submission: Submission): RunRequest {
+  const { located, actor, dagRunId, singleton, params: text = '', labels: written = [] } = submission;
   const labels = written.map((label) => label.trim().toLowerCase());
   const odd = labels.find((label) => !/^[a-z0-9][\w.-]*(=[^\p{C},]*)?$/u.test(label));
   if (odd !== undefined) throw new Refusal('invalid', `invalid label ${JSON.stringify(odd)}: write key or key=value`);
-  return { located, trigger: 'manual', actor, id: dagRunId || undefined, params: paramsFromText(params), labels };
+  const params = paramsFromText(text);
+  return { located, trigger: 'manual', actor, id: dagRunId || undefined, params, labels, singleton };
 }
