@@ -138,6 +138,21 @@ test('no step can make a key, a link or a user', async ({ box }) => {
     expect(JSON.parse((await box.succeeds([group, 'list', '--json'])).stdout)).toEqual([]);
 });
 
+test('an operator cannot choose what a step runs through a param that the workflow does not declare', async ({
+  box,
+}) => {
+  box.workflow('steps: [{id: say, run: bash -c true}]');
+  box.workflow('params: [NODE_OPTIONS=--no-warnings]\nsteps: [{id: say, run: "true"}]', 'declared');
+  const api = await (await startServer(box)).withKey('ci');
+  const start = (name, params) => api.send('POST', `/dags/${name}/start-sync`, { params, timeout: 50 });
+  const answer = await start('flow', JSON.stringify({ BASH_ENV: `$(touch ${box.path('ran')})` }));
+  expect(box.exists('ran')).toBe(false);
+  expect(answer).toMatchObject({ status: 400, body: { message: expect.stringContaining('"BASH_ENV"') } });
+  expect((await api.send('POST', '/dags/flow/enqueue', { params: 'LD_PRELOAD=x.so' })).status).toBe(400);
+  expect((await start('flow', 'colour=red')).status).toBe(200);
+  expect((await start('declared', 'NODE_OPTIONS=--trace-warnings')).status).toBe(200);
+});
+
 test('basic mode takes its one account', async ({ box }) => {
   const env = { DAGU_AUTH_MODE: 'basic', DAGU_AUTH_BASIC_USERNAME: 'team' };
   expect((await box.fails(['server', '--port', '0'], { env })).stderr).toContain('auth.basic.password');

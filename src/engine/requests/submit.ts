@@ -2,6 +2,7 @@ import type { Actor } from '../../run/events.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
 import { paramsFromText } from '../../workflow/params/supplied.ts';
+import { steersProcesses } from '../../workflow/steps/task-body.ts';
 import type { Located } from '../definition/definition.ts';
 import { pinDefinition } from '../definition/pin.ts';
 import type { Engine, Host } from '../engine.ts';
@@ -44,5 +45,11 @@ function requestOf(submission: Submission): RunRequest {
   const odd = labels.find((label) => !/^[a-z0-9][\w.-]*(=[^\p{C},]*)?$/u.test(label));
   if (odd !== undefined) throw new Refusal('invalid', `invalid label ${JSON.stringify(odd)}: write key or key=value`);
   const params = paramsFromText(text);
+  // A param becomes a variable of every step, and one who may start a workflow may not choose what it runs.
+  const isDeclared = (name: string): boolean => located.workflow.params.declared.some((param) => param.name === name);
+  const unsafe = params.values.find(({ name }) => name && steersProcesses(name) && !isDeclared(name));
+  if (unsafe) {
+    throw new Refusal('invalid', `parameter "${unsafe.name}" would replace a reserved variable; declare it in params`);
+  }
   return { located, trigger: 'manual', actor, id: dagRunId || undefined, params, labels, singleton };
 }

@@ -17,7 +17,11 @@ const STEERS_PROCESSES =
 
 /** Feedback reaches steps as variables, so a reviewer must not be able to set one that decides what code runs. */
 export function isReservedFeedbackName(name: string): boolean {
-  return STEERS_PROCESSES.test(name) || isManagedVariable(name);
+  return steersProcesses(name) || isManagedVariable(name);
+}
+
+export function steersProcesses(name: string): boolean {
+  return STEERS_PROCESSES.test(name);
 }
 
 /** These are refused by their presence, whatever their value. */
