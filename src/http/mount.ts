@@ -23,6 +23,10 @@ export function mountRoute(app: OpenAPIHono<HttpEnv>, api: Api, group: string, r
 async function answer(api: Api, route: Route, c: HttpContext): Promise<Response> {
   // The credential comes first, so that a stranger cannot make the server hold a large body.
   const known = route.needs === 'public' ? undefined : await authorise(api, c, route.needs);
+  // To ignore it would stop or delete this server's run in place of another's.
+  if (c.req.queries('remoteNode')?.some((node) => node !== '' && node !== 'local')) {
+    throw new Refusal('invalid', 'Reprise has no remote nodes; leave remoteNode out, and call that server itself');
+  }
   if (route.method !== 'get' && !route.readsOwnBody) {
     await limitBody(c, route.maxBodyBytes ?? (known ? MOST_BODY_BYTES : MOST_PUBLIC_BODY_BYTES));
   }

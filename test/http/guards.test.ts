@@ -101,3 +101,9 @@ test('TLS uses the files that the config names', async ({ box }) => {
   });
   expect(status).toBe(200);
 });
+
+test('a request that is meant for a remote node changes nothing here', async ({ box }) => {
+  const { api } = await serving(box, 'steps: [{id: say, run: "true"}]');
+  expect((await api.send('DELETE', '/dags/flow?remoteNode=staging')).status).toBe(400);
+  expect((await api.send('DELETE', '/dags/flow?remoteNode=local')).status).toBe(204);
+});
