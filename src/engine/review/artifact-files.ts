@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import type { EvidenceFile } from '../../run/evidence.ts';
 import { evidenceFilePath } from '../evidence/blobs.ts';
+import { type RunFile, withBytes } from '../logs/run-file.ts';
 import { countLines, type Hunk, MAX_TEXT_BYTES, type ReviewFile, type Span, splitLines, TOO_LARGE } from './change.ts';
 import { formatOf } from './file-kinds.ts';
 import { roundOf, type Subject } from './read-reviews.ts';
@@ -11,10 +11,17 @@ export function artifactAt(subject: Subject, path: string, round: number): Evide
   return round === 0 ? undefined : roundOf(subject, round).evidence.files.find((file) => file.path === path);
 }
 
+/** A step can reach the copies, so they are read as warily as its artifacts. */
+export function copyOf({ state }: Subject, path: string, blob: string): RunFile {
+  const root = state.origin.places.evidenceDir;
+  return { root, path: evidenceFilePath(root, blob), title: `the copy of ${path}` };
+}
+
 /** Nothing when there is no copy, or it is too large to be read whole. */
-export async function artifactText({ state }: Subject, file?: EvidenceFile): Promise<string | undefined> {
+export async function artifactText(subject: Subject, file?: EvidenceFile): Promise<string | undefined> {
   if (!file?.blob || (file.size ?? 0) > MAX_TEXT_BYTES) return undefined;
-  return new TextDecoder().decode(await readFile(evidenceFilePath(state.origin.places.evidenceDir, file.blob)));
+  const bytes = await withBytes(copyOf(subject, file.path, file.blob), ({ read }) => read(0, MAX_TEXT_BYTES));
+  return new TextDecoder().decode(bytes);
 }
 
 /** A listed file, against its copy at the start of the span. It has hunks if it is text and `withHunks` is set. */

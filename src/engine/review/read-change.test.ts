@@ -173,3 +173,14 @@ test('a checkout whose trees are lost is reported, and the rest is still shown',
   const { files, problems } = await readChange(subject, { from: 0, to: 1 });
   expect([files.map(({ path }) => path), problems]).toEqual([['plan.md'], [expect.stringContaining('could not read')]]);
 });
+
+test('a copy that has been swapped for a link is not followed', async () => {
+  const { round, subject, sh, dir } = await task({ a: 'one\n' }, { paths: ['notes.txt'], hasCode: false });
+  await round('echo notes > ../artifacts/notes.txt');
+  const ref = { origin: 'artifact', source: '', path: 'notes.txt' };
+  expect(await text((await readContent(subject, 1, ref)).bytes)).toBe('notes\n');
+
+  sh(`for copy in "${dir}"/files/*; do ln -sf "$PWD/app/a" "$copy"; done`);
+  await expect(readContent(subject, 1, ref)).rejects.toThrow('the copy of notes.txt not found');
+  expect((await readChange(subject, { from: 0, to: 1 })).problems).toEqual([expect.stringContaining('notes.txt')]);
+});

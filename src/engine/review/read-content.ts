@@ -1,9 +1,6 @@
-import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
 import { Refusal } from '../../values/failure.ts';
-import { evidenceFilePath } from '../evidence/blobs.ts';
-import type { Bytes } from '../logs/run-file.ts';
-import { artifactAt } from './artifact-files.ts';
+import { type Bytes, streamFile, withBytes } from '../logs/run-file.ts';
+import { artifactAt, copyOf } from './artifact-files.ts';
 import type { FileRef } from './change.ts';
 import { roundOf, type Subject } from './read-reviews.ts';
 import { openTrees, treeAt } from './tree-files.ts';
@@ -21,10 +18,10 @@ export interface Content {
 export async function readContent(subject: Subject, round: number, ref: FileRef, tail?: number): Promise<Content> {
   const artifact = ref.origin === 'artifact' ? artifactAt(subject, ref.path, round) : undefined;
   if (artifact?.blob) {
-    const path = evidenceFilePath(subject.state.origin.places.evidenceDir, artifact.blob);
-    const { size } = await stat(path);
+    const copy = copyOf(subject, ref.path, artifact.blob);
+    const size = await withBytes(copy, async (bytes) => bytes.size);
     const start = Math.max(0, size - (tail ?? size));
-    return { size: size - start, bytes: lazily(() => createReadStream(path, { start })) };
+    return { size: size - start, bytes: streamFile({ ...copy, start }, size - start) };
   }
   const tree = ref.origin === 'tree' ? treeAt(subject, ref.source, round) : undefined;
   if (tree !== undefined) {
