@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { expectAccessible, openCockpit, test } from '../../support/browser.ts';
+import { expectAccessible, openCockpit, PHONE, test } from '../../support/browser.ts';
+import { installAgent, WORKFLOW } from '../../support/review-sample.ts';
 
 const LOOPS = `
 steps:
@@ -14,7 +15,7 @@ steps:
     depends: implement
     action: human.task
     with:
-      prompt: Ready to merge?
+      prompt: Ready to **merge**?
       push_back:
         rewind_to: implement
         form: { type: object, properties: { feedback: { type: string } } }
@@ -87,6 +88,19 @@ test('the graph draws both loops, and every attempt and round can be read', asyn
   await page.reload();
   await expect.poll(() => logText(page)).toMatch(/^try 2\s*$/);
   await expectAccessible(page);
+});
+
+test("on a phone, a round's heading wraps beside its usage, and its prompt is rendered", async ({ box, page }) => {
+  installAgent(box);
+  await box.start(WORKFLOW);
+  const url = await openCockpit(box, page);
+  await page.setViewportSize(PHONE);
+  await page.goto(`${url}/dag-runs/flow/r`);
+  const rounds = page.getByRole('list', { name: 'Rounds' });
+  await rounds.getByText('tokens unknown').waitFor();
+  const { width, height } = await rounds.getByText(/^Open/).boundingBox();
+  expect(width).toBeGreaterThan(height);
+  expect(await page.getByRole('main').innerText()).not.toContain('**');
 });
 
 test('a run is stopped, retried, rerun from a step and run again', async ({ box, page }) => {

@@ -6,6 +6,7 @@ import type { RunSummary } from '../../../src/http/schemas/runs.ts';
 import { withQuery } from '../api/client.ts';
 import { reviewPath, runPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
+import { Excerpt } from '../components/Excerpt.tsx';
 import { StatusBadge } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
 import { withoutStderr } from '../format/errors.ts';
@@ -36,7 +37,7 @@ export function ReviewCard({ item }: { item: ReviewItem }): ReactNode {
             <Clock role="img" aria-label="Waiting for" /> <Duration from={task.openedAt} />
           </Badge>
         </span>
-        <span className="board-question">{task.prompt.slice(0, EXCERPT) || `Approve ${task.step}?`}</span>
+        <span className="board-question">{task.prompt ? <Excerpt text={task.prompt} /> : `Approve ${task.step}?`}</span>
         <span className="muted small truncate">
           {task.nodeId} · {run.params || run.dagRunId}
         </span>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { withQuery } from '../api/client.ts';
+import { Excerpt } from '../components/Excerpt.tsx';
 import { Notice } from '../components/States.tsx';
 import { Duration } from '../components/Time.tsx';
 import { withoutStderr } from '../format/errors.ts';
@@ -31,7 +32,9 @@ export function RunNotices({ run, path }: RunContext): ReactNode {
               <strong>
                 {task.nodeId} has waited <Duration from={task.openedAt} />
               </strong>
-              <div className="truncate">{task.prompt.slice(0, 400)}</div>
+              <div className="truncate">
+                <Excerpt text={task.prompt} />
+              </div>
             </div>
             <Link className="button primary" to={withQuery(`${path}/actions`, { step: task.step })}>
               Review

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Node, Round } from '../../../../src/http/schemas/nodes.ts';
 import { withQuery } from '../../api/client.ts';
+import { Markdown } from '../../components/Markdown.tsx';
 import { Ago } from '../../components/Time.tsx';
 import { Usage } from '../../usage/Usage.tsx';
 import { useRun } from '../context.ts';
@@ -46,7 +47,7 @@ function RoundEntry({ round, link }: { round: Round; link: string }): ReactNode 
           </span>
           <Usage of={round.usage} />
         </div>
-        {!decision && <p className="verbatim">{round.prompt.trim()}</p>}
+        {!decision && <Markdown text={round.prompt} breaks />}
         {Object.entries(decision?.input ?? {}).map(([name, value]) => (
           <p key={name} className="verbatim quote">
             <span className="muted">{name}: </span>
