@@ -22,22 +22,21 @@ test('a seed plays out alike, whatever came before it', patient, async () => {
   expect(again).toEqual([five, seven, six]);
 });
 
-test('the checks catch an engine that is broken on purpose', patient, async () => {
-  const breaks = [
-    [/steps\/work\.ts$/, 'if (launcher) return adopt(launcher);', ''],
-    [/journal\/journal\.ts$/, '!(await this.isStored(first))', "!first.events[0].includes('task.')"],
-  ];
-  const setup = (build) => {
-    for (const [filter, right, wrong] of breaks) {
-      build.onLoad({ filter }, ({ path }) => ({
-        loader: 'ts',
-        contents: readFileSync(path, 'utf8').replace(right, wrong),
-      }));
-    }
+test.for([
+  ['an attempt ran twice', /steps\/work\.ts$/, 'if (launcher)', 'if (false)'],
+  [
+    'an acknowledged decision is lost',
+    /journal\/journal\.ts$/,
+    '!(await this.isStored(first))',
+    "!first.events[0].includes('task.')",
+  ],
+])('with the engine broken on purpose, the checks find that %s', patient, async ([problem, filter, right, wrong]) => {
+  const load = ({ path }) => {
+    const source = readFileSync(path, 'utf8');
+    expect(source, 'the code to break has changed').toContain(right);
+    return { loader: 'ts', contents: source.replace(right, wrong) };
   };
-  const broken = await buildWorker([{ name: 'break', setup }]);
+  const broken = await buildWorker([{ name: 'break', setup: (build) => build.onLoad({ filter }, load) }]);
   const { failures } = await broken.run({ seeds: [0, 60] }).finally(broken.remove);
-  const problems = failures.flatMap((failure) => failure.problems).join('\n');
-  expect(problems).toContain('an attempt ran twice');
-  expect(problems).toContain('an acknowledged decision is lost');
+  expect(failures.flatMap((failure) => failure.problems).join('\n')).toContain(problem);
 });
