@@ -117,6 +117,12 @@ test('singleton holds across two servers', async ({ box }) => {
   }
 });
 
+test('no run can take the id that stands for the newest', async ({ box }) => {
+  const { api } = await serving(box, HELD);
+  const answer = await api.send('POST', '/dags/flow/start', { dagRunId: 'latest' });
+  expect(answer).toMatchObject({ status: 400, body: { message: expect.stringContaining('the newest run') } });
+});
+
 test('start-all serves its queue', async ({ box }) => {
   const { api } = await serving(box, 'steps: [{run: "true"}]', { command: 'start-all' });
   await api.post('/dags/flow/enqueue', { dagRunId: 'r' });

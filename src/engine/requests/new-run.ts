@@ -42,6 +42,8 @@ export async function newRun(engine: Engine, request: RunRequest): Promise<Journ
   const { workflow } = located;
   const badId = checkRunId(id);
   if (badId) throw new Refusal('invalid', badId);
+  // Its page would show the newest run's evidence, and decide on this one.
+  if (id === 'latest') throw new Refusal('invalid', 'the run ID "latest" stands for the newest run; choose another');
   if (request.id && (await engine.store.findRun(workflow.name, id))) throw alreadyExists(workflow.name, id);
 
   const evaluate = async (text: string, earlier: ReadonlyMap<string, string>): Promise<string> =>
