@@ -67,13 +67,15 @@ export function sqlOutbox(db: Database): Outbox {
         await markHealthy(transaction, delivery.channel, at);
       }),
 
-    failed: (delivery, { error, at, retryAt }): Promise<void> =>
+    failed: (delivery, { error: reason, at, retryAt }): Promise<void> =>
       atomically(async (transaction) => {
         const wasThere = await (retryAt === undefined
           ? drop(transaction, delivery)
           : putOff(transaction, delivery, retryAt));
         // It was discarded while it was being sent, and its channel's error with it.
         if (!wasThere) return;
+        // It may quote a server's answer, and PostgreSQL's text cannot hold a NUL.
+        const error = reason.replaceAll('\0', '');
         await transaction
           .insertInto('channel_health')
           .values({ channel: delivery.channel, failures: 1, error, failed_at: at })

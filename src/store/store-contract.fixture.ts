@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { NO_QUEUE } from './dispatches.ts';
 
+const NOW = 1_900_000_000_000;
+
 const summary = (status, more = {}) => ({ status, trigger: 'manual', params: '', openTasks: [], ...more });
 
 function creation(key, { status = 'queued', identity = {}, ...more } = {}) {
@@ -27,7 +29,10 @@ function creation(key, { status = 'queued', identity = {}, ...more } = {}) {
 const append = (key, expectedSeq, more = {}) => ({ key, expectedSeq, events: [`"after ${expectedSeq}"`], ...more });
 const keysOf = (rows) => rows.map(({ key }) => key);
 
-/** What every store must do. `newDatabase` gives a function that opens one more connection to an empty database. */
+/**
+ * What every store must do. `newDatabase` gives a function that opens one more connection to an empty database.
+ * Rival transactions go through one store, since a second SQLite connection would block the thread of the first.
+ */
 export function storeContract(newDatabase) {
   const withStores = (title, body) =>
     test(title, async () => {
@@ -135,6 +140,81 @@ export function storeContract(newDatabase) {
     await vi.waitFor(() => expect(seen).toHaveLength(1), 10_000);
     await two.commit([append('a', 1)]);
     await vi.waitFor(() => expect(seen).toHaveLength(2), 10_000);
+  });
+
+  withStores('a time may have a fraction, as a duration may', async (store) => {
+    await store.commit([creation('a', { status: 'failed', endedAt: NOW, dueAt: NOW + 62.5 })]);
+    expect(await store.runTimes.due(NOW + 62, 5)).toEqual([]);
+    expect(keysOf(await store.runTimes.due(NOW + 63, 5))).toEqual(['a']);
+    expect(keysOf(await store.runTimes.finished('failed', 5))).toEqual(['a']);
+    const outdated = (rule) => store.runTimes.outdated({ name: 'flow', rule, pendingSince: NOW + 99 }, 5);
+    expect(keysOf(await outdated({ finishedBefore: NOW + 0.5 }))).toEqual(['a']);
+    expect(await outdated({ beyondNewest: 1 })).toEqual([]);
+  });
+
+  withStores('of rival couriers, one routes a message and one holds it', async (one, two) => {
+    await one.notificationSettings.put({ kind: 'rules', id: 'all', body: '{}' }, ['failed']);
+    const entry = { id: 'm', at: NOW, body: '{}' };
+    const outbox = [
+      { ...entry, event: 'failed' },
+      { ...entry, id: 'unwanted', event: 'succeeded' },
+    ];
+    await one.commit([{ ...creation('a'), outbox }]);
+    expect(await two.outbox.unrouted(5)).toEqual([entry]);
+    await Promise.all([one, one].map((each) => each.outbox.route([{ ...entry, channels: ['chat'] }])));
+    const leased = await Promise.all([one.outbox.lease('chat', 'one', true), two.outbox.lease('chat', 'two', true)]);
+    expect(leased.filter(Boolean)).toEqual([{ ...entry, channel: 'chat', failures: 0 }]);
+
+    const fault = { error: 'b\0ad', at: NOW, retryAt: NOW + 1.5 };
+    await one.outbox.failed(leased.find(Boolean), fault);
+    await two.outbox.failed(await two.outbox.lease('chat', 'two', true), fault);
+    expect(await one.outbox.health()).toEqual([{ channel: 'chat', failures: 2, error: 'bad', failedAt: NOW }]);
+    await one.outbox.hasten();
+    expect(await one.outbox.backlogs()).toEqual([{ channel: 'chat', count: 1, dueAt: 0 }]);
+    await one.outbox.delivered(await one.outbox.lease('chat', 'one', true), NOW);
+    expect(await two.outbox.backlogs()).toEqual([]);
+    expect(await two.outbox.health()).toEqual([{ channel: 'chat', failures: 0, deliveredAt: NOW }]);
+  });
+
+  withStores('of rival schedulers, one gets a slot and makes its run', async (one, two) => {
+    const record = { kind: 'start', at: NOW, outcome: 'started' };
+    const slots = { file: 'flow', expectedVersion: 0, marks: { through: NOW }, records: [record] };
+    await Promise.allSettled([one.commit([{ ...creation('a'), slots }]), one.commit([{ ...creation('b'), slots }])]);
+    expect(await one.runTimes.live('flow')).toHaveLength(1);
+    await expect(two.schedules.claim({ ...slots, expectedVersion: 1 })).rejects.toMatchObject({ reason: 'exists' });
+    expect(await two.schedules.slots('flow')).toEqual([record]);
+
+    const suspension = { isSuspended: true, changedAt: NOW };
+    await one.schedules.suspend('flow', suspension);
+    expect(await two.schedules.get('flow')).toEqual({ version: 2, marks: slots.marks, suspension });
+    expect(await two.schedules.suspensions()).toEqual(new Map([['flow', true]]));
+    for (const minute of [1, NOW]) await one.schedules.setWatchedThrough(minute);
+    expect(await two.schedules.watchedThrough()).toBe(NOW);
+  });
+
+  withStores('of rival servers, one gets a name and one spends a link', async (one, two) => {
+    const user = { id: 'u', kind: 'user', name: 'n', role: 'admin', hash: 'h', surfaces: ['mcp'], createdAt: NOW };
+    const race = async (act) => (await Promise.all([act(one.credentials, 'a'), act(two.credentials, 'b')])).sort();
+    expect(await race((credentials, id) => credentials.add({ ...user, id }))).toEqual([false, true]);
+    await one.credentials.add({ ...user, id: 'link', kind: 'link' });
+    expect(await race((credentials) => credentials.spend('link', NOW, NOW + 1))).toEqual([false, true]);
+    await one.credentials.add({ ...user, id: 'session', kind: 'session', parentId: 'link' });
+    await two.credentials.change('link', { role: 'viewer' });
+    expect(await one.credentials.get('session')).toBeUndefined();
+    expect(await one.credentials.list('link')).toMatchObject([{ role: 'viewer', usedAt: NOW }]);
+    await two.credentials.removeExpired(NOW + 1);
+    expect(await one.credentials.list('link')).toEqual([]);
+    await two.credentials.remove((await two.credentials.list('user', 'n'))[0].id);
+    expect(await one.credentials.list('user')).toEqual([]);
+  });
+
+  withStores('a webhook is replaced only from the body that the writer saw', async (one, two) => {
+    expect([await one.webhooks.put('a', '1'), await two.webhooks.put('a', '2')]).toEqual([true, false]);
+    expect([await one.webhooks.put('a', '2', '1'), await two.webhooks.put('a', '3', '1')]).toEqual([true, false]);
+    await one.webhooks.markUsed('a', NOW);
+    await one.webhooks.rename('a', 'b');
+    expect(await two.webhooks.list()).toEqual([{ workflow: 'b', body: '2', lastUsedAt: NOW }]);
+    expect([await two.webhooks.delete('b'), await two.webhooks.delete('b')]).toEqual([true, false]);
   });
 
   withStores('a value is replaced only from the version that the writer saw', async ({ keyValues }) => {

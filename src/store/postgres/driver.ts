@@ -6,6 +6,11 @@ const WRITER_LOCK = 0x72_65_70_72;
 
 type Explain = (error: unknown) => unknown;
 
+/** Every numeric column is whole, and PostgreSQL refuses a fraction, which a duration may have. Up, so that nothing is due early. */
+function asStored(value: unknown): unknown {
+  return typeof value === 'number' ? Math.ceil(value) : value;
+}
+
 class Connection implements DatabaseConnection {
   /** A query got no answer, so the next one might get that one's. */
   isBroken = false;
@@ -25,7 +30,7 @@ class Connection implements DatabaseConnection {
 
   async run<Row>(sql: string, parameters: readonly unknown[] = []): Promise<QueryResult<Row>> {
     try {
-      const { rows = [], rowCount } = await this.client.query(sql, [...parameters]);
+      const { rows = [], rowCount } = await this.client.query(sql, parameters.map(asStored));
       return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
     } catch (error) {
       this.isBroken ||= !(error instanceof Error && 'severity' in error && error.severity === 'ERROR');
