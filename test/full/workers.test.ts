@@ -1,7 +1,7 @@
 import { afterAll, expect } from 'vitest';
 import { testOn } from '../support/machines.ts';
 import { PASSWORD, Postgres } from '../support/postgres.ts';
-import { eventually } from '../support/sandbox.ts';
+import { eventually, isRunning } from '../support/sandbox.ts';
 import { agent, init, result, standInClaude } from '../usage/stand-in.ts';
 
 const postgres = await Postgres.create();
@@ -148,6 +148,61 @@ ${review}`);
   const { stderr } = await desk.fails(['start', 'leaky'], { env: { TOKEN: 'the-s3cret' } });
   expect(stderr).toContain('a secret cannot be passed to a child on another machine');
   expect(await machines.dump()).not.toContain('the-s3cret');
+});
+
+test('feedback reaches the files of a grandchild, under a child that has none', async ({ machines }) => {
+  const { desk } = machines;
+  const first = await machines.worker('g1', ['-l', 'gpu=yes']);
+  await desk.start(`type: chain
+steps:
+  - {id: work, action: dag.run, with: {dag: middle}}
+${review}
+---
+name: middle
+steps: [{action: dag.run, with: {dag: train}, worker_selector: {gpu: 'yes'}}]
+---
+name: train
+working_dir: <root>
+steps: [{run: say trained}]`);
+  await Promise.all([machines.worker('g2', ['-l', 'gpu=yes']), first.stop()]);
+  await pushBack(desk, 'again');
+  const line = await eventually('the second grandchild', async () => (await machines.store.dispatches.lines())[0]);
+  expect(JSON.parse(line.route).filesystem).toBeDefined();
+  await machines.worker('g1', ['-l', 'gpu=yes'], first.box);
+  await machines.reaches('waiting');
+  expect(machines.said()).toEqual(['g1 trained', 'g1 trained']);
+});
+
+test("a step's timeout ends its child on a worker", async ({ machines }) => {
+  await machines.worker('a', ['-l', 'gpu=yes']);
+  const { code, stderr } = await machines.desk.start(`steps:
+  - {action: dag.run, with: {dag: hang}, worker_selector: {gpu: 'yes'}, timeout_sec: 10}
+---
+name: hang
+steps: [{run: 'echo $$ > <root>/pid; exec sleep 600'}]`);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/timed out|timeout/)]);
+  expect(isRunning(machines.desk.lines('pid')[0])).toBe(false);
+  const root = await machines.reaches('failed');
+  expect(await machines.store.listRuns({ parentKey: root.key })).toMatchObject([{ status: 'aborted', worker: 'a' }]);
+});
+
+test('a worker that is told to stop finishes its run, and takes no other', async ({ machines }) => {
+  const { desk } = machines;
+  const a = await machines.worker('a', ['-l', 'os=linux']);
+  desk.workflow(`type: chain
+worker_selector: {os: linux}
+steps: [{run: 'say began; until test -e <root>/go; do sleep 0.1; done'}, {run: say done}]`);
+  await desk.succeeds(['enqueue', '--run-id', 'r', 'flow']);
+  await machines.hears('a began');
+  const ended = a.stop();
+  await eventually('the worker to drain', () => a.output.stderr.includes('waiting for 1 runs'));
+  const later = await desk.succeeds(['enqueue', '--run-id', 'later', '--queue', 'other', 'flow']);
+  expect(later.stderr).toContain('no worker with the labels os=linux is up');
+  desk.write('go', '');
+  expect((await ended).code).toBe(0);
+  await machines.reaches('succeeded');
+  await machines.reaches('queued', 'later');
+  expect(machines.said()).toEqual(['a began', 'a done']);
 });
 
 test("a child on a worker is held to its root's budget", async ({ machines }) => {

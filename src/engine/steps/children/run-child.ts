@@ -1,5 +1,6 @@
 import type { ChildResult } from '../../../actions/action.ts';
 import type { Fact } from '../../../run/events.ts';
+import { bindingsForChild, bindingsOfChild } from '../../../run/lanes.ts';
 import { hasWork } from '../../../run/next.ts';
 import { withEnclosing } from '../../../run/node.ts';
 import { type Labels, placementOf } from '../../../run/placement.ts';
@@ -116,10 +117,9 @@ async function noteFiles(attempt: StepAttempt, call: ChildCall, { state }: Journ
   const filesystem = placementOf(state)?.filesystem;
   if (!state.inheritance || filesystem === site?.filesystem)
     for (const node of state.steps.nodes.values()) for (const dir of node.agentDirs ?? []) agentDirs.add(dir);
-  if (!filesystem) return;
-  const lane = laneOf(attempt, call, state.origin.selector);
-  if (work.state.childFilesystems?.get(lane) !== filesystem)
-    await work.driver.record([{ type: 'child.bound', lane, filesystem }]);
+  if (!filesystem && !state.childFilesystems) return;
+  const facts = bindingsOfChild(work.state, laneOf(attempt, call, state.origin.selector), state);
+  if (facts.length > 0) await work.driver.record(facts);
 }
 
 function stopSignal({ work }: StepAttempt): string | undefined {
@@ -169,8 +169,7 @@ async function createChild(attempt: StepAttempt, call: ChildCall, id: string): P
     selector: call.selector,
     parentEnvironment: run.environment,
   });
-  const filesystem = state.childFilesystems?.get(laneOf(attempt, call, journal.state.selector));
-  if (filesystem) journal.stage({ type: 'run.bound', filesystem });
+  for (const fact of bindingsForChild(state, laneOf(attempt, call, journal.state.selector))) journal.stage(fact);
   await openEnvironment(run.engine, journal, run.environment);
   return journal;
 }
