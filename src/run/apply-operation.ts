@@ -73,6 +73,10 @@ function recordAttempt(node: StepNode, event: EventOf<'attempt.ended'>): void {
   for (const dir of event.agentDirs ?? []) {
     for (const each of withEnclosing(node)) each.agentDirs = (each.agentDirs ?? new Set<string>()).add(dir);
   }
+  for (const name of event.agentFilesystems ?? []) {
+    for (const each of withEnclosing(node))
+      each.agentFilesystems = (each.agentFilesystems ?? new Set<string>()).add(name);
+  }
 }
 
 function stageAfter(node: StepNode, event: Exclude<Result, { type: 'round.opened' }>, operation: Operation): Stage {

@@ -86,6 +86,8 @@ export interface AttemptResult {
   readonly routed?: string;
   /** Where coding agents worked during the attempt. */
   readonly agentDirs?: readonly string[];
+  /** The other machines' filesystems on which they worked for its children. */
+  readonly agentFilesystems?: readonly string[];
   /** The sizes of the step's logs when it ended, if a later attempt may add to them. */
   readonly logEnds?: { readonly stdout: number; readonly stderr: number; readonly activity?: number };
 }

@@ -26,7 +26,16 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
   const timeout = new AbortController();
   const cancelTimeout = after(deadline - work.driver.now(), () => timeout.abort());
   const signal = step.timeoutSec > 0 ? AbortSignal.any([work.signal, timeout.signal]) : work.signal;
-  const attempt: StepAttempt = { work, step, place, streams, signal, deadline, agentDirs: new Set() };
+  const attempt: StepAttempt = {
+    work,
+    step,
+    place,
+    streams,
+    signal,
+    deadline,
+    agentDirs: new Set(),
+    agentFilesystems: new Set(),
+  };
 
   let body: BodyResult;
   try {
@@ -55,6 +64,7 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     outputMatched,
     logEnds,
     agentDirs: attempt.agentDirs.size > 0 ? [...attempt.agentDirs] : undefined,
+    agentFilesystems: attempt.agentFilesystems.size > 0 ? [...attempt.agentFilesystems] : undefined,
   };
 }
 

@@ -18,10 +18,11 @@ export interface StepAttempt {
   readonly deadline: number;
   /** Where coding agents have worked during the attempt. */
   readonly agentDirs: Set<string>;
+  readonly agentFilesystems: Set<string>;
 }
 
 /** Success by default. A body may also fail by throwing. */
-export type BodyResult = Partial<Omit<AttemptResult, 'outputMatched' | 'agentDirs'>>;
+export type BodyResult = Partial<Omit<AttemptResult, 'outputMatched' | 'agentDirs' | 'agentFilesystems'>>;
 
 export async function runBody(attempt: StepAttempt): Promise<BodyResult> {
   const { body } = attempt.step;

@@ -13,7 +13,9 @@ type Opening = Pick<EventOf<'round.opened'>, 'prompt' | 'artifacts' | 'evidence'
 export async function openRound(work: Work): Promise<Opening> {
   const { prompt, artifacts } = await question(work);
   const { state, node, signal } = work;
-  const worked = [node, ...upstreamOf(state).before(node)].flatMap(({ agentDirs }) => [...(agentDirs ?? [])]);
+  const reviewed = [node, ...upstreamOf(state).before(node)];
+  const worked = reviewed.flatMap(({ agentDirs }) => [...(agentDirs ?? [])]);
+  const elsewhere = new Set(reviewed.flatMap(({ agentFilesystems }) => [...(agentFilesystems ?? [])]));
   const { evidenceDir: dir, artifactsDir } = state.origin.places;
   const evidence = await recordEvidence({
     dir,
@@ -22,7 +24,12 @@ export async function openRound(work: Work): Promise<Opening> {
     checkouts: [...new Set(worked)],
     signal,
   });
-  return { prompt, artifacts, evidence };
+  // Otherwise a reviewer would take the missing diff to mean that nothing has changed.
+  const unseen = [...elsewhere].map(
+    (name) => `a child run's coding agent worked on the filesystem "${name}", and its changes there are not shown`,
+  );
+  const problems = [...(evidence.problems ?? []), ...unseen];
+  return { prompt, artifacts, evidence: unseen.length > 0 ? { ...evidence, problems } : evidence };
 }
 
 async function question(work: Work): Promise<Omit<Opening, 'evidence'>> {

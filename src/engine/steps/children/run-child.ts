@@ -112,11 +112,15 @@ async function driveChild(attempt: StepAttempt, call: ChildCall): Promise<ChildO
 
 /** Where the child has worked: for the review's evidence if that is here, and for the next child of its lane. */
 async function noteFiles(attempt: StepAttempt, call: ChildCall, { state }: Journal): Promise<void> {
-  const { work, agentDirs } = attempt;
+  const { work, agentDirs, agentFilesystems } = attempt;
   const { site } = work.run.engine;
   const filesystem = placementOf(state)?.filesystem;
-  if (!state.inheritance || filesystem === site?.filesystem)
-    for (const node of state.steps.nodes.values()) for (const dir of node.agentDirs ?? []) agentDirs.add(dir);
+  const isHere = !state.inheritance || filesystem === site?.filesystem;
+  for (const node of state.steps.nodes.values()) {
+    if (isHere) for (const dir of node.agentDirs ?? []) agentDirs.add(dir);
+    else if (filesystem && node.agentDirs) agentFilesystems.add(filesystem);
+    for (const name of node.agentFilesystems ?? []) agentFilesystems.add(name);
+  }
   if (!filesystem && !state.childFilesystems) return;
   const facts = bindingsOfChild(work.state, laneOf(attempt, call, state.origin.selector), state);
   if (facts.length > 0) await work.driver.record(facts);
