@@ -1,5 +1,14 @@
 import { readFileSync } from 'node:fs';
-import type { Event } from 'js-yaml';
+import {
+  CORE_SCHEMA,
+  constructFromEvents,
+  EVENT_ID,
+  type Event,
+  getScalarValue,
+  mergeTag,
+  parseEvents,
+  YAMLException,
+} from 'js-yaml';
 import { Failure, hasCode, messageOf } from '../values/failure.ts';
 import { isObject, type Json } from '../values/json.ts';
 import { likelyCause } from '../values/yaml-slips.ts';
@@ -48,12 +57,7 @@ function readText(path: string): string | undefined {
   }
 }
 
-function yaml(): typeof import('js-yaml') {
-  return require('js-yaml');
-}
-
 function parse(source: string, path: string): { events: Event[]; root: Json } {
-  const { CORE_SCHEMA, constructFromEvents, mergeTag, parseEvents, YAMLException } = yaml();
   try {
     const events = parseEvents(source, {});
     const documents = constructFromEvents(events, { source, schema: CORE_SCHEMA.withTags(mergeTag) }) as Json[];
@@ -70,7 +74,6 @@ function parse(source: string, path: string): { events: Event[]; root: Json } {
 
 /** Where the key is written, or else the deepest of its ancestors that is. */
 function offsetOf(key: KeyPath, events: readonly Event[], source: string): number {
-  const { EVENT_ID, getScalarValue } = yaml();
   const childrenOf = (parent: number): number[] => {
     const children: number[] = [];
     for (let index = parent + 1, depth = 0; depth >= 0 && index < events.length; index++) {

@@ -3,7 +3,6 @@ import { writtenCandidates } from './candidates.ts';
 import { checkDefinitions } from './definitions.ts';
 import { spenderOf } from './events.ts';
 import { checkDefaults, loadHarness } from './load-harness.ts';
-import { runHarness } from './run-harness.ts';
 import { defaultsSchema, definitionSchema, inputSchema } from './schemas.ts';
 
 export const harnessRun: Action = {
@@ -19,5 +18,6 @@ export const harnessRun: Action = {
   replayable: true,
   load: loadHarness,
   spenders: (inputs, { harnesses }) => writtenCandidates(inputs, harnesses).map(spenderOf),
-  run: runHarness,
+  run: async (inputs, attempt): ReturnType<Action['run']> =>
+    (await import('./run-harness.ts')).runHarness(inputs, attempt),
 };

@@ -8,6 +8,7 @@ import { drainedPath } from '../spool.ts';
 import { removeFiles } from './files.ts';
 import { KeptLaunch } from './kept-launch.ts';
 import { Pipes } from './pipes.ts';
+import { rehearse } from './rehearse.ts';
 
 const [privateDir = ''] = process.argv.slice(2);
 const context = { id: identify(process.pid), privateDir, pipes: new Pipes(privateDir) };
@@ -50,6 +51,7 @@ function noteDrained(): void {
 
 // The engine is still loading.
 ensurePrivateDir();
+void rehearse(context);
 onMessages<Request>(process.stdin, (request) => {
   if ('launch' in request) void launch(request.launch);
   else launches.get(request.stop)?.stop(request.how);

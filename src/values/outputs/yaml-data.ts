@@ -1,3 +1,4 @@
+import * as yaml from 'js-yaml';
 import { type ExactJson, exactNumber, LongNumber, MAX_DATA_DEPTH } from '../exact-json.ts';
 import { Failure } from '../failure.ts';
 
@@ -6,7 +7,6 @@ const MAX_ALIAS_GROWTH = 1_000_000;
 
 /** Decodes one YAML document. A `Failure` says where it is wrong, and quotes none of it. */
 export async function parseYamlData(text: string): Promise<ExactJson> {
-  const yaml = await import('js-yaml');
   const exactTags = [yaml.intCoreTag, yaml.floatCoreTag].map((tag) =>
     yaml.defineScalarTag(tag.tagName, {
       ...tag,
