@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { bundleMain } from './bundle-main.ts';
 import { bundledSqlite, lazyBuiltins } from './bundle-plugins.ts';
 
 const root = join(import.meta.dirname, '..');
@@ -29,13 +30,13 @@ const common: BuildOptions = {
 /** Builds the command into a directory, and returns the path of its executable. */
 export async function bundle(outDir: string): Promise<string> {
   rmSync(outDir, { recursive: true, force: true });
+  mkdirSync(outDir, { recursive: true });
   const main = join(outDir, 'main.cjs');
   const executable = join(outDir, 'reprise.cjs');
   const [metafile] = await Promise.all([
-    bundleMain(main),
+    bundleMain(outDir, common),
     build({ ...common, entryPoints: ['src/process/keeper/main.ts'], outfile: join(outDir, 'keeper.cjs') }),
   ]);
-  writeFileSync(main, asAscii(readFileSync(main, 'utf8')));
   const id = createHash('sha256').update(readFileSync(main)).digest('hex').slice(0, 12);
   await build({
     ...common,
@@ -49,40 +50,9 @@ export async function bundle(outDir: string): Promise<string> {
   return executable;
 }
 
-/**
- * In two passes. In a single file, esbuild drops nothing that is behind a dynamic import and wraps each module by itself;
- * splitting first drops the unused code, and leaves a few dozen chunks to wrap.
- */
-async function bundleMain(outfile: string): Promise<Metafile | undefined> {
-  const chunks = `${outfile}.chunks`;
-  const { metafile } = await build({
-    ...common,
-    entryPoints: ['src/cli/main.ts'],
-    outdir: chunks,
-    format: 'esm',
-    splitting: true,
-    supported: {},
-  });
-  await build({
-    ...common,
-    entryPoints: [join(chunks, 'main.js')],
-    outfile,
-    plugins: [],
-    banner: { js: '(function (module, exports, require, __filename, __dirname) {"use strict";' },
-    footer: { js: '})' },
-  });
-  rmSync(chunks, { recursive: true });
-  return metafile;
-}
-
-/** esbuild leaves regular expressions as written, and one wide character makes V8 hold the whole source at twice the size. */
-function asAscii(source: string): string {
-  return source.replace(/[\u0080-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
-
 function bundledLicences(metafile?: Metafile): string {
   const packages = Object.keys(metafile?.inputs ?? {}).flatMap(
-    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+    (path) => /^[^:]*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
   );
   return [...new Set(packages)]
     .sort()

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Script } from 'node:vm';
 import type { main } from '../cli/main.ts';
 import type { KeeperProcess } from '../process/spawn-keeper.ts';
+import { linkChunks } from './chunks.ts';
 
 const bundle = join(__dirname, 'main.cjs');
 const cacheFile = join(__dirname, `main.${BUILD_ID}.${process.versions.node}.cache`);
@@ -45,9 +46,8 @@ async function launch(): Promise<void> {
   const bootingKeeper = RUNS_STEPS.includes(argv[0] ?? '') ? startKeeper(keeper) : undefined;
   const cachedData = readCache();
   const script = new Script(readFileSync(bundle, 'utf8'), { filename: bundle, cachedData });
-  const loaded = { exports: {} as { main: typeof main } };
-  script.runInThisContext()(loaded, loaded.exports, require, bundle, __dirname);
-  const code = await loaded.exports.main({ entry: __filename, keeper, bootingKeeper }, argv);
+  const cli = linkChunks(script, join(__dirname, 'rest.txt'), require)('./main.js') as { main: typeof main };
+  const code = await cli.main({ entry: __filename, keeper, bootingKeeper }, argv);
   // A cache holds the functions that have run, and no command runs more of them than a `start` that works.
   if ((!cachedData || script.cachedDataRejected) && argv[0] === 'start' && code === 0) writeCache(script);
   await Promise.all([drained(process.stdout), drained(process.stderr)]);

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { Failure } from '../values/failure.ts';
 import { createRuns } from './migrations/001-runs.ts';
 import { createSchedules } from './migrations/002-schedules.ts';
@@ -32,7 +33,7 @@ export function checkVersion(version: number, place: string): void {
 /** Brings the store up to date in one transaction, which a rival that does the same has to wait for. */
 export async function migrate(db: Database, place: string): Promise<void> {
   await db.transaction().execute(async (transaction) => {
-    await transaction.schema.createTable('store_version').ifNotExists().addColumn('version', 'integer').execute();
+    await sql`create table if not exists store_version (version integer)`.execute(transaction);
     const { version = 0 } = (await transaction.selectFrom('store_version').selectAll().executeTakeFirst()) ?? {};
     checkVersion(version, place);
     for (const migration of migrations.slice(version)) await migration(transaction);

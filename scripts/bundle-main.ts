@@ -1,0 +1,161 @@
+// The command is built as two files. `main.cjs` has what a plain run needs, as one flat script that V8's code cache
+// covers. `rest.txt` has every other chunk, end to end, and each is read and compiled when something first imports it.
+import { writeFileSync } from 'node:fs';
+import { basename, join, parse, relative } from 'node:path';
+import {
+  type BuildOptions,
+  build,
+  type Metafile,
+  type OnLoadResult,
+  type OnResolveResult,
+  type Plugin,
+  transform,
+} from 'esbuild';
+
+/** These, and all that they import outright, go into `main.cjs`. */
+const EAGER_ENTRIES = [
+  'src/cli/main.ts',
+  'src/cli/commands/start.ts',
+  'src/cli/commands/status.ts',
+  'src/store/sqlite.ts',
+];
+
+/** Modules that eager code imports outright and seldom calls, with the names that it imports. They go into `rest.txt`. */
+const DEFERRED: Readonly<Record<string, readonly string[]>> = {
+  'src/values/template/render.ts': ['renderTemplate', 'checkTemplate'],
+  'node_modules/kysely/dist/esm/schema/schema.js': ['SchemaModule'],
+  'node_modules/kysely/dist/esm/query-builder/merge-query-builder.js': ['MergeQueryBuilder'],
+  'node_modules/kysely/dist/esm/plugin/with-schema/with-schema-plugin.js': ['WithSchemaPlugin'],
+};
+
+interface Chunk {
+  readonly text: string;
+  readonly source?: string;
+  readonly imports: readonly string[];
+  readonly exports: readonly string[];
+}
+
+/** By the name that chunks import each other by. */
+type Chunks = ReadonlyMap<string, Chunk>;
+
+export async function bundleMain(outDir: string, options: BuildOptions): Promise<Metafile | undefined> {
+  const splitting = { outdir: 'chunks', format: 'esm', splitting: true, supported: {}, write: false } as const;
+  const { metafile, outputFiles = [] } = await build({
+    ...options,
+    ...splitting,
+    entryPoints: ['src/cli/main.ts', ...Object.keys(DEFERRED)].map((path) => ({ in: path, out: parse(path).name })),
+    plugins: [deferring(options.absWorkingDir ?? ''), ...(options.plugins ?? [])],
+  });
+  const chunks = new Map<string, Chunk>();
+  for (const { path, text } of outputFiles) {
+    const { entryPoint, imports = [], exports = [] } = metafile?.outputs[`chunks/${basename(path)}`] ?? {};
+    const outright = imports.filter(({ kind, external }) => kind === 'import-statement' && !external);
+    chunks.set(nameOf(path), { text, source: entryPoint, exports, imports: outright.map((each) => nameOf(each.path)) });
+  }
+
+  const eager = new Set([...chunks].flatMap(([name, { source = '' }]) => (EAGER_ENTRIES.includes(source) ? name : [])));
+  for (const name of eager) for (const imported of chunks.get(name)?.imports ?? []) eager.add(imported);
+  const rest = await writeRest(
+    join(outDir, 'rest.txt'),
+    new Map([...chunks].filter(([name]) => !eager.has(name))),
+    options,
+  );
+
+  const { outputFiles: [main] = [] } = await build({
+    ...options,
+    stdin: { contents: entryText(new Map([...chunks].filter(([name]) => eager.has(name))), rest) },
+    plugins: [fromMemory(chunks)],
+    minifyIdentifiers: true,
+    banner: { js: '(function (module, require) {"use strict";' },
+    footer: { js: '})' },
+    write: false,
+  });
+  writeFileSync(join(outDir, 'main.cjs'), asAscii(main?.text ?? ''));
+  return metafile;
+}
+
+/** Gives whoever imports a deferred module getters, which load its chunk on first use. */
+function deferring(root: string): Plugin {
+  const filter = new RegExp(
+    `/(${Object.keys(DEFERRED)
+      .map((path) => basename(path))
+      .join('|')})$`,
+  );
+  return {
+    name: 'deferring',
+    setup(builder): void {
+      builder.onResolve(
+        { filter: /./, namespace: 'deferred' },
+        ({ path }): OnResolveResult => ({ path, external: true }),
+      );
+      builder.onResolve({ filter }, ({ path, resolveDir, kind, importer }): OnResolveResult | undefined => {
+        const target = relative(root, join(resolveDir, path));
+        // A library's index only passes the names on, to nobody.
+        const isUse = kind === 'import-statement' && basename(importer) !== 'index.js';
+        return isUse && DEFERRED[target] ? { path: target, namespace: 'deferred' } : undefined;
+      });
+      builder.onLoad({ filter: /./, namespace: 'deferred' }, ({ path }): OnLoadResult => {
+        const getter = `{ enumerable: true, get: () => require('./${parse(path).name}.js')[name] }`;
+        return {
+          contents: `for (const name of ${JSON.stringify(DEFERRED[path])}) Object.defineProperty(exports, name, ${getter});`,
+        };
+      });
+    },
+  };
+}
+
+function nameOf(path: string): string {
+  return `./${basename(path)}`;
+}
+
+/** Returns where each chunk begins in the file, and its length. */
+async function writeRest(
+  file: string,
+  chunks: Chunks,
+  options: BuildOptions,
+): Promise<Record<string, [number, number]>> {
+  const { format, platform, target, supported, minifyWhitespace, lineLimit } = options;
+  const places: Record<string, [number, number]> = {};
+  let all = '';
+  for (const [name, { text }] of chunks) {
+    const { code } = await transform(text, { format, platform, target, supported, minifyWhitespace, lineLimit });
+    const body = asAscii(`"use strict";${code}`);
+    places[name] = [all.length, body.length];
+    all += body;
+  }
+  writeFileSync(file, all);
+  return places;
+}
+
+/** The exports of an eager chunk are gathered only if another asks for them. */
+function entryText(eager: Chunks, rest: object): string {
+  const chunks = [...eager].map(([name, { exports }], index) => ({
+    statement: `import { ${exports.map((each) => `${each} as c${index}_${each}`)} } from '${name}';`,
+    entry: `'${name}': () => ({ ${exports.map((each) => `get ${each}() { return c${index}_${each}; }`)} })`,
+  }));
+  return `${chunks.map(({ statement }) => statement).join('\n')}
+module.exports = { eager: { ${chunks.map(({ entry }) => entry)} }, rest: ${JSON.stringify(JSON.stringify(rest))} };`;
+}
+
+function fromMemory(chunks: Chunks): Plugin {
+  return {
+    name: 'chunks',
+    setup(builder): void {
+      builder.onResolve(
+        { filter: /^\.\// },
+        ({ path, kind }): OnResolveResult =>
+          kind === 'import-statement' ? { path, namespace: 'chunk' } : { path, external: true },
+      );
+      builder.onResolve({ filter: /^[^.]/ }, ({ path }): OnResolveResult => ({ path, external: true }));
+      builder.onLoad(
+        { filter: /./, namespace: 'chunk' },
+        ({ path }): OnLoadResult => ({ contents: chunks.get(path)?.text }),
+      );
+    },
+  };
+}
+
+/** esbuild leaves regular expressions as written, and one wide character makes V8 hold a whole source at twice the size. */
+function asAscii(source: string): string {
+  return source.replace(/[\u0080-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}

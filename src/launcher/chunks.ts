@@ -1,0 +1,37 @@
+import { openSync, readSync } from 'node:fs';
+import { compileFunction, type Script } from 'node:vm';
+
+/** What the main script exports. `scripts/bundle-main.ts` writes it. */
+interface Manifest {
+  readonly eager: Readonly<Record<string, () => unknown>>;
+  /** JSON: where each other chunk begins in the second file, and its length. */
+  readonly rest: string;
+}
+
+/** Runs the main script, and returns the `require` through which the command's chunks find each other. */
+export function linkChunks(script: Script, restFile: string, nodeRequire: NodeJS.Require): (name: string) => unknown {
+  // Held open, so that a process which outlives an upgrade goes on reading its own version.
+  const rest = openSync(restFile, 'r');
+  const main = { exports: {} as Manifest };
+  const loaded = new Map<string, unknown>();
+  let places: Readonly<Record<string, readonly [number, number]>> | undefined;
+
+  function compile(name: string): unknown {
+    places ??= JSON.parse(main.exports.rest);
+    const [start, length] = places?.[name] ?? [0, 0];
+    const text = Buffer.allocUnsafe(length);
+    readSync(rest, text, 0, length, start);
+    const chunk = { exports: {} };
+    compileFunction(text.toString(), ['module', 'require'], { filename: name })(chunk, load);
+    return chunk.exports;
+  }
+
+  function load(name: string): unknown {
+    if (!name.startsWith('./')) return nodeRequire(name);
+    if (!loaded.has(name)) loaded.set(name, main.exports.eager[name]?.() ?? compile(name));
+    return loaded.get(name);
+  }
+
+  script.runInThisContext()(main, Object.assign(load, { resolve: nodeRequire.resolve }));
+  return load;
+}
