@@ -6,7 +6,7 @@ import { endProcesses, KILL, type StopRequest } from './end-processes.ts';
 import { isAlive, isFromThisBoot, type ProcessId } from './identity.ts';
 import type { LaunchResult } from './launch.ts';
 import { failedLaunch } from './protocol.ts';
-import { drainedPath, type SpoolEntry, SpoolReader, spoolPath } from './spool.ts';
+import { drainedPath, SpoolReader, spoolPath } from './spool.ts';
 
 const POLL_MS = 25;
 
@@ -36,21 +36,25 @@ export class Spools {
   /** The keeper that made the launch or may have made it. Nothing means that it certainly was not made. */
   async launcherOf(key: string, keepers: readonly ProcessId[]): Promise<ProcessId | undefined> {
     for (const keeper of keepers) {
-      // A keeper may still be reading the orders of an engine that has died.
-      const mayYetLaunch = (): boolean =>
-        this.hasSent(keeper, key) ?? (isAlive(keeper) && !existsSync(drainedPath(this.keepersDir, keeper)));
-      while (!this.entry(keeper, key) && mayYetLaunch()) await sleep(POLL_MS);
-      if (this.entry(keeper, key)) return keeper;
+      while (!this.reader(keeper).entry(key) && this.mayYetLaunch(keeper, key)) await sleep(POLL_MS);
+      if (this.reader(keeper).entry(key)) return keeper;
     }
     // Spools are not synced, so after a restart of the machine their silence proves nothing.
     return keepers.find((keeper) => !isFromThisBoot(keeper));
   }
 
-  /** The launches whose keys begin so and that have no result, once these keepers can make no more. */
-  async unfinished(prefix: string, keepers: readonly ProcessId[]): Promise<[keeper: ProcessId, key: string][]> {
-    await this.launcherOf(prefix, keepers);
+  /** The launches whose keys begin so and that have no result, once these keepers can make no more or time is up. */
+  async unfinished(
+    prefix: string,
+    keepers: readonly ProcessId[],
+    patienceMs: number,
+  ): Promise<[keeper: ProcessId, key: string][]> {
+    const mayGrow = (): boolean => keepers.some((keeper) => this.mayYetLaunch(keeper, prefix));
+    for (let waited = 0; waited < patienceMs && mayGrow(); waited += POLL_MS) await sleep(POLL_MS);
     return keepers.flatMap((keeper) =>
-      (this.readers.get(keeper)?.unfinished(prefix) ?? []).map((key): [ProcessId, string] => [keeper, key]),
+      this.reader(keeper)
+        .unfinished(prefix)
+        .map((key): [ProcessId, string] => [keeper, key]),
     );
   }
 
@@ -59,7 +63,7 @@ export class Spools {
     let wasStopped = false;
     for (;;) {
       const wasAlive = isAlive(keeper);
-      const entry = this.entry(keeper, sought.key);
+      const entry = this.reader(keeper).entry(sought.key);
       if (entry?.result) {
         const result = unsealJson(entry.result.value, entry.result.marks, sought.secrets) as unknown as LaunchResult;
         return wasStopped ? { ...result, ending: 'stopped', exitCode: -1, error: 'stopped' } : result;
@@ -76,9 +80,14 @@ export class Spools {
     }
   }
 
-  private entry(keeper: ProcessId, key: string): SpoolEntry | undefined {
+  /** A keeper may still be reading the orders of an engine that has died. */
+  private mayYetLaunch(keeper: ProcessId, key: string): boolean {
+    return this.hasSent(keeper, key) ?? (isAlive(keeper) && !existsSync(drainedPath(this.keepersDir, keeper)));
+  }
+
+  private reader(keeper: ProcessId): SpoolReader {
     const reader = this.readers.get(keeper) ?? new SpoolReader(spoolPath(this.stem, keeper));
     this.readers.set(keeper, reader);
-    return reader.entry(key);
+    return reader;
   }
 }

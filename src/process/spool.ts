@@ -31,6 +31,18 @@ export class SpoolReader {
   constructor(private readonly path: string) {}
 
   entry(key: string): SpoolEntry | undefined {
+    this.catchUp();
+    return this.entries.get(key);
+  }
+
+  unfinished(prefix: string): string[] {
+    this.catchUp();
+    return [...this.entries.values()]
+      .filter(({ key, result }) => !result && key.startsWith(prefix))
+      .map(({ key }) => key);
+  }
+
+  private catchUp(): void {
     const fresh = this.readOn();
     const whole = fresh.lastIndexOf('\n') + 1;
     this.offset += whole;
@@ -38,14 +50,6 @@ export class SpoolReader {
       const part = parse(line);
       if (part) this.entries.set(part.key, { ...this.entries.get(part.key), ...part });
     }
-    return this.entries.get(key);
-  }
-
-  /** Among what has been read so far. */
-  unfinished(prefix: string): string[] {
-    return [...this.entries.values()]
-      .filter(({ key, result }) => !result && key.startsWith(prefix))
-      .map(({ key }) => key);
   }
 
   private readOn(): Buffer {

@@ -19,6 +19,8 @@ interface LaunchName {
   readonly mayHaveStarted: boolean;
 }
 
+const FROZEN_ENGINE_MS = 5000;
+
 const prepared = new WeakSet<OwnedRun>();
 
 /**
@@ -136,7 +138,9 @@ export class Work {
   async endLeftovers(): Promise<void> {
     const { spools, journal } = this.run;
     const stopRequest = (): StopRequest | undefined => (this.driver.isOver ? undefined : (this.stopRequest() ?? KILL));
-    for (const [keeper, key] of await spools.unfinished(this.keyOf(''), this.earlierKeepers))
+    // An engine that lost its lease may be frozen, not dead, and then its keeper never comes to the end of its orders.
+    const patienceMs = this.run.engine.presence ? FROZEN_ENGINE_MS : Number.POSITIVE_INFINITY;
+    for (const [keeper, key] of await spools.unfinished(this.keyOf(''), this.earlierKeepers, patienceMs))
       await spools.adopt(keeper, { key, mark: markText(this.mark()), secrets: journal.secrets, stopRequest });
   }
 
