@@ -1,5 +1,6 @@
+import { byteLength } from '../values/byte-length.ts';
 import type { AgentState, ResultPlace, TimelineEntry } from './state.ts';
-import { byteLength, cutToBytes } from './truncate.ts';
+import { cutToBytes } from './truncate.ts';
 
 const MAX_REASON_BYTES = 240;
 

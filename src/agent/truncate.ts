@@ -11,7 +11,3 @@ export function cutToBytes(text: string, bytes: number): string {
   if (text.length * 3 <= bytes) return text;
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
 }
-
-export function byteLength(text = ''): number {
-  return new TextEncoder().encode(text).length;
-}

@@ -1,3 +1,4 @@
+import { byteLength } from '../values/byte-length.ts';
 import { Failure, Refusal } from '../values/failure.ts';
 import type { JsonObject } from '../values/json.ts';
 import { canonicalJson, textOf } from '../values/json-text.ts';
@@ -133,5 +134,5 @@ export function titleOf({ step, id }: StepNode): string {
 }
 
 export function byteSize(value: object): number {
-  return new TextEncoder().encode(JSON.stringify(value)).length;
+  return byteLength(JSON.stringify(value));
 }

@@ -1,3 +1,4 @@
+import { byteLength } from './byte-length.ts';
 import { Failure } from './failure.ts';
 import type { Json, JsonObject } from './json.ts';
 
@@ -35,7 +36,7 @@ export function prepareJq(program: string, inputJson: string, args: JsonObject, 
     '; __main] | length, .[]',
   ];
   const whole = lines.join('\n');
-  if (new TextEncoder().encode(whole).length > MAX_PROGRAM_BYTES) {
+  if (byteLength(whole) > MAX_PROGRAM_BYTES) {
     throw new Failure(
       `jq: the program is over the limit of ${MAX_PROGRAM_BYTES / 1024} KiB; pass data as input or args`,
     );

@@ -1,9 +1,7 @@
+import { byteLength } from '../values/byte-length.ts';
+
 const MOST_NAME_BYTES = 40;
 const MOST_RUN_ID_LENGTH = 64;
-
-export function byteLength(text: string): number {
-  return new TextEncoder().encode(text).length;
-}
 
 /** What is wrong with a workflow's name, if anything. */
 export function checkWorkflowName(name: string): string | undefined {

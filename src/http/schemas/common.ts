@@ -22,4 +22,3 @@ export const health = z.object({
   uptime: count.describe('In seconds.'),
   timestamp: time,
 });
-export type Health = z.infer<typeof health>;

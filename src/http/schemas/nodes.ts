@@ -5,7 +5,6 @@ import { step } from './steps.ts';
 import { fileChanges, usage } from './usage.ts';
 
 export const stepStatusLabel = z.enum(stepStatuses);
-export type StepStatusLabel = z.infer<typeof stepStatusLabel>;
 
 export const attempt = z
   .object({

@@ -45,7 +45,6 @@ export const pushBack = z.object({
   iteration: count,
   alreadyPushedBack: z.boolean(),
 });
-export type PushBack = z.infer<typeof pushBack>;
 
 export const resumption = z.object(decided);
 

@@ -7,7 +7,6 @@ import { condition } from './steps.ts';
 import { budget, usage } from './usage.ts';
 
 export const runStatusLabel = z.enum(runStatuses);
-export type RunStatusLabel = z.infer<typeof runStatusLabel>;
 
 export const openTask = z
   .object({
@@ -115,7 +114,6 @@ export const runOutputs = z.object({
   }),
   outputs: jsonObject,
 });
-export type RunOutputs = z.infer<typeof runOutputs>;
 
 export const runHistory = z.object({
   dagRuns: z.array(runDetails),

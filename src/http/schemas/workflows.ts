@@ -111,7 +111,6 @@ export const saveRequest = z.object({
     .optional()
     .describe('The version that was edited. If the file has changed since, the answer is 409.'),
 });
-export type SaveRequest = z.infer<typeof saveRequest>;
 
 export const saveResult = z.object({
   saved: z.boolean().describe('A spec with errors is not saved.'),
@@ -134,4 +133,3 @@ export const slotHistory = z.object({
     )
     .describe('Newest first.'),
 });
-export type SlotHistory = z.infer<typeof slotHistory>;

@@ -1,4 +1,4 @@
-import { byteLength } from '../names.ts';
+import { byteLength } from '../../values/byte-length.ts';
 import { IDENTIFIER } from '../shapes/shape.ts';
 import type { Field } from '../source/field.ts';
 import type { Draft, Loading } from '../steps/loading.ts';
