@@ -10,6 +10,7 @@ import type { Store } from '../store/store.ts';
 import type { Variables } from '../values/scope.ts';
 import type { Driver } from './drive/driver.ts';
 import { Post } from './notifications/post.ts';
+import type { Slots } from './placement/slots.ts';
 import type { Presence } from './presence.ts';
 
 /** The scripts of the built command, by absolute path. */
@@ -88,6 +89,8 @@ export interface Engine {
   readonly presence?: Presence;
   /** Which runs it may take, on such a store. */
   readonly site?: Site & { readonly workerId?: string };
+  /** Only a worker has them. */
+  readonly slots?: Slots;
 }
 
 export async function openEngine(
@@ -109,11 +112,12 @@ export async function openEngine(
   if (!leases) return { ...parts, post: new Post(parts) };
   const { homeId, Presence } = await import('./presence.ts');
   const { filesystemId } = await import('./placement/site.ts');
-  const { id: workerId, labels } = host.settings.worker;
+  const { id: workerId, labels, maxActiveRuns } = host.settings.worker;
   const site = { filesystem: filesystemId(host.settings), ...(isWorker && { workerId, labels }) };
   const presence = new Presence(parts, leases, homeId(host.settings));
   await presence.begin();
-  return { ...parts, presence, site, post: new Post(parts) };
+  const slots = isWorker ? new (await import('./placement/slots.ts')).Slots(maxActiveRuns) : undefined;
+  return { ...parts, presence, site, slots, post: new Post(parts) };
 }
 
 async function openStore(settings: Settings): Promise<Store> {

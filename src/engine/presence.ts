@@ -25,7 +25,7 @@ export function homeId({ paths }: Settings): string {
 /** This process's lease on a shared store, and what follows when it ends. */
 export class Presence {
   /** On the machine's clock: when this process's steps must be gone. */
-  private safeUntil = 0;
+  safeUntil = 0;
   private isHeld = false;
   private isClosed = false;
   private details: JsonObject = {};

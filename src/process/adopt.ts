@@ -5,10 +5,14 @@ import { unsealJson } from '../values/secrets.ts';
 import { endProcesses, KILL, type StopRequest } from './end-processes.ts';
 import { isAlive, isFromThisBoot, type ProcessId } from './identity.ts';
 import type { LaunchResult } from './launch.ts';
+import { isLapsed, leaseLeft } from './lease.ts';
 import { failedLaunch } from './protocol.ts';
 import { drainedPath, SpoolReader, spoolPath } from './spool.ts';
+import { machineClock } from './timer.ts';
 
 const POLL_MS = 25;
+/** For a keeper that took an order just in time to note it. */
+const NOTING_MS = 1000;
 
 export interface Sought {
   readonly key: string;
@@ -21,13 +25,19 @@ export interface Sought {
 /** What the keepers of a run's earlier engines did, as their spools tell it. */
 export class Spools {
   private readonly readers = new Map<ProcessId, SpoolReader>();
+  /** By then every order of an earlier engine has lapsed, even if that engine is only frozen. */
+  private readonly earlierOrdersLapse?: number;
 
   constructor(
     readonly stem: string,
     readonly keepersDir: string,
     /** An engine that takes a run back, having dropped it, knows what it has sent to its own keeper. */
     private readonly hasSent: (keeper: ProcessId, key: string) => boolean | undefined,
-  ) {}
+    /** Engines hold leases, and this one has not yet written its own to `leaseFile`. */
+    isLeased: boolean,
+  ) {
+    if (isLeased) this.earlierOrdersLapse = machineClock() + leaseLeft(this.leaseFile) + NOTING_MS;
+  }
 
   get leaseFile(): string {
     return `${this.stem}-lease`;
@@ -43,14 +53,9 @@ export class Spools {
     return keepers.find((keeper) => !isFromThisBoot(keeper));
   }
 
-  /** The launches whose keys begin so and that have no result, once these keepers can make no more or time is up. */
-  async unfinished(
-    prefix: string,
-    keepers: readonly ProcessId[],
-    patienceMs: number,
-  ): Promise<[keeper: ProcessId, key: string][]> {
-    const mayGrow = (): boolean => keepers.some((keeper) => this.mayYetLaunch(keeper, prefix));
-    for (let waited = 0; waited < patienceMs && mayGrow(); waited += POLL_MS) await sleep(POLL_MS);
+  /** The launches whose keys begin so and that have no result, once these keepers can make no more. */
+  async unfinished(prefix: string, keepers: readonly ProcessId[]): Promise<[keeper: ProcessId, key: string][]> {
+    while (keepers.some((keeper) => this.mayYetLaunch(keeper, prefix))) await sleep(POLL_MS);
     return keepers.flatMap((keeper) =>
       this.reader(keeper)
         .unfinished(prefix)
@@ -82,7 +87,10 @@ export class Spools {
 
   /** A keeper may still be reading the orders of an engine that has died. */
   private mayYetLaunch(keeper: ProcessId, key: string): boolean {
-    return this.hasSent(keeper, key) ?? (isAlive(keeper) && !existsSync(drainedPath(this.keepersDir, keeper)));
+    return (
+      this.hasSent(keeper, key) ??
+      (!isLapsed(this.earlierOrdersLapse) && isAlive(keeper) && !existsSync(drainedPath(this.keepersDir, keeper)))
+    );
   }
 
   private reader(keeper: ProcessId): SpoolReader {

@@ -28,3 +28,7 @@ export function onLeaseEnd(path: string, action: () => void): () => void {
   look();
   return () => clearTimeout(timer);
 }
+
+export function isLapsed(until: number | undefined): boolean {
+  return until !== undefined && machineClock() >= until;
+}

@@ -20,6 +20,8 @@ export interface Order extends Launch {
   readonly keepersDir: string;
   /** On a shared store: the launch is killed when the lease in this file ends. */
   readonly leaseFile?: string;
+  /** When the sender's lease ends, on the machine's clock. From then on another engine may make this launch. */
+  readonly startBy?: number;
   readonly mark: string;
   readonly secrets: readonly (readonly [name: string, value: string])[];
   readonly stdout: StreamPlan;

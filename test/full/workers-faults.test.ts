@@ -85,6 +85,26 @@ describe.concurrent('a run is taken over, and never worked on twice at once', ()
     await expectRecovery(machines, b);
   });
 
+  test('by a neighbour in its home, from a worker that froze just before it started a step', async ({ machines }) => {
+    const box = machines.add('a');
+    // The checkout is looked at between the commit of the attempt and the agent's launch.
+    box.program('git', 'mkdir <root>/looked || exit 1; say began; until test -e <root>/go; do sleep 0.1; done; exit 1');
+    box.program('aider', 'say edited');
+    machines.desk.workflow(
+      'worker_selector: {pool: x}\nsteps: [{action: harness.run, with: {provider: aider, prompt: Go}}]',
+    );
+    await machines.desk.succeeds(['enqueue', '--run-id', 'r', 'flow']);
+    const a = await machines.worker('a', pool, box);
+    await machines.hears('a began');
+    a.child.kill('SIGSTOP');
+    box.write('go', '');
+    const b = await machines.worker('b', pool, box);
+    expect(await machines.reaches('succeeded')).toMatchObject({ worker: 'b' });
+    a.child.kill('SIGCONT');
+    await expectRecovery(machines, b);
+    expect(machines.said()).toEqual(['a began', 'a edited', 'a edited']);
+  });
+
   test('from a worker whose link has gone silent', async ({ machines }) => {
     const link = await machines.link();
     const box = machines.add('a');

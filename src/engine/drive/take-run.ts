@@ -77,8 +77,11 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     log,
     files: files && mirror && new mirror.OwnedFiles(files, journal, log),
     caller,
-    spools: new Spools(join(state.origin.places.dataDir, 'spool'), engine.keeper.dir, (keeper, key) =>
-      engine.keeper.hasSent(keeper, key),
+    spools: new Spools(
+      join(state.origin.places.dataDir, 'spool'),
+      engine.keeper.dir,
+      (keeper, key) => engine.keeper.hasSent(keeper, key),
+      engine.presence !== undefined,
     ),
     shimDir: shimDirectory(engine),
     recursion: caller?.run.recursion ?? { calls: 0 },

@@ -19,8 +19,6 @@ interface LaunchName {
   readonly mayHaveStarted: boolean;
 }
 
-const FROZEN_ENGINE_MS = 5000;
-
 const prepared = new WeakSet<OwnedRun>();
 
 /**
@@ -127,6 +125,7 @@ export class Work {
       spoolStem: spools.stem,
       keepersDir: spools.keepersDir,
       leaseFile: this.run.engine.presence && spools.leaseFile,
+      startBy: this.run.engine.presence?.safeUntil,
       secrets: [...journal.secrets],
     };
     const result = await keeper.launch(order);
@@ -138,9 +137,7 @@ export class Work {
   async endLeftovers(): Promise<void> {
     const { spools, journal } = this.run;
     const stopRequest = (): StopRequest | undefined => (this.driver.isOver ? undefined : (this.stopRequest() ?? KILL));
-    // An engine that lost its lease may be frozen, not dead, and then its keeper never comes to the end of its orders.
-    const patienceMs = this.run.engine.presence ? FROZEN_ENGINE_MS : Number.POSITIVE_INFINITY;
-    for (const [keeper, key] of await spools.unfinished(this.keyOf(''), this.earlierKeepers, patienceMs))
+    for (const [keeper, key] of await spools.unfinished(this.keyOf(''), this.earlierKeepers))
       await spools.adopt(keeper, { key, mark: markText(this.mark()), secrets: journal.secrets, stopRequest });
   }
 

@@ -6,7 +6,7 @@ import { sealJson } from '../../values/secrets.ts';
 import { endProcesses, KILL, type StopRequest } from '../end-processes.ts';
 import { identify, type ProcessId } from '../identity.ts';
 import type { Command, LaunchResult } from '../launch.ts';
-import { onLeaseEnd } from '../lease.ts';
+import { isLapsed, onLeaseEnd } from '../lease.ts';
 import { failedLaunch, type Order } from '../protocol.ts';
 import { type SpoolEntry, spoolPath } from '../spool.ts';
 import { after } from '../timer.ts';
@@ -45,6 +45,7 @@ export class KeptLaunch {
 
   /** The first note is on disk before this returns its promise. */
   async run(): Promise<LaunchResult> {
+    if (isLapsed(this.order.startBy)) return { ...LEASE_ENDED, stdoutTail: '', stderrTail: '' };
     const cancelTimeout = after(this.order.timeoutMs ?? Number.POSITIVE_INFINITY, () =>
       this.cutShort({ ending: 'timed-out', exitCode: 124, error: 'timed out' }, KILL),
     );

@@ -4,7 +4,7 @@ import { introduce } from '../../engine/placement/fleet.ts';
 import { servesRoute } from '../../run/placement.ts';
 import { messageOf } from '../../values/failure.ts';
 import { Duty, say } from '../duty.ts';
-import { Broker } from './broker.ts';
+import { Broker, type Delivery } from './broker.ts';
 import { relay } from './relay.ts';
 import { serveJob } from './serve-job.ts';
 
@@ -20,26 +20,33 @@ export interface WorkerSignals {
 
 /** Drives the runs that are routed to this process, whose engine must have been opened as a worker's. */
 export async function runWorker(engine: Engine, { draining, leaving }: WorkerSignals): Promise<void> {
-  const { store, site, host } = engine;
+  const { store, site, slots, host } = engine;
   const { databaseUrl, worker } = host.settings;
-  if (!site?.workerId || !databaseUrl) throw new Error("the engine is not a worker's");
+  if (!site?.workerId || !slots || !databaseUrl) throw new Error("the engine is not a worker's");
   const self = { id: site.workerId, maxActiveRuns: worker.maxActiveRuns };
   const broker = await Broker.open(databaseUrl, (error) => say(engine, 'warn', `job queue: ${messageOf(error)}`));
   const jobs = new Set<Promise<void>>();
   const active = new Set<string>();
-  const hasRoom = (): boolean =>
-    jobs.size < self.maxActiveRuns && !draining.aborted && engine.presence?.holdsLease === true;
+  const hasRoom = (): boolean => slots.hasRoom && !draining.aborted && engine.presence?.holdsLease === true;
 
-  async function fetchFrom(route: string): Promise<boolean> {
-    const delivery = hasRoom() && (await broker.next(route));
+  const fetchFrom = async (route: string): Promise<boolean> => {
+    if (!hasRoom()) return false;
+    let delivery: Delivery | undefined;
+    slots.taken += 1;
+    try {
+      delivery = await broker.next(route);
+    } finally {
+      if (!delivery) slots.taken -= 1;
+    }
     if (!delivery) return false;
     const job = serveJob(engine, delivery, active, leaving).finally(() => {
       jobs.delete(job);
+      slots.taken -= 1;
       duty.poke();
     });
     jobs.add(job);
     return true;
-  }
+  };
 
   let passes = 0;
   const duty: Duty = new Duty(engine, draining, async () => {

@@ -45,6 +45,7 @@ export async function awaitRemoteChild(
     // Its handlers run when its machine is back, and the parent does not wait for that.
     return missing !== undefined;
   };
-  await followRun(engine, child.key, { look, isOver: (): boolean => work.driver.isOver });
+  const rested = followRun(engine, child.key, { look, isOver: (): boolean => work.driver.isOver });
+  await (engine.slots?.lendDuring(attempt, rested) ?? rested);
   await child.catchUp();
 }
