@@ -1,7 +1,12 @@
-import type { ErrorObject, Options, ValidateFunction } from 'ajv';
+import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
 import { Failure, messageOf } from './failure.ts';
 import type { Json, JsonObject } from './json.ts';
 import { compilePattern, type Pattern } from './pattern.ts';
+
+type Dialect = 'draft-07' | '2020-12';
+
+/** They check schemas, which takes a dialect's own schema, slow to compile. Users' schemas share no validator. */
+const judges: Partial<Record<Dialect, Ajv>> = {};
 
 /**
  * Compiles a user's JSON Schema into a function that lists what is wrong with a value, without quoting the value.
@@ -12,23 +17,27 @@ export function compileSchema(schema: JsonObject, options: { useDefaults?: boole
   const { $schema, $async: _, ...rules } = schema;
   let validate: ValidateFunction;
   try {
-    validate = validatorFor(String($schema), {
-      strict: false,
-      logger: false,
-      allErrors: true,
-      ownProperties: true,
-      validateFormats: false,
-      useDefaults: options.useDefaults ?? false,
-      code: { regExp: Object.assign((source: string): Pattern => linearPattern(source), { code: 'linearPattern' }) },
-    }).compile(rules);
+    const dialect = /draft-0\d/.test(String($schema)) ? 'draft-07' : '2020-12';
+    judges[dialect] ??= validatorFor(dialect, {});
+    judges[dialect].validateSchema(rules, true);
+    validate = validatorFor(dialect, { validateSchema: false, useDefaults: options.useDefaults }).compile(rules);
   } catch (error) {
     throw new Failure(`invalid JSON Schema: ${messageOf(error)}`);
   }
   return (value) => (validate(value) ? [] : (validate.errors ?? []).map(describe));
 }
 
-function validatorFor(dialect: string, options: Options): { compile(schema: JsonObject): ValidateFunction } {
-  if (/draft-0\d/.test(dialect)) return new (require('ajv') as typeof import('ajv')).Ajv(options);
+function validatorFor(dialect: Dialect, own: Options): Ajv {
+  const options: Options = {
+    strict: false,
+    logger: false,
+    allErrors: true,
+    ownProperties: true,
+    validateFormats: false,
+    code: { regExp: Object.assign((source: string): Pattern => linearPattern(source), { code: 'linearPattern' }) },
+    ...own,
+  };
+  if (dialect === 'draft-07') return new (require('ajv') as typeof import('ajv')).Ajv(options);
   return new (require('ajv/dist/2020.js') as typeof import('ajv/dist/2020.js')).Ajv2020(options);
 }
 

@@ -25,14 +25,14 @@ export async function openSimulator() {
   process.on('unhandledRejection', (error) => world.violate(`a process crashed: ${error.stack}`));
 
   /** `7` has random faults. `7:12:kill-after` has that one alone, at its twelfth commit, and `7:0` has none. */
-  return async function simulate(name) {
+  return async function simulate(name, tellsStory) {
     const [seed, commit, fault] = name.split(':');
     const random = new Random(seed, 'faults');
     const rate = random.pick([0.03, 0.1, 0.3]);
     const kinds = FAULTS.filter((kind) => kind === 'kill-after' || random.chance(0.6));
     const atRandom = () => (world.faults.length < MOST_FAULTS ? random.maybe(rate, random.pick(kinds)) : undefined);
     const faultAt = commit ? (number) => (number === Number(commit) ? fault : undefined) : atRandom;
-    world = new World({ seed, host, database, faultAt });
+    world = new World({ seed, host, database, faultAt, tellsStory });
 
     const documents = randomDocuments(new Random(seed, 'workflow')).map((document) => JSON.stringify(document));
     // The comment keeps an earlier simulation's cached definition from changing the course of this one.

@@ -6,7 +6,7 @@ async function work({ names = [], seeds: [from, to] = [0, 0], sweeps = [], tells
   const simulate = await openSimulator();
   const report = { totals: { simulations: 0 }, failures: [], stories: [] };
   const play = async (name) => {
-    const { problems, counts, story } = await simulate(name);
+    const { problems, counts, story } = await simulate(name, tellsStories);
     for (const [what, count] of Object.entries({ simulations: 1, ...counts }))
       report.totals[what] = (report.totals[what] ?? 0) + count;
     if (problems.length > 0) report.failures.push({ name, problems });

@@ -22,8 +22,8 @@ export class World {
   outageEnds = 0;
 
   /** `faultAt` is given the number of each commit. */
-  constructor({ seed, host, database, faultAt }) {
-    Object.assign(this, { host, database, faultAt, random: new Random(seed, 'world') });
+  constructor({ seed, host, database, faultAt, tellsStory }) {
+    Object.assign(this, { host, database, faultAt, tellsStory, random: new Random(seed, 'world') });
     this.clock.install();
     this.machine.install((key) => {
       const child = Object.assign(new EventEmitter(), { unref() {} });
@@ -65,13 +65,7 @@ export class World {
   }
 
   committed(process, changes, fault) {
-    const brief = (text) => {
-      const { type, node, operation, outcome, status } = JSON.parse(text);
-      return [type, node, operation, outcome, status].filter(Boolean).join(' ');
-    };
-    const keys = this.database.keys();
-    const parts = changes.map(({ key, events }) => `run ${keys.indexOf(key)}: ${events.map(brief).join(', ')}`);
-    this.note(`${process.name} commits ${parts.join('; ')}${fault ? ` [${fault}]` : ''}`);
+    if (this.tellsStory) this.note(`${process.name} commits ${this.describe(changes)}${fault ? ` [${fault}]` : ''}`);
     for (const other of this.processes.filter((each) => each !== process && !each.isDead))
       this.clock.after(this.random.below(30), () => other.onForeignCommit?.());
     if (fault === 'outage') this.outageEnds = this.clock.elapsed + this.random.pick([5, 300, 300, 25_000]);
@@ -79,6 +73,15 @@ export class World {
       const keeper = this.random.pick(this.machine.keepers.filter(({ isDead }) => !isDead));
       if (keeper) this.clock.after(this.random.below(20), () => this.machine.endKeeper(keeper));
     }
+  }
+
+  describe(changes) {
+    const brief = (text) => {
+      const { type, node, operation, outcome, status } = JSON.parse(text);
+      return [type, node, operation, outcome, status].filter(Boolean).join(' ');
+    };
+    const keys = this.database.keys();
+    return changes.map(({ key, events }) => `run ${keys.indexOf(key)}: ${events.map(brief).join(', ')}`).join('; ');
   }
 
   async reply({ messages }, signal) {
