@@ -136,7 +136,12 @@ export function applyProgress(state: RunState, event: Timed<Progress>): void {
       break;
     case 'child.started':
       state.hasChildren = true;
-      owner.pass.children.set(event.child.id, { ...event.child, params: event.params, operation: event.operation });
+      owner.pass.children.set(event.child.id, {
+        ...event.child,
+        params: event.params,
+        operation: event.operation,
+        repeatIndex: owner.pass.repeatIndex,
+      });
       break;
     case 'step.chosen': {
       if (state.halt) break;

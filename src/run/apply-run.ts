@@ -25,6 +25,7 @@ export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void 
       applyRetry(state, event);
       state.autoRetryCount += Number(event.automatic === true);
       state.retryLapsed = undefined;
+      state.endedWithParent = undefined;
       break;
     case 'run.retry-lapsed':
       state.retryLapsed = true;
@@ -51,6 +52,7 @@ export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void 
     case 'run.ended':
       if (state.status === 'running' && state.attempt) state.spentMs += event.at - state.attempt.startedAt;
       Object.assign(state, { status: event.status, error: event.error, endedAt: event.at, held: undefined });
+      state.endedWithParent = event.withParent;
       break;
   }
 }

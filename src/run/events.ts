@@ -143,7 +143,13 @@ export type RunLevelFact =
       readonly status: RestingStatus;
       readonly error?: string;
     }
-  | { readonly type: 'run.ended'; readonly status: RestingStatus; readonly error?: string };
+  | {
+      readonly type: 'run.ended';
+      readonly status: RestingStatus;
+      readonly error?: string;
+      /** It was waiting when its parent was cut short, and goes on when that is retried. */
+      readonly withParent?: boolean;
+    };
 
 /** Each of these opens an operation, which takes the next number and stays open until a result names it. */
 export type Intent =

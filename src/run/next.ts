@@ -1,10 +1,10 @@
 import { hasAutoRetriesLeft } from './auto-retry.ts';
 import { nextDeadline, passedDeadlines } from './deadlines.ts';
 import type { Fact } from './events.ts';
-import { calledHandler, handlerFor, statusSlot } from './handlers.ts';
+import { handlerFor, statusSlot } from './handlers.ts';
 import { nextForStep } from './next-step.ts';
 import { type StepNode, withEnclosing } from './node.ts';
-import { conclusionOf, withHandlerFailure } from './outcome.ts';
+import { conclusionOf, isCutShort, withHandlerFailure } from './outcome.ts';
 import { type Conclusion, DIRECTOR, type RunAttempt, type RunState } from './state.ts';
 import { isActive } from './status.ts';
 
@@ -82,10 +82,10 @@ function nextPhase(state: RunState, attempt: RunAttempt): Fact[] {
     case 'preconditions':
       if (state.halt) return toSteps;
       if (!attempt.preconditions && state.workflow.preconditions.length > 0) return [{ type: 'preconditions.started' }];
-      if (attempt.preconditions && attempt.preconditions.verdict !== 'met') return conclude(state, conclusionOf(state));
+      if (attempt.preconditions && attempt.preconditions.verdict !== 'met') return cutShort(state);
       return handlerFor(state, 'init') ? [{ type: 'run.advanced', phase: 'init' }] : toSteps;
     case 'init':
-      return calledHandler(state, 'init')?.status === 'failed' ? conclude(state, conclusionOf(state)) : toSteps;
+      return isCutShort(state) && !state.halt ? cutShort(state) : toSteps;
     case 'steps':
       return nextForDirector(state) ?? conclude(state, conclusionOf(state));
     case 'status-handler': {
@@ -97,6 +97,13 @@ function nextPhase(state: RunState, attempt: RunAttempt): Fact[] {
     case 'exit-handler':
       return [{ type: 'run.ended', ...withHandlerFailure(state, attempt.conclusion ?? conclusionOf(state)) }];
   }
+}
+
+/** The steps that a decision woke will not go on after all. */
+function cutShort(state: RunState): Fact[] {
+  const woken = [...state.due].filter(({ pass }) => pass.stage?.is === 'suspended');
+  if (woken.length > 0) return woken.map(({ id }) => ({ type: 'step.suspended', node: id }));
+  return conclude(state, conclusionOf(state));
 }
 
 /** In an agent DAG, the model goes on once nothing waits, and the steps that it never chose are skipped at the end. */

@@ -67,6 +67,7 @@ export interface Stamp {
 export interface ChildLink extends RunRef {
   readonly params: string;
   readonly operation: number;
+  readonly repeatIndex: number;
 }
 
 /** One pass through a step. A reset replaces it whole. */

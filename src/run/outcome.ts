@@ -26,6 +26,12 @@ export function conclusionOf(state: RunState): Conclusion {
   return isDirected(state) ? directedConclusion(state, nodes) : conclusionOfGraph(state.steps);
 }
 
+/** Whether its preconditions or `init` have kept this attempt of the run from its steps, which stay as they were. */
+export function isCutShort(state: RunState): boolean {
+  const verdict = state.attempt?.preconditions?.verdict;
+  return verdict === 'error' || verdict === 'unmet' || calledHandler(state, 'init')?.status === 'failed';
+}
+
 function conclusionOfGraph(graph: Graph): Conclusion {
   const nodes = [...graph.nodes.values()];
   const failed = nodes.filter(({ status }) => status === 'failed');

@@ -4,9 +4,11 @@ import { checkNewBudget } from './budget.ts';
 import type { RetryRequest, Timed } from './events.ts';
 import { ancestorsOf, withAncestors, withDescendants } from './graph.ts';
 import type { StepNode } from './node.ts';
+import { isCutShort } from './outcome.ts';
 import { reconsider, reset } from './reset.ts';
 import { DIRECTOR, isDirected, type RunState } from './state.ts';
 import { isSuccess } from './status.ts';
+import { wake } from './transitions.ts';
 
 /** Throws unless the run, which no process is working on, may be retried in this way. */
 export function checkRetry(state: RunState, request: RetryRequest): void {
@@ -82,6 +84,8 @@ export function applyRetry(state: RunState, request: Timed<RetryRequest>): void 
     }
     if (state.agent && target.id !== DIRECTOR) target.chosen = { ...target.chosen, at: state.position };
   }
+  // Their children ended with the run, and only another attempt sets those going again.
+  if (isCutShort(state)) for (const node of [...state.waiting]) wake(state, node);
   state.status = 'not_started';
   state.halt = undefined;
   if (request.budget) {

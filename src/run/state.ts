@@ -93,6 +93,7 @@ export interface RunState {
   /** How much of the root `retry_policy` has been spent. */
   autoRetryCount: number;
   retryLapsed?: boolean;
+  endedWithParent?: boolean;
   readonly steps: Graph;
   handlers: Graph;
   /** Every node of `steps`, `handlers` and the loops, by id. */

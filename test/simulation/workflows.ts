@@ -3,7 +3,10 @@
 function policies(random) {
   return {
     preconditions: random.maybe(0.1, 'check'),
-    continue_on: random.maybe(0.4, random.pick([{ failure: true }, { skipped: true }])),
+    continue_on: random.maybe(
+      0.4,
+      random.pick([{ failure: true }, { skipped: true }, { failure: true, mark_success: true }]),
+    ),
     retry_policy: random.maybe(0.25, { limit: 1 + random.below(2), interval_sec: random.below(2) }),
     repeat_policy: random.maybe(
       0.15,
@@ -51,7 +54,8 @@ function graph(random, size, { callee, hasTasks }) {
       steps.push({ id, depends, ...body(random, id, callee), ...policies(random), approval });
     }
   }
-  return { steps, max_active_steps: random.maybe(0.2, 1), handler_on: handlers(random) };
+  const preconditions = random.maybe(0.1, 'check');
+  return { steps, preconditions, max_active_steps: random.maybe(0.2, 1), handler_on: handlers(random) };
 }
 
 function agent(random) {

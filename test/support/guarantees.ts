@@ -1,9 +1,7 @@
 // The guarantees, as checks of a store against what really happened. The simulation and the SIGKILL test share them.
 import { storedDefinition } from '../../src/engine/definition/definition.ts';
-import { Journal } from '../../src/engine/journal/journal.ts';
 import { apply, fold } from '../../src/run/apply.ts';
-import { calledHandler } from '../../src/run/handlers.ts';
-import { isFinished, isSettled, isSuccess } from '../../src/run/status.ts';
+import { isActive, isFinished, isSettled, isSuccess } from '../../src/run/status.ts';
 
 const duplicates = (items) => items.filter((item, index) => items.indexOf(item) !== index);
 
@@ -20,20 +18,12 @@ export async function brokenGuarantees(store, keys, facts) {
     const events = (await store.events(key, 0)).map((text) => JSON.parse(text));
     const own = launches.filter((launch) => launch.key.startsWith(`${key}.`));
     const found = await checkJournal(store, row, events, { ...facts, launches: own });
-    if (!isFinished(row.status) && !(await awaitsRetry(store, row))) found.push(`it is left ${row.status}`);
+    if (!isFinished(row.status)) found.push(`it is left ${row.status}`);
     problems.push(...found.map((problem) => `run ${keys.indexOf(key)} (${row.name}): ${problem}`));
     decisions.push(...events.map(idOf).filter(Boolean));
   }
   for (const id of acknowledged) if (!decisions.includes(id)) problems.push(`an acknowledged decision is lost: ${id}`);
   return [...problems, ...duplicates(decisions).map((id) => `a decision is stored twice: ${id}`)];
-}
-
-/** A failed `init` handler ends a resumed run before its steps are looked at, and a retry finds them as they were. */
-async function awaitsRetry(store, { status, parentKey }) {
-  if (status !== 'waiting' || !parentKey) return false;
-  const parent = await store.run(parentKey);
-  const { state } = await Journal.open(store, parent);
-  return calledHandler(state, 'init')?.status === 'failed' || awaitsRetry(store, parent);
 }
 
 async function checkJournal(store, row, [created, ...events], facts) {
@@ -55,6 +45,8 @@ async function checkJournal(store, row, [created, ...events], facts) {
     }
     apply(state, event);
   }
+  for (const { id, status } of isFinished(state.status) ? state.nodes.values() : [])
+    if (isActive(status)) problems.push(`${id} is left ${status}`);
   if (state.status !== row.status) problems.push(`its journal says ${state.status}, and its row ${row.status}`);
   return problems;
 }

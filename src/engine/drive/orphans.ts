@@ -1,20 +1,28 @@
 import type { RunEvent } from '../../run/events.ts';
+import { isCutShort } from '../../run/outcome.ts';
 import type { RunState } from '../../run/state.ts';
 import { isActive, type RunStatus } from '../../run/status.ts';
+import type { Store } from '../../store/store.ts';
 import { Journal } from '../journal/journal.ts';
+import { commitAndLog } from '../requests/enqueue.ts';
 import { racing } from '../requests/find-run.ts';
 import type { OwnedRun } from './owned-run.ts';
 
 /** Whether a child run may be left waiting for a step that no longer wants it. */
-export function endsChildren(event: RunEvent): boolean {
-  if (event.type === 'step.ended') return event.status === 'aborted' || event.status === 'failed';
-  return event.type === 'run.claimed' || event.type === 'task.pushed-back';
+export function endsChildren(state: RunState, event: RunEvent): boolean {
+  if (event.type === 'step.ended' && (event.status === 'aborted' || event.status === 'failed')) return true;
+  // A fan-out fails for one child while another waits, and its policies may then have it repeat or succeed.
+  if (event.type === 'step.ended' || event.type === 'step.paused')
+    return state.nodes.get(event.node)?.pass.result?.outcome === 'failed';
+  if (event.type === 'preconditions.ended') return isCutShort(state);
+  return event.type === 'run.claimed' || event.type === 'task.pushed-back' || event.type === 'round.opened';
 }
 
 /** Whether the step that started this child is still under way and counts on it. */
 export function awaitsChild(parent: RunState, nodeId: string, childId: string): boolean {
   const node = parent.nodes.get(nodeId);
-  return node !== undefined && (isActive(node.status) || node.status === 'waiting') && node.pass.children.has(childId);
+  if (!node || node.pass.children.get(childId)?.repeatIndex !== node.pass.repeatIndex) return false;
+  return isActive(node.status) || (node.status === 'waiting' && node.pass.stage?.is === 'suspended');
 }
 
 /**
@@ -38,5 +46,17 @@ export async function stopOrphans(run: OwnedRun, isAdopting: boolean): Promise<v
         await child.commit();
       }
     }
+    if (isCutShort(journal.state)) await endWithParent(engine.store, journal.key);
   });
+}
+
+/** Nobody is asked to decide for a run that is over. Its descendants keep their steps as they are, as it does itself. */
+async function endWithParent(store: Store, parentKey: string): Promise<void> {
+  for (const row of await store.listRuns({ parentKey, statuses: ['waiting'] })) {
+    await endWithParent(store, row.key);
+    const child = await Journal.open(store, row);
+    const error = 'its parent could not be resumed; retry the parent';
+    child.stage({ type: 'run.ended', status: 'aborted', error, withParent: true });
+    await commitAndLog(child);
+  }
 }

@@ -97,7 +97,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
       if (state.workflow.sections.smtp) engine.post.remember(journal.key, environment);
       engine.observer.progress?.(journal.state, events);
       const isAdopting = events === claimed;
-      if (journal.state.hasChildren && events.some(endsChildren))
+      if (journal.state.hasChildren && events.some((event) => endsChildren(journal.state, event)))
         await driver.patiently(() => stopOrphans(run, isAdopting));
     },
   });

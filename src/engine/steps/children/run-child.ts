@@ -144,7 +144,8 @@ async function linkChild(attempt: StepAttempt, call: ChildCall): Promise<Journal
   const link = pass.children.get(id);
   const row = await engine.store.findDescendant(work.state.origin.root?.key ?? work.run.journal.key, id);
   const child = row ? await Journal.open(engine.store, row) : undefined;
-  if (child && link && (link.operation === work.operation.number || pass.resumed)) return child;
+  const isLinked = link && (link.operation === work.operation.number || pass.resumed);
+  if (child && isLinked && !child.state.endedWithParent) return child;
 
   signal.throwIfAborted();
   const journal = child ?? (await createChild(attempt, call, id));

@@ -1,0 +1,52 @@
+import { expect } from 'vitest';
+import { test } from '../support/sandbox.ts';
+
+const asked = async (box) => JSON.parse((await box.succeeds(['inbox', '--json'])).stdout);
+const childOf = async (box, id) =>
+  JSON.parse((await box.succeeds(['status', '--json', '--run-id', 'r', '--sub-run-id', id, 'flow'])).stdout);
+const approve = ({ id }) => ['approval', 'approve', '--run-id', 'r', '--sub-run-id', id, '--step', 'gate', 'flow'];
+
+test.for([
+  'handler_on: {init: {run: test ! -e <root>/broken}}',
+  'preconditions: [{condition: test ! -e <root>/broken}]',
+])(
+  'children end with a parent that cannot resume, and a retry redoes none of their work: %s',
+  async (guard, { box }) => {
+    await box.start(`${guard}
+steps: [{action: dag.run, with: {dag: child}, parallel: [a, b]}]
+---
+name: child
+steps: [{id: gate, run: echo work >> <root>/tally, approval: {}}, {depends: gate, run: echo ship >> <root>/tally}]`);
+    const [first, second] = (await box.status()).steps[0].children;
+    box.write('broken', '');
+    await box.succeeds(approve(first));
+    expect((await box.reaches('aborted')).steps[0].status).toBe('waiting');
+    expect(await childOf(box, second.id)).toMatchObject({
+      status: 'aborted',
+      error: expect.stringContaining('parent'),
+    });
+    expect(await asked(box)).toEqual([]);
+    await box.fails(approve(second));
+
+    box.remove('broken');
+    await box.succeeds(['retry', '--run-id', 'r', 'flow']);
+    expect(box.lines('tally')).toEqual(['work', 'work', 'ship']);
+    expect(await asked(box)).toHaveLength(1);
+    await box.succeeds(approve(second));
+    await box.reaches('succeeded');
+    expect(box.lines('tally')).toEqual(['work', 'work', 'ship', 'ship']);
+  },
+);
+
+test.for([
+  'continue_on: {failure: true, mark_success: true}',
+  'continue_on: {failure: true, mark_success: true}, approval: {}',
+  'continue_on: {failure: true}, repeat_policy: {repeat: until, condition: "false", limit: 2}',
+])('a child does not wait on when its sibling has failed the attempt: %s', async (policy, { box }) => {
+  await box.start(`steps: [{action: dag.run, with: {dag: child}, parallel: [a, b], ${policy}}]
+---
+name: child
+steps: [{id: gate, run: 'test "$1" = a || test -e <root>/failed || { touch <root>/failed; exit 1; }', approval: {}}]`);
+  const [first] = (await box.status()).steps[0].children;
+  expect((await childOf(box, first.id)).status).toBe('aborted');
+});
