@@ -77,7 +77,15 @@ export const serverCommands: readonly CommandSpec[] = [
     name: 'move',
     summary: 'Let a run go on without the machine that has its files',
     args: ['<workflow>'],
-    flags: [runId, { name: 'to', value: 'name', help: 'a worker or a filesystem (default: any that may take it)' }],
+    flags: [
+      runId,
+      {
+        name: 'from',
+        value: 'name',
+        help: "the filesystem to leave (default: any that is down, or else the run's own)",
+      },
+      { name: 'to', value: 'name', help: 'a worker or a filesystem (default: any that may take it)' },
+    ],
     load: async (): Promise<Run> => (await import('./commands/move.ts')).move,
   },
   {

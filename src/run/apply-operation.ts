@@ -3,6 +3,7 @@ import { stopLoop } from './halt.ts';
 import { iterationOf, type Loop, type Stage, type StepNode, withEnclosing } from './node.ts';
 import { bindForAttempt } from './placement.ts';
 import { dropLoop, reconsider, reset } from './reset.ts';
+import { noteSharedTree } from './shared-trees.ts';
 import { nodeOf, type Operation, type RunState } from './state.ts';
 import { isHalted, setStatus, startItem } from './transitions.ts';
 
@@ -51,7 +52,7 @@ export function applyResult(state: RunState, event: Timed<Result>): void {
   if (!operation) throw new Error(`operation ${event.operation} ended twice`);
   state.operations.delete(operation.number);
   const { node } = operation;
-  if (node && event.type === 'attempt.ended') recordAttempt(node, event);
+  if (node && event.type === 'attempt.ended') recordAttempt(state, node, event);
   if (event.type === 'attempt.ended' && event.memory !== undefined) state.memories.push(event.memory);
   if (operation.cancelled === 'discarded') {
     state.discardedOperations -= 1;
@@ -65,7 +66,7 @@ export function applyResult(state: RunState, event: Timed<Result>): void {
   }
 }
 
-function recordAttempt(node: StepNode, event: EventOf<'attempt.ended'>): void {
+function recordAttempt(state: RunState, node: StepNode, event: EventOf<'attempt.ended'>): void {
   const record = node.attempts.findLast((attempt) => attempt.operation === event.operation);
   // Only the pass keeps what was published, so that a long repeat does not hold every attempt's output in memory.
   const result = { ...event, published: undefined, memory: undefined };
@@ -73,10 +74,7 @@ function recordAttempt(node: StepNode, event: EventOf<'attempt.ended'>): void {
   for (const dir of event.agentDirs ?? []) {
     for (const each of withEnclosing(node)) each.agentDirs = (each.agentDirs ?? new Set<string>()).add(dir);
   }
-  for (const name of event.agentFilesystems ?? []) {
-    for (const each of withEnclosing(node))
-      each.agentFilesystems = (each.agentFilesystems ?? new Set<string>()).add(name);
-  }
+  for (const tree of event.sharedTrees ?? []) noteSharedTree(state, node, tree);
 }
 
 function stageAfter(node: StepNode, event: Exclude<Result, { type: 'round.opened' }>, operation: Operation): Stage {

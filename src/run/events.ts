@@ -5,6 +5,7 @@ import type { SettledParams } from '../workflow/params/param-set.ts';
 import type { Budget } from '../workflow/workflow.ts';
 import type { Evidence, FileChanges } from './evidence.ts';
 import type { Labels, PlacementFact } from './placement.ts';
+import type { SharedTree } from './shared-trees.ts';
 import type { Reported, Spend } from './spend.ts';
 import type { RestingStatus, SettledStatus } from './status.ts';
 
@@ -86,8 +87,8 @@ export interface AttemptResult {
   readonly routed?: string;
   /** Where coding agents worked during the attempt. */
   readonly agentDirs?: readonly string[];
-  /** The other machines' filesystems on which they worked for its children. */
-  readonly agentFilesystems?: readonly string[];
+  /** The checkouts that it or its children recorded for a review on another machine. */
+  readonly sharedTrees?: readonly SharedTree[];
   /** The sizes of the step's logs when it ended, if a later attempt may add to them. */
   readonly logEnds?: { readonly stdout: number; readonly stderr: number; readonly activity?: number };
 }

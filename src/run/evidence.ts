@@ -17,6 +17,8 @@ export interface EvidenceTree {
   readonly head?: string;
   /** The commit that was checked out when the first agent began; absent if there was none yet. */
   readonly base?: string;
+  /** On a shared store: the files whose content stays on its machine. */
+  readonly withheld?: readonly string[];
 }
 
 /** What a reviewer was shown in one round. Later edits do not change it. */

@@ -123,7 +123,7 @@ export interface StepNode {
   /** The push-backs that this task made. */
   readonly pushBacks: PushBackEntry[];
   agentDirs?: Set<string>;
-  agentFilesystems?: Set<string>;
+  sharedCheckouts?: Set<string>;
   /** Over all of its attempts. */
   spend?: Spend;
 }

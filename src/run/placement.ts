@@ -1,7 +1,9 @@
 import type { Budget } from '../workflow/workflow.ts';
 import type { Actor, Timed } from './events.ts';
 import type { Feedback } from './feedback.ts';
+import type { Trace } from './lanes.ts';
 import type { Stamp, StepNode } from './node.ts';
+import { moveSharedTrees, type TreeStart } from './shared-trees.ts';
 import type { RunState } from './state.ts';
 
 export type Labels = Readonly<Record<string, string>>;
@@ -28,6 +30,8 @@ export interface Inheritance {
   readonly feedback?: Feedback;
   /** The names of the workflows above it. */
   readonly callers: readonly string[];
+  /** The checkouts under review above it that it may come to work in. */
+  readonly trees?: readonly TreeStart[];
   /** The most that it may spend in all, for the budgets above it to hold. */
   readonly budget?: Budget;
   /** For each of those limits, how many of its calls may leave out some of what it counts. */
@@ -38,8 +42,8 @@ export type PlacementFact =
   /** The process that would have driven the run may not. On a worker, like any start, it does not wait for its queue's limit. */
   | { readonly type: 'run.handed-over'; readonly inheritance?: Inheritance }
   | { readonly type: 'run.bound'; readonly filesystem: string }
-  /** Later children of the same `lane`, such as those after a push-back, go where this one left its files. */
-  | { readonly type: 'child.bound'; readonly lane: string; readonly filesystem: string }
+  /** Later children that need this one's files, such as those after a push-back, go where it left them. */
+  | { readonly type: 'child.bound'; readonly trace: Trace }
   /** Without `to`, the run may go anywhere. With `toWorker`, a local run becomes one for workers. */
   | {
       readonly type: 'run.moved';
@@ -64,14 +68,16 @@ export function applyPlacement(state: RunState, event: Timed<PlacementFact>): vo
       state.filesystem = event.filesystem;
       break;
     case 'child.bound':
-      state.childFilesystems = (state.childFilesystems ?? new Map()).set(event.lane, event.filesystem);
+      state.traces?.delete(event.trace.lane);
+      state.traces = (state.traces ?? new Map()).set(event.trace.lane, event.trace);
       break;
     case 'run.moved':
-      for (const [lane, filesystem] of state.childFilesystems ?? []) {
-        if (filesystem !== event.from) continue;
-        if (event.to) state.childFilesystems?.set(lane, event.to);
-        else state.childFilesystems?.delete(lane);
+      for (const [lane, trace] of state.traces ?? []) {
+        if (trace.filesystem !== event.from) continue;
+        if (event.to) state.traces?.set(lane, { ...trace, filesystem: event.to });
+        else state.traces?.delete(lane);
       }
+      moveSharedTrees(state, event.from, event.to);
       if (filesystemOf(state) !== event.from) break;
       state.filesystem = event.to;
       if (state.attempt) state.attempt.filesystem = undefined;

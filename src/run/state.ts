@@ -2,9 +2,11 @@ import type { AgentState } from '../agent/state.ts';
 import type { Json } from '../values/json.ts';
 import type { Budget, Workflow } from '../workflow/workflow.ts';
 import type { Actor, Phase, RunOrigin, Trigger, Verdict } from './events.ts';
+import type { Trace } from './lanes.ts';
 import type { Ledger } from './ledger.ts';
 import type { Graph, StepNode } from './node.ts';
 import type { Inheritance, Labels } from './placement.ts';
+import type { SharedTree } from './shared-trees.ts';
 import type { RestingStatus, RunStatus } from './status.ts';
 
 /** I/O that the journal has asked for and has no result of yet. */
@@ -77,8 +79,10 @@ export interface RunState {
   selector?: Labels;
   /** Where it has left files. */
   filesystem?: string;
-  /** Where its children have, by lane. */
-  childFilesystems?: Map<string, string>;
+  /** Where its children have, by lane, with the latest last. */
+  traces?: Map<string, Trace>;
+  /** By `treeKey`. */
+  sharedTrees?: Map<string, SharedTree>;
   /** Of a child that has been handed to a worker. */
   inheritance?: Inheritance;
   startedAt?: number;

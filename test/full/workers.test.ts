@@ -205,23 +205,6 @@ steps: [{run: 'say began; until test -e <root>/go; do sleep 0.1; done'}, {run: s
   expect(machines.said()).toEqual(['a began', 'a done']);
 });
 
-test("a review says that it lacks the changes of a child's agent on another machine", async ({ machines }) => {
-  const { box } = await machines.worker('a', ['-l', 'agents=yes', '--worker.filesystem', 'far']);
-  standInClaude(box, init, result());
-  await machines.desk.start(`type: chain
-steps:
-  - {id: work, action: dag.run, with: {dag: edit}, worker_selector: {agents: yes}}
-${review}
----
-name: edit
-working_dir: <root>
-steps: [{${agent()}}]`);
-  const { key } = await machines.reaches('waiting');
-  const events = (await machines.store.events(key, 0)).map((text) => JSON.parse(text));
-  const { evidence } = events.find(({ type }) => type === 'round.opened');
-  expect(evidence.problems).toEqual([expect.stringContaining('worked on the filesystem "far"')]);
-});
-
 test("a child on a worker is held to its root's budget", async ({ machines }) => {
   const { desk } = machines;
   const { box } = await machines.worker('a', ['-l', 'agents=yes']);

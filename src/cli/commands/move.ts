@@ -8,7 +8,7 @@ export async function move(call: Invocation): Promise<void> {
   const engine = await call.openEngine();
   const row = await findRun(engine, { name: targetName(call), id: call.flags.required('run-id') });
   const to = call.flags.text('to');
-  const left = await moveRun(engine, row, { to, actor: call.actor });
+  const left = await moveRun(engine, row, { from: call.flags.text('from'), to, actor: call.actor });
   const where = to === undefined ? 'wherever it may run' : `on ${to}`;
   print(`Run ${row.name}:${row.id} goes on ${where}. Its files on ${left.join(', ')} were not copied.`);
 }

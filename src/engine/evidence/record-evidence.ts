@@ -15,12 +15,14 @@ export interface EvidenceRequest {
   readonly paths: readonly string[];
   /** The directories that agent steps worked in. */
   readonly checkouts: readonly string[];
+  /** By checkout, where work began that this run has no note of. */
+  readonly starts?: ReadonlyMap<string, string>;
   readonly signal: AbortSignal;
 }
 
 /** Records what a reviewer is about to see. It never throws: a review must open even when some evidence is lost. */
 export async function recordEvidence(request: EvidenceRequest): Promise<Evidence> {
-  const { dir, artifactsDir, paths, checkouts, signal } = request;
+  const { dir, artifactsDir, paths, checkouts, starts, signal } = request;
   let files: readonly EvidenceFile[] = paths.map((path) => ({ path }));
   const trees: EvidenceTree[] = [];
   const problems: string[] = [];
@@ -46,7 +48,7 @@ export async function recordEvidence(request: EvidenceRequest): Promise<Evidence
       const checkout = await findCheckout(directory, signal);
       if (!checkout || roots.has(checkout.root)) continue;
       roots.add(checkout.root);
-      const { tree, leftOut } = await recordTree(dir, checkout, signal);
+      const { tree, leftOut } = await recordTree(dir, checkout, signal, starts?.get(checkout.root));
       trees.push(tree);
       if (leftOut) problems.push(`some files of ${checkout.root} could not be recorded: ${leftOut}`);
     } catch (error) {

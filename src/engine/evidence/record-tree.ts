@@ -10,11 +10,15 @@ import { borrowObjects, ensureTreeStore } from './tree-store.ts';
 
 const TRUNKS = ['refs/remotes/*/HEAD', 'refs/remotes/*/main', 'refs/remotes/*/master'];
 
-/** Records a working tree through an index and an object directory of our own. `leftOut` is git's word on the rest. */
+/**
+ * Records a working tree through an index and an object directory of our own. `leftOut` is git's word on the rest.
+ * `start` is as from `startOfWork`, for work that began in another run.
+ */
 export async function recordTree(
   dir: string,
   checkout: Checkout,
   signal: AbortSignal,
+  start?: string,
 ): Promise<{ tree: EvidenceTree; leftOut?: string }> {
   const scratch = await mkdtemp(join(dir, 'scratch-'));
   try {
@@ -25,7 +29,7 @@ export async function recordTree(
     const head = (await tryGit(inCheckout, ['rev-parse', '--quiet', '--verify', 'HEAD^{commit}'])).stdout.trim();
 
     const inStore = { cwd: store, env: { GIT_DIR: store, GIT_OBJECT_DIRECTORY: join(scratch, 'objects') }, signal };
-    const base = (await startOfWork(dir, checkout.root)) ?? head;
+    const base = (await earlierStart(inCheckout, await startOfWork(dir, checkout.root), start)) ?? head;
     const commits = [...new Set([head, base])].filter(Boolean);
     await keepObjects(inStore, tree, commits, head && (await publishedBase(inCheckout, head)));
     return {
@@ -35,6 +39,14 @@ export async function recordTree(
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
+}
+
+async function earlierStart(inCheckout: GitPlace, own?: string, other?: string): Promise<string | undefined> {
+  if (!other || own === '') return other === undefined ? own : '';
+  const holds = async (...args: string[]): Promise<boolean> => (await tryGit(inCheckout, args)).exitCode === 0;
+  // A run that has been moved may find another repository under the same path.
+  if (!(await holds('cat-file', '-e', other))) return own;
+  return own && (await holds('merge-base', '--is-ancestor', own, other)) ? own : other;
 }
 
 /** Gives a scratch directory a copy of the checkout's index, and an object directory that reads the checkout's. */

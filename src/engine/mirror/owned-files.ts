@@ -24,7 +24,7 @@ const TICK_MS = 1000;
 export class OwnedFiles {
   /** This machine has artifacts that the store has not taken, so the run must come back to it. */
   keepsArtifacts = false;
-  private readonly setting: PushSetting;
+  readonly setting: PushSetting;
   /** A run that has never been claimed has no files in the store. */
   private isUntouched: boolean;
   private arrival?: Promise<void>;

@@ -10,19 +10,24 @@ import { shareTree } from './share-tree.ts';
 export async function packEvidence(
   setting: PushSetting,
   evidence: Evidence,
-  rounds: readonly Round[],
+  rounds: readonly Pick<Round, 'evidence'>[],
   signal: AbortSignal,
 ): Promise<Evidence> {
   const problems: string[] = [];
+  const trees: EvidenceTree[] = [];
   for (const at of evidence.trees) {
     const isSame = ({ checkout }: EvidenceTree): boolean => checkout === at.checkout;
     const earlier = rounds.flatMap((round) => round.evidence.trees.filter(isSame));
-    const said = await shareTree(setting, at, earlier, signal).catch((error) => [
-      withheldText(`the change in ${at.checkout}`, messageOf(error)),
-    ]);
-    problems.push(...said);
+    try {
+      const said = await shareTree(setting, at, earlier, signal);
+      problems.push(...said.values());
+      trees.push({ ...at, withheld: said.size > 0 ? [...said.keys()] : undefined });
+    } catch (error) {
+      problems.push(withheldText(`the change in ${at.checkout}`, messageOf(error)));
+      trees.push(at);
+    }
   }
-  return withProblems(evidence, problems);
+  return withProblems({ ...evidence, trees }, problems);
 }
 
 /** The evidence as every machine can show it: the journal never refers to a copy that the store lacks. */

@@ -16,14 +16,14 @@ const PACK_SHARE = 0.99;
 /**
  * Packs what a review of this tree reads, for machines that lack the checkout: every directory, and both sides of each
  * file that the work changed. A file that may not travel is replaced, for git, by a line that says why. Returns those
- * lines. `earlier` are the task's trees of the same checkout, from the rounds before.
+ * lines by path. `earlier` are the task's trees of the same checkout, from the rounds before.
  */
 export async function shareTree(
   { run, limits, secrets }: PushSetting,
   at: EvidenceTree,
   earlier: readonly EvidenceTree[],
   signal: AbortSignal,
-): Promise<string[]> {
+): Promise<Map<string, string>> {
   const { evidenceDir } = run.places;
   const store = await treeStorePath(evidenceDir, at.checkout);
   const place: GitPlace = { cwd: store, env: { GIT_DIR: store }, signal };
@@ -35,20 +35,22 @@ export async function shareTree(
   const commits = bases.filter((base) => base !== undefined);
   const empty = (await git(place, ['hash-object', '-t', 'tree', '--stdin'])).trim();
   const paths = new Map<string, string>();
+  const suspects = new Set<string>();
   for (const base of bases) {
     const changes = await git(place, ['diff-tree', '-r', '-z', `${base ?? empty}^{tree}`, at.tree]);
     for (const [, before = '', after = '', path = ''] of changes.matchAll(/:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0/g)) {
       paths.set(before, path).set(after, path);
+      if (at.withheld?.includes(path)) suspects.add(after);
     }
   }
   const trees = await RecordedTrees.open(evidenceDir, at);
   const sizes = await trees.sizes([...paths.keys()]);
-  const problems = new Set<string>();
+  const problems = new Map<string, string>();
   const objects = new Set(commits);
   for (const [blob, size] of sizes) {
     signal.throwIfAborted();
     const isLarge = size > limits.fileBytes * PACK_SHARE;
-    if (!isLarge && !(secrets.margin > 0 && (await secrets.findsIn(trees.bytes({ blob }))))) {
+    if (!isLarge && !suspects.has(blob) && !(secrets.margin > 0 && (await secrets.findsIn(trees.bytes({ blob }))))) {
       objects.add(blob);
       continue;
     }
@@ -59,7 +61,8 @@ export async function shareTree(
       `refs/replace/${blob}`,
       (await git(place, ['hash-object', '-w', '--stdin'], line)).trim(),
     ]);
-    problems.add(withheldText(paths.get(blob) ?? blob, problem));
+    const path = paths.get(blob) ?? blob;
+    problems.set(path, withheldText(path, problem));
   }
   const standIns = splitLines(
     await git(place, ['for-each-ref', '--format=%(objectname) %(refname:lstrip=2)', 'refs/replace']),
@@ -68,8 +71,7 @@ export async function shareTree(
     objects.add(standIn).delete(replaced);
     // It may have been replaced in an earlier round, and then it read as harmless above.
     const path = paths.get(replaced);
-    if (path && ![...problems].some((problem) => problem.startsWith(`${path} stays`)))
-      problems.add(withheldText(path, 'it holds a secret or is too large'));
+    if (path && !problems.has(path)) problems.set(path, withheldText(path, 'it holds a secret or is too large'));
   }
 
   const roots = [at.tree, ...commits.map((commit) => `${commit}^{tree}`)];
@@ -86,7 +88,7 @@ export async function shareTree(
     ['pack-objects', ...options, join(store, 'objects/pack/shared')],
     [...objects, directories].join('\n'),
   );
-  return [...problems];
+  return problems;
 }
 
 /** Makes the repository that a pack from the store belongs in, before the first one lands. */

@@ -10,15 +10,14 @@ import { openLineage, racing } from './find-run.ts';
 import { ensureCarriedOn } from './resume.ts';
 
 export interface MoveRequest {
+  /** A filesystem. By default, those on which nothing is up, or else the run's own. */
+  readonly from?: string;
   /** A worker's id or a filesystem. Without it, the run goes to whoever may take it. */
   readonly to?: string;
   readonly actor?: Actor;
 }
 
-/**
- * Lets a run and its children go on without the files that they have left somewhere. It moves them off the filesystems
- * on which nothing is up, or else off the run's own. Returns those.
- */
+/** Lets a run and its children go on without the files that they have left somewhere. Returns the filesystems left. */
 export async function moveRun(engine: Engine, { rootKey }: RunRow, request: MoveRequest): Promise<string[]> {
   const members = await fleet(engine);
   const destination = request.to === undefined ? {} : findDestination(engine, members, request.to);
@@ -29,8 +28,14 @@ export async function moveRun(engine: Engine, { rootKey }: RunRow, request: Move
     const driven = family.filter(isDriven).map(({ state }) => state.attempt?.filesystem);
     const served = [engine.site?.filesystem, ...driven, ...members.map(({ filesystem }) => filesystem)];
     const unserved = used.filter((each) => !served.includes(each));
-    const sources = unserved.length > 0 ? unserved : used.slice(0, 1);
-    if (sources.length === 0) throw new Refusal('conflict', `run ${name}:${id} has no files on any machine`);
+    if (used.length === 0) throw new Refusal('conflict', `run ${name}:${id} has no files on any machine`);
+    if (request.from !== undefined && !used.includes(request.from))
+      throw new Refusal(
+        'not-found',
+        `run ${name}:${id} has no files on "${request.from}", only on: ${used.join(', ')}`,
+      );
+    const byDefault = unserved.length > 0 ? unserved : used.slice(0, 1);
+    const sources = request.from === undefined ? byDefault : [request.from];
     for (const journal of family) {
       for (const from of sources.filter((each) => filesystemsOf(journal).includes(each))) {
         if (isDriven(journal) && placementOf(journal.state)?.filesystem === from)
@@ -62,7 +67,8 @@ function isDriven({ state, wasInterrupted }: Journal): boolean {
 }
 
 function filesystemsOf({ state }: Journal): string[] {
-  return [placementOf(state)?.filesystem ?? [], ...(state.childFilesystems?.values() ?? [])].flat();
+  const below = [...(state.traces?.values() ?? [])].map(({ filesystem }) => filesystem);
+  return [placementOf(state)?.filesystem ?? [], below].flat();
 }
 
 async function openFamily(engine: Engine, rootKey: string): Promise<[Journal, ...Journal[]]> {

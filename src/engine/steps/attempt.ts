@@ -34,7 +34,7 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     signal,
     deadline,
     agentDirs: new Set(),
-    agentFilesystems: new Set(),
+    sharedTrees: [],
   };
 
   let body: BodyResult;
@@ -54,6 +54,8 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
   }
   const captured = streams.close();
   const result = await conclude(attempt, cutShort(attempt, body, timeout.signal.aborted) ?? body, captured);
+  if (work.run.files && work.state.origin.parent)
+    await (await import('./children/share-checkouts.ts')).shareCheckouts(attempt);
 
   const isFailed = result.outcome === 'failed' || result.outcome === 'timed-out';
   const patterns = isFailed ? step.continueOn.output : [];
@@ -64,7 +66,7 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     outputMatched,
     logEnds,
     agentDirs: attempt.agentDirs.size > 0 ? [...attempt.agentDirs] : undefined,
-    agentFilesystems: attempt.agentFilesystems.size > 0 ? [...attempt.agentFilesystems] : undefined,
+    sharedTrees: attempt.sharedTrees.length > 0 ? attempt.sharedTrees : undefined,
   };
 }
 

@@ -2,6 +2,7 @@ import type { Workplace } from '../../actions/action.ts';
 import { throwIfFailed } from '../../actions/command/launch-failure.ts';
 import { runCommand } from '../../actions/command/run-command.ts';
 import type { AttemptResult } from '../../run/events.ts';
+import type { SharedTree } from '../../run/shared-trees.ts';
 import type { Step } from '../../workflow/step.ts';
 import { attemptFor, runAction } from './action.ts';
 import type { Streams } from './streams.ts';
@@ -18,11 +19,11 @@ export interface StepAttempt {
   readonly deadline: number;
   /** Where coding agents have worked during the attempt. */
   readonly agentDirs: Set<string>;
-  readonly agentFilesystems: Set<string>;
+  readonly sharedTrees: SharedTree[];
 }
 
 /** Success by default. A body may also fail by throwing. */
-export type BodyResult = Partial<Omit<AttemptResult, 'outputMatched' | 'agentDirs' | 'agentFilesystems'>>;
+export type BodyResult = Partial<Omit<AttemptResult, 'outputMatched' | 'agentDirs' | 'sharedTrees'>>;
 
 export async function runBody(attempt: StepAttempt): Promise<BodyResult> {
   const { body } = attempt.step;

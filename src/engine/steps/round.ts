@@ -15,21 +15,13 @@ export async function openRound(work: Work): Promise<Opening> {
   const { state, node, signal } = work;
   const reviewed = [node, ...upstreamOf(state).before(node)];
   const worked = reviewed.flatMap(({ agentDirs }) => [...(agentDirs ?? [])]);
-  const elsewhere = new Set(reviewed.flatMap(({ agentFilesystems }) => [...(agentFilesystems ?? [])]));
   const { evidenceDir: dir, artifactsDir } = state.origin.places;
-  const evidence = await recordEvidence({
-    dir,
-    artifactsDir,
-    paths: artifacts,
-    checkouts: [...new Set(worked)],
-    signal,
-  });
-  // Otherwise a reviewer would take the missing diff to mean that nothing has changed.
-  const unseen = [...elsewhere].map(
-    (name) => `a child run's coding agent worked on the filesystem "${name}", and its changes there are not shown`,
-  );
-  const problems = [...(evidence.problems ?? []), ...unseen];
-  return { prompt, artifacts, evidence: unseen.length > 0 ? { ...evidence, problems } : evidence };
+  const request = { dir, artifactsDir, paths: artifacts, checkouts: [...new Set(worked)], signal };
+  const shared = new Set(reviewed.flatMap(({ sharedCheckouts }) => [...(sharedCheckouts ?? [])]));
+  const trees = [...(state.sharedTrees?.values() ?? [])].filter(({ checkout }) => shared.has(checkout));
+  if (trees.length === 0) return { prompt, artifacts, evidence: await recordEvidence(request) };
+  const { gatherEvidence } = await import('../mirror/gather-evidence.ts');
+  return { prompt, artifacts, evidence: await work.driver.patiently(() => gatherEvidence(work.run, request, trees)) };
 }
 
 async function question(work: Work): Promise<Omit<Opening, 'evidence'>> {

@@ -1,5 +1,7 @@
 import { inheritedFunds, unreportedIn, unreportedLeft } from '../../../run/budget.ts';
+import { mayOverlap } from '../../../run/lanes.ts';
 import type { Inheritance } from '../../../run/placement.ts';
+import type { TreeStart } from '../../../run/shared-trees.ts';
 import { roundUsd, tokensOf } from '../../../run/spend.ts';
 import type { RunState } from '../../../run/state.ts';
 import { Failure } from '../../../values/failure.ts';
@@ -10,7 +12,7 @@ import { variablesIn } from '../../environment/pinned.ts';
 import type { StepAttempt } from '../body.ts';
 
 /** The run, and those above it that this process drives. */
-function lineOf(run: OwnedRun): OwnedRun[] {
+export function lineOf(run: OwnedRun): OwnedRun[] {
   return run.caller ? [run, ...lineOf(run.caller.run)] : [run];
 }
 
@@ -19,7 +21,23 @@ export function callersOf(run: OwnedRun): string[] {
   return lineOf(run).flatMap(({ journal: { state } }) => [state.origin.name, ...(state.inheritance?.callers ?? [])]);
 }
 
-export function inheritanceFor({ step }: StepAttempt, child: RunState, { run, stamp, feedback }: Caller): Inheritance {
+/** The checkouts that are under review in the run or above it. Of two entries for one, the later holds. */
+export function treesKnownTo(run: OwnedRun): TreeStart[] {
+  const states = lineOf(run)
+    .toReversed()
+    .map(({ journal }) => journal.state);
+  return states.flatMap(({ inheritance, sharedTrees }) => [
+    ...(inheritance?.trees ?? []),
+    ...(sharedTrees?.values() ?? []),
+  ]);
+}
+
+export function inheritanceFor(
+  { step }: StepAttempt,
+  child: RunState,
+  { run, stamp, feedback }: Caller,
+  dirs: readonly string[],
+): Inheritance {
   const isOpen = (value: string): boolean => maskText(value, run.journal.secrets) === value;
   const passesAll = step.body.kind === 'child' && step.body.passEnv === true;
   const names = portableNames(run);
@@ -31,6 +49,9 @@ export function inheritanceFor({ step }: StepAttempt, child: RunState, { run, st
     stamp,
     feedback: feedback && { ...feedback, previousStdout: undefined },
     callers: callersOf(run),
+    trees: treesKnownTo(run)
+      .filter(({ checkout, filesystem }) => filesystem === child.filesystem || mayOverlap([checkout], dirs))
+      .map(({ filesystem, checkout, base, withheld, secrets }) => ({ filesystem, checkout, base, withheld, secrets })),
     budget: budgetFor(child, run),
     mostUnreported: mostUnreportedFor(child, run),
   };

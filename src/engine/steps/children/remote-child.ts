@@ -7,6 +7,7 @@ import { followRun } from '../../placement/follow.ts';
 import { missingMachine } from '../../placement/why-elsewhere.ts';
 import { commitAndLog } from '../../requests/enqueue.ts';
 import type { StepAttempt } from '../body.ts';
+import { directoriesOf } from './errand.ts';
 import { inheritanceFor, refuseSecrets } from './inheritance.ts';
 
 /** Has a worker drive a child, and waits until it rests. `stop` is what the child is told if the attempt is ended. */
@@ -22,7 +23,8 @@ export async function awaitRemoteChild(
   // After a crash of the parent's process, a worker may have it already.
   if (!inheritance || (status !== 'queued' && status !== 'running')) {
     refuseSecrets(child.state, work.run);
-    child.stage({ type: 'run.handed-over', inheritance: inheritanceFor(attempt, child.state, caller) });
+    const dirs = await directoriesOf(child.state);
+    child.stage({ type: 'run.handed-over', inheritance: inheritanceFor(attempt, child.state, caller, dirs) });
   }
   await commitAndLog(child);
 

@@ -1,9 +1,8 @@
 import type { ChildResult } from '../../../actions/action.ts';
 import type { Fact } from '../../../run/events.ts';
-import { bindingsForChild, bindingsOfChild } from '../../../run/lanes.ts';
 import { hasWork } from '../../../run/next.ts';
 import { withEnclosing } from '../../../run/node.ts';
-import { type Labels, placementOf } from '../../../run/placement.ts';
+import type { Labels } from '../../../run/placement.ts';
 import { pushBackOf } from '../../../run/push-back-context.ts';
 import { exportedOutputs, runVariables } from '../../../run/run-outputs.ts';
 import { isFinished, isSuccess } from '../../../run/status.ts';
@@ -56,11 +55,6 @@ export function childId(
   return derivedId(...parts, ...(selector && item !== undefined ? [selector] : []));
 }
 
-/** The same for each child that does the same work again, whatever feedback its params carry. */
-function laneOf({ work }: StepAttempt, { workflow, item }: ChildCall, selector?: Labels): string {
-  return derivedId(work.node.id, workflow, item, selector);
-}
-
 export function findCallable({ work: { run } }: StepAttempt, name: string): Located {
   const located = findChild(run.journal.located, name, run.engine.host);
   const { steps, type } = located.workflow;
@@ -110,20 +104,13 @@ async function driveChild(attempt: StepAttempt, call: ChildCall): Promise<ChildO
   }
 }
 
-/** Where the child has worked: for the review's evidence if that is here, and for the next child of its lane. */
+/** Where the child has worked: for the evidence of a review, and for the children after it. */
 async function noteFiles(attempt: StepAttempt, call: ChildCall, { state }: Journal): Promise<void> {
-  const { work, agentDirs, agentFilesystems } = attempt;
-  const { site } = work.run.engine;
-  const filesystem = placementOf(state)?.filesystem;
-  const isHere = !state.inheritance || filesystem === site?.filesystem;
-  for (const node of state.steps.nodes.values()) {
-    if (isHere) for (const dir of node.agentDirs ?? []) agentDirs.add(dir);
-    else if (filesystem && node.agentDirs) agentFilesystems.add(filesystem);
-    for (const name of node.agentFilesystems ?? []) agentFilesystems.add(name);
-  }
-  if (!filesystem && !state.childFilesystems) return;
-  const facts = bindingsOfChild(work.state, laneOf(attempt, call, state.origin.selector), state);
-  if (facts.length > 0) await work.driver.record(facts);
+  for (const node of state.inheritance ? [] : state.steps.nodes.values())
+    for (const dir of node.agentDirs ?? []) attempt.agentDirs.add(dir);
+  if (!attempt.work.run.engine.site) return;
+  attempt.sharedTrees.push(...(state.sharedTrees?.values() ?? []));
+  await (await import('./place-child.ts')).noteTraces(attempt, call, state);
 }
 
 function stopSignal({ work }: StepAttempt): string | undefined {
@@ -174,7 +161,7 @@ async function createChild(attempt: StepAttempt, call: ChildCall, id: string): P
     selector: call.selector,
     parentEnvironment: run.environment,
   });
-  for (const fact of bindingsForChild(state, laneOf(attempt, call, journal.state.selector))) journal.stage(fact);
+  if (run.engine.site) await (await import('./place-child.ts')).placeChild(attempt, call, journal);
   await openEnvironment(run.engine, journal, run.environment);
   return journal;
 }
