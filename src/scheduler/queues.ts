@@ -1,7 +1,7 @@
 import type { Engine } from '../engine/engine.ts';
-import { fleet } from '../engine/placement/fleet.ts';
+import { fleet, sharedLimit } from '../engine/placement/fleet.ts';
 import { isInterrupted } from '../engine/requests/find-run.ts';
-import { isForThisHome, queueLimit, takeFromQueue } from '../engine/requests/resume.ts';
+import { isForThisHome, takeFromQueue } from '../engine/requests/resume.ts';
 import type { RunRow } from '../store/store.ts';
 import { messageOf } from '../values/failure.ts';
 import { say, waitBriefly } from './duty.ts';
@@ -46,8 +46,9 @@ export class QueueServer {
     for (const queue of new Map([...this.taking, ...running.map((row) => [row.key, row.queue] as const)]).values()) {
       occupied.set(queue, (occupied.get(queue) ?? 0) + 1);
     }
+    const members = await fleet(this.engine);
     for (const queue of queues) {
-      const wanted = Math.min(queueLimit(this.engine, queue) - (occupied.get(queue) ?? 0), MOST_PER_PASS);
+      const wanted = Math.min(sharedLimit(this.engine, members, queue) - (occupied.get(queue) ?? 0), MOST_PER_PASS);
       if (wanted <= 0) continue;
       const heads = await this.heads(queue, wanted);
       const room = wanted - (heads[0] ? await this.aheadForWorkers(heads[0]) : 0);
@@ -88,7 +89,11 @@ export class QueueServer {
     };
     this.taking.set(row.key, row.queue);
     try {
-      const queue = { name: row.queue, limit: queueLimit(this.engine, row.queue), ignoredOwners: [] };
+      const queue = {
+        name: row.queue,
+        limit: sharedLimit(this.engine, await fleet(this.engine), row.queue),
+        ignoredOwners: [],
+      };
       const taken = await takeFromQueue(this.engine, row, queue);
       if (taken === 'held') this.setAside.add(row.key);
       if (typeof taken === 'object') taken.rested.catch(report);

@@ -5,6 +5,7 @@ import { deadAmong } from '../store/processes.ts';
 import { DueRuns } from './due-runs.ts';
 import { Duty } from './duty.ts';
 import { QueueServer } from './queues.ts';
+import { keepSweeping } from './sweeping.ts';
 import { Timetable } from './timetable.ts';
 
 /** Neither the death of a process nor the passing of time commits anything, so they have to be looked for. */
@@ -37,11 +38,12 @@ export async function runScheduler(engine: Engine, signal: AbortSignal): Promise
     timer = setTimeout(patrol, PATROL_MS - (Date.now() % PATROL_MS));
   };
   patrol();
+  const sweeping = keepSweeping(engine, signal);
 
   if (!signal.aborted) await once(signal, 'abort');
   clearTimeout(timer);
   unwatch();
-  await Promise.all(duties.map((each) => each.done()));
+  await Promise.all([sweeping, ...duties.map((each) => each.done())]);
   timetable.close();
   await store.removeScheduler(engine.id);
 }

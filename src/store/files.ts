@@ -1,3 +1,5 @@
+import type { Deletion, DeletionMark } from './deletions.ts';
+
 export const AREAS = ['logs', 'artifacts', 'evidence'] as const;
 export type Area = (typeof AREAS)[number];
 
@@ -49,6 +51,8 @@ export interface FileStore {
   read(key: string, version: string, from: number, to: number): Promise<Buffer>;
   /** Those of these runs that have an artifact. */
   withArtifacts(keys: readonly string[]): Promise<Set<string>>;
+  /** The next few, in order. */
+  deletionsAfter(mark: DeletionMark): Promise<Deletion[]>;
 }
 
 export const fileTables = ['files', 'file_chunks', 'file_holders'] as const;

@@ -7,6 +7,7 @@ import { createServerTables } from './migrations/004-server.ts';
 import { createProcesses } from './migrations/005-processes.ts';
 import { createFiles } from './migrations/006-files.ts';
 import { createDispatches } from './migrations/007-dispatches.ts';
+import { createDeletions } from './migrations/008-deletions.ts';
 import type { Database } from './tables.ts';
 
 /** Version n is the first n of these. One that has been released is never edited. */
@@ -18,6 +19,7 @@ const migrations: readonly ((db: Database) => Promise<void>)[] = [
   createProcesses,
   createFiles,
   createDispatches,
+  createDeletions,
 ];
 
 export const STORE_VERSION = migrations.length;

@@ -1,5 +1,6 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
 import type { RunSummary } from '../run/summary.ts';
+import { noteDeletions } from './deletions.ts';
 import { fileTables } from './files.ts';
 import type { RunFilter, RunRow } from './store.ts';
 import type { Database, RunsTable, Tables } from './tables.ts';
@@ -35,6 +36,7 @@ export async function deleteRunTree(
   if (!(await hold.where('root_key', '=', key).executeTakeFirst()).numUpdatedRows) return [];
   const runs = await db.selectFrom('runs').select(['key', 'definition']).where('root_key', '=', key).execute();
   const keys = db.selectFrom('runs').select('key').where('root_key', '=', key);
+  if (hasFiles) await noteDeletions(db, key);
   await db.deleteFrom('events').where('run_key', 'in', keys).execute();
   await db.deleteFrom('pinned_variables').where('run_key', 'in', keys).execute();
   await db.deleteFrom('dispatches').where('run_key', 'in', keys).execute();

@@ -67,6 +67,7 @@ export interface Tables extends FileTables, ScheduleTables {
   credentials: CredentialsTable;
   processes: { id: string; home: string; details: string; lease_until: number };
   dispatches: { run_key: string; job: string; route: string; queue: string; queued_at: number; is_relayed: number };
+  deletions: { at: number; run_key: string; name: string; id: string; places: string };
   schedulers: { process: string };
 }
 

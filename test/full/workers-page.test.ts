@@ -27,3 +27,25 @@ test('the page shows who runs what, and what nobody may run', async ({ page, onT
   await page.getByRole('link', { name: 'flow r', exact: true }).click();
   expect(page.url()).toContain('/dag-runs/flow/r');
 });
+
+test('a run whose machine is gone is moved from the page', async ({ page, onTestFinished }) => {
+  const machines = await Machines.create(postgres);
+  onTestFinished(() => machines.close());
+  const { desk } = machines;
+  const first = await machines.worker('a', ['-l', 'os=linux', '--worker.filesystem', 'old-disk']);
+  await desk.start(`type: chain
+worker_selector: {os: linux}
+working_dir: <root>
+steps: [{run: say first}, {id: look, action: human.task, with: {prompt: Well?}}, {run: say second}]`);
+  await Promise.all([first.stop(), ...['b', 'c'].map((name) => machines.worker(name, ['-l', 'os=linux']))]);
+  await desk.succeeds(desk.decision('complete', 'look'));
+  await openCockpit(desk, page);
+  await page.getByRole('link', { name: 'Workers' }).click();
+  await page.getByRole('button', { name: 'Move' }).click();
+  await page.getByText('Nothing is copied from old-disk').waitFor();
+  await page.getByLabel('Worker', { exact: true }).selectOption('c');
+  await expectAccessible(page);
+  await page.getByRole('button', { name: 'Move run' }).click();
+  await machines.reaches('succeeded');
+  expect(machines.said()).toEqual(['a first', 'c second']);
+});

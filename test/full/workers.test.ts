@@ -274,3 +274,36 @@ test('a worker refuses bad flags, and a store that is not shared', async ({ mach
   expect((await desk.fails(['worker', '-m', '0'])).stderr).toContain('above 0');
   expect((await desk.fails(['worker'], { env: { REPRISE_DATABASE_URL: '' } })).stderr).toContain('needs a PostgreSQL');
 });
+
+test('a deleted run is removed from every home, and a run that a database merely lacks from none', async ({
+  machines,
+}) => {
+  const { desk } = machines;
+  const [a, b] = await Promise.all(['a', 'b'].map((name) => machines.worker(name, ['-l', `is=${name}`])));
+  const leaves = (text) => `{run: 'echo ${text}$((1 + 1)) | tee file $DAG_RUN_ARTIFACTS_DIR/copy'}`;
+  const head = 'artifacts: {enabled: true}\nworker_selector:';
+  desk.workflow(`${head} {is: a}\nsteps: [${leaves('kept')}]`, 'other');
+  await desk.succeeds(['start', 'other']);
+  await desk.start(`${head} {is: a}
+steps: [${leaves('gone')}, {action: dag.run, with: {dag: kid}}]
+---
+name: kid
+${head} {is: b}
+steps: [${leaves('gone')}]`);
+  const reader = machines.add('reader');
+  await reader.succeeds(['logs', 'flow']);
+  const hasCopies = (box) => box.storedWith('gone2').length > 0;
+  expect([a.box, b.box, reader].map(hasCopies)).toEqual([true, true, true]);
+
+  await b.stop();
+  await desk.succeeds(['cleanup', '--yes', 'flow']);
+  // Unlike `eventually`, this looks again when a directory goes from under it.
+  await expect.poll(() => hasCopies(a.box)).toBe(false);
+  await machines.worker('b', [], b.box);
+  await expect.poll(() => hasCopies(b.box)).toBe(false);
+  await reader.succeeds(['cleanup', '--yes', 'flow']);
+  expect(hasCopies(reader)).toBe(false);
+
+  await a.box.succeeds(['cleanup', '--yes', 'other'], { env: { REPRISE_DATABASE_URL: await postgres.newDatabase() } });
+  expect(a.box.storedWith('kept2')).toHaveLength(3);
+});

@@ -11,6 +11,7 @@ export async function cleanup(call: Invocation): Promise<void> {
   const name = targetName(call);
   const keptSince = Date.now() - (flags.count('retention-days') ?? 0) * DAY;
   const engine = await call.openEngine();
+  if (engine.site && !flags.has('dry-run')) await (await import('../../engine/mirror/sweep.ts')).sweepDeleted(engine);
   const rows = (await engine.store.listRuns({ name })).filter(
     ({ status, endedAt, createdAt }) => isFinished(status) && (endedAt ?? createdAt) <= keptSince,
   );

@@ -8,6 +8,7 @@ import { type Listening, listen } from '../../http/server.ts';
 import { Duty } from '../../scheduler/duty.ts';
 import { QueueServer } from '../../scheduler/queues.ts';
 import { runScheduler } from '../../scheduler/scheduler.ts';
+import { keepSweeping } from '../../scheduler/sweeping.ts';
 import { loadServerSettings, type ServerSettings, serverUrl } from '../../settings/server-settings.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
@@ -23,8 +24,9 @@ export function server(call: Invocation): Promise<void> {
     if (!(await isSchedulerUp(engine))) await queues.adoptInterrupted();
     // A run that a fault of the store made it drop has a living owner, so no other process would ever take it.
     const takeBack = new Duty(engine, signal, () => queues.adoptInterrupted({ onlyOwn: true }));
+    const sweeping = keepSweeping(engine, signal);
     while (await sleep(TAKE_BACK_MS, true, { signal }).catch(() => false)) takeBack.poke();
-    await takeBack.done();
+    await Promise.all([takeBack.done(), sweeping]);
   });
 }
 

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import type { Labels, Site } from '../../run/placement.ts';
-import type { Engine } from '../engine.ts';
+import type { Engine, Host } from '../engine.ts';
 
 /** What a worker or a scheduler says of itself to the other machines. */
 interface Introduction extends Site {
@@ -20,7 +20,7 @@ export type WorkerMember = Member & { readonly labels: Labels; readonly worker: 
 export async function introduce({ presence, site, host }: Engine, worker?: Member['worker']): Promise<void> {
   if (!presence || !site) return;
   const startedAt = Math.round(performance.timeOrigin);
-  const self: Introduction = { ...site, host: hostname(), startedAt, queues: [...host.settings.queueLimits], worker };
+  const self: Introduction = { ...site, host: hostname(), startedAt, queues: declaredLimits(host), worker };
   await presence.describe(JSON.parse(JSON.stringify(self)));
 }
 
@@ -42,8 +42,13 @@ export function takesRuns(member: Member): boolean {
 
 /** The lowest that anyone declares, so that a limit holds on machines whose own config lacks it. */
 export function sharedLimit({ host }: Engine, members: readonly Member[], queue: string): number {
-  const { queuesEnabled, queueLimits } = host.settings;
-  const declared = [...queueLimits, ...members.flatMap(({ queues }) => queues)].filter(([name]) => name === queue);
+  const declared = [...declaredLimits(host), ...members.flatMap(({ queues }) => queues)].filter(
+    ([name]) => name === queue,
+  );
   if (declared.length > 0) return Math.min(...declared.map(([, limit]) => limit));
-  return queuesEnabled ? 1 : Number.POSITIVE_INFINITY;
+  return host.settings.queuesEnabled ? 1 : Number.POSITIVE_INFINITY;
+}
+
+function declaredLimits({ settings }: Host): Introduction['queues'] {
+  return settings.queuesEnabled ? [...settings.queueLimits] : [];
 }

@@ -8,9 +8,13 @@ import { readPlaces } from '../journal/read-places.ts';
 export async function removeRun(engine: Engine, row: RunRow): Promise<boolean> {
   const dirs = await directoriesOf(engine, row);
   if ((await engine.store.deleteRun(row.key, row.seq)).length === 0) return false;
-  const tokens = engine.store.files ? dirs.map((dir) => dir + HOLDER_SUFFIX) : [];
-  for (const path of [...dirs, ...tokens]) await rm(path, { recursive: true, force: true });
+  await removeDirectories(engine, dirs);
   return true;
+}
+
+export async function removeDirectories({ store }: Engine, dirs: readonly string[]): Promise<void> {
+  const tokens = store.files ? dirs.map((dir) => dir + HOLDER_SUFFIX) : [];
+  for (const path of [...dirs, ...tokens]) await rm(path, { recursive: true, force: true });
 }
 
 async function directoriesOf(engine: Engine, row: RunRow): Promise<string[]> {

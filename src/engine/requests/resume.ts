@@ -9,7 +9,7 @@ import { takeRun } from '../drive/take-run.ts';
 import { CARRY_ON_COMMAND, type Engine } from '../engine.ts';
 import { Journal } from '../journal/journal.ts';
 import { unloadableEntry } from '../journal/outbox-entries.ts';
-import { fleet } from '../placement/fleet.ts';
+import { fleet, sharedLimit } from '../placement/fleet.ts';
 import { commitAndLog } from './enqueue.ts';
 import { isInterrupted } from './find-run.ts';
 
@@ -25,10 +25,6 @@ export async function isSchedulerUp(engine: Engine, row?: RunRow): Promise<boole
 /** Whether a process of this home that is no worker may drive the run. */
 export function isForThisHome({ site }: Engine, { placement }: RunRow): boolean {
   return !site || suits({ filesystem: site.filesystem }, placement);
-}
-
-export function queueLimit({ host }: Engine, queue: string): number {
-  return host.settings.queuesEnabled ? (host.settings.queueLimits.get(queue) ?? 1) : Number.POSITIVE_INFINITY;
 }
 
 /** Sees to it that a run which needs a process gets one: a scheduler if there is one, and otherwise one of its own. */
@@ -54,7 +50,7 @@ export async function carryOn(engine: Engine, key: string): Promise<void> {
     const running = (await engine.store.listRuns({ statuses: ['running'] })).filter((run) => run.queue === row.queue);
     // With no scheduler nobody adopts a dead run, so its slot would never come free.
     const ignoredOwners = running.filter(isInterrupted).map((run) => run.owner ?? '');
-    const limit = queueLimit(engine, row.queue);
+    const limit = sharedLimit(engine, await fleet(engine), row.queue);
     if (row.status === 'running' || running.length - ignoredOwners.length < limit) {
       const taken = await takeFromQueue(engine, row, { name: row.queue, limit, ignoredOwners });
       if (taken === 'held') return;

@@ -3,7 +3,7 @@ import type { Engine } from '../engine.ts';
 import { fleet, sharedLimit } from '../placement/fleet.ts';
 import { missingMachine } from '../placement/why-elsewhere.ts';
 import { isInterrupted } from './find-run.ts';
-import { isForThisHome, isSchedulerUp, queueLimit } from './resume.ts';
+import { isForThisHome, isSchedulerUp } from './resume.ts';
 
 /** Something that keeps a queued run from starting. The reasons are Dagu's. */
 export interface Hold {
@@ -36,7 +36,7 @@ export async function whyQueued(engine: Engine, rows: readonly RunRow[]): Promis
     const missing = isElsewhere && (status === 'queued' || isInterrupted(row)) && missingMachine(members, row);
     if (missing) holds.push(missing);
     if (status !== 'queued') return holds;
-    const limit = isElsewhere ? sharedLimit(engine, members, queue) : queueLimit(engine, queue);
+    const limit = sharedLimit(engine, members, queue);
     const rivals = holders.filter((holder) => holder.queue === queue);
     if (rivals.length >= limit && !row.skipsLimit) {
       const more = rivals.length > NAMED_RUNS ? [`and ${rivals.length - NAMED_RUNS} more`] : [];

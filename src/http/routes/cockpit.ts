@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Engine } from '../../engine/engine.ts';
+import { fleet, sharedLimit } from '../../engine/placement/fleet.ts';
 import { readBoard } from '../../engine/requests/board.ts';
 import type { InboxEntry } from '../../engine/requests/inbox.ts';
-import { isSchedulerUp, queueLimit } from '../../engine/requests/resume.ts';
+import { isSchedulerUp } from '../../engine/requests/resume.ts';
 import type { RunRow } from '../../store/store.ts';
 import { READ, route } from '../route.ts';
 import { type CockpitColumn, cockpit, type ReviewItem } from '../schemas/cockpit.ts';
@@ -43,13 +44,14 @@ export const cockpitRoutes = [
     { method: 'get', path: '/queues', summary: 'Declared queues, and those in use', needs: READ, response: queues },
     async ({ engine }) => {
       const declared = engine.host.settings.queueLimits;
+      const machines = await fleet(engine);
       const rows = await engine.store.listRuns({ statuses: ['running', 'queued'] });
       const names = [...new Set([...declared.keys(), ...rows.map(({ queue }) => queue)])].sort();
       const views = await Promise.all(
         names.map(async (name) => {
           const members = rows.filter(({ queue }) => queue === name);
           const running = members.filter(({ status }) => status === 'running');
-          const limit = queueLimit(engine, name);
+          const limit = sharedLimit(engine, machines, name);
           return {
             name,
             type: declared.has(name) ? ('global' as const) : ('dag-based' as const),

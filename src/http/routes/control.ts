@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { inBackground } from '../../engine/background.ts';
 import { pinDefinition } from '../../engine/definition/pin.ts';
 import { enqueueRun } from '../../engine/requests/enqueue.ts';
+import { moveRun } from '../../engine/requests/move.ts';
 import { removeRun } from '../../engine/requests/remove.ts';
 import { checkAtRest, retryRun } from '../../engine/requests/retry.ts';
 import { likeRun, startRun } from '../../engine/requests/start.ts';
@@ -24,6 +25,10 @@ const rescheduling = z.object({
   useCurrentDagFile: z.boolean().optional(),
 });
 const rescheduled = z.object({ dagRunId: z.string(), queued: z.boolean() });
+const moving = z.object({
+  from: z.string().optional().describe("A filesystem. By default, any that is down, or else the run's own."),
+  to: z.string().optional().describe('A worker or a filesystem. By default, any that may take the run.'),
+});
 
 export const controlRoutes = [
   ...runRoutes({ ...change, path: '/stop', summary: 'Stop a run that runs, waits or is queued' }, async (call) => {
@@ -63,6 +68,17 @@ export const controlRoutes = [
       response: rescheduled,
     },
     reschedule,
+  ),
+
+  route(
+    {
+      ...change,
+      path: `${RUN_PATH}/move`,
+      summary: 'Let a run go on without the machine that has its files',
+      body: moving,
+      response: z.object({ left: strings.describe('The filesystems that it has left. Nothing was copied.') }),
+    },
+    async (call) => ({ left: await moveRun(call.engine, await rowOf(call), { ...call.body, actor: call.actor }) }),
   ),
 
   route({ ...change, path: `${RUN_PATH}/dequeue`, summary: 'Take a run out of its queue' }, dequeue),

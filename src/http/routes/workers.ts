@@ -20,7 +20,11 @@ export const workerRoutes = [
         shared: engine.site !== undefined,
         workers: await Promise.all(workers.map((report) => workerView(engine, report))),
         stranded: await Promise.all(
-          stranded.map(async ({ row, why }) => ({ ...(await runView(engine, row)), message: why })),
+          stranded.map(async ({ row, why }) => ({
+            ...(await runView(engine, row)),
+            message: why,
+            filesystem: row.placement?.filesystem,
+          })),
         ),
       };
     },

@@ -20,9 +20,15 @@ const worker = z.object({
 });
 export type Worker = z.infer<typeof worker>;
 
+const stranded = run.extend({
+  message: z.string(),
+  filesystem: z.string().optional().describe('The one that it waits for, if it has files.'),
+});
+export type StrandedRun = z.infer<typeof stranded>;
+
 export const workerList = z.object({
   shared: z.boolean().describe('Whether the store is one that workers can join.'),
   workers: z.array(worker),
-  stranded: z.array(run.extend({ message: z.string() })).describe('The oldest runs that none of them may take.'),
+  stranded: z.array(stranded).describe('The oldest runs that none of them may take.'),
 });
 export type WorkerList = z.infer<typeof workerList>;

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { type Deletion, deletionsAfter } from '../deletions.ts';
 import { CHUNK_BYTES, type Chunk, type FileBatch, type FileStore, type StoredFile } from '../files.ts';
 import { Conflict } from '../store.ts';
 import type { Database } from '../tables.ts';
@@ -70,6 +71,8 @@ export function postgresFiles(db: Database): FileStore {
       const bytes = Buffer.concat(chunks.map(({ body }) => Buffer.from(body, 'base64')));
       return start > from ? Buffer.alloc(0) : bytes.subarray(from - start, to - start);
     },
+
+    deletionsAfter: (mark): Promise<Deletion[]> => deletionsAfter(db, mark),
 
     async withArtifacts(keys): Promise<Set<string>> {
       const rows = await db

@@ -18,6 +18,7 @@ const NOT_COPIED_WHOLE = [
   ...fileTables,
   'runs',
   'definitions',
+  'deletions',
   'store_version',
   'processes',
   'schedulers',

@@ -8,6 +8,7 @@ import { Badge } from '../components/Badge.tsx';
 import { Empty, Loaded, Notice } from '../components/States.tsx';
 import { Ago } from '../components/Time.tsx';
 import { useTitle } from '../shell/title.ts';
+import { MoveRun } from './MoveRun.tsx';
 
 /** A worker comes and goes with no event to say so. */
 const EVERY_MS = 3000;
@@ -28,8 +29,13 @@ export function WorkersPage(): ReactNode {
             {stranded.length > 0 && <h2>Waiting for a worker</h2>}
             {stranded.map((run) => (
               <Notice key={runPath(run)} tone="warning">
-                <RunLink run={run} />
-                <div>{run.message}</div>
+                <div className="row">
+                  <div className="grow">
+                    <RunLink run={run} />
+                    <div>{run.message}</div>
+                  </div>
+                  <MoveRun run={run} workers={workers} />
+                </div>
               </Notice>
             ))}
           </>
