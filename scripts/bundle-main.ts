@@ -11,6 +11,7 @@ import {
   type Plugin,
   transform,
 } from 'esbuild';
+import { withStableShapes } from './stable-shapes.ts';
 
 /** These, and all that they import outright, go into `main.cjs`. */
 const EAGER_ENTRIES = [
@@ -70,7 +71,7 @@ export async function bundleMain(outDir: string, options: BuildOptions): Promise
     footer: { js: '})' },
     write: false,
   });
-  writeFileSync(join(outDir, 'main.cjs'), asAscii(main?.text ?? ''));
+  writeFileSync(join(outDir, 'main.cjs'), withStableShapes(asAscii(main?.text ?? '')));
   return metafile;
 }
 
@@ -119,7 +120,7 @@ async function writeRest(
   let all = '';
   for (const [name, { text }] of chunks) {
     const { code } = await transform(text, { format, platform, target, supported, minifyWhitespace, lineLimit });
-    const body = asAscii(`"use strict";${code}`);
+    const body = withStableShapes(asAscii(`"use strict";${code}`));
     places[name] = [all.length, body.length];
     all += body;
   }

@@ -5,6 +5,7 @@ import { type BuildOptions, build, type Metafile } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { bundleMain } from './bundle-main.ts';
 import { bundledSqlite, lazyBuiltins } from './bundle-plugins.ts';
+import { withStableShapes } from './stable-shapes.ts';
 
 const root = join(import.meta.dirname, '..');
 
@@ -32,11 +33,13 @@ export async function bundle(outDir: string): Promise<string> {
   rmSync(outDir, { recursive: true, force: true });
   mkdirSync(outDir, { recursive: true });
   const main = join(outDir, 'main.cjs');
+  const keeper = join(outDir, 'keeper.cjs');
   const executable = join(outDir, 'reprise.cjs');
   const [metafile] = await Promise.all([
     bundleMain(outDir, common),
-    build({ ...common, entryPoints: ['src/process/keeper/main.ts'], outfile: join(outDir, 'keeper.cjs') }),
+    build({ ...common, entryPoints: ['src/process/keeper/main.ts'], outfile: keeper }),
   ]);
+  writeFileSync(keeper, withStableShapes(readFileSync(keeper, 'utf8')));
   const id = createHash('sha256').update(readFileSync(main)).digest('hex').slice(0, 12);
   await build({
     ...common,

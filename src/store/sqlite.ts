@@ -16,6 +16,8 @@ import type { Tables } from './tables.ts';
 
 const LOCK_WAIT_MS = 30_000;
 const POLL_MS = 25;
+/** A short write-ahead log is soon written over again, and syncing that costs half as much as syncing its growth. */
+const LOG_PAGES = 128;
 
 /** By default the logs and artifacts lie beside the data directory. */
 export async function openSqliteStore(
@@ -45,6 +47,7 @@ export async function openSqliteStore(
       if (version === 0) await useWriteAheadLog(sqlite);
       // Deleted rows are overwritten, because dropped variables may have held tokens.
       sqlite.exec('pragma synchronous = full; pragma secure_delete = on');
+      sqlite.exec(`pragma wal_autocheckpoint = ${LOG_PAGES}`);
       if (version < STORE_VERSION) await migrate(db, file);
     } catch (error) {
       sqlite.close();
