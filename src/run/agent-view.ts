@@ -1,6 +1,8 @@
 import type { AgentState, GoalStatus, TimelineEntry } from '../agent/state.ts';
 import type { Usage } from '../agent/transcript.ts';
+import type { StepNode } from './node.ts';
 import { nodeOf, type RunState } from './state.ts';
+import { isActive } from './status.ts';
 
 export interface GoalView {
   readonly name: string;
@@ -26,7 +28,7 @@ export interface AgentView {
   readonly isAging: boolean;
 }
 
-export function viewAgent(state: RunState, agent: AgentState): AgentView {
+export function viewAgent(state: RunState, agent: AgentState, isInterrupted: boolean): AgentView {
   const underway = new Map<TimelineEntry, string>(agent.underway.map((entry) => [entry, entry.name]));
   return {
     goals: [...agent.goals.values()].map(({ name, description, status, reason }) => ({
@@ -37,7 +39,7 @@ export function viewAgent(state: RunState, agent: AgentState): AgentView {
     })),
     timeline: agent.timeline.map((entry) => {
       const step = underway.get(entry);
-      return viewEntry(step === undefined ? entry : asItStands(state, step, entry));
+      return viewEntry(step === undefined ? entry : asItStands(nodeOf(state, step), entry, isInterrupted));
     }),
     turns: agent.turns,
     usage: agent.usage,
@@ -46,10 +48,10 @@ export function viewAgent(state: RunState, agent: AgentState): AgentView {
 }
 
 /** Until the model has been told of an action, its step says how it is doing. */
-function asItStands(state: RunState, step: string, entry: TimelineEntry): TimelineEntry {
-  const { status, pass } = nodeOf(state, step);
+function asItStands({ status, pass }: StepNode, entry: TimelineEntry, isInterrupted: boolean): TimelineEntry {
+  const shown = isInterrupted && isActive(status) ? 'interrupted' : status;
   const [child] = pass.children.values();
-  return { ...entry, status, startedAt: pass.startedAt, finishedAt: pass.endedAt, child };
+  return { ...entry, status: shown, startedAt: pass.startedAt, finishedAt: pass.endedAt, child };
 }
 
 function viewEntry({ callId, startedAt, finishedAt, child, ...entry }: TimelineEntry): TimelineView {

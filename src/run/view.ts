@@ -146,7 +146,7 @@ export function viewRun(state: RunState, isInterrupted = false): RunView {
     budget: state.budget,
     steps: shown(state.steps),
     handlers: shown(state.handlers).filter(({ status }) => status !== 'not_started'),
-    agent: state.agent && viewAgent(state, state.agent),
+    agent: state.agent && viewAgent(state, state.agent, isInterrupted),
     refusals: state.refusals.map(({ node, actor, reason, at }) => ({ step: node, actor, reason, at: time(at) })),
   };
 }

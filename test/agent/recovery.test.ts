@@ -57,7 +57,7 @@ test('an action outlives a killed engine, and the retry observes it', async ({ b
   expect([view.status, ...timelineOf(view)]).toEqual([
     'interrupted',
     '1 action probe succeeded',
-    '2 action held running',
+    '2 action held interrupted',
   ]);
 
   box.workflow('steps: [{run: "false"}]');

@@ -139,11 +139,12 @@ test('SIGTERM leaves a step running, and the next server adopts it', async ({ bo
   await eventually('the step to start', () => box.exists('starts'));
   server.child.kill('SIGTERM');
   expect((await server.ended).code).toBe(0);
-  await watcher.until((run) => run.interrupted);
+  const { nodes } = await watcher.until((run) => run.interrupted);
+  expect(nodes[0]).toMatchObject({ statusLabel: 'running', interrupted: true });
 
   await startServer(box);
   box.write('go', '');
-  await watcher.until('succeeded');
+  expect((await watcher.until('succeeded')).nodes[0].interrupted).toBe(false);
   expect(box.lines('starts')).toEqual(['started']);
 });
 

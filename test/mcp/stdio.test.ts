@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
+import { crash, held, startHeld } from '../crash/support.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { overStdio, REVIEW, RUN } from './client.ts';
 
@@ -63,4 +64,13 @@ test("a coding agent's decision is refused and recorded", async ({ box }) => {
   });
   expect((await box.succeeds(['status', 'flow'])).stdout).toMatch(/refused/);
   expect((await box.status()).status).toBe('waiting');
+});
+
+test('a run whose process has died is marked wherever its status is given', async ({ box }) => {
+  await crash(await startHeld(box, `steps: [{run: "${held}"}]`));
+  const mcp = await overStdio(box);
+  const run = await mcp.read({ target: 'run', ...RUN });
+  const { stepLogs } = await mcp.read({ target: 'run_logs', ...RUN });
+  const { items } = await mcp.read({ target: 'runs' });
+  for (const each of [run, run.steps[0], stepLogs[0], items[0]]) expect(each.interrupted).toBe(true);
 });

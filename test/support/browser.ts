@@ -9,8 +9,8 @@ export const PHONE = { width: 390, height: 844 };
 export const HOSTILE = `<img src=x onerror=window.pwned=1 data-hostile><script data-hostile>window.pwned=1</script>`;
 
 /** Starts the server with its scheduler, and signs the page in through the link that it prints. Returns its URL. */
-export async function openCockpit(box, page, options = undefined) {
-  const { output } = box.spawn(['start-all', '--port', '0'], options);
+export async function openCockpit(box, page, { command = 'start-all', ...options } = {}) {
+  const { output } = box.spawn([command, '--port', '0'], options);
   const [link, url] = await eventually('the login link', () =>
     /(http:\/\/\S+)\/login#\S+/.exec(output.stdout + output.stderr),
   ).catch((error) => {

@@ -67,6 +67,7 @@ function misreported({ id, step }, { outcome, error = '' }, launch, { hasLostKee
   if (/store|taken over|interrupted|child run \S+ running/.test(error)) return [`${id} failed with: ${error}`];
   if (step.body.kind !== 'run') return [];
   if (!launch) return [`${id} is recorded as ${outcome}, and never ran: ${error}`];
-  const truth = launch.result?.error ? 'failed' : 'succeeded';
+  if (!launch.result) return [`${id} is recorded as ${outcome}, and never ended`];
+  const truth = launch.result.error ? 'failed' : 'succeeded';
   return outcome === truth ? [] : [`${id} ${truth}, and is recorded as ${outcome}`];
 }

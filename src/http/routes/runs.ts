@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { storedDefinition } from '../../engine/definition/definition.ts';
 import { findNode } from '../../engine/logs/find-log.ts';
+import { isInterrupted } from '../../engine/requests/find-run.ts';
 import { pageOfRuns } from '../../engine/requests/list-runs.ts';
 import { collectedOutputs } from '../../run/run-outputs.ts';
 import { isActive, isFinished, stepStatuses } from '../../run/status.ts';
@@ -78,12 +79,14 @@ export const readRunRoutes = [
   ...runRoutes(
     { ...read, path: '/steps/{stepName}/messages', summary: "A step's conversation", response: stepMessages },
     async (call) => {
-      const state = await stateOf(call);
+      const row = await rowOf(call);
+      const state = await stateAt(call.engine, row);
       const node = findNode(state, call.param('stepName'));
       return {
         messages: await messageViews(state, node),
         stepStatus: stepStatuses.indexOf(node.status),
         stepStatusLabel: node.status,
+        interrupted: isInterrupted(row) && isActive(node.status),
         hasMore: isActive(node.status),
       };
     },

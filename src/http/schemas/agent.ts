@@ -53,6 +53,7 @@ export const stepMessages = z.object({
   messages: z.array(chatMessage),
   stepStatus: count,
   stepStatusLabel,
+  interrupted: z.boolean(),
   hasMore: z.boolean().describe('The step is still running.'),
 });
 export type StepMessages = z.infer<typeof stepMessages>;

@@ -68,6 +68,9 @@ export const node = z
     dependsOn: strings.describe('Node ids.'),
     status: count,
     statusLabel: stepStatusLabel,
+    interrupted: z
+      .boolean()
+      .describe("It was under way when its run's process died. Its command may have ended since."),
     startedAt: time,
     finishedAt: time,
     durationMs: count.optional(),

@@ -3,9 +3,9 @@ import type { RunState } from '../../run/state.ts';
 import type { RunDetails } from '../schemas/runs.ts';
 import { timeView } from './time.ts';
 
-export function agentView(state: RunState): Pick<RunDetails, 'agentTasks' | 'agentEvents'> {
+export function agentView(state: RunState, isInterrupted: boolean): Pick<RunDetails, 'agentTasks' | 'agentEvents'> {
   if (!state.agent) return {};
-  const { goals, timeline } = viewAgent(state, state.agent);
+  const { goals, timeline } = viewAgent(state, state.agent, isInterrupted);
   const time = (text?: string): string | undefined => text && timeView(Date.parse(text));
   return {
     agentTasks: [...goals],

@@ -2,7 +2,7 @@ import { isChatMemory } from '../../actions/chat/history.ts';
 import { type AttemptRecord, type ChildLink, openRound, type StepNode } from '../../run/node.ts';
 import { roundWork } from '../../run/round-work.ts';
 import type { RunState } from '../../run/state.ts';
-import { isFinished, stepStatuses } from '../../run/status.ts';
+import { isActive, isFinished, stepStatuses } from '../../run/status.ts';
 import { logsOf } from '../../run/step-context.ts';
 import { viewUsage } from '../../run/usage-view.ts';
 import { outputsOf } from '../../values/outputs/publish.ts';
@@ -10,7 +10,7 @@ import type { Attempt, Node, Round, SubRun } from '../schemas/nodes.ts';
 import { stepView } from './step.ts';
 import { spanView, timeView } from './time.ts';
 
-export function nodeView(state: RunState, node: StepNode): Node {
+export function nodeView(state: RunState, node: StepNode, isRunInterrupted: boolean): Node {
   const { pass, status, attempts } = node;
   const logs = logsOf(state, node);
   const outputs = { ...pass.published?.variables, ...outputsOf(pass.published ?? {}) };
@@ -20,6 +20,7 @@ export function nodeView(state: RunState, node: StepNode): Node {
     dependsOn: node.dependencies.map(({ id }) => id),
     status: stepStatuses.indexOf(status),
     statusLabel: status,
+    interrupted: isRunInterrupted && isActive(status),
     ...spanView(pass.startedAt, pass.endedAt),
     stdout: logs?.stdout ?? '',
     stderr: logs?.stderr ?? '',

@@ -4,6 +4,7 @@ import { hasArtifacts } from '../../engine/logs/artifacts.ts';
 import { isInterrupted } from '../../engine/requests/find-run.ts';
 import { type Hold, whyQueued } from '../../engine/requests/why-queued.ts';
 import { calledHandler } from '../../run/handlers.ts';
+import type { StepNode } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
 import { isFinished, runStatuses } from '../../run/status.ts';
 import type * as summary from '../../run/summary.ts';
@@ -86,9 +87,10 @@ export function openTaskView({ node, openedAt, expiresAt, ...task }: summary.Ope
 
 export async function detailsView(engine: Engine, row: RunRow, state: RunState): Promise<RunDetails> {
   const { origin, workflow } = state;
+  const view = (node: StepNode): Node => nodeView(state, node, isInterrupted(row));
   const handler = (slot: HandlerSlot): Node | undefined => {
     const node = calledHandler(state, slot);
-    return node && nodeView(state, node);
+    return node && view(node);
   };
   return {
     ...(await summaryView(engine, row)),
@@ -102,15 +104,15 @@ export async function detailsView(engine: Engine, row: RunRow, state: RunState):
     attemptId: state.attempt?.id,
     sourceFileName: existsSync(origin.file) ? stemOf(origin.file) : undefined,
     log: origin.places.logFile,
-    nodes: [...state.steps.nodes.values()].map((node) => nodeView(state, node)),
-    loopNodes: [...state.nodes.values()].filter(({ graph }) => graph.item).map((node) => nodeView(state, node)),
+    nodes: [...state.steps.nodes.values()].map(view),
+    loopNodes: [...state.nodes.values()].filter(({ graph }) => graph.item).map(view),
     onInit: handler('init'),
     onSuccess: handler('success'),
     onFailure: handler('failure'),
     onAbort: handler('abort'),
     onExit: handler('exit'),
     onWait: handler('wait'),
-    ...agentView(state),
+    ...agentView(state, isInterrupted(row)),
     preconditions: workflow.preconditions.map(conditionView),
     budget: state.budget,
     stopping: state.halt !== undefined && !isFinished(state.status),

@@ -46,7 +46,7 @@ function act(call: Call, input: ExecuteInput): Promise<Done> {
 /** The action has been done, so nothing that goes wrong from here on may make the call look failed. */
 async function statusNow({ engine }: Call, key: string): Promise<Fields> {
   const row = await engine.store.run(key).catch(() => undefined);
-  return row ? statusView(row.status) : {};
+  return row ? statusView(row) : {};
 }
 
 async function waitFor(call: Call, key: string, seconds = 60): Promise<Fields> {
@@ -56,7 +56,7 @@ async function waitFor(call: Call, key: string, seconds = 60): Promise<Fields> {
   const timer = setTimeout(() => late.abort(), seconds * 1000);
   try {
     const row = await untilResting(engine, key, AbortSignal.any([signal, late.signal]));
-    if (row) return { completed: isFinished(row.status), ...statusView(row.status), run: await runDetail(engine, row) };
+    if (row) return { completed: isFinished(row.status), ...statusView(row), run: await runDetail(engine, row) };
     if (signal.aborted) return { completed: false, waitError: 'the wait was interrupted' };
     return { completed: false, ...(await statusNow(call, key)) };
   } catch (error) {

@@ -7,7 +7,7 @@ import { attemptMark } from '../../run/decisions.ts';
 import type { RunOrigin } from '../../run/events.ts';
 import { calledHandler } from '../../run/handlers.ts';
 import { openRound, type Round, type StepNode } from '../../run/node.ts';
-import { isFinished, type RunStatus, runStatuses, stepStatuses } from '../../run/status.ts';
+import { isActive, isFinished, runStatuses, stepStatuses } from '../../run/status.ts';
 import type { RunRow } from '../../store/store.ts';
 import { timeText } from '../../values/time-text.ts';
 import type { Fields } from '../tool.ts';
@@ -30,12 +30,17 @@ export function unlessEmpty<Item>(items: readonly Item[]): readonly Item[] | und
   return items.length > 0 ? items : undefined;
 }
 
-export function statusView(status: RunStatus): Fields {
-  return { status: runStatuses.indexOf(status), statusLabel: status };
+export function statusView(row: RunRow): Fields {
+  return {
+    status: runStatuses.indexOf(row.status),
+    statusLabel: row.status,
+    interrupted: isInterrupted(row) || undefined,
+  };
 }
 
-export function stepStatusView({ status }: StepNode): Fields {
-  return { status: stepStatuses.indexOf(status), statusLabel: status };
+export function stepStatusView(row: RunRow, { status }: StepNode): Fields {
+  const interrupted = (isInterrupted(row) && isActive(status)) || undefined;
+  return { status: stepStatuses.indexOf(status), statusLabel: status, interrupted };
 }
 
 export function rowView(row: RunRow): Fields {
@@ -44,7 +49,7 @@ export function rowView(row: RunRow): Fields {
     name,
     dagRunId,
     uri: uriOf({ target: 'run', name, dagRunId }),
-    ...statusView(status),
+    ...statusView(row),
     queuedAt: timeOf(row.queuedAt),
     startedAt: timeOf(row.startedAt),
     finishedAt: timeOf(isFinished(status) ? row.endedAt : undefined),
@@ -72,22 +77,20 @@ export async function runDetail(engine: Engine, row: RunRow): Promise<Fields> {
   const steps: Fields[] = [];
   for (const node of state.nodes.values()) {
     // A loop's body is left out, but for what someone has to decide.
-    if (node.graph === state.steps || openRound(node)) steps.push(await stepView(engine, { state, node }));
+    if (node.graph === state.steps || openRound(node)) steps.push(await stepView(engine, row, { state, node }));
   }
   const handlers: Fields = {};
   for (const [name, slot] of HANDLERS) {
     const node = calledHandler(state, slot);
-    if (node) handlers[name] = await stepView(engine, { state, node });
+    if (node) handlers[name] = await stepView(engine, row, { state, node });
   }
   return {
     ...rowView(row),
-    ...statusView(status),
     uri: uriOf(placeOf(origin, 'run')),
     logsUri: parent ? undefined : uriOf(placeOf(origin, 'run_logs')),
     attemptId: attemptMark(state),
     params: row.params || undefined,
     error: state.error,
-    interrupted: isInterrupted(row) || undefined,
     conditions: unlessEmpty(holds.map((hold) => ({ type: 'Queued', status: 'True', ...hold }))),
     humanTaskResumePending: (status === 'queued' && startedAt !== undefined && held !== undefined) || undefined,
     rootRun: root && { name: root.name, dagRunId: root.id },
@@ -104,7 +107,7 @@ export function placeOf(origin: RunOrigin, target: string, stepName?: string): P
   return { target, name, dagRunId: id, subRunId: origin.parent && origin.id, stepName };
 }
 
-async function stepView(engine: Engine, subject: Subject): Promise<Fields> {
+async function stepView(engine: Engine, row: RunRow, subject: Subject): Promise<Fields> {
   const { state, node } = subject;
   const { pass } = node;
   const children = [...pass.children.values()].map(({ id, name }) => ({
@@ -116,7 +119,7 @@ async function stepView(engine: Engine, subject: Subject): Promise<Fields> {
   return {
     name: node.id,
     id: node.step.id,
-    ...stepStatusView(node),
+    ...stepStatusView(row, node),
     logUri: uriOf(placeOf(state.origin, 'step_log', node.id)),
     startedAt: timeOf(pass.startedAt),
     finishedAt: timeOf(pass.endedAt),

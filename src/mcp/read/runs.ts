@@ -67,13 +67,14 @@ export const runLogs: Target = {
   isSingle: true,
   async read(engine, input): Promise<Reading> {
     const { tail = DEFAULT_LINES } = parseQuery(runLogQuery, input.query);
-    const state = await readRun(engine, await runAt(engine, input));
+    const row = await runAt(engine, input);
+    const state = await readRun(engine, row);
     await fetchFiles(engine, state, 'logs');
     const stepLogs: Fields[] = [];
     for (const node of [...state.steps.nodes.values(), ...state.handlers.nodes.values()]) {
       const hasStdout = await hasOutput(state, node, 'stdout');
       const hasStderr = await hasOutput(state, node, 'stderr');
-      stepLogs.push({ stepName: node.id, ...stepStatusView(node), hasStdout, hasStderr });
+      stepLogs.push({ stepName: node.id, ...stepStatusView(row, node), hasStdout, hasStderr });
     }
     return { data: { schedulerLog: await linesOf(runLog(state), { tail }), stepLogs } };
   },

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { crash, held, startHeld } from '../../crash/support.ts';
 import { expectAccessible, openCockpit, PHONE, test } from '../../support/browser.ts';
 import { installAgent, WORKFLOW } from '../../support/review-sample.ts';
 
@@ -155,4 +156,24 @@ steps:
   await page.getByRole('navigation', { name: 'Steps' }).getByRole('link', { name: 'each' }).click();
   await page.getByRole('navigation', { name: 'Items' }).getByRole('link').nth(1).click();
   await expect.poll(() => logText(page)).toContain('painting blue');
+});
+
+test('nothing of a run whose process has died is shown as running', async ({ box, page }) => {
+  const url = await openCockpit(box, page, { command: 'server' });
+  const engine = await startHeld(
+    box,
+    `steps: [{id: each, foreach: {items: [1], steps: [{id: call, action: dag.run, with: {dag: child}}]}}]
+---
+name: child
+steps: [{run: "${held}"}]`,
+  );
+  await page.goto(`${url}/dag-runs/flow/r`);
+  await expect.poll(() => statusOf(page)).toBe('Running');
+  await crash(engine);
+  await expect.poll(() => statusOf(page)).toBe('Interrupted');
+  for (const path of ['dag-runs/flow/r', 'dag-runs/flow/r/steps?step=each[0]/call', 'dag-runs', 'dags']) {
+    await page.goto(`${url}/${path}`);
+    await page.getByRole('img', { name: 'Interrupted' }).first().waitFor();
+    await expect.poll(() => page.locator('main .spin').count(), { message: path }).toBe(0);
+  }
 });

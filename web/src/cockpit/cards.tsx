@@ -7,7 +7,7 @@ import { withQuery } from '../api/client.ts';
 import { reviewPath, runPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Excerpt } from '../components/Excerpt.tsx';
-import { StatusBadge } from '../components/Status.tsx';
+import { StatusBadge, shownStatus } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
 import { withoutStderr } from '../format/errors.ts';
 
@@ -47,7 +47,7 @@ export function ReviewCard({ item }: { item: ReviewItem }): ReactNode {
 }
 
 export function RunCard({ run }: { run: RunSummary }): ReactNode {
-  const { statusLabel: status } = run;
+  const status = shownStatus(run);
   const note = run.error ?? run.conditions?.[0]?.message;
   return (
     <li>
@@ -55,7 +55,7 @@ export function RunCard({ run }: { run: RunSummary }): ReactNode {
         <span className="row">
           <strong className="grow truncate">{run.name}</strong>
           <span className="muted small board-time">
-            {status === 'running' ? (
+            {run.statusLabel === 'running' ? (
               <Duration from={run.startedAt} />
             ) : (
               <Ago at={status === 'queued' ? run.queuedAt : run.finishedAt} />
@@ -64,8 +64,9 @@ export function RunCard({ run }: { run: RunSummary }): ReactNode {
         </span>
         <span className="muted small truncate">{run.params || run.dagRunId}</span>
         {note && <span className="board-note small">{withoutStderr(note).slice(0, EXCERPT)}</span>}
-        {run.interrupted && <Badge tone="warning">Interrupted</Badge>}
-        {['partially_succeeded', 'aborted', 'rejected'].includes(status) && <StatusBadge status={status} />}
+        {['interrupted', 'partially_succeeded', 'aborted', 'rejected'].includes(status) && (
+          <StatusBadge status={status} />
+        )}
       </Link>
     </li>
   );

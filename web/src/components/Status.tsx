@@ -4,6 +4,7 @@ import {
   CircleCheck,
   CircleDashed,
   CircleDot,
+  CirclePause,
   CircleSlash,
   CircleStop,
   CircleX,
@@ -27,6 +28,7 @@ const LOOKS = new Map<string, Look>([
   ['queued', { text: 'Queued', tone: 'neutral', icon: Clock }],
   ['running', { text: 'Running', tone: 'info', icon: LoaderCircle }],
   ['retrying', { text: 'Retrying', tone: 'info', icon: RotateCw }],
+  ['interrupted', { text: 'Interrupted', tone: 'warning', icon: CirclePause }],
   ['waiting', { text: 'Waiting', tone: 'warning', icon: CircleDot }],
   ['succeeded', { text: 'Succeeded', tone: 'success', icon: CircleCheck }],
   ['partially_succeeded', { text: 'Partly succeeded', tone: 'warning', icon: CircleAlert }],
@@ -39,6 +41,11 @@ const LOOKS = new Map<string, Look>([
   ['open', { text: 'Open', tone: 'neutral', icon: CircleDashed }],
   ['completed', { text: 'Completed', tone: 'success', icon: CircleCheck }],
 ]);
+
+/** The API keeps to Dagu's labels, which have none for a run or step whose process has died. */
+export function shownStatus(subject?: { statusLabel: string; interrupted: boolean }): string {
+  return subject?.interrupted ? 'interrupted' : (subject?.statusLabel ?? 'not_started');
+}
 
 /** How the status of a run, step, attempt or goal is shown. */
 export function lookOf(status: string): Look {

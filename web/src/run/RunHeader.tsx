@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { childRunPath, workflowPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
-import { StatusBadge } from '../components/Status.tsx';
+import { StatusBadge, shownStatus } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
 import { Usage } from '../usage/Usage.tsx';
 import type { RunContext } from './context.ts';
@@ -20,7 +20,7 @@ export function RunHeader(context: RunContext): ReactNode {
         <div className="row wrap grow run-title">
           <h1>{sourceFileName && !parentId ? <Link to={workflowPath(sourceFileName)}>{run.name}</Link> : run.name}</h1>
           <span role="status" className="row" aria-label="Status">
-            <StatusBadge status={run.statusLabel} />
+            <StatusBadge status={shownStatus(run)} />
             {run.stopping && <Badge>Stopping</Badge>}
           </span>
           {run.labels.map((label) => (

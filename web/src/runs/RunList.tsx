@@ -7,7 +7,7 @@ import { withQuery } from '../api/client.ts';
 import { runPath } from '../api/paths.ts';
 import { useLive } from '../api/queries.ts';
 import { Empty, Loaded } from '../components/States.tsx';
-import { StatusIcon } from '../components/Status.tsx';
+import { StatusIcon, shownStatus } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
 
 /** The runs that an API path lists, of any age, a page at a time. */
@@ -62,7 +62,7 @@ function RunTable({ runs, named }: { runs: readonly RunSummary[]; named?: boolea
           <tr key={runPath(run)}>
             <td>
               <Link className="row" to={runPath(run)}>
-                <StatusIcon status={run.statusLabel} />
+                <StatusIcon status={shownStatus(run)} />
                 <span>
                   {named && `${run.name} `}
                   <code className={named ? 'muted' : undefined}>{run.dagRunId}</code>

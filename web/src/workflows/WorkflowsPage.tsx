@@ -11,7 +11,7 @@ import { Button } from '../components/Button.tsx';
 import { useFilter } from '../components/filter.ts';
 import { SearchBox } from '../components/SearchBox.tsx';
 import { Empty, Loaded, Notice } from '../components/States.tsx';
-import { StatusIcon } from '../components/Status.tsx';
+import { StatusIcon, shownStatus } from '../components/Status.tsx';
 import { Ago } from '../components/Time.tsx';
 import { useTitle } from '../shell/title.ts';
 import { NewWorkflow } from './NewWorkflow.tsx';
@@ -113,7 +113,7 @@ function WorkflowTable({ items }: { items: readonly DagListItem[] }): ReactNode 
             <td className="tight muted">
               {run.dagRunId ? (
                 <Link className="row" to={runPath(run)}>
-                  <StatusIcon status={run.statusLabel} /> <Ago at={run.createdAt} />
+                  <StatusIcon status={shownStatus(run)} /> <Ago at={run.createdAt} />
                 </Link>
               ) : (
                 'Never'

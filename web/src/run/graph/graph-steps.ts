@@ -1,6 +1,6 @@
 import type { Node } from '../../../../src/http/schemas/nodes.ts';
 import type { Step } from '../../../../src/http/schemas/steps.ts';
-
+import { shownStatus } from '../../components/Status.tsx';
 import { formatDuration } from '../../format/time.ts';
 import type { GraphStep } from './layout.ts';
 
@@ -44,7 +44,7 @@ export function nodeStep(node: Node): GraphStep {
   const took = node.finishedAt && node.durationMs !== undefined ? ` · ${formatDuration(node.durationMs)}` : '';
   return {
     ...declared,
-    status: node.statusLabel,
+    status: shownStatus(node),
     detail: declared.detail + took,
     repeat: repeat && (node.limitReached ? 'limit reached' : repeats > 0 ? progress : repeat),
     pushBack: pushBack && sentBack > 0 ? { ...pushBack, label: `sent back ${sentBack}×` } : pushBack,

@@ -8,10 +8,10 @@ import { useRun } from '../context.ts';
 import { stepLink } from '../nodes.ts';
 
 /** An attempt that exited well but did not end its loop is not shown as a success. */
-function statusOf({ attempts, limitReached }: Node, { number, outcome, repeatIndex }: Attempt): string {
+function statusOf({ attempts, limitReached, interrupted }: Node, { number, outcome, repeatIndex }: Attempt): string {
   const next = attempts[number];
   const repeated = next ? next.repeatIndex > repeatIndex : limitReached;
-  return outcome === 'succeeded' && repeated ? 'repeated' : (outcome ?? 'running');
+  return outcome === 'succeeded' && repeated ? 'repeated' : (outcome ?? (interrupted ? 'interrupted' : 'running'));
 }
 
 /** Every attempt of a step, by the round that it worked towards. Each leads to its own log. */

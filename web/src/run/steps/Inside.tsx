@@ -5,7 +5,7 @@ import type { SubRuns } from '../../../../src/http/schemas/runs.ts';
 import { childRunPath } from '../../api/paths.ts';
 import { useLive } from '../../api/queries.ts';
 import { Limited } from '../../components/Limited.tsx';
-import { StatusIcon } from '../../components/Status.tsx';
+import { StatusIcon, shownStatus } from '../../components/Status.tsx';
 import { useRun } from '../context.ts';
 import { stepLink } from '../nodes.ts';
 
@@ -16,7 +16,7 @@ export function ChildRuns({ node }: { node: Node }): ReactNode {
     everyMs: node.statusLabel === 'running' ? 1000 : undefined,
   });
   if (children.length === 0) return null;
-  const statuses = new Map(data?.subRuns.map((child) => [child.dagRunId, child.statusLabel]));
+  const statuses = new Map(data?.subRuns.map((child) => [child.dagRunId, shownStatus(child)]));
   return (
     <nav aria-label="Child runs" className="picker boxed">
       <Limited items={children}>
@@ -51,7 +51,7 @@ export function LoopItems({ node }: { node: Node }): ReactNode {
               {nodeIds.length === 0 && <span className="muted small">Not started</span>}
               {nodeIds.map((id) => (
                 <Link key={id} className="chip" to={stepLink(path, id)}>
-                  <StatusIcon status={nodes.get(id)?.statusLabel ?? 'not_started'} />
+                  <StatusIcon status={shownStatus(nodes.get(id))} />
                   {nodes.get(id)?.step.name}
                 </Link>
               ))}

@@ -4,7 +4,7 @@ import type { Node } from '../../../../src/http/schemas/nodes.ts';
 import type { Step } from '../../../../src/http/schemas/steps.ts';
 import { CodeBlock, Fold } from '../../components/Fold.tsx';
 import { Notice } from '../../components/States.tsx';
-import { StatusBadge } from '../../components/Status.tsx';
+import { StatusBadge, shownStatus } from '../../components/Status.tsx';
 import { Ago } from '../../components/Time.tsx';
 import { withoutStderr } from '../../format/errors.ts';
 import { AttemptWork } from '../../usage/AttemptWork.tsx';
@@ -39,7 +39,7 @@ export function StepPanel({ node }: { node: Node }): ReactNode {
     <section className="card clipped" aria-label="Step">
       <div className="card-header">
         <h2 className="truncate">{node.nodeId}</h2>
-        <StatusBadge status={node.statusLabel} />
+        <StatusBadge status={shownStatus(node)} />
         <span className="grow muted small truncate">{kindOf(step)}</span>
         <RetryStep node={node} />
       </div>

@@ -4,7 +4,7 @@ import type { MouseEvent, ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
 import { Limited } from '../../components/Limited.tsx';
 import { Empty } from '../../components/States.tsx';
-import { StatusIcon } from '../../components/Status.tsx';
+import { StatusIcon, shownStatus } from '../../components/Status.tsx';
 import { Duration } from '../../components/Time.tsx';
 import { useRun } from '../context.ts';
 import { GraphCard } from '../graph/GraphCard.tsx';
@@ -36,10 +36,10 @@ export function StepsTab(): ReactNode {
       <div className="split">
         <nav className="card picker" aria-label="Steps">
           <Limited items={[...run.nodes, ...handlersOf(run)]}>
-            {({ nodeId, statusLabel, startedAt, finishedAt, durationMs }) => (
+            {({ nodeId, statusLabel, interrupted, startedAt, finishedAt, durationMs }) => (
               <li key={nodeId}>
                 <Link to={stepLink(path, nodeId)} replace aria-current={nodeId === current || undefined}>
-                  <StatusIcon status={statusLabel} />
+                  <StatusIcon status={shownStatus({ statusLabel, interrupted })} />
                   <span className="grow truncate">{nodeId}</span>
                   <span className="muted small">
                     <Duration from={startedAt} to={finishedAt} ms={durationMs} />
