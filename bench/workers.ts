@@ -12,11 +12,11 @@ import { withPostgres } from './support/postgres.ts';
 import { COMMAND, inScratch, type Scratch } from './support/scratch.ts';
 
 const SLOTS = 2;
-const RUNS_PER_SLOT = 5;
+const RUNS_PER_SLOT = 4;
 const SLEEP_SEC = 1;
 const MOST_REPEATS = 3;
 /** Enough runs that starting the workers, and their heartbeats, are a small part of the database's work. */
-const FLOOD = { runs: 300, slots: 4 };
+const FLOOD = { runs: 200, slots: 4 };
 const PATIENCE_MS = 120_000;
 
 interface Work {
@@ -63,10 +63,13 @@ export function workers({ repeats }: Options): Promise<Figure[]> {
   });
 }
 
-/** Runs per second, from when the first is queued for workers that are up until the last has ended. */
+/** Runs per second, from when the first is queued for warm workers until the last has ended. */
 async function naps(cluster: Cluster, count: number): Promise<number> {
   const runs = count * SLOTS * RUNS_PER_SLOT;
   await cluster.start(count, SLOTS);
+  // A worker loads code and opens connections for its first runs, which several cannot do at once on a small machine.
+  cluster.enqueue(count * SLOTS, 'sleep 0.3');
+  await cluster.finish(count * SLOTS);
   cluster.enqueue(runs, `sleep ${SLEEP_SEC}`);
   const rows = await cluster.finish(runs);
   return (1000 * runs) / span(rows, 'createdAt', 'endedAt');
@@ -118,6 +121,7 @@ function inCluster<T>(postgres: Postgres, use: (cluster: Cluster) => Promise<T>)
 /** Workers on a new database, each a process with its own home. */
 class Cluster {
   private children: ChildProcess[] = [];
+  private readonly finished = new Set<string>();
 
   constructor(
     private readonly postgres: Postgres,
@@ -148,7 +152,9 @@ class Cluster {
 
   async finish(runs: number): Promise<RunRow[]> {
     await this.until(async () => (await this.store.dispatches.lines()).length === 0);
-    const rows = await this.store.listRuns({ name: 'job', statuses: ['succeeded'] });
+    const all = await this.store.listRuns({ name: 'job', statuses: ['succeeded'] });
+    const rows = all.filter(({ key }) => !this.finished.has(key));
+    for (const { key } of rows) this.finished.add(key);
     if (rows.length !== runs) throw new Error(`only ${rows.length} of ${runs} runs succeeded`);
     return rows;
   }

@@ -31,6 +31,18 @@ export interface Dispatches {
   reroute(dispatch: Dispatch, route: string): Promise<void>;
 }
 
+/** Every worker asks whenever a run starts or rests. `distinct` would read the whole backlog; this leaps along the index. */
+const LINES = sql<Pick<Tables['dispatches'], 'queue' | 'route' | 'is_relayed'>>`
+  with recursive lines as (
+    select queue, route, is_relayed from dispatches
+    where run_key = (select run_key from dispatches order by is_relayed, queue, route limit 1)
+    union all
+    select head.queue, head.route, head.is_relayed from lines join dispatches head on head.run_key = (
+      select run_key from dispatches later
+      where (later.is_relayed, later.queue, later.route) > (lines.is_relayed, lines.queue, lines.route)
+      order by later.is_relayed, later.queue, later.route limit 1))
+  select * from lines`;
+
 /** Inside a commit's transaction. */
 export async function writeDispatch(db: Database, key: string, dispatch: Dispatch | null): Promise<void> {
   await db.deleteFrom('dispatches').where('run_key', '=', key).execute();
@@ -59,12 +71,21 @@ export function sqlDispatches(db: Database, wake: () => Promise<void>): Dispatch
   return {
     get: (key): Promise<Dispatch | undefined> => whole().where('run_key', '=', key).executeTakeFirst(),
     async lines(): Promise<Line[]> {
-      const rows = await db.selectFrom('dispatches').select(['queue', 'route', 'is_relayed']).distinct().execute();
+      const { rows } = await LINES.execute(db);
       return rows.map(({ queue, route, is_relayed }) => ({ queue, route, isRelayed: is_relayed === 1 }));
     },
-    unrelayed(queue, routes, limit): Promise<Dispatch[]> {
-      const line = whole().where('is_relayed', '=', 0).where('queue', '=', queue).where('route', 'in', routes);
-      return line.orderBy('queued_at').orderBy('run_key').limit(limit).execute();
+    async unrelayed(queue, routes, limit): Promise<Dispatch[]> {
+      const line = whole()
+        .where('is_relayed', '=', 0)
+        .where('queue', '=', queue)
+        .orderBy('queued_at')
+        .orderBy('run_key');
+      // A route at a time, so that the index gives the order.
+      const heads = await Promise.all(routes.map((route) => line.where('route', '=', route).limit(limit).execute()));
+      return heads
+        .flat()
+        .sort((a, b) => a.queuedAt - b.queuedAt || (a.key < b.key ? -1 : 1))
+        .slice(0, limit);
     },
     async occupied(queue, routes): Promise<number> {
       const running = db.selectFrom('runs').select(count).where('status', '=', 'running').where('queue', '=', queue);

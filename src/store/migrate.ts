@@ -8,6 +8,7 @@ import { createProcesses } from './migrations/005-processes.ts';
 import { createFiles } from './migrations/006-files.ts';
 import { createDispatches } from './migrations/007-dispatches.ts';
 import { createDeletions } from './migrations/008-deletions.ts';
+import { indexDispatchRoutes } from './migrations/009-dispatch-routes.ts';
 import type { Database } from './tables.ts';
 
 /** Version n is the first n of these. One that has been released is never edited. */
@@ -20,6 +21,7 @@ const migrations: readonly ((db: Database) => Promise<void>)[] = [
   createFiles,
   createDispatches,
   createDeletions,
+  indexDispatchRoutes,
 ];
 
 export const STORE_VERSION = migrations.length;

@@ -97,6 +97,20 @@ export function storeContract(newDatabase) {
     await claim('b', ['a']);
   });
 
+  withStores('each line of dispatches is named once, and the oldest of several routes come first', async (store) => {
+    const { dispatches } = store;
+    expect(await dispatches.lines()).toEqual([]);
+    const all = ['q b', 'q a', 'q c', 'q b', 'q a', 'p a'].map((line, queuedAt) => {
+      const [queue, route] = line.split(' ');
+      return { key: `k${queuedAt}`, job: `j${queuedAt}`, queue, route, queuedAt };
+    });
+    await store.commit(all.map((dispatch) => ({ ...creation(dispatch.key), dispatch })));
+    expect(keysOf(await dispatches.unrelayed('q', ['a', 'b'], 3))).toEqual(['k0', 'k1', 'k3']);
+    await dispatches.markRelayed([all[0], all[2]]);
+    const lines = (await dispatches.lines()).map(({ queue, route, isRelayed }) => `${queue} ${route} ${isRelayed}`);
+    expect(lines.sort()).toEqual(['p a false', 'q a false', 'q b false', 'q b true', 'q c true']);
+  });
+
   withStores('lists are filtered, ordered and paged', async (store) => {
     await store.commit([
       creation('a_1', { queuedAt: 9, identity: { createdAt: 1 } }),

@@ -271,6 +271,8 @@ test('a local run is not resumed by a machine that lacks its files', async ({ ma
 
 test('a worker refuses bad flags, and a store that is not shared', async ({ machines: { desk } }) => {
   expect((await desk.fails(['worker', '-l', 'gpu'])).stderr).toContain('--worker.labels must be labels in the form');
+  const long = await desk.start('steps: [{run: say}]', ['--worker-label', `os=${'x'.repeat(1024)}`]);
+  expect(long.stderr).toContain('over the limit of 1024 bytes');
   expect((await desk.fails(['worker', '-m', '0'])).stderr).toContain('above 0');
   expect((await desk.fails(['worker'], { env: { REPRISE_DATABASE_URL: '' } })).stderr).toContain('needs a PostgreSQL');
 });
