@@ -25,14 +25,14 @@ const texts: readonly Token[] = [
   ['worker.id', ({ run }): string => run.worker ?? 'local'],
   ['run.status status', ({ event }): string => event],
   ['run.error error', ({ run }): string | undefined => run.error],
-  ['run.startedAt', ({ run }): string => moment(run.startedAt)],
-  ['run.finishedAt', ({ run, task }): string => (task ? '' : moment(run.endedAt))],
+  ['run.startedAt', ({ run }): string => timeText(run.startedAt)],
+  ['run.finishedAt', ({ run, task }): string => (task ? '' : timeText(run.endedAt))],
   ['run.failed_steps', (message): string => stepsThat(message, 'failed')],
   ['run.aborted_steps', (message): string => stepsThat(message, 'aborted')],
   ['run.succeeded_steps', (message): string => stepsThat(message, 'succeeded')],
   ['run.partially_succeeded_steps', (message): string => stepsThat(message, 'partially_succeeded')],
   ['event.type eventType', ({ event }): string => eventType(event)],
-  ['event.observedAt', ({ at }): string => moment(at)],
+  ['event.observedAt', ({ at }): string => timeText(at)],
   ['task.step', ({ task }): string | undefined => task?.step],
   ['task.prompt', ({ task }): string | undefined => task?.prompt.trim()],
   ['task.round', ({ task }): number | undefined => task?.round],
@@ -49,10 +49,6 @@ export function fill(template: string, message: Message, quote: Escape = String,
     const value = String(token[1](message) ?? '');
     return quote(texts.includes(token) ? shorten(value, VALUE_LENGTH) : value, links.includes(token));
   });
-}
-
-function moment(at: number | undefined): string {
-  return at === undefined ? '' : timeText(at);
 }
 
 function stepsThat({ steps }: Message, status: StepStatus): string {

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
 import { command, eventually, test } from '../support/sandbox.ts';
-import { database, expectMessage, held, start, startHeld } from './support.ts';
+import { database, expectMessage, held, retry, start, startHeld } from './support.ts';
 
 const asks = `type: chain
 steps:
@@ -29,6 +29,33 @@ test('a disk with no room refuses a decision, which can be made again', async ({
   await box.start(asks);
   const full = after(box, 'ulimit -f 1', box.decision('complete', 'ask'));
   expectMessage(full, /cannot use the store at .*reprise\.db: .*Check that its disk has room/);
+  await expectNothingLost(box);
+});
+
+test('a store that fills in the middle of a run drops it, and a retry repeats no step', async ({ box }) => {
+  await box.start(asks);
+  const numbers = Array.from({ length: 200 }, (_, index) => String(index));
+  box.workflow(`type: chain\nsteps: [${numbers.map((number) => `{run: echo ${number} >> <root>/long}`)}]`, 'long');
+  const full = after(box, 'ulimit -f 1000', ['start', '--run-id', 'r', 'long']);
+  expectMessage(full, /Error: cannot use the store at .*Check that its disk has room/);
+  expect(box.lines('long').length).toBeGreaterThan(0);
+  expect((await box.status('long')).status).toBe('interrupted');
+  await box.succeeds(['retry', '--run-id', 'r', 'long']);
+  expect(box.lines('long')).toEqual(numbers);
+  await expectNothingLost(box);
+});
+
+test('a log that has no room fails its step, with the reason', async ({ box }) => {
+  box.workflow('steps: [{run: yes | head -c 3000000}]');
+  expectMessage(after(box, 'ulimit -f 2000', start), /EFBIG|file too large/i);
+  await box.succeeds(retry);
+});
+
+test('a decision gives up on a database that stays locked, and can be made again', async ({ box }) => {
+  await box.start(asks);
+  const rival = new Sqlite(box.path(database)).exec('begin immediate');
+  const refused = await box.run(box.decision('complete', 'ask')).finally(() => rival.close());
+  expectMessage(refused, /cannot use the store at .*database is locked\. Another program holds its write lock/);
   await expectNothingLost(box);
 });
 

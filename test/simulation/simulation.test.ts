@@ -22,21 +22,61 @@ test('a seed plays out alike, whatever came before it', patient, async () => {
   expect(again).toEqual([five, seven, six]);
 });
 
+// Each row is a problem, and the file, the right text and the wrong text that must bring it about.
 test.for([
-  ['an attempt ran twice', /steps\/work\.ts$/, 'if (launcher)', 'if (false)'],
+  ['an attempt ran twice', 'steps/work.ts', 'if (launcher)', 'if (false)'],
   [
     'an acknowledged decision is lost',
-    /journal\/journal\.ts$/,
+    'journal/journal.ts',
     '!(await this.isStored(first))',
     "!first.events[0].includes('task.')",
   ],
-])('with the engine broken on purpose, the checks find that %s', patient, async ([problem, filter, right, wrong]) => {
+  [
+    'a decision is stored twice',
+    'requests/decide.ts',
+    'journal.stage(fact);',
+    '[1, 2].map(() => journal.stage(fact));',
+  ],
+  [
+    'nobody made a decision',
+    'run/decisions.ts',
+    'node: node.id, actor: request.actor, input, published',
+    'node: node.id, actor: {}, input, published',
+  ],
+  [
+    'bypassed',
+    'run/readiness.ts',
+    '!isSettled(dependency.status)',
+    "!isSettled(dependency.status) && dependency.status !== 'waiting'",
+  ],
+  ['neither ended nor waited', 'requests/lineage.ts', "root.stage({ type: 'run.queued' });", ''],
+  ['it is left waiting', 'drive/orphans.ts', "child.stage({ type: 'run.stopped' });", 'continue;'],
+  ['is left retrying', 'run/next.ts', 'state.paused.size > 0', 'false'],
+  ['and its row', 'store/commit.ts', 'JSON.stringify(summary)', "JSON.stringify(summary).replace('aborted', 'failed')"],
+  ['failed with', 'process/adopt.ts', 'isAlive(keeper);', 'false;'],
+  [
+    'failed, and is recorded as succeeded',
+    'steps/work.ts',
+    ': adopted;',
+    ': { ...adopted, exitCode: 0, error: undefined };',
+  ],
+  ['never ran', 'steps/work.ts', 'this.prepare();', "if (mayHaveStarted) return failedLaunch('exited', 'lost');"],
+  [
+    'ran beside itself',
+    'process/adopt.ts',
+    'if (!wasAlive) {',
+    "if (wasAlive) return failedLaunch('exited', 'lost'); else {",
+  ],
+  ['a command outlived its run', 'process/adopt.ts', 'await endProcesses(entry?.process, sought.mark, KILL);', ''],
+  ['a process that is no step was signalled', 'process/end-processes.ts', 'leader && isAlive(leader)', 'leader'],
+])('with the engine broken on purpose, the checks find: %s', patient, async ([sought, file, right, wrong]) => {
   const load = ({ path }) => {
     const source = readFileSync(path, 'utf8');
     expect(source, 'the code to break has changed').toContain(right);
     return { loader: 'ts', contents: source.replace(right, wrong) };
   };
+  const filter = new RegExp(`/${file}$`);
   const broken = await buildWorker([{ name: 'break', setup: (build) => build.onLoad({ filter }, load) }]);
-  const { failures } = await broken.run({ seeds: [0, 60] }).finally(broken.remove);
-  expect(failures.flatMap((failure) => failure.problems).join('\n')).toContain(problem);
+  const { failures } = await broken.run({ seeds: [0, 1000], sought }).finally(broken.remove);
+  expect(failures.flatMap((failure) => failure.problems).join('\n')).toContain(sought);
 });

@@ -2,7 +2,7 @@ import { openSimulator } from './simulate.ts';
 import { FAULTS } from './world.ts';
 
 /** Plays the simulations that the first argument asks for, and prints a report as JSON. */
-async function work({ names = [], seeds: [from, to] = [0, 0], sweeps = [], tellsStories }) {
+async function work({ names = [], seeds: [from, to] = [0, 0], sweeps = [], tellsStories, sought }) {
   const simulate = await openSimulator();
   const report = { totals: { simulations: 0 }, failures: [], stories: [] };
   const play = async (name) => {
@@ -14,7 +14,8 @@ async function work({ names = [], seeds: [from, to] = [0, 0], sweeps = [], tells
     return counts;
   };
   for (const name of names) await play(name);
-  for (let seed = from; seed < to; seed++) await play(String(seed));
+  const isFound = () => sought && report.failures.at(-1)?.problems.join().includes(sought);
+  for (let seed = from; seed < to && !isFound(); seed++) await play(String(seed));
   for (const seed of sweeps) {
     const { commits } = await play(`${seed}:0`);
     for (let commit = 1; commit <= commits; commit++)

@@ -1,5 +1,5 @@
 import { Refusal } from '../../values/failure.ts';
-import { isObject, type Json, type JsonObject } from '../../values/json.ts';
+import { type JsonObject, objectIn } from '../../values/json.ts';
 import { OAUTH_KEYS } from '../../workflow/shapes/services.ts';
 import type { Engine } from '../engine.ts';
 import { withoutBlanks } from './edit-channels.ts';
@@ -29,13 +29,9 @@ function withPassword(given: JsonObject, before: JsonObject): JsonObject {
 function withOauth(given: JsonObject, before: JsonObject): JsonObject {
   if (!given.username) throw new Refusal('invalid', 'smtp.username is required with oauth');
   if (given.password) throw new Refusal('invalid', 'smtp.password and smtp.oauth are mutually exclusive');
-  const [now, earlier] = [objectOf(given.oauth), objectOf(before.oauth)];
+  const [now, earlier] = [objectIn(given.oauth), objectIn(before.oauth)];
   const oauth = withoutBlanks({ ...(now.provider === earlier.provider && earlier), ...now });
   const missing = OAUTH_KEYS[String(oauth.provider)]?.find((key) => !oauth[key]);
   if (missing) throw new Refusal('invalid', `smtp.oauth.${missing} is required for provider ${oauth.provider}`);
   return withoutBlanks({ ...given, oauth });
-}
-
-function objectOf(value: Json = null): JsonObject {
-  return isObject(value) ? value : {};
 }

@@ -5,7 +5,7 @@ import type { RuleScope, RuleSet } from '../../notify/rules.ts';
 import { type Channel, camelKeys, type Setup } from '../../notify/setup.ts';
 import { eventType } from '../../run/notice.ts';
 import { isObject, type JsonObject } from '../../values/json.ts';
-import { timeView } from '../views/time.ts';
+import { timeText } from '../../values/time-text.ts';
 import type {
   ChannelField,
   ChannelKind,
@@ -18,7 +18,7 @@ import type {
 
 export function healthView(standing: Standing): HealthView {
   const { channel, name, isFailing, error, pending, failedAt, retryAt, deliveredAt } = standing;
-  const times = { failedAt: timeView(failedAt), retryAt: timeView(retryAt), deliveredAt: timeView(deliveredAt) };
+  const times = { failedAt: timeText(failedAt), retryAt: timeText(retryAt), deliveredAt: timeText(deliveredAt) };
   return { channelId: channel, name, failing: isFailing, error, pending, ...times };
 }
 

@@ -4,6 +4,7 @@ import { whyNot } from '../../engine/access/needs.ts';
 import type { Caller } from '../../engine/access/roles.ts';
 import { listUsers } from '../../engine/access/users.ts';
 import { Refusal } from '../../values/failure.ts';
+import { timeText } from '../../values/time-text.ts';
 import { ApiError } from '../errors.ts';
 import { bearerToken } from '../guards/caller.ts';
 import { clearSessionCookie, sessionCookie, setSessionCookie } from '../guards/cookie.ts';
@@ -18,7 +19,6 @@ import {
   setupRequest,
   type User,
 } from '../schemas/access.ts';
-import { timeView } from '../views/time.ts';
 
 const login = { method: 'post', needs: 'public', response: session } as const;
 
@@ -78,7 +78,7 @@ function lifetimeOf({ api: { settings } }: Call): number {
 
 function handOver({ api, c }: Call, opened: Login): Session {
   setSessionCookie(api, c, opened);
-  return { token: opened.token, expiresAt: timeView(opened.expiresAt), user: userView(opened.caller) };
+  return { token: opened.token, expiresAt: timeText(opened.expiresAt), user: userView(opened.caller) };
 }
 
 function userView({ id, name, role }: Caller): User {

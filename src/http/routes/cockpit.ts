@@ -5,12 +5,12 @@ import { readBoard } from '../../engine/requests/board.ts';
 import type { InboxEntry } from '../../engine/requests/inbox.ts';
 import { isSchedulerUp } from '../../engine/requests/resume.ts';
 import type { RunRow } from '../../store/store.ts';
+import { timeText } from '../../values/time-text.ts';
 import { READ, route } from '../route.ts';
 import { type CockpitColumn, cockpit, type ReviewItem } from '../schemas/cockpit.ts';
 import { queryCount } from '../schemas/common.ts';
 import { queues } from '../schemas/runs.ts';
 import { openTaskView, summaryView, summaryViews } from '../views/run.ts';
-import { timeView } from '../views/time.ts';
 
 export const cockpitRoutes = [
   route(
@@ -35,7 +35,7 @@ export const cockpitRoutes = [
         done: await column(board.done),
         failed: await column(board.failed),
         schedulerRunning: await isSchedulerUp(engine),
-        now: timeView(Date.now()),
+        now: timeText(Date.now()),
       };
     },
   ),

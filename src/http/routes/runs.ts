@@ -5,6 +5,7 @@ import { isInterrupted } from '../../engine/requests/find-run.ts';
 import { pageOfRuns } from '../../engine/requests/list-runs.ts';
 import { collectedOutputs } from '../../run/run-outputs.ts';
 import { isActive, isFinished, stepStatuses } from '../../run/status.ts';
+import { timeText } from '../../values/time-text.ts';
 import { type Call, READ, route } from '../route.ts';
 import { addressOf, rowOf, runRoutes, stateAt, stateOf } from '../run-route.ts';
 import { stepMessages } from '../schemas/agent.ts';
@@ -12,7 +13,6 @@ import { queryCount } from '../schemas/common.ts';
 import { type RunPage, runDetailsBody, runOutputs, runPage, subRuns } from '../schemas/runs.ts';
 import { messageViews } from '../views/messages.ts';
 import { detailsView, summaryViews } from '../views/run.ts';
-import { timeView } from '../views/time.ts';
 
 const listQuery = z.object({
   status: z.string().optional().describe('Codes or labels; repeat it, or put commas between them.'),
@@ -49,7 +49,7 @@ export const readRunRoutes = [
     const row = await rowOf(call);
     const state = await stateAt(call.engine, row);
     const { name: dagName, id: dagRunId, status, params } = row;
-    const completedAt = timeView(isFinished(status) ? row.endedAt : undefined);
+    const completedAt = timeText(isFinished(status) ? row.endedAt : undefined);
     const metadata = { dagName, dagRunId, attemptId: state.attempt?.id ?? '', status, completedAt, params };
     return { metadata, outputs: collectedOutputs(state) };
   }),

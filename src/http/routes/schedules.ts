@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { setSuspended } from '../../engine/requests/suspend.ts';
 import { findWorkflow } from '../../engine/workflows/directory.ts';
+import { timeText } from '../../values/time-text.ts';
 import { READ, RUN, route } from '../route.ts';
 import { slotHistory } from '../schemas/workflows.ts';
-import { timeView } from '../views/time.ts';
 
 export const scheduleRoutes = [
   route(
@@ -29,7 +29,7 @@ export const scheduleRoutes = [
     },
     async ({ engine, param }) => {
       const records = await engine.store.schedules.slots(findWorkflow(engine.host, param('fileName')).fileName);
-      return { slots: records.map(({ at, runId, ...slot }) => ({ ...slot, at: timeView(at), dagRunId: runId })) };
+      return { slots: records.map(({ at, runId, ...slot }) => ({ ...slot, at: timeText(at), dagRunId: runId })) };
     },
   ),
 ];

@@ -1,8 +1,8 @@
+import { timeText } from '../../values/time-text.ts';
 import { authorise } from '../guards/caller.ts';
 import { metricsText } from '../metrics.ts';
 import { READ, route } from '../route.ts';
 import { health } from '../schemas/common.ts';
-import { timeView } from '../views/time.ts';
 
 export const systemRoutes = [
   route(
@@ -10,7 +10,7 @@ export const systemRoutes = [
     async ({ api, engine, c }) => {
       const isHealthy = await engine.store.schedulers().then(Boolean, () => false);
       const now = Date.now();
-      const body = { version: api.version, uptime: Math.floor((now - api.startedAt) / 1000), timestamp: timeView(now) };
+      const body = { version: api.version, uptime: Math.floor((now - api.startedAt) / 1000), timestamp: timeText(now) };
       return isHealthy ? { status: 'healthy' as const, ...body } : c.json({ status: 'unhealthy', ...body }, 503);
     },
   ),

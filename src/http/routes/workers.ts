@@ -1,9 +1,9 @@
 import type { Engine } from '../../engine/engine.ts';
 import { listStranded, listWorkers, type WorkerReport } from '../../engine/requests/workers.ts';
 import type { RunRow } from '../../store/store.ts';
+import { timeText } from '../../values/time-text.ts';
 import { READ, route } from '../route.ts';
 import { type Worker, type WorkerRun, workerList } from '../schemas/workers.ts';
-import { timeView } from '../views/time.ts';
 
 export const workerRoutes = [
   route(
@@ -38,7 +38,7 @@ async function workerView(engine: Engine, { member, runs }: WorkerReport): Promi
     host,
     filesystem,
     labels,
-    startedAt: timeView(startedAt),
+    startedAt: timeText(startedAt),
     maxActiveRuns: worker.maxActiveRuns,
     draining: worker.isDraining === true,
     runs: await Promise.all(runs.map((row) => runView(engine, row))),

@@ -4,13 +4,13 @@ import { readRun } from '../../engine/requests/find-run.ts';
 import { findWorkflow } from '../../engine/workflows/directory.ts';
 import { type ListedWorkflow, listed, pageOfWorkflows } from '../../engine/workflows/search.ts';
 import { findSuspended } from '../../engine/workflows/suspension.ts';
+import { timeText } from '../../values/time-text.ts';
 import { READ, route } from '../route.ts';
 import { addressOf, rowOf, stateAt } from '../run-route.ts';
 import { queryCount, queryToggle } from '../schemas/common.ts';
 import { type RunDetails, type RunHistory, runDetails, runHistory } from '../schemas/runs.ts';
 import { type DagListItem, dagList, dagPage } from '../schemas/workflows.ts';
 import { detailsView, neverRunView, summaryView } from '../views/run.ts';
-import { timeView } from '../views/time.ts';
 import { dagDetailsView, dagSummaryView } from '../views/workflow.ts';
 
 const listQuery = z.object({
@@ -89,7 +89,7 @@ type Item = Omit<DagListItem, 'latestDAGRun'>;
 
 function itemView({ fileName, name, file, errors, suspended, nextRun }: ListedWorkflow): Item {
   const dag = dagSummaryView(name, file?.entry);
-  return { fileName, dag, suspended, nextRun: timeView(nextRun) || undefined, errors: [...errors] };
+  return { fileName, dag, suspended, nextRun: timeText(nextRun) || undefined, errors: [...errors] };
 }
 
 async function withLatestRun(engine: Engine, item: Item): Promise<DagListItem> {

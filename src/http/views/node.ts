@@ -6,9 +6,10 @@ import { isActive, isFinished, stepStatuses } from '../../run/status.ts';
 import { logsOf } from '../../run/step-context.ts';
 import { viewUsage } from '../../run/usage-view.ts';
 import { outputsOf } from '../../values/outputs/publish.ts';
+import { timeText } from '../../values/time-text.ts';
 import type { Attempt, Node, Round, SubRun } from '../schemas/nodes.ts';
 import { stepView } from './step.ts';
-import { spanView, timeView } from './time.ts';
+import { spanView } from './time.ts';
 
 export function nodeView(state: RunState, node: StepNode, isRunInterrupted: boolean): Node {
   const { pass, status, attempts } = node;
@@ -29,7 +30,7 @@ export function nodeView(state: RunState, node: StepNode, isRunInterrupted: bool
       attempts.filter((each) => each.logs === pass.logs && each.result).map((each) => each.repeatIndex),
     ).size,
     error: pass.error,
-    pausedUntil: pass.stage?.is === 'paused' ? timeView(pass.stage.until) : undefined,
+    pausedUntil: pass.stage?.is === 'paused' ? timeText(pass.stage.until) : undefined,
     limitReached: pass.limitReached ?? false,
     outputs: Object.keys(outputs).length > 0 ? outputs : undefined,
     usage: viewUsage(node.spend),
@@ -70,7 +71,7 @@ function roundViews(state: RunState, node: StepNode): Round[] {
     return {
       number,
       iteration,
-      openedAt: timeView(round.openedAt),
+      openedAt: timeText(round.openedAt),
       prompt,
       artifacts: [...round.artifacts],
       isOpen: !state.halt && !isFinished(state.status) && round === openRound(node),
@@ -79,7 +80,7 @@ function roundViews(state: RunState, node: StepNode): Round[] {
         kind: decision.kind,
         by: decision.actor.name,
         byId: decision.actor.id,
-        at: timeView(decision.at),
+        at: timeText(decision.at),
         input: decision.input,
       },
     };
@@ -102,7 +103,7 @@ function decisionView({ rounds, status, step, pass }: StepNode): Partial<Node> {
   const decision = rounds.at(-1)?.decision;
   if (!decision || (status !== 'succeeded' && status !== 'rejected')) return {};
   const { name, id } = decision.actor;
-  const at = timeView(decision.at);
+  const at = timeText(decision.at);
   if (step.body.kind === 'task') return { humanTaskCompletedBy: name, humanTaskCompletedById: id };
   if (status === 'rejected') return { rejectedAt: at, rejectedBy: name, rejectedById: id, rejectionReason: pass.error };
   return { approvedAt: at, approvedBy: name, approvedById: id, approvalInputs: decision.input };
@@ -114,6 +115,6 @@ function pushBackView({ stamp, rounds }: StepNode): Partial<Node> {
   return {
     approvalIteration: stamp.latest.iteration,
     pushBackInputs: stamp.latest.inputs,
-    pushBackHistory: stamp.history.map((entry) => ({ ...entry, byId: actorIds.get(entry.at), at: timeView(entry.at) })),
+    pushBackHistory: stamp.history.map((entry) => ({ ...entry, byId: actorIds.get(entry.at), at: timeText(entry.at) })),
   };
 }

@@ -10,6 +10,7 @@ import { isFinished, runStatuses } from '../../run/status.ts';
 import type * as summary from '../../run/summary.ts';
 import { viewUsage } from '../../run/usage-view.ts';
 import type { RunRow } from '../../store/store.ts';
+import { timeText } from '../../values/time-text.ts';
 import { stemOf } from '../../workflow/source/workflow-source.ts';
 import type { HandlerSlot } from '../../workflow/workflow.ts';
 import type { Node } from '../schemas/nodes.ts';
@@ -17,7 +18,7 @@ import type { OpenTask, RunDetails, RunSummary } from '../schemas/runs.ts';
 import { agentView } from './agent.ts';
 import { nodeView } from './node.ts';
 import { conditionView } from './step.ts';
-import { spanView, timeView } from './time.ts';
+import { spanView } from './time.ts';
 
 export async function summaryView(engine: Engine, row: RunRow): Promise<RunSummary> {
   return rowView(row, (await whyQueued(engine, [row]))(row), await storedArtifacts(engine, [row]));
@@ -41,21 +42,21 @@ function rowView(row: RunRow, holds: readonly Hold[], stored?: ReadonlySet<strin
     type: 'Queued',
     status: 'True',
     ...hold,
-    checkedAt: timeView(Date.now()),
+    checkedAt: timeText(Date.now()),
   }));
   return {
     dagRunId: row.id,
     name: row.name,
     status: runStatuses.indexOf(status),
     statusLabel: status,
-    createdAt: timeView(row.createdAt),
-    queuedAt: timeView(row.queuedAt) || undefined,
-    scheduleTime: timeView(row.scheduledAt) || undefined,
+    createdAt: timeText(row.createdAt),
+    queuedAt: timeText(row.queuedAt) || undefined,
+    scheduleTime: timeText(row.scheduledAt) || undefined,
     ...spanView(row.startedAt, isFinished(status) ? row.endedAt : undefined),
     artifactsAvailable: stored?.has(row.key) || hasArtifacts(row.artifactsDir),
     autoRetryCount: row.autoRetryCount ?? 0,
     autoRetryLimit: row.autoRetryLimit,
-    autoRetryAt: (status === 'failed' && timeView(row.dueAt)) || undefined,
+    autoRetryAt: (status === 'failed' && timeText(row.dueAt)) || undefined,
     params: row.params,
     labels: [...row.labels],
     tags: [...row.labels],
@@ -82,7 +83,7 @@ export function neverRunView(name: string): RunSummary {
 }
 
 export function openTaskView({ node, openedAt, expiresAt, ...task }: summary.OpenTask): OpenTask {
-  return { ...task, nodeId: node, openedAt: timeView(openedAt), expiresAt: timeView(expiresAt) || undefined };
+  return { ...task, nodeId: node, openedAt: timeText(openedAt), expiresAt: timeText(expiresAt) || undefined };
 }
 
 export async function detailsView(engine: Engine, row: RunRow, state: RunState): Promise<RunDetails> {
@@ -121,7 +122,7 @@ export async function detailsView(engine: Engine, row: RunRow, state: RunState):
       nodeId: node,
       by: actor.name,
       reason,
-      at: timeView(at),
+      at: timeText(at),
     })),
   };
 }

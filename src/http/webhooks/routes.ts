@@ -12,11 +12,11 @@ import {
   regenerateToken,
 } from '../../engine/webhooks/manage.ts';
 import type { Webhook } from '../../engine/webhooks/webhook.ts';
+import { timeText } from '../../values/time-text.ts';
 import { API_PREFIX } from '../api.ts';
 import { ApiError } from '../errors.ts';
 import { type Call, type Handler, type Route, type RouteSpec, route } from '../route.ts';
 import { strings } from '../schemas/common.ts';
-import { timeView } from '../views/time.ts';
 import { signing, type WebhookView, webhook, withSecret, withToken } from './schemas.ts';
 import { triggerRoute } from './trigger.ts';
 
@@ -127,9 +127,9 @@ function view({ engine }: Call, hook: Webhook): WebhookView {
     },
     profileSelection: { allowedProfiles: [...hook.allowedProfiles] },
     url: `${cockpitUrl(engine)}${API_PREFIX}/webhooks/${encodeURIComponent(workflow)}`,
-    createdAt: timeView(hook.createdAt),
-    updatedAt: timeView(hook.updatedAt),
+    createdAt: timeText(hook.createdAt),
+    updatedAt: timeText(hook.updatedAt),
     createdBy,
-    lastUsedAt: lastUsedAt === undefined ? undefined : timeView(lastUsedAt),
+    lastUsedAt: lastUsedAt === undefined ? undefined : timeText(lastUsedAt),
   };
 }

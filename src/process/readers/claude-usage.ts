@@ -1,6 +1,6 @@
 import type { Reported } from '../../run/spend.ts';
-import { isObject, type Json, type JsonObject } from '../../values/json.ts';
-import { type AgentReport, countIn, objectIn, textIn } from './reader.ts';
+import { isObject, type Json, type JsonObject, objectIn } from '../../values/json.ts';
+import { type AgentReport, countIn, textIn } from './reader.ts';
 
 type Tokens = NonNullable<Reported['tokens']>;
 

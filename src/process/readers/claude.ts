@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from '../../values/json.ts';
+import { type Json, type JsonObject, objectIn } from '../../values/json.ts';
 import { ClaudeUsage } from './claude-usage.ts';
-import { type Listener, listIn, objectIn, type Reader, textIn, UNFINISHED } from './reader.ts';
+import { type Listener, listIn, type Reader, textIn, UNFINISHED } from './reader.ts';
 
 const SUBJECTS = ['command', 'file_path', 'pattern', 'url', 'query', 'description'];
 

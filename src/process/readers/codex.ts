@@ -1,6 +1,6 @@
 import type { Reported } from '../../run/spend.ts';
-import { isObject, type JsonObject } from '../../values/json.ts';
-import { countIn, type Listener, listIn, objectIn, type Reader, textIn, UNFINISHED } from './reader.ts';
+import { isObject, type JsonObject, objectIn } from '../../values/json.ts';
+import { countIn, type Listener, listIn, type Reader, textIn, UNFINISHED } from './reader.ts';
 
 /** Reads `codex exec --json`. It reports no cost, and tokens only at the end of a turn that completes. */
 export function codexReader({ activity, denied }: Listener): Reader {

@@ -1,5 +1,5 @@
 import type { Reported } from '../../run/spend.ts';
-import { isObject, type Json, type JsonObject } from '../../values/json.ts';
+import type { Json, JsonObject } from '../../values/json.ts';
 
 /** What a coding agent's event stream said of its work. */
 export interface AgentReport {
@@ -32,10 +32,6 @@ export interface Reader {
 export const UNFINISHED = 'its event stream ended without a result';
 
 // Another version of a CLI may put anything anywhere, so each field is read as what it should be or as empty.
-
-export function objectIn(value: Json | undefined): JsonObject {
-  return isObject(value) ? value : {};
-}
 
 export function listIn(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
