@@ -7,7 +7,7 @@ const require = createRequire(import.meta.url);
 export const lazyBuiltins: Plugin = {
   name: 'lazy-builtins',
   setup(build): void {
-    const filter = /^node:(crypto|fs\/promises|os|readline|stream\/promises|timers\/promises|zlib)$/;
+    const filter = /^node:(child_process|crypto|fs\/promises|os|readline|stream\/promises|timers\/promises|zlib)$/;
     build.onResolve({ filter }, ({ path, namespace, kind }): OnResolveResult | undefined =>
       namespace === 'file' && kind === 'import-statement' ? { path, namespace: 'lazy' } : undefined,
     );

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { writeLease } from '../lease.ts';
 import { machineClock } from '../timer.ts';
 import { KeptLaunch } from './kept-launch.ts';
-import { Pipes } from './pipes.ts';
+import { openSystem } from './system.ts';
 
 test("an order that has outlived its sender's lease leaves no trace, though another engine has renewed the file", async ({
   onTestFinished,
@@ -19,7 +19,7 @@ test("an order that has outlived its sender's lease leaves no trace, though anot
   const launch = (startBy) =>
     new KeptLaunch(
       { ...order, spoolStem: join(dir, 'spool'), keepersDir: dir, leaseFile, startBy },
-      { id: 'keeper', privateDir: dir, pipes: new Pipes(dir) },
+      { id: 'keeper', privateDir: dir, ...openSystem(dir) },
     ).run();
 
   expect(await launch(machineClock())).toMatchObject({ ending: 'interrupted' });

@@ -11,14 +11,13 @@ import { failedLaunch, type Order } from '../protocol.ts';
 import { type SpoolEntry, spoolPath } from '../spool.ts';
 import { after } from '../timer.ts';
 import { createFiles, openStdin, readOutputFile } from './files.ts';
-import type { Pipes } from './pipes.ts';
-import { nodeSpawn, spawnCommand } from './spawn.ts';
+import { nodeSpawn } from './spawn.ts';
 import { canShare, openStream, type Stream } from './streams.ts';
+import type { System } from './system.ts';
 
-export interface KeeperContext {
+export interface KeeperContext extends System {
   readonly id: ProcessId;
   readonly privateDir: string;
-  readonly pipes: Pipes;
 }
 
 type Exit = Pick<LaunchResult, 'ending' | 'exitCode' | 'error'>;
@@ -123,7 +122,7 @@ export class KeptLaunch {
     const stdin = openStdin(order, this.keeper.privateDir);
     try {
       // A file may be a FIFO, which only Node's spawn makes blocking again for the child.
-      const start = order.stdin && 'file' in order.stdin ? nodeSpawn : spawnCommand;
+      const start = order.stdin && 'file' in order.stdin ? nodeSpawn : this.keeper.spawn;
       const { pid, exited } = start({
         ...command,
         cwd: order.cwd,

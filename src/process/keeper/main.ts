@@ -7,11 +7,11 @@ import { type Order, onMessages, type Reply, type Request } from '../protocol.ts
 import { drainedPath } from '../spool.ts';
 import { removeFiles } from './files.ts';
 import { KeptLaunch } from './kept-launch.ts';
-import { Pipes } from './pipes.ts';
 import { rehearse } from './rehearse.ts';
+import { openSystem } from './system.ts';
 
 const [privateDir = ''] = process.argv.slice(2);
-const context = { id: identify(process.pid), privateDir, pipes: new Pipes(privateDir) };
+const context = { id: identify(process.pid), privateDir, ...openSystem(privateDir) };
 const launches = new Map<string, KeptLaunch>();
 /** Known from the first order on. A keeper that never got one goes at once, which says as much. */
 let drained: string | undefined;
@@ -21,7 +21,6 @@ function ensurePrivateDir(): void {
   if (existsSync(privateDir)) return;
   try {
     mkdirSync(privateDir, { mode: 0o700 });
-    context.pipes.reset();
   } catch {
     // The launch reports the first file that it cannot create there.
   }

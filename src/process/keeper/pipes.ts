@@ -1,6 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { closeSync, constants, openSync, readSync } from 'node:fs';
+import { closeSync, constants, readSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { Failure } from '../../values/failure.ts';
+import type { Bind } from './libc.ts';
 
 export interface PipeReader {
   data(chunk: Buffer): void;
@@ -14,17 +15,15 @@ const WATCH_AFTER_MS = 10;
 let scratch: Buffer | undefined;
 
 export class Pipe {
-  /** For a child to inherit. */
-  readonly writeFd: number;
-  private readonly readFd: number;
   private timer?: NodeJS.Timeout;
 
   constructor(
-    path: string,
+    /** It must not block. */
+    private readonly readFd: number,
+    /** For a child to inherit. */
+    readonly writeFd: number,
     private readonly reader: PipeReader,
   ) {
-    this.readFd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    this.writeFd = openSync(path, constants.O_WRONLY);
     this.timer = setTimeout(() => this.watch(), WATCH_AFTER_MS);
   }
 
@@ -60,40 +59,25 @@ export class Pipe {
   }
 }
 
-/**
- * Real pipes, made from FIFOs. What Node calls a pipe is a socket, on which a step's `> /dev/stderr` fails; and on a
- * plain file it would empty the log.
- */
-export class Pipes {
-  private free: string[] = [];
-  private made = 0;
+/** Real pipes. What Node calls a pipe is a socket, on which a step's `> /dev/stderr` fails; and on a plain file it would empty the log. */
+export interface Pipes {
+  open(reader: PipeReader): Pipe;
+}
 
-  constructor(private readonly dir: string) {}
+// The same on every architecture that the addon is built for.
+const O_CLOEXEC = 0o2_000_000;
+const F_SETFL = 4;
 
-  open({ data, end }: PipeReader): Pipe {
-    const { free } = this;
-    if (free.length === 0) this.makeMore();
-    const path = free.pop() ?? '';
-    return new Pipe(path, {
-      data,
-      end(): void {
-        // Only now, so that nothing of this step can turn up in another's log.
-        free.push(path);
-        end();
-      },
-    });
-  }
-
-  /** For a directory that has just been made, or made again. */
-  reset(): void {
-    this.free = [];
-    this.makeMore();
-  }
-
-  private makeMore(): void {
-    const paths = Array.from({ length: Math.max(4, this.made) }, (_, index) => `${this.dir}/pipe-${this.made + index}`);
-    this.made += paths.length;
-    execFileSync('mkfifo', ['-m', '600', ...paths], { stdio: 'ignore' });
-    this.free.push(...paths);
-  }
+export function bindPipes(bind: Bind): Pipes {
+  const pipe = bind('pipe2(int *, int)');
+  const control = bind('fcntl(int, int, long)');
+  const ends = new Int32Array(2);
+  return {
+    open(reader): Pipe {
+      if (pipe(ends, O_CLOEXEC)) throw new Failure('could not make a pipe: too many open files');
+      const [readFd = -1, writeFd = -1] = ends;
+      control(readFd, F_SETFL, constants.O_NONBLOCK);
+      return new Pipe(readFd, writeFd, reader);
+    },
+  };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
+import type { Bind, CFunction } from './libc.ts';
 import type { Exited, Spawned, SpawnRequest } from './spawn.ts';
 
 // The same in glibc and musl, on every architecture.
@@ -11,22 +12,11 @@ const WNOHANG = 1;
 /** More than any of their opaque structures takes. */
 const OPAQUE_BYTES = 1024;
 
-type CFunction = (...args: unknown[]) => number;
-
 /**
- * Linux's `posix_spawn`, to the same effect as `nodeSpawn`; nothing where the C library or its binding lacks it.
- * It declines whatever does not start at once, so that `nodeSpawn` alone deals with the odd cases and their errors.
+ * Linux's `posix_spawn`, to the same effect as `nodeSpawn`. It declines whatever does not start at once, so that
+ * `nodeSpawn` alone deals with the odd cases and their errors.
  */
-export function loadPosixSpawn(): ((request: SpawnRequest) => Spawned | undefined) | undefined {
-  try {
-    const libc = (require('koffi') as typeof import('koffi')).load(null);
-    return bindSpawn((signature) => libc.func(`int ${signature}`) as CFunction);
-  } catch {
-    return undefined;
-  }
-}
-
-function bindSpawn(bind: (signature: string) => CFunction): (request: SpawnRequest) => Spawned | undefined {
+export function bindSpawn(bind: Bind): (request: SpawnRequest) => Spawned | undefined {
   const spawn = bind('posix_spawn(int *, const char *, void *, void *, const char **, const char **)');
   const init = bind('posix_spawn_file_actions_init(void *)');
   const destroy = bind('posix_spawn_file_actions_destroy(void *)');
@@ -62,7 +52,7 @@ function findOnPath(program: string, path: string): string | undefined {
 }
 
 /** Node ignores SIGPIPE, which a child would inherit. */
-function sessionAttributes(bind: (signature: string) => CFunction): Buffer {
+function sessionAttributes(bind: Bind): Buffer {
   const attributes = Buffer.alloc(OPAQUE_BYTES);
   bind('posix_spawnattr_init(void *)')(attributes);
   bind('posix_spawnattr_setsigmask(void *, void *)')(attributes, Buffer.alloc(OPAQUE_BYTES));

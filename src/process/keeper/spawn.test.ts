@@ -2,14 +2,15 @@ import { closeSync, mkdtempSync, openSync, readFileSync, realpathSync, rmSync, w
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { loadPosixSpawn } from './posix-spawn.ts';
+import { openLibc } from './libc.ts';
+import { bindSpawn } from './posix-spawn.ts';
 import { nodeSpawn } from './spawn.ts';
 
 const dir = realpathSync(mkdtempSync(join(tmpdir(), 'reprise-spawn-')));
 afterAll(() => rmSync(dir, { recursive: true }));
 
 const isLinux = process.platform === 'linux';
-const posixSpawn = isLinux ? loadPosixSpawn() : undefined;
+const posixSpawn = isLinux ? bindSpawn(openLibc()) : undefined;
 const base = { cwd: dir, env: { PATH: '/nowhere:/usr/bin:/bin' }, stdio: ['ignore', 'ignore', 'ignore'] };
 
 async function run(spawn, program, args, env = {}) {

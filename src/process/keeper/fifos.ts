@@ -1,0 +1,40 @@
+import { execFileSync } from 'node:child_process';
+import { constants, existsSync, openSync } from 'node:fs';
+import { Pipe, type PipeReader, type Pipes } from './pipes.ts';
+
+/** Pipes for a system whose C library is out of reach. */
+export class Fifos implements Pipes {
+  private free: string[] = [];
+  private made = 0;
+
+  constructor(private readonly dir: string) {}
+
+  open({ data, end }: PipeReader): Pipe {
+    const path = this.take();
+    const readFd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    return new Pipe(readFd, openSync(path, constants.O_WRONLY), {
+      data,
+      end: (): void => {
+        // Only now, so that nothing of this step can turn up in another's log.
+        this.free.push(path);
+        end();
+      },
+    });
+  }
+
+  private take(): string {
+    for (;;) {
+      if (this.free.length === 0) this.makeMore();
+      const path = this.free.pop() ?? '';
+      // A cleaner of the temporary directory may have had it.
+      if (existsSync(path)) return path;
+    }
+  }
+
+  private makeMore(): void {
+    const paths = Array.from({ length: Math.max(4, this.made) }, (_, index) => `${this.dir}/pipe-${this.made + index}`);
+    this.made += paths.length;
+    execFileSync('mkfifo', ['-m', '600', ...paths], { stdio: 'ignore' });
+    this.free = paths;
+  }
+}
