@@ -18,7 +18,7 @@ export async function main(program: Program, argv: readonly string[]): Promise<n
 }
 
 async function dispatch(program: Program, argv: readonly string[]): Promise<number> {
-  const line = parseCommandLine(argv);
+  const line = await parseCommandLine(argv);
   if (!line) return 0;
   const call = new Invocation(program, line);
   try {

@@ -15,26 +15,43 @@ export function splitLeadingFlags(argv: readonly string[], flags: readonly FlagS
   return [argv.slice(0, end), argv.slice(end)];
 }
 
-/** Rewrites what Dagu accepts and commander does not (`-r=id`, `--yes=false`), and sets apart what follows `--`. */
-export function respell(argv: readonly string[], command: CommandSpec): { words: string[]; rest?: string[] } {
-  const words: string[] = [];
-  for (let index = 0; index < argv.length; index += 1) {
-    const word = argv[index] ?? '';
-    if (word === '--') return { words, rest: argv.slice(index + 1) };
+export interface Words {
+  /** The values of each flag, by its long name. */
+  readonly given: ReadonlyMap<string, readonly string[]>;
+  readonly args: readonly string[];
+  /** What followed `--`, if that was there. */
+  readonly rest?: readonly string[];
+  /** Flags that the command does not have, as typed. */
+  readonly unknown: readonly string[];
+}
+
+/** Reads flags in every spelling that Dagu accepts: `--run-id id`, `-r=id`, `-qrid`, `--yes=false`. */
+export function readWords(argv: readonly string[], command: CommandSpec): Words {
+  const words = { given: new Map<string, string[]>(), args: [] as string[], unknown: [] as string[] };
+  const left = [...argv];
+  for (let word = left.shift(); word !== undefined; word = left.shift()) {
+    if (word === '--') return { ...words, rest: left };
     const flag = flagOf(word, command.flags);
-    const attached = /=(.*)/s.exec(word)?.[1];
-    if (!flag) {
+    const leading = flagOf(word.slice(0, 2), command.flags);
+    if (flag) {
+      const value = takeValue(flag, /=(.*)/s.exec(word)?.[1], left);
+      if (value !== undefined) words.given.set(flag.name, [...(words.given.get(flag.name) ?? []), value]);
+    } else if (leading) {
+      left.unshift(word.slice(0, 2), leading.value ? word.slice(2) : `-${word.slice(2)}`);
+    } else {
       refuseUnsupported(word, command);
-      words.push(word);
-    } else if (flag.value) {
-      const value = attached ?? argv[++index];
-      if (value === undefined) throw new Failure(`flag needs an argument: --${flag.name}`);
-      words.push(`--${flag.name}=${value}`);
-    } else if (attached === undefined || isOn(attached, flag)) {
-      words.push(`--${flag.name}`);
+      (/^-(?!$|\.?\d)/.test(word) ? words.unknown : words.args).push(word);
     }
   }
-  return { words };
+  return words;
+}
+
+/** Takes the next word if the flag needs it. Nothing for a switch that is turned off. */
+function takeValue(flag: FlagSpec, attached: string | undefined, left: string[]): string | undefined {
+  if (!flag.value) return attached === undefined || isOn(attached, flag) ? '' : undefined;
+  const value = attached ?? left.shift();
+  if (value === undefined) throw new Failure(`flag needs an argument: --${flag.name}`);
+  return value;
 }
 
 function isOn(value: string, flag: FlagSpec): boolean {
