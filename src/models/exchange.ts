@@ -13,6 +13,8 @@ const MAX_ERROR_BYTES = 64 * 1024;
 const MAX_REDIRECTS = 5;
 /** Gemini may ask for a reply to be continued in a further request, and its client would oblige for ever. */
 const MAX_CONTINUATIONS = 16;
+/** Made once, since the default reason costs a stack trace. */
+const RELEASED = new Error('the reply is no longer wanted');
 
 interface Target {
   readonly baseUrl: string;
@@ -22,10 +24,14 @@ interface Target {
   restore(body: string): Uint8Array;
 }
 
+const byTicket = new WeakMap<AbortSignal, Exchange>();
+
 /** The HTTP under one try of a completion: transport retries, redirects, and the bounds on a reply's time and size. */
 export class Exchange {
   /** An OpenAI-style stream reached its end marker. */
   sawDone = false;
+  /** Given to the SDK as a call's signal, which it hands to `fetch`. It never aborts. */
+  readonly ticket = new AbortController().signal;
   private requests = 0;
   private bytes = 0;
   private readonly maxMib: number;
@@ -37,21 +43,28 @@ export class Exchange {
   ) {
     // A stream wraps every token in an event of a few hundred bytes.
     this.maxMib = target.streams ? 64 : 16;
+    byTicket.set(this.ticket, this);
   }
 
-  /** For the SDK, which sends only JSON text and reads only a success. */
-  readonly fetch = async (input: string | URL | Request, init?: RequestInit): Promise<Response> => {
+  /** For an SDK client, which outlasts many exchanges. It sends only JSON text and reads only a success. */
+  static fetch(input: string | URL | Request, init?: RequestInit): Promise<Response> {
+    const exchange = init?.signal && byTicket.get(init.signal);
+    if (!exchange) throw new Error('the SDK client made a request outside any call');
+    return exchange.respond(input, init);
+  }
+
+  private async respond(input: string | URL | Request, init: RequestInit): Promise<Response> {
     this.requests += 1;
     if (this.requests > MAX_CONTINUATIONS)
       throw new ModelFault(`the reply was still unfinished after ${MAX_CONTINUATIONS} requests`);
     const url = new URL(this.target.baseUrl + String(input).slice(SDK_BASE_URL.length));
-    const headers = { ...basicAuthorization(url), ...Object.fromEntries(new Headers(init?.headers)) };
-    const bytes = this.target.restore(String(init?.body));
+    const headers = { ...basicAuthorization(url), ...Object.fromEntries(new Headers(init.headers)) };
+    const bytes = this.target.restore(String(init.body));
     const send = (): Promise<Incoming> => this.send(url, { headers, body: bytes, signal: this.open() });
     const canRetry = (fault: ModelFault): boolean => fault instanceof TransportFault;
     const { body } = await withRetries(send, { waitsMs: transportWaitsMs, canRetry }, this.pacer);
     return new Response(ReadableStream.from(this.bounded(body)));
-  };
+  }
 
   /** Drops the connection if a reply is still arriving on it. */
   close(): void {
@@ -68,7 +81,7 @@ export class Exchange {
     this.release = (): void => {
       cancelDeadline();
       signal.removeEventListener('abort', abort);
-      controller.abort();
+      controller.abort(RELEASED);
     };
     return controller.signal;
   }

@@ -1,4 +1,4 @@
-import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
+import type { LanguageModelV3, LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import type { Reported } from '../run/spend.ts';
 import { maskText } from '../values/secrets.ts';
 import type { ModelEntry } from '../workflow/llm/block.ts';
@@ -16,6 +16,7 @@ import type { ModelContext, ModelRequest, Reply } from './request.ts';
 import { logicalWaitsMs, type Pacer, withRetries } from './retry.ts';
 import { faultOfSdk } from './sdk-fault.ts';
 import { isReasoningShown, withReasoningAhead } from './shown-reasoning.ts';
+import { Turns } from './turns.ts';
 import { WireCache } from './wire-cache.ts';
 
 const MAX_FAULT_LENGTH = 2000;
@@ -26,7 +27,9 @@ export function labelOf({ provider, name }: ModelEntry): string {
 
 /** One model, with both layers of retries. */
 export class ModelClient {
+  private readonly model: LanguageModelV3;
   private readonly parts: OutgoingParts;
+  private readonly turns: Turns;
   private readonly wire = new WireCache();
 
   /** Throws a `ModelFault` when the model lacks a key, a name or a usable URL. */
@@ -41,6 +44,8 @@ export class ModelClient {
     private readonly context: ModelContext,
   ) {
     this.parts = new OutgoingParts(endpoint, (text) => context.mask(text));
+    this.turns = new Turns(this.parts);
+    this.model = protocol.open(endpoint, Exchange.fetch);
   }
 
   /** Throws a `ModelFault`, or the signal's reason once it aborts. */
@@ -67,7 +72,7 @@ export class ModelClient {
   }
 
   private async tryOnce(request: ModelRequest, pacer: Pacer): Promise<Reply> {
-    const { endpoint, protocol, parts } = this;
+    const { endpoint, protocol, parts, model } = this;
     let hasSpoken = false;
     const onText =
       request.onText &&
@@ -78,16 +83,17 @@ export class ModelClient {
     const { meter } = this.context;
     const source = labelOf(endpoint.choice);
     await meter?.admit(source);
-    const { prompt: whole, tools } = buildPrompt(request, protocol.dialect, parts);
+    const { prompt: whole, tools } = buildPrompt(request, protocol.dialect, parts, this.turns);
     const { prompt, restore } = this.wire.abridge(whole);
     const exchange = new Exchange(
       { baseUrl: endpoint.baseUrl, post: this.context.post ?? post, streams: !!onText, restore },
       pacer,
     );
     const webSearch = request.webSearch && parts.cleanStrings(request.webSearch);
-    const { model, options, searchTool } = await protocol.bind(endpoint, { ...request, webSearch }, exchange.fetch);
+    const { options, searchTool } = await protocol.bind(endpoint, { ...request, webSearch });
     const call: LanguageModelV3CallOptions = {
       ...options,
+      abortSignal: exchange.ticket,
       prompt,
       tools: searchTool ? [...tools, searchTool] : tools,
       toolChoice: tools.length > 0 ? { type: request.toolChoice ?? 'auto' } : undefined,

@@ -1,4 +1,4 @@
-import type { Dispatcher } from 'undici';
+import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 
 export interface Outgoing {
   readonly headers: Readonly<Record<string, string>>;
@@ -18,8 +18,7 @@ export type Post = (url: URL, outgoing: Outgoing) => Promise<Incoming>;
 let dispatchers: { readonly direct: Dispatcher; readonly proxied: Dispatcher } | undefined;
 
 /** Goes through the engine's `HTTPS_PROXY` or `HTTP_PROXY`, except to this machine, which a proxy cannot reach. */
-export async function post(url: URL, outgoing: Outgoing): Promise<Incoming> {
-  const { Agent, EnvHttpProxyAgent, request } = await import('undici');
+export function post(url: URL, outgoing: Outgoing): Promise<Incoming> {
   dispatchers ??= { direct: new Agent(), proxied: new EnvHttpProxyAgent() };
   const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
   const dispatcher = isLoopback ? dispatchers.direct : dispatchers.proxied;

@@ -46,10 +46,12 @@ export class WireCache {
     const whole = stretches.map(({ turns, bytes }) => ({ turns, bytes: bytes ?? bytesOf(converted[next++] ?? []) }));
     this.sent = whole.slice(0, -1);
 
-    const list = Buffer.concat([bytesOf(head), ...whole.map(({ bytes }) => bytes)]).subarray(1);
+    const [first = Buffer.alloc(0), ...rest] = [bytesOf(head), ...whole.map(({ bytes }) => bytes)].filter(
+      ({ length }) => length > 0,
+    );
     // With the conversation last, a request starts with the one before it.
     const opening = JSON.stringify({ ...settings, [key]: [] }).slice(0, -2);
-    return Buffer.concat([Buffer.from(opening), list, Buffer.from(']}')]);
+    return Buffer.concat([Buffer.from(opening), first.subarray(1), ...rest, Buffer.from(']}')]);
   }
 }
 
@@ -74,6 +76,7 @@ type Part = Exclude<LanguageModelV3Message['content'], string>[number];
 
 function isSameTurn(a: LanguageModelV3Message, b: LanguageModelV3Message): boolean {
   if (a.role === 'system' || b.role === 'system') return false;
+  if (a === b) return true;
   return (
     a.role === b.role && a.providerOptions === b.providerOptions && areSame<Part>(a.content, b.content, isSamePart)
   );

@@ -1,5 +1,5 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
-import type { LanguageModelV3ProviderTool } from '@ai-sdk/provider';
+import type { LanguageModelV3, LanguageModelV3ProviderTool } from '@ai-sdk/provider';
 import type { ModelEntry, WebSearch } from '../../workflow/llm/block.ts';
 import { SDK_BASE_URL } from '../exchange.ts';
 import type { ModelRequest } from '../request.ts';
@@ -10,9 +10,10 @@ const budgetByEffort = { low: 1024, medium: 4096, high: 16384, xhigh: 32768 };
 
 export const anthropic: Protocol = {
   dialect: { opensWithUser: true, marksCache: true, replaysThoughts: 'when-thinking' },
-  async bind({ choice, key }, request, fetch): Promise<Binding> {
+  open: ({ choice, key }, fetch): LanguageModelV3 =>
+    createAnthropic({ baseURL: `${SDK_BASE_URL}/v1`, apiKey: key, fetch }).messages(choice.name),
+  async bind({ choice }, request): Promise<Binding> {
     return {
-      model: createAnthropic({ baseURL: `${SDK_BASE_URL}/v1`, apiKey: key, fetch }).messages(choice.name),
       options: { ...samplingOf(choice), ...(await lengthOptions(choice, request)) },
       searchTool: request.webSearch?.enabled ? searchTool(request.webSearch) : undefined,
     };

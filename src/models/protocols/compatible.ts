@@ -1,5 +1,5 @@
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import type { JSONObject } from '@ai-sdk/provider';
+import type { JSONObject, LanguageModelV3 } from '@ai-sdk/provider';
 import type { Endpoint } from '../endpoint.ts';
 import { SDK_BASE_URL } from '../exchange.ts';
 import type { ModelRequest } from '../request.ts';
@@ -9,15 +9,11 @@ import { samplingOf, thinkingOf } from './sampling.ts';
 /** The providers that speak OpenAI's chat protocol, each with members of its own. */
 export const compatible: Protocol = {
   dialect: { opensWithUser: false, marksCache: false, replaysThoughts: 'always' },
-  bind(endpoint, request, fetch): Binding {
-    const { provider, choice, key } = endpoint;
+  open: ({ provider, choice, key }, fetch): LanguageModelV3 =>
+    createOpenAICompatible({ name: provider, baseURL: SDK_BASE_URL, apiKey: key, fetch }).chatModel(choice.name),
+  bind(endpoint, request): Binding {
     const { sampling, members } = settingsOf(endpoint, request);
-    return {
-      model: createOpenAICompatible({ name: provider, baseURL: SDK_BASE_URL, apiKey: key, fetch }).chatModel(
-        choice.name,
-      ),
-      options: { ...sampling, providerOptions: { [provider]: members } },
-    };
+    return { options: { ...sampling, providerOptions: { [endpoint.provider]: members } } };
   },
 };
 

@@ -1,4 +1,5 @@
 import { createGoogleGenerativeAI } from '@ai-sdk/google';
+import type { LanguageModelV3 } from '@ai-sdk/provider';
 import { SDK_BASE_URL } from '../exchange.ts';
 import { ModelFault } from '../fault.ts';
 import type { Binding, Protocol } from './protocol.ts';
@@ -7,7 +8,12 @@ import { samplingOf, thinkingOf } from './sampling.ts';
 /** The client marks the calls that carry no thought signature, such as another model's, so that Gemini accepts them. */
 export const gemini: Protocol = {
   dialect: { opensWithUser: true, marksCache: false, replaysThoughts: 'never' },
-  bind({ choice, key }, request, fetch): Binding {
+  open({ choice, key }, fetch): LanguageModelV3 {
+    // The name becomes part of the URL.
+    const name = choice.name.split('/').map(encodeURIComponent).join('/');
+    return createGoogleGenerativeAI({ baseURL: SDK_BASE_URL, apiKey: key, fetch }).chat(name);
+  },
+  bind({ choice }, request): Binding {
     const searches = request.webSearch?.enabled;
     // The client would send the search tool alone, and say so only in a warning.
     if (searches && request.tools?.length && /gemini-[12]\b/i.test(choice.name)) {
@@ -16,10 +22,7 @@ export const gemini: Protocol = {
     const thinking = thinkingOf(request);
     const thinkingLevel = thinking?.effort === 'xhigh' ? 'high' : thinking?.effort;
     const thinkingConfig = thinking && (thinking.budget ? { thinkingBudget: thinking.budget } : { thinkingLevel });
-    // The name becomes part of the URL.
-    const name = choice.name.split('/').map(encodeURIComponent).join('/');
     return {
-      model: createGoogleGenerativeAI({ baseURL: SDK_BASE_URL, apiKey: key, fetch }).chat(name),
       options: { ...samplingOf(choice, thinking?.budget), providerOptions: { google: { thinkingConfig } } },
       searchTool: searches
         ? { type: 'provider', id: 'google.google_search', name: 'google_search', args: {} }

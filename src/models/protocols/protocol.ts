@@ -12,7 +12,6 @@ export interface Dialect {
 }
 
 export interface Binding {
-  readonly model: LanguageModelV3;
   readonly options: Pick<LanguageModelV3CallOptions, 'temperature' | 'topP' | 'maxOutputTokens' | 'providerOptions'>;
   readonly searchTool?: LanguageModelV3ProviderTool;
 }
@@ -20,7 +19,8 @@ export interface Binding {
 /** One SDK client. It is always handed a key and a base URL, so that it looks for neither in the environment. */
 export interface Protocol {
   readonly dialect: Dialect;
-  bind(endpoint: Endpoint, request: ModelRequest, fetch: typeof globalThis.fetch): Binding | Promise<Binding>;
+  open(endpoint: Endpoint, fetch: typeof globalThis.fetch): LanguageModelV3;
+  bind(endpoint: Endpoint, request: ModelRequest): Binding | Promise<Binding>;
 }
 
 export async function loadProtocol(provider: ProviderName): Promise<Protocol> {
