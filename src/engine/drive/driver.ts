@@ -26,6 +26,13 @@ interface Submission {
   readonly done: PromiseHandles;
 }
 
+/** Facts that follow from a state, for the transaction that brings that state about. */
+interface Sequel {
+  readonly isDue: (state: RunState) => boolean;
+  readonly facts: () => Promise<readonly Fact[]>;
+  readonly done: PromiseHandles;
+}
+
 interface PromiseHandles {
   resolve(): void;
   reject(error: unknown): void;
@@ -35,7 +42,7 @@ interface PromiseHandles {
 export class Driver {
   private inbox: Submission[] = [];
   private readonly performing = new Map<number, AbortController>();
-  private readonly watchers = new Map<PromiseHandles, (state: RunState) => boolean>();
+  private readonly sequels = new Set<Sequel>();
   private mayBeBehind = false;
   private claimEvents: readonly RunEvent[] = [];
   private fault?: unknown;
@@ -75,10 +82,13 @@ export class Driver {
     });
   }
 
-  /** Resolves when the condition holds of a state from which nothing more follows at once. */
-  until(condition: (state: RunState) => boolean): Promise<void> {
+  /**
+   * Resolves once a state from which nothing more follows at once, and of which `isDue` holds, is on disk. The facts are
+   * in the same transaction. They are asked for again if a rival's commit comes first, and must not wait for one of ours.
+   */
+  until(isDue: Sequel['isDue'], facts: Sequel['facts'] = async (): Promise<Fact[]> => []): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.watchers.set({ resolve, reject }, condition);
+      this.sequels.add({ isDue, facts, done: { resolve, reject } });
       this.wake?.();
     });
   }
@@ -139,32 +149,32 @@ export class Driver {
   }
 
   private dispatch(): void {
-    const { state } = this.journal;
-    for (const operation of state.operations.values()) {
-      let control = this.performing.get(operation.number);
-      const isNew = !control;
-      control ??= new AbortController();
+    let started = 0;
+    for (const operation of this.journal.state.operations.values()) {
+      const known = this.performing.get(operation.number);
+      const control = known ?? new AbortController();
       if (operation.cancelled) control.abort();
-      if (!isNew) continue;
+      if (known) continue;
       this.performing.set(operation.number, control);
-      void this.performer
-        .perform(operation, control.signal, this)
-        .then((result) => this.record([result]))
-        .then(
-          () => this.performing.delete(operation.number),
-          (fault) => this.end(fault),
-        );
-    }
-    for (const [handles, condition] of this.watchers) {
-      if (!condition(state)) continue;
-      this.watchers.delete(handles);
-      handles.resolve();
+      // Each in a turn of its own, or none of many would reach the keeper before all were ready.
+      if (started++ === 0) this.perform(operation, control.signal);
+      else setImmediate(() => this.perform(operation, control.signal));
     }
   }
 
+  private perform(operation: Operation, signal: AbortSignal): void {
+    if (this.isOver) return;
+    void this.performer
+      .perform(operation, signal, this)
+      .then((result) => this.record([result]))
+      .then(
+        () => this.performing.delete(operation.number),
+        (fault) => this.end(fault),
+      );
+  }
+
   private async news(): Promise<void> {
-    const isWatched = [...this.watchers.values()].some((condition) => condition(this.journal.state));
-    if (this.inbox.length === 0 && !this.mayBeBehind && !isWatched && !this.isOver) {
+    if (this.inbox.length === 0 && !this.mayBeBehind && this.dueSequels().length === 0 && !this.isOver) {
       let cancelTimer = (): void => {};
       await new Promise<void>((resolve) => {
         this.wake = resolve;
@@ -185,9 +195,13 @@ export class Driver {
       for (const fact of batch.flatMap(({ facts }) => facts)) this.journal.stage(fact, this.now());
       for (const fact of this.performer.aftermath()) this.journal.stage(fact, this.now());
       this.decide();
+      const sequels = this.dueSequels();
+      if (sequels.length > 0) await this.stageSequels(sequels);
+      if (this.isOver) return [];
       try {
         const events = await this.patiently(() => this.journal.commit(...batch.flatMap(({ alongside }) => alongside)));
-        for (const { done } of batch) done.resolve();
+        for (const sequel of sequels) this.sequels.delete(sequel);
+        for (const { done } of [...batch, ...sequels]) done.resolve();
         return events;
       } catch (error) {
         if (!(error instanceof Conflict)) throw error;
@@ -198,6 +212,22 @@ export class Driver {
         this.mayBeBehind = true;
       }
     }
+  }
+
+  private dueSequels(): Sequel[] {
+    return [...this.sequels].filter(({ isDue }) => isDue(this.journal.state));
+  }
+
+  private async stageSequels(sequels: readonly Sequel[]): Promise<void> {
+    for (const sequel of sequels) {
+      try {
+        for (const fact of await sequel.facts()) this.journal.stage(fact, this.now());
+      } catch (error) {
+        this.sequels.delete(sequel);
+        sequel.done.reject(error);
+      }
+    }
+    this.decide();
   }
 
   private async catchUp(): Promise<void> {

@@ -3,8 +3,8 @@ import type { Rules } from '../../../agent/judge.ts';
 import { nextMove } from '../../../agent/next-move.ts';
 import { observed } from '../../../agent/observation.ts';
 import type { Fact } from '../../../run/events.ts';
-import { agentOf, nodeOf } from '../../../run/state.ts';
-import { isSettled } from '../../../run/status.ts';
+import { agentOf, nodeOf, type RunState } from '../../../run/state.ts';
+import { isSettled, type StepStatus } from '../../../run/status.ts';
 import { Failure } from '../../../values/failure.ts';
 import type { BodyResult, StepAttempt } from '../body.ts';
 import type { Work } from '../work.ts';
@@ -38,25 +38,23 @@ export async function direct({ work, place }: StepAttempt): Promise<BodyResult> 
         break;
       }
       case 'observe':
-        await untilAtRest(work, move.steps);
-        if (work.state.halt) break;
-        if (move.steps.some((step) => !isSettled(nodeOf(work.state, step).status))) return { outcome: 'waiting' };
-        await work.driver.record(await observe(work, move.steps, rules));
+        if (!(await observeAtRest(work, move.steps, rules)) && !work.state.halt) return { outcome: 'waiting' };
     }
   }
   return { outcome: 'aborted' };
 }
 
-function untilAtRest(work: Work, steps: readonly string[]): Promise<void> {
-  return work.driver.until(
-    (state) =>
-      state.halt !== undefined ||
-      steps.map((step) => nodeOf(state, step).status).every((status) => isSettled(status) || status === 'waiting'),
-  );
-}
-
-async function observe(work: Work, steps: readonly string[], rules: Rules): Promise<Fact[]> {
-  const facts: Fact[] = [];
-  for (const step of steps) facts.push(observed(await reportOn(work, step, rules.limits), rules));
-  return facts;
+/** Records what became of the steps, together with the last one's result. It does not if one waits, or the run halts. */
+async function observeAtRest(work: Work, steps: readonly string[], rules: Rules): Promise<boolean> {
+  const statuses = (state: RunState): StepStatus[] => steps.map((step) => nodeOf(state, step).status);
+  const isAtRest = (state: RunState): boolean =>
+    state.halt !== undefined || statuses(state).every((status) => isSettled(status) || status === 'waiting');
+  let facts: Fact[] = [];
+  await work.driver.until(isAtRest, async () => {
+    facts = [];
+    if (work.state.halt || !statuses(work.state).every(isSettled)) return facts;
+    for (const step of steps) facts.push(observed(await reportOn(work, step, rules.limits), rules));
+    return facts;
+  });
+  return facts.length > 0;
 }
