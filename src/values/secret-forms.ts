@@ -28,6 +28,7 @@ const ESCAPINGS: readonly (readonly Change[])[] = [
 
 /** Every distinct, non-empty text that gives one of the secrets away. */
 export function secretForms(secrets: Variables): SecretForm[] {
+  if (secrets.size === 0) return [];
   const forms = new Map<string, SecretForm>();
   for (const escaping of ESCAPINGS) {
     for (const tidying of TIDYINGS) {

@@ -22,11 +22,28 @@ export function processEnvironment(scope: Scope): Record<string, string> {
 
 /** Later layers win. When there is too much in all, the largest values go first. */
 export function fitEnvironment(...layers: readonly Variables[]): Environment {
-  const kept = new Map(layers.flatMap((layer) => [...layer]));
+  const kept = new Map<string, string>();
+  for (const layer of layers) {
+    layer.forEach((value, name) => {
+      kept.set(name, value);
+    });
+  }
+  const withheld = isSurelySmall(kept) ? new Map<string, string>() : unpassable(kept);
+  for (const name of withheld.keys()) kept.delete(name);
+  return { env: Object.fromEntries(kept), withheld };
+}
+
+/** Nearly every environment is, and this spares measuring each entry. No character takes more than three bytes. */
+function isSurelySmall(variables: Variables): boolean {
+  const all = [...variables.keys()].join('=') + [...variables.values()].join();
+  return all.length * 3 < STRING_BYTES && !all.includes('\0');
+}
+
+function unpassable(variables: Variables): Map<string, string> {
   const withheld = new Map<string, string>();
   const sized: { name: string; value: string; bytes: number }[] = [];
   let excess = -totalBytes();
-  for (const [name, value] of kept) {
+  for (const [name, value] of variables) {
     const entry = `${name}=${value}`;
     if (isPassable(entry)) {
       const bytes = Buffer.byteLength(entry) + 1 + POINTER_BYTES;
@@ -34,14 +51,12 @@ export function fitEnvironment(...layers: readonly Variables[]): Environment {
       excess += bytes;
     } else withheld.set(name, value);
   }
-  if (excess > 0) sized.sort((a, b) => b.bytes - a.bytes);
-  for (const { name, value, bytes } of sized) {
+  for (const { name, value, bytes } of sized.sort((a, b) => b.bytes - a.bytes)) {
     if (excess <= 0) break;
     withheld.set(name, value);
     excess -= bytes;
   }
-  for (const name of withheld.keys()) kept.delete(name);
-  return { env: Object.fromEntries(kept), withheld };
+  return withheld;
 }
 
 /** Arguments and environment share 2 MiB on Linux and 1 MiB on macOS. A quarter is left for arguments. */

@@ -23,9 +23,9 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
   const streams = await Streams.open(work, place, outputFile);
 
   const deadline = step.timeoutSec > 0 ? (await workBeganAt(work)) + step.timeoutSec * 1000 : Number.POSITIVE_INFINITY;
-  const timeout = new AbortController();
-  const cancelTimeout = after(deadline - work.driver.now(), () => timeout.abort());
-  const signal = step.timeoutSec > 0 ? AbortSignal.any([work.signal, timeout.signal]) : work.signal;
+  const timeout = step.timeoutSec > 0 ? new AbortController() : undefined;
+  const cancelTimeout = after(deadline - work.driver.now(), () => timeout?.abort());
+  const signal = timeout ? AbortSignal.any([work.signal, timeout.signal]) : work.signal;
   const attempt: StepAttempt = {
     work,
     step,
@@ -53,7 +53,7 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     cancelTimeout();
   }
   const captured = streams.close();
-  const result = await conclude(attempt, cutShort(attempt, body, timeout.signal.aborted) ?? body, captured);
+  const result = await conclude(attempt, cutShort(attempt, body, timeout?.signal.aborted ?? false) ?? body, captured);
   if (work.run.files && work.state.origin.parent)
     await (await import('./children/share-checkouts.ts')).shareCheckouts(attempt);
 

@@ -10,7 +10,9 @@ import { isSimpleHomePath, Rewrite, type ShellOptions } from './rewrite.ts';
 import { surveyDraft } from './survey.ts';
 
 /** Text that can close no string and call nothing, in any language. */
-const PLAIN_VALUE = /^[\p{L}\p{M}\p{N} _.,:/@+=%-]*$/u;
+function isPlain(value: string): boolean {
+  return /^[\p{L}\p{M}\p{N} _.,:/@+=%-]*$/u.test(value);
+}
 
 /**
  * Resolves text for a shell of the sh family. The text that comes back holds no value but the consts: it reads the
@@ -50,7 +52,7 @@ export async function insertIntoScript(
       return options.expandsVariables || fillsQuotes(text, token) || ('name' in token && isPositional(token.name));
     },
     insert(value, token): string {
-      if (PLAIN_VALUE.test(value) || (token.kind === 'scoped' && token.path[0] === 'consts')) return value;
+      if (isPlain(value) || (token.kind === 'scoped' && token.path[0] === 'consts')) return value;
       throw notPlain(text, token);
     },
     missing: () => undefined,
