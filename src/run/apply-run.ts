@@ -6,6 +6,8 @@ import { handlerFor, statusSlot } from './handlers.ts';
 import { dropLoop } from './reset.ts';
 import { applyRetry } from './retry.ts';
 import type { RunState } from './state.ts';
+import { isFinished } from './status.ts';
+import { setStatus } from './transitions.ts';
 
 export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void {
   switch (event.type) {
@@ -53,8 +55,14 @@ export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void 
       if (state.status === 'running' && state.attempt) state.spentMs += event.at - state.attempt.startedAt;
       Object.assign(state, { status: event.status, error: event.error, endedAt: event.at, held: undefined });
       state.endedWithParent = event.withParent;
+      if (isFinished(event.status)) suspendWoken(state);
       break;
   }
+}
+
+/** A run can end before the steps that a decision woke have gone on. */
+function suspendWoken(state: RunState): void {
+  for (const node of state.due) if (node.pass.stage?.is === 'suspended') setStatus(state, node, 'waiting');
 }
 
 function claim(state: RunState, event: EventOf<'run.claimed'>): void {

@@ -82,10 +82,10 @@ function nextPhase(state: RunState, attempt: RunAttempt): Fact[] {
     case 'preconditions':
       if (state.halt) return toSteps;
       if (!attempt.preconditions && state.workflow.preconditions.length > 0) return [{ type: 'preconditions.started' }];
-      if (attempt.preconditions && attempt.preconditions.verdict !== 'met') return cutShort(state);
+      if (attempt.preconditions && attempt.preconditions.verdict !== 'met') return conclude(state, conclusionOf(state));
       return handlerFor(state, 'init') ? [{ type: 'run.advanced', phase: 'init' }] : toSteps;
     case 'init':
-      return isCutShort(state) && !state.halt ? cutShort(state) : toSteps;
+      return isCutShort(state) && !state.halt ? conclude(state, conclusionOf(state)) : toSteps;
     case 'steps':
       return nextForDirector(state) ?? conclude(state, conclusionOf(state));
     case 'status-handler': {
@@ -97,13 +97,6 @@ function nextPhase(state: RunState, attempt: RunAttempt): Fact[] {
     case 'exit-handler':
       return [{ type: 'run.ended', ...withHandlerFailure(state, attempt.conclusion ?? conclusionOf(state)) }];
   }
-}
-
-/** The steps that a decision woke will not go on after all. */
-function cutShort(state: RunState): Fact[] {
-  const woken = [...state.due].filter(({ pass }) => pass.stage?.is === 'suspended');
-  if (woken.length > 0) return woken.map(({ id }) => ({ type: 'step.suspended', node: id }));
-  return conclude(state, conclusionOf(state));
 }
 
 /** In an agent DAG, the model goes on once nothing waits, and the steps that it never chose are skipped at the end. */

@@ -85,7 +85,7 @@ export function applyRetry(state: RunState, request: Timed<RetryRequest>): void 
     if (state.agent && target.id !== DIRECTOR) target.chosen = { ...target.chosen, at: state.position };
   }
   // Their children ended with the run, and only another attempt sets those going again.
-  if (isCutShort(state)) for (const node of [...state.waiting]) wake(state, node);
+  if (isCutShort(state) || state.endedWithParent) for (const node of [...state.waiting]) wake(state, node);
   state.status = 'not_started';
   state.halt = undefined;
   if (request.budget) {

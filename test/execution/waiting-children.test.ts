@@ -38,6 +38,28 @@ steps: [{id: gate, run: echo work >> <root>/tally, approval: {}}, {depends: gate
   },
 );
 
+test('a grandchild ends with the root, and goes on with it', async ({ box }) => {
+  await box.start(`handler_on: {init: {run: test ! -e <root>/broken}}
+steps: [{action: dag.run, with: {dag: child}}, {id: ask, action: human.task, with: {prompt: Well?}}, {depends: ask, run: "true"}]
+---
+name: child
+steps: [{action: dag.run, with: {dag: grandchild}}]
+---
+name: grandchild
+steps: [{id: gate, run: echo work >> <root>/tally, approval: {}}]`);
+  const [child] = (await box.status()).steps[0].children;
+  const [grandchild] = (await childOf(box, child.id)).steps[0].children;
+  box.write('broken', '');
+  await box.succeeds(box.decision('complete', 'ask'));
+  await box.reaches('aborted');
+  expect(await asked(box)).toEqual([]);
+  box.remove('broken');
+  await box.succeeds(['retry', '--run-id', 'r', 'flow']);
+  await box.succeeds(approve(grandchild));
+  await box.reaches('succeeded');
+  expect(box.lines('tally')).toEqual(['work']);
+});
+
 test.for([
   'continue_on: {failure: true, mark_success: true}',
   'continue_on: {failure: true, mark_success: true}, approval: {}',
