@@ -12,7 +12,7 @@ import { indexDispatchRoutes } from './migrations/009-dispatch-routes.ts';
 import type { Database } from './tables.ts';
 
 /** Version n is the first n of these. One that has been released is never edited. */
-const migrations: readonly ((db: Database) => Promise<void>)[] = [
+const migrations: readonly (readonly string[])[] = [
   createRuns,
   createSchedules,
   createNotifications,
@@ -40,7 +40,7 @@ export async function migrate(db: Database, place: string): Promise<void> {
     await sql`create table if not exists store_version (version integer)`.execute(transaction);
     const { version = 0 } = (await transaction.selectFrom('store_version').selectAll().executeTakeFirst()) ?? {};
     checkVersion(version, place);
-    for (const migration of migrations.slice(version)) await migration(transaction);
+    for (const statement of migrations.slice(version).flat()) await sql.raw(statement).execute(transaction);
     await transaction.deleteFrom('store_version').execute();
     await transaction.insertInto('store_version').values({ version: STORE_VERSION }).execute();
   });

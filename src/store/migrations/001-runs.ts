@@ -1,7 +1,4 @@
-import { sql } from 'kysely';
-import type { Database } from '../tables.ts';
-
-const statements = [
+export const createRuns: readonly string[] = [
   `create table runs (
     key text primary key, name text not null, id text not null, parent_key text, root_key text not null,
     definition text not null, queue text not null, labels text not null, created_at bigint not null,
@@ -24,7 +21,3 @@ const statements = [
     primary key (scope, namespace, key))`,
   'create table schedulers (process text primary key)',
 ];
-
-export async function createRuns(db: Database): Promise<void> {
-  for (const statement of statements) await sql.raw(statement).execute(db);
-}

@@ -1,7 +1,4 @@
-import { sql } from 'kysely';
-import type { Database } from '../tables.ts';
-
-const statements = [
+export const createSchedules: readonly string[] = [
   'alter table runs add column due_at bigint',
   'alter table runs add column finished_at bigint',
   'create index runs_due on runs (due_at) where due_at is not null',
@@ -14,7 +11,3 @@ const statements = [
     primary key (file, at, kind))`,
   'create table schedule_watch (id integer primary key, minute bigint not null)',
 ];
-
-export async function createSchedules(db: Database): Promise<void> {
-  for (const statement of statements) await sql.raw(statement).execute(db);
-}

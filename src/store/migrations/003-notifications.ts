@@ -1,7 +1,4 @@
-import { sql } from 'kysely';
-import type { Database } from '../tables.ts';
-
-const statements = [
+export const createNotifications: readonly string[] = [
   'create table outbox (id text primary key, at bigint not null, body text not null)',
   `create table deliveries (
     channel text not null, id text not null, at bigint not null, failures integer not null, due_at bigint not null,
@@ -16,7 +13,3 @@ const statements = [
     kind text not null, id text not null, events text not null, body text not null, primary key (kind, id))`,
   'create table webhooks (workflow text primary key, body text not null, last_used_at bigint)',
 ];
-
-export async function createNotifications(db: Database): Promise<void> {
-  for (const statement of statements) await sql.raw(statement).execute(db);
-}

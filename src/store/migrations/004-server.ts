@@ -1,14 +1,7 @@
-import { sql } from 'kysely';
-import type { Database } from '../tables.ts';
-
-const statements = [
+export const createServerTables: readonly string[] = [
   `create table credentials (
     id text primary key, kind text not null, name text not null, role text not null, hash text not null,
     surfaces text not null, parent_id text, created_at bigint not null, expires_at bigint, used_at bigint)`,
   "create unique index credentials_by_name on credentials (kind, name) where kind in ('user', 'key')",
   'create index runs_by_end on runs (status, parent_key, finished_at) where finished_at is not null',
 ];
-
-export async function createServerTables(db: Database): Promise<void> {
-  for (const statement of statements) await sql.raw(statement).execute(db);
-}

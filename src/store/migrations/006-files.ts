@@ -1,7 +1,4 @@
-import { sql } from 'kysely';
-import type { Database } from '../tables.ts';
-
-const statements = [
+export const createFiles: readonly string[] = [
   `create table files (
     run_key text not null, area text not null, path text not null, kind text not null, version text not null,
     size bigint not null, mode integer not null, modified_at bigint not null, problem text,
@@ -11,7 +8,3 @@ const statements = [
     primary key (run_key, version, at))`,
   'create table file_holders (run_key text primary key, token text not null)',
 ];
-
-export async function createFiles(db: Database): Promise<void> {
-  for (const statement of statements) await sql.raw(statement).execute(db);
-}
