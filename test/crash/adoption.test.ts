@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
@@ -81,8 +81,16 @@ steps: [{run: "test -e <root>/once || { touch <root>/once; exit 1; }; ${held}", 
   const engine = box.spawn(start, { env: jump.env });
   await eventually('the first attempt', () => box.exists('once'));
   jump.by(-86_400_000);
-  expect((await engine.ended).stderr).toContain('timed out');
+  expect((await engine.ended).stderr).toMatch(/the clock has been set back by 86400 s.*timed out/s);
   expect(box.lines('tally')).toEqual(['held']);
+});
+
+test("a clock that is set forward is reported, and leaves a command's timeout alone", async ({ box }) => {
+  const jump = clockOf(box);
+  const engine = await startHeld(box, `steps: [{run: "${held}", timeout_sec: 600}]`, { env: jump.env });
+  jump.by(86_400_000);
+  box.write('go', '');
+  expect(await engine.ended).toMatchObject({ code: 0, stderr: expect.stringContaining('jumped 86400 s forward') });
 });
 
 /** A wall clock that the test can move, for the commands that are given `env`. */
@@ -92,5 +100,6 @@ function clockOf(box) {
     'clock.cjs',
     `const { now } = Date;\nDate.now = () => now() + Number(require('node:fs').readFileSync('${offset}', 'utf8'));`,
   );
-  return { env: { NODE_OPTIONS: `--require ${preload}` }, by: (ms) => box.write('offset', String(ms)) };
+  const by = (ms) => renameSync(box.write('next-offset', String(ms)), offset);
+  return { env: { NODE_OPTIONS: `--require ${preload}` }, by };
 }

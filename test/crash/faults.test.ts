@@ -122,3 +122,11 @@ test('a run whose working directory was deleted while it waited says so', async 
   await expectNothingLost(box);
   expect(readFileSync((await box.status()).log, 'utf8')).toMatch(/the working directory .*\/work is missing/);
 });
+
+test('a run whose working directory is deleted between two steps says so', async ({ box }) => {
+  const { code, stderr } = await box.start(
+    'working_dir: <root>/work\ntype: chain\nsteps: [{run: "true"}, {run: rmdir <root>/work}, {run: touch made}]',
+  );
+  expect(stderr).toMatch(/"cmd_2" started.*the working directory \S+\/work is missing/s);
+  expect([code, box.exists('work/made')]).toEqual([0, true]);
+});

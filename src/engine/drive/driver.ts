@@ -14,8 +14,8 @@ export interface Performer {
   perform(operation: Operation, signal: AbortSignal, driver: Driver): Promise<Result>;
   /** Facts about what operations have left behind, to commit with their results. */
   aftermath(): readonly Fact[];
-  /** The store has failed, and will be tried again. */
-  report(error: Failure): void;
+  /** For the run's log. */
+  notice(message: string): void;
   /** After each commit, and after events that others appended. */
   observe(events: readonly RunEvent[], areOwn: boolean): Promise<void>;
 }
@@ -48,7 +48,7 @@ export class Driver {
   private fault?: unknown;
   /** The drivers of its child runs, which must not go on without it. */
   readonly dependents = new Set<Driver>();
-  readonly now = forwardClock();
+  readonly now = forwardClock((message) => this.performer.notice(message));
   /** It commits nothing more, so nothing more may be started for it. */
   isOver = false;
   private wake?: () => void;
@@ -107,7 +107,7 @@ export class Driver {
 
   patiently<T>(use: () => Promise<T>): Promise<T> {
     return patiently(use, (error) => {
-      if (!this.isOver) this.performer.report(error);
+      if (!this.isOver) this.performer.notice(`trying again: ${error.message}`);
       return !this.isOver;
     });
   }

@@ -29,6 +29,8 @@ export interface OwnedRun {
   readonly files?: OwnedFiles;
   readonly spools: Spools;
   readonly shimDir: string;
+  /** Where its commands have run since this process took it. */
+  readonly usedDirs: Set<string>;
   readonly caller?: Caller;
   /** Shared with every descendant: how many children have called a workflow that was already calling them. */
   readonly recursion: { calls: number };

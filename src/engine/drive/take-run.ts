@@ -84,12 +84,13 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
       engine.presence !== undefined,
     ),
     shimDir: shimDirectory(engine),
+    usedDirs: new Set(),
     recursion: caller?.run.recursion ?? { calls: 0 },
   };
   const driver: Driver = new Driver(engine.store, journal, {
     perform: (operation, signal, owner): ReturnType<typeof perform> => perform(run, operation, signal, owner),
     aftermath: (): ReturnType<typeof bindToFiles> => bindToFiles(run),
-    report: (error): void => log.notice(`${messageOf(error)}; trying again`),
+    notice: (message): void => log.notice(message),
     async observe(events, areOwn): Promise<void> {
       if (areOwn) log.events(events);
       bindCaller(run);

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { KILL, type StopRequest } from '../../process/end-processes.ts';
 import type { Launch, LaunchResult } from '../../process/launch.ts';
 import { MARK_VARIABLE, markText, type StepMark } from '../../process/mark.ts';
@@ -128,7 +128,11 @@ export class Work {
       startBy: this.run.engine.presence?.safeUntil,
       secrets: [...journal.secrets],
     };
+    const { usedDirs, log } = this.run;
+    if (usedDirs.has(launch.cwd) && !existsSync(launch.cwd))
+      log.notice(`the working directory ${launch.cwd} is missing, so the steps from here on get an empty one`);
     const result = await keeper.launch(order);
+    if (result?.ending === 'exited') usedDirs.add(launch.cwd);
     this.signal.removeEventListener('abort', stop);
     return result ?? adopt(keeper.id);
   }

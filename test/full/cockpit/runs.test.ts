@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { crash, held, startHeld } from '../../crash/support.ts';
 import { expectAccessible, openCockpit, PHONE, test } from '../../support/browser.ts';
 import { installAgent, WORKFLOW } from '../../support/review-sample.ts';
+import { init, result, standInClaude } from '../../usage/stand-in.ts';
 
 const LOOPS = `
 steps:
@@ -92,13 +93,16 @@ test('the graph draws both loops, and every attempt and round can be read', asyn
 });
 
 test("on a phone, a round's heading wraps beside its usage, and its prompt is rendered", async ({ box, page }) => {
-  installAgent(box);
-  await box.start(WORKFLOW);
+  standInClaude(box, init, result());
+  await box.start(`type: chain
+steps:
+  - {action: harness.run, with: {provider: claude, prompt: Work}}
+  - {id: ask, action: human.task, with: {prompt: Ready to **merge**?}}`);
   const url = await openCockpit(box, page);
   await page.setViewportSize(PHONE);
   await page.goto(`${url}/dag-runs/flow/r`);
   const rounds = page.getByRole('list', { name: 'Rounds' });
-  await rounds.getByText('tokens unknown').waitFor();
+  await rounds.getByText(/\d tokens/).waitFor();
   const { width, height } = await rounds.getByText(/^Open/).boundingBox();
   expect(width).toBeGreaterThan(height);
   expect(await page.getByRole('main').innerText()).not.toContain('**');
@@ -176,4 +180,13 @@ steps: [{run: "${held}"}]`,
     await page.getByRole('img', { name: 'Interrupted' }).first().waitFor();
     await expect.poll(() => page.locator('main .spin').count(), { message: path }).toBe(0);
   }
+});
+
+test('a page says once that its run has reported no usage', async ({ box, page }) => {
+  installAgent(box);
+  await box.start(WORKFLOW);
+  const url = await openCockpit(box, page);
+  await page.goto(`${url}/dag-runs/flow/r`);
+  await page.getByRole('list', { name: 'Rounds' }).waitFor();
+  expect(await page.getByText('tokens unknown').count()).toBe(1);
 });

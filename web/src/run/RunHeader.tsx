@@ -49,7 +49,7 @@ export function RunHeader(context: RunContext): ReactNode {
             <Timer /> <Duration from={run.startedAt} to={run.finishedAt} ms={run.durationMs} />
           </span>
         )}
-        <Usage of={run.usage} budget={run.budget} />
+        <Usage of={run.usage} budget={run.budget} isTotal />
         {run.params && (
           <span title={run.params} className="run-params">
             <SlidersHorizontal /> <code className="truncate">{run.params}</code>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Attempt, Node } from '../../../src/http/schemas/nodes.ts';
+import { describeReported } from '../../../src/run/spend-text.ts';
 import { CodeBlock, Fold } from '../components/Fold.tsx';
 import { counted } from '../format/numbers.ts';
 import { Denials } from './Denials.tsx';
@@ -12,7 +13,7 @@ export function AttemptWork({ node, attempt }: { node: Node; attempt: Attempt })
   return (
     <>
       <Denials denials={denials.map((denial) => ({ denial }))} />
-      {node.usage && (
+      {describeReported(node.usage) && (
         <div className="row wrap small">
           <Usage of={usage} lead={isOnly ? undefined : 'This attempt'} />
           {!isOnly && <Usage of={node.usage} lead="All attempts" />}

@@ -1,6 +1,6 @@
 import { Coins } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { countText, describeBudget, describeSpend } from '../../../src/run/spend-text.ts';
+import { countText, describeBudget, describeReported, describeSpend } from '../../../src/run/spend-text.ts';
 import type { UsageView } from '../../../src/run/usage-view.ts';
 import type { Budget } from '../../../src/workflow/workflow.ts';
 import { counted } from '../format/numbers.ts';
@@ -12,10 +12,19 @@ function breakdownOf({ calls, inputTokens, cachedTokens, outputTokens, unpriced 
     .join(' · ');
 }
 
+interface UsageProps {
+  readonly of?: UsageView;
+  readonly lead?: string;
+  readonly budget?: Budget;
+  /** Only a run's total says that its figures are unknown. */
+  readonly isTotal?: boolean;
+}
+
 /** Tokens and cost in a few words, or nothing if no model or coding agent was called. */
-export function Usage({ of, lead, budget }: { of?: UsageView; lead?: string; budget?: Budget }): ReactNode {
-  if (!of && !budget) return null;
-  const parts = [of && describeSpend(of), budget && `budget ${describeBudget(budget)}`].filter(Boolean);
+export function Usage({ of, lead, budget, isTotal }: UsageProps): ReactNode {
+  const spend = isTotal ? of && describeSpend(of) : describeReported(of);
+  const parts = [spend, budget && `budget ${describeBudget(budget)}`].filter(Boolean);
+  if (parts.length === 0) return null;
   return (
     <span className="row muted" title={of && breakdownOf(of)}>
       <Coins /> {lead && `${lead}: `}
