@@ -45,9 +45,9 @@ async function launch(): Promise<void> {
   // The keeper is a second Node process, and its boot is the longest part of a short run.
   const bootingKeeper = RUNS_STEPS.includes(argv[0] ?? '') ? startKeeper(keeper) : undefined;
   const cachedData = readCache();
-  const script = new Script(readFileSync(bundle, 'utf8'), { filename: bundle, cachedData });
+  const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
   const cli = linkChunks(script, join(__dirname, 'rest.txt'), require)('./main.js') as { main: typeof main };
-  const code = await cli.main({ entry: __filename, keeper, bootingKeeper }, argv);
+  const code = await cli.main({ entry: __filename, keeper, build: BUILD_ID, bootingKeeper }, argv);
   // A cache holds the functions that have run, and no command runs more of them than a `start` that works.
   if ((!cachedData || script.cachedDataRejected) && argv[0] === 'start' && code === 0) writeCache(script);
   await Promise.all([drained(process.stdout), drained(process.stderr)]);

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -14,10 +15,9 @@ const kinds = [['FIFOs', new Fifos(dir)], ...(process.platform === 'linux' ? [['
 
 async function outputOf(pipes, script) {
   const chunks = [];
-  let pipe;
-  const ended = new Promise((end) => {
-    pipe = pipes.open({ data: (chunk) => chunks.push(chunk), end });
-  });
+  const reader = new EventEmitter();
+  const ended = once(reader, 'end');
+  const pipe = pipes.open({ data: (chunk) => chunks.push(chunk), end: () => reader.emit('end') });
   const stdio = ['ignore', pipe.writeFd, pipe.writeFd];
   await nodeSpawn({ program: '/bin/sh', args: ['-c', script], cwd: dir, env: { PATH: '/usr/bin:/bin' }, stdio }).exited;
   pipe.release();
