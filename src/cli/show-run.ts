@@ -1,21 +1,19 @@
 import type { Engine } from '../engine/engine.ts';
-import { fetchFiles } from '../engine/logs/fetch-files.ts';
 import { isInterrupted, readRun } from '../engine/requests/find-run.ts';
 import { listInbox } from '../engine/requests/inbox.ts';
+import { readView } from '../engine/requests/read-view.ts';
 import { isForThisHome } from '../engine/requests/resume.ts';
 import { whyQueued } from '../engine/requests/why-queued.ts';
 import { nodeOf } from '../run/state.ts';
 import { isFinished } from '../run/status.ts';
-import { type RunView, viewRun } from '../run/view.ts';
+import type { RunView } from '../run/view.ts';
 import type { RunRow } from '../store/store.ts';
 import type { Invocation } from './invocation.ts';
 import { commandToType, decisionCommands } from './print/next-commands.ts';
 import { printRunTree } from './print/run-tree.ts';
 
-export async function readView(engine: Engine, row: RunRow): Promise<RunView> {
-  const state = await readRun(engine, row);
-  await fetchFiles(engine, state, 'logs');
-  const view = viewRun(state, isInterrupted(row));
+export async function shownView(engine: Engine, row: RunRow): Promise<RunView> {
+  const view = await readView(engine, row);
   const holds = (await whyQueued(engine, [row]))(row);
   return holds.length > 0 ? { ...view, held: holds.map(({ message }) => message).join('; ') } : view;
 }
@@ -26,12 +24,12 @@ export async function showRun(call: Invocation, engine: Engine, row: RunRow): Pr
   const family = call.flags.has('recursive-output') ? [row] : [];
   for (const parent of family) {
     for (const child of await engine.store.listRuns({ parentKey: parent.key })) {
-      children.set(child.id, await readView(engine, child));
+      children.set(child.id, await shownView(engine, child));
       family.push(child);
     }
   }
   const notes = isFinished(row.status) ? [] : await advice(call, engine, row);
-  printRunTree(await readView(engine, row), { children, notes });
+  printRunTree(await shownView(engine, row), { children, notes });
 }
 
 async function advice(call: Invocation, engine: Engine, row: RunRow): Promise<string[]> {

@@ -17,6 +17,8 @@ import type { Presence } from './presence.ts';
 export interface Program {
   readonly entry: string;
   readonly keeper: string;
+  /** Names this build of the command. */
+  readonly build: string;
   /** A keeper that was started ahead, to boot while the engine loads. */
   readonly bootingKeeper?: KeeperProcess;
 }

@@ -63,7 +63,7 @@ export function directoryHere(
   return join(dataDirHere(roots, key), area);
 }
 
-function dataDirHere(roots: Roots, key: string): string {
+export function dataDirHere(roots: Roots, key: string): string {
   if (!/^[\w-]+$/.test(key))
     throw new Failure(`the store holds a run whose key is no file name: ${JSON.stringify(key)}`);
   return join(roots.data, 'runs', key);

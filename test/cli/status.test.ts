@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, truncateSync } from 'node:fs';
+import { appendFileSync, readdirSync, truncateSync } from 'node:fs';
 import { expect } from 'vitest';
 import { command, eventually, test } from '../support/sandbox.ts';
 import { blocked, reviewed } from './workflows.ts';
@@ -72,4 +72,32 @@ test('child runs are named, expanded on request and shown by id', async ({ box }
   const [, id] = /subdag: (\S+)/.exec(await statusText(box));
   expect(await statusText(box, '--recursive-output')).toMatch(/subdag: .*\n.*deep .*\[succeeded\]/);
   expect(await statusText(box, '-r', 'r', '-s', id)).toContain('dag: inner');
+});
+
+test('a long run at rest is shown from a copy, which is never stale and can be lost', async ({ box }) => {
+  box.env.TOKEN = 'hush-hush-hush';
+  const many = Array.from({ length: 350 }, (_, index) => `  - {id: s${index}, action: noop}\n`).join('');
+  const said = '  - {id: say, run: echo $TOKEN, output: SAID}\n';
+  const ask = '  - {id: ask, action: human.task, with: {prompt: Go on?}}\n';
+  box.workflow(`type: chain\nsecrets: [{name: TOKEN, provider: env, key: TOKEN}]\nsteps:\n${many}${said}${ask}`);
+  await box.succeeds(['start', '--quiet', '--run-id', 'long', 'flow']);
+  const [key] = readdirSync(box.path('home/reprise/data/runs'));
+  const copy = `home/reprise/data/runs/${key}/view.json`;
+  const waiting = box.read(copy);
+  expect(waiting).toContain('Go on?');
+  expect(waiting).not.toContain('hush');
+
+  const show = async () => [await statusText(box), await statusText(box, '--json')];
+  const shown = await show();
+  box.write(copy, waiting.replace('Go on?', 'From the copy?'));
+  expect(await statusText(box)).toContain('From the copy?');
+  for (const [index, flags] of [[], ['--json']].entries()) {
+    box.write(copy, waiting.slice(0, 1000));
+    expect(await statusText(box, ...flags)).toBe(shown[index]);
+  }
+
+  await box.succeeds(['human-task', 'complete', '--run-id', 'long', '--step', 'ask', 'flow']);
+  await eventually('the run to end', async () => (await statusText(box)).includes('Result: Succeeded'));
+  box.write(copy, waiting);
+  expect(await statusText(box)).toContain('Result: Succeeded');
 });

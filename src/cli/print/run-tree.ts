@@ -75,37 +75,36 @@ function stepBranch(step: StepView, drawing: Drawing): Branch {
 function details(step: StepView, drawing: Drawing): Branch[] {
   const { stdout, stderr, error, status } = step;
   const attempts = step.repeatIndex + step.retries + 1;
-  return [
-    ...step.commands.map((command) => leaf(command.trim().replace(/\n.*/s, ' ...'))),
-    ...(attempts > 1 ? [leaf(`attempts: ${attempts}`)] : []),
-    ...(step.limitReached ? [{ label: drawing.paint('yellow', LIMIT_REACHED) }] : []),
-    ...taskLines(step).map(leaf),
-    // The line of totals under the goals is the director's.
-    ...(step.name === DIRECTOR && drawing.run.agent ? [] : stepUsageLines(step).map(leaf)),
-    ...logBranch('activity', status === 'succeeded' ? undefined : step.activity),
-    ...logBranch('stdout', stdout),
-    ...logBranch('stderr', stderr === stdout ? undefined : stderr),
-    ...step.children.map(({ id, params }) => {
-      const run = drawing.children?.get(id);
-      const label = oneLine(`subdag: ${id}${params && ` [${params}]`}`);
-      return { label, branches: run && runBranches({ ...drawing, run }) };
-    }),
-    ...(step.items ?? []).map(({ key, steps }) => ({
-      label: oneLine(`item: ${key}`),
-      branches: steps.map((inner) => stepBranch(inner, drawing)),
-    })),
-    ...(error && (status === 'failed' || status === 'rejected') ? [leaf(`error: ${error}`)] : []),
-  ];
+  const lines = step.commands.map((command) => command.trim().replace(/\n.*/s, ' ...'));
+  if (attempts > 1) lines.push(`attempts: ${attempts}`);
+  const branches = lines.map(leaf);
+  if (step.limitReached) branches.push({ label: drawing.paint('yellow', LIMIT_REACHED) });
+  if (step.task) branches.push(...taskLines(step).map(leaf));
+  // The line of totals under the goals is the director's.
+  if (step.name !== DIRECTOR || !drawing.run.agent) branches.push(...stepUsageLines(step).map(leaf));
+  if (status !== 'succeeded') addLog(branches, 'activity', step.activity);
+  addLog(branches, 'stdout', stdout);
+  if (stderr !== stdout) addLog(branches, 'stderr', stderr);
+  for (const { id, params } of step.children) {
+    const run = drawing.children?.get(id);
+    const label = oneLine(`subdag: ${id}${params && ` [${params}]`}`);
+    branches.push({ label, branches: run && runBranches({ ...drawing, run }) });
+  }
+  for (const { key, steps } of step.items ?? []) {
+    branches.push({ label: oneLine(`item: ${key}`), branches: steps.map((inner) => stepBranch(inner, drawing)) });
+  }
+  if (error && (status === 'failed' || status === 'rejected')) branches.push(leaf(`error: ${error}`));
+  return branches;
 }
 
-function logBranch(stream: string, path: string | undefined): Branch[] {
+function addLog(branches: Branch[], stream: string, path: string | undefined): void {
   const text = path ? logTail(path) : [];
-  return text.length > 0 ? [{ label: oneLine(`${stream}: ${path}`), text, isApart: true }] : [];
+  if (text.length > 0) branches.push({ label: oneLine(`${stream}: ${path}`), text, isApart: true });
 }
 
 function leaf(lines: string): Branch {
-  const [label = '', ...text] = plain(lines).trimEnd().split('\n');
-  return { label, text };
+  const text = plain(lines).trimEnd().split('\n');
+  return { label: text.shift() ?? '', text };
 }
 
 function elapsed({ startedAt, endedAt }: Pick<StepView, 'startedAt' | 'endedAt'>, isGoing: boolean): string {

@@ -9,17 +9,21 @@ export interface Branch {
 }
 
 /** Text is wrapped at `width`. A label never is, so that a path can be copied. */
-export function drawBranches(branches: readonly Branch[], width: number, stem = ''): string[] {
-  return branches.flatMap(({ label, text = [], branches: inner = [], isApart }, index) => {
-    const isLast = index === branches.length - 1;
-    const below = `${stem}${isLast ? '  ' : '│ '}`;
-    return [
-      ...(isApart && index > 0 ? [`${stem}│`] : []),
-      `${stem}${isLast ? '└─' : '├─'}${label}`,
-      ...text.flatMap((line) => wrap(line, width - below.length - 2)).map((line) => `${below}  ${line}`.trimEnd()),
-      ...drawBranches(inner, width, below),
-    ];
-  });
+export function drawBranches(branches: readonly Branch[], width: number): string[] {
+  const rows: string[] = [];
+  const draw = (siblings: readonly Branch[], stem: string): void =>
+    siblings.forEach(({ label, text, branches: inner, isApart }, index) => {
+      const isLast = index === siblings.length - 1;
+      const below = `${stem}${isLast ? '  ' : '│ '}`;
+      if (isApart && index > 0) rows.push(`${stem}│`);
+      rows.push(`${stem}${isLast ? '└─' : '├─'}${label}`);
+      text?.forEach((line) => {
+        for (const part of wrap(line, width - below.length - 2)) rows.push(`${below}  ${part}`.trimEnd());
+      });
+      if (inner) draw(inner, below);
+    });
+  draw(branches, '');
+  return rows;
 }
 
 function wrap(line: string, width: number): string[] {

@@ -15,6 +15,7 @@ export function runUsageLines({ usage, budget }: RunView): string[] {
 
 /** What a step used, and for each of its latest attempts and its rounds, what models and coding agents did. */
 export function stepUsageLines({ usage, attempts, task }: StepView): string[] {
+  if (!usage && !task && !attempts.some(({ changes, denials }) => changes ?? denials)) return [];
   const lines = attempts.flatMap(({ usage: used, changes, denials = [] }, index) => {
     const isOnly = attempts.length === 1;
     const facts = [!isOnly && describeReported(used), changes && describeChanges(changes)].filter(Boolean);

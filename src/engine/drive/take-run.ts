@@ -13,6 +13,7 @@ import type { Journal } from '../journal/journal.ts';
 import { RunLog } from '../journal/run-log.ts';
 import { bindCaller, bindToFiles } from '../placement/binding.ts';
 import { pruneHistory } from '../requests/prune.ts';
+import { keepView } from '../requests/read-view.ts';
 import { removePayloadFile } from '../steps/payload-file.ts';
 import { perform } from '../steps/perform.ts';
 import { Driver } from './driver.ts';
@@ -116,7 +117,8 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
       .finally(() => above?.dependents.delete(driver))
       .finally(() => release(run))
       .finally(() => closeFiles(run))
-      .then(() => keepHistory(run)),
+      .then(() => keepHistory(run))
+      .then(() => keepView(engine, journal).catch(() => {})),
   };
 }
 
