@@ -87,15 +87,17 @@ async function insertRun(db: Database, change: RunChange, create: NonNullable<Ru
 async function updateRun(db: Database, change: RunChange): Promise<void> {
   const { key, expectedSeq, expectedEpoch, summary, claim } = change;
   const seq = expectedSeq + change.events.length;
-  if (!summary && !claim && expectedEpoch !== undefined) {
+  if (!claim && expectedEpoch !== undefined) {
+    const columns = { seq, ...(summary && summaryColumns(summary)) };
     const advance = (): Compilable =>
       db
         .updateTable('runs')
-        .set({ seq })
+        .set(columns)
         .where('key', '=', key)
         .where('seq', '=', expectedSeq)
         .where('epoch', '=', expectedEpoch);
-    const { numAffectedRows } = await executeAgain(db, 'advance', advance, [seq, key, expectedSeq, expectedEpoch]);
+    const parameters = [...Object.values(columns), key, expectedSeq, expectedEpoch];
+    const { numAffectedRows } = await executeAgain(db, summary ? 'summarise' : 'advance', advance, parameters);
     if (!numAffectedRows) throw new Conflict(key, 'changed');
     return;
   }
