@@ -40,6 +40,11 @@ export class KeeperLink {
     return new Promise((done) => this.pending.set(order.key, done));
   }
 
+  /** Has it create these logs if it can. */
+  touch(paths: readonly string[]): void {
+    this.send({ touch: paths });
+  }
+
   isPending(key: string): boolean {
     return this.pending.has(key);
   }

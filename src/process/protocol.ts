@@ -32,7 +32,10 @@ export interface Order extends Launch {
   readonly events?: EventPlan;
 }
 
-export type Request = { readonly launch: Order } | { readonly stop: string; readonly how: StopRequest };
+export type Request =
+  | { readonly launch: Order }
+  | { readonly touch: readonly string[] }
+  | { readonly stop: string; readonly how: StopRequest };
 
 export interface Reply {
   readonly key: string;

@@ -12,6 +12,8 @@ import { patiently } from './patiently.ts';
 export interface Performer {
   /** Rejects only when the store fails: any other fault is a result. `signal` aborts when the operation is cancelled. */
   perform(operation: Operation, signal: AbortSignal, driver: Driver): Promise<Result>;
+  /** Before the commit that asks for the operation, which may yet fail. So it starts nothing. */
+  anticipate(operation: Operation): void;
   /** Facts about what operations have left behind, to commit with their results. */
   aftermath(): readonly Fact[];
   /** For the run's log. */
@@ -198,6 +200,9 @@ export class Driver {
       const sequels = this.dueSequels();
       if (sequels.length > 0) await this.stageSequels(sequels);
       if (this.isOver) return [];
+      for (const operation of this.journal.state.operations.values()) {
+        if (!this.performing.has(operation.number)) this.performer.anticipate(operation);
+      }
       try {
         const events = await this.patiently(() => this.journal.commit(...batch.flatMap(({ alongside }) => alongside)));
         for (const sequel of sequels) this.sequels.delete(sequel);

@@ -14,6 +14,7 @@ import { RunLog } from '../journal/run-log.ts';
 import { bindCaller, bindToFiles } from '../placement/binding.ts';
 import { pruneHistory } from '../requests/prune.ts';
 import { keepView } from '../requests/read-view.ts';
+import { makeLogsAhead } from '../steps/logs-ahead.ts';
 import { removePayloadFile } from '../steps/payload-file.ts';
 import { perform } from '../steps/perform.ts';
 import { Driver } from './driver.ts';
@@ -90,6 +91,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
   };
   const driver: Driver = new Driver(engine.store, journal, {
     perform: (operation, signal, owner): ReturnType<typeof perform> => perform(run, operation, signal, owner),
+    anticipate: (operation): void => makeLogsAhead(run, operation),
     aftermath: (): ReturnType<typeof bindToFiles> => bindToFiles(run),
     notice: (message): void => log.notice(message),
     async observe(events, areOwn): Promise<void> {

@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { identify } from '../identity.ts';
 import { type Order, onMessages, type Reply, type Request } from '../protocol.ts';
 import { drainedPath } from '../spool.ts';
-import { removeFiles } from './files.ts';
+import { removeFiles, touchLog } from './files.ts';
 import { KeptLaunch } from './kept-launch.ts';
 import { rehearse } from './rehearse.ts';
 import { openSystem } from './system.ts';
@@ -53,6 +53,7 @@ ensurePrivateDir();
 void rehearse(context);
 onMessages<Request>(process.stdin, (request) => {
   if ('launch' in request) void launch(request.launch);
+  else if ('touch' in request) request.touch.forEach(touchLog);
   else launches.get(request.stop)?.stop(request.how);
 });
 process.stdin.on('close', noteDrained).on('error', () => {});
