@@ -53,3 +53,47 @@ steps: [{id: gate, run: say asked, approval: {prompt: Go on?}}, {run: say child}
   await machines.reaches('succeeded');
   expect(machines.said()).toEqual(['b asked', 'b child', 'c parent']);
 });
+
+/** `a` has the root, which calls `middle` on `b` once `go` exists. */
+async function drainAbove(machines, middleSteps) {
+  const { desk } = machines;
+  desk.workflow(`type: chain
+worker_selector: {is: a}
+steps:
+  - run: say ready; until test -e <root>/go; do sleep 0.1; done
+  - {action: dag.run, with: {dag: middle}, worker_selector: {is: b}}
+  - run: say root
+---
+name: middle
+steps: ${middleSteps}
+---
+name: leaf
+steps: [{run: say leaf}]`);
+  const a = await machines.worker('a', ['-l', 'is=a', '-m', '1']);
+  await desk.succeeds(['enqueue', '--run-id', 'r', 'flow']);
+  await machines.hears('a ready');
+  a.stop();
+  await eventually('the worker to drain', () => a.output.stderr.includes('waiting for 1 run'));
+  await desk.succeeds(['enqueue', '--run-id', 'later', '--queue', 'other', 'flow']);
+  desk.write('go', '');
+  await eventually('the worker to exit', () => a.child.exitCode !== null, 40);
+  expect(a.child.exitCode).toBe(0);
+  await machines.reaches('queued', 'later');
+  return a;
+}
+
+test('a draining worker takes what its own runs wait for, and nothing else', async ({ machines }) => {
+  await machines.worker('b', ['-l', 'is=b']);
+  await drainAbove(machines, '[{action: dag.run, with: {dag: leaf}, worker_selector: {is: a}}]');
+  await machines.reaches('succeeded');
+  expect(machines.said()).toEqual(['a ready', 'a leaf', 'a root']);
+});
+
+test('a draining worker leaves a run whose child nobody can take to the next worker', async ({ machines }) => {
+  const a = await drainAbove(machines, '[{run: say middle}]');
+  expect(a.output.stderr).toContain('leaving flow:r to the next worker');
+  await machines.desk.succeeds(['stop', '--run-id', 'later', 'flow']);
+  await Promise.all([machines.worker('b', ['-l', 'is=b']), machines.worker('c', ['-l', 'is=a'])]);
+  await machines.reaches('succeeded');
+  expect(machines.said()).toEqual(['a ready', 'b middle', 'c root']);
+});

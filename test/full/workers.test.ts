@@ -195,7 +195,7 @@ steps: [{run: 'say began; until test -e <root>/go; do sleep 0.1; done'}, {run: s
   await desk.succeeds(['enqueue', '--run-id', 'r', 'flow']);
   await machines.hears('a began');
   const ended = a.stop();
-  await eventually('the worker to drain', () => a.output.stderr.includes('waiting for 1 runs'));
+  await eventually('the worker to drain', () => a.output.stderr.includes('waiting for 1 run '));
   const later = await desk.succeeds(['enqueue', '--run-id', 'later', '--queue', 'other', 'flow']);
   expect(later.stderr).toContain('no worker with the labels os=linux is up');
   desk.write('go', '');

@@ -52,7 +52,8 @@ export class Slots {
     return this.taken - [...this.parents.keys()].filter((driver) => this.isIdle(driver)).length;
   }
 
-  private isIdle(driver: Driver): boolean {
+  /** Whether the run does nothing but wait for children on workers. */
+  isIdle(driver: Driver): boolean {
     const here = [...driver.dependents];
     const callers = new Set(here.map(({ journal }) => journal.state.origin.parent?.node));
     const onlyWaits = ({ number, node }: Operation): boolean =>

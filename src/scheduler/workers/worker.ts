@@ -5,9 +5,10 @@ import { servesRoute } from '../../run/placement.ts';
 import { messageOf } from '../../values/failure.ts';
 import { Duty, say } from '../duty.ts';
 import { keepSweeping } from '../sweeping.ts';
-import { Broker, type Delivery } from './broker.ts';
+import { Broker } from './broker.ts';
+import { drain } from './drain.ts';
+import { Hands } from './hands.ts';
 import { relay } from './relay.ts';
-import { serveJob } from './serve-job.ts';
 
 /** A job that was put back, or a dead worker's, becomes available without a commit. */
 const PATROL_MS = 1000;
@@ -26,27 +27,20 @@ export async function runWorker(engine: Engine, { draining, leaving }: WorkerSig
   if (!site?.workerId || !slots || !databaseUrl) throw new Error("the engine is not a worker's");
   const self = { id: site.workerId, maxActiveRuns: worker.maxActiveRuns };
   const broker = await Broker.open(databaseUrl, (error) => say(engine, 'warn', `job queue: ${messageOf(error)}`));
-  const jobs = new Set<Promise<void>>();
-  const active = new Set<string>();
-  const hasRoom = (): boolean => slots.hasRoom && !draining.aborted && engine.presence?.holdsLease === true;
+  const hands = new Hands(engine, slots, () => duty.poke());
+  const hasRoom = (): boolean => hands.hasRoom && !draining.aborted;
+  leaving.addEventListener('abort', () => void hands.letGo());
 
   const fetchFrom = async (route: string): Promise<boolean> => {
     if (!hasRoom()) return false;
-    let delivery: Delivery | undefined;
     slots.taken += 1;
     try {
-      delivery = await broker.next(route);
+      const delivery = await broker.next(route);
+      if (delivery) hands.serve(delivery);
+      return delivery !== undefined;
     } finally {
-      if (!delivery) slots.taken -= 1;
-    }
-    if (!delivery) return false;
-    const job = serveJob(engine, delivery, active, leaving).finally(() => {
-      jobs.delete(job);
       slots.taken -= 1;
-      duty.poke();
-    });
-    jobs.add(job);
-    return true;
+    }
   };
 
   let passes = 0;
@@ -74,8 +68,10 @@ export async function runWorker(engine: Engine, { draining, leaving }: WorkerSig
     unwatch();
     await Promise.all([duty.done(), sweeping]);
     await introduce(engine, { ...self, isDraining: true }).catch(() => {});
-    if (jobs.size > 0) say(engine, 'info', `waiting for ${jobs.size} runs to rest; signal again to leave them`);
-    if (!leaving.aborted) await Promise.race([Promise.all(jobs), once(leaving, 'abort')]);
+    const { size } = hands.jobs;
+    if (size > 0)
+      say(engine, 'info', `waiting for ${size} ${size === 1 ? 'run' : 'runs'} to rest; signal again to exit now`);
+    if (!leaving.aborted) await Promise.race([drain(engine, hands, leaving), once(leaving, 'abort')]);
   } finally {
     await broker.close();
   }
