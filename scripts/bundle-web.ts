@@ -22,6 +22,8 @@ export async function bundleWeb(outDir: string): Promise<void> {
           onLog: (level, log, report) => log.code === 'MODULE_LEVEL_DIRECTIVE' || report(level, log),
         },
         reportCompressedSize: false,
+        // The main chunk is just over Vite's 500 kB, and the warning would be the first thing that a new user sees.
+        chunkSizeWarningLimit: 600,
         license: { fileName: 'THIRD-PARTY-LICENSES.txt' },
       },
     });

@@ -34,10 +34,13 @@ test('a wrong URL, a database that is away and a newer one each give a message w
     [postgres.url('postgres', await freePort()), 'ECONNREFUSED'],
     [postgres.url('nope'), 'database "nope" does not exist'],
     [postgres.url().replace(PASSWORD, `${PASSWORD}x`), 'password authentication failed'],
+    [postgres.url().replace(`:${PASSWORD}`, ''), 'the URL has none'],
+    [`${postgres.url()}?sslmode=require`, 'does not support SSL'],
     [newer, 'newer version of Reprise'],
   ]) {
     const { stderr } = await box.fails(['history'], { env: { REPRISE_DATABASE_URL: url } });
     expect(stderr).toContain(message);
+    expect(stderr).toMatch(/^Error: .*\n$/);
     expect(stderr).not.toContain(PASSWORD);
   }
 });

@@ -37,13 +37,19 @@ export function describeDatabase(url: string): string {
 
 export function connectionConfig(url: string): ClientConfig {
   return {
-    connectionString: url,
+    connectionString: withCheckedTls(url),
     application_name: 'reprise',
     connectionTimeoutMillis: CONNECT_MS,
     query_timeout: QUERY_MS,
     idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
     keepAlive: true,
   };
+}
+
+/** pg takes these modes for `verify-full` too, but prints a page of warning in every process, and plans to weaken them. */
+function withCheckedTls(url: string): string {
+  if (/[?&]uselibpqcompat=true\b/.test(url)) return url;
+  return url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)\b/, 'verify-full');
 }
 
 /** `home` is `ProcessRecord.home` for this process. */
@@ -64,7 +70,10 @@ export async function openPostgres(url: string): Promise<Database> {
   const place = describeDatabase(url);
   const explain = (error: unknown): Failure => {
     // Node gathers the errors of a name with several addresses, and gives them no message of its own.
-    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    const message = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    const reason = /^SASL: .*client password must be/.test(message)
+      ? 'it asks for a password, and the URL has none'
+      : message;
     return error instanceof Failure
       ? error
       : new StoreFailure(`cannot use the store at ${place}: ${reason}`, { cause: error });
