@@ -78,6 +78,7 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'run.handed-over':
     case 'run.bound':
     case 'child.bound':
+    case 'child.queued':
     case 'run.moved':
       applyPlacement(state, event);
       break;

@@ -22,6 +22,12 @@ export interface Trace extends Errand {
   readonly labels: readonly Labels[];
 }
 
+/** A run that `dag.enqueue` has made. It reports to nobody, so whoever needs its files must ask where they are. */
+export interface Queued extends Errand {
+  readonly name: string;
+  readonly id: string;
+}
+
 /** Begins the lane of a trace that a run was told of, and that none of its own descendants left. */
 const OUTSIDE = '../';
 
@@ -29,7 +35,7 @@ function isWithin(dir: string, other: string): boolean {
   return `${dir}/`.startsWith(`${other}/`);
 }
 
-function overlaps(dirs: readonly string[], others: readonly string[]): boolean {
+export function overlaps(dirs: readonly string[], others: readonly string[]): boolean {
   return dirs.some((a) => a !== '$' && others.some((b) => isWithin(a, b) || isWithin(b, a)));
 }
 
@@ -43,6 +49,8 @@ export interface Choice {
   readonly filesystem?: string;
   /** Filesystems with a coding agent's edits in the child's directories, which it will not see. */
   readonly unseen: readonly string[];
+  /** It goes where a coding agent has edited its directories. */
+  readonly seesEdits: boolean;
   /** It could go to any of several that have such edits, and nothing says which it is to carry on. */
   readonly isTorn: boolean;
 }
@@ -66,6 +74,7 @@ export function chooseFilesystem(traces: readonly Trace[], errand: Errand, selec
   return {
     filesystem: chosen?.filesystem,
     unseen: [...new Set(missed.filter(isRelevant).map(({ filesystem }) => filesystem))],
+    seesEdits: traces.some((trace) => isEdited(trace) && trace.filesystem === chosen?.filesystem),
     isTorn: errand.hasAgent === true && !errand.item && missed.some((trace) => candidates.includes(trace)),
   };
 }

@@ -1,7 +1,7 @@
 import type { Budget } from '../workflow/workflow.ts';
 import type { Actor, Timed } from './events.ts';
 import type { Feedback } from './feedback.ts';
-import type { Trace } from './lanes.ts';
+import type { Queued, Trace } from './lanes.ts';
 import type { Stamp, StepNode } from './node.ts';
 import { moveSharedTrees, type TreeStart } from './shared-trees.ts';
 import type { RunState } from './state.ts';
@@ -44,6 +44,7 @@ export type PlacementFact =
   | { readonly type: 'run.bound'; readonly filesystem: string }
   /** Later children that need this one's files, such as those after a push-back, go where it left them. */
   | { readonly type: 'child.bound'; readonly trace: Trace }
+  | { readonly type: 'child.queued'; readonly run: Queued }
   /** Without `to`, the run may go anywhere. With `toWorker`, a local run becomes one for workers. */
   | {
       readonly type: 'run.moved';
@@ -71,7 +72,13 @@ export function applyPlacement(state: RunState, event: Timed<PlacementFact>): vo
       state.traces?.delete(event.trace.lane);
       state.traces = (state.traces ?? new Map()).set(event.trace.lane, event.trace);
       break;
+    case 'child.queued':
+      state.queuedRuns = (state.queuedRuns ?? new Map()).set(event.run.lane, event.run);
+      break;
     case 'run.moved':
+      // Their traces say where they are from now on, and asking again would undo the move.
+      for (const lane of state.queuedRuns?.keys() ?? [])
+        if (state.traces?.get(lane)?.filesystem === event.from) state.queuedRuns?.delete(lane);
       for (const [lane, trace] of state.traces ?? []) {
         if (trace.filesystem !== event.from) continue;
         if (event.to) state.traces?.set(lane, { ...trace, filesystem: event.to });

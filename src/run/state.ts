@@ -2,7 +2,7 @@ import type { AgentState } from '../agent/state.ts';
 import type { Json } from '../values/json.ts';
 import type { Budget, Workflow } from '../workflow/workflow.ts';
 import type { Actor, Phase, RunOrigin, Trigger, Verdict } from './events.ts';
-import type { Trace } from './lanes.ts';
+import type { Queued, Trace } from './lanes.ts';
 import type { Ledger } from './ledger.ts';
 import type { Graph, StepNode } from './node.ts';
 import type { Inheritance, Labels } from './placement.ts';
@@ -81,6 +81,8 @@ export interface RunState {
   filesystem?: string;
   /** Where its children have, by lane, with the latest last. */
   traces?: Map<string, Trace>;
+  /** The latest that each lane has queued, of those with a `working_dir`. */
+  queuedRuns?: Map<string, Queued>;
   /** By `treeKey`. */
   sharedTrees?: Map<string, SharedTree>;
   /** Of a child that has been handed to a worker. */

@@ -189,3 +189,62 @@ ${child('edit').replace('~/repo', repo)}`);
   expect(stderr).toContain('its child runs apart from a coding agent');
   expect((await desk.succeeds(['review', 'flow'])).stdout).toMatch(/change: \/.*\+g1.*change: g2:\/.*\+g2/s);
 });
+
+const onFeedback = `preconditions: [{condition: '\${feedback}', expected: '2'}], continue_on: skipped`;
+const editing = 'echo edit$feedback >> a.txt; say $(cat a.txt)';
+
+test("a parent's own agent refuses feedback on a child's edits until the run is moved to them", async ({
+  machines,
+}) => {
+  const { box } = builder(machines, 'home', editing);
+  box.env.REPRISE_WORKER_FILESYSTEM = 'home';
+  await builder(machines, 'g1', editing).start();
+  const { stderr } = await box.start(`type: chain
+steps:
+  - {action: dag.run, with: {dag: write}}
+  - {id: check, working_dir: ~/repo, run: 'true'}
+  - {id: fix, ${onFeedback}, working_dir: ~/repo, ${agent.slice(1)}
+${review('fix')}
+${child('write')}`);
+  expect(stderr).toContain(`step "check": it runs apart from a coding agent's edits on "g1"`);
+  await pushBack(box, '2');
+  expect((await machines.reaches('failed')).error).toMatch(/would apply feedback without .* on "g1"/);
+  await box.succeeds(['move', '--run-id', 'r', '--from', 'home', '--to', 'g1', 'flow']);
+  await box.succeeds(['retry', '--run-id', 'r', 'flow']);
+  expect(machines.said()).toEqual(['g1 start edit', 'g1 start edit edit2']);
+});
+
+test('a selector does not send feedback to a machine on which no agent has worked', async ({ machines }) => {
+  for (const name of ['g1', 'g2']) await builder(machines, name, editing, [], `is=${name}`).start();
+  await machines.desk.start(`type: chain
+steps:
+  - {action: dag.run, with: {dag: edit}, worker_selector: {is: g1}}
+  - {id: fix, ${onFeedback}, action: dag.run, with: {dag: edit}, worker_selector: {is: g2}}
+${review('fix')}
+${child('edit')}`);
+  await pushBack(machines.desk, '2');
+  expect((await machines.reaches('failed')).error).toMatch(/would apply feedback without .* on "g1"/);
+  expect(machines.said()).toEqual(['g1 start edit']);
+});
+
+test.for([
+  ['dag.run', 'dag.enqueue'],
+  ['dag.enqueue', 'dag.enqueue'],
+  ['dag.enqueue', 'dag.run'],
+])('feedback on the edits of a %s follows them through a %s', async ([write, fix], { machines }) => {
+  const { desk } = machines;
+  const [g1, g2] = ['g1', 'g2'].map((name) => builder(machines, name, editing));
+  const first = await g1.start();
+  await desk.start(`type: chain
+steps:
+  - {action: ${write}, with: {dag: edit}}
+  - {id: fix, ${onFeedback}, action: ${fix}, with: {dag: edit, params: {feedback: '\${feedback}'}}}
+${review('fix')}
+${child('edit')}`);
+  await machines.hears('g1 start edit');
+  await Promise.all([g2.start(), first.stop()]);
+  await pushBack(desk, '2');
+  expect(await awaitedFilesystem(machines)).toBe('g1');
+  await g1.start();
+  await machines.hears('g1 start edit edit2');
+});

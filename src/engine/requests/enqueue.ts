@@ -8,9 +8,14 @@ import { findRun } from './find-run.ts';
 import { newRun, type RunRequest, whyNotCreated } from './new-run.ts';
 
 /** Records a run for a scheduler to start. Its params are settled now, and its variables when it starts. */
-export async function enqueueRun(engine: Engine, request: RunRequest): Promise<RunRow> {
+export async function enqueueRun(
+  engine: Engine,
+  request: RunRequest,
+  place?: (run: Journal) => Promise<void>,
+): Promise<RunRow> {
   if (!engine.host.settings.queuesEnabled) throw new Refusal('invalid', 'queues are disabled in configuration');
   const journal = await queuedRun(engine, request);
+  await place?.(journal);
   const { name, id } = journal.state.origin;
   try {
     await commitAndLog(journal);

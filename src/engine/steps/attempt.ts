@@ -39,6 +39,8 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
 
   let body: BodyResult;
   try {
+    if (work.state.traces || work.state.queuedRuns)
+      await (await import('./children/own-step.ts')).checkOwnStep(attempt);
     body = await runBody(attempt);
   } catch (error) {
     if (error instanceof StoreFailure) {

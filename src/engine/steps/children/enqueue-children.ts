@@ -4,6 +4,7 @@ import { resolveText } from '../../../values/resolve.ts';
 import type { Variables } from '../../../values/scope.ts';
 import { maskText } from '../../../values/secrets.ts';
 import type { ChildBody } from '../../../workflow/step.ts';
+import type { Journal } from '../../journal/journal.ts';
 import { enqueueRun } from '../../requests/enqueue.ts';
 import type { BodyResult, StepAttempt } from '../body.ts';
 import { type ChildCall, childId, findCallable } from './run-child.ts';
@@ -34,7 +35,9 @@ export async function enqueueChildren(
       trigger: 'subdag' as const,
       actor: work.state.origin.actor,
     };
-    const row = existing ?? (await enqueueRun(engine, request));
+    const bind = async (run: Journal): Promise<void> =>
+      (await import('./place-child.ts')).placeQueued(attempt, call, run);
+    const row = existing ?? (await enqueueRun(engine, request, engine.site && bind));
     const { name, params, status } = row;
     runs.push({
       name,

@@ -18,8 +18,12 @@ export async function errandOf(node: StepNode, call: ChildCall, child: RunState)
     lane: derivedId(path, call.workflow, call.item, child.origin.selector),
     item,
     dirs: await directoriesOf(child),
-    hasAgent: stepsOf(child).some(({ body }) => body.kind === 'action' && body.action === 'harness.run'),
+    hasAgent: stepsOf(child).some(isCodingAgent),
   };
+}
+
+export function isCodingAgent({ body }: Step): boolean {
+  return body.kind === 'action' && body.action === 'harness.run';
 }
 
 const names = new WeakMap<Loop['entries'], string[]>();

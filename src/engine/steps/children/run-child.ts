@@ -110,7 +110,7 @@ async function noteFiles(attempt: StepAttempt, call: ChildCall, { state }: Journ
     for (const dir of node.agentDirs ?? []) attempt.agentDirs.add(dir);
   if (!attempt.work.run.engine.site) return;
   attempt.sharedTrees.push(...(state.sharedTrees?.values() ?? []));
-  await (await import('./place-child.ts')).noteTraces(attempt, call, state);
+  await (await import('./traces.ts')).noteTraces(attempt, call, state);
 }
 
 function stopSignal({ work }: StepAttempt): string | undefined {
