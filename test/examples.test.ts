@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from './support/sandbox.ts';
@@ -77,3 +77,16 @@ test('background loop: the work stays in a worktree, and ends on a branch', asyn
   expect([box.read('repo/work.txt'), git(box, 'show', 'tidy/r:work.txt')]).toEqual(['to do\n', 'done 2\n']);
   expect(box.exists('repo.worktrees/tidy/r')).toBe(false);
 });
+
+test.for(['README.md', 'docs/outer-loops.md'])(
+  'the loop in %s commits all that was reviewed',
+  async (page, { box }) => {
+    checkout(box);
+    standIn(box, 'claude', 'echo done > work.txt; echo helper > new.txt');
+    const [, yaml] = /```yaml\n(.*?)```/s.exec(readFileSync(join(examples, '..', page), 'utf8'));
+    await box.start(yaml.replace(/^working_dir: .*/m, `working_dir: ${box.path('repo')}`));
+    await box.succeeds(box.decision('complete', 'review'));
+    await box.reaches('succeeded');
+    expect(git(box, 'show', '--name-only', '--format=')).toBe('new.txt\nwork.txt\n');
+  },
+);
