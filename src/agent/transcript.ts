@@ -37,6 +37,8 @@ export type AssistantMessage = {
   readonly usage?: Usage;
   /** Like a call's signature, these go back only to the model that wrote them. */
   readonly thoughts?: Thought[];
+  /** Gemini's thought signatures, as OpenRouter wraps them. */
+  readonly details?: JsonObject[];
 };
 
 export type ToolResult = { readonly role: 'tool'; readonly callId: string; readonly text: string };

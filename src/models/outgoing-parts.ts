@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import type {
   LanguageModelV3FunctionTool,
   LanguageModelV3ReasoningPart,
   LanguageModelV3TextPart,
   LanguageModelV3ToolCallPart,
+  SharedV3ProviderOptions,
 } from '@ai-sdk/provider';
 import { decodeArguments } from '../agent/tool-arguments.ts';
 import type { AssistantMessage, Message, Thought, Tool, ToolCall } from '../agent/transcript.ts';
@@ -16,6 +18,7 @@ export interface AssistantParts {
   readonly text: readonly LanguageModelV3TextPart[];
   /** In the order of the message's calls. An id that this provider would refuse is empty. */
   readonly calls: readonly LanguageModelV3ToolCallPart[];
+  readonly providerOptions?: SharedV3ProviderOptions;
 }
 
 /** Masks and converts the pieces of a conversation for one model. Each is done once, however often it is sent. */
@@ -45,6 +48,7 @@ export class OutgoingParts {
         thoughts: isOwn ? (message.thoughts ?? []).flatMap((thought) => this.thought(thought)) : [],
         text: message.text.trim() === '' ? [] : [{ type: 'text', text: this.clean(message.text) }],
         calls: message.calls.map((call) => this.call(call, isOwn)),
+        providerOptions: isOwn ? this.details(message) : undefined,
       };
     });
   }
@@ -71,6 +75,12 @@ export class OutgoingParts {
     return [
       { type: 'reasoning', text: cleaned, providerOptions: { anthropic: { signature, redactedData: redacted } } },
     ];
+  }
+
+  /** One that masking would change no longer fits its signature. */
+  private details({ details = [] }: AssistantMessage): SharedV3ProviderOptions | undefined {
+    const intact = details.filter((detail) => isDeepStrictEqual(this.cleanData(detail), detail));
+    return intact.length > 0 ? { openaiCompatible: { reasoning_details: intact } } : undefined;
   }
 
   private call(call: ToolCall, isOwn: boolean): LanguageModelV3ToolCallPart {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { callTool, say } from '../../test/support/model-script.ts';
+import { callTool, respondWith, say } from '../../test/support/model-script.ts';
 import { clients, lookup, scripted, serve, user } from './models.fixture.ts';
 
 const resultsOf = (message) => message.calls.map(({ id }) => ({ role: 'tool', callId: id, text: `result of ${id}` }));
@@ -172,6 +172,40 @@ test.each([
   const { message } = await ask(request);
   await ask({ ...request, messages: [user('Go'), message, ...resultsOf(message)] });
   expect(requests[1].body.messages[1]).toMatchObject(expected);
+});
+
+test('Gemini gets its signatures back through OpenRouter, in every later request', async () => {
+  const format = 'google-gemini-v1';
+  const signed = { type: 'reasoning.encrypted', format, id: 'a', index: 0, data: 'c2lnbmVk' };
+  const unsigned = { type: 'reasoning.text', format, text: 'Hmm' };
+  const telling = { ...unsigned, text: 'It is hunter2', signature: 'dGVsbGluZw' };
+  const tool_calls = [{ id: 'a', type: 'function', function: { name: 'lookup', arguments: '{}' } }];
+  const message = {
+    role: 'assistant',
+    content: null,
+    tool_calls,
+    reasoning_details: [unsigned, null, telling, signed],
+  };
+  const first = respondWith(200, { choices: [{ message, finish_reason: 'tool_calls' }] });
+  const mask = (text: string) => text.replaceAll('hunter2', '*******');
+  const choice = { provider: 'openrouter', name: 'google/gemini-3-pro' };
+  const { ask, requests } = await scripted([first, ...Array(3).fill(callTool('lookup'))], choice, { mask });
+  const messages = [user('Go')];
+  for (let turn = 0; turn < 4; turn += 1) {
+    const reply = JSON.parse(JSON.stringify((await ask({ messages, tools: [lookup] })).message));
+    messages.push(reply, ...resultsOf(reply));
+  }
+  for (const { body } of requests.slice(1)) expect(body.messages[1].reasoning_details).toEqual([signed]);
+
+  const other = await scripted(say('Hi'), { ...choice, name: 'qwen/qwen3-coder' });
+  await other.ask({ messages, tools: [lookup] });
+  expect(other.requests[0].text).not.toContain('reasoning_details');
+});
+
+test.each(['openrouter', 'zai', 'opencode'])('%s is never sent the system text alone', async (provider) => {
+  const { ask, requests } = await scripted(callTool('lookup'), { provider });
+  await ask({ system: 'Work.', messages: [], tools: [lookup] });
+  expect(requests[0].body.messages.map(({ role }) => role)).toEqual(['system', 'user']);
 });
 
 describe('the stand-in servers refuse', () => {

@@ -10,12 +10,13 @@ import { claimId } from './call-ids.ts';
 import type { Endpoint } from './endpoint.ts';
 import { ModelFault } from './fault.ts';
 import type { Reply } from './request.ts';
+import { signedDetailsIn } from './signed-details.ts';
 
-export type Generated = Pick<LanguageModelV3GenerateResult, 'content' | 'finishReason' | 'usage'>;
+export type Generated = Pick<LanguageModelV3GenerateResult, 'content' | 'finishReason' | 'usage' | 'response'>;
 
 /** Turns what the SDK read into the next message of `history`. */
 export function replyOf(
-  { content, finishReason, usage }: Generated,
+  { content, finishReason, usage, response }: Generated,
   endpoint: Endpoint,
   history: readonly Message[],
 ): Reply {
@@ -45,8 +46,12 @@ export function replyOf(
   }
   const counts = usageOf(usage);
   const author = { provider: endpoint.provider, model: endpoint.choice.name, ...(counts && { usage: counts }) };
+  const details = signedDetailsIn(response);
   // Providers ask for reasoning back only beside the calls that it led to.
-  const replayed = calls.length > 0 && thoughts.length > 0 && { thoughts };
+  const replayed = calls.length > 0 && {
+    ...(thoughts.length > 0 && { thoughts }),
+    ...(details.length > 0 && { details }),
+  };
   return { message: { role: 'assistant', text, calls, ...author, ...replayed }, cutOff: describeCutOff(finishReason) };
 }
 

@@ -57,10 +57,14 @@ export class Turns {
   }
 
   private addReply(message: AssistantMessage): Map<string, LanguageModelV3ToolResultPart> {
-    const { thoughts, text, calls } = this.parts.assistant(message);
+    const { thoughts, text, calls, providerOptions } = this.parts.assistant(message);
     if (text.length === 0 && calls.length === 0) return new Map();
     const named = calls.map((call) => ({ ...call, toolCallId: claimId(call.toolCallId, this.callIds) }));
-    this.turns.push({ role: 'assistant', content: [...(this.withThoughts ? thoughts : []), ...text, ...named] });
+    this.turns.push({
+      role: 'assistant',
+      content: [...(this.withThoughts ? thoughts : []), ...text, ...named],
+      providerOptions,
+    });
     const results = named.map(
       ({ toolCallId, toolName }): LanguageModelV3ToolResultPart => ({
         type: 'tool-result',

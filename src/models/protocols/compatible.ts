@@ -17,6 +17,9 @@ export const compatible: Protocol = {
   },
 };
 
+/** A service may hand the conversation to a model, such as Claude or Gemini, that takes none without a user's turn. */
+export const hosted: Protocol = { ...compatible, dialect: { ...compatible.dialect, opensWithUser: true } };
+
 function settingsOf(
   { provider, choice }: Endpoint,
   request: ModelRequest,

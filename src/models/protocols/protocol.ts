@@ -27,5 +27,6 @@ export async function loadProtocol(provider: ProviderName): Promise<Protocol> {
   if (provider === 'openai') return (await import('./openai.ts')).openai;
   if (provider === 'anthropic') return (await import('./anthropic.ts')).anthropic;
   if (provider === 'gemini') return (await import('./gemini.ts')).gemini;
-  return (await import('./compatible.ts')).compatible;
+  const { compatible, hosted } = await import('./compatible.ts');
+  return provider === 'local' ? compatible : hosted;
 }
