@@ -43,6 +43,17 @@ test('workflows are tools, and are pinned with the run', async ({ box, serve }) 
   expect(model.results()).toEqual(['{"FOUND":"12 bolt at north"}']);
 });
 
+test('a tool that comes to a gate is stopped, and nobody is left to decide it', async ({ box, serve }) => {
+  const model = await serve([callTool('release'), say('It needs a person.')]);
+  box.workflow(JSON.stringify({ steps: [{ id: 'build', run: 'true', approval: {} }] }), 'release');
+  save(box, model, [chat('a', { prompt: 'Release.' })], { llm: { dags: [{ name: 'release' }] } });
+  const { stdout } = await box.succeeds(start);
+  const childId = stdout.match(/subdag: (\w+)/)[1];
+  const child = await box.succeeds(['status', '--json', '--run-id', 'r', '--sub-run-id', childId, 'flow']);
+  expect(JSON.parse(child.stdout).status).toBe('aborted');
+  expect(model.results()).toEqual([expect.stringMatching(/^Error: workflow "release" was stopped.*wait for a person/)]);
+});
+
 test('a structured answer is corrected once, falls back, and becomes outputs', async ({ box, serve }) => {
   const answer = (args) => callTool('respond', args);
   const model = await serve([answer({ urgency: 3 }), say('high'), answer({ urgency: 'high', extra: 1 })]);

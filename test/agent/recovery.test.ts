@@ -87,3 +87,15 @@ test('a killed engine adopts the check that was running, and no earlier one', as
   expect(model.results()[1]).toMatch(/exit status 7\nlog:\nended\n$/);
   expect([box.lines('tally').length, box.lines('held').length]).toEqual([1, 1]);
 });
+
+test('a check that a stop cut short has not failed, and a retry runs it again', async ({ box, agent }) => {
+  const model = await agent([settle()], { tasks: [{ name: 'healthy', description: 'It answers.', verify: held }] });
+  const run = box.spawn(start);
+  await eventually('the check', () => box.exists('held'));
+  await box.succeeds(stop);
+  expect((await run.ended).stderr).not.toContain('check failed');
+
+  box.write('go', '');
+  await box.succeeds(retry);
+  expect([box.lines('held').length, model.requests.length]).toEqual([2, 1]);
+});

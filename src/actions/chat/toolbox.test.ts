@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { callTool, refuse, say } from '../../../test/support/model-script.ts';
-import { Failure } from '../../values/failure.ts';
+import { Failure, StoreFailure } from '../../values/failure.ts';
 import { failureOf } from '../attempt.fixture.ts';
 import { chatRun, twoModels } from './chat.fixture.ts';
 
@@ -87,6 +87,13 @@ test('every problem with a call goes back to the model', async () => {
     ].map((text) => expect.stringContaining(text)),
   );
   expect(new Set(child.runs.map(({ call }) => call)).size).toBe(4);
+});
+
+test('a store that fails is not reported to the model as a failed tool', async () => {
+  const { step, requests } = await chatRun([count, say('None')]);
+  const failure = new StoreFailure('cannot use the store');
+  await expect(step(inputs, children(failure))).rejects.toBe(failure);
+  expect(requests).toHaveLength(1);
 });
 
 test('from_ai leaves a param to the model, and the older key names a tool after the loaded workflow', async () => {

@@ -1,7 +1,7 @@
 import type { Tool, ToolCall } from '../../agent/transcript.ts';
 import { truncateResult } from '../../agent/truncate.ts';
 import { namedParams, type WorkflowTool, workflowTool } from '../../agent/workflow-tool.ts';
-import { Failure } from '../../values/failure.ts';
+import { Failure, StoreFailure } from '../../values/failure.ts';
 import { isObject, type JsonObject } from '../../values/json.ts';
 import { canonicalJson, textOf } from '../../values/json-text.ts';
 import type { LlmBlock } from '../../workflow/llm/block.ts';
@@ -38,7 +38,7 @@ export async function openToolbox(llm: LlmBlock, attempt: Attempt): Promise<Tool
       children += 1;
       return describeChild(await attempt.runChild(entry.workflow, checked.params, `tool-${children}`));
     } catch (error) {
-      if (!(error instanceof Failure)) throw error;
+      if (!(error instanceof Failure) || error instanceof StoreFailure) throw error;
       return `Error: ${error.message}`;
     }
   }

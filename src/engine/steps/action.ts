@@ -80,7 +80,12 @@ export function attemptFor(attempt: StepAttempt): Attempt {
       findChild(run.journal.located, workflow, run.engine.host).workflow,
     async runChild(workflow, params, call): Promise<ChildResult> {
       const { runChild } = await import('./children/run-child.ts');
-      return runChild(attempt, { workflow, params, call: `${work.operation.number}:${call}` });
+      const child = { workflow, params, call: `${work.operation.number}:${call}` };
+      const result = await runChild(attempt, child);
+      if (result.status !== 'waiting') return result;
+      // An action cannot suspend, so nothing would carry the child on after a decision.
+      await runChild({ ...attempt, signal: AbortSignal.abort() }, child);
+      throw new Failure(`workflow "${result.name}" was stopped at an approval gate: a tool cannot wait for a person`);
     },
   };
 }

@@ -34,6 +34,7 @@ export async function direct({ work, place }: StepAttempt): Promise<BodyResult> 
       case 'verify': {
         const mayHaveStarted = agentOf(work.state).turns === adoptedTurn;
         const verification = await runVerify(work, move.settlement.goal, rules.limits, mayHaveStarted);
+        if (work.state.halt) break;
         await work.driver.record([judgeVerification(agentOf(work.state), move.settlement, verification, rules)]);
         break;
       }

@@ -29,7 +29,8 @@ export async function reportOn(work: Work, step: string, limits: Limits): Promis
     ...(logs && readTails(logs, limits)),
   };
   const children: ChildReport[] = [];
-  for (const link of links) children.push(await reportOnChild(work.run.engine.store, link));
+  const { store } = work.run.engine;
+  for (const link of links) children.push(await work.driver.patiently(() => reportOnChild(store, link)));
   return { ...own, children };
 }
 
