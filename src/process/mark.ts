@@ -11,12 +11,14 @@ export interface StepMark {
   readonly rootKey: string;
   readonly runKey: string;
   readonly operation: number;
+  /** A run that goes on in a backup and in its own home has the same operations in both, at other times. */
+  readonly startedAt: number;
 }
 
 export type FoundMark = Pick<StepMark, 'role' | 'rootKey'>;
 
-export function markText({ role, rootKey, runKey, operation }: StepMark): string {
-  return `<${role}:${rootKey}:${runKey}:${operation}>`;
+export function markText({ role, rootKey, runKey, operation, startedAt }: StepMark): string {
+  return `<${role}:${rootKey}:${runKey}:${operation}:${startedAt}>`;
 }
 
 /** The marks on this process and on its ancestors, so that clearing the environment hides nothing. */

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { withSpareDescriptor } from './spare-descriptor.ts';
 
 export interface ProcessEntry {
   readonly pid: number;
@@ -22,7 +23,7 @@ interface ProcessTable {
 
 function readProc(path: string): string {
   try {
-    return readFileSync(`/proc/${path}`, 'utf8');
+    return withSpareDescriptor(() => readFileSync(`/proc/${path}`, 'utf8'));
   } catch {
     return '';
   }
@@ -38,7 +39,9 @@ const procTable: ProcessTable = {
     return { pid, parent: Number(parent), group: Number(group), started: fields[19] ?? '', isZombie: state === 'Z' };
   },
   all: (): ProcessEntry[] =>
-    readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && procTable.entry(Number(name))) || []),
+    withSpareDescriptor(() => readdirSync('/proc')).flatMap(
+      (name) => (/^\d+$/.test(name) && procTable.entry(Number(name))) || [],
+    ),
   environment: (pid: number): string => readProc(`${pid}/environ`),
   bootId: (): string => readProc('sys/kernel/random/boot_id').trim(),
 };

@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { expect } from 'vitest';
-import { test } from '../support/sandbox.ts';
-import { expectMessage, held, retry, startHeld } from './support.ts';
+import { eventually, isRunning, test } from '../support/sandbox.ts';
+import { database, expectMessage, held, retry, startHeld } from './support.ts';
 
 test('a backup made while a run goes on is restored at another path', async ({ box }) => {
   box.workflow(
@@ -38,4 +38,39 @@ steps:
   expect(box.lines('tally')).toEqual(['once', 'held']);
   await box.succeeds(retry);
   expect(box.lines('tally')).toEqual(['once', 'held', 'held']);
+});
+
+test('stopping a run in a backup leaves alone the same step of the original', async ({ box }) => {
+  await box.start(`type: chain
+steps:
+  - {id: ask, action: human.task, with: {prompt: Well?}}
+  - run: echo $$ >> <root>/pids; exec sleep 300`);
+  await box.succeeds(['backup', 'copy']);
+  const inCopy = { env: { REPRISE_HOME: box.path('copy') } };
+  for (const [index, options] of [undefined, inCopy].entries()) {
+    await box.succeeds(box.decision('complete', 'ask'), options);
+    await eventually('the step to begin', () => box.lines('pids').length > index);
+  }
+  await box.succeeds(['stop', '--run-id', 'r', 'flow'], inCopy);
+  await eventually("the copy's step to end", () => !isRunning(box.lines('pids')[1]));
+  expect(isRunning(box.lines('pids')[0])).toBe(true);
+});
+
+test('a restored store is never shown from the view of a history that it has lost', async ({ box }) => {
+  const many = Array.from({ length: 350 }, (_, index) => `  - {id: s${index}, action: noop}\n`).join('');
+  const ask = (id) => `  - {id: ${id}, depends: [], action: human.task, with: {prompt: Well?}}\n`;
+  // The secret is missing from here on, so a decision leaves the run in its queue.
+  const flow = `type: graph\nsecrets: [{name: TOKEN, provider: env, key: TOKEN}]\nsteps:\n${many}`;
+  const next = (id) => `  - {action: noop, depends: [${id}]}\n`;
+  await box.start(flow + ['left', 'right'].map((id) => ask(id) + next(id)).join(''), [], { env: { TOKEN: 'hush' } });
+  await box.succeeds(['backup', 'copy']);
+  const openAfter = async (step) => {
+    await box.succeeds(box.decision('complete', step));
+    await box.settles();
+    const { steps } = await box.reaches('queued');
+    return steps.filter(({ task }) => task?.isOpen).map(({ id }) => id);
+  };
+  expect(await openAfter('left')).toEqual(['right']);
+  cpSync(box.path('copy/reprise/data/reprise.db'), box.path(database));
+  expect(await openAfter('right')).toEqual(['left']);
 });

@@ -51,6 +51,16 @@ test('a log that has no room fails its step, with the reason', async ({ box }) =
   await box.succeeds(retry);
 });
 
+test('steps that have used up every file descriptor still time out', ({ box }) => {
+  box.workflow(`type: graph\nsteps: [${Array(20).fill('{run: sleep 30, timeout_sec: 1}')}]`);
+  // A step takes seven, so one of these leaves none over.
+  for (let limit = 100; limit < 107; limit += 1) {
+    const { stderr } = after(box, `ulimit -n ${limit}`, ['start', 'flow']);
+    expect(stderr).toMatch(/too many open files.*timed out/s);
+    expect(stderr).not.toContain('interrupted');
+  }
+});
+
 test('a decision gives up on a database that stays locked, and can be made again', async ({ box }) => {
   await box.start(asks);
   const rival = new Sqlite(box.path(database)).exec('begin immediate');

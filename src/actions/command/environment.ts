@@ -35,8 +35,11 @@ export function fitEnvironment(...layers: readonly Variables[]): Environment {
 
 /** Nearly every environment is, and this spares measuring each entry. No character takes more than three bytes. */
 function isSurelySmall(variables: Variables): boolean {
-  const all = [...variables.keys()].join('=') + [...variables.values()].join();
-  return all.length * 3 < STRING_BYTES && !all.includes('\0');
+  let length = 0;
+  variables.forEach((value, name) => {
+    length += name.includes('\0') || value.includes('\0') ? STRING_BYTES : name.length + value.length + 2;
+  });
+  return length * 3 < STRING_BYTES;
 }
 
 function unpassable(variables: Variables): Map<string, string> {

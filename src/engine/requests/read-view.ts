@@ -20,7 +20,7 @@ interface Copy {
 
 /** The run as it is shown, with its secrets masked and its logs at hand. */
 export async function readView(engine: Engine, row: RunRow): Promise<RunView> {
-  const copy = isViewKept(engine, row) ? copyOf(engine, row) : undefined;
+  const copy = isViewKept(engine, row) ? await copyOf(engine, row) : undefined;
   const kept = copy && readCopy(copy);
   if (kept) return kept;
   const state = await readRun(engine, row);
@@ -41,11 +41,12 @@ export function isViewKept({ store }: Engine, row: RunRow): boolean {
   return row.seq >= KEPT_FROM_EVENTS && row.status !== 'running' && !store.files;
 }
 
-function copyOf({ store, program }: Engine, row: RunRow): Copy {
-  const { seq, epoch, endedAt } = row;
+async function copyOf({ store, program }: Engine, { key, seq }: RunRow): Promise<Copy> {
+  // A restored store may reach the same length by other events, but not at the same time.
+  const [last] = await store.events(key, seq - 1, seq);
   return {
-    path: join(dataDirHere(store.roots, row.key), 'view.json'),
-    stamp: JSON.stringify([program.build, store.roots, seq, epoch, endedAt]),
+    path: join(dataDirHere(store.roots, key), 'view.json'),
+    stamp: JSON.stringify([program.build, store.roots, seq, last]),
   };
 }
 

@@ -155,7 +155,8 @@ export class Work {
     const { body } = node?.step ?? {};
     const isAgent = this.operation.kind === 'attempt' && body?.kind === 'action' && body.action === 'harness.run';
     const role = isAgent ? 'agent' : node && node === calledHandler(this.state, 'wait') ? 'wait-handler' : 'step';
-    return { role, rootKey: origin.root?.key ?? origin.key, runKey: origin.key, operation: this.operation.number };
+    const { number: operation, startedAt } = this.operation;
+    return { role, rootKey: origin.root?.key ?? origin.key, runKey: origin.key, operation, startedAt };
   }
 
   private stopRequest(): StopRequest | undefined {

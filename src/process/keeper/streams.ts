@@ -3,7 +3,7 @@ import { OutputSink, type StreamOutcome, type StreamPlan } from '../output-sink.
 import type { EventPlan } from '../protocol.ts';
 import type { AgentReport } from '../readers/reader.ts';
 import { AgentOutput } from './agent-output.ts';
-import type { Pipes } from './pipes.ts';
+import type { Pipe, Pipes } from './pipes.ts';
 
 /** How long a stream may stay open after its command has exited before the rest counts as background output. */
 const LINGER_MS = 100;
@@ -21,18 +21,26 @@ export function openStream(plan: StreamPlan, secrets: Variables, pipes: Pipes, e
     return { writeFd: 'ignore', finish: async () => ({ tail: '', overflowed: false }) };
   }
   const sink = new OutputSink(plan, secrets);
-  const agentOutput = events && new AgentOutput(events, sink, secrets);
+  let agentOutput: AgentOutput | undefined;
+  let pipe: Pipe;
   let hasEnded = false;
   let onEnd = (): void => {};
-  const pipe = pipes.open({
-    data: (chunk): void => (agentOutput ?? sink).write(chunk),
-    end(): void {
-      agentOutput?.end();
-      sink.end();
-      hasEnded = true;
-      onEnd();
-    },
-  });
+  try {
+    agentOutput = events && new AgentOutput(events, sink, secrets);
+    pipe = pipes.open({
+      data: (chunk): void => (agentOutput ?? sink).write(chunk),
+      end(): void {
+        agentOutput?.end();
+        sink.end();
+        hasEnded = true;
+        onEnd();
+      },
+    });
+  } catch (error) {
+    agentOutput?.end();
+    sink.close();
+    throw error;
+  }
   const linger = (): Promise<void> =>
     new Promise((resolve) => {
       // The immediate follows a round of reads, so what is in the pipe is never left behind, however busy we were.
