@@ -145,3 +145,11 @@ test('the SDK prints no warning of its own', async () => {
   expect(warn).not.toHaveBeenCalled();
   warn.mockRestore();
 });
+
+test('a character that is split between two events is shown whole', async () => {
+  const deltas = ['a\ud83d', '\ude00', '\ud83d', '\ude42b'].map((content) => openaiChunk({ content }));
+  const { ask } = await scripted([streamOf([...deltas, openaiChunk({}, 'stop')])]);
+  const shown = [];
+  await ask({ onText: (text) => shown.push(text) });
+  expect(shown).toEqual(['a', '😀', '🙂b']);
+});

@@ -18,11 +18,15 @@ export async function readStream(
   const content: LanguageModelV3Content[] = [];
   const thoughts = new Map<string, LanguageModelV3Reasoning>();
   let text = '';
+  /** The first half of a character that a server has split between two events. */
+  let half = '';
   for await (const part of stream) {
     if (part.type === 'text-delta' && part.delta !== '') {
       if (text === '' && thoughts.size > 0 && listener.showsReasoning) listener.onText(REASONING_GAP);
       text += part.delta;
-      listener.onText(part.delta);
+      const piece = half + part.delta;
+      half = /[\uD800-\uDBFF]$/.exec(piece)?.[0] ?? '';
+      if (piece !== half) listener.onText(piece.slice(0, piece.length - half.length));
     } else if (part.type === 'reasoning-start' || part.type === 'reasoning-delta') {
       const delta = part.type === 'reasoning-delta' ? part.delta : '';
       const earlier = thoughts.get(part.id);

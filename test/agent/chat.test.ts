@@ -82,6 +82,9 @@ test('after a push-back, the step revises its own answer', async ({ box, serve }
     'assistant: A long draft.',
     expect.stringMatching(/^user: Push-back iteration: 1[\s\S]*note: Shorter/),
   ]);
+  await box.reaches('waiting');
+  const [conversation] = await conversationsOf(box, '--step', 'draft');
+  expect(conversation.usage.totalTokens).toBe(220);
 });
 
 test('a reply that is cut off, ends early or is refused fails its step', async ({ box, serve }) => {

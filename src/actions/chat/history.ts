@@ -12,6 +12,8 @@ export type ChatMemory = {
   readonly id: string;
   /** The memories whose conversations come before `messages`, in order. */
   readonly after: string[];
+  /** It follows a push-back, so what comes before is the same step's. */
+  readonly revises?: true;
   readonly system?: string;
   readonly messages: Message[];
 };
@@ -24,14 +26,14 @@ export function isChatMemory(memory: Json | undefined): memory is ChatMemory {
 }
 
 export function newMemory(
-  after: readonly ChatMemory[],
-  system: string | undefined,
+  { inherited, system, revises }: { inherited: readonly ChatMemory[]; system?: string; revises: boolean },
   messages: readonly Message[],
 ): ChatMemory {
   return {
     kind: 'chat',
     id: randomUUID(),
-    after: after.map(({ id }) => id),
+    after: inherited.map(({ id }) => id),
+    ...(revises && { revises }),
     ...(system !== undefined && { system }),
     messages: messages.map(withoutThoughts),
   };
@@ -57,6 +59,15 @@ export async function conversationOf(
     }
   }
   return newestFirst.reverse();
+}
+
+/** What one step has added to its conversation, over all its push-backs. */
+export function ownMessages(latest: ChatMemory, stored: readonly Json[]): Message[] {
+  const byId = new Map(stored.filter(isChatMemory).map((memory) => [memory.id, memory]));
+  const rounds: ChatMemory[] = [];
+  for (let memory: ChatMemory | undefined = latest; memory; memory = memory.revises && byId.get(memory.after[0] ?? ''))
+    rounds.push(memory);
+  return rounds.reverse().flatMap(({ messages }) => messages);
 }
 
 /** Signed reasoning is valid only under the system text and tools that it was written with. */

@@ -19,6 +19,8 @@ export interface ChatInputs {
 export interface Opening {
   readonly system?: string;
   readonly inherited: readonly ChatMemory[];
+  /** What it inherits is its own conversation. */
+  readonly revises: boolean;
   readonly messages: readonly Message[];
 }
 
@@ -33,7 +35,7 @@ export function openingOf(inputs: ChatInputs, { memories, feedback }: Pick<Attem
     inherited.find((memory) => memory.system)?.system;
   const messages = revises ? [] : written.flatMap(toMessage);
   if (feedback) messages.push({ role: 'user', text: describeFeedback(feedback, revises) });
-  return { system, inherited, messages };
+  return { system, inherited, revises, messages };
 }
 
 function toMessage({ role, content: text }: WrittenMessage): Message[] {

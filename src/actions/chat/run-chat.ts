@@ -46,7 +46,7 @@ export async function runChat(inputs: JsonObject, attempt: Attempt): Promise<Act
   const { toolTraffic, answer } = await answerOf(new ModelChain(choices, contextOf(attempt)), chat);
 
   attempt.stdout(streams ? '\n' : `${answer.text}\n`);
-  return { memory: newMemory(opening.inherited, opening.system, [...opening.messages, ...toolTraffic, answer]) };
+  return { memory: newMemory(opening, [...opening.messages, ...toolTraffic, answer]) };
 }
 
 async function answerOf(chain: ModelChain, chat: Chat): Promise<Outcome> {

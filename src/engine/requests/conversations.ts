@@ -1,4 +1,4 @@
-import { conversationOf, isChatMemory } from '../../actions/chat/history.ts';
+import { conversationOf, isChatMemory, ownMessages } from '../../actions/chat/history.ts';
 import { systemPrompt } from '../../agent/system-prompt.ts';
 import type { Message, Usage } from '../../agent/transcript.ts';
 import { addUsage } from '../../agent/usage.ts';
@@ -33,7 +33,7 @@ export async function readConversation(state: RunState, node: StepNode): Promise
   const memory = node.pass.result?.memory;
   if (!isChatMemory(memory)) return undefined;
   const messages = await conversationOf([memory], async () => state.memories);
-  const usage = memory.messages.reduce(
+  const usage = ownMessages(memory, state.memories).reduce(
     (sum, message) => addUsage(sum, message.role === 'assistant' ? message.usage : undefined),
     addUsage(undefined, undefined),
   );
