@@ -99,7 +99,7 @@ export class Presence {
     this.isHeld = false;
     this.say(
       'error',
-      `the lease has ended, so this process gives up ${this.engine.drivers.size} runs and ends their steps`,
+      `the lease has ended, so this process gives up its runs (${this.engine.drivers.size}) and ends their steps`,
     );
     this.leaseFiles.clear();
     for (const driver of this.engine.drivers.values()) driver.abandon();

@@ -1,7 +1,7 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { logError } from '../engine/background.ts';
 import type { Engine } from '../engine/engine.ts';
-import { AlreadyExists, Failure, Refusal } from '../values/failure.ts';
+import { AlreadyExists, Failure, Refusal, StoreFailure } from '../values/failure.ts';
 import type { HttpContext } from './api.ts';
 import type { ErrorBody } from './schemas/common.ts';
 
@@ -29,9 +29,15 @@ const answers: Record<Refusal['kind'], [ContentfulStatusCode, string]> = {
 export function answerError(engine: Engine, c: HttpContext, error: unknown): Response {
   const expected = asApiError(error, c.req.method);
   if (!expected) logError(engine, error, `${c.req.method} ${c.req.path}`);
-  const { status, code, message, details } =
-    expected ?? new ApiError(500, 'internal_error', 'An unexpected error occurred');
+  const { status, code, message, details } = expected ?? asFault(error);
   return c.json({ code, message, details }, status);
+}
+
+/** The cause stays in the log, since it names the database, and the caller may not have been identified. */
+function asFault(error: unknown): ApiError {
+  return error instanceof StoreFailure
+    ? new ApiError(503, 'store_unavailable', "The store cannot be used just now; the cause is in the server's log")
+    : new ApiError(500, 'internal_error', 'An unexpected error occurred');
 }
 
 function asApiError(error: unknown, method: string): ApiError | undefined {

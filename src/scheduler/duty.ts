@@ -32,8 +32,17 @@ export class Duty {
   }
 }
 
-export function say({ observer }: Engine, level: LogEntry['level'], message: string, run?: string): void {
-  observer.log?.({ at: Date.now(), level, message, run });
+const REPEAT_AFTER_MS = 60_000;
+const lastFaults = new WeakMap<Engine, { readonly message: string; readonly at: number }>();
+
+/** While the store is away every duty fails every second, so the same fault is said once a minute. */
+export function say(engine: Engine, level: LogEntry['level'], message: string, run?: string): void {
+  if (level === 'error' && run === undefined) {
+    const last = lastFaults.get(engine);
+    if (last?.message === message && performance.now() - last.at < REPEAT_AFTER_MS) return;
+    lastFaults.set(engine, { message, at: performance.now() });
+  }
+  engine.observer.log?.({ at: Date.now(), level, message, run });
 }
 
 const PATIENCE_MS = 200;

@@ -2,6 +2,7 @@ import { afterAll, describe, expect } from 'vitest';
 import { Machines, testOn } from '../support/machines.ts';
 import { Postgres } from '../support/postgres.ts';
 import { eventually } from '../support/sandbox.ts';
+import { serving } from '../support/server.ts';
 
 const postgres = await Postgres.create();
 afterAll(() => postgres.remove());
@@ -153,4 +154,25 @@ describe.concurrent('a run is taken over, and never worked on twice at once', ()
     expect(new Set((await done()).map(({ worker }) => worker))).toEqual(new Set(['a', 'b']));
     expect(await machines.store.dispatches.lines()).toEqual([]);
   });
+});
+
+test('while the database is away, a worker that starts waits, and a server says so', async ({ onTestFinished }) => {
+  const own = await Postgres.create();
+  const machines = await Machines.create(own);
+  onTestFinished(() => machines.close().then(() => own.remove()));
+  const { desk } = machines;
+  const wrong = { env: { REPRISE_DATABASE_URL: own.url('nope') } };
+  expect((await desk.fails(['worker'], wrong)).stderr).toContain('"nope" does not exist');
+  desk.workflow('worker_selector: {pool: x}\nsteps: [{run: say done}]');
+  await desk.succeeds(['enqueue', '--run-id', 'r', 'flow']);
+  const [{ api }, idle] = await Promise.all([serving(desk), machines.worker('idle')]);
+
+  await own.stop();
+  const { output } = machines.add('a').spawn(['worker', '--worker.health-port', '0', ...pool]);
+  await eventually('the worker to wait', () => /waiting for the database.*ECONNREFUSED/.test(output.stderr));
+  expect(await api.send('GET', '/cockpit')).toMatchObject({ status: 503, body: { code: 'store_unavailable' } });
+  await eventually('three renewals', () => idle.output.stderr.split('could not renew').length > 3);
+  expect(idle.output.stderr.match(/ERROR .*ECONNREFUSED/g)).toHaveLength(1);
+  await own.start();
+  await machines.hears('a done');
 });

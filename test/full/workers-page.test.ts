@@ -1,5 +1,5 @@
 import { afterAll, expect } from 'vitest';
-import { expectAccessible, HOSTILE, openCockpit, test } from '../support/browser.ts';
+import { expectAccessible, HOSTILE, openCockpit, PHONE, test } from '../support/browser.ts';
 import { Machines } from '../support/machines.ts';
 import { Postgres } from '../support/postgres.ts';
 
@@ -26,6 +26,10 @@ test('the page shows who runs what, and what nobody may run', async ({ page, onT
   expect(metrics).toContain('reprise_worker_active_runs{worker_id="alpha"} 1\n');
   await page.getByRole('link', { name: 'flow r', exact: true }).click();
   expect(page.url()).toContain('/dag-runs/flow/r');
+  expect(await page.getByTitle('Latest worker').innerText()).toContain('alpha');
+  await page.setViewportSize(PHONE);
+  const links = page.getByRole('navigation', { name: 'Main' });
+  expect(await links.evaluate((nav) => nav.scrollWidth - nav.clientWidth)).toBe(0);
 });
 
 test('a run whose machine is gone is moved from the page', async ({ page, onTestFinished }) => {

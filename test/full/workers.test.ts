@@ -35,6 +35,8 @@ ${review}
   await again.stop();
   await pushBack(desk, '3');
   await desk.fails(['move', '--run-id', 'r', '--to', 'nobody', 'flow']);
+  await machines.worker('other', ['-l', 'repo=site']);
+  expect((await desk.fails(['move', '--run-id', 'r', '--to', 'other', 'flow'])).stderr).toContain('labels repo=app');
   await desk.succeeds(['move', '--run-id', 'r', '--to', 'b', 'flow']);
   await machines.reaches('waiting');
   await desk.succeeds(desk.decision('complete', 'look'));

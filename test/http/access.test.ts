@@ -7,6 +7,7 @@ const FLOW = 'steps: [{id: a, run: "true"}]';
 
 test('a new server is closed, and its link logs one browser in', async ({ box }) => {
   const server = await startServer(box);
+  expect(server.output.stdout).toContain(`files in ${box.path('home/dags')}\n`);
   const { stranger, token } = server;
   expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
   expect(await stranger.get('/health')).toMatchObject({ status: 'healthy' });

@@ -9,6 +9,6 @@ export async function move(call: Invocation): Promise<void> {
   const row = await findRun(engine, { name: targetName(call), id: call.flags.required('run-id') });
   const to = call.flags.text('to');
   const left = await moveRun(engine, row, { from: call.flags.text('from'), to, actor: call.actor });
-  const where = to === undefined ? 'wherever it may run' : `on ${to}`;
+  const where = to === undefined ? 'wherever it may run' : `at ${to}`;
   print(`Run ${row.name}:${row.id} goes on ${where}. Its files on ${left.join(', ')} were not copied.`);
 }

@@ -12,6 +12,7 @@ import { keepSweeping } from '../../scheduler/sweeping.ts';
 import { loadServerSettings, type ServerSettings, serverUrl } from '../../settings/server-settings.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
+import { openWhenUp } from '../open-when-up.ts';
 import { print } from '../print/output.ts';
 import { onStopSignal } from '../signals.ts';
 
@@ -41,7 +42,7 @@ async function serve(
   const stopping = new AbortController();
   onStopSignal(() => stopping.abort());
   const settings = settingsOf(call);
-  const engine = await call.openEngine({ log: call.logEntry });
+  const engine = await openWhenUp(call, stopping.signal);
   const listening = await listen(engine, settings);
   try {
     for (const notice of noticesOf(call, listening)) call.log('warn', notice);
@@ -81,6 +82,7 @@ async function announce(call: Invocation, engine: Engine, settings: ServerSettin
   const token = hasLogins ? await openFirstWayIn(engine, settings.initialAdmin, call.actor.name) : undefined;
   noteServerUrl(engine, url);
   const lines = [`Reprise is listening on ${serverUrl({ ...settings, publicUrl: undefined })}`];
+  lines.push(`Its workflows are the files in ${call.host.settings.paths.workflowDirs.join(' and ')}`);
   if (token) lines.push(`Log in with this link, which works once: ${linkUrl(url, token)}`);
   else if (hasLogins) lines.push('For a login link, run: reprise keys link');
   print(lines.join('\n'));

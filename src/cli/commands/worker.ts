@@ -6,6 +6,7 @@ import { labels, positive } from '../../settings/worker-settings.ts';
 import { Failure } from '../../values/failure.ts';
 import { flagAs } from '../flag-as.ts';
 import type { Invocation } from '../invocation.ts';
+import { openWhenUp } from '../open-when-up.ts';
 import { onStopSignal } from '../signals.ts';
 
 export async function worker(call: Invocation): Promise<void> {
@@ -28,7 +29,7 @@ export async function worker(call: Invocation): Promise<void> {
 
   const [draining, leaving] = [new AbortController(), new AbortController()];
   onStopSignal(() => (draining.signal.aborted ? leaving : draining).abort());
-  const engine = await call.openEngine({ log: call.logEntry }, settings);
+  const engine = await openWhenUp(call, draining.signal, settings);
   await serveHealth(engine, leaving.signal, settings.healthPort);
   await runWorker(engine, { draining: draining.signal, leaving: leaving.signal }).finally(() => leaving.abort());
   call.log('info', 'worker stopped');

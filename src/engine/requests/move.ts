@@ -1,5 +1,7 @@
 import type { Actor } from '../../run/events.ts';
-import { placementOf } from '../../run/placement.ts';
+import { formatLabels, hasLabels, placementOf } from '../../run/placement.ts';
+import type { RunState } from '../../run/state.ts';
+import { isFinished } from '../../run/status.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
 import type { Engine } from '../engine.ts';
@@ -20,7 +22,7 @@ export interface MoveRequest {
 /** Lets a run and its children go on without the files that they have left somewhere. Returns the filesystems left. */
 export async function moveRun(engine: Engine, { rootKey }: RunRow, request: MoveRequest): Promise<string[]> {
   const members = await fleet(engine);
-  const destination = request.to === undefined ? {} : findDestination(engine, members, request.to);
+  const destination = request.to === undefined ? undefined : findDestination(engine, members, request.to);
   const left = await racing(async () => {
     const family = await openFamily(engine, rootKey);
     const { name, id } = family[0].state.origin;
@@ -40,6 +42,8 @@ export async function moveRun(engine: Engine, { rootKey }: RunRow, request: Move
       for (const from of sources.filter((each) => filesystemsOf(journal).includes(each))) {
         if (isDriven(journal) && placementOf(journal.state)?.filesystem === from)
           throw new Refusal('conflict', `run ${name}:${id} is running on "${from}"; wait for it to rest, or stop it`);
+        if (destination && placementOf(journal.state)?.filesystem === from)
+          refuseMismatch(members, journal.state, destination.to);
         journal.stage({ type: 'run.moved', from, ...destination, actor: request.actor });
       }
     }
@@ -60,6 +64,17 @@ function findDestination(
   if (site?.filesystem === name) return { to: name, toWorker: false };
   const known = new Set([...members.map(({ worker, filesystem }) => worker?.id ?? filesystem), site?.filesystem]);
   throw new Refusal('not-found', `no worker or filesystem "${name}" is up; choose from: ${[...known].join(', ')}`);
+}
+
+/** The run would wait there for ever, and no longer know where its files are. A child that has ended goes nowhere. */
+function refuseMismatch(members: readonly Member[], { selector, status, origin }: RunState, to: string): void {
+  if (!selector || (origin.parent && isFinished(status))) return;
+  if (members.some(({ filesystem, labels }) => filesystem === to && hasLabels(labels, selector))) return;
+  const labels = formatLabels(selector);
+  throw new Refusal(
+    'conflict',
+    `run ${origin.name}:${origin.id} needs a worker${labels && ` with the labels ${labels}`}, and none is up on "${to}"`,
+  );
 }
 
 function isDriven({ state, wasInterrupted }: Journal): boolean {

@@ -52,6 +52,17 @@ function withCheckedTls(url: string): string {
   return url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)\b/, 'verify-full');
 }
 
+/** 57P03 is a server that is starting or stopping. */
+const AWAY_CODES = /^(ECONNREFUSED|ECONNRESET|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|57P03)$/;
+
+/** Whether the database gave no answer, as opposed to one that waiting will not change. */
+export function isAway(error: unknown): boolean {
+  if (!(error instanceof StoreFailure && error.cause instanceof Error)) return false;
+  // pg gives no code to a connection that it has timed out, or that the other side has closed.
+  const { cause } = error;
+  return 'code' in cause ? AWAY_CODES.test(String(cause.code)) : cause.message.startsWith('Connection terminated');
+}
+
 /** `home` is `ProcessRecord.home` for this process. */
 export async function openPostgresStore(url: string, home: string, roots: Roots): Promise<Store> {
   const db = await openPostgres(url);

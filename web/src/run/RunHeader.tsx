@@ -1,4 +1,4 @@
-import { Calendar, CornerLeftUp, Hash, SlidersHorizontal, Timer, User } from 'lucide-react';
+import { Calendar, CornerLeftUp, Hash, Server, SlidersHorizontal, Timer, User } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { childRunPath, workflowPath } from '../api/paths.ts';
@@ -41,6 +41,11 @@ export function RunHeader(context: RunContext): ReactNode {
         <span title="Started by">
           <User /> <span className="truncate">{run.triggerActor ?? run.triggerType}</span>
         </span>
+        {run.workerId && (
+          <span title="Latest worker">
+            <Server /> <span className="truncate">{run.workerId}</span>
+          </span>
+        )}
         <span>
           <Calendar /> <Ago at={run.createdAt} />
         </span>
