@@ -21,6 +21,8 @@ export interface Launch {
 export interface LaunchResult {
   /** `interrupted`: it died with the machine or its keeper, and how it would have ended is unknown. */
   readonly ending: 'exited' | 'not-started' | 'timed-out' | 'stopped' | 'interrupted';
+  /** It did not start, because its spool had no room, and has left no trace: it can be made again. */
+  readonly isUnnoted?: true;
   /** -1 after a signal, 1 when it never started or was interrupted, 124 after a timeout. */
   readonly exitCode: number;
   /** Why it failed, such as `exit status 3`. Absent exactly when every command exited with 0. */

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
 import { hasCode } from '../values/failure.ts';
 import type { Json } from '../values/json.ts';
 import type { SecretMark } from '../values/secrets.ts';
@@ -21,6 +21,18 @@ export function spoolPath(stem: string, keeper: ProcessId): string {
 /** Exists while a keeper that has lost its engine lives on: it has noted every launch that it will ever make. */
 export function drainedPath(keepersDir: string, keeper: ProcessId): string {
   return `${keepersDir}/${keeper}.drained`;
+}
+
+/** Throws unless the line is whole. One that lacked only its end would be finished by the next, so it is taken back. */
+export function appendToSpool(fd: number, part: SpoolEntry): void {
+  const line = Buffer.from(`\n${JSON.stringify(part)}\n`);
+  let written = 0;
+  try {
+    while (written < line.length) written += writeSync(fd, line, written);
+  } catch (error) {
+    if (written > 0) ftruncateSync(fd, fstatSync(fd).size - written);
+    throw error;
+  }
 }
 
 /** Follows a spool that may still be growing. */
@@ -67,7 +79,7 @@ export class SpoolReader {
   }
 }
 
-/** A full disk or a power cut can leave a torn line, which says nothing. */
+/** A power cut can leave a torn line, which says nothing. */
 function parse(line: string): SpoolEntry | undefined {
   try {
     return line ? JSON.parse(line) : undefined;

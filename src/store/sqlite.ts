@@ -47,7 +47,8 @@ export async function openSqliteStore(
       if (version === 0) await useWriteAheadLog(sqlite);
       // Deleted rows are overwritten, because dropped variables may have held tokens.
       sqlite.exec('pragma synchronous = full; pragma secure_delete = on');
-      sqlite.exec(`pragma wal_autocheckpoint = ${LOG_PAGES}`);
+      // On macOS a plain sync stops at the drive's cache. Elsewhere `fullfsync` means nothing.
+      sqlite.exec(`pragma fullfsync = on; pragma wal_autocheckpoint = ${LOG_PAGES}`);
       if (version < STORE_VERSION) await migrate(db, file);
     } catch (error) {
       sqlite.close();

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, readFileSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
@@ -43,6 +43,21 @@ test('a store that fills in the middle of a run drops it, and a retry repeats no
   await box.succeeds(['retry', '--run-id', 'r', 'long']);
   expect(box.lines('long')).toEqual(numbers);
   await expectNothingLost(box);
+});
+
+test.for(['clears', 'lasts'])('a spool with no room fails no step, if that %s', async (how, { box }) => {
+  box.workflow(`type: chain
+steps:
+  - run: cd "$DAG_RUN_WORK_DIR/.."; echo "$PWD"/spool.* > <root>/spool; ln -sf /dev/full spool.*
+  - run: echo last >> <root>/tally`);
+  const engine = box.spawn(start);
+  await eventually('the warning', () => engine.output.stderr.includes("trying again: cannot note a step's start"));
+  if (how === 'lasts') expectMessage(await engine.ended, /Error: cannot note .*Check that its disk has room/);
+  expect(box.lines('tally')).toEqual([]);
+  rmSync(box.lines('spool')[0]);
+  const { code, stderr } = await (how === 'lasts' ? box.run(retry) : engine.ended);
+  expect([code, box.lines('tally')], stderr).toEqual([0, ['last']]);
+  expect((await box.status()).steps[1].attempts).toHaveLength(1);
 });
 
 test('a log that has no room fails its step, with the reason', async ({ box }) => {

@@ -114,7 +114,8 @@ export class Driver {
     });
   }
 
-  private end(fault?: unknown): void {
+  /** Drops the run at once. Whoever drives it gets the fault. */
+  end(fault?: unknown): void {
     if (this.isOver) return;
     this.isOver = true;
     this.fault = fault;

@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { KILL, type StopRequest } from '../../process/end-processes.ts';
+import type { KeeperLink } from '../../process/keeper-link.ts';
 import type { Launch, LaunchResult } from '../../process/launch.ts';
 import { MARK_VARIABLE, markText, type StepMark } from '../../process/mark.ts';
 import { failedLaunch, type Order } from '../../process/protocol.ts';
 import { calledHandler } from '../../run/handlers.ts';
 import type { StepNode } from '../../run/node.ts';
 import type { Operation, RunState } from '../../run/state.ts';
-import { Failure } from '../../values/failure.ts';
+import { Failure, StoreFailure } from '../../values/failure.ts';
 import type { Driver } from '../drive/driver.ts';
 import type { OwnedRun } from '../drive/owned-run.ts';
 
@@ -131,10 +132,30 @@ export class Work {
     const { usedDirs, log } = this.run;
     if (usedDirs.has(launch.cwd) && !existsSync(launch.cwd))
       log.notice(`the working directory ${launch.cwd} is missing, so the steps from here on get an empty one`);
-    const result = await keeper.launch(order);
+    let result = await keeper.launch(order);
+    if (result?.isUnnoted) result = await this.launchOnceThereIsRoom(keeper, order);
     if (result?.ending === 'exited') usedDirs.add(launch.cwd);
     this.signal.removeEventListener('abort', stop);
     return result ?? adopt(keeper.id);
+  }
+
+  /** The store may still take commits on a full disk, in room that it has. That is no more the step's fault. */
+  private async launchOnceThereIsRoom(keeper: KeeperLink, order: Order): Promise<LaunchResult | undefined> {
+    const stopped = failedLaunch('stopped', 'stopped');
+    try {
+      return await this.driver.patiently(async () => {
+        if (this.signal.aborted || this.driver.isOver) return stopped;
+        const result = await keeper.launch({ ...order, startBy: this.run.engine.presence?.safeUntil });
+        if (!result?.isUnnoted) return result;
+        const { dataDir } = this.state.origin.places;
+        throw new StoreFailure(
+          `cannot note a step's start in ${dataDir}: ${result.error}. Check that its disk has room.`,
+        );
+      });
+    } catch (fault) {
+      this.driver.end(fault);
+      return stopped;
+    }
   }
 
   /** Ends what earlier engines launched for it and this one never came to, so that nothing runs on unrecorded. */

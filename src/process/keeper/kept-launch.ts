@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { Failure, hasCode, messageOf } from '../../values/failure.ts';
 import type { Json } from '../../values/json.ts';
 import type { Variables } from '../../values/scope.ts';
@@ -8,7 +8,7 @@ import { identify, type ProcessId } from '../identity.ts';
 import type { Command, LaunchResult } from '../launch.ts';
 import { isLapsed, onLeaseEnd } from '../lease.ts';
 import { failedLaunch, type Order } from '../protocol.ts';
-import { type SpoolEntry, spoolPath } from '../spool.ts';
+import { appendToSpool, type SpoolEntry, spoolPath } from '../spool.ts';
 import { after } from '../timer.ts';
 import { createFiles, openStdin, readOutputFile } from './files.ts';
 import { nodeSpawn } from './spawn.ts';
@@ -53,7 +53,7 @@ export class KeptLaunch {
     const result = await this.execute().catch((error) => failedLaunch('not-started', messageOf(error)));
     cancelTimeout();
     unwatchLease?.();
-    this.noteIfPossible({ result: sealJson(result as unknown as Json, this.secrets) });
+    if (!result.isUnnoted) this.noteIfPossible({ result: sealJson(result as unknown as Json, this.secrets) });
     if (this.spool !== undefined) closeSync(this.spool);
     return result;
   }
@@ -69,8 +69,13 @@ export class KeptLaunch {
 
   private async execute(): Promise<LaunchResult> {
     const { order } = this;
-    if (order.spoolStem) this.spool = openSync(spoolPath(order.spoolStem, this.keeper.id), 'a', 0o600);
-    this.note({});
+    try {
+      if (order.spoolStem) this.spool = openSync(spoolPath(order.spoolStem, this.keeper.id), 'a', 0o600);
+      this.note({});
+    } catch (error) {
+      if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
+      return { ...failedLaunch('not-started', messageOf(error)), isUnnoted: true };
+    }
     enterDirectory(order.cwd);
     createFiles(order);
 
@@ -144,7 +149,7 @@ export class KeptLaunch {
   }
 
   private note(part: Omit<SpoolEntry, 'key'>): void {
-    if (this.spool !== undefined) writeFileSync(this.spool, `\n${JSON.stringify({ key: this.order.key, ...part })}\n`);
+    if (this.spool !== undefined) appendToSpool(this.spool, { key: this.order.key, ...part });
   }
 
   /** A live engine hears of the result anyway. To a later one, the launch will have been interrupted. */
