@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
 import { command, eventually, test } from '../support/sandbox.ts';
-import { database, expectMessage, held, retry, start, startHeld } from './support.ts';
+import { crash, database, expectMessage, held, retry, start, startHeld } from './support.ts';
 
 const asks = `type: chain
 steps:
@@ -58,6 +58,27 @@ steps:
   const { code, stderr } = await (how === 'lasts' ? box.run(retry) : engine.ended);
   expect([code, box.lines('tally')], stderr).toEqual([0, ['last']]);
   expect((await box.status()).steps[1].attempts).toHaveLength(1);
+});
+
+test('a result that finds no room in the spool is noted once there is some', async ({ box }) => {
+  const engine = await startHeld(
+    box,
+    `type: graph
+steps:
+  - run: "${held}"
+  - {id: quick, run: "echo $PPID > <root>/keeper; until [ -e <root>/end ]; do sleep 0.05; done; touch <root>/ended"}
+  - {depends: quick, run: touch <root>/go}`,
+  );
+  const keeper = await eventually('the keeper', () => box.lines('keeper')[0]);
+  await crash(engine);
+  const limitFiles = (bytes) => execFileSync('prlimit', ['--pid', keeper, `--fsize=${bytes}:`]);
+  limitFiles(1);
+  box.write('end', '');
+  await eventually('the step to end', () => box.exists('ended'));
+  const second = box.spawn(retry);
+  await eventually('the claim', () => second.output.stderr.includes('run started'));
+  limitFiles('unlimited');
+  await box.reaches('succeeded');
 });
 
 test('a log that has no room fails its step, with the reason', async ({ box }) => {

@@ -22,6 +22,8 @@ export interface KeeperContext extends System {
 
 type Exit = Pick<LaunchResult, 'ending' | 'exitCode' | 'error'>;
 
+const NOTE_AGAIN_MS = 1000;
+
 const LEASE_ENDED: Exit = {
   ending: 'interrupted',
   exitCode: 1,
@@ -53,8 +55,8 @@ export class KeptLaunch {
     const result = await this.execute().catch((error) => failedLaunch('not-started', messageOf(error)));
     cancelTimeout();
     unwatchLease?.();
-    if (!result.isUnnoted) this.noteIfPossible({ result: sealJson(result as unknown as Json, this.secrets) });
-    if (this.spool !== undefined) closeSync(this.spool);
+    if (result.isUnnoted) this.closeSpool();
+    else this.noteResult(sealJson(result as unknown as Json, this.secrets));
     return result;
   }
 
@@ -152,11 +154,23 @@ export class KeptLaunch {
     if (this.spool !== undefined) appendToSpool(this.spool, { key: this.order.key, ...part });
   }
 
-  /** A live engine hears of the result anyway. To a later one, the launch will have been interrupted. */
-  private noteIfPossible(part: Omit<SpoolEntry, 'key'>): void {
+  private noteIfPossible(part: Omit<SpoolEntry, 'key'>): boolean {
     try {
       this.note(part);
-    } catch {}
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Whoever adopts the launch waits for this while the keeper lives. After that, it will have been interrupted. */
+  private noteResult(result: SpoolEntry['result']): void {
+    if (this.noteIfPossible({ result })) this.closeSpool();
+    else setTimeout(() => this.noteResult(result), NOTE_AGAIN_MS).unref();
+  }
+
+  private closeSpool(): void {
+    if (this.spool !== undefined) closeSync(this.spool);
   }
 }
 
