@@ -14,7 +14,8 @@ export async function removeRun(engine: Engine, row: RunRow): Promise<boolean> {
 
 export async function removeDirectories({ store }: Engine, dirs: readonly string[]): Promise<void> {
   const tokens = store.files ? dirs.map((dir) => dir + HOLDER_SUFFIX) : [];
-  for (const path of [...dirs, ...tokens]) await rm(path, { recursive: true, force: true });
+  // A `status` that began before the deletion may yet write its view there.
+  for (const path of [...dirs, ...tokens]) await rm(path, { recursive: true, force: true, maxRetries: 2 });
 }
 
 async function directoriesOf(engine: Engine, row: RunRow): Promise<string[]> {
