@@ -16,6 +16,12 @@ test('the guarantees hold under random faults, and under a crash at every commit
   for (const what of ['faults', 'launches', 'decisions']) expect(totals[what], what).toBeGreaterThan(200);
 });
 
+test('a child is stopped even if the store goes away just as it records the stop', patient, async () => {
+  const { failures, stories } = await worker.run({ names: ['18100'], tellsStories: true });
+  expect(stories[0], 'the seed no longer plays this out').toMatch(/run 2: run.stopped.*\[outage\]/);
+  expect(failures).toEqual([]);
+});
+
 test('a seed plays out alike, whatever came before it', patient, async () => {
   const { stories } = await worker.run({ names: ['5', '6', '7', '5', '7', '6'], tellsStories: true });
   const [five, six, seven, ...again] = stories.map((story) => story.replace(/\b\w{22}\b/g, 'ID'));

@@ -6,6 +6,7 @@ import type { Store } from '../../store/store.ts';
 import { Journal } from '../journal/journal.ts';
 import { commitAndLog } from '../requests/enqueue.ts';
 import { racing } from '../requests/find-run.ts';
+import type { Driver } from './driver.ts';
 import type { OwnedRun } from './owned-run.ts';
 
 /** Whether a child run may be left waiting for a step that no longer wants it. */
@@ -29,25 +30,32 @@ export function awaitsChild(parent: RunState, nodeId: string, childId: string): 
  * Stops the children whose step has been aborted or reset. A step that is being performed stops those that run, so
  * these are looked at only when `isAdopting`.
  */
-export async function stopOrphans(run: OwnedRun, isAdopting: boolean): Promise<void> {
+export function stopOrphans(run: OwnedRun, driver: Driver, isAdopting: boolean): Promise<void> {
+  // A try that the store cut short may have left one of these running, with nothing to drive it.
+  const begun = new Set<string>();
+  return driver.patiently(() => racing(() => stopUnwanted(run, isAdopting, begun)));
+}
+
+async function stopUnwanted(run: OwnedRun, isAdopting: boolean, begun: Set<string>): Promise<void> {
   const { engine, journal } = run;
   const { takeRun } = await import('./take-run.ts');
   const isIdle = isAdopting || journal.state.operations.size === 0;
-  const statuses: RunStatus[] = isIdle ? ['not_started', 'queued', 'running', 'waiting'] : ['waiting'];
-  await racing(async () => {
-    for (const row of await engine.store.listRuns({ parentKey: journal.key, statuses })) {
-      const child = await Journal.open(engine.store, row);
-      if (awaitsChild(journal.state, child.state.origin.parent?.node ?? '', row.id)) continue;
-      child.stage({ type: 'run.stopped' });
-      const taken = await takeRun(engine, child, { caller: { run } });
-      if ('rested' in taken) await taken.rested;
-      if ('isElsewhere' in taken) {
-        child.stage({ type: 'run.handed-over' });
-        await child.commit();
-      }
+  const statuses: RunStatus[] =
+    isIdle || begun.size > 0 ? ['not_started', 'queued', 'running', 'waiting'] : ['waiting'];
+  for (const row of await engine.store.listRuns({ parentKey: journal.key, statuses })) {
+    if (!isIdle && row.status !== 'waiting' && !begun.has(row.key)) continue;
+    const child = await Journal.open(engine.store, row);
+    if (awaitsChild(journal.state, child.state.origin.parent?.node ?? '', row.id)) continue;
+    begun.add(row.key);
+    child.stage({ type: 'run.stopped' });
+    const taken = await takeRun(engine, child, { caller: { run } });
+    if ('rested' in taken) await taken.rested;
+    if ('isElsewhere' in taken) {
+      child.stage({ type: 'run.handed-over' });
+      await child.commit();
     }
-    if (isCutShort(journal.state)) await endWithParent(engine.store, journal.key);
-  });
+  }
+  if (isCutShort(journal.state)) await endWithParent(engine.store, journal.key);
 }
 
 /** Nobody is asked to decide for a run that is over. Its descendants keep their steps as they are, as it does itself. */

@@ -102,7 +102,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
       engine.observer.progress?.(journal.state, events);
       const isAdopting = events === claimed;
       if (journal.state.hasChildren && events.some((event) => endsChildren(journal.state, event)))
-        await driver.patiently(() => stopOrphans(run, isAdopting));
+        await stopOrphans(run, driver, isAdopting);
     },
   });
   const claimed = await driver.claim(alongside);
