@@ -151,7 +151,7 @@ export class Killing {
   launches() {
     const launches = [];
     for (const [time, line] of this.box.lines('tally').entries()) {
-      const [, run, operation, news] = /:(\w+):(\d+)> (\w+)$/.exec(line);
+      const [, run, operation, news] = /:(\w+):(\d+):\d+> (\w+)$/.exec(line);
       const key = `${run}.${operation}.`;
       if (news === 'began') launches.push({ key, startedAt: time });
       else
