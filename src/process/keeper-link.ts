@@ -56,9 +56,12 @@ export class KeeperLink {
   /** The keeper goes once its steps have ended. Their results are in the spools. */
   close(): void {
     this.pending.clear();
-    this.child.stdin.end();
-    this.child.stdout.destroy();
-    this.child.unref();
+    // A command that is about to exit hangs up by doing so, and its exit is quicker without the keeper's beside it.
+    setImmediate(() => {
+      this.child.stdin.end();
+      this.child.stdout.destroy();
+      this.child.unref();
+    });
   }
 
   private send(request: Request): void {

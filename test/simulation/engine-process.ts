@@ -53,6 +53,8 @@ export class EngineProcess {
     this.stopping.abort();
     this.world.machine.processes.delete(this.entry.pid);
     this.engine.keeper.close();
+    // The system closes a dead process's pipes at once.
+    this.link?.child.stdin.end();
     return never;
   }
 

@@ -58,6 +58,7 @@ export class Machine {
     const stdin = stream({
       write: (line) => keeper.isCutOff || inOrder(() => read(JSON.parse(line))),
       end: () => {
+        if (keeper.isCutOff) return;
         keeper.isCutOff = true;
         inOrder(() => this.drain(keeper));
       },

@@ -7,7 +7,6 @@ import { type Order, onMessages, type Reply, type Request } from '../protocol.ts
 import { drainedPath } from '../spool.ts';
 import { removeFiles, touchLog } from './files.ts';
 import { KeptLaunch } from './kept-launch.ts';
-import { rehearse } from './rehearse.ts';
 import { openSystem } from './system.ts';
 
 const [privateDir = ''] = process.argv.slice(2);
@@ -50,7 +49,6 @@ function noteDrained(): void {
 
 // The engine is still loading.
 ensurePrivateDir();
-void rehearse(context);
 onMessages<Request>(process.stdin, (request) => {
   if ('launch' in request) void launch(request.launch);
   else if ('touch' in request) request.touch.forEach(touchLog);
