@@ -102,6 +102,18 @@ test.each(['openai', 'local'])('%s: arguments that do not decode come back as wr
   expect((await ask({ tools: [lookup] })).message.calls[0].arguments).toBe('{"part": ');
 });
 
+test.each([
+  [String.raw`{"part": "\u006b\u0065y\u002B\/caf\u00E9\uD83D\uDD11"}`, '{"part": "key+/café🔑"}'],
+  [String.raw`{"part": "\u0022\u005c\u000A\ud83d"}`, String.raw`{"part": "\"\\\n\ud83d"}`],
+  [String.raw`{"part": "\\u0041\\/", "cut": "\u0041\u00`, String.raw`{"part": "\\u0041\\/", "cut": "A\u00`],
+])(
+  'arguments of %s come back without needless escapes, which would hide a secret from masking',
+  async (args, plain) => {
+    const { ask } = await scripted([{ calls: [{ name: 'lookup', args }] }], { provider: 'local' });
+    expect((await ask({ tools: [lookup] })).message.calls[0].arguments).toBe(plain);
+  },
+);
+
 test.each(['openai', 'local'])(
   '%s: [DONE] ends a stream, with no finish reason and the connection open',
   async (provider) => {

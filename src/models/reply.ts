@@ -6,6 +6,7 @@ import type {
 } from '@ai-sdk/provider';
 import type { Message, Thought, ToolCall, Usage } from '../agent/transcript.ts';
 import type { Reported } from '../run/spend.ts';
+import { withPlainEscapes } from '../values/json-text.ts';
 import { claimId } from './call-ids.ts';
 import type { Endpoint } from './endpoint.ts';
 import { ModelFault } from './fault.ts';
@@ -41,7 +42,9 @@ export function replyOf(
     }
     if (part.type === 'tool-call' && !part.providerExecuted) {
       const signature = pick('signature', 'thoughtSignature', metadata);
-      calls.push({ id: claimId(part.toolCallId, ids), name: part.toolName, arguments: part.input, ...signature });
+      // Masking knows a secret only in its usual spellings.
+      const written = withPlainEscapes(part.input);
+      calls.push({ id: claimId(part.toolCallId, ids), name: part.toolName, arguments: written, ...signature });
     }
   }
   const counts = usageOf(usage);

@@ -43,3 +43,11 @@ export function plainDecimal(number: string): string {
 export function escapeJson(text: string): string {
   return JSON.stringify(text).slice(1, -1);
 }
+
+/** A surrogate pair, one unit, a slash, or a backslash, which is matched so that it cannot seem to start an escape. */
+const ESCAPE = /\\u[dD][89abAB]\p{AHex}{2}\\u[dD][c-fC-F]\p{AHex}{2}|\\u\p{AHex}{4}|\\[/\\]/gu;
+
+/** JSON text, whole or not, with each character spelled as `JSON.stringify` spells it. */
+export function withPlainEscapes(json: string): string {
+  return json.replace(ESCAPE, (written) => escapeJson(JSON.parse(`"${written}"`)));
+}
