@@ -56,6 +56,7 @@ export function applyResult(state: RunState, event: Timed<Result>): void {
   if (event.type === 'attempt.ended' && event.memory !== undefined) state.memories.push(event.memory);
   if (operation.cancelled === 'discarded') {
     state.discardedOperations -= 1;
+    state.lastDiscarded = operation.number;
   } else if (!node) {
     if (state.attempt && event.type === 'preconditions.ended') state.attempt.preconditions = event;
   } else if (event.type === 'round.opened') {

@@ -22,6 +22,14 @@ test('a child is stopped even if the store goes away just as it records the stop
   expect(failures).toEqual([]);
 });
 
+test('a child is stopped if it comes to wait just after its step was sent back', patient, async () => {
+  const { failures, stories } = await worker.run({ names: ['78746'], tellsStories: true });
+  expect(stories[0], 'the seed no longer plays this out').toMatch(
+    /run 0: task.pushed-back s2.*run 6: run.ended waiting.*run 0: attempt.ended 5 waiting/s,
+  );
+  expect(failures).toEqual([]);
+});
+
 test('a seed plays out alike, whatever came before it', patient, async () => {
   const { stories } = await worker.run({ names: ['5', '6', '7', '5', '7', '6'], tellsStories: true });
   const [five, six, seven, ...again] = stories.map((story) => story.replace(/\b\w{22}\b/g, 'ID'));

@@ -15,6 +15,8 @@ export function endsChildren(state: RunState, event: RunEvent): boolean {
   // A fan-out fails for one child while another waits, and its policies may then have it repeat or succeed.
   if (event.type === 'step.ended' || event.type === 'step.paused')
     return state.nodes.get(event.node)?.pass.result?.outcome === 'failed';
+  // A child may have come to wait after its step was sent back, and before the attempt had heard of that.
+  if ('operation' in event && event.operation === state.lastDiscarded) return true;
   if (event.type === 'preconditions.ended') return isCutShort(state);
   return event.type === 'run.claimed' || event.type === 'task.pushed-back' || event.type === 'round.opened';
 }
