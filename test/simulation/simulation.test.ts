@@ -16,17 +16,21 @@ test('the guarantees hold under random faults, and under a crash at every commit
   for (const what of ['faults', 'launches', 'decisions']) expect(totals[what], what).toBeGreaterThan(200);
 });
 
-test('a child is stopped even if the store goes away just as it records the stop', patient, async () => {
-  const { failures, stories } = await worker.run({ names: ['18100'], tellsStories: true });
-  expect(stories[0], 'the seed no longer plays this out').toMatch(/run 2: run.stopped.*\[outage\]/);
-  expect(failures).toEqual([]);
-});
-
-test('a child is stopped if it comes to wait just after its step was sent back', patient, async () => {
-  const { failures, stories } = await worker.run({ names: ['78746'], tellsStories: true });
-  expect(stories[0], 'the seed no longer plays this out').toMatch(
+test.for([
+  ['the store goes away just as it records the stop', '18100', /run 2: run.stopped.*\[outage\]/],
+  [
+    'it comes to wait just after its step was sent back',
+    '78746',
     /run 0: task.pushed-back s2.*run 6: run.ended waiting.*run 0: attempt.ended 5 waiting/s,
-  );
+  ],
+  [
+    'its fan-out is sent back just as it is adopted',
+    '43495',
+    /run 3: run.claimed.*run 0: run.claimed.*task.pushed-back s2.*attempt.ended 4 aborted.*run 3: run.stopped/s,
+  ],
+])('an unwanted child is stopped even if %s', patient, async ([, seed, course]) => {
+  const { failures, stories } = await worker.run({ names: [seed], tellsStories: true });
+  expect(stories[0], 'the seed no longer plays this out').toMatch(course);
   expect(failures).toEqual([]);
 });
 

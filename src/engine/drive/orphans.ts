@@ -13,8 +13,10 @@ import type { OwnedRun } from './owned-run.ts';
 export function endsChildren(state: RunState, event: RunEvent): boolean {
   if (event.type === 'step.ended' && (event.status === 'aborted' || event.status === 'failed')) return true;
   // A fan-out fails for one child while another waits, and its policies may then have it repeat or succeed.
-  if (event.type === 'step.ended' || event.type === 'step.paused')
-    return state.nodes.get(event.node)?.pass.result?.outcome === 'failed';
+  if (event.type === 'step.ended' || event.type === 'step.paused') {
+    const outcome = state.nodes.get(event.node)?.pass.result?.outcome;
+    return outcome === 'failed' || outcome === 'timed-out';
+  }
   // A child may have come to wait after its step was sent back, and before the attempt had heard of that.
   if ('operation' in event && event.operation === state.lastDiscarded) return true;
   if (event.type === 'preconditions.ended') return isCutShort(state);
@@ -29,8 +31,8 @@ export function awaitsChild(parent: RunState, nodeId: string, childId: string): 
 }
 
 /**
- * Stops the children whose step has been aborted or reset. A step that is being performed stops those that run, so
- * these are looked at only when `isAdopting`.
+ * Stops the children whose step has been aborted or reset. Those that run are left to their step for as long as it is
+ * being performed, which none is yet when `isAdopting`. An adopted fan-out may end without having reached them all.
  */
 export function stopOrphans(run: OwnedRun, driver: Driver, isAdopting: boolean): Promise<void> {
   // A try that the store cut short may have left one of these running, with nothing to drive it.
@@ -41,13 +43,17 @@ export function stopOrphans(run: OwnedRun, driver: Driver, isAdopting: boolean):
 async function stopUnwanted(run: OwnedRun, isAdopting: boolean, begun: Set<string>): Promise<void> {
   const { engine, journal } = run;
   const { takeRun } = await import('./take-run.ts');
-  const isIdle = isAdopting || journal.state.operations.size === 0;
-  const statuses: RunStatus[] =
-    isIdle || begun.size > 0 ? ['not_started', 'queued', 'running', 'waiting'] : ['waiting'];
+  const performed = isAdopting ? [] : [...journal.state.operations.values()];
+  const inHand = new Set(performed.flatMap(({ node }) => [...(node?.pass.children.keys() ?? [])]));
+  // A step that has been reset no longer lists the children that its old attempt is stopping.
+  const ending = new Set(performed.filter(({ cancelled }) => cancelled).map(({ node }) => node?.id));
+  const statuses: RunStatus[] = ['not_started', 'queued', 'running', 'waiting'];
   for (const row of await engine.store.listRuns({ parentKey: journal.key, statuses })) {
-    if (!isIdle && row.status !== 'waiting' && !begun.has(row.key)) continue;
+    const mayBeLeftToStep = row.status !== 'waiting' && !begun.has(row.key);
+    if (mayBeLeftToStep && inHand.has(row.id)) continue;
     const child = await Journal.open(engine.store, row);
-    if (awaitsChild(journal.state, child.state.origin.parent?.node ?? '', row.id)) continue;
+    const nodeId = child.state.origin.parent?.node ?? '';
+    if (awaitsChild(journal.state, nodeId, row.id) || (mayBeLeftToStep && ending.has(nodeId))) continue;
     begun.add(row.key);
     child.stage({ type: 'run.stopped' });
     const taken = await takeRun(engine, child, { caller: { run } });
