@@ -8,7 +8,7 @@ import { perStep, timeSteps } from './support/shapes.ts';
 
 /** Whether the cost of a step, of many runs at once and of `status` stays flat as things grow. */
 export async function scale(options: Options): Promise<Figure[]> {
-  return [...(await longRuns(options)), await manyAtOnce(), await statusAmongMany(options)];
+  return [...(await longRuns(options)), await manyWaiting(options), await manyAtOnce(), await statusAmongMany(options)];
 }
 
 function longRuns({ repeats }: Options): Promise<Figure[]> {
@@ -33,6 +33,38 @@ function longRuns({ repeats }: Options): Promise<Figure[]> {
       figure('Chain of 20,000, per step', times.longest, 20_000),
       figure('2,000 repeats, per attempt', times.repeated, 2000),
     ];
+  });
+}
+
+/** What each step costs must not follow the number of children that wait meanwhile. */
+function manyWaiting({ repeats }: Options): Promise<Figure> {
+  return inScratch(async (scratch) => {
+    scratch.workflow('gated', { steps: [{ run: 'true', approval: {} }] });
+    const timePairs = (count: number): (() => number) => {
+      const items = Array.from({ length: count }, (_, index) => `s${index}`);
+      const fanOut = { action: 'dag.run', with: { dag: 'gated' }, parallel: { items, max_concurrent: count } };
+      const failing = items.map((id, index) => ({
+        id,
+        depends: items[index - 1] ?? [],
+        run: 'false',
+        continue_on: { failure: true },
+      }));
+      scratch.workflow(`pairs-${count}`, { type: 'graph', steps: [fanOut, ...failing] });
+      return (): number => scratch.timeCommand('start', `pairs-${count}`);
+    };
+    const times = await interleaved(Math.ceil(repeats / 3), {
+      one: timePairs(1),
+      few: timePairs(200),
+      many: timePairs(1000),
+    });
+    const [few, many] = [perStep(times.few, times.one, 200), perStep(times.many, times.one, 1000)];
+    return {
+      name: '1,000 waiting children beside as many failing steps, per pair',
+      value: many / few,
+      unit: '× at 200',
+      atMost: 1.2,
+      detail: `${ms(many)} against ${ms(few)}`,
+    };
   });
 }
 

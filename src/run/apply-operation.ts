@@ -56,7 +56,6 @@ export function applyResult(state: RunState, event: Timed<Result>): void {
   if (event.type === 'attempt.ended' && event.memory !== undefined) state.memories.push(event.memory);
   if (operation.cancelled === 'discarded') {
     state.discardedOperations -= 1;
-    state.lastDiscarded = operation.number;
   } else if (!node) {
     if (state.attempt && event.type === 'preconditions.ended') state.attempt.preconditions = event;
   } else if (event.type === 'round.opened') {
@@ -121,6 +120,8 @@ function openNextRound(state: RunState, node: StepNode, event: EventOf<'round.op
 export function applyProgress(state: RunState, event: Timed<Progress>): void {
   const operation = state.operations.get(event.operation);
   const owner = operation?.node;
+  // Even a discarded operation's child exists, and has to be stopped.
+  if (event.type === 'child.started') state.hasChildren = true;
   if (!owner || operation.cancelled === 'discarded') return;
   switch (event.type) {
     case 'loop.opened': {
@@ -133,15 +134,13 @@ export function applyProgress(state: RunState, event: Timed<Progress>): void {
     case 'loop.stopped':
       if (owner.pass.loop) stopLoop(state, owner.pass.loop);
       break;
-    case 'child.started':
-      state.hasChildren = true;
-      owner.pass.children.set(event.child.id, {
-        ...event.child,
-        params: event.params,
-        operation: event.operation,
-        repeatIndex: owner.pass.repeatIndex,
-      });
+    case 'child.started': {
+      const { pass } = owner;
+      const link = { ...event.child, params: event.params, operation: event.operation, repeatIndex: pass.repeatIndex };
+      pass.children.set(link.id, link);
+      if (event.position !== undefined) pass.childAt = (pass.childAt ?? new Map()).set(event.position, link);
       break;
+    }
     case 'step.chosen': {
       if (state.halt) break;
       const node = nodeOf(state, event.node);

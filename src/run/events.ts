@@ -177,7 +177,8 @@ export type Result = { readonly operation: number } & (
 export type Progress = { readonly operation: number } & (
   | { readonly type: 'loop.opened'; readonly items: readonly LoopEntry[] }
   | { readonly type: 'loop.stopped' }
-  | { readonly type: 'child.started'; readonly child: RunRef; readonly params: string }
+  /** `position` is among the calls of a `dag.run` step. */
+  | { readonly type: 'child.started'; readonly child: RunRef; readonly params: string; readonly position?: number }
   | { readonly type: 'step.chosen'; readonly node: string; readonly choice: Choice }
 );
 

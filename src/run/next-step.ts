@@ -1,5 +1,5 @@
 import type { AttemptResult, Fact, StepEnding } from './events.ts';
-import type { StepNode } from './node.ts';
+import { type StepNode, withEnclosing } from './node.ts';
 import { hasReferencedPace, paceOf, pauseMs } from './pacing.ts';
 import { afterExecution, isFailure } from './repeat.ts';
 import type { RunState } from './state.ts';
@@ -30,9 +30,16 @@ function carryOn(state: RunState, node: StepNode, now: number): Fact {
   return { type: step.body.kind === 'task' ? 'round.started' : 'attempt.started', node: id };
 }
 
+function afterChildWaits(state: RunState, node: StepNode): Fact {
+  if (node.pass.woken) return { type: 'attempt.started', node: node.id };
+  if (withEnclosing(node).at(-1)?.graph !== state.handlers) return { type: 'step.suspended', node: node.id };
+  const error = 'its child run was stopped at an approval gate: a handler cannot wait for a person';
+  return ended(node, { status: 'failed', error });
+}
+
 function afterAttempt(state: RunState, node: StepNode, result: AttemptResult, now: number): Fact {
   const { step, pass, id } = node;
-  if (result.outcome === 'waiting') return { type: pass.woken ? 'attempt.started' : 'step.suspended', node: id };
+  if (result.outcome === 'waiting') return afterChildWaits(state, node);
   if (result.outcome === 'aborted' || result.outcome === 'skipped') {
     return ended(node, { status: result.outcome, error: result.error });
   }

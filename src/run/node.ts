@@ -92,6 +92,8 @@ export interface Pass {
   woken?: boolean;
   loop?: Loop;
   readonly children: Map<string, ChildLink>;
+  /** The latest of those at each position. */
+  childAt?: Map<number, ChildLink>;
 }
 
 /** A step's place in a run: a top-level step, a handler, or a `foreach` body step for one item. */

@@ -109,8 +109,6 @@ export interface RunState {
   readonly operations: Map<number, Operation>;
   operationCount: number;
   discardedOperations: number;
-  /** The number of the last of those to end. */
-  lastDiscarded?: number;
   lastLaunchAt?: number;
   /** What each attempt so far has asked to have kept, such as a chat's messages. */
   readonly memories: Json[];

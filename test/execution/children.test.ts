@@ -354,3 +354,19 @@ describe('foreach', () => {
     ],
   ]);
 });
+
+test('a retry with a renewed secret carries the same children on, each with its own secret', async ({ box }) => {
+  box.write('one', 'expired-one');
+  box.write('two', 'expired-two');
+  await box.start(`secrets: [{name: ONE, provider: file, key: <root>/one}, {name: TWO, provider: file, key: <root>/two}]
+steps: [{action: dag.run, with: {dag: child}, parallel: {items: ["\${ONE}", "\${TWO}"], max_concurrent: 1}}]
+---
+name: child
+steps:
+  - {id: work, run: echo work >> <root>/tally}
+  - {depends: work, run: 'case "$1" in expired*) exit 1;; esac; echo "$1" >> <root>/tally'}`);
+  box.write('one', 'renewed-one');
+  box.write('two', 'renewed-two');
+  await box.succeeds(['retry', '--run-id', 'r', 'flow']);
+  expect(box.lines('tally')).toEqual(['work', 'work', 'renewed-one', 'renewed-two']);
+});

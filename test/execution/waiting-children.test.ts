@@ -72,3 +72,58 @@ steps: [{id: gate, run: 'test "$1" = a || test -e <root>/failed || { touch <root
   const [first] = (await box.status()).steps[0].children;
   expect((await childOf(box, first.id)).status).toBe('aborted');
 });
+
+test('a child does not wait on when a retry of its step has called others', async ({ box }) => {
+  await box.start(`steps:
+  - action: dag.run
+    with: {dag: child, params: "\${ITEM} \${context.paths.step_output_file}"}
+    parallel: {items: [waits, fails], max_concurrent: 1}
+    retry_policy: {limit: 1, interval_sec: 0}
+---
+name: child
+steps:
+  - {id: work, run: 'test "$1" = waits || test -e <root>/failed || { touch <root>/failed; exit 1; }'}
+  - {depends: work, run: "true", approval: {}, preconditions: [{condition: test ! -e <root>/failed}]}`);
+  const { status, steps } = await box.status();
+  expect(status).toBe('succeeded');
+  expect((await childOf(box, steps[0].children[0].id)).status).toBe('aborted');
+});
+
+test.for([
+  ['with: {dag: child, params: "${attempt.id}"}', 1],
+  ['with: {dag: child, params: "${TOKEN}"}', 1],
+  ['with: {dag: child}, parallel: [{N: a, AT: "${attempt.id}"}, {N: b, AT: "${attempt.id}"}]', 2],
+])(
+  'a decision carries the same children on, though their params would now differ: %s',
+  async ([call, count], { box }) => {
+    box.write('token', 'first-secret');
+    await box.start(`secrets: [{name: TOKEN, provider: file, key: <root>/token}]
+steps: [{action: dag.run, ${call}}]
+---
+name: child
+steps: [{id: gate, run: echo work >> <root>/tally, approval: {}}]`);
+    const { children } = (await box.status()).steps[0];
+    box.write('token', 'second-secret');
+    for (const child of children) await box.succeeds(approve(child));
+    expect((await box.reaches('succeeded')).steps[0].children).toEqual(children);
+    expect(box.lines('tally')).toHaveLength(count);
+  },
+);
+
+const call = '{action: dag.run, with: {dag: child}}';
+
+test.for([
+  ['init', call],
+  ['success', call],
+  ['exit', call],
+  ['exit', `{foreach: {items: [a], steps: [${call}]}}`],
+])('a handler fails if its child comes to wait, and leaves nothing to decide: %s %s', async ([slot, step], { box }) => {
+  const { stderr } = await box.start(`handler_on: {${slot}: ${step}}
+steps: [{run: "true"}]
+---
+name: child
+steps: [{id: gate, run: "true", approval: {}}]`);
+  expect(stderr).toContain('a handler cannot wait for a person');
+  expect((await box.status()).status).toBe(slot === 'init' ? 'aborted' : 'failed');
+  expect(await asked(box)).toEqual([]);
+});

@@ -16,24 +16,6 @@ test('the guarantees hold under random faults, and under a crash at every commit
   for (const what of ['faults', 'launches', 'decisions']) expect(totals[what], what).toBeGreaterThan(200);
 });
 
-test.for([
-  ['the store goes away just as it records the stop', '18100', /run 2: run.stopped.*\[outage\]/],
-  [
-    'it comes to wait just after its step was sent back',
-    '78746',
-    /run 0: task.pushed-back s2.*run 6: run.ended waiting.*run 0: attempt.ended 5 waiting/s,
-  ],
-  [
-    'its fan-out is sent back just as it is adopted',
-    '43495',
-    /run 3: run.claimed.*run 0: run.claimed.*task.pushed-back s2.*attempt.ended 4 aborted.*run 3: run.stopped/s,
-  ],
-])('an unwanted child is stopped even if %s', patient, async ([, seed, course]) => {
-  const { failures, stories } = await worker.run({ names: [seed], tellsStories: true });
-  expect(stories[0], 'the seed no longer plays this out').toMatch(course);
-  expect(failures).toEqual([]);
-});
-
 test('a seed plays out alike, whatever came before it', patient, async () => {
   const { stories } = await worker.run({ names: ['5', '6', '7', '5', '7', '6'], tellsStories: true });
   const [five, six, seven, ...again] = stories.map((story) => story.replace(/\b\w{22}\b/g, 'ID'));
@@ -68,7 +50,10 @@ test.for([
     "!isSettled(dependency.status) && dependency.status !== 'waiting'",
   ],
   ['neither ended nor waited', 'requests/lineage.ts', "root.stage({ type: 'run.queued' });", ''],
-  ['it is left waiting', 'drive/orphans.ts', "child.stage({ type: 'run.stopped' });", 'continue;'],
+  ['it is left waiting', 'children/run-child.ts', 'if (!hasFinished)', 'if (false)'],
+  ['it is left running', 'drive/orphans.ts', 'statuses: UNFINISHED', "statuses: ['waiting']"],
+  // A child is forgotten before its stop is stored, and then the store goes away.
+  ['it is left', 'drive/orphans.ts', 'await racing(', 'unattended.delete(id); await racing('],
   ['is left retrying', 'run/next.ts', 'state.paused.size > 0', 'false'],
   ['and its row', 'store/commit.ts', 'JSON.stringify(summary)', "JSON.stringify(summary).replace('aborted', 'failed')"],
   ['failed with', 'process/adopt.ts', 'isAlive(keeper);', 'false;'],

@@ -20,7 +20,7 @@ function policies(random) {
 
 function body(random, id, callee) {
   const kind = random.pick(['run', 'run', 'run', 'run', 'loop', 'child', 'child', 'fan']);
-  const call = { action: 'dag.run', with: { dag: callee } };
+  const call = { action: 'dag.run', with: { dag: callee, params: random.maybe(0.2, 'AT=${attempt.id}') } };
   if (kind === 'child' && callee) return call;
   if (kind === 'fan' && callee)
     return { ...call, parallel: { items: ['a', 'b'], max_concurrent: 1 + random.below(2) } };
@@ -29,9 +29,10 @@ function body(random, id, callee) {
   return { foreach: { items: [1, 2], max_concurrent: 1 + random.below(2), steps } };
 }
 
-function handlers(random) {
+function handlers(random, callee) {
   const slots = ['init', 'success', 'failure', 'abort', 'wait', 'exit'].filter(() => random.chance(0.2));
-  return Object.fromEntries(slots.map((slot) => [slot, { run: 'work' }]));
+  const handler = (slot) => (random.chance(0.3) ? body(random, `on_${slot}`, callee) : { run: 'work' });
+  return Object.fromEntries(slots.map((slot) => [slot, handler(slot)]));
 }
 
 function graph(random, size, { callee, hasTasks }) {
@@ -55,7 +56,7 @@ function graph(random, size, { callee, hasTasks }) {
     }
   }
   const preconditions = random.maybe(0.1, 'check');
-  return { steps, preconditions, max_active_steps: random.maybe(0.2, 1), handler_on: handlers(random) };
+  return { steps, preconditions, max_active_steps: random.maybe(0.2, 1), handler_on: handlers(random, callee) };
 }
 
 function agent(random) {
@@ -65,13 +66,31 @@ function agent(random) {
   }));
   const tasks = [{ name: 'goal', description: 'It works.', verify: random.maybe(0.5, 'check') }];
   const llm = { provider: 'local', model: 'simulated', max_tool_iterations: 8 };
-  return { type: 'agent', llm, steps, tasks, handler_on: handlers(random) };
+  return { type: 'agent', llm, steps, tasks, handler_on: handlers(random, 'child') };
+}
+
+/** A task that sends back a fan-out beside it. Random graphs seldom do so while its children are under way. */
+function contested(random) {
+  const parallel = { items: ['a', 'b', 'c'], max_concurrent: 1 + random.below(3) };
+  const steps = [
+    { id: 's0', run: 'work', continue_on: { failure: true } },
+    { id: 's1', depends: ['s0'], action: 'human.task', with: { prompt: 'Well?', push_back: { rewind_to: 's0' } } },
+    { id: 's2', depends: ['s0'], action: 'dag.run', with: { dag: 'child' }, parallel, ...policies(random) },
+  ];
+  return { steps, handler_on: handlers(random, 'child') };
+}
+
+function root(random) {
+  if (random.chance(0.15)) return agent(random);
+  return random.chance(0.1)
+    ? contested(random)
+    : graph(random, 1 + random.below(5), { callee: 'child', hasTasks: true });
 }
 
 /** The documents of one file: the root, its child and its grandchild. */
 export function randomDocuments(random) {
   return [
-    random.chance(0.15) ? agent(random) : graph(random, 1 + random.below(5), { callee: 'child', hasTasks: true }),
+    root(random),
     { name: 'child', ...graph(random, 1 + random.below(2), { callee: random.maybe(0.3, 'grandchild') }) },
     { name: 'grandchild', steps: [{ id: 's0', run: 'work', approval: random.maybe(0.3, {}) }] },
   ];

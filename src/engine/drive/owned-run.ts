@@ -31,6 +31,8 @@ export interface OwnedRun {
   readonly shimDir: string;
   /** Where its commands have run since this process took it. */
   readonly usedDirs: Set<string>;
+  /** The children that may be unfinished and that no attempt has in hand, by id, each with the step that started it. */
+  readonly unattended: Map<string, string | undefined>;
   readonly caller?: Caller;
   /** Shared with every descendant: how many children have called a workflow that was already calling them. */
   readonly recursion: { calls: number };

@@ -18,7 +18,7 @@ import { makeLogsAhead } from '../steps/logs-ahead.ts';
 import { removePayloadFile } from '../steps/payload-file.ts';
 import { perform } from '../steps/perform.ts';
 import { Driver } from './driver.ts';
-import { endsChildren, stopOrphans } from './orphans.ts';
+import { findUnattended, stopOrphans } from './orphans.ts';
 import type { Caller, OwnedRun } from './owned-run.ts';
 
 export interface TakeOptions {
@@ -87,6 +87,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     ),
     shimDir: shimDirectory(engine),
     usedDirs: new Set(),
+    unattended: new Map(),
     recursion: caller?.run.recursion ?? { calls: 0 },
   };
   const driver: Driver = new Driver(engine.store, journal, {
@@ -100,9 +101,8 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
       if (journal.state.status === 'succeeded') pins?.dropHomePins(journal);
       if (state.workflow.sections.smtp) engine.post.remember(journal.key, environment);
       engine.observer.progress?.(journal.state, events);
-      const isAdopting = events === claimed;
-      if (journal.state.hasChildren && events.some((event) => endsChildren(journal.state, event)))
-        await stopOrphans(run, driver, isAdopting);
+      if (events === claimed && journal.state.hasChildren) await driver.patiently(() => findUnattended(run));
+      if (run.unattended.size > 0) await driver.patiently(() => stopOrphans(run));
     },
   });
   const claimed = await driver.claim(alongside);

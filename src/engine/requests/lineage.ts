@@ -1,6 +1,6 @@
+import { awaitsChild } from '../../run/awaits-child.ts';
 import { hasWork } from '../../run/next.ts';
 import { Refusal } from '../../values/failure.ts';
-import { awaitsChild } from '../drive/orphans.ts';
 import type { Journal } from '../journal/journal.ts';
 
 /** `queued`: the run goes on because of this change. `none`: nothing more can run yet, or nothing is owed. */

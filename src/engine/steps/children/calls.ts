@@ -18,7 +18,9 @@ export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<Ch
   const { scope } = attempt.place;
   const passed = passedVariables(body, attempt);
   if (!body.parallel)
-    return [{ ...(await callIn(scope, body, attempt, passed)), selector: await selectorIn(scope, attempt) }];
+    return [
+      { ...(await callIn(scope, body, attempt, passed)), selector: await selectorIn(scope, attempt), position: 0 },
+    ];
 
   const { items: written } = body.parallel;
   const items =
@@ -39,7 +41,7 @@ export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<Ch
     const routed = { ...call, selector: await selectorIn(itemScope, attempt) };
     calls.set(JSON.stringify(routed), { ...routed, item: textOf(item) });
   }
-  return [...calls.values()];
+  return [...calls.values()].map((call, position) => ({ ...call, position }));
 }
 
 async function callIn(

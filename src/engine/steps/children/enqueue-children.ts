@@ -7,7 +7,8 @@ import type { ChildBody } from '../../../workflow/step.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { enqueueRun } from '../../requests/enqueue.ts';
 import type { BodyResult, StepAttempt } from '../body.ts';
-import { type ChildCall, childId, findCallable } from './run-child.ts';
+import { childId } from './child-id.ts';
+import { type ChildCall, findCallable } from './run-child.ts';
 
 /** Queues runs that have no parent. Their ids are derived, so doing this again after a crash queues nothing twice. */
 export async function enqueueChildren(

@@ -1,7 +1,6 @@
 import type { ChildResult } from '../../../actions/action.ts';
 import type { Fact } from '../../../run/events.ts';
 import { hasWork } from '../../../run/next.ts';
-import { withEnclosing } from '../../../run/node.ts';
 import type { Labels } from '../../../run/placement.ts';
 import { pushBackOf } from '../../../run/push-back-context.ts';
 import { exportedOutputs, runVariables } from '../../../run/run-outputs.ts';
@@ -17,10 +16,10 @@ import { findChild } from '../../definition/pin.ts';
 import type { Caller, OwnedRun } from '../../drive/owned-run.ts';
 import { takeRun } from '../../drive/take-run.ts';
 import { openEnvironment } from '../../environment/open-environment.ts';
-import { derivedId } from '../../ids.ts';
 import { Journal } from '../../journal/journal.ts';
 import { newRun } from '../../requests/new-run.ts';
 import type { StepAttempt } from '../body.ts';
+import { childId, childUnderWay } from './child-id.ts';
 import { callersOf } from './inheritance.ts';
 import { reportToCaller } from './report-spend.ts';
 
@@ -33,6 +32,8 @@ export interface ChildCall {
   readonly variables?: Readonly<Record<string, string>>;
   /** Tells apart calls of one step that are otherwise alike. */
   readonly call?: string;
+  /** Among the calls of a `dag.run` step. */
+  readonly position?: number;
   /** The step's `worker_selector`, on a store that has workers. */
   readonly selector?: Labels | 'local';
   /** The item of `parallel` that it is for. */
@@ -43,16 +44,6 @@ export interface ChildOutcome extends ChildResult {
   readonly params: string;
   /** Its own preconditions turned it away. */
   readonly wasSkipped: boolean;
-}
-
-/** The same for a retry of the step, so that a child carries on; another after a repeat or a push-back. */
-export function childId(
-  { work }: StepAttempt,
-  { workflow, params, variables, call, selector, item }: ChildCall,
-): string {
-  const passes = withEnclosing(work.node).map((each) => [each.generation, each.pass.repeatIndex]);
-  const parts = [work.run.journal.key, work.node.id, workflow, params.values, variables, call, passes];
-  return derivedId(...parts, ...(selector && item !== undefined ? [selector] : []));
 }
 
 export function findCallable({ work: { run } }: StepAttempt, name: string): Located {
@@ -73,12 +64,15 @@ export function runChild(attempt: StepAttempt, call: ChildCall): Promise<ChildOu
 
 async function driveChild(attempt: StepAttempt, call: ChildCall): Promise<ChildOutcome> {
   const { work, signal } = attempt;
-  const { engine } = work.run;
+  const { engine, unattended } = work.run;
   const caller: Caller = { run: work.run, work, ...pushBackOf(work.state, work.node, work.run.caller) };
   const stopped = (): Fact => ({ type: 'run.stopped', signal: stopSignal(attempt) });
   for (;;) {
+    const id = childUnderWay(attempt, call) ?? childId(attempt, call);
+    let hasFinished = false;
+    unattended.delete(id);
     try {
-      const child = await linkChild(attempt, call);
+      const child = await linkChild(attempt, call, id);
       if (needsDriving(child, signal)) {
         if (signal.aborted) child.stage(stopped());
         const taken = await takeRun(engine, child, { caller });
@@ -96,10 +90,13 @@ async function driveChild(attempt: StepAttempt, call: ChildCall): Promise<ChildO
       }
       await noteFiles(attempt, call, child);
       await reportToCaller(child.state, work);
+      hasFinished = isFinished(child.state.status);
       return outcomeOf(child, work.run);
     } catch (error) {
       // A person decided something in the child meanwhile.
       if (!(error instanceof Conflict && error.reason === 'changed')) throw error;
+    } finally {
+      if (!hasFinished) unattended.set(id, work.node.id);
     }
   }
 }
@@ -123,10 +120,9 @@ function needsDriving({ state }: Journal, signal: AbortSignal): boolean {
 }
 
 /** Creates the child, or sets a failed one going again, in one commit with the parent's note of it. */
-async function linkChild(attempt: StepAttempt, call: ChildCall): Promise<Journal> {
+async function linkChild(attempt: StepAttempt, call: ChildCall, id: string): Promise<Journal> {
   const { work, signal } = attempt;
   const { engine } = work.run;
-  const id = childId(attempt, call);
   const { pass } = work.node;
   const link = pass.children.get(id);
   const row = await engine.store.findDescendant(work.state.origin.root?.key ?? work.run.journal.key, id);
@@ -140,7 +136,11 @@ async function linkChild(attempt: StepAttempt, call: ChildCall): Promise<Journal
   if (isFinished(status) && !isSuccess(status)) journal.stage({ type: 'run.retried' });
   const params = maskText(formatParams(origin.params), journal.secrets);
   const ref = { key: origin.key, name: origin.name, id };
-  await work.driver.record([{ type: 'child.started', operation: work.operation.number, child: ref, params }], journal);
+  const operation = work.operation.number;
+  await work.driver.record(
+    [{ type: 'child.started', operation, child: ref, params, position: call.position }],
+    journal,
+  );
   return journal;
 }
 
