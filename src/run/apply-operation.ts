@@ -134,13 +134,18 @@ export function applyProgress(state: RunState, event: Timed<Progress>): void {
     case 'loop.stopped':
       if (owner.pass.loop) stopLoop(state, owner.pass.loop);
       break;
-    case 'child.started': {
-      const { pass } = owner;
-      const link = { ...event.child, params: event.params, operation: event.operation, repeatIndex: pass.repeatIndex };
-      pass.children.set(link.id, link);
-      if (event.position !== undefined) pass.childAt = (pass.childAt ?? new Map()).set(event.position, link);
+    case 'fan-out.opened':
+      owner.pass.items = event.items;
       break;
-    }
+    case 'child.started':
+      state.childInSlot.set(event.slot, event.child.id);
+      owner.pass.children.set(event.child.id, {
+        ...event.child,
+        params: event.params,
+        operation: event.operation,
+        repeatIndex: owner.pass.repeatIndex,
+      });
+      break;
     case 'step.chosen': {
       if (state.halt) break;
       const node = nodeOf(state, event.node);

@@ -12,7 +12,7 @@ export function applyStepFact(state: RunState, event: Timed<StepFact>): void {
   switch (event.type) {
     case 'step.paused':
       if (event.before === 'retry') node.pass.retries += 1;
-      else node.pass.repeatIndex += 1;
+      else Object.assign(node.pass, { repeatIndex: node.pass.repeatIndex + 1, items: undefined });
       node.pass.stage = { is: 'paused', until: event.until };
       setStatus(state, node, event.before === 'retry' ? 'retrying' : 'running');
       state.paused.add(node);

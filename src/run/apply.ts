@@ -50,6 +50,7 @@ export function apply(state: RunState, event: RunEvent): void {
       break;
     case 'loop.opened':
     case 'loop.stopped':
+    case 'fan-out.opened':
     case 'child.started':
     case 'step.chosen':
       applyProgress(state, event);
@@ -111,6 +112,7 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
     refusals: [],
     hasVariables: false,
     hasChildren: false,
+    childInSlot: new Map(),
     resets: 0,
     roundCount: 0,
     ready: new Set(),

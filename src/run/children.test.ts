@@ -11,6 +11,12 @@ test('a run knows that it has a child, even if its first was started just as the
   machine.end(machine.operationOf('plan')).end(machine.operationOf('review'));
   const operation = machine.operationOf('call').number;
   machine.happen({ type: 'task.pushed-back', node: 'review', target: 'plan', actor, input: {} });
-  machine.happen({ type: 'child.started', operation, child: { key: 'c', name: 'child', id: 'c' }, params: '' });
+  machine.happen({
+    type: 'child.started',
+    operation,
+    child: { key: 'c', name: 'child', id: 'c' },
+    params: '',
+    slot: 's',
+  });
   expect([machine.state.hasChildren, machine.node('call').pass.children.size]).toEqual([true, 0]);
 });

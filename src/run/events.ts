@@ -109,8 +109,8 @@ export interface RetryRequest {
   readonly step?: string;
   readonly downstream?: boolean;
   readonly bypassPreconditions?: boolean;
-  /** The step is to retry this child run, which has been given its own request, instead of starting another. */
-  readonly intoChild?: boolean;
+  /** The id of a child run that has been given its own request. The step is to carry that on instead of starting another. */
+  readonly intoChild?: string;
   /** Limits that take the place of the run's. */
   readonly budget?: Budget;
 }
@@ -177,8 +177,9 @@ export type Result = { readonly operation: number } & (
 export type Progress = { readonly operation: number } & (
   | { readonly type: 'loop.opened'; readonly items: readonly LoopEntry[] }
   | { readonly type: 'loop.stopped' }
-  /** `position` is among the calls of a `dag.run` step. */
-  | { readonly type: 'child.started'; readonly child: RunRef; readonly params: string; readonly position?: number }
+  | { readonly type: 'fan-out.opened'; readonly items: readonly Json[] }
+  /** `slot` names the call that it answers, apart from its params. */
+  | { readonly type: 'child.started'; readonly child: RunRef; readonly params: string; readonly slot: string }
   | { readonly type: 'step.chosen'; readonly node: string; readonly choice: Choice }
 );
 

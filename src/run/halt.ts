@@ -1,6 +1,12 @@
+import type { Fact } from './events.ts';
 import { type Loop, type StepNode, withEnclosing } from './node.ts';
 import type { Halt, RunState } from './state.ts';
 import { isHalted } from './transitions.ts';
+
+/** What stops a child run. Another stop, as after a crash, would cut short the handlers that clean up after the first. */
+export function stopOnce({ halt }: RunState, signal?: string): Fact[] {
+  return halt?.cause === 'stopped' ? [] : [{ type: 'run.stopped', signal }];
+}
 
 /** Lets no further step start, and has everything that runs, pauses or waits brought to an end. */
 export function halt(state: RunState, reason: Halt): void {

@@ -1,6 +1,6 @@
 import type { Step } from '../workflow/step.ts';
 import type { HandlerSlot } from '../workflow/workflow.ts';
-import type { StepNode } from './node.ts';
+import { type StepNode, withEnclosing } from './node.ts';
 import type { RunState } from './state.ts';
 import type { RestingStatus } from './status.ts';
 
@@ -19,6 +19,11 @@ export function statusSlot(status: RestingStatus): HandlerSlot {
 
 export function handlerFor({ workflow, origin }: RunState, slot: HandlerSlot): Step | undefined {
   return origin.parent && workflow.baseHandlers.includes(slot) ? undefined : workflow.handlers[slot];
+}
+
+/** Whether it is a handler, or in the body of one. */
+export function isInHandler(state: RunState, node: StepNode): boolean {
+  return withEnclosing(node).at(-1)?.graph === state.handlers;
 }
 
 /** The handler's node, once it has been called in the present attempt of the run. */

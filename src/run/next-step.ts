@@ -1,5 +1,6 @@
 import type { AttemptResult, Fact, StepEnding } from './events.ts';
-import { type StepNode, withEnclosing } from './node.ts';
+import { isInHandler } from './handlers.ts';
+import type { StepNode } from './node.ts';
 import { hasReferencedPace, paceOf, pauseMs } from './pacing.ts';
 import { afterExecution, isFailure } from './repeat.ts';
 import type { RunState } from './state.ts';
@@ -32,7 +33,7 @@ function carryOn(state: RunState, node: StepNode, now: number): Fact {
 
 function afterChildWaits(state: RunState, node: StepNode): Fact {
   if (node.pass.woken) return { type: 'attempt.started', node: node.id };
-  if (withEnclosing(node).at(-1)?.graph !== state.handlers) return { type: 'step.suspended', node: node.id };
+  if (!isInHandler(state, node)) return { type: 'step.suspended', node: node.id };
   const error = 'its child run was stopped at an approval gate: a handler cannot wait for a person';
   return ended(node, { status: 'failed', error });
 }

@@ -1,9 +1,9 @@
 import { hasAutoRetriesLeft } from './auto-retry.ts';
 import { nextDeadline, passedDeadlines } from './deadlines.ts';
 import type { Fact } from './events.ts';
-import { handlerFor, statusSlot } from './handlers.ts';
+import { handlerFor, isInHandler, statusSlot } from './handlers.ts';
 import { nextForStep } from './next-step.ts';
-import { type StepNode, withEnclosing } from './node.ts';
+import type { StepNode } from './node.ts';
 import { conclusionOf, isCutShort, withHandlerFailure } from './outcome.ts';
 import { type Conclusion, DIRECTOR, type RunAttempt, type RunState } from './state.ts';
 import { isActive } from './status.ts';
@@ -49,9 +49,7 @@ function nextForSteps(state: RunState, attempt: RunAttempt, now: number): Fact[]
   // What a push-back reset must be gone before its steps start again.
   const mayStart = attempt.phase === 'steps' && state.discardedOperations === 0;
   const mayMove = (node: StepNode): boolean =>
-    mayStart ||
-    withEnclosing(node).at(-1)?.graph === state.handlers ||
-    (attempt.phase === 'steps' && node.status !== 'not_started');
+    mayStart || isInHandler(state, node) || (attempt.phase === 'steps' && node.status !== 'not_started');
   const nodes = [...state.due].filter(mayMove);
   for (const node of state.paused) {
     if (node.pass.stage?.is === 'paused' && node.pass.stage.until <= now && !state.due.has(node)) nodes.push(node);

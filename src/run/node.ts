@@ -92,8 +92,10 @@ export interface Pass {
   woken?: boolean;
   loop?: Loop;
   readonly children: Map<string, ChildLink>;
-  /** The latest of those at each position. */
-  childAt?: Map<number, ChildLink>;
+  /** What `parallel` came to, until the step repeats. */
+  items?: readonly Json[];
+  /** After the retry of a child run: it and its siblings, which this pass is to carry on. */
+  keptChildren?: ReadonlySet<string>;
 }
 
 /** A step's place in a run: a top-level step, a handler, or a `foreach` body step for one item. */

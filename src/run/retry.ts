@@ -73,10 +73,12 @@ export function applyRetry(state: RunState, request: Timed<RetryRequest>): void 
     const startsOver = member.status === 'succeeded' || member.step.repeat !== undefined;
     if (startsOver && !(request.intoChild && member === target)) member.generation += 1;
   }
+  const kept = target && request.intoChild ? new Set([request.intoChild, ...childrenOf(target)]) : undefined;
   reset(state, members);
   if (state.agent && (!target || target.id === DIRECTOR)) applyAgentRetry(state.agent, request.at);
   state.selection = target && members;
   if (target) {
+    target.pass.keptChildren = kept;
     for (const member of members) {
       member.ignores = member === target ? 'dependencies' : 'skipped-dependencies';
       member.isLeftOut = undefined;
@@ -96,6 +98,11 @@ export function applyRetry(state: RunState, request: Timed<RetryRequest>): void 
   state.spentMs = 0;
   state.trigger = 'retry';
   reconsider(state, state.steps.nodes.values());
+}
+
+function childrenOf({ pass }: StepNode): string[] {
+  const body = pass.loop?.items.flatMap(({ nodes }) => [...nodes.values()]) ?? [];
+  return [...pass.children.keys(), ...body.flatMap(childrenOf)];
 }
 
 function unfinished(state: RunState): Set<StepNode> {

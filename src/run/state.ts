@@ -118,6 +118,8 @@ export interface RunState {
   /** Whether any step has published a variable; until then, no step needs to look for them. */
   hasVariables: boolean;
   hasChildren: boolean;
+  /** The id of the latest child for each call. */
+  readonly childInSlot: Map<string, string>;
   /** Rises with every reset, after which whatever was derived from finished steps is stale. */
   resets: number;
   /** How many rounds have opened, over all tasks and gates. */

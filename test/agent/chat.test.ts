@@ -1,7 +1,8 @@
 import { expect } from 'vitest';
+import { crash } from '../crash/support.ts';
 import { callTool, hang, refuse, say, streamOf } from '../support/model-script.ts';
 import { eventually } from '../support/sandbox.ts';
-import { conversationsOf, start, test } from './support.ts';
+import { conversationsOf, retry, start, test } from './support.ts';
 
 const chat = (id, inputs, rest = {}) => ({ id, action: 'chat.completion', with: inputs, ...rest });
 const said = ({ body }) => body.messages.map(({ role, content }) => `${role}: ${content}`);
@@ -115,4 +116,20 @@ test('a stop cancels the request, which held no secret', async ({ box, serve }) 
   await Promise.all([model.requests[0].closed, run.ended]);
   expect((await box.status()).status).toBe('aborted');
   expect(said(model.requests[0])).toEqual(['user: Use *******.']);
+});
+
+test.for([
+  ['is asked again', {}, {}, 'Whole.'],
+  ['is interrupted if it offers tools', { dags: [{ name: 'stock' }] }, {}, undefined],
+  ['is interrupted if it appends to a file', {}, { stdout: 'reply.txt' }, undefined],
+])('after a crash, a chat step %s', async ([, inputs, fields, reply], { box, serve }) => {
+  const model = await serve([hang, say('Whole.')]);
+  box.workflow('steps: [{run: "true"}]', 'stock');
+  save(box, model, [chat('a', { prompt: 'Go.', ...inputs }, { output: 'REPLY', ...fields })]);
+  const engine = box.spawn(start);
+  await eventually('the request', () => model.requests.length === 1);
+  await crash(engine);
+  const { stderr } = await box.run(retry);
+  expect(stderr.includes('interrupted: the engine went down')).toBe(!reply);
+  expect((await box.status()).steps[0].variables?.REPLY).toBe(reply);
 });

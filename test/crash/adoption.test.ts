@@ -35,6 +35,36 @@ test('SIGTERM to a scheduler leaves the steps of a child to the next', async ({ 
   expect(box.lines('tally')).toEqual(['held']);
 });
 
+test('a child that was cleaning up after a stop is not stopped again when it is adopted', async ({ box }) => {
+  const engine = await startHeld(
+    box,
+    `steps: [{action: dag.run, with: {dag: child}}]
+---
+name: child
+max_clean_up_time_sec: 1
+handler_on: {abort: {run: "touch <root>/cleaning; until [ -e <root>/end ]; do sleep 0.05; done; echo cleaned >> <root>/tally"}}
+steps: [{run: "${held}"}]`,
+  );
+  await box.succeeds(['stop', '--run-id', 'r', 'flow']);
+  await eventually('the handler to begin', () => box.exists('cleaning'));
+  await crash(engine);
+  // Within the clean-up time, a second stop does nothing.
+  await sleep(1100);
+  const adopter = box.spawn(retry);
+  await eventually('the child to be adopted', () => countEvents(box, 'run.claimed') === 4);
+  box.write('end', '');
+  await adopter.ended;
+  expect(box.lines('tally')).toEqual(['held', 'cleaned']);
+  expect(countEvents(box, 'run.stopped')).toBe(2);
+});
+
+function countEvents(box, type) {
+  const sqlite = new Sqlite(box.path(database));
+  const count = sqlite.prepare("select count(*) from events where body ->> 'type' = ?").pluck().get(type);
+  sqlite.close();
+  return count;
+}
+
 test("a process that has got a step's id is not signalled", async ({ box }) => {
   await crash(await startHeld(box, `steps: [{run: "echo $PPID > <root>/keeper; ${held}"}]`));
   const runs = box.path('home/reprise/data/runs');

@@ -370,3 +370,23 @@ steps:
   await box.succeeds(['retry', '--run-id', 'r', 'flow']);
   expect(box.lines('tally')).toEqual(['work', 'work', 'renewed-one', 'renewed-two']);
 });
+
+const timed = '{action: dag.run, with: {dag: child, params: "${attempt.id}"}}';
+
+test.for([timed, `{foreach: {items: [a], steps: [${timed}]}}`])(
+  'a retry of one step in a child runs that step alone, and no abort handler: %s',
+  async (step, { box }) => {
+    await box.start(`steps: [${step}]
+---
+name: child
+type: graph
+handler_on: {abort: {run: echo abort >> <root>/tally}}
+steps:
+  - {id: work, run: 'echo work >> <root>/tally; echo "$DAG_RUN_ID" > <root>/id'}
+  - {id: one, depends: work, run: test -e <root>/mended && echo one >> <root>/tally}
+  - {id: other, depends: work, run: test -e <root>/mended && echo other >> <root>/tally}`);
+    box.write('mended', '');
+    await box.run(['retry', '--run-id', 'r', '--sub-run-id', box.lines('id')[0], '--step', 'one', 'flow']);
+    expect(box.lines('tally')).toEqual(['work', 'one']);
+  },
+);

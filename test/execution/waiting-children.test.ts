@@ -73,20 +73,78 @@ steps: [{id: gate, run: 'test "$1" = a || test -e <root>/failed || { touch <root
   expect((await childOf(box, first.id)).status).toBe('aborted');
 });
 
-test('a child does not wait on when a retry of its step has called others', async ({ box }) => {
-  await box.start(`steps:
-  - action: dag.run
-    with: {dag: child, params: "\${ITEM} \${context.paths.step_output_file}"}
-    parallel: {items: [waits, fails], max_concurrent: 1}
-    retry_policy: {limit: 1, interval_sec: 0}
----
+const GATED = `---
 name: child
 steps:
-  - {id: work, run: 'test "$1" = waits || test -e <root>/failed || { touch <root>/failed; exit 1; }'}
-  - {depends: work, run: "true", approval: {}, preconditions: [{condition: test ! -e <root>/failed}]}`);
-  const { status, steps } = await box.status();
-  expect(status).toBe('succeeded');
-  expect((await childOf(box, steps[0].children[0].id)).status).toBe('aborted');
+  - {id: gate, run: 'echo "work $1" >> <root>/tally', approval: {}}
+  - {id: ship, depends: gate, run: 'test ! -e <root>/broken || { rm <root>/broken; exit 1; }; echo "ship $1" >> <root>/tally'}`;
+
+test("a step's next attempt carries the same children on, though their params would now differ", async ({ box }) => {
+  await box.start(`steps:
+  - action: dag.run
+    with: {dag: child, params: "\${ITEM} \${attempt.id}"}
+    parallel: {items: [a, b], max_concurrent: 1}
+    retry_policy: {limit: 1, interval_sec: 0}
+${GATED}`);
+  const [a, b] = (await box.status()).steps[0].children;
+  box.write('broken', '');
+  await box.succeeds(approve(b));
+  await box.settles();
+  expect(await asked(box)).toHaveLength(1);
+  await box.succeeds(approve(a));
+  await box.reaches('succeeded');
+  expect(box.lines('tally')).toEqual(['work a', 'work b', 'ship b', 'ship a']);
+});
+
+test('a fan-out that waits keeps its items and its children, whatever becomes of their sources', async ({ box }) => {
+  box.write('items', 'a,b');
+  box.workflow(GATED.replace('---\nname: child\n', ''), 'a');
+  box.workflow(GATED.replace('---\nname: child\n', ''), 'b');
+  await box.start(`steps:
+  - {id: list, run: cat <root>/items, output: LIST}
+  - depends: list
+    action: dag.run
+    with: {dag: "\${ITEM}", params: "\${ITEM}"}
+    parallel: {items: "\${LIST}", max_concurrent: 1}`);
+  const { children } = (await box.status()).steps[1];
+  box.write('items', 'x,a,b');
+  box.remove('home/dags/b.yaml');
+  await box.succeeds(['retry', '--run-id', 'r', '--step', 'list', 'flow']);
+  for (const child of children) {
+    await box.succeeds(approve(child));
+    await box.settles();
+  }
+  await box.reaches('succeeded');
+  expect(box.lines('tally')).toEqual(['work a', 'work b', 'ship a', 'ship b']);
+});
+
+test.for([
+  '{action: dag.run, with: {dag: child}, parallel: {items: [a, b], max_concurrent: 1}}',
+  '{foreach: {items: [a, b], steps: [{action: dag.run, with: {dag: child, params: "${foreach.item}"}}]}}',
+])('a retry of a step in one child leaves its sibling waiting: %s', async (step, { box }) => {
+  await box.start(`steps: [${step}]\n${GATED}`);
+  const { steps } = await box.status();
+  const [a, b] = (steps[0].items?.map((item) => item.steps[0]) ?? steps).flatMap(({ children }) => children);
+  await box.succeeds(['retry', '--run-id', 'r', '--sub-run-id', a.id, '--step', 'gate', 'flow']);
+  for (const child of [a, b]) {
+    await box.succeeds(approve(child));
+    await box.settles();
+  }
+  await box.reaches('succeeded');
+  expect(box.lines('tally').sort()).toEqual(['ship a', 'ship b', 'work a', 'work a', 'work b']);
+});
+
+test('a child that has worked and is then turned away by its preconditions fails its step', async ({ box }) => {
+  await box.start(`steps: [{action: dag.run, with: {dag: child, params: a}}]
+${GATED}
+preconditions: [{condition: test ! -e <root>/closed}]`);
+  const [child] = (await box.status()).steps[0].children;
+  box.write('closed', '');
+  await box.succeeds(approve(child));
+  await box.reaches('failed');
+  box.remove('closed');
+  await box.succeeds(['retry', '--run-id', 'r', 'flow']);
+  expect(box.lines('tally')).toEqual(['work a', 'ship a']);
 });
 
 test.for([

@@ -28,7 +28,8 @@ export class People {
         if (!isBusy) this.start();
       } else if (isFinished(row.status) && !isBusy) {
         if (!isWilful || row.status === 'succeeded' || world.random.chance(0.6)) return;
-        this.retry(row);
+        const failed = await store.listRuns({ parentKey: row.key, statuses: ['failed'] });
+        this.retry(world.random.maybe(0.3, world.random.pick(failed)) ?? row);
       } else {
         await this.act(row, isWilful, isBusy);
       }

@@ -27,7 +27,7 @@ steps:
       artifacts: [draft.md]
       push_back: {rewind_to: draft, form: {type: object, properties: {note: {type: string}}}}
   - run: echo "shipped $DRAFT" >> <root>/tally`,
-    parent: `steps: [{action: dag.run, with: {dag: child}}]
+    parent: `steps: [{action: dag.run, with: {dag: child}, parallel: [only]}]
 ---
 name: child
 type: chain

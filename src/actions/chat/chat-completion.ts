@@ -11,6 +11,8 @@ export const chatCompletion: Action = {
   sections: { llm: llmSection },
   unresolved: 'fail',
   promptInputs: ['prompt', 'messages', 'system'],
+  // Tools have effects, and a file that the reply is appended to would keep the part that was cut off.
+  replayable: (inputs, { stdout }): boolean => offeredWorkflows(readLlm(inputs)).length === 0 && !stdout.path,
   load: loadChat,
   spenders: () => [{ name: "a chat step's model", reports: 'tokens' }],
   calledWorkflows: (inputs): string[] => offeredWorkflows(readLlm(inputs)).map(({ name }) => name),

@@ -1,5 +1,8 @@
 import { awaitsChild } from '../../run/awaits-child.ts';
+import { stopOnce } from '../../run/halt.ts';
+import { isInHandler } from '../../run/handlers.ts';
 import { isCutShort } from '../../run/outcome.ts';
+import { nodeOf } from '../../run/state.ts';
 import { isFinished, type RunStatus } from '../../run/status.ts';
 import type { RunRow, Store } from '../../store/store.ts';
 import { Journal } from '../journal/journal.ts';
@@ -13,8 +16,9 @@ const UNFINISHED: readonly RunStatus[] = ['not_started', 'queued', 'running', 'w
 export async function findUnattended({ engine, journal, unattended }: OwnedRun): Promise<void> {
   for (const { id } of await engine.store.listRuns({ parentKey: journal.key, statuses: UNFINISHED }))
     unattended.set(id, undefined);
-  for (const node of journal.state.nodes.values())
-    for (const id of node.pass.children.keys()) if (unattended.has(id)) unattended.set(id, node.id);
+  for (const { id: node, pass } of journal.state.nodes.values())
+    for (const id of [...(pass.keptChildren ?? []), ...pass.children.keys()])
+      if (unattended.has(id)) unattended.set(id, node);
 }
 
 /** Stops each child that no attempt has in hand and no step counts on. The store is read only for those. */
@@ -24,12 +28,11 @@ export async function stopOrphans(run: OwnedRun): Promise<void> {
   const isOver = isCutShort(state);
   for (const [id, node] of unattended) {
     const isAwaited = node !== undefined && awaitsChild(state, node, id);
-    if (isAwaited && !isOver) continue;
+    if (isAwaited && (!isOver || isInHandler(state, nodeOf(state, node)))) continue;
     await racing(async () => {
       const row = await engine.store.findDescendant(state.origin.root?.key ?? journal.key, id);
       if (!row || isFinished(row.status)) return;
-      if (!isAwaited) await stop(run, row);
-      else if (row.status === 'waiting') await endWithParent(engine.store, row);
+      await (isAwaited && row.status === 'waiting' ? endWithParent(engine.store, row) : stop(run, row));
     });
     unattended.delete(id);
   }
@@ -38,7 +41,7 @@ export async function stopOrphans(run: OwnedRun): Promise<void> {
 async function stop(run: OwnedRun, row: RunRow): Promise<void> {
   const { takeRun } = await import('./take-run.ts');
   const child = await Journal.open(run.engine.store, row);
-  child.stage({ type: 'run.stopped' });
+  for (const fact of stopOnce(child.state)) child.stage(fact);
   const taken = await takeRun(run.engine, child, { caller: { run } });
   if ('rested' in taken) await taken.rested;
   if ('isElsewhere' in taken) {

@@ -5,7 +5,7 @@ import { type SecretMark, sealJson, unsealJson } from '../../values/secrets.ts';
 
 /** What only the engine and the workflow's author write. A fold needs these whole, even with no secret at hand. */
 const STRUCTURE = new Set(
-  'type at node operation status phase outcome verdict before until target step goal child attemptId keeper home filesystem worker lane from to signal launch spend total runningTotal budget'.split(
+  'type at node operation status phase outcome verdict before until target step goal child slot intoChild attemptId keeper home filesystem worker lane from to signal launch spend total runningTotal budget'.split(
     ' ',
   ),
 );

@@ -62,6 +62,6 @@ function stageRetries(lineage: readonly Journal[], options: RetryOptions): void 
     journal.stage({ type: 'run.retried', ...request, budget, actor: options.actor });
     // A step in a loop's body is retried through the loop.
     const step = journal.state.origin.parent?.node.replace(/\[\d+\]\/.*/, '');
-    request = { step, downstream: true, intoChild: true };
+    request = { step, downstream: true, intoChild: journal.state.origin.id };
   }
 }

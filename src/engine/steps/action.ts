@@ -19,7 +19,8 @@ export async function runAction(body: ActionBody, attempt: StepAttempt): Promise
   const action = catalog.get(body.action);
   if (!action) throw new Failure(`unknown action "${body.action}"`);
   const { work, place } = attempt;
-  if (work.isAdopted && !action.replayable) {
+  const { replayable } = action;
+  if (work.isAdopted && !(typeof replayable === 'function' ? replayable(body.inputs, attempt.step) : replayable)) {
     throw new Failure(
       `interrupted: the engine went down during ${action.name}, which may or may not have taken effect`,
     );

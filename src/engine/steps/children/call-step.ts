@@ -33,7 +33,7 @@ async function callOne(call: ChildCall, attempt: StepAttempt): Promise<BodyResul
 
 async function fanOut(calls: readonly ChildCall[], width: number, attempt: StepAttempt): Promise<BodyResult> {
   // No child is recorded if any of them could never run.
-  if (!attempt.work.isAdopted)
+  if (!attempt.work.isAdopted && !attempt.work.node.pass.resumed)
     for (const name of new Set(calls.map((call) => call.workflow))) findCallable(attempt, name);
   const children: ChildOutcome[] = [];
   const pending = calls.entries();

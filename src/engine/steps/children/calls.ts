@@ -18,19 +18,9 @@ export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<Ch
   const { scope } = attempt.place;
   const passed = passedVariables(body, attempt);
   if (!body.parallel)
-    return [
-      { ...(await callIn(scope, body, attempt, passed)), selector: await selectorIn(scope, attempt), position: 0 },
-    ];
+    return [{ ...(await callIn(scope, body, attempt, passed)), selector: await selectorIn(scope, attempt) }];
 
-  const { items: written } = body.parallel;
-  const items =
-    typeof written === 'string'
-      ? splitParallelItems(await resolveText(written, scope))
-      : await resolveJson([...written], scope);
-  if (items.length === 0) throw new Failure('parallel execution requires at least one item');
-  if (items.length > MAX_ITEMS)
-    throw new Failure(`parallel execution exceeds maximum limit: ${items.length} items (the most is ${MAX_ITEMS})`);
-
+  const items = attempt.work.node.pass.items ?? (await listItems(body.parallel.items, attempt));
   const calls = new Map<string, ChildCall>();
   for (const item of items) {
     const itemScope = { ...scope, variables: new Map(scope.variables).set('ITEM', textOf(item)) };
@@ -41,7 +31,22 @@ export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<Ch
     const routed = { ...call, selector: await selectorIn(itemScope, attempt) };
     calls.set(JSON.stringify(routed), { ...routed, item: textOf(item) });
   }
-  return [...calls.values()].map((call, position) => ({ ...call, position }));
+  return [...calls.values()];
+}
+
+/** The list is recorded, so that the step goes on with the same children after a wait, a crash or a failed attempt. */
+async function listItems(written: string | readonly Json[], { work, place: { scope } }: StepAttempt): Promise<Json[]> {
+  const items =
+    typeof written === 'string'
+      ? splitParallelItems(await resolveText(written, scope))
+      : await resolveJson([...written], scope);
+  if (items.length === 0) throw new Failure('parallel execution requires at least one item');
+  if (items.length > MAX_ITEMS)
+    throw new Failure(`parallel execution exceeds maximum limit: ${items.length} items (the most is ${MAX_ITEMS})`);
+
+  const distinct = [...new Map(items.map((item) => [textOf(item), item])).values()];
+  await work.driver.record([{ type: 'fan-out.opened', operation: work.operation.number, items: distinct }]);
+  return distinct;
 }
 
 async function callIn(

@@ -5,22 +5,31 @@ import { derivedId } from '../../ids.ts';
 import type { StepAttempt } from '../body.ts';
 import type { ChildCall } from './run-child.ts';
 
-/** The same for a retry of the step, so that a child carries on; another after a repeat or a push-back. */
-export function childId(
-  { work }: StepAttempt,
-  { workflow, params, variables, call, selector, item }: ChildCall,
-): string {
-  const passes = withEnclosing(work.node).map((each) => [each.generation, each.pass.repeatIndex]);
-  const { key, secrets } = work.run.journal;
-  // A secret counts by its name, so that a retry with a renewed one is still the same child's.
-  const { value, marks } = sealJson([params.values, variables] as Json, secrets);
-  const parts = [key, work.node.id, workflow, ...(value as Json[]), call, passes, ...marks];
-  return derivedId(...parts, ...(selector && item !== undefined ? [selector] : []));
+/**
+ * Within one pass through a step, a call keeps its child, even if a time in its params has changed. After a retry of
+ * the run it gets the same child for the same params, and after a repeat or a push-back always another.
+ */
+export function childId(attempt: StepAttempt, call: ChildCall): string {
+  const { node, state } = attempt.work;
+  const earlier = state.childInSlot.get(slotOf(attempt, call));
+  const kept = withEnclosing(node).at(-1)?.pass.keptChildren;
+  if (earlier && (node.pass.children.has(earlier) || kept?.has(earlier))) return earlier;
+
+  const { workflow, params, variables, selector, item } = call;
+  return idOf(attempt, [workflow, params.values, variables, call.call, item === undefined ? undefined : selector]);
 }
 
-/** An attempt that goes on after a decision or a crash keeps its children, though a time in their params has changed. */
-export function childUnderWay({ work }: StepAttempt, { position }: ChildCall): string | undefined {
-  const { pass } = work.node;
-  const link = position === undefined ? undefined : pass.childAt?.get(position);
-  return pass.resumed || link?.operation === work.operation.number ? link?.id : undefined;
+/** Names a call by what cannot change while the step is under way. */
+export function slotOf(attempt: StepAttempt, { call, item }: ChildCall): string {
+  const entries = withEnclosing(attempt.work.node).map(
+    ({ graph }) => graph.item?.loop.entries[graph.item.index]?.value,
+  );
+  return idOf(attempt, [entries, call, item]);
+}
+
+/** A secret counts by its name, so that renewing it changes nothing. */
+function idOf({ work }: StepAttempt, data: readonly unknown[]): string {
+  const { key, secrets } = work.run.journal;
+  const passes = withEnclosing(work.node).map((each) => [each.generation, each.pass.repeatIndex]);
+  return derivedId(key, work.node.id, passes, sealJson(data as Json, secrets));
 }

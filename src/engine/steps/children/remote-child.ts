@@ -15,7 +15,7 @@ export async function awaitRemoteChild(
   attempt: StepAttempt,
   child: Journal,
   caller: Caller,
-  stop: () => Fact,
+  stop: (child: Journal) => Fact[],
 ): Promise<void> {
   const { work, signal, step } = attempt;
   const { engine, log } = work.run;
@@ -36,7 +36,7 @@ export async function awaitRemoteChild(
     if (!signal.aborted || work.driver.isOver) return false;
     try {
       const journal = await Journal.open(engine.store, row);
-      if (journal.state.halt?.cause !== 'stopped') journal.stage(stop());
+      for (const fact of stop(journal)) journal.stage(fact);
       if (row.startedAt === undefined)
         journal.stage({ type: 'run.ended', status: 'aborted', error: 'the run was stopped' });
       await commitAndLog(journal);

@@ -1,9 +1,11 @@
 import type { ChildResult } from '../../../actions/action.ts';
 import type { Fact } from '../../../run/events.ts';
+import { stopOnce } from '../../../run/halt.ts';
 import { hasWork } from '../../../run/next.ts';
 import type { Labels } from '../../../run/placement.ts';
 import { pushBackOf } from '../../../run/push-back-context.ts';
 import { exportedOutputs, runVariables } from '../../../run/run-outputs.ts';
+import type { RunState } from '../../../run/state.ts';
 import { isFinished, isSuccess } from '../../../run/status.ts';
 import { Conflict } from '../../../store/store.ts';
 import { Failure } from '../../../values/failure.ts';
@@ -19,7 +21,7 @@ import { openEnvironment } from '../../environment/open-environment.ts';
 import { Journal } from '../../journal/journal.ts';
 import { newRun } from '../../requests/new-run.ts';
 import type { StepAttempt } from '../body.ts';
-import { childId, childUnderWay } from './child-id.ts';
+import { childId, slotOf } from './child-id.ts';
 import { callersOf } from './inheritance.ts';
 import { reportToCaller } from './report-spend.ts';
 
@@ -32,8 +34,6 @@ export interface ChildCall {
   readonly variables?: Readonly<Record<string, string>>;
   /** Tells apart calls of one step that are otherwise alike. */
   readonly call?: string;
-  /** Among the calls of a `dag.run` step. */
-  readonly position?: number;
   /** The step's `worker_selector`, on a store that has workers. */
   readonly selector?: Labels | 'local';
   /** The item of `parallel` that it is for. */
@@ -42,7 +42,7 @@ export interface ChildCall {
 
 export interface ChildOutcome extends ChildResult {
   readonly params: string;
-  /** Its own preconditions turned it away. */
+  /** Its own preconditions turned it away before it had done anything. */
   readonly wasSkipped: boolean;
 }
 
@@ -66,24 +66,24 @@ async function driveChild(attempt: StepAttempt, call: ChildCall): Promise<ChildO
   const { work, signal } = attempt;
   const { engine, unattended } = work.run;
   const caller: Caller = { run: work.run, work, ...pushBackOf(work.state, work.node, work.run.caller) };
-  const stopped = (): Fact => ({ type: 'run.stopped', signal: stopSignal(attempt) });
+  const stopping = (child: Journal): Fact[] => stopOnce(child.state, stopSignal(attempt));
   for (;;) {
-    const id = childUnderWay(attempt, call) ?? childId(attempt, call);
+    const id = childId(attempt, call);
     let hasFinished = false;
     unattended.delete(id);
     try {
       const child = await linkChild(attempt, call, id);
       if (needsDriving(child, signal)) {
-        if (signal.aborted) child.stage(stopped());
+        if (signal.aborted) for (const fact of stopping(child)) child.stage(fact);
         const taken = await takeRun(engine, child, { caller });
         if ('problem' in taken) throw new Failure(taken.problem);
         if ('rested' in taken) {
-          const stop = (): void => void engine.drivers.get(child.key)?.record([stopped()]);
+          const stop = (): void => void engine.drivers.get(child.key)?.record(stopping(child));
           if (signal.aborted) stop();
           signal.addEventListener('abort', stop);
           await taken.rested.finally(() => signal.removeEventListener('abort', stop));
         } else {
-          await (await import('./remote-child.ts')).awaitRemoteChild(attempt, child, caller, stopped);
+          await (await import('./remote-child.ts')).awaitRemoteChild(attempt, child, caller, stopping);
         }
       } else if (child.secrets.size === 0) {
         await openEnvironment(engine, child, work.run.environment);
@@ -137,10 +137,8 @@ async function linkChild(attempt: StepAttempt, call: ChildCall, id: string): Pro
   const params = maskText(formatParams(origin.params), journal.secrets);
   const ref = { key: origin.key, name: origin.name, id };
   const operation = work.operation.number;
-  await work.driver.record(
-    [{ type: 'child.started', operation, child: ref, params, position: call.position }],
-    journal,
-  );
+  const slot = slotOf(attempt, call);
+  await work.driver.record([{ type: 'child.started', operation, child: ref, params, slot }], journal);
   return journal;
 }
 
@@ -176,6 +174,10 @@ function checkRecursion(run: OwnedRun, { workflow }: Located): void {
   }
 }
 
+function hasWorked({ steps }: RunState): boolean {
+  return [...steps.nodes.values()].some(({ attempts }) => attempts.length > 0);
+}
+
 function outcomeOf({ state, secrets }: Journal, parent: OwnedRun): ChildOutcome {
   // The parent could not mask a secret that only the child knows, so it never gets one.
   const known = new Set(parent.journal.secrets.values());
@@ -190,6 +192,6 @@ function outcomeOf({ state, secrets }: Journal, parent: OwnedRun): ChildOutcome 
     error: state.error && shown(state.error),
     variables: shown(runVariables(state)),
     outputs: shown(exportedOutputs(state)),
-    wasSkipped: state.status === 'aborted' && state.attempt?.preconditions?.verdict === 'unmet',
+    wasSkipped: state.status === 'aborted' && state.attempt?.preconditions?.verdict === 'unmet' && !hasWorked(state),
   };
 }
