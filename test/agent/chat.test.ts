@@ -120,16 +120,16 @@ test('a stop cancels the request, which held no secret', async ({ box, serve }) 
 
 test.for([
   ['is asked again', {}, {}, 'Whole.'],
-  ['is interrupted if it offers tools', { dags: [{ name: 'stock' }] }, {}, undefined],
-  ['is interrupted if it appends to a file', {}, { stdout: 'reply.txt' }, undefined],
-])('after a crash, a chat step %s', async ([, inputs, fields, reply], { box, serve }) => {
+  ['is interrupted if it offers tools', { dags: [{ name: 'stock' }] }, {}, ''],
+  ['is interrupted if it appends to a file', {}, { stdout: 'reply.txt' }, ''],
+])('after a crash, a chat step %s', async ([, llm, fields, reply], { box, serve }) => {
   const model = await serve([hang, say('Whole.')]);
   box.workflow('steps: [{run: "true"}]', 'stock');
-  save(box, model, [chat('a', { prompt: 'Go.', ...inputs }, { output: 'REPLY', ...fields })]);
+  save(box, model, [chat('a', { prompt: 'Go.' }, { output: 'REPLY', ...fields })], { llm });
   const engine = box.spawn(start);
   await eventually('the request', () => model.requests.length === 1);
   await crash(engine);
   const { stderr } = await box.run(retry);
   expect(stderr.includes('interrupted: the engine went down')).toBe(!reply);
-  expect((await box.status()).steps[0].variables?.REPLY).toBe(reply);
+  expect((await box.status()).steps[0].variables.REPLY).toBe(reply);
 });
