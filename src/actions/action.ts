@@ -108,7 +108,7 @@ export interface Action extends ActionSpec {
    * Running it again after a crash repeats no effect: it has none, or it acts only through `launch`. Any other action
    * that a crash cuts short is a failed attempt.
    */
-  readonly replayable?: boolean | ((inputs: JsonObject, step: Step) => boolean);
+  readonly replayable?: boolean | ((inputs: JsonObject, hasPrinted: boolean) => boolean);
   /** `inputs` is `with`, resolved. It fails by throwing a `Failure`. */
   run(inputs: JsonObject, attempt: Attempt): Promise<ActionResult | undefined>;
 }

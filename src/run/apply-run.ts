@@ -28,12 +28,14 @@ export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void 
       state.autoRetryCount += Number(event.automatic === true);
       state.retryLapsed = undefined;
       state.endedWithParent = undefined;
+      state.stoppedByParent = undefined;
       break;
     case 'run.retry-lapsed':
       state.retryLapsed = true;
       break;
     case 'run.stopped':
       halt(state, { cause: 'stopped', at: event.at, signal: event.signal });
+      state.stoppedByParent ??= event.byParent;
       break;
     case 'run.timed-out':
       halt(state, { cause: 'timed-out', at: event.at });

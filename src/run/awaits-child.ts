@@ -5,9 +5,11 @@ import { isActive } from './status.ts';
 export function awaitsChild(parent: RunState, nodeId: string, childId: string): boolean {
   const node = parent.nodes.get(nodeId);
   if (!node) return false;
-  const link = node.pass.children.get(childId);
-  if (!link && node.pass.keptChildren?.has(childId))
-    return !parent.halt && (node.status === 'not_started' || isActive(node.status));
-  if (link?.repeatIndex !== node.pass.repeatIndex) return false;
-  return isActive(node.status) || (node.status === 'waiting' && node.pass.stage?.is === 'suspended');
+  const { pass, status } = node;
+  const isSuspended = status === 'waiting' && pass.stage?.is === 'suspended';
+  const link = pass.children.get(childId);
+  if (link) return link.repeatIndex === pass.repeatIndex && (isActive(status) || isSuspended);
+  // A loop that waits may have items still to start.
+  const mayYetCall = status === 'not_started' || isActive(status) || (isSuspended && pass.loop !== undefined);
+  return mayYetCall && !parent.halt && pass.keptChildren?.has(childId) === true;
 }

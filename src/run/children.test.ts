@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { stopOnce } from './halt.ts';
 import { actor, Machine } from './machine.fixture.ts';
 
 test('a run knows that it has a child, even if its first was started just as the step was sent back', () => {
@@ -19,4 +20,12 @@ test('a run knows that it has a child, even if its first was started just as the
     slot: 's',
   });
   expect([machine.state.hasChildren, machine.node('call').pass.children.size]).toEqual([true, 0]);
+});
+
+test("a parent's stop reaches a child that a person has stopped, but only once", () => {
+  const child = new Machine({ steps: [{ run: 'work' }] }).claim().happen({ type: 'run.stopped', actor });
+  const [stop] = stopOnce(child.state, 'SIGKILL');
+  expect(stop).toMatchObject({ type: 'run.stopped', signal: 'SIGKILL' });
+  expect(stopOnce(child.happen(stop).state)).toEqual([]);
+  expect(stopOnce(child.play().happen({ type: 'run.retried' }).state)).toHaveLength(1);
 });

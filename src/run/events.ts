@@ -133,7 +133,7 @@ export type RunLevelFact =
   | ({ readonly type: 'run.retried'; readonly actor?: Actor; readonly automatic?: boolean } & RetryRequest)
   /** No scheduler came in time for an automatic retry, so the failure is final after all. */
   | { readonly type: 'run.retry-lapsed' }
-  | { readonly type: 'run.stopped'; readonly signal?: string; readonly actor?: Actor }
+  | { readonly type: 'run.stopped'; readonly signal?: string; readonly actor?: Actor; readonly byParent?: true }
   | { readonly type: 'run.timed-out' }
   /** `node` was refused a call, under this run's budget or that of a run above it. */
   | { readonly type: 'run.over-budget'; readonly node: string; readonly error: string }

@@ -3,9 +3,9 @@ import { type Loop, type StepNode, withEnclosing } from './node.ts';
 import type { Halt, RunState } from './state.ts';
 import { isHalted } from './transitions.ts';
 
-/** What stops a child run. Another stop, as after a crash, would cut short the handlers that clean up after the first. */
-export function stopOnce({ halt }: RunState, signal?: string): Fact[] {
-  return halt?.cause === 'stopped' ? [] : [{ type: 'run.stopped', signal }];
+/** A parent's stop of its child. Given again, as after a crash, it would cut short the handlers that clean up. */
+export function stopOnce(child: RunState, signal?: string): Fact[] {
+  return child.stoppedByParent ? [] : [{ type: 'run.stopped', signal, byParent: true }];
 }
 
 /** Lets no further step start, and has everything that runs, pauses or waits brought to an end. */

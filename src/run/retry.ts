@@ -25,6 +25,12 @@ export function checkRetry(state: RunState, request: RetryRequest): void {
   if (node.step.body.kind === 'task') {
     throw new Refusal('invalid', `human task step "${request.step}" cannot be retried directly`);
   }
+  if (request.intoChild && !childrenOf(node).includes(request.intoChild)) {
+    throw new Refusal(
+      'conflict',
+      `step "${node.id}" has been reset since it started child run ${request.intoChild}; retry its latest child, or the step`,
+    );
+  }
   const gate = undecidedGateBefore(node);
   if (gate) {
     throw new Refusal('conflict', `step "${node.id}" comes after "${gate.id}", which no person has completed`);
@@ -73,7 +79,7 @@ export function applyRetry(state: RunState, request: Timed<RetryRequest>): void 
     const startsOver = member.status === 'succeeded' || member.step.repeat !== undefined;
     if (startsOver && !(request.intoChild && member === target)) member.generation += 1;
   }
-  const kept = target && request.intoChild ? new Set([request.intoChild, ...childrenOf(target)]) : undefined;
+  const kept = target && request.intoChild ? new Set(childrenOf(target)) : undefined;
   reset(state, members);
   if (state.agent && (!target || target.id === DIRECTOR)) applyAgentRetry(state.agent, request.at);
   state.selection = target && members;
@@ -102,7 +108,7 @@ export function applyRetry(state: RunState, request: Timed<RetryRequest>): void 
 
 function childrenOf({ pass }: StepNode): string[] {
   const body = pass.loop?.items.flatMap(({ nodes }) => [...nodes.values()]) ?? [];
-  return [...pass.children.keys(), ...body.flatMap(childrenOf)];
+  return [...(pass.keptChildren ?? []), ...pass.children.keys(), ...body.flatMap(childrenOf)];
 }
 
 function unfinished(state: RunState): Set<StepNode> {

@@ -100,6 +100,7 @@ export interface RunState {
   autoRetryCount: number;
   retryLapsed?: boolean;
   endedWithParent?: boolean;
+  stoppedByParent?: boolean;
   readonly steps: Graph;
   handlers: Graph;
   /** Every node of `steps`, `handlers` and the loops, by id. */

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { crash } from '../crash/support.ts';
 import { callTool, hang, refuse, say, streamOf } from '../support/model-script.ts';
@@ -118,18 +119,22 @@ test('a stop cancels the request, which held no secret', async ({ box, serve }) 
   expect(said(model.requests[0])).toEqual(['user: Use *******.']);
 });
 
+const half = streamOf([{ choices: [{ index: 0, delta: { content: 'Half' } }] }], { stayOpen: true });
+
 test.for([
-  ['is asked again', {}, {}, 'Whole.'],
-  ['is interrupted if it offers tools', { dags: [{ name: 'stock' }] }, {}, ''],
-  ['is interrupted if it appends to a file', {}, { stdout: 'reply.txt' }, ''],
-])('after a crash, a chat step %s', async ([, llm, fields, reply], { box, serve }) => {
-  const model = await serve([hang, say('Whole.')]);
+  ['is asked again', {}, hang, 'Whole.\n'],
+  ['is interrupted if it offers tools', { dags: [{ name: 'stock' }] }, hang, ''],
+  ['is interrupted if it has printed part of a reply', {}, half, 'Half'],
+])('after a crash, a chat step %s', async ([, llm, first, log], { box, serve }) => {
+  const model = await serve([first, say('Whole.')]);
   box.workflow('steps: [{run: "true"}]', 'stock');
-  save(box, model, [chat('a', { prompt: 'Go.' }, { output: 'REPLY', ...fields })], { llm });
+  save(box, model, [chat('a', { prompt: 'Go.' })], { llm });
   const engine = box.spawn(start);
   await eventually('the request', () => model.requests.length === 1);
+  const { stdout } = (await box.status()).steps[0];
+  if (first === half) await eventually('the first words', () => readFileSync(stdout, 'utf8') === 'Half');
   await crash(engine);
   const { stderr } = await box.run(retry);
-  expect(stderr.includes('interrupted: the engine went down')).toBe(!reply);
-  expect((await box.status()).steps[0].variables.REPLY).toBe(reply);
+  expect(stderr.includes('interrupted: the engine went down')).toBe(log !== 'Whole.\n');
+  expect(readFileSync(stdout, 'utf8')).toBe(log);
 });

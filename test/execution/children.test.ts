@@ -390,3 +390,26 @@ steps:
     expect(box.lines('tally')).toEqual(['work', 'one']);
   },
 );
+
+test.for([
+  '{action: dag.run, with: {dag: child, params: "${ITEM}"}, parallel: "[${KEY}]"}',
+  '{action: dag.enqueue, with: {dag: child}, parallel: "${KEY}"}',
+  '{foreach: {items: "[${KEY}]", steps: [{run: "true"}]}}',
+])('a list that would split a secret is refused, and none of it is stored: %s', async (step, { box }) => {
+  box.write('key', '{"password":"hunter2hunter2","user":"svc"}');
+  const { stderr } = await box.start(`secrets: [{name: KEY, provider: file, key: <root>/key}]
+steps: [${step}]
+---
+name: child
+steps: [{run: "true"}]`);
+  expect(stderr).toContain('would split the secret KEY');
+  expect(box.storedWith('hunter2')).toEqual([]);
+});
+
+test('a child that its step has replaced cannot be retried', async ({ box }) => {
+  await box.start(`steps: [${timed}]\n---\nname: child\nsteps: [{run: "false"}]`);
+  const [old] = (await box.status()).steps[0].children;
+  await box.fails(['retry', '--run-id', 'r', 'flow']);
+  const { stderr } = await box.fails(['retry', '--run-id', 'r', '--sub-run-id', old.id, '--step', 'cmd_1', 'flow']);
+  expect(stderr).toContain(`has been reset since it started child run ${old.id}`);
+});

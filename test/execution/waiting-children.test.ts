@@ -185,3 +185,36 @@ steps: [{id: gate, run: "true", approval: {}}]`);
   expect((await box.status()).status).toBe(slot === 'init' ? 'aborted' : 'failed');
   expect(await asked(box)).toEqual([]);
 });
+
+test("an unwanted child has cleaned up before its parent's next step starts", async ({ box }) => {
+  await box.start(`type: chain
+steps:
+  - {action: dag.run, with: {dag: child}, parallel: [waits, fails], continue_on: {failure: true}}
+  - run: echo next >> <root>/tally
+---
+name: child
+handler_on: {abort: {run: sleep 0.3; echo cleaned >> <root>/tally}}
+steps: [{id: gate, run: test "$1" = waits, approval: {}}]`);
+  expect(box.lines('tally')).toEqual(['cleaned', 'next']);
+});
+
+test('a retried child is kept while an earlier item of its loop waits', async ({ box }) => {
+  await box.start(`steps:
+  - foreach:
+      items: [a, b]
+      max_concurrent: 1
+      steps: [{action: dag.run, with: {dag: child, params: "\${foreach.item}"}}]
+---
+name: child
+handler_on: {abort: {run: echo abort >> <root>/tally}}
+steps: [{id: gate, run: test -e <root>/mended && echo "$1" >> <root>/tally, approval: {}}]`);
+  const [a, b] = (await box.status()).steps[0].items.map(({ steps }) => steps[0].children[0]);
+  box.write('mended', '');
+  await box.succeeds(['retry', '--run-id', 'r', '--sub-run-id', b.id, '--step', 'gate', 'flow']);
+  for (const child of [a, b]) {
+    await box.succeeds(approve(child));
+    await box.settles();
+  }
+  await box.reaches('succeeded');
+  expect(box.lines('tally')).toEqual(['a', 'b']);
+});

@@ -11,8 +11,8 @@ export const chatCompletion: Action = {
   sections: { llm: llmSection },
   unresolved: 'fail',
   promptInputs: ['prompt', 'messages', 'system'],
-  // Tools have effects, and a file that the reply is appended to would keep the part that was cut off.
-  replayable: (inputs, { stdout }): boolean => offeredWorkflows(readLlm(inputs)).length === 0 && !stdout.path,
+  // Tools have effects, and the part of a reply that has been streamed cannot be taken back.
+  replayable: (inputs, hasPrinted): boolean => offeredWorkflows(readLlm(inputs)).length === 0 && !hasPrinted,
   load: loadChat,
   spenders: () => [{ name: "a chat step's model", reports: 'tokens' }],
   calledWorkflows: (inputs): string[] => offeredWorkflows(readLlm(inputs)).map(({ name }) => name),

@@ -18,6 +18,8 @@ export interface Performer {
   aftermath(): readonly Fact[];
   /** For the run's log. */
   notice(message: string): void;
+  /** Ends the child runs that the journal no longer wants. Nothing new starts meanwhile. */
+  stopOrphans(): Promise<void>;
   /** After each commit, and after events that others appended. */
   observe(events: readonly RunEvent[], areOwn: boolean): Promise<void>;
 }
@@ -132,13 +134,13 @@ export class Driver {
     this.mayBeBehind = true;
     try {
       await this.performer.observe(this.claimEvents, true);
-      if (!this.isOver) this.dispatch();
+      await this.dispatch();
       while (this.journal.state.status === 'running') {
         await this.news();
         if (this.isOver) break;
         const events = await this.advance();
         if (this.isOver) break;
-        this.dispatch();
+        await this.dispatch();
         if (events.length === 0) continue;
         // The steps that this commit started get going first.
         await new Promise(setImmediate);
@@ -151,13 +153,20 @@ export class Driver {
     }
   }
 
-  private dispatch(): void {
+  private async endUnwanted(): Promise<void> {
+    if (this.isOver) return;
+    for (const { number, cancelled } of this.journal.state.operations.values())
+      if (cancelled) this.performing.get(number)?.abort();
+    await this.performer.stopOrphans();
+  }
+
+  private async dispatch(): Promise<void> {
+    await this.endUnwanted();
     let started = 0;
     for (const operation of this.journal.state.operations.values()) {
-      const known = this.performing.get(operation.number);
-      const control = known ?? new AbortController();
+      if (this.performing.has(operation.number)) continue;
+      const control = new AbortController();
       if (operation.cancelled) control.abort();
-      if (known) continue;
       this.performing.set(operation.number, control);
       // Each in a turn of its own, or none of many would reach the keeper before all were ready.
       if (started++ === 0) this.perform(operation, control.signal);
@@ -244,13 +253,15 @@ export class Driver {
         `another process has taken over run ${this.journal.state.origin.name}:${this.journal.state.origin.id}`,
       );
     }
-    if (events.length > 0) await this.performer.observe(events, false);
+    if (events.length === 0) return;
+    await this.performer.observe(events, false);
+    await this.endUnwanted();
   }
 
   private decide(): void {
     const now = this.now();
     for (let facts = next(this.journal.state, now); facts.length > 0; facts = next(this.journal.state, now)) {
-      // Nobody adopts a run that has ended, so its observer must first have stopped the children that it leaves behind.
+      // Nobody adopts a run that has ended, so the children that it leaves behind must be stopped first.
       if (facts[0]?.type === 'run.ended' && this.journal.state.hasChildren && this.journal.hasStaged) {
         this.mayBeBehind = true;
         return;

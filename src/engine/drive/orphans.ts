@@ -24,6 +24,7 @@ export async function findUnattended({ engine, journal, unattended }: OwnedRun):
 /** Stops each child that no attempt has in hand and no step counts on. The store is read only for those. */
 export async function stopOrphans(run: OwnedRun): Promise<void> {
   const { engine, journal, unattended } = run;
+  if (unattended.size === 0) return;
   const { state } = journal;
   const isOver = isCutShort(state);
   for (const [id, node] of unattended) {

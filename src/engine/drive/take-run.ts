@@ -95,6 +95,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     anticipate: (operation): void => makeLogsAhead(run, operation),
     aftermath: (): ReturnType<typeof bindToFiles> => bindToFiles(run),
     notice: (message): void => log.notice(message),
+    stopOrphans: (): Promise<void> => driver.patiently(() => stopOrphans(run)),
     async observe(events, areOwn): Promise<void> {
       if (areOwn) log.events(events);
       bindCaller(run);
@@ -102,7 +103,6 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
       if (state.workflow.sections.smtp) engine.post.remember(journal.key, environment);
       engine.observer.progress?.(journal.state, events);
       if (events === claimed && journal.state.hasChildren) await driver.patiently(() => findUnattended(run));
-      if (run.unattended.size > 0) await driver.patiently(() => stopOrphans(run));
     },
   });
   const claimed = await driver.claim(alongside);

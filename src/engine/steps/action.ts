@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import type { Action, Attempt, ChildResult } from '../../actions/action.ts';
 import { catalog } from '../../actions/catalog.ts';
 import type { LaunchResult } from '../../process/launch.ts';
@@ -19,8 +20,7 @@ export async function runAction(body: ActionBody, attempt: StepAttempt): Promise
   const action = catalog.get(body.action);
   if (!action) throw new Failure(`unknown action "${body.action}"`);
   const { work, place } = attempt;
-  const { replayable } = action;
-  if (work.isAdopted && !(typeof replayable === 'function' ? replayable(body.inputs, attempt.step) : replayable)) {
+  if (work.isAdopted && !mayReplay(action, body, attempt)) {
     throw new Failure(
       `interrupted: the engine went down during ${action.name}, which may or may not have taken effect`,
     );
@@ -30,6 +30,11 @@ export async function runAction(body: ActionBody, attempt: StepAttempt): Promise
   const acting = action.name === 'harness.run' ? (await import('./agent-work.ts')).asAgentWork(attempt, act) : act();
   const { outputs, exportsOutputs = false, memory } = (await acting) ?? {};
   return { published: outputs && publishValues(outputs, exportsOutputs), memory };
+}
+
+function mayReplay({ replayable = false }: Action, { inputs }: ActionBody, { streams }: StepAttempt): boolean {
+  if (typeof replayable === 'boolean') return replayable;
+  return replayable(inputs, Boolean(statSync(streams.logs.stdout, { throwIfNoEntry: false })?.size));
 }
 
 export async function resolveInputs(action: Action, inputs: JsonObject, scope: Scope): Promise<JsonObject> {

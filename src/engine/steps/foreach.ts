@@ -5,10 +5,11 @@ import { parseJson } from '../../values/exact-json.ts';
 import { Failure, messageOf } from '../../values/failure.ts';
 import type { Json } from '../../values/json.ts';
 import { findReferences } from '../../values/references.ts';
-import { resolveJson, resolveText } from '../../values/resolve.ts';
+import { resolveText } from '../../values/resolve.ts';
 import type { Scope, StepValues } from '../../values/scope.ts';
 import type { ForeachBody } from '../../workflow/step.ts';
 import type { BodyResult, StepAttempt } from './body.ts';
+import { resolveItems } from './list-items.ts';
 
 const MAX_ITEMS = 1000;
 
@@ -22,10 +23,10 @@ interface ItemReport {
 
 /** Opens the loop, whose body steps the run machine then runs like any others, and reports on them at the end. */
 export async function runLoop(body: ForeachBody, attempt: StepAttempt): Promise<BodyResult> {
-  const { work, place, streams, signal } = attempt;
+  const { work, streams, signal } = attempt;
   const operation = work.operation.number;
   if (!work.node.pass.loop)
-    await work.driver.record([{ type: 'loop.opened', operation, items: await entriesOf(body, place.scope) }]);
+    await work.driver.record([{ type: 'loop.opened', operation, items: await entriesOf(body, attempt) }]);
 
   const stop = (): void => void work.driver.record([{ type: 'loop.stopped', operation }]);
   if (signal.aborted) stop();
@@ -49,11 +50,9 @@ export async function runLoop(body: ForeachBody, attempt: StepAttempt): Promise<
   throw new Failure(`all ${summary.total} foreach item bodies failed; the first: ${items[0]?.error}`);
 }
 
-async function entriesOf(body: ForeachBody, scope: Scope): Promise<LoopEntry[]> {
-  const values =
-    typeof body.items === 'string'
-      ? parseItems(await resolveText(body.items, scope))
-      : await resolveJson([...body.items], scope);
+async function entriesOf(body: ForeachBody, attempt: StepAttempt): Promise<LoopEntry[]> {
+  const { scope } = attempt.place;
+  const values = await resolveItems(body.items, parseItems, attempt);
   if (values.length > MAX_ITEMS) throw new Failure(`foreach has ${values.length} items; the maximum is ${MAX_ITEMS}`);
   const entries = new Map<string, LoopEntry>();
   for (const [index, value] of values.entries()) {

@@ -2,13 +2,14 @@ import { Failure } from '../../../values/failure.ts';
 import { isObject, type Json } from '../../../values/json.ts';
 import { textOf } from '../../../values/json-text.ts';
 import { splitParallelItems } from '../../../values/parallel-items.ts';
-import { resolveJson, resolveText } from '../../../values/resolve.ts';
+import { resolveText } from '../../../values/resolve.ts';
 import type { Scope } from '../../../values/scope.ts';
 import type { SuppliedParams } from '../../../workflow/params/param-set.ts';
 import { paramsFromText, paramsFromValue, resolveSuppliedParams } from '../../../workflow/params/supplied.ts';
 import type { ChildBody } from '../../../workflow/step.ts';
 import { resolveSelector } from '../../placement/selector.ts';
 import type { StepAttempt } from '../body.ts';
+import { resolveItems } from '../list-items.ts';
 import type { ChildCall } from './run-child.ts';
 
 const MAX_ITEMS = 1000;
@@ -35,11 +36,9 @@ export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<Ch
 }
 
 /** The list is recorded, so that the step goes on with the same children after a wait, a crash or a failed attempt. */
-async function listItems(written: string | readonly Json[], { work, place: { scope } }: StepAttempt): Promise<Json[]> {
-  const items =
-    typeof written === 'string'
-      ? splitParallelItems(await resolveText(written, scope))
-      : await resolveJson([...written], scope);
+async function listItems(written: string | readonly Json[], attempt: StepAttempt): Promise<Json[]> {
+  const { work } = attempt;
+  const items = await resolveItems(written, splitParallelItems, attempt);
   if (items.length === 0) throw new Failure('parallel execution requires at least one item');
   if (items.length > MAX_ITEMS)
     throw new Failure(`parallel execution exceeds maximum limit: ${items.length} items (the most is ${MAX_ITEMS})`);
