@@ -72,7 +72,8 @@ export class Killing {
       if (random.chance(0.7)) await this.nextStep();
     }
     await this.kill(kind, process, random.below(random.pick([30, 200, 800])));
-    await requests;
+    // Node's `fetch` may never settle when its server dies under it.
+    await Promise.race([requests, sleep(2000)]);
   }
 
   /** On a slow machine, every kill would otherwise come before the first step. */
