@@ -59,7 +59,7 @@ function manyWaiting({ repeats }: Options): Promise<Figure> {
     });
     const [few, many] = [perStep(times.few, times.one, 200), perStep(times.many, times.one, 1000)];
     return {
-      name: '1,000 waiting children beside as many failing steps, per pair',
+      name: '1,000 waiting children and failing steps, per pair',
       value: many / few,
       unit: '× at 200',
       atMost: 1.2,
