@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Figure } from './support/figure.ts';
-import { COMMAND, inScratch, type Scratch } from './support/scratch.ts';
+import { inScratch, type Scratch } from './support/scratch.ts';
 
 const MB = 1_000_000;
 
@@ -43,10 +43,7 @@ function memory(scratch: Scratch, script: string, bytes: number): { engine: numb
   const path = (name: string): string => join(scratch.dir, name);
   const agent = `#!/bin/sh\nBYTES=${bytes}\n${script}\nps -o rss= -p $PPID > '${path('keeper')}'\n`;
   writeFileSync(path('bin/claude'), agent, { mode: 0o755 });
-  const note = `require('fs').writeFileSync(${JSON.stringify(path('engine'))}, String(process.resourceUsage().maxRSS))`;
-  writeFileSync(path('peak.cjs'), `process.on('exit', () => ${note});`);
-  scratch.timeNode('--require', path('peak.cjs'), COMMAND, 'start', 'agent');
+  const engine = scratch.peakOfCommand('start', 'agent');
   rmSync(path('logs'), { recursive: true });
-  const read = (name: string): number => Number(readFileSync(path(name), 'utf8')) / 1024;
-  return { engine: read('engine'), keeper: read('keeper') };
+  return { engine, keeper: Number(readFileSync(path('keeper'), 'utf8')) / 1024 };
 }

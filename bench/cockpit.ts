@@ -1,4 +1,4 @@
-import type { Cockpit } from '../src/http/schemas/cockpit.ts';
+import type { Cockpit } from '../src/api/schemas/cockpit.ts';
 import type { Figure, Options } from './support/figure.ts';
 import { interleaved, ms } from './support/measure.ts';
 import { copier, storedRun, withStore } from './support/served.ts';

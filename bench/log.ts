@@ -1,4 +1,4 @@
-import type { LogBytes, LogMatches } from '../src/http/schemas/logs.ts';
+import type { LogBytes, LogMatches } from '../src/api/schemas/logs.ts';
 import type { Figure, Options } from './support/figure.ts';
 import { interleaved, ms } from './support/measure.ts';
 import { inScratch } from './support/scratch.ts';

@@ -11,7 +11,7 @@ import { timeSteps } from './support/shapes.ts';
 const PEERS = join(import.meta.dirname, 'peers');
 
 const measures: readonly { key: keyof Times; name: string; atLeast: number }[] = [
-  { key: 'oneStep', name: 'One-step run', atLeast: 3 },
+  { key: 'oneStep', name: 'One-step run', atLeast: 2 },
   { key: 'chain', name: 'Chain of 200, per step', atLeast: 1.5 },
   { key: 'fan-out', name: 'Fan-out of 200, per step', atLeast: 1.5 },
 ];

@@ -3,12 +3,12 @@ import { readdirSync } from 'node:fs';
 import type { Figure, Options } from './support/figure.ts';
 import { interleaved, ms } from './support/measure.ts';
 import { inScratch } from './support/scratch.ts';
-import { copier, storedRun, until, withScheduler, withStore } from './support/served.ts';
+import { copier, eventsOf, storedRun, until, untilDrained, withScheduler, withStore } from './support/served.ts';
 import { perStep, timeSteps } from './support/shapes.ts';
 
-/** Whether the cost of a step, of many runs at once and of `status` stays flat as things grow. */
+/** Whether the cost of a step, of a decision and of many runs at once stays flat as things grow. */
 export async function scale(options: Options): Promise<Figure[]> {
-  return [...(await longRuns(options)), await manyWaiting(options), await manyAtOnce(), await statusAmongMany(options)];
+  return [...(await longRuns(options)), await manyWaiting(options), await manyDecisions(options), await manyAtOnce()];
 }
 
 function longRuns({ repeats }: Options): Promise<Figure[]> {
@@ -68,6 +68,39 @@ function manyWaiting({ repeats }: Options): Promise<Figure> {
   });
 }
 
+/** A ratio of 1 would mean that deciding N children costs in proportion to N. Each decision folds the parent's journal. */
+function manyDecisions({ repeats }: Options): Promise<Figure> {
+  return withStore(async (scratch, store) => {
+    scratch.workflow('gated', { steps: [{ id: 'gate', run: 'true', approval: {} }] });
+    const timeDecision = async (count: number): Promise<() => Promise<number>> => {
+      const name = `parent-${count}`;
+      const parallel = { items: Array.from({ length: count }, (_, index) => `s${index}`), max_concurrent: 10 };
+      scratch.workflow(name, { steps: [{ action: 'dag.run', with: { dag: 'gated' }, parallel }] });
+      scratch.timeCommand('start', '--run-id', 'r', name);
+      const parent = await storedRun(store, name, 'r');
+      const waiting = await store.listRuns({ parentKey: parent.key });
+      // From typing the command until the child has ended and its parent waits again.
+      return async (): Promise<number> => {
+        const child = waiting.pop();
+        if (!child) throw new Error(`${name} has no child left to decide`);
+        const began = Date.now();
+        scratch.timeCommand('approval', 'approve', '--run-id', 'r', '--sub-run-id', child.id, '--step', 'gate', name);
+        await until('the child to end', async () => (await store.run(child.key))?.status === 'succeeded');
+        await untilDrained(store);
+        return ((await eventsOf(store, parent)).at(-1)?.at ?? Number.NaN) - began;
+      };
+    };
+    const { few, many } = await interleaved(repeats, { few: await timeDecision(100), many: await timeDecision(1000) });
+    return {
+      name: '1,000 waiting children, per decision',
+      value: many / few,
+      unit: '× at 100',
+      atMost: 2.5,
+      detail: `${ms(many)} against ${ms(few)}`,
+    };
+  });
+}
+
 const AT_ONCE = 200;
 
 function manyAtOnce(): Promise<Figure> {
@@ -98,27 +131,5 @@ function manyAtOnce(): Promise<Figure> {
         await until('the runs to stop', async () => (await store.listRuns({ statuses: ['running'] })).length === 0);
       }
     });
-  });
-}
-
-function statusAmongMany({ repeats }: Options): Promise<Figure> {
-  return withStore(async (scratch, store) => {
-    scratch.workflow('one', { steps: [{ run: 'true' }] });
-    scratch.timeCommand('start', '--run-id', 'sample', 'one');
-    timeSteps(scratch, 'chain', 2000)();
-    const addRuns = await copier(store, await storedRun(store, 'one', 'sample'));
-    for (let stored = 0; stored < 100_000; stored += 500) await addRuns(500);
-    const { status, node } = await interleaved(repeats * 2, {
-      status: (): number => scratch.timeCommand('status', 'chain-2000'),
-      node: (): number => scratch.timeNode('-e', '0'),
-    });
-    const detail = `${ms(status)} against ${ms(node)}`;
-    return {
-      name: 'status of 2,000 steps among 100,000 runs',
-      value: status / node,
-      unit: '× node -e 0',
-      atMost: 4,
-      detail,
-    };
   });
 }

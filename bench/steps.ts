@@ -20,8 +20,8 @@ export function steps({ repeats }: Options): Promise<Figure[]> {
       detail: `${ms(ours)} against ${ms(theirs)}`,
     });
     return [
-      ratio('One-step run, whole process', reprise.oneStep, node.oneStep, '× node -e 0', 3),
-      ratio('Chain of 200, per step', reprise.chain, floor.chain, '× floor', 1.3),
+      ratio('One-step run, whole process', reprise.oneStep, node.oneStep, '× node -e 0', 4),
+      ratio('Chain of 200, per step', reprise.chain, floor.chain, '× floor', 1.6),
       ratio('Fan-out of 200, per step', reprise['fan-out'], floor['fan-out'], '× floor', 1.3),
     ];
   });

@@ -151,7 +151,7 @@ class Cluster {
   }
 
   async finish(runs: number): Promise<RunRow[]> {
-    await this.until(async () => (await this.store.dispatches.lines()).length === 0);
+    await this.until(async () => (await this.store.dispatches.groups()).length === 0);
     const all = await this.store.listRuns({ name: 'job', statuses: ['succeeded'] });
     const rows = all.filter(({ key }) => !this.finished.has(key));
     for (const { key } of rows) this.finished.add(key);

@@ -3,7 +3,7 @@
 #   reprise start examples/agent-disk-quota.yaml -- model=qwen3
 #   reprise transcript agent-disk-quota
 #
-# It calls a local server that speaks OpenAI's protocol, such as Ollama. docs/models.md has the other providers.
+# It calls a local server that speaks OpenAI's protocol, such as Ollama. docs/reference/models.md has the other providers.
 type: agent
 params:
   - { name: model, default: qwen3 }

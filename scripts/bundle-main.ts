@@ -1,7 +1,7 @@
 // The command is built as two files. `main.cjs` has what a plain run needs, as one flat script that V8's code cache
 // covers. `rest.txt` has every other chunk, end to end, and each is read and compiled when something first imports it.
 import { writeFileSync } from 'node:fs';
-import { basename, join, parse, relative } from 'node:path';
+import { basename, join } from 'node:path';
 import {
   type BuildOptions,
   build,
@@ -21,14 +21,6 @@ const EAGER_ENTRIES = [
   'src/store/sqlite.ts',
 ];
 
-/** Modules that eager code imports outright and seldom calls, with the names that it imports. They go into `rest.txt`. */
-const DEFERRED: Readonly<Record<string, readonly string[]>> = {
-  'src/values/template/render.ts': ['renderTemplate', 'checkTemplate'],
-  'node_modules/kysely/dist/esm/schema/schema.js': ['SchemaModule'],
-  'node_modules/kysely/dist/esm/query-builder/merge-query-builder.js': ['MergeQueryBuilder'],
-  'node_modules/kysely/dist/esm/plugin/with-schema/with-schema-plugin.js': ['WithSchemaPlugin'],
-};
-
 interface Chunk {
   readonly text: string;
   readonly source?: string;
@@ -41,12 +33,7 @@ type Chunks = ReadonlyMap<string, Chunk>;
 
 export async function bundleMain(outDir: string, options: BuildOptions): Promise<Metafile | undefined> {
   const splitting = { outdir: 'chunks', format: 'esm', splitting: true, supported: {}, write: false } as const;
-  const { metafile, outputFiles = [] } = await build({
-    ...options,
-    ...splitting,
-    entryPoints: ['src/cli/main.ts', ...Object.keys(DEFERRED)].map((path) => ({ in: path, out: parse(path).name })),
-    plugins: [deferring(options.absWorkingDir ?? ''), ...(options.plugins ?? [])],
-  });
+  const { metafile, outputFiles = [] } = await build({ ...options, ...splitting, entryPoints: ['src/cli/main.ts'] });
   const chunks = new Map<string, Chunk>();
   for (const { path, text } of outputFiles) {
     const { entryPoint, imports = [], exports = [] } = metafile?.outputs[`chunks/${basename(path)}`] ?? {};
@@ -73,36 +60,6 @@ export async function bundleMain(outDir: string, options: BuildOptions): Promise
   });
   writeFileSync(join(outDir, 'main.cjs'), withStableShapes(asAscii(main?.text ?? '')));
   return metafile;
-}
-
-/** Gives whoever imports a deferred module getters, which load its chunk on first use. */
-function deferring(root: string): Plugin {
-  const filter = new RegExp(
-    `/(${Object.keys(DEFERRED)
-      .map((path) => basename(path))
-      .join('|')})$`,
-  );
-  return {
-    name: 'deferring',
-    setup(builder): void {
-      builder.onResolve(
-        { filter: /./, namespace: 'deferred' },
-        ({ path }): OnResolveResult => ({ path, external: true }),
-      );
-      builder.onResolve({ filter }, ({ path, resolveDir, kind, importer }): OnResolveResult | undefined => {
-        const target = relative(root, join(resolveDir, path));
-        // A library's index only passes the names on, to nobody.
-        const isUse = kind === 'import-statement' && basename(importer) !== 'index.js';
-        return isUse && DEFERRED[target] ? { path: target, namespace: 'deferred' } : undefined;
-      });
-      builder.onLoad({ filter: /./, namespace: 'deferred' }, ({ path }): OnLoadResult => {
-        const getter = `{ enumerable: true, get: () => require('./${parse(path).name}.js')[name] }`;
-        return {
-          contents: `for (const name of ${JSON.stringify(DEFERRED[path])}) Object.defineProperty(exports, name, ${getter});`,
-        };
-      });
-    },
-  };
 }
 
 function nameOf(path: string): string {

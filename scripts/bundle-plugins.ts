@@ -18,23 +18,3 @@ export const lazyBuiltins: Plugin = {
     });
   },
 };
-
-const SQLITE_ADDON = 'better-sqlite3/build/Release/better_sqlite3.node';
-
-/**
- * Bundles the JavaScript of better-sqlite3, a dozen files that every command loads, and leaves its addon where it was
- * installed. The two must be of one version, so the dependency is pinned.
- */
-export const bundledSqlite: Plugin = {
-  name: 'bundled-sqlite',
-  setup(build): void {
-    build.onResolve({ filter: /^better-sqlite3$/ }, ({ path }): OnResolveResult => ({ path: require.resolve(path) }));
-    build.onResolve({ filter: /^bindings$/ }, ({ path }): OnResolveResult => ({ path, namespace: 'addon' }));
-    build.onLoad(
-      { filter: /^bindings$/, namespace: 'addon' },
-      (): OnLoadResult => ({
-        contents: `module.exports = () => require('${SQLITE_ADDON}');`,
-      }),
-    );
-  },
-};

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { bundleMain } from './bundle-main.ts';
-import { bundledSqlite, lazyBuiltins } from './bundle-plugins.ts';
+import { lazyBuiltins } from './bundle-plugins.ts';
 import { withStableShapes } from './stable-shapes.ts';
 
 const root = join(import.meta.dirname, '..');
@@ -23,7 +23,7 @@ const common: BuildOptions = {
   minifySyntax: true,
   lineLimit: 200,
   legalComments: 'none',
-  plugins: [lazyBuiltins, bundledSqlite],
+  plugins: [lazyBuiltins],
   metafile: true,
   logLevel: 'warning',
 };

@@ -78,7 +78,7 @@ test('background loop: the work stays in a worktree, and ends on a branch', asyn
   expect(box.exists('repo.worktrees/tidy/r')).toBe(false);
 });
 
-test.for(['README.md', 'docs/outer-loops.md'])(
+test.for(['README.md', 'docs/reference/outer-loops.md'])(
   'the loop in %s commits all that was reviewed',
   async (page, { box }) => {
     checkout(box);

@@ -78,6 +78,7 @@ test('a one-step run loads no library and no part of Node that it does not use',
   expect(code).toBe(0);
   const loaded = box.lines('loaded');
   const libraries = loaded.flatMap((path) => /.*node_modules\/([^/]+)/.exec(path)?.[1] ?? []);
-  expect(new Set(libraries)).toEqual(new Set(['better-sqlite3']));
+  const sqlite = ['better-sqlite3', 'bindings', 'file-uri-to-path'];
+  expect(new Set(libraries)).toEqual(new Set(Number(process.versions.napi) >= 10 ? ['better-sqlite3-napi'] : sqlite));
   expect(loaded.filter((name) => /^NativeModule (https?|tls|zlib|crypto)$/.test(name))).toEqual([]);
 });

@@ -2,7 +2,7 @@
 // It is plain JavaScript so that it starts as fast as Node allows.
 const { spawn } = require('node:child_process');
 const { closeSync, mkdirSync, openSync } = require('node:fs');
-const Sqlite = require('better-sqlite3');
+const Sqlite = require(Number(process.versions.napi) >= 10 ? 'better-sqlite3-napi' : 'better-sqlite3');
 
 const [dir = '', shape, count] = process.argv.slice(2);
 const logs = `${dir}/${process.pid}-${Date.now()}`;

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
 export const COMMAND = join(import.meta.dirname, '../../dist/reprise.cjs');
 const FLOOR = join(import.meta.dirname, 'floor.cjs');
+const PEAK = join(import.meta.dirname, 'peak.cjs');
 
 /** A scratch home for the built command. */
 export class Scratch {
@@ -38,6 +39,12 @@ export class Scratch {
 
   timeCommand(...args: string[]): number {
     return this.timeNode(COMMAND, ...args);
+  }
+
+  /** The most memory that a command holds, in MB. */
+  peakOfCommand(...args: string[]): number {
+    this.timeNode('--require', PEAK, COMMAND, ...args);
+    return Number(readFileSync(join(this.dir, 'peak'), 'utf8')) / 1024;
   }
 
   timeFloor(shape: 'chain' | 'fan-out', steps: number): number {

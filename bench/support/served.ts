@@ -10,6 +10,7 @@ import { COMMAND, inScratch, type Scratch } from './scratch.ts';
 export interface Usage {
   readonly cpuMs: number;
   readonly megabytes: number;
+  readonly peakMegabytes: number;
 }
 
 export function withStore<T>(use: (scratch: Scratch, store: Store) => Promise<T>): Promise<T> {
@@ -74,12 +75,14 @@ export async function copier(store: Store, row: RunRow): Promise<(count: number)
   const events = await store.events(row.key, 0);
   const definitionText = (await store.definition(row.definition)) ?? '';
   const pinned = await store.pinned(row.key);
-  const { key, name, id, rootKey, definition, queue, labels, createdAt, seq, epoch, owner, ...summary } = row;
+  const { name, project, definition, queue, queueKey, labels, createdAt, ...rest } = row;
+  const { key, id, rootKey, seq, epoch, owner, ...summary } = rest;
+  const shared = { name, project, definition, queue, queueKey, labels, createdAt };
   let copies = 0;
   const copy = (): RunChange => {
     copies += 1;
     const [newKey, newId] = [key, id].map((text) => `${text}-${String(copies).padStart(6, '0')}`) as [string, string];
-    const identity = { key: newKey, rootKey: newKey, id: newId, name, definition, queue, labels, createdAt };
+    const identity = { ...shared, key: newKey, rootKey: newKey, id: newId };
     return {
       key: newKey,
       expectedSeq: 0,

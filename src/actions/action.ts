@@ -1,7 +1,9 @@
 import type { Launch, LaunchResult } from '../process/launch.ts';
-import type { ReaderName } from '../process/readers/table.ts';
-import type { Feedback } from '../run/feedback.ts';
+import type { ReaderConfig } from '../process/readers/table.ts';
+import type { FailedCheck, Feedback } from '../run/push-back.ts';
+import type { UnavailableAgent } from '../run/unavailable-agent.ts';
 import type { KeyValueStore } from '../store/key-values.ts';
+import { ExitFailure, Failure } from '../values/failure.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Scope } from '../values/scope.ts';
 import type { ActionSpec } from '../workflow/action-spec.ts';
@@ -10,8 +12,8 @@ import type { Step } from '../workflow/step.ts';
 import type { Workflow } from '../workflow/workflow.ts';
 import type { Meter } from './meter.ts';
 
-/** Where and with what a step's or a run's commands start. */
-export interface Workplace {
+/** The directory, variables and shell with which the commands of a step or a run start. */
+export interface ExecutionContext {
   readonly workflow: Workflow;
   /** `variables` over `inherited` is the environment of a process. */
   readonly scope: Scope;
@@ -23,7 +25,7 @@ export interface Workplace {
   privatePath(name: string): string;
 }
 
-export interface RunFacts {
+interface RunInfo {
   readonly name: string;
   readonly id: string;
   readonly rootName: string;
@@ -44,21 +46,24 @@ export interface ChildResult {
   readonly outputs: JsonObject;
 }
 
-/** One attempt of a step, as its action sees it. Whatever leaves through it has its secrets masked. */
-export interface Attempt extends Workplace {
+/** One attempt of a step, as its action sees it. Secrets are masked in everything that is written through it. */
+export interface Attempt extends ExecutionContext {
   readonly step: Step;
-  readonly run: RunFacts;
+  readonly run: RunInfo;
   /** The whole environment of the engine's host, for the few fields that may read it. */
   readonly hostVariables: ReadonlyMap<string, string>;
   /** Aborted by a timeout, a stop or a push-back. The action must then return or throw promptly. */
   readonly signal: AbortSignal;
   /** The push-back that belongs in this step's prompt. */
   readonly feedback?: Feedback;
-  /** The `memory` of this step's run before a push-back, and that of each direct dependency which has one. */
+  readonly failedCheck?: FailedCheck;
+  /** Whether the step, or a `foreach` around it, is past the first iteration of its `repeat_policy`. */
+  readonly isRepeat?: boolean;
+  /** Data that actions saved as `memory`: this step's from before a push-back, and its direct dependencies'. */
   readonly memories: {
     readonly own?: Json;
     readonly inherited: readonly Json[];
-    /** Every `memory` in this run's journal, those since replaced too, so that one may refer to another, not copy it. */
+    /** Every `memory` in the journal, replaced ones too, so that one can refer to another and not copy it. */
     stored(): Promise<readonly Json[]>;
   };
   readonly keyValues: KeyValueStore;
@@ -75,40 +80,67 @@ export interface Attempt extends Workplace {
    * then adopts the launch that it made the first time, so calls must come in the same order.
    *
    * With `hasFallback`, a failed launch leaves its stdout in the log only, because another will replace it. With
-   * `reader`, stdout is read as that coding agent's event stream.
+   * `reading`, stdout is read as a coding agent's event stream.
    */
   launch(
     launch: Launch,
-    options?: { readonly hasFallback?: boolean; readonly reader?: ReaderName },
+    options?: { readonly hasFallback?: boolean; readonly reading?: ReaderConfig },
   ): Promise<LaunchResult>;
+  /**
+   * Waits until a time, for which the run need hold no worker. It may be called once. If the action runs again from its
+   * start, it goes on with the same wait, and `time` is not asked again.
+   */
+  waitUntil(time: (now: number) => number): Promise<void>;
   /** Throws a `Failure` when there is no such workflow. */
   findWorkflow(name: string): Promise<Workflow>;
-  /** Runs a child workflow to its end. `call` tells apart the children of one attempt. */
+  /** Runs a child workflow to its end. `call` must be unique among the children of one attempt. */
   runChild(name: string, params: SuppliedParams, call: string): Promise<ChildResult>;
 }
 
 export interface ActionResult {
-  /** Named outputs. */
   readonly outputs?: JsonObject;
-  /** They are outputs of the run too. */
+  /** Whether `outputs` are outputs of the run too. */
   readonly exportsOutputs?: boolean;
   /** Kept in the journal for `Attempt.memories`. */
   readonly memory?: Json;
+  /** The text to read the step's outputs from, in place of its stdout. */
+  readonly answer?: string;
+}
+
+/** A failure that still saves a `memory`. */
+export class FailureWithMemory extends Failure {
+  constructor(
+    message: string,
+    readonly memory: Json,
+  ) {
+    super(message);
+  }
 }
 
 export interface Action extends ActionSpec {
   /**
-   * What a `steps`, `params` or `consts` reference in `with` does when it has no value. By default it stays as written;
+   * What a scoped reference or a path in `with` does when it has no value. By default it stays as written;
    * `fail` fails the step before it starts.
    */
   readonly unresolved?: 'fail';
   /** The keys of `with` that hold prompts, in which a declared param with no value reads as empty. */
   readonly promptInputs?: readonly string[];
   /**
-   * Running it again after a crash repeats no effect: it has none, or it acts only through `launch`. Any other action
-   * that a crash cuts short is a failed attempt.
+   * Whether it is safe to run again after a crash: it has no effects, or acts only through `launch`. For any other
+   * action, a crash fails the attempt.
    */
   readonly replayable?: boolean | ((inputs: JsonObject, hasPrinted: boolean) => boolean);
   /** `inputs` is `with`, resolved. It fails by throwing a `Failure`. */
   run(inputs: JsonObject, attempt: Attempt): Promise<ActionResult | undefined>;
+}
+
+/** None of a step's coding agents is available, so retrying or repeating the step would change nothing. */
+export class AgentUnavailable extends ExitFailure {
+  constructor(
+    message: string,
+    exitCode: number,
+    readonly agent: UnavailableAgent,
+  ) {
+    super(message, exitCode);
+  }
 }

@@ -5,8 +5,9 @@ import { onTestFinished } from 'vitest';
 import { Failure } from '../values/failure.ts';
 import type { JsonObject } from '../values/json.ts';
 import { emptyScope } from '../values/scope.ts';
-import type { PathSegment, Site } from '../workflow/site.ts';
+import type { PathSegment, SourceLocation } from '../workflow/problem.ts';
 import type { Action, Attempt } from './action.ts';
+import { sleep } from './sleep.ts';
 
 /** A directory that is removed when the test ends. */
 export function temporaryDirectory(parent = tmpdir()) {
@@ -35,6 +36,7 @@ export function testAttempt(overrides: Partial<Attempt> = {}) {
     meter: { admitAgent: async () => undefined, recordAgent: async () => {}, check: async () => {} },
     stdout: (chunk: string | Uint8Array) => void stdout.push(Buffer.from(chunk)),
     stderr: (chunk: string | Uint8Array) => void stderr.push(Buffer.from(chunk)),
+    waitUntil: async (time) => sleep(time(Date.now()) - Date.now(), controller.signal),
     mask: (text: string) => text,
     ...overrides,
   } as Attempt;
@@ -50,14 +52,14 @@ export function testAttempt(overrides: Partial<Attempt> = {}) {
 export function loadAction(action: Action, inputs: JsonObject, step: JsonObject = {}, root: JsonObject = {}) {
   const errors: string[] = [];
   const warnings: string[] = [];
-  const siteAt = (path: string): Site => ({
+  const locationAt = (path: string): SourceLocation => ({
     path,
-    at: (...segments: PathSegment[]) => siteAt([path, ...segments].join('.')),
+    at: (...segments: PathSegment[]) => locationAt([path, ...segments].join('.')),
     error: (message) => void errors.push(`${path}: ${message}`),
     unknownKey: (key, _known, message) => void errors.push(`${path}.${key}: ${message ?? 'unknown key'}`),
     warn: (message) => void warnings.push(`${path}: ${message}`),
   });
-  const loaded = action.load(inputs, { site: siteAt('with'), step, root });
+  const loaded = action.load(inputs, { location: locationAt('with'), step, root });
   return { errors, warnings, loaded };
 }
 

@@ -1,6 +1,6 @@
 import { Failure } from '../values/failure.ts';
 import type { Json, JsonObject } from '../values/json.ts';
-import type { ActionPlace } from '../workflow/action-spec.ts';
+import type { ActionLoadContext } from '../workflow/action-spec.ts';
 import type { Action, ActionResult, Attempt } from './action.ts';
 import type { Input, Inputs, InputTable } from './inputs.ts';
 
@@ -10,8 +10,8 @@ export interface ActionDefinition<Table extends InputTable> extends Omit<Action,
   readonly operation?: string;
   /** An unknown key is an error by default. */
   readonly unknownKeys?: 'warn';
-  /** The rules that span keys, on `with` as written. */
-  check?(written: JsonObject, place: ActionPlace): void;
+  /** Validates the rules that span several keys, on `with` as written. */
+  check?(written: JsonObject, context: ActionLoadContext): void;
   run(inputs: Inputs<Table>, attempt: Attempt): Promise<ActionResult | undefined> | Promise<void>;
 }
 
@@ -20,7 +20,7 @@ export function defineAction<Table extends InputTable>(definition: ActionDefinit
   const { inputs: table, operation, unknownKeys, check, run, ...rest } = definition;
   const { name } = definition;
 
-  /** Calls `use` on a key's value, if it has one, and names the key in any fault. */
+  /** Calls `use` on a key's value, if it has one, and prefixes any failure with the key. */
   function visit(key: string, input: Input<unknown>, given: JsonObject, use: (value: Json) => unknown): unknown {
     const value = given[key];
     const missing = `${key} is required${operation ? ` for ${operation}` : ''}`;
@@ -49,21 +49,21 @@ export function defineAction<Table extends InputTable>(definition: ActionDefinit
       };
     },
 
-    load(written, place): JsonObject {
-      const { site } = place;
+    load(written, context): JsonObject {
+      const { location } = context;
       for (const key of Object.keys(written).filter((one) => !Object.hasOwn(table, one))) {
-        if (unknownKeys === 'warn') site.at(key).warn(`${name} has no input "${key}", so it is ignored`);
-        else site.unknownKey(key, Object.keys(table), `${name} has invalid keys: unsupported field "${key}"`);
+        if (unknownKeys === 'warn') location.at(key).warn(`${name} has no input "${key}", so it is ignored`);
+        else location.unknownKey(key, Object.keys(table), `${name} has invalid keys: unsupported field "${key}"`);
       }
       for (const [key, input] of Object.entries(table)) {
         try {
           visit(key, input, written, input.check ?? input.read);
         } catch (error) {
           if (!(error instanceof Failure)) throw error;
-          (key in written ? site.at(key) : site).error(error.message);
+          (key in written ? location.at(key) : location).error(error.message);
         }
       }
-      check?.(written, place);
+      check?.(written, context);
       return written;
     },
 
@@ -79,7 +79,7 @@ export function defineAction<Table extends InputTable>(definition: ActionDefinit
   };
 }
 
-/** A stop, and whatever the operating system refuses, are expected faults. */
+/** Turns a stop or an operating system error into a `Failure`. Any other error is a bug, and passes through. */
 function asFailure(action: string, error: unknown, signal: AbortSignal): unknown {
   if (error instanceof Failure) return error;
   if (signal.aborted) return new Failure(`${action} was stopped`);

@@ -1,25 +1,22 @@
 import { Failure } from '../values/failure.ts';
 import { isObject, type Json, type JsonObject } from '../values/json.ts';
 import { hasReference } from '../values/references.ts';
+import { text as anyText, oneOf, type Validator, validator } from '../values/validator.ts';
 
-/** One key of an action's `with`. Its faults are `Failure`s that read on from the key: `must be a string`. */
-export interface Input<T> {
-  readonly schema: JsonObject;
+/** One key of an action's `with`. */
+export interface Input<T> extends Validator<T> {
   readonly required?: boolean;
-  /** The value when the key is absent. */
   readonly fallback?: T;
   /** `null` is a value. For other inputs it is the same as leaving the key out. */
   readonly nullable?: boolean;
   /** Checks the value as written, where that differs from reading it once resolved. */
   check?(value: Json): void;
-  read(value: Json): T;
 }
 
 type Optional<T> = Input<T | undefined>;
 
 export type InputTable = Readonly<Record<string, Input<unknown>>>;
 
-/** The typed values of a table's keys. */
 export type Inputs<Table extends InputTable> = { readonly [Key in keyof Table]: ReturnType<Table[Key]['read']> };
 
 export function required<T>(input: Optional<T>): Input<T> {
@@ -47,23 +44,19 @@ export function parsed<T>(schema: JsonObject, read: (value: Json) => T): Optiona
 
 /** Any string, the empty one included. */
 export function text(description: string): Optional<string> {
-  return {
-    schema: { description, type: 'string' },
-    read: (value) => (typeof value === 'string' ? value : refuse('must be a string')),
-  };
+  return { ...anyText, schema: { description, ...anyText.schema } };
 }
 
 /** A string that is blank neither as written nor once resolved. */
 export function nonEmpty(description: string): Optional<string> {
-  return {
-    schema: { description, type: 'string', minLength: 1 },
-    read: (value) => (typeof value === 'string' && value.trim() !== '' ? value : refuse('must be a non-empty string')),
-  };
+  return validator({ description, type: 'string', minLength: 1 }, 'a non-empty string', (value) =>
+    typeof value === 'string' && value.trim() !== '' ? value : undefined,
+  );
 }
 
 export function choice<const T extends string>(description: string, choices: readonly T[]): Optional<T> {
-  const schema = { description, anyOf: [{ enum: [...choices] }, referenceSchema()] };
-  return parsed(schema, (value) => choices.find((one) => one === value) ?? refuse(`must be ${choices.join(' or ')}`));
+  const { schema, read } = oneOf(...choices);
+  return parsed({ description, anyOf: [schema, { type: 'string', pattern: '\\$' }] }, read);
 }
 
 /** A boolean, or text that resolves to one. */
@@ -98,10 +91,7 @@ export function integer(description: string, minimum = 0, maximum?: number): Opt
 }
 
 export function object(description: string): Optional<JsonObject> {
-  return {
-    schema: { description, type: 'object' },
-    read: (value) => (isObject(value) ? value : refuse('must be an object')),
-  };
+  return validator({ description, type: 'object' }, 'an object', (value) => (isObject(value) ? value : undefined));
 }
 
 /** A map of strings, as its entries. Numbers and booleans are taken as their text. */
@@ -116,7 +106,6 @@ export function textMap(description: string): Input<readonly [string, string][]>
   };
 }
 
-/** One string, or a list of them. */
 export function textList(description: string): Input<readonly string[]> {
   return {
     schema: { description, type: ['string', 'array'], items: { type: 'string' } },
@@ -128,8 +117,4 @@ export function textList(description: string): Input<readonly string[]> {
 
 export function anyJson(description: string): Optional<Json> {
   return { schema: { description }, nullable: true, read: (value) => value };
-}
-
-function referenceSchema(): JsonObject {
-  return { type: 'string', pattern: '\\$' };
 }

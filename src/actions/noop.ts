@@ -6,8 +6,8 @@ export const noop: Action = {
   description: 'Succeeds and does nothing: a join, or a step that only carries an approval.',
   inputSchema: { type: 'object', additionalProperties: false },
   replayable: true,
-  load(inputs, { site }): JsonObject {
-    if (Object.keys(inputs).length > 0) site.error('noop does not accept with');
+  load(inputs, { location }): JsonObject {
+    if (Object.keys(inputs).length > 0) location.error('noop does not accept with');
     return inputs;
   },
   run: async () => undefined,

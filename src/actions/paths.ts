@@ -3,16 +3,16 @@ import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { hasCode } from '../values/failure.ts';
-import type { Workplace } from './action.ts';
+import type { ExecutionContext } from './action.ts';
 
 /** An absolute, cleaned path: `~` is the home directory, and a relative path starts at the step's directory. */
-export function resolvePath(path: string, place: Workplace): string {
-  if (path !== '~' && !path.startsWith('~/')) return resolve(place.cwd, path);
-  const { variables, inherited } = place.scope;
+export function resolvePath(path: string, context: ExecutionContext): string {
+  if (path !== '~' && !path.startsWith('~/')) return resolve(context.cwd, path);
+  const { variables, inherited } = context.scope;
   return resolve(join(variables.get('HOME') || inherited.get('HOME') || homedir(), path.slice(1)));
 }
 
-/** What a `stat` or `lstat` found, or nothing when there is no such path. */
+/** The result of a `stat` or `lstat`, or `undefined` if the path does not exist. */
 export async function ifPresent(lookup: Promise<Stats>): Promise<Stats | undefined> {
   try {
     return await lookup;

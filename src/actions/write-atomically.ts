@@ -3,9 +3,9 @@ import { link, open, rename, rm, stat, unlink, writeFile } from 'node:fs/promise
 import { dirname, join } from 'node:path';
 import { Failure, hasCode } from '../values/failure.ts';
 
-export type Content = string | Uint8Array | AsyncIterable<string | Uint8Array>;
+type FileContent = string | Uint8Array | AsyncIterable<string | Uint8Array>;
 
-export interface WriteOptions {
+interface WriteOptions {
   /** 0600 by default. The umask does not apply. */
   readonly mode?: number;
   /** An existing file is a failure, where by default it is replaced. */
@@ -13,14 +13,14 @@ export interface WriteOptions {
   readonly signal?: AbortSignal;
 }
 
-/** A reader, or a crash, sees the old file or the whole new one. The parent directory must exist. */
-export async function writeAtomically(path: string, content: Content, options: WriteOptions = {}): Promise<void> {
+/** Writes a file so that a reader, or a crash, sees the old content or all of the new. The directory must exist. */
+export async function writeAtomically(path: string, content: FileContent, options: WriteOptions = {}): Promise<void> {
   const found = await stat(path).catch(() => undefined);
   // `/dev/null` is there to be written to, and must never be replaced.
   if (found?.isCharacterDevice() && !options.exclusive) return writeFile(path, content, { signal: options.signal });
   if (found && !found.isFile()) throw new Failure(`cannot write ${path}: file exists, and is not a regular file`);
-  await placeAtomically(path, options.exclusive ?? false, async (draft) => {
-    const file = await open(draft, 'wx', 0o600);
+  await placeAtomically(path, options.exclusive ?? false, async (temporary) => {
+    const file = await open(temporary, 'wx', 0o600);
     try {
       await writeFile(file, content, { signal: options.signal });
       await file.chmod(options.mode ?? 0o600);
@@ -31,22 +31,22 @@ export async function writeAtomically(path: string, content: Content, options: W
   });
 }
 
-/** Has `make` build something beside `path`, and then gives it that name in one step. */
+/** Calls `make` to create a file or directory at a temporary path, and then renames it to `path`. */
 export async function placeAtomically(
   path: string,
   exclusive: boolean,
-  make: (draft: string) => Promise<void>,
+  make: (temporary: string) => Promise<void>,
 ): Promise<void> {
-  const draft = join(dirname(path), `.reprise-${randomUUID()}.tmp`);
+  const temporary = join(dirname(path), `.reprise-${randomUUID()}.tmp`);
   try {
-    await make(draft);
-    await (exclusive ? renameExclusively(draft, path) : rename(draft, path));
+    await make(temporary);
+    await (exclusive ? renameExclusively(temporary, path) : rename(temporary, path));
   } catch (error) {
     if (hasCode(error, 'EEXIST')) throw fileExists(path);
-    if (error instanceof Error && 'syscall' in error) error.message = error.message.replace(draft, path);
+    if (error instanceof Error && 'syscall' in error) error.message = error.message.replace(temporary, path);
     throw error;
   } finally {
-    await rm(draft, { force: true, recursive: true }).catch(() => {});
+    await rm(temporary, { force: true, recursive: true }).catch(() => {});
   }
 }
 
@@ -56,7 +56,7 @@ export async function renameExclusively(from: string, to: string): Promise<void>
     await link(from, to);
   } catch (error) {
     if (!hasCode(error, 'EPERM', 'ENOTSUP', 'ENOSYS')) throw error;
-    // Some filesystems have no hard links. There the name is claimed first, and so is briefly an empty file.
+    // Some filesystems have no hard links. There, an empty file reserves the name first.
     await writeFile(to, '', { flag: 'wx' });
     return rename(from, to);
   }

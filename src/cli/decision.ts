@@ -1,7 +1,7 @@
-import type { Engine } from '../engine/engine.ts';
-import { type DecideRequest, type DecisionOutcome, decide } from '../engine/requests/decide.ts';
-import { findRun } from '../engine/requests/find-run.ts';
-import { untilFinished } from '../engine/requests/stop.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { type DecideRequest, type DecisionOutcome, decide } from '../services/runs/decide.ts';
+import { findRun } from '../services/runs/read-runs.ts';
+import { untilFinished } from '../services/runs/stop.ts';
 import { print, printError } from './print/output.ts';
 
 /** Makes a decision, and says in one line what came of it. */

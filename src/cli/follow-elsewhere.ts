@@ -1,7 +1,7 @@
-import type { Engine } from '../engine/engine.ts';
-import { followRun } from '../engine/placement/follow.ts';
-import { whyQueued } from '../engine/requests/why-queued.ts';
-import type { RunRow } from '../store/store.ts';
+import { followRun } from '../cluster/placement/follow.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import type { RunRow } from '../services/runs/read-runs.ts';
+import { whyQueued } from '../services/runs/why-queued.ts';
 
 /** Waits for a run that another machine drives, and says whenever that is a different one, or none. */
 export function followElsewhere(engine: Engine, key: string): Promise<void> {

@@ -1,6 +1,6 @@
-import type { Engine } from '../engine/engine.ts';
-import { findRun } from '../engine/requests/find-run.ts';
-import { interruptRun, type Underway } from '../engine/requests/start.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { findRun } from '../services/runs/read-runs.ts';
+import { interruptRun, type StartedRun } from '../services/runs/start.ts';
 import { Failure, messageOf } from '../values/failure.ts';
 import type { Invocation } from './invocation.ts';
 import { isTerminal } from './print/colour.ts';
@@ -8,10 +8,10 @@ import { LiveActivity } from './print/live-activity.ts';
 import { showRun } from './show-run.ts';
 import { onStopSignal } from './signals.ts';
 
-/** Its machine may be down, so a second signal ends the wait for it. */
-function stopElsewhere(call: Invocation, engine: Engine, run: Underway): void {
+/** Asks a run on another machine to stop. That machine may be down, so a second signal stops waiting for it. */
+function stopElsewhere(call: Invocation, engine: Engine, run: StartedRun): void {
   onStopSignal(() => process.exit(1));
-  Promise.all([import('../engine/requests/stop.ts'), findRun(engine, run)])
+  Promise.all([import('../services/runs/stop.ts'), findRun(engine, run)])
     .then(([{ stopRun }, row]) => stopRun(engine, row, call.actor))
     .catch((error) => call.log('error', `the run could not be stopped: ${messageOf(error)}`));
 }
@@ -19,7 +19,7 @@ function stopElsewhere(call: Invocation, engine: Engine, run: Underway): void {
 /** Drives the run that `begin` starts, if any, until it rests. Prints its tree, and returns the exit code. */
 export async function runInForeground(
   call: Invocation,
-  begin: (engine: Engine) => Promise<Underway | undefined>,
+  begin: (engine: Engine) => Promise<StartedRun | undefined>,
 ): Promise<number> {
   const isLive = !call.isQuiet && isTerminal(process.stderr) && !process.env.DISABLE_PROGRESS;
   const display = isLive ? new (await import('./print/progress.ts')).Progress() : undefined;
@@ -27,7 +27,7 @@ export async function runInForeground(
   const engine = await call.openEngine(observer);
   for (const message of engine.host.settings.notices) observer.log({ at: Date.now(), level: 'warn', message });
 
-  let run: Underway | undefined;
+  let run: StartedRun | undefined;
   onStopSignal((signal) => {
     const key = run?.key ?? engine.drivers.keys().next().value;
     if (key === undefined) process.exit(1);
@@ -42,6 +42,12 @@ export async function runInForeground(
     display?.close();
   }
   if (!run) return 0;
+  if (run.isLost?.()) {
+    throw new Failure(
+      `this process lost run ${run.name}:${run.id} before it had finished. Unless a scheduler or worker has taken it ` +
+        `over, go on with: reprise retry --run-id ${run.id} ${run.name}`,
+    );
+  }
 
   const row = await findRun(engine, run);
   if (!call.isQuiet) await showRun(call, engine, row);

@@ -1,21 +1,15 @@
 import { userInfo } from 'node:os';
-import {
-  closeEngine,
-  type Engine,
-  type Host,
-  type LogEntry,
-  type Observer,
-  openEngine,
-  type Program,
-} from '../engine/engine.ts';
 import type { Actor } from '../run/events.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import type { Host, LogEntry, Observer, Program } from '../runtime/host/host.ts';
+import { closeEngine, openEngine } from '../services/engine/open-engine.ts';
 import { loadSettings } from '../settings/load-settings.ts';
 import type { WorkerSettings } from '../settings/worker-settings.ts';
 import { Failure } from '../values/failure.ts';
 import { definedEntries } from '../values/scope.ts';
 import type { CommandLine } from './parse/command-line.ts';
 import type { Flags } from './parse/flags.ts';
-import { printLogEntry } from './print/log-lines.ts';
+import { printLogEntry } from './print/output.ts';
 
 /** One call of a command: what was typed, and the settings and engine, each opened when first asked for. */
 export class Invocation {
@@ -62,7 +56,7 @@ export class Invocation {
   /** With `worker`, it is that worker's. */
   async openEngine(observer?: Observer, worker?: WorkerSettings): Promise<Engine> {
     const host = worker ? { ...this.host, settings: { ...this.host.settings, worker } } : this.host;
-    this.engine ??= await openEngine(host, this.program, observer, worker !== undefined);
+    this.engine ??= await openEngine(host, this.program, observer, { isWorker: worker !== undefined });
     return this.engine;
   }
 

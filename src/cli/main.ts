@@ -1,4 +1,4 @@
-import type { Program } from '../engine/engine.ts';
+import type { Program } from '../runtime/host/host.ts';
 import { Failure } from '../values/failure.ts';
 import { Invocation } from './invocation.ts';
 import { parseCommandLine } from './parse/command-line.ts';

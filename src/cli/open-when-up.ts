@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Engine } from '../engine/engine.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { isDatabaseDown } from '../services/engine/open-engine.ts';
 import type { WorkerSettings } from '../settings/worker-settings.ts';
 import { messageOf } from '../values/failure.ts';
 import type { Invocation } from './invocation.ts';
@@ -7,13 +8,16 @@ import type { Invocation } from './invocation.ts';
 const RETRY_MS = 2000;
 const TRIES_PER_NOTICE = 30;
 
-/** Opens a service's engine. It may start before its database does, and a service manager soon gives up restarting it. */
+/**
+ * Opens the engine, retrying until the database is up. A service may start first, and its manager soon stops restarting
+ * it.
+ */
 export async function openWhenUp(call: Invocation, signal: AbortSignal, worker?: WorkerSettings): Promise<Engine> {
   for (let tries = 0; ; tries++) {
     try {
       return await call.openEngine({ log: call.logEntry }, worker);
     } catch (error) {
-      if (!call.host.settings.databaseUrl || !(await import('../store/postgres/open.ts')).isAway(error)) throw error;
+      if (!(await isDatabaseDown(call.host.settings, error))) throw error;
       if (tries % TRIES_PER_NOTICE === 0) call.log('warn', `waiting for the database: ${messageOf(error)}`);
       if (!(await sleep(RETRY_MS, true, { signal }).catch(() => false))) throw error;
     }

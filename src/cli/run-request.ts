@@ -1,19 +1,17 @@
 import { fstatSync } from 'node:fs';
-import type { RunRequest } from '../engine/requests/new-run.ts';
+import type { RunRequest } from '../runtime/create/new-run.ts';
 import { labels } from '../settings/worker-settings.ts';
 import { Failure, messageOf } from '../values/failure.ts';
 import type { SuppliedParams } from '../workflow/params/param-set.ts';
 import { paramsFromArguments, paramsFromText } from '../workflow/params/supplied.ts';
 import { normalLabels } from '../workflow/root/labels.ts';
-import { flagAs } from './flag-as.ts';
 import type { Invocation } from './invocation.ts';
-import type { Flags } from './parse/flags.ts';
-import { timeFlag } from './parse/time.ts';
+import { type Flags, timeFlag } from './parse/flags.ts';
 
-const MOST_STDIN_BYTES = 1_048_576;
+const MAX_STDIN_BYTES = 1_048_576;
 
-/** What the flags say of a new run, its workflow and params aside. */
-export function runOptions({ flags, actor }: Invocation): Omit<RunRequest, 'located'> {
+/** The options of a new run that come from flags, except its workflow and params. */
+export function runOptions({ flags, actor }: Invocation): Omit<RunRequest, 'loaded'> {
   const triggers = ['manual', 'scheduler', 'webhook', 'subdag', 'retry', 'catchup', 'restart'] as const;
   return {
     id: flags.text('run-id'),
@@ -23,7 +21,7 @@ export function runOptions({ flags, actor }: Invocation): Omit<RunRequest, 'loca
     labels: labelsFlag(flags),
     queue: flags.text('queue'),
     defaultWorkingDir: flags.text('default-working-dir'),
-    selector: flagAs(flags, 'worker-label', labels),
+    selector: flags.parsed('worker-label', labels),
     only: flags.has('only') ? flags.all('only') : undefined,
   };
 }
@@ -51,7 +49,7 @@ async function readStdin(): Promise<string | undefined> {
     let size = 0;
     for await (const chunk of process.stdin) {
       size += chunk.length;
-      if (size > MOST_STDIN_BYTES) throw new Failure(`the input exceeds the limit of ${MOST_STDIN_BYTES} bytes`);
+      if (size > MAX_STDIN_BYTES) throw new Failure(`the input exceeds the limit of ${MAX_STDIN_BYTES} bytes`);
       chunks.push(chunk);
     }
     return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)).trim();

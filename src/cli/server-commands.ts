@@ -1,5 +1,5 @@
-import type { CommandSpec, FlagSpec, Run } from './parse/command-spec.ts';
-import { runId } from './shared-flags.ts';
+import type { CommandEntry, FlagSpec, Run } from './parse/command-spec.ts';
+import { json, runId } from './shared-flags.ts';
 
 const listening: readonly FlagSpec[] = [
   { name: 'host', short: 's', value: 'address', help: 'the address to listen on (default: 127.0.0.1)' },
@@ -31,14 +31,12 @@ const unsupported = {
 
 const ROLES = 'viewer, operator, developer, manager or admin';
 const role: FlagSpec = { name: 'role', value: 'role', help: `${ROLES} (default: operator)` };
-const json: FlagSpec = { name: 'json', help: 'print JSON' };
 
 /** The server, who may use it, and workers. The table adds the flags that every command has. */
-export const serverCommands: readonly CommandSpec[] = [
+export const serverCommands: readonly CommandEntry[] = [
   {
     name: 'server',
     summary: 'Serve Cockpit and the API until stopped',
-    args: [],
     flags: listening,
     unsupported,
     load: async (): Promise<Run> => (await import('./commands/server.ts')).server,
@@ -46,7 +44,6 @@ export const serverCommands: readonly CommandSpec[] = [
   {
     name: 'start-all',
     summary: 'Be both the server and a scheduler',
-    args: [],
     flags: [...listening, ...coordinator],
     unsupported,
     load: async (): Promise<Run> => (await import('./commands/server.ts')).startAll,
@@ -54,14 +51,12 @@ export const serverCommands: readonly CommandSpec[] = [
   {
     name: 'mcp',
     summary: 'Serve an MCP client on standard input and output, as you',
-    args: [],
     flags: [{ name: 'behind-relay' }],
     load: async (): Promise<Run> => (await import('./commands/mcp.ts')).mcp,
   },
   {
     name: 'worker',
     summary: 'Run what is routed to this machine, until stopped',
-    args: [],
     flags: [
       { name: 'worker.id', short: 'w', value: 'name', help: 'its name (default: hostname@pid)' },
       { name: 'worker.labels', short: 'l', value: 'list', help: 'key=value pairs, separated by commas' },
@@ -71,6 +66,7 @@ export const serverCommands: readonly CommandSpec[] = [
       { name: 'worker.coordinators', value: 'list' },
       ...peer,
     ],
+    unsupported: { agent: 'agent.run; use harness.run' },
     load: async (): Promise<Run> => (await import('./commands/worker.ts')).worker,
   },
   {
@@ -91,8 +87,6 @@ export const serverCommands: readonly CommandSpec[] = [
   {
     name: 'migrate',
     summary: "Copy this home's SQLite store and its runs' files into PostgreSQL",
-    args: [],
-    flags: [],
     load: async (): Promise<Run> => (await import('./commands/migrate.ts')).migrate,
   },
   {
@@ -120,7 +114,6 @@ export const serverCommands: readonly CommandSpec[] = [
   {
     name: 'keys list',
     summary: 'List keys and login links',
-    args: [],
     flags: [json],
     load: async (): Promise<Run> => (await import('./commands/keys.ts')).list,
   },
@@ -128,7 +121,6 @@ export const serverCommands: readonly CommandSpec[] = [
     name: 'keys revoke',
     summary: 'Revoke the keys and login links with a name or id, and their logins',
     args: ['<name>'],
-    flags: [],
     load: async (): Promise<Run> => (await import('./commands/keys.ts')).revoke,
   },
   {
@@ -141,7 +133,6 @@ export const serverCommands: readonly CommandSpec[] = [
   {
     name: 'users list',
     summary: 'List users',
-    args: [],
     flags: [json],
     load: async (): Promise<Run> => (await import('./commands/users.ts')).list,
   },
@@ -149,7 +140,6 @@ export const serverCommands: readonly CommandSpec[] = [
     name: 'users password',
     summary: "Change a user's password",
     args: ['<name>'],
-    flags: [],
     load: async (): Promise<Run> => (await import('./commands/users.ts')).password,
   },
   {
@@ -163,7 +153,6 @@ export const serverCommands: readonly CommandSpec[] = [
     name: 'users remove',
     summary: 'Remove a user',
     args: ['<name>'],
-    flags: [],
     load: async (): Promise<Run> => (await import('./commands/users.ts')).remove,
   },
 ];

@@ -1,13 +1,12 @@
-import type { Engine } from '../engine/engine.ts';
-import { isInterrupted, readRun } from '../engine/requests/find-run.ts';
-import { listInbox } from '../engine/requests/inbox.ts';
-import { readView } from '../engine/requests/read-view.ts';
-import { isForThisHome } from '../engine/requests/resume.ts';
-import { whyQueued } from '../engine/requests/why-queued.ts';
 import { nodeOf } from '../run/state.ts';
 import { isFinished } from '../run/status.ts';
-import type { RunView } from '../run/view.ts';
-import type { RunRow } from '../store/store.ts';
+import type { RunView } from '../run/views/run-view.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { listInbox } from '../services/runs/inbox.ts';
+import { isInterrupted, listRuns, type RunRow, readRun, runByKey } from '../services/runs/read-runs.ts';
+import { readView } from '../services/runs/read-view.ts';
+import { isForThisHome } from '../services/runs/resume.ts';
+import { whyQueued } from '../services/runs/why-queued.ts';
 import type { Invocation } from './invocation.ts';
 import { commandToType, decisionCommands } from './print/next-commands.ts';
 import { printRunTree } from './print/run-tree.ts';
@@ -23,7 +22,7 @@ export async function showRun(call: Invocation, engine: Engine, row: RunRow): Pr
   const children = new Map<string, RunView>();
   const family = call.flags.has('recursive-output') ? [row] : [];
   for (const parent of family) {
-    for (const child of await engine.store.listRuns({ parentKey: parent.key })) {
+    for (const child of await listRuns(engine, { parentKey: parent.key })) {
       children.set(child.id, await shownView(engine, child));
       family.push(child);
     }
@@ -33,7 +32,7 @@ export async function showRun(call: Invocation, engine: Engine, row: RunRow): Pr
 }
 
 async function advice(call: Invocation, engine: Engine, row: RunRow): Promise<string[]> {
-  const root = (await engine.store.run(row.rootKey)) ?? row;
+  const root = (await runByKey(engine, row.rootKey)) ?? row;
   const retry = commandToType(call, ['retry', '--run-id', root.id], root.name);
   const notes: string[] = [];
   if (!isForThisHome(engine, row)) {

@@ -1,5 +1,5 @@
-import { CARRY_ON_COMMAND } from '../engine/engine.ts';
-import type { CommandSpec, Run } from './parse/command-spec.ts';
+import { CARRY_ON_COMMAND } from '../runtime/host/host.ts';
+import type { CommandEntry, CommandSpec, Run } from './parse/command-spec.ts';
 import { serverCommands } from './server-commands.ts';
 import {
   answerFlags,
@@ -17,8 +17,8 @@ import {
   runId,
 } from './shared-flags.ts';
 
-/** Each command's module is loaded only when it is called. */
-export const commands: readonly CommandSpec[] = [
+/** These work on a home, so each also takes the common flags. */
+const homeCommands: readonly CommandEntry[] = [
   {
     name: 'start',
     summary: 'Run a workflow until it ends or waits for a person',
@@ -28,7 +28,6 @@ export const commands: readonly CommandSpec[] = [
       ...newRunFlags,
       { name: 'from-run-id', value: 'id', help: "reuse an earlier run's definition and params" },
       recursive,
-      ...commonFlags,
     ],
     unsupported: notForNewRuns,
     load: async (): Promise<Run> => (await import('./commands/start.ts')).start,
@@ -37,7 +36,7 @@ export const commands: readonly CommandSpec[] = [
     name: 'status',
     summary: 'Show a run and its steps',
     args: ['<workflow>'],
-    flags: [idOrLatest, childId, recursive, json, ...commonFlags],
+    flags: [idOrLatest, childId, recursive, json],
     load: async (): Promise<Run> => (await import('./commands/status.ts')).status,
   },
   {
@@ -49,7 +48,6 @@ export const commands: readonly CommandSpec[] = [
       childId,
       { name: 'step', value: 'name', help: 'only this step' },
       { name: 'follow', short: 'f', help: 'go on until the run ends or waits for a person' },
-      ...commonFlags,
     ],
     load: async (): Promise<Run> => (await import('./commands/logs.ts')).logs,
   },
@@ -57,7 +55,7 @@ export const commands: readonly CommandSpec[] = [
     name: 'transcript',
     summary: "Print a run's conversations with models",
     args: ['<workflow>'],
-    flags: [idOrLatest, childId, { name: 'step', value: 'name', help: "only this step's" }, json, ...commonFlags],
+    flags: [idOrLatest, childId, { name: 'step', value: 'name', help: "only this step's" }, json],
     load: async (): Promise<Run> => (await import('./commands/transcript.ts')).transcript,
   },
   {
@@ -74,15 +72,13 @@ export const commands: readonly CommandSpec[] = [
       { name: 'tags', value: 'list' },
       { name: 'format', short: 'f', value: 'format', help: 'table (default), json or csv' },
       { name: 'limit', short: 'l', value: 'n', help: 'the most runs to list (default: 100, at most 1000)' },
-      ...commonFlags,
     ],
     load: async (): Promise<Run> => (await import('./commands/history.ts')).history,
   },
   {
     name: 'inbox',
     summary: 'List what waits for a person, oldest first',
-    args: [],
-    flags: [json, ...commonFlags],
+    flags: [json],
     load: async (): Promise<Run> => (await import('./commands/inbox.ts')).inbox,
   },
   {
@@ -92,7 +88,6 @@ export const commands: readonly CommandSpec[] = [
     flags: [
       { ...idOrLatest, help: 'only this run' },
       { name: 'step', value: 'id', help: 'only this task or gate' },
-      ...commonFlags,
     ],
     load: async (): Promise<Run> => (await import('./commands/review.ts')).review,
   },
@@ -100,42 +95,42 @@ export const commands: readonly CommandSpec[] = [
     name: 'human-task complete',
     summary: 'Complete a human task',
     args: ['<name>'],
-    flags: [...answerFlags, ...commonFlags],
+    flags: answerFlags,
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('task', 'complete'),
   },
   {
     name: 'human-task push-back',
     summary: 'Send the work back, with feedback',
     args: ['<name>'],
-    flags: [...answerFlags, ...commonFlags],
+    flags: answerFlags,
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('task', 'push-back'),
   },
   {
     name: 'approval approve',
     summary: 'Let the run go on past a gate',
     args: ['<name>'],
-    flags: [...answerFlags, childId, ...commonFlags],
+    flags: [...answerFlags, childId],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('approval', 'complete'),
   },
   {
     name: 'approval push-back',
     summary: 'Send the work back, with feedback',
     args: ['<name>'],
-    flags: [...answerFlags, childId, ...commonFlags],
+    flags: [...answerFlags, childId],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('approval', 'push-back'),
   },
   {
     name: 'approval reject',
     summary: 'End the run at a gate',
     args: ['<name>'],
-    flags: [...decisionFlags, { name: 'reason', value: 'text', help: 'why' }, childId, ...commonFlags],
+    flags: [...decisionFlags, { name: 'reason', value: 'text', help: 'why' }, childId],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('approval', 'reject'),
   },
   {
     name: 'stop',
     summary: 'Stop a run, whether it runs or waits',
     args: ['<workflow>'],
-    flags: [{ ...idOrLatest, help: 'the run (default: every live run of the workflow)' }, ...commonFlags],
+    flags: [{ ...idOrLatest, help: 'the run (default: every live run of the workflow)' }],
     load: async (): Promise<Run> => (await import('./commands/stop.ts')).stop,
   },
   {
@@ -150,7 +145,6 @@ export const commands: readonly CommandSpec[] = [
       { name: 'bypass-preconditions', help: "with --step: skip the steps' preconditions" },
       { name: 'budget', value: 'limit', help: "raise the run's budget: tokens=N or usd=N (repeatable)" },
       recursive,
-      ...commonFlags,
     ],
     unsupported: notForNewRuns,
     load: async (): Promise<Run> => (await import('./commands/retry.ts')).retry,
@@ -159,13 +153,12 @@ export const commands: readonly CommandSpec[] = [
     name: 'restart',
     summary: 'Stop a running run, and start it afresh under a new id',
     args: ['<name>'],
-    flags: [idOrLatest, ...commonFlags],
+    flags: [idOrLatest],
     load: async (): Promise<Run> => (await import('./commands/restart.ts')).restart,
   },
   {
     name: 'exec',
     summary: 'Run one command as a recorded run',
-    args: [],
     rest: 'the command',
     flags: [
       rename,
@@ -176,7 +169,6 @@ export const commands: readonly CommandSpec[] = [
       { name: 'env', short: 'E', value: 'key=value', help: 'a variable (repeatable)' },
       { name: 'dotenv', value: 'file', help: 'a file of variables (repeatable)' },
       { name: 'worker-label', value: 'key=value', help: 'a label that the worker must have (repeatable)' },
-      ...commonFlags,
     ],
     load: async (): Promise<Run> => (await import('./commands/exec.ts')).exec,
   },
@@ -195,7 +187,6 @@ export const commands: readonly CommandSpec[] = [
         value: 'format',
         help: 'text (default), or json for the checks of this host alone',
       },
-      ...commonFlags,
     ],
     load: async (): Promise<Run> => (await import('./commands/dry.ts')).dry,
   },
@@ -203,7 +194,10 @@ export const commands: readonly CommandSpec[] = [
     name: 'validate',
     summary: 'Check a workflow file, or every one in a directory',
     args: ['<workflow-or-dir>'],
-    flags: [{ name: 'show-unresolved', help: 'also list references that get a value only in a run' }, ...commonFlags],
+    flags: [
+      { name: 'show-unresolved', help: 'also list references that get a value only in a run' },
+      { name: 'default-working-dir', value: 'dir', help: 'check it as if it were started with this flag' },
+    ],
     load: async (): Promise<Run> => (await import('./commands/validate.ts')).validate,
   },
   {
@@ -211,7 +205,7 @@ export const commands: readonly CommandSpec[] = [
     summary: 'Queue a run for a scheduler, and print its id',
     args: ['<workflow>'],
     rest: 'parameters',
-    flags: [...newRunFlags, { name: 'queue', short: 'u', value: 'name', help: 'the queue' }, ...commonFlags],
+    flags: [...newRunFlags, { name: 'queue', short: 'u', value: 'name', help: 'the queue' }],
     unsupported: notForNewRuns,
     load: async (): Promise<Run> => (await import('./commands/enqueue.ts')).enqueue,
   },
@@ -219,41 +213,35 @@ export const commands: readonly CommandSpec[] = [
     name: 'dequeue',
     summary: 'Take a run out of its queue',
     args: ['[queue]'],
-    flags: [
-      { name: 'dag-run', short: 'd', value: 'name:id', help: 'the run (default: the head of the queue)' },
-      ...commonFlags,
-    ],
+    flags: [{ name: 'dag-run', short: 'd', value: 'name:id', help: 'the run (default: the head of the queue)' }],
     load: async (): Promise<Run> => (await import('./commands/dequeue.ts')).dequeue,
   },
   {
     name: 'scheduler',
     summary: 'Serve schedules, queues and deadlines until stopped',
-    args: [],
-    flags: [{ name: 'dags', short: 'd', value: 'dir', help: 'the workflows directory' }, ...commonFlags],
+    flags: [{ name: 'dags', short: 'd', value: 'dir', help: 'the workflows directory' }],
     load: async (): Promise<Run> => (await import('./commands/scheduler.ts')).scheduler,
   },
   {
     name: 'schedule',
     summary: "List the schedules, or show what became of one's slots",
     args: ['[workflow]'],
-    flags: [json, ...commonFlags],
+    flags: [json],
     load: async (): Promise<Run> => (await import('./commands/schedule.ts')).schedule,
   },
   {
     name: 'suspend',
     summary: "Turn a workflow's schedule off",
     args: ['<workflow>'],
-    flags: commonFlags,
     load: async (): Promise<Run> => (await import('./commands/suspend.ts')).suspending(true),
   },
   {
     name: 'unsuspend',
     summary: "Turn a workflow's schedule on again",
     args: ['<workflow>'],
-    flags: commonFlags,
     load: async (): Promise<Run> => (await import('./commands/suspend.ts')).suspending(false),
   },
-  ...serverCommands.map((command) => ({ ...command, flags: [...command.flags, ...commonFlags] })),
+  ...serverCommands,
   {
     name: 'cleanup',
     summary: "Delete a workflow's finished runs",
@@ -262,7 +250,6 @@ export const commands: readonly CommandSpec[] = [
       { name: 'retention-days', value: 'n', help: 'keep the runs of this many days (default: none)' },
       { name: 'dry-run', help: 'only list what would be deleted' },
       { name: 'yes', short: 'y', help: 'do not ask' },
-      ...commonFlags,
     ],
     load: async (): Promise<Run> => (await import('./commands/cleanup.ts')).cleanup,
   },
@@ -270,30 +257,34 @@ export const commands: readonly CommandSpec[] = [
     name: 'backup',
     summary: 'Copy the store and the files of its runs to a new directory, while runs go on',
     args: ['<directory>'],
-    flags: commonFlags,
     load: async (): Promise<Run> => (await import('./commands/backup.ts')).backup,
   },
+];
+
+const otherCommands: readonly CommandEntry[] = [
   {
     name: 'schema',
     summary: 'Print the JSON Schema of workflow files (dag) or of config.yaml (config)',
     args: ['<dag|config>', '[dotted.path]'],
-    flags: [],
     load: async (): Promise<Run> => (await import('./commands/schema.ts')).schema,
   },
   {
     name: 'version',
     summary: 'Print the version',
-    args: [],
-    flags: [],
     load: async (): Promise<Run> => (await import('./commands/version.ts')).version,
   },
   {
     name: CARRY_ON_COMMAND,
     args: ['<key>'],
-    flags: [],
     load: async (): Promise<Run> => (await import('./commands/carry-on.ts')).carryOnRun,
   },
 ];
+
+/** Each command's module is loaded only when it is called. */
+export const commands: readonly CommandSpec[] = [
+  ...homeCommands.map(({ flags = [], ...command }) => ({ ...command, flags: [...flags, ...commonFlags] })),
+  ...otherCommands,
+].map((command) => ({ args: [], flags: [], ...command }));
 
 export const groups: ReadonlyMap<string, string> = new Map([
   ['human-task', 'Complete a human task, or push it back'],
@@ -304,4 +295,4 @@ export const groups: ReadonlyMap<string, string> = new Map([
 
 /** Dagu's other commands. One that is in the table above is never looked for here. */
 export const unsupportedCommands: readonly string[] =
-  'coordinator ls ps rm config context profile sync example license upgrade browser computer'.split(' ');
+  'coordinator ls ps rm config context profile sync example license upgrade browser computer test backfill'.split(' ');

@@ -1,13 +1,12 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
 import { Refusal } from '../values/failure.ts';
-import { API_PREFIX, type Api, type HttpContext, type HttpEnv } from './api.ts';
 import { answerError } from './errors.ts';
 import { safeHeaders } from './guards/headers.ts';
 import { knownHostsOnly, ownOriginsOnly } from './guards/origin.ts';
 import { mountMcp } from './mcp.ts';
 import { mountRoute } from './mount.ts';
 import { servePage } from './pages.ts';
-import { READ, type Route, route } from './route.ts';
+import { API_PREFIX, type Api, type HttpContext, type HttpEnv, READ, type Route, route } from './route.ts';
 import { routeGroups } from './route-groups.ts';
 
 export function createApp(api: Api): OpenAPIHono<HttpEnv> {
@@ -43,7 +42,8 @@ function documentRoute(app: OpenAPIHono<HttpEnv>, { settings, version }: Api): R
     security: settings.authMode === 'none' ? [] : [{ [scheme]: [] }],
   };
   return route(
-    { method: 'get', path: '/openapi.json', summary: 'This document', needs: READ, produces: 'application/json' },
+    'GET /openapi.json',
+    { summary: 'This document', needs: READ, produces: 'application/json' },
     async ({ c }) => c.json(app.getOpenAPI31Document(heading) as object),
   );
 }

@@ -1,9 +1,9 @@
 import type * as z from 'zod';
-import { type DecideRequest, type DecisionOutcome, decide, ResumeFailure } from '../engine/requests/decide.ts';
+import type { expectation } from '../api/schemas/requests.ts';
+import { type DecideRequest, type DecisionOutcome, decide, ResumeFailure } from '../services/runs/decide.ts';
 import { ApiError } from './errors.ts';
 import type { Call } from './route.ts';
 import { addressOf, rowOf } from './run-route.ts';
-import type { expectation } from './schemas/requests.ts';
 
 export type DecisionCall<Body = unknown> = Call<z.infer<typeof expectation>, Body>;
 

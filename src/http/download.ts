@@ -1,6 +1,6 @@
 import { ReadableStream } from 'node:stream/web';
-import { type RunFile, streamFile, withBytes } from '../engine/logs/run-file.ts';
-import type { HttpContext } from './api.ts';
+import { type RunFile, streamFile, withBytes } from '../services/logs/run-file.ts';
+import type { HttpContext } from './route.ts';
 
 /** A body that is produced no faster than it is read. */
 export function streamed(c: HttpContext, chunks: AsyncIterable<Uint8Array>, headers: Record<string, string>): Response {

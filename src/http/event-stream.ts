@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { logError } from '../engine/background.ts';
+import { logError } from '../services/runs/background.ts';
+import { storeChanges } from '../services/runs/watch-runs.ts';
 import { streamed } from './download.ts';
 import { authorise } from './guards/caller.ts';
 import { type Call, READ } from './route.ts';
@@ -10,11 +10,7 @@ export interface ServerEvent {
   readonly data: object;
 }
 
-/** A burst of commits costs one look. */
-const LEAST_PAUSE_MS = 100;
-/** A process that dies, or a run that is deleted, tells nobody. */
-const MOST_PAUSE_MS = 2000;
-/** Proxies close a connection that says nothing. */
+/** Proxies close idle connections. */
 const HEARTBEAT_MS = 15_000;
 
 /** Sends what `look` finds: at once, and again whenever the store may have changed. It ends when `look` returns true. */
@@ -27,16 +23,15 @@ async function* frames(
   look: () => AsyncGenerator<ServerEvent, boolean>,
 ): AsyncGenerator<Buffer> {
   const { outgoing } = c.env;
-  let changed = new AbortController();
-  const wake = (): void => changed.abort();
-  const unwatch = engine.store.watch(wake);
-  outgoing.on('close', wake);
+  const closed = new AbortController();
+  outgoing.on('close', () => closed.abort());
   const isAllowed = (): Promise<boolean> => authorise(api, c, READ).then(Boolean, () => false);
   try {
     yield Buffer.from('retry: 1000\n\n');
-    // A credential that is revoked hears no more.
-    for (let beatAt = Date.now(); !outgoing.destroyed && (await isAllowed()); ) {
-      changed = new AbortController();
+    let beatAt = Date.now();
+    for await (const _ of storeChanges(engine, closed.signal)) {
+      // End the stream once its credential is revoked.
+      if (outgoing.destroyed || !(await isAllowed())) return;
       const events = look();
       let found = await events.next();
       for (; !found.done; found = await events.next()) yield frame(found.value);
@@ -45,13 +40,9 @@ async function* frames(
         beatAt = Date.now();
         yield Buffer.from(':\n\n');
       }
-      await sleep(LEAST_PAUSE_MS);
-      await sleep(MOST_PAUSE_MS, undefined, { signal: changed.signal }).catch(() => {});
     }
   } catch (error) {
     if (!outgoing.destroyed) logError(engine, error, c.req.path);
-  } finally {
-    unwatch();
   }
 }
 

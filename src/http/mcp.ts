@@ -1,12 +1,11 @@
 import type { OpenAPIHono } from '@hono/zod-openapi';
-import { READ } from '../engine/access/needs.ts';
-import type { Caller } from '../engine/access/roles.ts';
 import type { McpEndpoint } from '../mcp/transports/http.ts';
+import { type Caller, READ } from '../services/access/roles.ts';
 import { messageOf, Refusal } from '../values/failure.ts';
-import type { Api, HttpContext, HttpEnv } from './api.ts';
 import { ApiError } from './errors.ts';
 import { authorise } from './guards/caller.ts';
 import { limitBody, MOST_BODY_BYTES } from './mount.ts';
+import type { Api, HttpContext, HttpEnv } from './route.ts';
 
 const RECHECK_MS = 2000;
 const PARSE_ERROR = -32_700;
@@ -36,7 +35,7 @@ export function mountMcp(app: OpenAPIHono<HttpEnv>, api: Api): void {
       ended,
     });
     if (response.headers.get('Content-Type') === 'text/event-stream') {
-      // A credential that is revoked hears no more.
+      // End the response once its credential is revoked.
       const timer = setInterval(() => callerOf(api, c).catch(() => c.env.outgoing.destroy()), RECHECK_MS);
       void ended.then(() => clearInterval(timer));
     }

@@ -1,12 +1,12 @@
-import { startOfToday } from '../engine/requests/list-runs.ts';
-import { isSchedulerUp } from '../engine/requests/resume.ts';
-import { searchRuns } from '../engine/requests/search-runs.ts';
-import { listWorkers, type WorkerReport } from '../engine/requests/workers.ts';
-import { listWorkflows } from '../engine/workflows/directory.ts';
+import { viewUsage } from '../run/spend.ts';
 import { isFinished } from '../run/status.ts';
-import { viewUsage } from '../run/usage-view.ts';
-import type { RunRow } from '../store/store.ts';
-import type { Api } from './api.ts';
+import { listWorkflows } from '../runtime/definition/directory.ts';
+import { startOfToday } from '../services/runs/list-runs.ts';
+import type { RunRow } from '../services/runs/read-runs.ts';
+import { isSchedulerUp } from '../services/runs/resume.ts';
+import { searchRuns } from '../services/runs/search-runs.ts';
+import { listWorkers, type WorkerReport } from '../services/runs/workers.ts';
+import type { Api } from './route.ts';
 
 type Labels = Readonly<Record<string, string>>;
 
@@ -30,11 +30,8 @@ class Metric {
 
   observe(ms: number, labels: Labels): void {
     for (const bound of BUCKET_SECONDS) {
-      this.add(
-        Number(ms / 1000 <= bound),
-        { ...labels, le: Number.isFinite(bound) ? String(bound) : '+Inf' },
-        '_bucket',
-      );
+      const le = Number.isFinite(bound) ? String(bound) : '+Inf';
+      this.add(Number(ms / 1000 <= bound), { ...labels, le }, '_bucket');
     }
     this.add(ms / 1000, labels, '_sum').add(1, labels, '_count');
   }
@@ -49,9 +46,13 @@ function gauge(name: string, help: string): Metric {
   return new Metric(name, 'gauge', help);
 }
 
+function counter(name: string, help: string): Metric {
+  return new Metric(name, 'counter', help);
+}
+
 /** Under Dagu's names, so that its dashboards and alerts work. Counters start again at midnight, as they do there. */
 export async function metricsText({ engine, version, startedAt }: Api): Promise<string> {
-  const runs = runMetrics();
+  const runs = new RunMetrics();
   const today = startOfToday(engine.host.settings);
   for await (const row of searchRuns(engine, { finishedSince: today })) countRun(runs, row, row.createdAt >= today);
   return [
@@ -74,37 +75,19 @@ function workerMetrics(workers: readonly WorkerReport[]): Metric[] {
   return [gauge('dagu_workers_registered', 'Workers that are up.').add(workers.length), active, most];
 }
 
-type RunMetrics = Record<
-  | 'running'
-  | 'queued'
-  | 'runningBy'
-  | 'queuedBy'
-  | 'waitingBy'
-  | 'total'
-  | 'totalBy'
-  | 'duration'
-  | 'queueWait'
-  | 'tokens'
-  | 'cost'
-  | 'unpriced',
-  Metric
->;
-
-function runMetrics(): RunMetrics {
-  return {
-    running: gauge('dagu_dag_runs_currently_running', 'Running runs.').add(0),
-    queued: gauge('dagu_dag_runs_queued_total', 'Queued runs.').add(0),
-    runningBy: gauge('dagu_dag_runs_currently_running_by_dag', 'Running runs of each workflow.'),
-    queuedBy: gauge('dagu_dag_runs_queued_by_dag', 'Queued runs of each workflow.'),
-    waitingBy: gauge('reprise_runs_waiting_by_dag', 'Runs of each workflow that wait for a person.'),
-    total: new Metric('dagu_dag_runs_total', 'counter', "Today's runs."),
-    totalBy: new Metric('dagu_dag_runs_total_by_dag', 'counter', "Today's runs of each workflow."),
-    duration: new Metric('dagu_dag_run_duration_seconds', 'histogram', "How long today's finished runs took."),
-    queueWait: new Metric('dagu_queue_wait_seconds', 'histogram', "How long today's runs were queued."),
-    tokens: new Metric('reprise_tokens_total', 'counter', "The tokens that today's runs have used."),
-    cost: new Metric('reprise_cost_usd_total', 'counter', "The cost that has been reported for today's runs."),
-    unpriced: new Metric('reprise_unpriced_calls_total', 'counter', "The calls of today's runs whose cost is unknown."),
-  };
+class RunMetrics {
+  readonly running = gauge('dagu_dag_runs_currently_running', 'Running runs.').add(0);
+  readonly queued = gauge('dagu_dag_runs_queued_total', 'Queued runs.').add(0);
+  readonly runningBy = gauge('dagu_dag_runs_currently_running_by_dag', 'Running runs of each workflow.');
+  readonly queuedBy = gauge('dagu_dag_runs_queued_by_dag', 'Queued runs of each workflow.');
+  readonly waitingBy = gauge('reprise_runs_waiting_by_dag', 'Runs of each workflow that wait for a person.');
+  readonly total = counter('dagu_dag_runs_total', "Today's runs.");
+  readonly totalBy = counter('dagu_dag_runs_total_by_dag', "Today's runs of each workflow.");
+  readonly duration = new Metric('dagu_dag_run_duration_seconds', 'histogram', "How long today's finished runs took.");
+  readonly queueWait = new Metric('dagu_queue_wait_seconds', 'histogram', "How long today's runs were queued.");
+  readonly tokens = counter('reprise_tokens_total', "The tokens that today's runs have used.");
+  readonly cost = counter('reprise_cost_usd_total', "The cost that has been reported for today's runs.");
+  readonly unpriced = counter('reprise_unpriced_calls_total', "The calls of today's runs whose cost is unknown.");
 }
 
 function countRun(metrics: RunMetrics, row: RunRow, isToday: boolean): void {

@@ -1,18 +1,19 @@
 import type { OpenAPIHono, RouteConfig } from '@hono/zod-openapi';
 import { bodyLimit } from 'hono/body-limit';
 import * as z from 'zod';
-import { actorOf, type Caller } from '../engine/access/roles.ts';
+import { errorBody } from '../api/schemas/common.ts';
 import type { Actor } from '../run/events.ts';
+import { actorOf, type Caller } from '../services/access/roles.ts';
 import { messageOf, Refusal } from '../values/failure.ts';
 import { parseStrictObject } from '../workflow/forms/strict-json.ts';
-import { API_PREFIX, type Api, type HttpContext, type HttpEnv } from './api.ts';
 import { ApiError } from './errors.ts';
 import { authorise } from './guards/caller.ts';
-import type { Route } from './route.ts';
-import { errorBody } from './schemas/common.ts';
+import { idempotencyHeader } from './idempotency.ts';
+import { API_PREFIX, type Api, type HttpContext, type HttpEnv, type Route } from './route.ts';
+import { describeIssue } from './schema-errors.ts';
 
 export const MOST_BODY_BYTES = 16 * 2 ** 20;
-const MOST_PUBLIC_BODY_BYTES = 16 * 1024;
+const MAX_PUBLIC_BODY_BYTES = 16 * 1024;
 
 export function mountRoute(app: OpenAPIHono<HttpEnv>, api: Api, group: string, route: Route): void {
   app.openAPIRegistry.registerPath(describe(route, group));
@@ -28,7 +29,7 @@ async function answer(api: Api, route: Route, c: HttpContext): Promise<Response>
     throw new Refusal('invalid', 'Reprise has no remote nodes; leave remoteNode out, and call that server itself');
   }
   if (route.method !== 'get' && !route.readsOwnBody) {
-    await limitBody(c, route.maxBodyBytes ?? (known ? MOST_BODY_BYTES : MOST_PUBLIC_BODY_BYTES));
+    await limitBody(c, route.maxBodyBytes ?? (known ? MOST_BODY_BYTES : MAX_PUBLIC_BODY_BYTES));
   }
   const result = await route.handle({
     api,
@@ -80,7 +81,7 @@ async function bodyOf(c: HttpContext, schema: z.ZodType): Promise<unknown> {
 }
 
 function checked(schema: z.ZodType, value: unknown, what: string): unknown {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, { error: describeIssue });
   if (result.success) return result.data;
   const faults = result.error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
   throw new Refusal('invalid', `invalid ${what}: ${faults.slice(0, 10).join('; ')}`);
@@ -96,7 +97,12 @@ function describe(route: Route, group: string): RouteConfig {
     summary,
     tags: [group],
     ...(needs === 'public' ? { security: [] } : { description: `Needs the ${needs.role} role.` }),
-    request: { params: z.object(Object.fromEntries(names)), query, body: body && { content: json(body) } },
+    request: {
+      params: z.object(Object.fromEntries(names)),
+      query,
+      headers: route.isRepeatable ? idempotencyHeader : undefined,
+      body: body && { content: json(body) },
+    },
     responses: {
       [status]: { description: 'Success', content },
       default: { description: 'An error', content: json(errorBody) },

@@ -1,16 +1,16 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { getMimeType } from 'hono/utils/mime';
-import { withBytes } from '../engine/logs/run-file.ts';
+import { withBytes } from '../services/logs/run-file.ts';
 import { hasCode, Refusal } from '../values/failure.ts';
-import type { Api, HttpContext } from './api.ts';
 import { PAGE_POLICY } from './guards/headers.ts';
+import type { Api, HttpContext } from './route.ts';
 
 /** Cockpit: a built file, or else its one page, which routes for itself. */
 export async function servePage({ engine, settings }: Api, c: HttpContext): Promise<Response> {
   const root = join(dirname(engine.program.entry), 'web');
   const path = c.req.path.slice(settings.basePath.length);
-  // The names of these hold their hash, so they never change, and a missing one is no page.
+  // Asset names contain a content hash, so they can be cached for ever, and a missing one is a 404 and not the page.
   const isHashed = path.startsWith('/assets/');
   const file = await builtFile(root, path);
   if (!file && isHashed) throw new Refusal('not-found', 'no such file');

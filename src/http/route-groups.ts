@@ -11,9 +11,11 @@ import { editRoutes } from './routes/edit-workflows.ts';
 import { eventRoutes } from './routes/events.ts';
 import { humanTaskRoutes } from './routes/human-tasks.ts';
 import { logRoutes } from './routes/logs.ts';
+import { retryRoutes } from './routes/retry.ts';
 import { readRunRoutes } from './routes/runs.ts';
 import { scheduleRoutes } from './routes/schedules.ts';
 import { startRoutes } from './routes/start.ts';
+import { stepRoutes } from './routes/steps.ts';
 import { systemRoutes } from './routes/system.ts';
 import { workerRoutes } from './routes/workers.ts';
 import { workflowRoutes } from './routes/workflows.ts';
@@ -26,7 +28,7 @@ export const routeGroups: Record<string, readonly Route[]> = {
   Cockpit: cockpitRoutes,
   Events: eventRoutes,
   Workflows: [...workflowRoutes, ...editRoutes, ...scheduleRoutes],
-  Runs: [...startRoutes, ...readRunRoutes, ...controlRoutes],
+  Runs: [...startRoutes, ...readRunRoutes, ...stepRoutes, ...controlRoutes, ...retryRoutes],
   Workers: workerRoutes,
   Logs: logRoutes,
   Artifacts: artifactRoutes,

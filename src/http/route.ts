@@ -1,17 +1,21 @@
+import type { HttpBindings } from '@hono/node-server';
+import type { Context } from 'hono';
 import type * as z from 'zod';
-import type { Need } from '../engine/access/needs.ts';
-import type { Caller } from '../engine/access/roles.ts';
-import type { Engine } from '../engine/engine.ts';
 import type { Actor } from '../run/events.ts';
-import type { Api, HttpContext } from './api.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import type { Caller, Need } from '../services/access/roles.ts';
+import type { ServerSettings } from '../settings/server-settings.ts';
+import type { LoginThrottle } from './guards/login-throttle.ts';
 
-export { type Need, READ, RUN, WRITE } from '../engine/access/needs.ts';
+export { type Need, READ, RUN, WRITE } from '../services/access/roles.ts';
+
+type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+/** A method and a path below `/api/v1`, with `{name}` for a path parameter. */
+export type Endpoint = `${Method} ${string}`;
 
 /** One description serves the guard, the checks on input, the handler's types and the OpenAPI document. */
 export interface RouteSpec<Query = unknown, Body = unknown, Result = unknown> {
-  readonly method: 'get' | 'post' | 'put' | 'patch' | 'delete';
-  /** Below `/api/v1`, with `{name}` for a path parameter. */
-  readonly path: string;
   readonly summary: string;
   /** `public` routes check for themselves whatever needs checking. */
   readonly needs: Need | 'public';
@@ -21,6 +25,8 @@ export interface RouteSpec<Query = unknown, Body = unknown, Result = unknown> {
   readonly maxBodyBytes?: number;
   /** The handler calls `limitBody` itself, once it has checked its own credential. */
   readonly readsOwnBody?: boolean;
+  /** The handler honours an `Idempotency-Key`. */
+  readonly isRepeatable?: boolean;
   readonly response?: z.ZodType<Result>;
   /** The media type of an answer that is not JSON. */
   readonly produces?: string;
@@ -31,7 +37,7 @@ export interface Call<Query = unknown, Body = unknown> {
   readonly api: Api;
   readonly engine: Engine;
   readonly c: HttpContext;
-  /** To read either of these two on a public route is a bug. */
+  /** `caller` and `actor` must not be read on a public route. */
   readonly caller: Caller;
   readonly actor: Actor;
   readonly query: Query;
@@ -41,6 +47,8 @@ export interface Call<Query = unknown, Body = unknown> {
 }
 
 export interface Route extends Omit<RouteSpec, 'query'> {
+  readonly method: Lowercase<Method>;
+  readonly path: string;
   readonly query?: z.ZodObject;
   handle(call: Call): Promise<unknown>;
 }
@@ -49,8 +57,24 @@ export type Handler<Query, Body, Result> = (call: Call<Query, Body>) => Promise<
 
 /** A handler returns what `response` describes, nothing for an empty answer, or a `Response` of its own. */
 export function route<Query, Body, Result = void>(
+  endpoint: Endpoint,
   spec: RouteSpec<Query, Body, Result>,
   handle: Handler<Query, Body, Result>,
 ): Route {
-  return { ...spec, handle };
+  const [method = '', path = ''] = endpoint.split(' ');
+  return { ...spec, method: method.toLowerCase() as Route['method'], path, handle };
 }
+
+/** What every route of one server shares. */
+export interface Api {
+  readonly engine: Engine;
+  readonly settings: ServerSettings;
+  readonly version: string;
+  readonly startedAt: number;
+  readonly loginThrottle: LoginThrottle;
+}
+
+export type HttpEnv = { Bindings: HttpBindings };
+export type HttpContext = Context<HttpEnv>;
+
+export const API_PREFIX = '/api/v1';

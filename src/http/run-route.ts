@@ -1,23 +1,24 @@
-import type { Engine } from '../engine/engine.ts';
-import { findRun, type RunAddress, readRun } from '../engine/requests/find-run.ts';
+import type { RunDetails } from '../api/schemas/runs.ts';
+import { detailsView } from '../api/views/run.ts';
 import type { RunState } from '../run/state.ts';
-import type { RunRow } from '../store/store.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { findRun, type RunAddress, type RunRow, readRun } from '../services/runs/read-runs.ts';
 import { Refusal } from '../values/failure.ts';
-import { type Call, type Handler, type Route, type RouteSpec, route } from './route.ts';
+import { type Call, type Endpoint, type Handler, type Route, type RouteSpec, route } from './route.ts';
 
 export const RUN_PATH = '/dag-runs/{name}/{dagRunId}';
 
-/** A route below a run, and the same below a child run. Its `path` is what follows the run's. */
+/** A route below a run, and the same below a child run. Its path is what follows the run's. */
 export function runRoutes<Query, Body, Result = void>(
+  endpoint: Endpoint,
   spec: RouteSpec<Query, Body, Result>,
   handle: Handler<Query, Body, Result>,
 ): Route[] {
+  const below = route(endpoint, spec, handle);
+  const path = below.path === '/' ? '' : below.path;
   return [
-    route({ ...spec, path: RUN_PATH + spec.path }, handle),
-    route(
-      { ...spec, path: `${RUN_PATH}/sub-dag-runs/{subDAGRunId}${spec.path}`, summary: `${spec.summary} (child run)` },
-      handle,
-    ),
+    { ...below, path: RUN_PATH + path },
+    { ...below, path: `${RUN_PATH}/sub-dag-runs/{subDAGRunId}${path}`, summary: `${spec.summary} (child run)` },
   ];
 }
 
@@ -52,6 +53,10 @@ export async function stateAt(engine: Engine, row: RunRow): Promise<RunState> {
   recent.set(row.key, state);
   for (const oldest of recent.keys()) if (recent.size > REMEMBERED_RUNS) recent.delete(oldest);
   return state;
+}
+
+export async function detailsOf(engine: Engine, row: RunRow): Promise<RunDetails> {
+  return detailsView(engine, row, await stateAt(engine, row));
 }
 
 export async function stateOf(call: Call): Promise<RunState> {

@@ -6,11 +6,11 @@ import { createServer as createTlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Engine } from '../engine/engine.ts';
+import type { Engine } from '../runtime/context/engine.ts';
 import type { ServerSettings } from '../settings/server-settings.ts';
 import { Failure, hasCode, messageOf } from '../values/failure.ts';
 import { createApp } from './app.ts';
-import { Guesses } from './guards/guesses.ts';
+import { LoginThrottle } from './guards/login-throttle.ts';
 
 export interface Listening {
   /** With the port that it got. */
@@ -30,7 +30,13 @@ export async function listen(engine: Engine, settings: ServerSettings): Promise<
   const isLoopback = /^(::1$|(::ffff:)?127\.)/.test(address);
   checkAccess(settings, isLoopback);
 
-  const app = createApp({ engine, settings, version: manifest.version, startedAt: Date.now(), guesses: new Guesses() });
+  const app = createApp({
+    engine,
+    settings,
+    version: manifest.version,
+    startedAt: Date.now(),
+    loginThrottle: new LoginThrottle(),
+  });
   // The adapter's own Request and Response must not replace those that steps and models use in this process.
   const server = createServer(settings).on('request', getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   await once(server.listen(port, address), 'listening').catch((error) => {

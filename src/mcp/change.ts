@@ -1,25 +1,25 @@
 import * as z from 'zod';
-import { CHECK_ANY_TEXT, WRITE } from '../engine/access/needs.ts';
-import type { Engine } from '../engine/engine.ts';
-import { filesNamed } from '../engine/workflows/directory.ts';
+import { dagDetailsView } from '../api/views/workflow.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { filesNamed } from '../runtime/definition/directory.ts';
+import { warningsOf } from '../runtime/definition/entry.ts';
+import { CHECK_ANY_TEXT, WRITE } from '../services/access/roles.ts';
 import {
   createWorkflow,
   deleteWorkflow,
-  freePath,
-  placeOf,
+  renamedPath,
   renameWorkflow,
+  savePathOf,
   saveWorkflow,
-} from '../engine/workflows/edit.ts';
-import { inspectText } from '../engine/workflows/entry.ts';
-import { dagDetailsView } from '../http/views/workflow.ts';
+} from '../services/workflows/edit.ts';
+import { inspectInDirectory } from '../services/workflows/name-clash.ts';
 import { messageOf, Refusal } from '../values/failure.ts';
 import { formatProblem } from '../workflow/problem.ts';
-import { demand } from './call.ts';
-import { badInput, blaming, Fault } from './errors.ts';
+import { badInput, blameField, ToolError } from './errors.ts';
 import { workflowNamed } from './find.ts';
 import { choice, isOneOf, parseInput, required, takesOnly, text } from './input.ts';
 import { specUri } from './read/workflows.ts';
-import type { Answer, Fields, Tool } from './tool.ts';
+import { type Answer, type Fields, requireAccess, type Tool } from './tool.ts';
 import { linkTo } from './uris.ts';
 
 const MODES = ['preview', 'apply'] as const;
@@ -49,42 +49,41 @@ export const changeTool: Tool = {
     const input = parseInput(schema, given);
     const { mode = 'preview', type = 'upsert_dag' } = input;
     Object.assign(echo, { mode, type, dagName: input.name, dagUri: input.name && specUri(input.name) });
-    if (!isOneOf(MODES, mode)) throw new Fault('unsupported_change_mode', `Use mode ${MODES.join(' or ')}.`, 'mode');
-    if (!isOneOf(TYPES, type)) throw new Fault('unsupported_change_type', `Use type ${TYPES.join(', ')}.`, 'type');
+    if (!isOneOf(MODES, mode))
+      throw new ToolError('unsupported_change_mode', `Use mode ${MODES.join(' or ')}.`, 'mode');
+    if (!isOneOf(TYPES, type)) throw new ToolError('unsupported_change_type', `Use type ${TYPES.join(', ')}.`, 'type');
     const change = { name: required(input, 'name'), isApplied: mode === 'apply' };
     const own = ({ upsert_dag: 'spec', rename_dag: 'newName', delete_dag: 'name' } as const)[type];
     takesOnly(input, ['mode', 'type', 'name', own], `type ${type}`);
     const value = required(input, own);
 
-    demand(call, change.isApplied ? WRITE : CHECK_ANY_TEXT);
+    requireAccess(call, change.isApplied ? WRITE : CHECK_ANY_TEXT);
     if (type === 'upsert_dag') return upsert(call.engine, change, value);
     return type === 'rename_dag' ? rename(call.engine, change, value) : remove(call.engine, change);
   },
 };
 
 async function upsert({ host }: Engine, { name, isApplied }: Change, spec: string): Promise<Answer> {
-  const { file, problems, warnings } = inspectText(
-    await blaming('name', ['invalid'], () => placeOf(host, name)),
-    spec,
-    host,
-  );
-  const findings = { errors: problems.map(formatProblem), warnings: warnings.map(formatProblem) };
+  const path = await blameField('name', ['invalid'], () => savePathOf(host, name));
+  const inspection = inspectInDirectory(path, spec, host);
+  const { file, problems } = inspection;
+  const findings = { errors: problems.map(formatProblem), warnings: warningsOf(inspection).map(formatProblem) };
   if (!file || problems.length > 0) {
     return answer('DAG spec is not valid; no changes were applied.', name, { ...findings, valid: false });
   }
   const fields = { ...findings, dag: dagDetailsView(file.entry) };
   if (!isApplied) return answer('DAG spec is valid. Re-run with mode=apply to write it.', name, fields);
   const updated = filesNamed(host, name).length > 0;
-  if (updated) saveWorkflow(host, name, spec);
+  if (updated) await saveWorkflow(host, name, spec);
   else await createWorkflow(host, name, spec);
   return answer('DAG change applied.', name, { ...fields, applied: true, created: !updated, updated });
 }
 
 async function rename(engine: Engine, { name, isApplied }: Change, newName: string): Promise<Answer> {
   if (newName === name) throw badInput('newName', 'The newName field must differ from name.');
-  workflowNamed(engine.host, name);
+  const entry = workflowNamed(engine.host, name);
   try {
-    freePath(engine.host, newName);
+    renamedPath(engine.host, entry, newName);
   } catch (error) {
     throw error instanceof Refusal ? badInput('newName', messageOf(error)) : error;
   }

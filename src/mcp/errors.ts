@@ -1,5 +1,5 @@
-import { logError } from '../engine/background.ts';
-import type { Engine } from '../engine/engine.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { logError } from '../services/runs/background.ts';
 import { Failure, Refusal } from '../values/failure.ts';
 
 export type ErrorCode =
@@ -18,7 +18,7 @@ export type ErrorCode =
 export type Operation = 'read' | 'change' | 'execute';
 
 /** Clients branch on the code. `field` is the one input that is to blame. */
-export class Fault extends Failure {
+export class ToolError extends Failure {
   constructor(
     readonly code: ErrorCode,
     message: string,
@@ -29,8 +29,8 @@ export class Fault extends Failure {
   }
 }
 
-export function badInput(field: string | undefined, message: string): Fault {
-  return new Fault('invalid_tool_input', message, field);
+export function badInput(field: string | undefined, message: string): ToolError {
+  return new ToolError('invalid_tool_input', message, field);
 }
 
 const codes: Record<Refusal['kind'], ErrorCode> = {
@@ -41,22 +41,22 @@ const codes: Record<Refusal['kind'], ErrorCode> = {
   conflict: 'conflict',
 };
 
-export function asFault(engine: Engine, operation: Operation, error: unknown): Fault {
-  if (error instanceof Fault) return error;
+export function asToolError(engine: Engine, operation: Operation, error: unknown): ToolError {
+  if (error instanceof ToolError) return error;
   if (error instanceof Refusal) {
     const isUnavailable = error.kind === 'conflict' && operation !== 'execute';
-    return new Fault(isUnavailable ? 'resource_unavailable' : codes[error.kind], error.message);
+    return new ToolError(isUnavailable ? 'resource_unavailable' : codes[error.kind], error.message);
   }
-  // A failure with a cause is the store's. Any other is about what was sent, unless this was only a read.
+  // A `Failure` with a cause comes from the store. Any other is blamed on the input, unless the call was only a read.
   if (error instanceof Failure && error.cause === undefined) {
-    return new Fault(operation === 'read' ? 'resource_unavailable' : 'invalid_tool_input', error.message);
+    return new ToolError(operation === 'read' ? 'resource_unavailable' : 'invalid_tool_input', error.message);
   }
   logError(engine, error, `MCP ${operation}`);
-  return new Fault('internal_error', 'An unexpected error occurred');
+  return new ToolError('internal_error', 'An unexpected error occurred');
 }
 
 /** Says which input a refusal of these kinds is about. */
-export async function blaming<T>(
+export async function blameField<T>(
   field: string,
   kinds: readonly Refusal['kind'][],
   action: () => T,
@@ -65,7 +65,7 @@ export async function blaming<T>(
     return await action();
   } catch (error) {
     if (error instanceof Refusal && kinds.includes(error.kind))
-      throw new Fault(codes[error.kind], error.message, field);
+      throw new ToolError(codes[error.kind], error.message, field);
     throw error;
   }
 }

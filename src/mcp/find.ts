@@ -1,30 +1,26 @@
-import type { Engine, Host } from '../engine/engine.ts';
-import { findRun, type RunAddress } from '../engine/requests/find-run.ts';
-import { findWorkflow, listWorkflows } from '../engine/workflows/directory.ts';
-import type { WorkflowEntry } from '../engine/workflows/entry.ts';
-import type { RunRow } from '../store/store.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { findWorkflow, listWorkflows } from '../runtime/definition/directory.ts';
+import type { WorkflowEntry } from '../runtime/definition/entry.ts';
+import type { Host } from '../runtime/host/host.ts';
+import { findRun, type RunRow } from '../services/runs/read-runs.ts';
 import { Refusal } from '../values/failure.ts';
 import { nearestName } from '../workflow/source/suggest.ts';
-import { Fault } from './errors.ts';
-import type { Place } from './uris.ts';
+import { ToolError } from './errors.ts';
+import type { ResourceAddress } from './uris.ts';
 
 export function workflowNamed(host: Host, name: string): WorkflowEntry {
   try {
     return findWorkflow(host, name);
   } catch (error) {
     if (!(error instanceof Refusal) || error.kind !== 'not-found') throw error;
-    const nearest = nearestName(
-      name,
-      listWorkflows(host).entries.map(({ fileName }) => fileName),
-    );
-    throw new Fault('resource_not_found', error.message, undefined, nearest ? { didYouMean: [nearest] } : undefined);
+    const fileNames = listWorkflows(host).entries.map(({ fileName }) => fileName);
+    const nearest = nearestName(name, fileNames);
+    const details = nearest ? { didYouMean: [nearest] } : undefined;
+    throw new ToolError('resource_not_found', error.message, undefined, details);
   }
 }
 
-export function addressOf({ name = '', dagRunId, subRunId }: Omit<Place, 'target'>): RunAddress {
-  return { name, id: dagRunId === 'latest' ? undefined : dagRunId, childId: subRunId };
-}
-
-export function runAt(engine: Engine, place: Omit<Place, 'target'>): Promise<RunRow> {
-  return findRun(engine, addressOf(place));
+export function runAt(engine: Engine, address: Omit<ResourceAddress, 'target'>): Promise<RunRow> {
+  const { name = '', dagRunId, subRunId } = address;
+  return findRun(engine, { name, id: dagRunId === 'latest' ? undefined : dagRunId, childId: subRunId });
 }

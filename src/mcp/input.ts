@@ -19,14 +19,14 @@ export function jsonObject(): z.ZodType<JsonObject> {
 export function parseInput<Schema extends z.ZodObject>(schema: Schema, given: object): z.infer<Schema> {
   const unknown = Object.keys(given).find((name) => !Object.hasOwn(schema.shape, name));
   if (unknown !== undefined) throw badInput(unknown, `Unknown field: ${unknown}.`);
-  const result = schema.safeParse(tidied(given));
+  const result = schema.safeParse(withoutBlanks(given));
   if (result.success) return result.data;
   const field = String(result.error.issues[0]?.path[0]);
   throw badInput(field, `The ${field} field is not valid: ${result.error.issues[0]?.message}.`);
 }
 
-/** Without what counts as absent. */
-function tidied(given: object): object {
+/** Trims strings, and drops null and empty values. */
+function withoutBlanks(given: object): object {
   const entries = Object.entries(given).map(([name, value]) => [
     name,
     typeof value === 'string' && name !== 'spec' ? value.trim() : value,

@@ -5,8 +5,8 @@ import {
   ProtocolErrorCode,
   type ReadResourceResult,
 } from '@modelcontextprotocol/server';
-import type { Engine } from '../engine/engine.ts';
-import { asFault } from './errors.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { asToolError } from './errors.ts';
 import { read } from './read/tool.ts';
 import { topicItems } from './read/topics.ts';
 import { parseUri, resourceOf, resources, SCHEME } from './uris.ts';
@@ -27,17 +27,17 @@ export function listTemplates(): ListResourceTemplatesResult {
 
 export async function readResource(engine: Engine, uri: string): Promise<ReadResourceResult> {
   try {
-    const place = parseUri(uri);
-    const { data, text = JSON.stringify(data, undefined, 2), image } = await read(engine, place, true);
+    const address = parseUri(uri);
+    const { data, text = JSON.stringify(data, undefined, 2), image } = await read(engine, address, true);
     if (image) return { contents: [{ uri, mimeType: image.mimeType, blob: image.data }] };
-    return { contents: [{ uri, mimeType: resourceOf(place).mimeType, text }] };
+    return { contents: [{ uri, mimeType: resourceOf(address).mimeType, text }] };
   } catch (error) {
     throw resourceError(engine, uri, 'read', error);
   }
 }
 
 export function resourceError(engine: Engine, resourceUri: string, operation: string, error: unknown): ProtocolError {
-  const { code, message, details = {} } = asFault(engine, 'read', error);
+  const { code, message, details = {} } = asToolError(engine, 'read', error);
   const isOurs = code === 'internal_error' || code === 'resource_unavailable';
   const number = isOurs ? ProtocolErrorCode.InternalError : ProtocolErrorCode.InvalidParams;
   return new ProtocolError(number, message, { code, message, resourceUri, operation, details });

@@ -1,16 +1,16 @@
 import { isSpecType } from '@modelcontextprotocol/server';
-import { logError } from '../engine/background.ts';
-import type { Engine } from '../engine/engine.ts';
-import { newsOf, storeChanges } from '../engine/requests/watch-runs.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { logError } from '../services/runs/background.ts';
+import { notificationKeys, storeChanges } from '../services/runs/watch-runs.ts';
 import { Refusal } from '../values/failure.ts';
-import { Fault } from './errors.ts';
+import { ToolError } from './errors.ts';
 import { runAt } from './find.ts';
-import { type Place, parseUri } from './uris.ts';
+import { parseUri, type ResourceAddress } from './uris.ts';
 
-const MOST_URIS = 1000;
+const MAX_URIS = 1000;
 
 interface Watched {
-  readonly place: Place;
+  readonly address: ResourceAddress;
   /** The requests that asked for it. */
   readonly holders: Set<unknown>;
   told: ReadonlySet<string>;
@@ -30,13 +30,13 @@ export class Subscriptions {
   ) {}
 
   add(uri: string, holder: unknown = uri): void {
-    const place = parseUri(uri);
-    if (!place.dagRunId) return;
-    if (this.watched.size >= MOST_URIS && !this.watched.has(uri)) {
-      throw new Fault('resource_unavailable', `A client can follow at most ${MOST_URIS} resources.`);
+    const address = parseUri(uri);
+    if (!address.dagRunId) return;
+    if (this.watched.size >= MAX_URIS && !this.watched.has(uri)) {
+      throw new ToolError('resource_unavailable', `A client can follow at most ${MAX_URIS} resources.`);
     }
     const holders = (this.watched.get(uri)?.holders ?? new Set()).add(holder);
-    this.watched.set(uri, { place, holders, told: new Set() });
+    this.watched.set(uri, { address, holders, told: new Set() });
     if (this.watching) return;
     this.watching = new AbortController();
     void this.watch(this.watching.signal);
@@ -49,7 +49,7 @@ export class Subscriptions {
       try {
         this.add(uri, message.id);
       } catch (error) {
-        if (!(error instanceof Fault)) throw error;
+        if (!(error instanceof ToolError)) throw error;
       }
     }
   }
@@ -61,8 +61,8 @@ export class Subscriptions {
     if (this.watched.size === 0) this.close();
   }
 
-  /** What was sent while the client had no stream open never reached it. */
-  tellAgain(): void {
+  /** Sends the notifications again, since those sent while the client had no stream open were lost. */
+  resend(): void {
     for (const each of this.watched.values()) each.told = new Set();
   }
 
@@ -86,7 +86,7 @@ export class Subscriptions {
   }
 
   private async look(uri: string, each: Watched): Promise<void> {
-    const news = await newsOf(this.engine, await runAt(this.engine, each.place));
+    const news = await notificationKeys(this.engine, await runAt(this.engine, each.address));
     const isNew = news.some((item) => !each.told.has(item));
     each.told = new Set(news);
     if (isNew) await this.tell(uri);

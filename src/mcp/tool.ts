@@ -1,7 +1,10 @@
 import type { CallToolResult, ContentBlock, ToolAnnotations } from '@modelcontextprotocol/server';
 import type * as z from 'zod';
-import type { Call } from './call.ts';
-import { asFault, type Operation } from './errors.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { type Caller, denialReason, type Need } from '../services/access/roles.ts';
+import type { ServerSettings } from '../settings/server-settings.ts';
+import { Refusal } from '../values/failure.ts';
+import { asToolError, type Operation } from './errors.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -20,7 +23,7 @@ export interface Tool {
   readonly annotations: ToolAnnotations;
   readonly input: z.ZodObject;
   readonly required: readonly string[];
-  /** It puts in `echo` what it has resolved so far, which goes into its result whether or not it fails. */
+  /** Records the inputs that it has resolved in `echo`, which is part of the result even when the call fails. */
   run(call: Call, given: object, echo: Fields): Promise<Answer>;
 }
 
@@ -34,7 +37,7 @@ export async function callTool(tool: Tool, call: Call, given: object): Promise<C
     const content = [textBlock(text), ...attached, ...(isWhole ? [] : [dataBlock(structuredContent)])];
     return { content, structuredContent };
   } catch (error) {
-    const { code, message, field, details } = asFault(call.engine, tool.operation, error);
+    const { code, message, field, details } = asToolError(call.engine, tool.operation, error);
     const structuredContent = { code, message, ...echo, field, details };
     return { isError: true, content: [textBlock(message), dataBlock(structuredContent)], structuredContent };
   }
@@ -44,7 +47,29 @@ function textBlock(text: string): ContentBlock {
   return { type: 'text', text };
 }
 
-/** Many clients show the model nothing but the content. It comes last, so that the rest stands where Dagu has it. */
+/**
+ * Repeats the data as text, since many clients show the model only `content`. It goes last to keep Dagu's block order.
+ */
 function dataBlock(fields: Fields): ContentBlock {
   return textBlock(JSON.stringify(fields));
+}
+
+/** What a transport gives the tools. */
+export interface ServerContext {
+  readonly engine: Engine;
+  readonly settings: ServerSettings;
+  /** Registers work that must finish before the process exits: a call, or a run that a call started. */
+  keep(work: { readonly rested?: Promise<void> }): void;
+}
+
+/** One request of one client. */
+export interface Call extends ServerContext {
+  readonly caller: Caller;
+  /** The client has cancelled the request, or has gone. */
+  readonly signal: AbortSignal;
+}
+
+export function requireAccess({ settings, caller }: Call, need: Need): void {
+  const reason = denialReason(settings, caller, need);
+  if (reason) throw new Refusal('forbidden', reason);
 }

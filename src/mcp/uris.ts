@@ -1,8 +1,8 @@
 import type { ResourceLink } from '@modelcontextprotocol/server';
-import { Fault } from './errors.ts';
+import { ToolError } from './errors.ts';
 
-/** What a read names, whether by its fields or by a URI. */
-export interface Place {
+/** Identifies what to read, whether it was given as tool fields or as a URI. */
+export interface ResourceAddress {
   readonly target: string;
   readonly name?: string;
   readonly dagRunId?: string;
@@ -48,34 +48,38 @@ export const resources: readonly Resource[] = [
   ...ofStep('evidence', 'evidence', 'dag_run_evidence'),
 ];
 
-export function resourceOf({ target, subRunId }: Place): Resource {
+export function resourceOf({ target, subRunId }: ResourceAddress): Resource {
   const found = resources.find((each) => each.target === target && each.path.startsWith(CHILD) === Boolean(subRunId));
   if (!found) throw new Error(`target ${target} has no resource`);
   return found;
 }
 
-export function uriOf(place: Place): string {
-  const fill = (_: string, name: keyof Place): string => encodeURIComponent(place[name] ?? '');
-  return SCHEME + resourceOf(place).path.replace(/\{(\w+)\}/g, fill) + (place.query ? `?${place.query}` : '');
+export function uriOf(address: ResourceAddress): string {
+  const fill = (_: string, name: keyof ResourceAddress): string => encodeURIComponent(address[name] ?? '');
+  return SCHEME + resourceOf(address).path.replace(/\{(\w+)\}/g, fill) + (address.query ? `?${address.query}` : '');
 }
 
-export function linkTo(place: Place): ResourceLink {
-  const { name, mimeType } = resourceOf(place);
-  return { type: 'resource_link', uri: uriOf(place), name, mimeType };
+export function linkTo(address: ResourceAddress): ResourceLink {
+  const { name, mimeType } = resourceOf(address);
+  return { type: 'resource_link', uri: uriOf(address), name, mimeType };
 }
 
-export function badUri(message: string): Fault {
-  return new Fault('invalid_resource_uri', message, 'uri');
+export function badUri(message: string): ToolError {
+  return new ToolError('invalid_resource_uri', message, 'uri');
 }
 
-/** Not by `URL`, which would resolve a step named `..`. */
-export function parseUri(uri: string): Place {
+/** Does not use `URL`, which would normalise away a step named `..`. */
+export function parseUri(uri: string): ResourceAddress {
   const [, path, query] = /^dagu:\/\/([^/?#][^?#]*)(?:\?([^#]*))?$/.exec(uri) ?? [];
   if (!path) throw badUri(`A resource URI begins with ${SCHEME} and has no fragment.`);
   const segments = path.split('/');
   const family = resources.filter((each) => each.path.split('/')[0] === segments[0]);
   if (family.length === 0) {
-    throw new Fault('unsupported_resource', `Unknown resource "${segments[0]}"; use reference, dags or runs.`, 'uri');
+    throw new ToolError(
+      'unsupported_resource',
+      `Unknown resource "${segments[0]}"; use reference, dags or runs.`,
+      'uri',
+    );
   }
   for (const { path: pattern, target } of family) {
     const parts = pattern.split('/');

@@ -2,10 +2,16 @@ import { describe, expect, test, vi } from 'vitest';
 import { anthropicProtocol } from '../../test/support/model-anthropic.ts';
 import { geminiProtocol } from '../../test/support/model-gemini.ts';
 import { openaiChunk, openaiProtocol } from '../../test/support/model-openai.ts';
+import { responsesProtocol } from '../../test/support/model-responses.ts';
 import { endless, eventText, respondWith, say, streamOf } from '../../test/support/model-script.ts';
 import { clients, lookup, scripted, user } from './models.fixture.ts';
 
-const wires = { openai: openaiProtocol, local: openaiProtocol, anthropic: anthropicProtocol, gemini: geminiProtocol };
+const wires = {
+  openai: responsesProtocol,
+  local: openaiProtocol,
+  anthropic: anthropicProtocol,
+  gemini: geminiProtocol,
+};
 
 describe.each(clients)('%s', (provider) => {
   const events = wires[provider].events({
@@ -13,7 +19,7 @@ describe.each(clients)('%s', (provider) => {
     calls: [],
     tokens: { prompt: 1, completion: 1, cached: 0 },
   });
-  const firstText = events.findIndex((event) => JSON.stringify(event).includes('one'));
+  const firstText = events.findIndex((event) => JSON.stringify(event).includes('one '));
   const untilFirstText = events.slice(0, firstText + 1);
   const halfBody = {
     raw: (response) => response.writeHead(200, { 'content-length': 99 }).write('{"cho', () => response.destroy()),
@@ -114,7 +120,7 @@ test.each([
   },
 );
 
-test.each(['openai', 'local'])(
+test.each(['openrouter', 'local'])(
   '%s: [DONE] ends a stream, with no finish reason and the connection open',
   async (provider) => {
     const { ask, requests } = await scripted(

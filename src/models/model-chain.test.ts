@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { refuse, say } from '../../test/support/model-script.ts';
-import { isContextOverflow } from './fault.ts';
+import { isContextOverflow } from './errors.ts';
 import { scripted, user } from './models.fixture.ts';
 
 const three = [{ name: 'first' }, { name: 'second', provider: 'anthropic' }, { name: 'third' }];
@@ -56,6 +56,13 @@ test.each([
   [400, 'the request exceeds the available context size', true],
   [400, '{"message":"Your input exceeds the context window"}', true],
   [400, '{"error":{"message":"The input token count (9) exceeds the maximum (8)"}}', true],
+  [400, '{"error":{"code":400,"type":"exceed_context_size_error","message":"no"}}', true],
+  [400, '{"error":{"message":"request (5000 tokens) exceeds the available context size (4096 tokens)"}}', true],
+  [400, '{"error":"The number of tokens to keep from the initial prompt is greater than the context length"}', true],
+  [400, '{"error":{"code":"1261","message":"Prompt exceeds max length"}}', true],
+  [413, '{"type":"error","error":{"type":"request_too_large","message":"Request exceeds the maximum size"}}', true],
+  [413, '<html>413 Request Entity Too Large</html>', true],
+  [400, '{"error":{"code":"1210","message":"1261 is no temperature"}}', false],
   [400, '{"error":{"message":"unknown context window"}}', false],
   [400, '{"echo":"maximum context length"}', false],
   [500, 'maximum context length', false],

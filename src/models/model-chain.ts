@@ -1,16 +1,16 @@
 import { Failure } from '../values/failure.ts';
 import type { ModelEntry } from '../workflow/llm/block.ts';
-import { ModelFault } from './fault.ts';
+import { ModelError } from './errors.ts';
 import { labelOf, ModelClient } from './model-client.ts';
-import type { ModelContext, ModelRequest, Reply } from './request.ts';
+import type { ModelContext, ModelReply, ModelRequest } from './request.ts';
 
-export interface ModelCause {
+interface ModelCause {
   /** `provider/model`. */
   readonly model: string;
-  readonly fault: ModelFault;
+  readonly fault: ModelError;
 }
 
-/** No model is left. It keeps the cause of each, those that failed in earlier requests too. */
+/** Every model in the chain has failed. It lists each cause, including those from earlier requests. */
 export class ModelsExhausted extends Failure {
   constructor(
     readonly causes: readonly ModelCause[],
@@ -21,11 +21,11 @@ export class ModelsExhausted extends Failure {
   }
 }
 
-export interface CompleteOptions {
+interface CompleteOptions {
   readonly signal: AbortSignal;
   /**
-   * Called at most once, when a request overflows a model's context. The smaller request that it returns is tried on
-   * the same model, and stands for any model after it. It returns nothing if it cannot make the request smaller.
+   * Called at most once, when a request overflows a model's context. Returns a smaller request, which replaces the
+   * original for this model and later ones, or `undefined` if it cannot be made smaller.
    */
   readonly compact?: () => Promise<ModelRequest | undefined>;
 }
@@ -43,14 +43,14 @@ export class ModelChain {
   ) {}
 
   /** Throws `ModelsExhausted`, or the signal's reason once it aborts. */
-  complete(request: ModelRequest, { signal, compact }: CompleteOptions): Promise<Reply> {
+  complete(request: ModelRequest, { signal, compact }: CompleteOptions): Promise<ModelReply> {
     let current = request;
     let canCompact = true;
     return this.withModel(async (model) => {
       try {
         return await model.complete(current, signal);
       } catch (error) {
-        if (!(error instanceof ModelFault && error.kind === 'overflow' && canCompact)) throw error;
+        if (!(error instanceof ModelError && error.kind === 'overflow' && canCompact)) throw error;
         canCompact = false;
         const smaller = await compact?.();
         if (!smaller) throw error;
@@ -60,14 +60,14 @@ export class ModelChain {
     });
   }
 
-  /** Runs `work` with the selected model, and from its start with the next whenever it throws a `ModelFault`. */
+  /** Runs `work` with the selected model. If it throws a `ModelError`, runs it again with the next model. */
   async withModel<T>(work: (model: ModelClient) => Promise<T>): Promise<T> {
     for (const choice of this.choices.slice(this.causes.length)) {
       try {
         this.selected ??= await ModelClient.open(choice, this.context);
         return await work(this.selected);
       } catch (error) {
-        if (!(error instanceof ModelFault)) throw error;
+        if (!(error instanceof ModelError)) throw error;
         this.selected = undefined;
         this.causes.push({ model: labelOf(choice), fault: error });
         const next = this.choices[this.causes.length];

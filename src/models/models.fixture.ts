@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import type { ScriptEntry } from '../../test/support/model-script.ts';
 import { startModelServer } from '../../test/support/model-server.ts';
-import type { Message, Tool } from '../agent/transcript.ts';
+import type { Message, Tool } from '../director/transcript.ts';
 import type { ModelEntry } from '../workflow/llm/block.ts';
 import { providers } from '../workflow/llm/providers.ts';
 import { ModelChain } from './model-chain.ts';
@@ -33,7 +33,7 @@ export function simulatedClock() {
       waits.push(ms);
       now += ms;
     },
-    deadline(ms: number, expire: () => void) {
+    after(ms: number, expire: () => void) {
       deadlines.set(expire, ms);
       return () => void deadlines.delete(expire);
     },
@@ -67,6 +67,7 @@ export async function scripted(
       ...choice,
     })),
     {
+      conversation: 'talk-1',
       variables: new Map(providers.flatMap(({ keyName }) => (keyName ? [[keyName, KEY]] : []))),
       mask: (text) => text,
       report: (line) => reports.push(line),

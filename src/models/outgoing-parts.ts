@@ -6,14 +6,13 @@ import type {
   LanguageModelV3ToolCallPart,
   SharedV3ProviderOptions,
 } from '@ai-sdk/provider';
-import { decodeArguments } from '../agent/tool-arguments.ts';
-import type { AssistantMessage, Message, Thought, Tool, ToolCall } from '../agent/transcript.ts';
+import { decodeArguments } from '../director/tool-arguments.ts';
+import type { AssistantMessage, Message, Thought, Tool, ToolCall } from '../director/transcript.ts';
 import { isObject, type Json } from '../values/json.ts';
 import { chatToolName, MAX_TOOL_NAME } from '../workflow/llm/tool-list.ts';
-import { isPortableId } from './call-ids.ts';
 import type { Endpoint } from './endpoint.ts';
 
-export interface AssistantParts {
+interface AssistantParts {
   readonly thoughts: readonly LanguageModelV3ReasoningPart[];
   readonly text: readonly LanguageModelV3TextPart[];
   /** In the order of the message's calls. An id that this provider would refuse is empty. */
@@ -21,7 +20,7 @@ export interface AssistantParts {
   readonly providerOptions?: SharedV3ProviderOptions;
 }
 
-/** Masks and converts the pieces of a conversation for one model. Each is done once, however often it is sent. */
+/** Masks messages and tools and converts them to one model's SDK format, caching each by identity. */
 export class OutgoingParts {
   private readonly texts = new WeakMap<Message, string>();
   private readonly assistants = new WeakMap<AssistantMessage, AssistantParts>();
@@ -32,7 +31,7 @@ export class OutgoingParts {
     private readonly mask: (text: string) => string,
   ) {}
 
-  /** Half of a surrogate pair is not valid in JSON as providers read it. */
+  /** Masks secrets and replaces lone surrogates, which providers reject. */
   clean(text: string): string {
     return this.mask(text).replace(/\p{Surrogate}/gu, '\uFFFD');
   }
@@ -44,9 +43,10 @@ export class OutgoingParts {
   assistant(message: AssistantMessage): AssistantParts {
     return remember(this.assistants, message, () => {
       const isOwn = message.provider === this.endpoint.provider && message.model === this.endpoint.choice.name;
+      const providerOptions = isOwn && message.phase ? { openai: { phase: message.phase } } : undefined;
       return {
         thoughts: isOwn ? (message.thoughts ?? []).flatMap((thought) => this.thought(thought)) : [],
-        text: message.text.trim() === '' ? [] : [{ type: 'text', text: this.clean(message.text) }],
+        text: message.text.trim() === '' ? [] : [{ type: 'text', text: this.clean(message.text), providerOptions }],
         calls: message.calls.map((call) => this.call(call, isOwn)),
         providerOptions: isOwn ? this.details(message) : undefined,
       };
@@ -62,22 +62,23 @@ export class OutgoingParts {
     }));
   }
 
-  /** For settings and schemas, whose keys and numbers are structure. */
+  /** Cleans only the string values of a setting or schema, and leaves its keys and numbers alone. */
   cleanStrings<T>(value: T): T {
     const clean = (_key: string, member: unknown): unknown =>
       typeof member === 'string' ? this.clean(member) : member;
     return JSON.parse(JSON.stringify(value, clean));
   }
 
-  private thought({ text, signature, redacted }: Thought): LanguageModelV3ReasoningPart[] {
+  private thought({ text, signature, redacted, id, encrypted }: Thought): LanguageModelV3ReasoningPart[] {
     const cleaned = this.clean(text);
     if (signature !== undefined && cleaned !== text) return [];
-    return [
-      { type: 'reasoning', text: cleaned, providerOptions: { anthropic: { signature, redactedData: redacted } } },
-    ];
+    const providerOptions: SharedV3ProviderOptions = encrypted
+      ? { openai: { itemId: id, reasoningEncryptedContent: encrypted } }
+      : { anthropic: { signature, redactedData: redacted } };
+    return [{ type: 'reasoning', text: cleaned, providerOptions }];
   }
 
-  /** One that masking would change no longer fits its signature. */
+  /** The signed reasoning details to send back, less any whose signature masking would invalidate. */
   private details({ details = [] }: AssistantMessage): SharedV3ProviderOptions | undefined {
     const intact = details.filter((detail) => isDeepStrictEqual(this.cleanData(detail), detail));
     return intact.length > 0 ? { openaiCompatible: { reasoning_details: intact } } : undefined;
@@ -112,4 +113,17 @@ function remember<Key extends object, Value>(cache: WeakMap<Key, Value>, key: Ke
   const value = cache.get(key) ?? make();
   cache.set(key, value);
   return value;
+}
+
+/** The ids that every provider accepts: Anthropic limits the characters, and OpenAI the length. */
+function isPortableId(id: string): boolean {
+  return /^[\w-]{1,40}$/.test(id);
+}
+
+/** Reserves `wanted` as a call id, or a generated one if it is empty or taken. Deterministic, for prompt caching. */
+export function claimId(wanted: string, taken: Set<string>): string {
+  let id = wanted;
+  for (let count = taken.size + 1; id === '' || taken.has(id); count += 1) id = `call_${count}`;
+  taken.add(id);
+  return id;
 }

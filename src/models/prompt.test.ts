@@ -56,10 +56,10 @@ describe.each(clients)('%s', (provider) => {
       messages.push(message, ...resultsOf(message));
     }
     const sent = requests.map(({ text }) => {
-      const { messages, contents, ...rest } = JSON.parse(text, (key, value) =>
+      const { messages, contents, input, ...rest } = JSON.parse(text, (key, value) =>
         key === 'cache_control' ? undefined : value,
       );
-      return JSON.stringify([rest, ...(messages ?? contents)]).slice(0, -1);
+      return JSON.stringify([rest, ...(messages ?? contents ?? input)]).slice(0, -1);
     });
     for (let turn = 1; turn < 4; turn += 1) expect(sent[turn].startsWith(`${sent[turn - 1]},`)).toBe(true);
   });

@@ -1,6 +1,6 @@
 import type { LanguageModelV3CallOptions, LanguageModelV3Message } from '@ai-sdk/provider';
 import type { OutgoingParts } from './outgoing-parts.ts';
-import type { Dialect } from './protocols/protocol.ts';
+import type { PromptFormat } from './protocols/protocol.ts';
 import type { ModelRequest } from './request.ts';
 import { type Turns, userTurn } from './turns.ts';
 
@@ -10,22 +10,28 @@ const breakpoint = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 type Prompt = Required<Pick<LanguageModelV3CallOptions, 'prompt' | 'tools'>>;
 
 /**
- * A request in a form that the provider accepts, whichever models wrote its history. A longer conversation repeats a
- * shorter one byte for byte, cache marks aside.
+ * Builds a prompt that the provider accepts, whichever models wrote the history. Apart from cache markers, a longer
+ * conversation repeats a shorter one byte for byte.
  */
-export function buildPrompt(request: ModelRequest, dialect: Dialect, parts: OutgoingParts, history: Turns): Prompt {
+export function buildPrompt(
+  request: ModelRequest,
+  dialect: PromptFormat,
+  parts: OutgoingParts,
+  history: Turns,
+): Prompt {
   const { replaysThoughts } = dialect;
   const withThoughts =
     replaysThoughts === 'always' || (replaysThoughts === 'when-thinking' && !!request.thinking?.enabled);
   const turns = history.of(request.messages, withThoughts);
-  if (dialect.opensWithUser && turns[0]?.role !== 'user') turns.unshift(userTurn(OPENING));
+  // Claude, Gemini and Qwen refuse a conversation that no user opens, and any server may have one of them behind it.
+  if (turns[0]?.role !== 'user') turns.unshift(userTurn(OPENING));
   const system: LanguageModelV3Message[] = request.system?.trim()
     ? [{ role: 'system', content: parts.clean(request.system) }]
     : [];
   const tools = (request.tools ?? []).map((tool) => parts.tool(tool));
 
   if (dialect.marksCache) {
-    // The four that Anthropic allows: the tools, the system text, where the last request ended, and where this one does.
+    // Anthropic allows four cache markers: the tools, the system text, and the ends of the last request and this one.
     markCache(tools, tools.length - 1);
     markCache(system, 0);
     markCache(turns, turns.findLastIndex((turn) => turn.role === 'assistant') - 1);

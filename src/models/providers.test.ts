@@ -67,7 +67,7 @@ describe('endpoints and keys', () => {
   );
 
   test.each([
-    ['openai', 'https://api.openai.com/v1/chat/completions', bearer('OPENAI')],
+    ['openai', 'https://api.openai.com/v1/responses', bearer('OPENAI')],
     ['openrouter', 'https://openrouter.ai/api/v1/chat/completions', bearer('OPENROUTER')],
     ['glm', 'https://api.z.ai/api/paas/v4/chat/completions', bearer('ZAI')],
     ['opencode', 'https://opencode.ai/zen/go/v1/chat/completions', bearer('OPENCODE')],

@@ -1,9 +1,13 @@
-import type { LanguageModelV3Content, LanguageModelV3Reasoning, LanguageModelV3StreamPart } from '@ai-sdk/provider';
-import { ModelFault } from './fault.ts';
-import type { Generated } from './reply.ts';
-import { REASONING_GAP } from './shown-reasoning.ts';
+import type {
+  LanguageModelV3Content,
+  LanguageModelV3Reasoning,
+  LanguageModelV3StreamPart,
+  SharedV3ProviderMetadata,
+} from '@ai-sdk/provider';
+import { ModelError } from './errors.ts';
+import { type Generated, hasEnded, REASONING_GAP } from './reply.ts';
 
-export interface StreamListener {
+interface StreamListener {
   onText(text: string): void;
   readonly showsReasoning: boolean;
   /** Some servers end a whole reply with `[DONE]` and no finish reason. */
@@ -18,6 +22,7 @@ export async function readStream(
   const content: LanguageModelV3Content[] = [];
   const thoughts = new Map<string, LanguageModelV3Reasoning>();
   let text = '';
+  let textMetadata: SharedV3ProviderMetadata | undefined;
   /** The first half of a character that a server has split between two events. */
   let half = '';
   for await (const part of stream) {
@@ -33,17 +38,21 @@ export async function readStream(
       const providerMetadata = part.providerMetadata ?? earlier?.providerMetadata;
       thoughts.set(part.id, { type: 'reasoning', text: (earlier?.text ?? '') + delta, providerMetadata });
       if (delta !== '' && listener.showsReasoning) listener.onText(delta);
+    } else if (part.type === 'text-end') {
+      textMetadata = part.providerMetadata;
     } else if (part.type === 'tool-call') {
       content.push(part);
     } else if (part.type === 'error' && !lacksFinishReason(part.error)) {
       throw part.error;
-    } else if (part.type === 'finish' && (part.finishReason.raw !== undefined || listener.exchange.sawDone)) {
-      const finishReason =
-        part.finishReason.raw === undefined ? ({ unified: 'stop', raw: 'stop' } as const) : part.finishReason;
-      return { content: [...thoughts.values(), { type: 'text', text }, ...content], finishReason, usage: part.usage };
+    } else if (part.type === 'finish' && (hasEnded(part.finishReason) || listener.exchange.sawDone)) {
+      const finishReason = hasEnded(part.finishReason)
+        ? part.finishReason
+        : ({ unified: 'stop', raw: 'stop' } as const);
+      const answer = { type: 'text', text, providerMetadata: textMetadata } as const;
+      return { content: [...thoughts.values(), answer, ...content], finishReason, usage: part.usage };
     }
   }
-  throw new ModelFault('the stream ended before the reply was complete', 'transient');
+  throw new ModelError('the stream ended before the reply was complete', 'transient');
 }
 
 function lacksFinishReason(error: unknown): boolean {

@@ -4,45 +4,50 @@ import type {
   LanguageModelV3Usage,
   SharedV3ProviderMetadata,
 } from '@ai-sdk/provider';
-import type { Message, Thought, ToolCall, Usage } from '../agent/transcript.ts';
+import type { Message, Thought, ToolCall, Usage } from '../director/transcript.ts';
 import type { Reported } from '../run/spend.ts';
-import { withPlainEscapes } from '../values/json-text.ts';
-import { claimId } from './call-ids.ts';
+import { isObject, type Json, type JsonObject, withPlainEscapes } from '../values/json.ts';
 import type { Endpoint } from './endpoint.ts';
-import { ModelFault } from './fault.ts';
-import type { Reply } from './request.ts';
-import { signedDetailsIn } from './signed-details.ts';
+import { ModelError } from './errors.ts';
+import { claimId } from './outgoing-parts.ts';
+import type { ModelReply, ModelRequest } from './request.ts';
 
 export type Generated = Pick<LanguageModelV3GenerateResult, 'content' | 'finishReason' | 'usage' | 'response'>;
 
-/** Turns what the SDK read into the next message of `history`. */
+/** Converts the SDK's result into the next message of `history`. */
 export function replyOf(
   { content, finishReason, usage, response }: Generated,
   endpoint: Endpoint,
   history: readonly Message[],
-): Reply {
+): ModelReply {
   if (finishReason.unified === 'error' || finishReason.raw === 'error') {
-    throw new ModelFault(`the reply ended with ${finishReason.raw ?? 'an error'}`, 'transient');
+    throw new ModelError(`the reply ended with ${finishReason.raw ?? 'an error'}`, 'transient');
   }
-  if (content.length === 0 && finishReason.raw === undefined) throw new ModelFault('the reply was empty', 'transient');
+  if (content.length === 0 && !hasEnded(finishReason)) throw new ModelError('the reply was empty', 'transient');
 
   const ids = callIdsOf(history);
   const calls: ToolCall[] = [];
   const thoughts: Thought[] = [];
   let text = '';
+  let phase = {};
   for (const part of content) {
     const metadata = part.providerMetadata;
-    if (part.type === 'text') text += part.text;
+    if (part.type === 'text') {
+      text += part.text;
+      phase = pick('phase', 'phase', metadata);
+    }
     if (part.type === 'reasoning') {
       thoughts.push({
         text: part.text,
         ...pick('signature', 'signature', metadata),
         ...pick('redacted', 'redactedData', metadata),
+        ...pick('id', 'itemId', metadata),
+        ...pick('encrypted', 'reasoningEncryptedContent', metadata),
       });
     }
     if (part.type === 'tool-call' && !part.providerExecuted) {
       const signature = pick('signature', 'thoughtSignature', metadata);
-      // Masking knows a secret only in its usual spellings.
+      // Normalise the escapes, because masking only recognises a secret in its usual spellings.
       const written = withPlainEscapes(part.input);
       calls.push({ id: claimId(part.toolCallId, ids), name: part.toolName, arguments: written, ...signature });
     }
@@ -55,7 +60,15 @@ export function replyOf(
     ...(thoughts.length > 0 && { thoughts }),
     ...(details.length > 0 && { details }),
   };
-  return { message: { role: 'assistant', text, calls, ...author, ...replayed }, cutOff: describeCutOff(finishReason) };
+  return {
+    message: { role: 'assistant', text, calls, ...phase, ...author, ...replayed },
+    cutOff: describeCutOff(finishReason),
+  };
+}
+
+/** Whether the reply has a finish reason. The Responses API gives a raw one only when a reply is cut short. */
+export function hasEnded({ unified, raw }: LanguageModelV3FinishReason): boolean {
+  return raw !== undefined || (unified !== 'other' && unified !== 'error');
 }
 
 export function reportedIn({ usage }: Generated): Reported {
@@ -80,7 +93,7 @@ function pick<Key extends string>(
   return typeof value === 'string' ? ({ [key]: value } as Record<Key, string>) : {};
 }
 
-/** Some servers leave usage out, and no request is without tokens. */
+/** Zero tokens means that the server left usage out, so it gives `undefined`. */
 function usageOf({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage | undefined {
   const promptTokens = inputTokens.total ?? 0;
   const completionTokens = outputTokens.total ?? 0;
@@ -95,6 +108,33 @@ function usageOf({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage | u
 
 function describeCutOff({ unified, raw }: LanguageModelV3FinishReason): string | undefined {
   if (unified === 'length') return 'the reply was cut off by max_tokens or the context window';
-  if (unified === 'content-filter') return `the reply was cut off or refused by the provider (${raw})`;
+  if (unified === 'content-filter') return `the reply was cut off or refused by the provider (${raw ?? 'refusal'})`;
   return raw === 'pause_turn' ? 'the reply was cut off when the provider paused its web search' : undefined;
+}
+
+/** OpenRouter passes Gemini's thought signatures among a reply's `reasoning_details`, which the SDK client ignores. */
+function signedDetailsIn(response: LanguageModelV3GenerateResult['response']): JsonObject[] {
+  const body = response?.body as { choices?: { message?: { reasoning_details?: Json } }[] } | undefined;
+  const details = body?.choices?.[0]?.message?.reasoning_details;
+  if (!Array.isArray(details)) return [];
+  return details
+    .filter(isObject)
+    .filter(({ format, data, signature }) => format === 'google-gemini-v1' && (data || signature));
+}
+
+export const REASONING_GAP = '\n\n';
+
+/** Whether reasoning is shown before the answer. Only Z.ai's is, and not when the answer has to be data. */
+export function isReasoningShown({ provider }: Endpoint, { thinking, toolChoice }: ModelRequest): boolean {
+  return provider === 'zai' && thinking?.enabled === true && toolChoice !== 'required';
+}
+
+export function withReasoningAhead(generated: Generated): Generated {
+  const { content } = generated;
+  if (content.some((part) => part.type === 'tool-call')) return generated;
+  const gap = content.some((part) => part.type === 'text' && part.text !== '') ? REASONING_GAP : '';
+  return {
+    ...generated,
+    content: content.map((part) => (part.type === 'reasoning' ? { type: 'text', text: part.text + gap } : part)),
+  };
 }

@@ -1,28 +1,30 @@
-import type { AssistantMessage, Message, Tool } from '../agent/transcript.ts';
+import type { AssistantMessage, Message, Tool } from '../director/transcript.ts';
+import type { Clock } from '../process/clock.ts';
 import type { Reported } from '../run/spend.ts';
 import type { Variables } from '../values/scope.ts';
 import type { Thinking, WebSearch } from '../workflow/llm/block.ts';
-import type { Clock } from './clock.ts';
-import type { Post } from './post.ts';
+import type { HttpPost } from './post.ts';
 
 /** `source` is `provider/model`. */
 export interface ModelMeter {
-  /** Comes before every request. It throws to refuse it, and no other model is tried. */
+  /** Called before every request. If it throws, the request is refused and no other model is tried. */
   admit(source: string): Promise<void>;
   record(source: string, used: Reported): void;
 }
 
-/** What a run lends to its model calls. */
+/** What model calls need from their run. */
 export interface ModelContext {
+  /** An opaque id that stays the same for as long as the conversation goes on. Some providers route by it. */
+  readonly conversation: string;
   /** The run's own variables: the only place in which a key is looked for. */
   readonly variables: Variables;
   /** Hides the run's secrets in everything that is sent. It must give the same result each time. */
   mask(text: string): string;
-  /** Hears of each retry and each change of model. */
+  /** Called with a log line for each retry and each change of model. */
   report?(line: string): void;
   readonly meter?: ModelMeter;
   readonly clock?: Clock;
-  readonly post?: Post;
+  readonly post?: HttpPost;
 }
 
 export interface ModelRequest {
@@ -37,8 +39,8 @@ export interface ModelRequest {
   readonly onText?: (text: string) => void;
 }
 
-export interface Reply {
+export interface ModelReply {
   readonly message: AssistantMessage;
-  /** Why the reply stopped short, if it did. Its calls may then lack arguments even if they decode: run none. */
+  /** Why the reply was cut short, if it was. Its calls may then lack arguments even if they parse, so run none. */
   readonly cutOff?: string;
 }

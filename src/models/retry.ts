@@ -1,24 +1,24 @@
-import type { Clock } from './clock.ts';
-import { ModelFault } from './fault.ts';
+import type { Clock } from '../process/clock.ts';
+import { ModelError } from './errors.ts';
 
 /** The waits between the tries of one HTTP request: rate limits, server errors and network failures. */
 export const transportWaitsMs = [1000, 2000, 4000];
-/** The waits between the tries of a whole completion: interrupted replies, and what outlived the layer below. */
+/** The waits between the tries of a whole completion: for interrupted replies, and when HTTP retries run out. */
 export const logicalWaitsMs = [1000, 2000];
 /** A provider that asks for a longer wait is given up on at once, so that the next model can answer. */
 const MAX_RETRY_AFTER_MS = 300_000;
 
-export interface Pacer {
+export interface RetryContext {
   readonly clock: Clock;
   readonly signal: AbortSignal;
-  onRetry(fault: ModelFault, waitMs: number): void;
+  onRetry(fault: ModelError, waitMs: number): void;
 }
 
-/** Tries `work` once more than there are waits, for as long as it fails in a way that `canRetry`. */
+/** Runs `work`, and retries it after each of `waitsMs` while it throws an error that `canRetry` accepts. */
 export async function withRetries<T>(
   work: () => Promise<T>,
-  layer: { readonly waitsMs: readonly number[]; canRetry(fault: ModelFault): boolean },
-  { clock, signal, onRetry }: Pacer,
+  layer: { readonly waitsMs: readonly number[]; canRetry(fault: ModelError): boolean },
+  { clock, signal, onRetry }: RetryContext,
 ): Promise<T> {
   for (let tries = 0; ; tries += 1) {
     signal.throwIfAborted();
@@ -27,9 +27,9 @@ export async function withRetries<T>(
     } catch (error) {
       signal.throwIfAborted();
       const backoffMs = layer.waitsMs[tries];
-      if (!(error instanceof ModelFault) || !layer.canRetry(error) || backoffMs === undefined) throw error;
+      if (!(error instanceof ModelError) || !layer.canRetry(error) || backoffMs === undefined) throw error;
       if (error.retryAfterMs > MAX_RETRY_AFTER_MS) {
-        throw new ModelFault(`told to wait ${Math.ceil(error.retryAfterMs / 1000)} s: ${error.message}`);
+        throw new ModelError(`told to wait ${Math.ceil(error.retryAfterMs / 1000)} s: ${error.message}`);
       }
       const waitMs = Math.max(backoffMs, error.retryAfterMs);
       onRetry(error, waitMs);

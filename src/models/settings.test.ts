@@ -14,23 +14,30 @@ async function bodyOf(choice, request = {}) {
 
 /** What a request holds besides the model and the conversation. */
 async function settingsOf(choice, request = {}) {
-  const { model: _model, messages: _messages, contents: _contents, ...settings } = await bodyOf(choice, request);
+  const {
+    model: _model,
+    messages: _messages,
+    contents: _contents,
+    input: _input,
+    ...settings
+  } = await bodyOf(choice, request);
   return settings;
 }
 
 test.each([
-  ['openai', {}, sampling],
+  ['openai', {}, { temperature: 0.5, top_p: 0.9, max_output_tokens: 2000, store: false }],
   ['local', { ...thinking(), webSearch }, sampling],
-  ['openai', { ...thinking({ effort: 'high' }), webSearch }, { reasoning_effort: 'high', max_completion_tokens: 2000 }],
+  [
+    'openai',
+    { ...thinking({ effort: 'high' }), webSearch },
+    { reasoning: { effort: 'high' }, max_output_tokens: 2000, store: false, include: ['reasoning.encrypted_content'] },
+  ],
   ['opencode', thinking(), { reasoning: { effort: 'medium' }, max_completion_tokens: 2000 }],
   ['zai', thinking(), { ...sampling, thinking: { type: 'enabled' } }],
   ['zai', thinking({ enabled: false }), sampling],
   ['openrouter', { webSearch }, { ...sampling, plugins: [{ id: 'web', max_results: 3 }] }],
-  [
-    'openrouter',
-    thinking({ budget_tokens: 3000 }),
-    { ...sampling, max_tokens: 7096, reasoning: { effort: 'medium', max_tokens: 3000 } },
-  ],
+  ['openrouter', thinking({ budget_tokens: 3000 }), { ...sampling, max_tokens: 7096, reasoning: { max_tokens: 3000 } }],
+  ['openrouter', thinking({ effort: 'low' }), { ...sampling, reasoning: { effort: 'low' } }],
   ['anthropic', {}, sampling],
   ['anthropic', thinking({ effort: 'low' }), { max_tokens: 2000, thinking: { type: 'enabled', budget_tokens: 1024 } }],
   ['anthropic', thinking(), { max_tokens: 8192, thinking: { type: 'enabled', budget_tokens: 4096 } }],
@@ -40,9 +47,9 @@ test.each([
 });
 
 test.each([
-  ['openai', {}, {}],
-  ['openai', { onText() {} }, { stream: true, stream_options: { include_usage: true } }],
-  ['local', { onText() {} }, { stream: true }],
+  ['openai', {}, { store: false }],
+  ['openai', { onText() {} }, { stream: true, store: false }],
+  ['local', { onText() {} }, { stream: true, stream_options: { include_usage: true } }],
   ['anthropic', {}, { max_tokens: 4096 }],
   ['gemini', thinking({ effort: 'xhigh' }), { generationConfig: { thinkingConfig: { thinkingLevel: 'high' } } }],
   ['gemini', thinking({ budget_tokens: 500 }), { generationConfig: { thinkingConfig: { thinkingBudget: 500 } } }],
@@ -50,6 +57,28 @@ test.each([
 ])('%s sends no sampling of its own with %j', async (provider, request, expected) => {
   expect(await settingsOf({ provider }, request)).toEqual(expected);
 });
+
+test.each([
+  ['low', 1024, 2000],
+  ['medium', 8192, 12_288],
+  ['xhigh', 24_576, 28_672],
+])(
+  'Gemini 2.5 gets a budget for the effort %s, and room to answer',
+  async (effort, thinkingBudget, maxOutputTokens) => {
+    const choice = { provider: 'gemini', name: 'gemini-2.5-flash', max_tokens: 2000 };
+    expect(await settingsOf(choice, thinking({ effort }))).toEqual({
+      generationConfig: { maxOutputTokens, thinkingConfig: { thinkingBudget } },
+    });
+  },
+);
+
+test.each(['local', 'openai', 'zai'])(
+  '%s opens with a user turn when there is only a system message',
+  async (provider) => {
+    const { messages, input } = await bodyOf({ provider }, { system: 'Mind the service.', messages: [] });
+    expect((messages ?? input).map(({ role }) => role)).toEqual(['system', 'user']);
+  },
+);
 
 test('a Claude model that takes no budget gets the effort', async () => {
   expect(await settingsOf({ provider: 'anthropic', name: 'claude-opus-5-5' }, thinking({ effort: 'high' }))).toEqual({
@@ -80,11 +109,11 @@ test('an older Gemini does not lose its tools to web search in silence', async (
 test('each protocol gets the system text and the tool choice in its own way', async () => {
   const request = { system: 'Be brief.', tools: [lookup], toolChoice: 'required' };
   expect(await bodyOf({ provider: 'openai', name: 'gpt-5' }, request)).toMatchObject({
-    messages: [
+    input: [
       { role: 'system', content: 'Be brief.' },
-      { role: 'user', content: 'Hello' },
+      { role: 'user', content: [{ text: 'Hello' }] },
     ],
-    tools: [{ function: lookup }],
+    tools: [{ ...lookup, strict: false }],
     tool_choice: 'required',
   });
   expect(await bodyOf({ provider: 'anthropic' }, request)).toMatchObject({

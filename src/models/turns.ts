@@ -1,35 +1,34 @@
 import type { LanguageModelV3Message, LanguageModelV3ToolResultPart } from '@ai-sdk/provider';
-import type { AssistantMessage, Message } from '../agent/transcript.ts';
-import { claimId } from './call-ids.ts';
-import type { OutgoingParts } from './outgoing-parts.ts';
+import type { AssistantMessage, Message } from '../director/transcript.ts';
+import { claimId, type OutgoingParts } from './outgoing-parts.ts';
 
 const NO_RESULT = 'Error: this call has no result.';
 
-/** A conversation as one model is sent it. What a message becomes depends only on the messages before it. */
+/** Converts a conversation to one model's SDK messages, incrementally: each depends only on those before it. */
 export class Turns {
   private messages: readonly Message[] = [];
   private withThoughts = false;
   private readonly turns: LanguageModelV3Message[] = [];
   private readonly callIds = new Set<string>();
-  /** By the index of each of the model's messages, how many turns there were before it. */
+  /** For the index of each assistant message, how many turns came before it. */
   private readonly turnsBefore: number[] = [];
 
   constructor(private readonly parts: OutgoingParts) {}
 
-  /** The turns of a start that has not changed since the last call are the same objects. */
+  /** Converts `messages`. An unchanged prefix gives the same turn objects as the last call did. */
   of(messages: readonly Message[], withThoughts: boolean): LanguageModelV3Message[] {
     const from = withThoughts === this.withThoughts ? this.lastUnchangedReply(messages) : 0;
     this.dropTurnsFrom(this.turnsBefore[from] ?? 0);
     this.messages = [...messages];
     this.withThoughts = withThoughts;
 
-    /** The results that the latest calls are owed, by the ids that the transcript gives them. */
-    let owed = new Map<string, LanguageModelV3ToolResultPart>();
+    /** The latest calls' results, still to be filled in, by the call ids in the transcript. */
+    let pending = new Map<string, LanguageModelV3ToolResultPart>();
     for (const [offset, message] of messages.slice(from).entries()) {
-      const result = message.role === 'tool' ? owed.get(message.callId) : undefined;
+      const result = message.role === 'tool' ? pending.get(message.callId) : undefined;
       if (message.role === 'assistant') {
         this.turnsBefore[from + offset] = this.turns.length;
-        owed = this.addReply(message);
+        pending = this.addReply(message);
       } else if (result) {
         result.output = { type: 'text', value: this.parts.textOf(message) };
       } else {
@@ -40,7 +39,7 @@ export class Turns {
     return [...this.turns];
   }
 
-  /** What follows a reply may fill in its results, so conversion starts again from there. */
+  /** The index from which to convert again: the last unchanged reply, since later messages may fill in its results. */
   private lastUnchangedReply(messages: readonly Message[]): number {
     let last = 0;
     for (let index = 0; index < messages.length && messages[index] === this.messages[index]; index += 1) {

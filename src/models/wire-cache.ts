@@ -1,14 +1,17 @@
 import type { LanguageModelV3Message } from '@ai-sdk/provider';
 import type { Json, JsonObject } from '../values/json.ts';
 
-/** A model's turn with the results and user messages after it. Every SDK client converts one apart from the others. */
-interface Stretch {
+/** The roles of a model's turn, and the types of the items that the Responses API splits one into. */
+const MODEL_ENTRIES: readonly unknown[] = ['assistant', 'model', 'reasoning', 'function_call'];
+
+/** A model's turn with the results and user messages after it. SDK clients convert each segment independently. */
+interface Segment {
   readonly turns: readonly LanguageModelV3Message[];
   /** Its entries in a request's list of messages, each after a comma. */
   readonly bytes?: Buffer;
 }
 
-export interface Abridged {
+interface Abridged {
   /** What the SDK has yet to convert. */
   readonly prompt: LanguageModelV3Message[];
   /** Turns the body that the SDK made of `prompt` into the body of the whole conversation. */
@@ -16,40 +19,40 @@ export interface Abridged {
 }
 
 /**
- * Keeps the bytes of what one model was last sent. Converting and serialising a long conversation anew would be most
- * of the engine's time in each turn.
+ * Caches the serialised messages last sent to one model. Without it, converting a long conversation again would take
+ * most of the engine's time in each turn.
  */
 export class WireCache {
-  private sent: readonly Stretch[] = [];
+  private sent: readonly Segment[] = [];
 
   abridge(prompt: readonly LanguageModelV3Message[]): Abridged {
     const [head = [], ...rest] = splitAtModelTurns(prompt);
-    // A client may treat the start and the end of a conversation specially, so those are never taken from here.
-    const stretches = rest.map((turns, index): Stretch => {
+    // A client may treat the first and last segments specially, so those never come from the cache.
+    const segments = rest.map((turns, index): Segment => {
       const earlier = index < rest.length - 1 ? this.sent[index] : undefined;
       return earlier && areSame(earlier.turns, turns, isSameTurn) ? earlier : { turns };
     });
     return {
-      prompt: [...head, ...stretches.flatMap(({ turns, bytes }) => (bytes ? [] : turns))],
-      restore: (body): Buffer => this.restore(JSON.parse(body), stretches),
+      prompt: [...head, ...segments.flatMap(({ turns, bytes }) => (bytes ? [] : turns))],
+      restore: (body): Buffer => this.restore(JSON.parse(body), segments),
     };
   }
 
-  private restore(body: JsonObject, stretches: readonly Stretch[]): Buffer {
-    const key = 'contents' in body ? 'contents' : 'messages';
+  private restore(body: JsonObject, segments: readonly Segment[]): Buffer {
+    const key = ['contents', 'input'].find((name) => name in body) ?? 'messages';
     const { [key]: entries, ...settings } = body;
     const [head = [], ...converted] = splitAtModelTurns(entries as JsonObject[]);
-    if (converted.length !== stretches.filter(({ bytes }) => !bytes).length) {
+    if (converted.length !== segments.filter(({ bytes }) => !bytes).length) {
       throw new Error('the SDK client merged or dropped turns of the conversation');
     }
     let next = 0;
-    const whole = stretches.map(({ turns, bytes }) => ({ turns, bytes: bytes ?? bytesOf(converted[next++] ?? []) }));
+    const whole = segments.map(({ turns, bytes }) => ({ turns, bytes: bytes ?? bytesOf(converted[next++] ?? []) }));
     this.sent = whole.slice(0, -1);
 
     const [first = Buffer.alloc(0), ...rest] = [bytesOf(head), ...whole.map(({ bytes }) => bytes)].filter(
       ({ length }) => length > 0,
     );
-    // With the conversation last, a request starts with the one before it.
+    // The messages go last in the body, so that each request starts with the bytes of the one before.
     const opening = JSON.stringify({ ...settings, [key]: [] }).slice(0, -2);
     return Buffer.concat([Buffer.from(opening), first.subarray(1), ...rest, Buffer.from(']}')]);
   }
@@ -59,12 +62,14 @@ function bytesOf(entries: readonly Json[]): Buffer {
   return Buffer.from(entries.map((entry) => `,${JSON.stringify(entry)}`).join(''));
 }
 
-/** The first group is what precedes the model's first turn. Anthropic's client merges a run of turns, so one is never split. */
-function splitAtModelTurns<Turn extends { readonly role?: unknown }>(turns: readonly Turn[]): Turn[][] {
+/** Splits before each run of model turns, which stays whole because Anthropic's client merges it. */
+function splitAtModelTurns<Turn extends { readonly role?: unknown; readonly type?: unknown }>(
+  turns: readonly Turn[],
+): Turn[][] {
   const groups: Turn[][] = [[]];
   let followsModel = false;
   for (const turn of turns) {
-    const isModel = turn.role === 'assistant' || turn.role === 'model';
+    const isModel = MODEL_ENTRIES.includes(turn.role ?? turn.type);
     if (isModel && !followsModel) groups.push([]);
     groups[groups.length - 1]?.push(turn);
     followsModel = isModel;

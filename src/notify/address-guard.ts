@@ -2,8 +2,8 @@ import { type LookupAddress, lookup } from 'node:dns';
 import { BlockList, isIP, type LookupFunction } from 'node:net';
 import { Failure } from '../values/failure.ts';
 
-/** What a channel has opted in to. */
-export interface Reach {
+/** The unsafe destinations that a channel has opted in to. */
+export interface NetworkPolicy {
   readonly allowInsecureHttp: boolean;
   readonly allowPrivateNetwork: boolean;
 }
@@ -24,18 +24,18 @@ export function isPrivateAddress(address: string): boolean {
 }
 
 /** Checks what the URL alone shows. No message quotes it, since a URL may be a credential. */
-export function checkUrl(text: string, reach: Reach): URL {
+export function checkUrl(text: string, policy: NetworkPolicy): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new Failure('the URL must be an absolute https URL');
-  if (url.protocol === 'http:' && !reach.allowInsecureHttp) {
+  if (url.protocol === 'http:' && !policy.allowInsecureHttp) {
     throw new Failure('the URL is plain HTTP; use https, or set allowInsecureHttp');
   }
   const host = url.hostname.replace(/^\[|\]$/g, '');
-  if (isIP(host) && isPrivateAddress(host) && !reach.allowPrivateNetwork) throw privateHost(host);
+  if (isIP(host) && isPrivateAddress(host) && !policy.allowPrivateNetwork) throw privateHost(host);
   return url;
 }
 
-/** Resolves a name for the very connection that will use it, so that it cannot change between check and use. */
+/** A DNS lookup that rejects private addresses. The connection itself uses it, which defeats DNS rebinding. */
 export const publicLookup: LookupFunction = (host, options, done): void => {
   lookup(host, { ...options, all: true }, (error, addresses: LookupAddress[]) => {
     if (error) done(error, []);

@@ -3,23 +3,23 @@ import { defaultEvents, eventNamed, noticeEvents } from '../run/notice.ts';
 import type { ConfigFile } from '../settings/config-file.ts';
 import { CONFIG_VARIABLE } from '../settings/notification-config.ts';
 import { Failure } from '../values/failure.ts';
-import { isObject, type Json, type JsonObject } from '../values/json.ts';
+import { isObject, type Json, type JsonObject, objectIn } from '../values/json.ts';
 import type { Variables } from '../values/scope.ts';
 import { readValues } from './channel-type.ts';
 import { channelType } from './channels/table.ts';
 import { type RuleSet, scopeOf } from './rules.ts';
-import { type Channel, camelKeys, type MailServer, type Setup } from './setup.ts';
+import { type Channel, camelKeys, type MailServer, type NotificationSetup } from './setup.ts';
 
-/** Runs `read`, and gives what it found wrong, with its place in the file. */
-type Check = (path: readonly (string | number)[], read: () => unknown) => string | undefined;
+/** Runs `read`, and returns the message of any failure, prefixed with its location in the file. */
+type ProblemFinder = (path: readonly (string | number)[], read: () => unknown) => string | undefined;
 
 const RULE_KEYS = ['channel', 'events', 'workflow', 'workspace'];
 
-/** The `notifications` block of `config.yaml`. A faulty part is reported, and the others work. */
-export function configSetup(config: ConfigFile | undefined, host: Variables): Setup {
+/** Reads the `notifications` block of `config.yaml`. An invalid part is reported, and the others still work. */
+export function configSetup(config: ConfigFile | undefined, host: Variables): NotificationSetup {
   const written = config?.get('notifications');
   if (!config || written === undefined) return { channels: [], rules: [], problems: [] };
-  const problemIn: Check = (path, read) => {
+  const problemIn: ProblemFinder = (path, read) => {
     try {
       read();
       return undefined;
@@ -28,14 +28,13 @@ export function configSetup(config: ConfigFile | undefined, host: Variables): Se
       return config.fault(['notifications', ...path], `is not usable: ${error.message}`).message;
     }
   };
-  const block = isObject(written) ? written : {};
-  const { channels = null, rules = null, smtp = null } = block;
+  const { channels = null, rules = null, smtp = null } = objectIn(written);
   const problems = [
     problemIn([], () => mapWith(written, ['channels', 'rules', 'smtp'])),
     problemIn(['channels'], () => channels === null || isObject(channels) || refuse('it must be a map, by name')),
     problemIn(['rules'], () => rules === null || Array.isArray(rules) || refuse('it must be a list')),
   ];
-  const declared = Object.entries(isObject(channels) ? channels : {}).map(([name, channel]) =>
+  const declared = Object.entries(objectIn(channels)).map(([name, channel]) =>
     readChannel(name, channel, host, problemIn),
   );
   const sets: RuleSet[] = [];
@@ -50,8 +49,8 @@ export function configSetup(config: ConfigFile | undefined, host: Variables): Se
   };
 }
 
-function readChannel(name: string, written: Json, host: Variables, problemIn: Check): Channel {
-  const { type, enabled: isOn = true, ...rest } = isObject(written) ? written : ({} as JsonObject);
+function readChannel(name: string, written: Json, host: Variables, problemIn: ProblemFinder): Channel {
+  const { type, enabled: isOn = true, ...rest } = objectIn(written);
   let settings: JsonObject = {};
   let enabled = true;
   const problem = problemIn(['channels', name], () => {
@@ -80,7 +79,7 @@ function readRule(written: Json, index: number, channels: readonly Channel[]): R
   };
 }
 
-function readMailServer(written: Json, host: Variables, problemIn: Check): MailServer {
+function readMailServer(written: Json, host: Variables, problemIn: ProblemFinder): MailServer {
   let settings: JsonObject = {};
   const problem = problemIn(['smtp'], () => {
     settings = withVariables(mapWith(written, ['host', 'port', 'username', 'password', 'oauth', 'from']), host);

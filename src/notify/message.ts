@@ -1,7 +1,7 @@
-import type { Notice } from '../run/notice.ts';
+import type { Notice, NoticeEvent } from '../run/notice.ts';
 
-/** A notice with what only its delivery can add. */
-export interface Message extends Notice {
+/** A notice, with the details that are only known when it is delivered. */
+export interface Notification extends Notice {
   /** The same on each try, so that a receiver can drop a repeat. */
   readonly deliveryId: string;
   /** Where Cockpit is, without a closing slash. */
@@ -12,7 +12,7 @@ export interface Message extends Notice {
 }
 
 /** What every channel says when it has no template. All of it is plain text. */
-export interface Wording {
+interface Wording {
   readonly headline: string;
   /** The question, or the error. */
   readonly detail: string;
@@ -22,7 +22,7 @@ export interface Wording {
 
 const DETAIL_LENGTH = 2000;
 
-export function wordingOf(message: Message): Wording {
+export function wordingOf(message: Notification): Wording {
   const { run, task, change, event } = message;
   if (!task) {
     return {
@@ -41,7 +41,7 @@ export function wordingOf(message: Message): Wording {
   };
 }
 
-export function plainText(message: Message): string {
+export function plainText(message: Notification): string {
   const { headline, detail, facts, link } = wordingOf(message);
   return [headline, detail, `${facts}\n${link.url}`].filter(Boolean).join('\n\n');
 }
@@ -50,12 +50,12 @@ export function runPath({ run: { root } }: Notice): string {
   return `/dag-runs/${encodeURIComponent(root.name)}/${encodeURIComponent(root.id)}`;
 }
 
-export function runUrl(message: Message): string {
+export function runUrl(message: Notification): string {
   return message.baseUrl + runPath(message);
 }
 
 /** It names the round, so that Cockpit can tell someone who follows an old link that the work has moved on. */
-export function reviewUrl(message: Message): string {
+export function reviewUrl(message: Notification): string {
   const { task, run } = message;
   if (!task) return '';
   const query = new URLSearchParams({ step: task.step, round: String(task.round) });
@@ -66,4 +66,25 @@ export function reviewUrl(message: Message): string {
 /** Never cuts a character in two. */
 export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+const TEXT = 'This is a test message from Reprise. Nothing needs doing.';
+
+/** A message about no real run, for trying a channel or a template. */
+export function sampleMessage(baseUrl: string, name = 'test', event: NoticeEvent = 'waiting'): Notification {
+  const at = Date.now();
+  const root = { key: 'test', name, id: 'test' };
+  const round = { round: 1, iteration: 0, openedAt: at, canPushBack: true, isReminder: false };
+  const isWaiting = event === 'waiting';
+  return {
+    id: 'test',
+    deliveryId: `test-${at}`,
+    event,
+    at,
+    baseUrl,
+    run: { ...root, root, file: '', labels: [], status: event, startedAt: at, error: isWaiting ? undefined : TEXT },
+    task: isWaiting ? { kind: 'task', node: 'review', step: 'review', prompt: TEXT, ...round } : undefined,
+    steps: [],
+    omittedSteps: 0,
+  };
 }

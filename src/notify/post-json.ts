@@ -1,16 +1,16 @@
-import { isLoopbackHost } from '../actions/request/loopback.ts';
+import { isLoopbackHost } from '../actions/request/url.ts';
 import { Failure, messageOf } from '../values/failure.ts';
 import type { Variables } from '../values/scope.ts';
-import { checkUrl, publicLookup, type Reach } from './address-guard.ts';
-import type { Sending } from './channel-type.ts';
+import { checkUrl, type NetworkPolicy, publicLookup } from './address-guard.ts';
+import type { SendContext } from './channel-type.ts';
 
-export interface Posting {
+interface JsonRequest {
   readonly url: string;
   readonly body: string;
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-/** The receiver has said when to come back. */
+/** The receiver answered with `Retry-After`. */
 export class Throttled extends Failure {
   constructor(
     message: string,
@@ -20,7 +20,7 @@ export class Throttled extends Failure {
   }
 }
 
-interface Reply {
+interface HttpReply {
   readonly status: number;
   readonly headers: Record<string, string | string[] | undefined>;
   readonly text: string;
@@ -30,26 +30,31 @@ const MAX_REDIRECTS = 3;
 const REPLY_BYTES = 4096;
 
 /** Returns once the receiver has accepted the body. */
-export async function postJson(posting: Posting, reach: Reach, sending: Sending): Promise<void> {
-  let url = checkUrl(posting.url, reach);
+export async function postJson(posting: JsonRequest, policy: NetworkPolicy, sending: SendContext): Promise<void> {
+  let url = checkUrl(posting.url, policy);
   let { headers } = posting;
   for (let redirects = 0; ; redirects += 1) {
-    const reply = await postOnce(url, { ...posting, headers }, reach, sending);
+    const reply = await postOnce(url, { ...posting, headers }, policy, sending);
     if (reply.status >= 200 && reply.status < 300) return;
     const { location } = reply.headers;
     // The other redirects turn a POST into a GET, whose success would say nothing of the message.
     const keepsBody = reply.status === 307 || reply.status === 308;
     if (!keepsBody || typeof location !== 'string' || redirects === MAX_REDIRECTS) throw refusal(url, reply);
-    const next = checkUrl(new URL(location, url).href, reach);
+    const next = checkUrl(new URL(location, url).href, policy);
     if (next.origin !== url.origin) headers = {};
     url = next;
   }
 }
 
-async function postOnce(url: URL, posting: Posting, reach: Reach, { host, signal }: Sending): Promise<Reply> {
+async function postOnce(
+  url: URL,
+  posting: JsonRequest,
+  policy: NetworkPolicy,
+  { host, signal }: SendContext,
+): Promise<HttpReply> {
   const { Agent, request } = await import('undici');
   const { proxyingDispatcher } = await import('../actions/request/dispatcher.ts');
-  const lookup = reach.allowPrivateNetwork ? undefined : publicLookup;
+  const lookup = policy.allowPrivateNetwork ? undefined : publicLookup;
   const isProxied = hasProxy(host) && !isLoopbackHost(url.hostname);
   if (isProxied && lookup) await checkForProxy(url.hostname);
   const dispatcher = isProxied ? proxyingDispatcher(host, false, lookup) : new Agent({ connect: { lookup } });
@@ -77,7 +82,7 @@ function hasProxy(host: Variables): boolean {
   return ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'].some((name) => host.get(name));
 }
 
-/** A proxy resolves the name itself, so it is checked beforehand. One that only the proxy knows is left to it. */
+/** A proxy resolves the name itself, so check it first. A name that does not resolve here is left to the proxy. */
 function checkForProxy(hostname: string): Promise<void> {
   return new Promise((resolve, reject) => {
     publicLookup(hostname, {}, (error) => (error instanceof Failure ? reject(error) : resolve()));
@@ -89,7 +94,7 @@ function login({ username, password }: URL): Record<string, string> {
   return username || password ? { authorization: `Basic ${Buffer.from(pair).toString('base64')}` } : {};
 }
 
-function refusal(url: URL, { status, headers, text }: Reply): Failure {
+function refusal(url: URL, { status, headers, text }: HttpReply): Failure {
   const message = `${url.host} answered HTTP ${status}${text.trim() && `: ${text.trim()}`}`;
   const seconds = Number(headers['retry-after']);
   return seconds > 0 ? new Throttled(message, seconds * 1000) : new Failure(message);

@@ -1,6 +1,6 @@
 import type { NoticeEvent } from '../run/notice.ts';
 
-export interface Route {
+export interface NotificationRoute {
   readonly id: string;
   readonly channelId: string;
   readonly enabled: boolean;
@@ -14,33 +14,26 @@ export interface RuleSet {
   readonly scope: RuleScope;
   readonly source: 'api' | 'config';
   readonly enabled: boolean;
-  /** It leaves its scope to the wider rules. */
+  /** Whether this scope defers to the wider scopes' rules. */
   readonly inheritGlobal: boolean;
-  readonly routes: readonly Route[];
+  readonly routes: readonly NotificationRoute[];
 }
 
-export function scopeOf({
-  workflow,
-  workspace,
-}: {
-  readonly workflow?: string;
-  readonly workspace?: string;
-}): RuleScope {
+type ScopeNames = Readonly<{ workflow?: string; workspace?: string }>;
+
+export function scopeOf({ workflow, workspace }: ScopeNames): RuleScope {
   if (workflow) return `workflow:${workflow}`;
   return workspace ? `workspace:${workspace.toLowerCase()}` : 'global';
 }
 
 /** The routes of the narrowest scope that is configured. That scope applies alone, even if it has none. */
-export function routesFor(
-  sets: readonly RuleSet[],
-  { workflow, workspace }: { readonly workflow?: string; readonly workspace?: string },
-): Route[] {
+export function routesFor(sets: readonly RuleSet[], { workflow, workspace }: ScopeNames): NotificationRoute[] {
   const applying = [scopeOf({ workflow, workspace }), scopeOf({ workspace }), scopeOf({})]
     .map((scope) => sets.filter((set) => set.scope === scope && !set.inheritGlobal))
     .find((configured) => configured.length > 0);
   return (applying ?? []).flatMap(activeRoutes);
 }
 
-export function activeRoutes({ enabled, inheritGlobal, routes }: RuleSet): Route[] {
+export function activeRoutes({ enabled, inheritGlobal, routes }: RuleSet): NotificationRoute[] {
   return enabled && !inheritGlobal ? routes.filter((route) => route.enabled) : [];
 }

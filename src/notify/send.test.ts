@@ -3,8 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { failureOf } from '../actions/attempt.fixture.ts';
 import { mailServer } from '../actions/mail/smtp.fixture.ts';
 import { isPrivateAddress } from './address-guard.ts';
+import { sampleMessage } from './message.ts';
 import { LOCAL, receiver } from './receiver.fixture.ts';
-import { sampleMessage } from './sample.ts';
 import { sendTo } from './send.ts';
 
 const HOSTILE = '<!channel> <b>*bold*</b> [x](y) & "q" \\ {{run.id}}\nrun_tests';
@@ -47,11 +47,28 @@ describe('a waiting message has the question, round, size and link, and its text
 
   test('in Teams', async () => {
     const { body } = await posted('teams', (webhookUrl) => ({ webhookUrl }));
-    const [, question, facts] = body.text.split('\n\n');
-    expect(question.replaceAll('<br>', '')).not.toMatch(/[<>*[\]\\_]/);
-    expect(question.replace('<br>', '\n').replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code))).toBe(HOSTILE);
-    expect(facts).toContain('Round 1 of review · 2 files');
-    expect(body).toMatchObject({ '@type': 'MessageCard', potentialAction: [{ targets: [{ uri: LINK }] }] });
+    expect(body).toMatchObject({
+      type: 'message',
+      attachments: [{ contentType: 'application/vnd.microsoft.card.adaptive', content: { type: 'AdaptiveCard' } }],
+    });
+    const literal = (text) => ({ type: 'RichTextBlock', inlines: [{ type: 'TextRun', text }] });
+    const link = { type: 'TextBlock', text: `[Open the review](${LINK})` };
+    expect(body.attachments[0].content).toMatchObject({
+      body: [
+        literal('fix is waiting for your review'),
+        literal(HOSTILE),
+        literal('Round 1 of review · 2 files, +3 −1 · Run test'),
+        link,
+      ],
+      actions: [{ type: 'Action.OpenUrl', url: LINK }],
+    });
+
+    const own = await posted('teams', (webhookUrl) => ({ webhookUrl, messageTemplate: '**Look** {{task.prompt}}' }));
+    const [{ text }, ...rest] = own.body.attachments[0].content.body;
+    const question = text.slice('**Look** '.length);
+    expect(question).not.toMatch(/[<>*[\]\\_{]/);
+    expect(question.replace('\n\n', '\n').replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code))).toBe(HOSTILE);
+    expect(rest).toMatchObject([link]);
   });
 
   test('in Telegram, where a long question leaves room for the link', async () => {

@@ -2,10 +2,10 @@ import { Failure } from '../values/failure.ts';
 import { isObject, type Json, type JsonObject } from '../values/json.ts';
 import type { Variables } from '../values/scope.ts';
 import { maskText } from '../values/secrets.ts';
-import { readValues, type Sending } from './channel-type.ts';
+import { readValues, type SendContext } from './channel-type.ts';
 import { channelType } from './channels/table.ts';
-import { type Message, shorten } from './message.ts';
-import type { Channel, Setup } from './setup.ts';
+import { type Notification, shorten } from './message.ts';
+import type { Channel, NotificationSetup } from './setup.ts';
 
 const ERROR_LENGTH = 400;
 const SHORTEST_SECRET_PART = 8;
@@ -13,8 +13,8 @@ const SHORTEST_SECRET_PART = 8;
 /** Sends one message. What it throws holds none of the channel's credentials, even if the receiver echoed them. */
 export async function sendTo(
   channel: Channel,
-  message: Message,
-  { setup, ...sending }: Omit<Sending, 'smtp'> & { readonly setup: Setup },
+  message: Notification,
+  { setup, ...sending }: Omit<SendContext, 'smtp'> & { readonly setup: NotificationSetup },
 ): Promise<void> {
   if (channel.problem) throw new Failure(channel.problem);
   const type = channelType(channel.type);
@@ -27,7 +27,7 @@ export async function sendTo(
   }
 }
 
-function mailServerOf({ smtp }: Setup): JsonObject {
+function mailServerOf({ smtp }: NotificationSetup): JsonObject {
   if (smtp?.problem) throw new Failure(`the mail server: ${smtp.problem}`);
   if (!smtp?.settings.host && !smtp?.settings.oauth) {
     throw new Failure('no mail server is set; add one in the notification settings');

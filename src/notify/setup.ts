@@ -9,7 +9,7 @@ export interface Channel {
   readonly source: 'api' | 'config';
   /** With its secrets in the clear. */
   readonly settings: JsonObject;
-  /** Why it can send nothing. Its messages wait until that is put right. */
+  /** Why it cannot send. Its messages wait until that is fixed. */
   readonly problem?: string;
 }
 
@@ -20,8 +20,8 @@ export interface MailServer {
   readonly problem?: string;
 }
 
-/** Where messages go. */
-export interface Setup {
+/** The notification settings: channels, routing rules and the mail server. */
+export interface NotificationSetup {
   readonly channels: readonly Channel[];
   readonly rules: readonly RuleSet[];
   readonly smtp?: MailServer;
@@ -29,8 +29,8 @@ export interface Setup {
   readonly problems: readonly string[];
 }
 
-/** `config.yaml` adds its channels and rules to the stored ones, and its mail server wins. */
-export function mergeSetups(stored: Setup, config: Setup): Setup {
+/** Adds the channels and rules of `config.yaml` to the stored ones. Its mail server overrides the stored one. */
+export function mergeSetups(stored: NotificationSetup, config: NotificationSetup): NotificationSetup {
   return {
     channels: [...config.channels, ...stored.channels],
     rules: [...config.rules, ...stored.rules],

@@ -5,9 +5,9 @@ import { messageOf } from '../values/failure.ts';
 import type { JsonObject } from '../values/json.ts';
 import { channelType } from './channels/table.ts';
 import { activeRoutes, type RuleSet } from './rules.ts';
-import type { Channel, Setup } from './setup.ts';
+import type { Channel, NotificationSetup } from './setup.ts';
 
-/** Settings as they are stored. Those that are no secret stay readable, so that a lost key loses only credentials. */
+/** Settings as stored. Only the secret ones are encrypted, so that losing the key loses only credentials. */
 interface Sealed {
   readonly open: JsonObject;
   readonly encrypted: string;
@@ -22,7 +22,7 @@ export class StoredSetup {
     private readonly settings: Settings,
   ) {}
 
-  async read(): Promise<Setup> {
+  async read(): Promise<NotificationSetup> {
     const rows = await this.table.list();
     const ofKind = (kind: StoredSetting['kind']): StoredSetting[] => rows.filter((row) => row.kind === kind);
     const [smtp] = ofKind('smtp');

@@ -1,23 +1,23 @@
 import { eventType } from '../run/notice.ts';
 import type { StepStatus } from '../run/status.ts';
-import { timeText } from '../values/time-text.ts';
-import { type Message, reviewUrl, runPath, runUrl, shorten } from './message.ts';
+import { timeText } from '../values/time.ts';
+import { type Notification, reviewUrl, runPath, runUrl, shorten } from './message.ts';
 
-/** Links hold nothing of a user's that has not been percent-encoded. */
-export type Escape = (value: string, isLink: boolean) => string;
+/** Escapes a value for a channel's markup. In a link, any user text is already percent-encoded. */
+type Escape = (value: string, isLink: boolean) => string;
 
-type Token = readonly [names: string, value: (message: Message) => string | number | undefined];
+type TemplateToken = readonly [names: string, value: (message: Notification) => string | number | undefined];
 
 const VALUE_LENGTH = 3000;
 
-const links: readonly Token[] = [
+const links: readonly TemplateToken[] = [
   ['run.path runPath', runPath],
   ['run.url runUrl', runUrl],
   ['run.link runLink', (message): string => `Run: ${runUrl(message)}`],
   ['task.url', reviewUrl],
 ];
 
-const texts: readonly Token[] = [
+const texts: readonly TemplateToken[] = [
   ['dag.name dagName', ({ run }): string => run.name],
   ['run.id dagRunId', ({ run }): string => run.id],
   ['run.attemptId attemptId', ({ run }): string | undefined => run.attemptId],
@@ -41,8 +41,13 @@ const texts: readonly Token[] = [
   ['delivery.id', ({ deliveryId }): string => deliveryId],
 ];
 
-/** Replaces each `{{token}}` once, so that a value which holds one stays as it is. So does a token that is not known. */
-export function fill(template: string, message: Message, quote: Escape = String, extra: readonly Token[] = []): string {
+/** Replaces each `{{token}}` in one pass, so tokens inside values are not expanded. Unknown tokens stay as written. */
+export function fill(
+  template: string,
+  message: Notification,
+  quote: Escape = String,
+  extra: readonly TemplateToken[] = [],
+): string {
   return template.replace(/\{\{\s*([\w.]+)\s*\}\}/g, (written, name: string) => {
     const token = [...links, ...texts, ...extra].find(([names]) => names.split(' ').includes(name));
     if (!token) return written;
@@ -51,6 +56,6 @@ export function fill(template: string, message: Message, quote: Escape = String,
   });
 }
 
-function stepsThat({ steps }: Message, status: StepStatus): string {
+function stepsThat({ steps }: Notification, status: StepStatus): string {
   return steps.flatMap((step) => (step.status === status ? step.name : [])).join(', ');
 }

@@ -2,6 +2,7 @@ import { Failure } from '../values/failure.ts';
 import type { StopRequest } from './end-processes.ts';
 import { identify, type ProcessId } from './identity.ts';
 import type { LaunchResult } from './launch.ts';
+import type { OperatingSystem } from './operating-system.ts';
 import { type Order, onMessages, type Reply, type Request } from './protocol.ts';
 import type { KeeperProcess } from './spawn-keeper.ts';
 
@@ -11,14 +12,18 @@ export class KeeperLink {
   isLost = false;
   private readonly privateDir: string;
   private privateFiles = 0;
+  private isUsed = false;
   private readonly child: KeeperProcess['child'];
   private readonly pending = new Map<string, (result: LaunchResult | undefined) => void>();
 
-  constructor({ child, privateDir }: KeeperProcess) {
+  constructor(
+    private readonly system: OperatingSystem,
+    { child, privateDir }: KeeperProcess,
+  ) {
     this.child = child;
     this.privateDir = privateDir;
     if (this.child.pid === undefined) throw new Failure('could not start the process that runs steps');
-    this.id = identify(this.child.pid);
+    this.id = identify(this.child.pid, system.processes);
     this.isLost = child.exitCode !== null || child.signalCode !== null;
     this.child.on('close', () => this.lose());
     this.child.stdin.on('error', () => {});
@@ -40,11 +45,6 @@ export class KeeperLink {
     return new Promise((done) => this.pending.set(order.key, done));
   }
 
-  /** Has it create these logs if it can. */
-  touch(paths: readonly string[]): void {
-    this.send({ touch: paths });
-  }
-
   isPending(key: string): boolean {
     return this.pending.has(key);
   }
@@ -53,11 +53,19 @@ export class KeeperLink {
     this.send({ stop: key, how });
   }
 
+  /** Call once every run is at rest. When this resolves, the keeper has finished its work and creates no more files. */
+  async dismiss(): Promise<void> {
+    if (!this.isUsed || this.isLost) return;
+    const key = 'dismissal';
+    this.send({ dismiss: key });
+    await new Promise((done) => this.pending.set(key, done));
+  }
+
   /** The keeper goes once its steps have ended. Their results are in the spools. */
   close(): void {
     this.pending.clear();
-    // A command that is about to exit hangs up by doing so, and its exit is quicker without the keeper's beside it.
-    setImmediate(() => {
+    // Deferred: a CLI command that is about to exit closes the pipes anyway, and exits faster before its keeper does.
+    void this.system.clock.nextTurn().then(() => {
       this.child.stdin.end();
       this.child.stdout.destroy();
       this.child.unref();
@@ -65,6 +73,7 @@ export class KeeperLink {
   }
 
   private send(request: Request): void {
+    this.isUsed = true;
     this.child.stdin.write(`${JSON.stringify(request)}\n`);
   }
 

@@ -16,12 +16,14 @@ export interface Launch {
   readonly stdin?: { readonly text: string } | { readonly file: string };
   /** Private files, by a path from `privatePath`, that exist for as long as the commands run. */
   readonly files?: Readonly<Record<string, string>>;
+  /** Whatever the commands leave running is ended with them. By default it lives on. */
+  readonly endsLeftovers?: boolean;
 }
 
 export interface LaunchResult {
   /** `interrupted`: it died with the machine or its keeper, and how it would have ended is unknown. */
   readonly ending: 'exited' | 'not-started' | 'timed-out' | 'stopped' | 'interrupted';
-  /** It did not start, because its spool had no room, and has left no trace: it can be made again. */
+  /** It did not start because the spool could not be written. Nothing has happened, so it can be launched again. */
   readonly isUnnoted?: true;
   /** -1 after a signal, 1 when it never started or was interrupted, 124 after a timeout. */
   readonly exitCode: number;
@@ -39,4 +41,8 @@ export interface LaunchResult {
   readonly outputFile?: string | null;
   /** Present when a reader was named and stdout was its event stream. */
   readonly agent?: AgentReport;
+  /** The agent had given its result and did not exit, so it was ended. That counts as an exit with 0. */
+  readonly overstayed?: true;
+  /** How many processes `endsLeftovers` ended. */
+  readonly leftovers?: number;
 }

@@ -1,17 +1,22 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { machineClock } from './timer.ts';
+import { join } from 'node:path';
+import { systemClock } from './clock.ts';
+import { diskFiles } from './files.ts';
+import { thisSystem } from './operating-system.ts';
 
 // Between machines, a run belongs to its engine only while that holds a lease. The engine passes each renewal on through
 // a file, so that steps end with the lease even if the engine is frozen, and any engine that adopts them can extend it.
 
-export function writeLease(path: string, until: number): void {
-  writeFileSync(`${path}.${process.pid}`, String(until), { mode: 0o600 });
-  renameSync(`${path}.${process.pid}`, path);
+export function leasePath(dataDir: string): string {
+  return join(dataDir, 'spool-lease');
 }
 
-export function leaseLeft(path: string): number {
+export function writeLease(path: string, until: number, files = diskFiles): void {
+  files.replace(path, String(until), { flush: false });
+}
+
+export function leaseLeft(path: string, { clock, files } = thisSystem): number {
   try {
-    return Math.max(0, Number(readFileSync(path, 'utf8')) - machineClock()) || 0;
+    return Math.max(0, Number(files.read(path)?.toString()) - clock.steady()) || 0;
   } catch {
     return 0;
   }
@@ -29,6 +34,6 @@ export function onLeaseEnd(path: string, action: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
-export function isLapsed(until: number | undefined): boolean {
-  return until !== undefined && machineClock() >= until;
+export function isLapsed(until: number | undefined, clock = systemClock): boolean {
+  return until !== undefined && clock.steady() >= until;
 }

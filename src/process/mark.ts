@@ -22,15 +22,15 @@ export function markText({ role, rootKey, runKey, operation, startedAt }: StepMa
 }
 
 /** The marks on this process and on its ancestors, so that clearing the environment hides nothing. */
-export function marksAround(own: string | undefined): FoundMark[] {
-  return [...marksIn(own ?? ''), ...marksFrom(process.ppid)];
+export function marksAround(own: string | undefined, table = processTable): FoundMark[] {
+  return [...marksIn(own ?? ''), ...marksFrom(table.ownPid, table)];
 }
 
 /** The marks on another process and on its ancestors. */
-export function marksFrom(pid: number): FoundMark[] {
+export function marksFrom(pid: number, table = processTable): FoundMark[] {
   let texts = '';
-  for (let entry = processTable.entry(pid); entry && entry.pid > 1; entry = processTable.entry(entry.parent)) {
-    const variables = processTable.environment(entry.pid).split('\0');
+  for (let entry = table.entry(pid); entry && entry.pid > 1; entry = table.entry(entry.parent)) {
+    const variables = table.environment(entry.pid).split('\0');
     texts += variables.find((variable) => variable.startsWith(`${MARK_VARIABLE}=`)) ?? '';
   }
   return marksIn(texts);

@@ -1,7 +1,7 @@
-import { closeSync, fstatSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
 import { messageOf } from '../values/failure.ts';
 import type { Variables } from '../values/scope.ts';
 import { StreamMasker } from '../values/stream-masker.ts';
+import { type Appender, diskFiles } from './files.ts';
 
 /** Where one stream of a step goes. */
 export interface StreamPlan {
@@ -10,6 +10,8 @@ export interface StreamPlan {
   readonly copies: readonly string[];
   /** Keeps the stream in memory too, as it was written, up to this many bytes. */
   readonly captureLimit?: number;
+  /** How much of its end to report. A kilobyte by default. */
+  readonly tailBytes?: number;
 }
 
 export interface StreamOutcome {
@@ -25,8 +27,8 @@ const TAIL_BYTES = 1024;
 /** The one way from a step's output to a file. Nothing passes it unmasked. */
 export class OutputSink {
   private readonly masker?: StreamMasker;
-  private readonly log?: number;
-  private readonly copies: { readonly fd: number; readonly sizeBefore: number }[] = [];
+  private readonly log?: Appender;
+  private readonly copies: Appender[] = [];
   private captured?: Uint8Array[];
   private size = 0;
   private tail = Buffer.alloc(0);
@@ -35,15 +37,13 @@ export class OutputSink {
   constructor(
     private readonly plan: StreamPlan,
     secrets: Variables,
+    files = diskFiles,
   ) {
     this.masker = secrets.size > 0 ? new StreamMasker(secrets) : undefined;
     this.captured = plan.captureLimit === undefined ? undefined : [];
     try {
-      if (plan.log) this.log = openSync(plan.log, 'a', 0o600);
-      for (const path of plan.copies) {
-        const fd = openSync(path, 'a', 0o600);
-        this.copies.push({ fd, sizeBefore: fstatSync(fd).size });
-      }
+      if (plan.log) this.log = files.append(plan.log);
+      for (const path of plan.copies) this.copies.push(files.append(path));
     } catch (error) {
       this.close();
       throw error;
@@ -59,10 +59,8 @@ export class OutputSink {
 
   /** Ends the step's own output. What background processes write later still reaches the log. */
   finish({ takesBackCopies = false } = {}): StreamOutcome {
-    for (const { fd, sizeBefore } of takesBackCopies ? this.copies : []) {
-      if (fstatSync(fd).isFile()) ftruncateSync(fd, sizeBefore);
-    }
-    for (const { fd } of this.copies.splice(0)) closeSync(fd);
+    if (takesBackCopies) for (const copy of this.copies) copy.takeBack();
+    for (const copy of this.copies.splice(0)) copy.close();
     const captured = this.captured && Buffer.concat(this.captured).toString();
     this.captured = undefined;
     const overflowed = this.size > (this.plan.captureLimit ?? Number.POSITIVE_INFINITY);
@@ -75,16 +73,17 @@ export class OutputSink {
   }
 
   close(): void {
-    for (const { fd } of this.copies.splice(0)) closeSync(fd);
-    if (this.log !== undefined) closeSync(this.log);
+    for (const copy of this.copies.splice(0)) copy.close();
+    this.log?.close();
   }
 
   private store(bytes: Uint8Array): void {
     if (bytes.length === 0) return;
-    this.tail = Buffer.concat([this.tail, bytes.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+    const { tailBytes = TAIL_BYTES } = this.plan;
+    this.tail = Buffer.concat([this.tail, bytes.subarray(-tailBytes)]).subarray(-tailBytes);
     try {
-      if (this.log !== undefined) writeFileSync(this.log, bytes);
-      for (const { fd } of this.copies) writeFileSync(fd, bytes);
+      this.log?.write(bytes);
+      for (const copy of this.copies) copy.write(bytes);
     } catch (error) {
       this.error ??= `could not store the step's output: ${messageOf(error)}`;
     }

@@ -13,13 +13,19 @@ export interface ProcessEntry {
 }
 
 /** What the operating system says of its processes. */
-interface ProcessTable {
+export interface ProcessTable {
+  /** The process that asks. */
+  readonly ownPid: number;
   entry(pid: number): ProcessEntry | undefined;
   all(): ProcessEntry[];
   /** The environment that a process began with, as one text; empty when it is not ours to read. */
   environment(pid: number): string;
   bootId(): string;
+  /** Does nothing if the group has just emptied, or has made itself another user's. */
+  signalGroup(group: number, signal: string): void;
 }
+
+type Reader = Omit<ProcessTable, 'ownPid' | 'signalGroup'>;
 
 function readProc(path: string): string {
   try {
@@ -29,7 +35,7 @@ function readProc(path: string): string {
   }
 }
 
-const procTable: ProcessTable = {
+const procTable: Reader = {
   entry(pid: number): ProcessEntry | undefined {
     const stat = readProc(`${pid}/stat`);
     if (!stat) return undefined;
@@ -61,11 +67,25 @@ function askPs(...selection: string[]): ProcessEntry[] {
   });
 }
 
-const psTable: ProcessTable = {
+const psTable: Reader = {
   entry: (pid: number): ProcessEntry | undefined => askPs('-p', String(pid))[0],
   all: (): ProcessEntry[] => askPs('-A'),
   environment: (): string => '',
   bootId: (): string => ask('sysctl', '-n', 'kern.bootsessionuuid').trim(),
 };
 
-export const processTable = process.platform === 'linux' ? procTable : psTable;
+const reader = process.platform === 'linux' ? procTable : psTable;
+let boot: string | undefined;
+
+export const processTable: ProcessTable = {
+  ...reader,
+  ownPid: process.pid,
+  bootId: (): string => (boot ??= reader.bootId()),
+  signalGroup(group, signal): void {
+    try {
+      process.kill(-group, signal);
+    } catch {
+      // Nothing there is ours to end.
+    }
+  },
+};

@@ -2,11 +2,10 @@ import type { Readable } from 'node:stream';
 import type { StopRequest } from './end-processes.ts';
 import type { Launch, LaunchResult } from './launch.ts';
 import type { StreamPlan } from './output-sink.ts';
-import type { ReaderName } from './readers/table.ts';
+import type { ReaderConfig } from './readers/table.ts';
 
 /** Stdout may be a coding agent's event stream. */
-export interface EventPlan {
-  readonly reader: ReaderName;
+export interface EventPlan extends ReaderConfig {
   readonly activityLog: string;
 }
 
@@ -34,12 +33,13 @@ export interface Order extends Launch {
 
 export type Request =
   | { readonly launch: Order }
-  | { readonly touch: readonly string[] }
-  | { readonly stop: string; readonly how: StopRequest };
+  | { readonly stop: string; readonly how: StopRequest }
+  /** No run of the engine's is left to adopt. The reply has this key and no result. */
+  | { readonly dismiss: string };
 
 export interface Reply {
   readonly key: string;
-  readonly result: LaunchResult;
+  readonly result?: LaunchResult;
 }
 
 export function failedLaunch(ending: LaunchResult['ending'], error: string): LaunchResult {

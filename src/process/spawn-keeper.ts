@@ -9,7 +9,7 @@ export interface KeeperProcess {
   readonly privateDir: string;
 }
 
-/** Apart from the rest, so that the executable can start a keeper before it loads anything else. */
+/** Kept in its own file, so that the executable can start a keeper before it loads anything else. */
 export function spawnKeeper(script: string): KeeperProcess {
   const { TMPDIR, HOME, PATH, [MARK_VARIABLE]: mark } = process.env;
   const name = `reprise-${process.pid}-${Math.random().toString(36).slice(2)}`;
@@ -22,7 +22,7 @@ export function spawnKeeper(script: string): KeeperProcess {
     detached: true,
     stdio: ['pipe', 'pipe', 'ignore'],
   });
-  // Its link sees that it has no process id, or that it has closed.
+  // `KeeperLink` detects a failed start, by the missing process id or the `close` event.
   child.on('error', () => {});
   return { child, privateDir };
 }

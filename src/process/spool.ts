@@ -1,7 +1,7 @@
-import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
-import { hasCode } from '../values/failure.ts';
+import { fstatSync, ftruncateSync, writeSync } from 'node:fs';
 import type { Json } from '../values/json.ts';
 import type { SecretMark } from '../values/secrets.ts';
+import type { Files } from './files.ts';
 import type { ProcessId } from './identity.ts';
 
 /**
@@ -23,7 +23,7 @@ export function drainedPath(keepersDir: string, keeper: ProcessId): string {
   return `${keepersDir}/${keeper}.drained`;
 }
 
-/** Throws unless the line is whole. One that lacked only its end would be finished by the next, so it is taken back. */
+/** Appends a whole line or throws. A partial write is undone, since the next line's newline could complete it. */
 export function appendToSpool(fd: number, part: SpoolEntry): void {
   const line = Buffer.from(`\n${JSON.stringify(part)}\n`);
   let written = 0;
@@ -40,7 +40,10 @@ export class SpoolReader {
   private readonly entries = new Map<string, SpoolEntry>();
   private offset = 0;
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly files: Files,
+    private readonly path: string,
+  ) {}
 
   entry(key: string): SpoolEntry | undefined {
     this.catchUp();
@@ -55,7 +58,8 @@ export class SpoolReader {
   }
 
   private catchUp(): void {
-    const fresh = this.readOn();
+    const fresh = this.files.read(this.path, { start: this.offset, end: Number.POSITIVE_INFINITY });
+    if (!fresh) return;
     const whole = fresh.lastIndexOf('\n') + 1;
     this.offset += whole;
     for (const line of fresh.toString('utf8', 0, whole).split('\n')) {
@@ -63,23 +67,9 @@ export class SpoolReader {
       if (part) this.entries.set(part.key, { ...this.entries.get(part.key), ...part });
     }
   }
-
-  private readOn(): Buffer {
-    let fd: number;
-    try {
-      fd = openSync(this.path, 'r');
-    } catch (error) {
-      if (hasCode(error, 'ENOENT')) return Buffer.alloc(0);
-      throw error;
-    }
-    const buffer = Buffer.alloc(Math.max(0, fstatSync(fd).size - this.offset));
-    const length = readSync(fd, buffer, 0, buffer.length, this.offset);
-    closeSync(fd);
-    return buffer.subarray(0, length);
-  }
 }
 
-/** A power cut can leave a torn line, which says nothing. */
+/** A power cut can leave a torn line, which is ignored. */
 function parse(line: string): SpoolEntry | undefined {
   try {
     return line ? JSON.parse(line) : undefined;

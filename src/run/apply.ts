@@ -1,19 +1,19 @@
-import { applyAgentFact } from '../agent/apply.ts';
-import { isAgentFact } from '../agent/facts.ts';
-import { initialAgentState } from '../agent/state.ts';
+import { applyAgentFact } from '../director/apply.ts';
+import { isAgentFact } from '../director/facts.ts';
+import { initialAgentState } from '../director/state.ts';
 import type { Workflow } from '../workflow/workflow.ts';
-import { applyDecision } from './apply-decision.ts';
+import { applyChildIntent, applyChildResult, noteNews } from './apply-child.ts';
 import { applyIntent, applyProgress, applyResult } from './apply-operation.ts';
 import { applyRunFact } from './apply-run.ts';
-import { applyStepFact } from './apply-step.ts';
+import { applyDecision, applyStepFact } from './apply-step.ts';
+import { noChildren } from './children.ts';
 import { applyDeadline } from './deadlines.ts';
 import type { EventOf, RunEvent } from './events.ts';
-import { buildGraph } from './graph.ts';
+import { buildGraph, withAncestors, withDescendants } from './graph.ts';
 import { applyUsage, emptyLedger } from './ledger.ts';
 import { applyPlacement } from './placement.ts';
-import { selectOnly } from './select-only.ts';
-import { agentOf, type RunState } from './state.ts';
-import { addGraph } from './transitions.ts';
+import { agentOf, DIRECTOR, type RunState } from './state.ts';
+import { addGraph, setStatus } from './transitions.ts';
 
 export function fold(workflow: Workflow, events: readonly RunEvent[]): RunState {
   const [first, ...rest] = events;
@@ -39,6 +39,8 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'attempt.started':
     case 'check.started':
     case 'round.started':
+    case 'drift-check.started':
+    case 'snapshot.started':
       applyIntent(state, event);
       break;
     case 'preconditions.ended':
@@ -46,8 +48,24 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'check.ended':
     case 'round.opened':
     case 'round.failed':
+    case 'drift-check.ended':
+    case 'snapshot.ended':
       applyResult(state, event);
       break;
+    case 'drive.started':
+    case 'stop.started':
+      applyChildIntent(state, event);
+      break;
+    case 'drive.ended':
+    case 'stop.ended':
+      applyChildResult(state, event);
+      break;
+    case 'child.changed':
+      noteNews(state, event.child);
+      break;
+    case 'children.timed-out':
+    case 'wait.started':
+    case 'wait.ended':
     case 'loop.opened':
     case 'loop.stopped':
     case 'fan-out.opened':
@@ -70,6 +88,7 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'task.pushed-back':
     case 'task.rejected':
     case 'decision.refused':
+    case 'round.outdated':
       applyDecision(state, event);
       break;
     case 'round.reminded':
@@ -101,8 +120,10 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
     budget: workflow.budget,
     ledger: emptyLedger(),
     autoRetryCount: 0,
+    needsSetUp: true,
     steps: buildGraph(workflow.steps),
     handlers: buildGraph([]),
+    lastHandlerCalls: new Map(),
     nodes: new Map(),
     operations: new Map(),
     operationCount: 0,
@@ -110,9 +131,11 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
     memories: [],
     agent: workflow.type === 'agent' ? initialAgentState(workflow.goals) : undefined,
     refusals: [],
+    bindings: new Map(),
+    workingDirs: new Map(),
     hasVariables: false,
-    hasChildren: false,
-    childInSlot: new Map(),
+    children: noChildren(),
+    decidedRuns: new Set(),
     resets: 0,
     roundCount: 0,
     ready: new Set(),
@@ -123,4 +146,17 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
   if (origin.only) selectOnly(state, origin.only);
   addGraph(state, state.steps);
   return state;
+}
+
+/** Limits a new run to some of its steps. They keep their order, also where only skipped steps join them. */
+function selectOnly(state: RunState, ids: readonly string[]): void {
+  const nodes = [...state.steps.nodes.values()];
+  const selected = new Set(nodes.filter(({ id }) => ids.includes(id)));
+  const before = withAncestors(selected);
+  const after = withDescendants(selected);
+  for (const node of nodes) {
+    if (!selected.has(node)) node.isLeftOut = true;
+    else if (state.agent && node.id !== DIRECTOR) node.chosen = { at: state.position };
+    if (!before.has(node) || !after.has(node)) setStatus(state, node, 'skipped');
+  }
 }

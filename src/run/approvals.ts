@@ -1,9 +1,9 @@
 import { Refusal } from '../values/failure.ts';
-import { textOf } from '../values/json-text.ts';
-import type { Answer } from '../workflow/forms/answer.ts';
+import { textOf } from '../values/json.ts';
+import type { FormAnswer } from '../workflow/forms/answer.ts';
 import type { Approval } from '../workflow/step.ts';
 import { isReservedFeedbackName } from '../workflow/steps/task-body.ts';
-import { asFeedback, byteSize, checkOpen, type DecisionRequest, titleOf } from './decisions.ts';
+import { asFeedback, byteSize, checkApprovable, checkOpen, type DecisionRequest, titleOf } from './decisions.ts';
 import type { Decision } from './events.ts';
 import type { StepNode } from './node.ts';
 import { findStep } from './retry.ts';
@@ -16,7 +16,7 @@ export function findGate(state: RunState, name: string): StepNode {
 }
 
 export function approveGate(state: RunState, node: StepNode, request: DecisionRequest): Decision {
-  checkOpen(state, node, request.expected);
+  checkApprovable(state, node, request.expected);
   const variables = gateInputs(node, request.answer);
   const limit = state.workflow.maxOutputSize;
   if (byteSize(variables) > limit) {
@@ -47,7 +47,7 @@ function approvalOf(node: StepNode): Approval {
   throw new Refusal('invalid', `step "${node.id}" has no approval gate${hint}`);
 }
 
-function gateInputs(node: StepNode, answer: Answer): Record<string, string> {
+function gateInputs(node: StepNode, answer: FormAnswer): Record<string, string> {
   const { required, input: declared } = approvalOf(node);
   const given =
     'pairs' in answer

@@ -1,23 +1,22 @@
 import { Refusal } from '../values/failure.ts';
 import type { Budget } from '../workflow/workflow.ts';
 import type { Inheritance } from './placement.ts';
-import { roundUsd, type Spend, tokensOf } from './spend.ts';
-import { describeBudget, describeSpend } from './spend-text.ts';
+import { describeBudget, describeSpend, roundUsd, type Spend, tokensOf } from './spend.ts';
 import type { RunState } from './state.ts';
 
-export type Funds = Pick<RunState, 'budget' | 'ledger'> & Pick<Inheritance, 'mostUnreported'>;
+export type BudgetAccount = Pick<RunState, 'budget' | 'ledger'> & Pick<Inheritance, 'mostUnreported'>;
 
 const NAMED_SPENDERS = 3;
-/** An agent that times out again and again reports too little to ever reach a limit. Once may be bad luck. */
+/** How many calls may not report their usage. Otherwise an agent that keeps timing out never reaches a limit. */
 const MOST_UNREPORTED = 3;
 
-/** The limit that leaves nothing for another call, if there is one. */
-export function reachedLimit(funds: Funds): keyof Budget | undefined {
-  return spentLimit(funds) ?? (['tokens', 'usd'] as const).find((limit) => unreportedLeft(funds, limit) <= 0);
+/** The limit that forbids another call: it is spent, or too many calls have not reported their usage. */
+export function reachedLimit(account: BudgetAccount): keyof Budget | undefined {
+  return spentLimit(account) ?? (['tokens', 'usd'] as const).find((limit) => unreportedLeft(account, limit) <= 0);
 }
 
-/** How many more calls may leave out some of what the limit counts. */
-export function unreportedLeft({ budget, ledger, mostUnreported }: Funds, limit: keyof Budget): number {
+/** How many more calls may fail to report the usage that this limit counts. */
+export function unreportedLeft({ budget, ledger, mostUnreported }: BudgetAccount, limit: keyof Budget): number {
   if (budget?.[limit] === undefined) return Number.POSITIVE_INFINITY;
   const most = mostUnreported?.[limit] ?? unreportedIn(ledger.atLastRaise, limit) + MOST_UNREPORTED;
   return most - unreportedIn(ledger.total, limit);
@@ -27,27 +26,27 @@ export function unreportedIn(spend: Spend | undefined, limit: keyof Budget): num
   return (limit === 'usd' ? spend?.unpriced : spend?.uncounted) ?? 0;
 }
 
-/** The run's share of the budgets above it, when those runs are on another machine. */
-export function inheritedFunds({ inheritance, ledger }: RunState): Funds | undefined {
+/** The run's share of its ancestors' budgets, when they run on another machine. */
+export function inheritedAccount({ inheritance, ledger }: RunState): BudgetAccount | undefined {
   return inheritance?.budget && { budget: inheritance.budget, mostUnreported: inheritance.mostUnreported, ledger };
 }
 
 /** The limit that the reported figures alone have reached. */
-export function spentLimit({ budget, ledger: { total } }: Funds): keyof Budget | undefined {
+export function spentLimit({ budget, ledger: { total } }: BudgetAccount): keyof Budget | undefined {
   if (!budget || !total) return undefined;
   if (tokensOf(total) >= (budget.tokens ?? Number.POSITIVE_INFINITY)) return 'tokens';
   return total.usd >= (budget.usd ?? Number.POSITIVE_INFINITY) ? 'usd' : undefined;
 }
 
-/** What the tightest of these runs has left. Nothing when none has a limit in dollars. */
-export function usdLeft(runs: readonly Funds[]): number | undefined {
+/** The fewest dollars that any of these runs has left. Undefined when none has a limit in dollars. */
+export function usdLeft(runs: readonly BudgetAccount[]): number | undefined {
   const left = runs.flatMap(({ budget, ledger }) =>
     budget?.usd === undefined ? [] : roundUsd(budget.usd - (ledger.total?.usd ?? 0)),
   );
   return left.length > 0 ? Math.min(...left) : undefined;
 }
 
-/** What was spent, where, and how to go on. `step` is the run's own step that wanted more. */
+/** The error for a reached budget: what was spent, by which steps, and how to go on. `step` was refused. */
 export function describeReached(state: RunState, limit: keyof Budget, step: string): string {
   const { budget, ledger, origin } = state;
   const amount = describeBudget({ [limit]: budget?.[limit] });
@@ -79,7 +78,7 @@ export function parseBudget(texts: readonly string[]): Budget {
   return budget;
 }
 
-/** Throws unless a retry may put these limits in the place of the run's. */
+/** Throws unless a retry may replace the run's limits with these. */
 export function checkNewBudget({ budget, ledger, origin }: RunState, raised: Budget): void {
   const run = `run ${origin.name}:${origin.id}`;
   for (const limit of ['tokens', 'usd'] as const) {

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { dueAutoRetry, willRetryAutomatically } from './auto-retry.ts';
 import { dueAt, passedDeadlines } from './deadlines.ts';
 import { checkOpen } from './decisions.ts';
 import { actor, load, Machine } from './machine.fixture.ts';
+import { dueAutoRetry, willRetryAutomatically } from './retry.ts';
 
 const HOUR = 3_600_000;
 const task = (inputs, more = {}) => ({ id: 'review', action: 'human.task', with: { prompt: '?', ...inputs }, ...more });

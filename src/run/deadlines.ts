@@ -1,15 +1,14 @@
-import { timeText } from '../values/time-text.ts';
-import { autoRetryTime } from './auto-retry.ts';
+import { timeText } from '../values/time.ts';
 import type { DeadlineFact, Timed } from './events.ts';
 import { openRound, type StepNode } from './node.ts';
-import { widenSelection } from './reset.ts';
+import { autoRetryTime } from './retry.ts';
 import { nodeOf, type RunState } from './state.ts';
 import { isFinished } from './status.ts';
-import { settle } from './transitions.ts';
+import { settle, widenSelection } from './transitions.ts';
 
 const NEVER = Number.POSITIVE_INFINITY;
 
-/** When a run that no process drives needs a scheduler although nothing else has happened. */
+/** When a scheduler must next look at a run that no process drives: for a reminder, an expiry or a retry. */
 export function dueAt(state: RunState): number | undefined {
   if (state.status === 'running') return undefined;
   const at = Math.min(nextDeadline(state), autoRetryTime(state) ?? NEVER);
@@ -19,25 +18,26 @@ export function dueAt(state: RunState): number | undefined {
 /** The earliest reminder or expiry of the run's open tasks. */
 export function nextDeadline(state: RunState): number {
   let earliest = NEVER;
-  for (const node of pressing(state)) earliest = Math.min(earliest, expiryTime(node) ?? NEVER, reminderTime(node));
+  for (const node of nodesWithDeadlines(state))
+    earliest = Math.min(earliest, expiryTime(node) ?? NEVER, reminderTime(node));
   return earliest;
 }
 
 export function passedDeadlines(state: RunState, now: number): DeadlineFact[] {
   const facts: DeadlineFact[] = [];
-  for (const node of pressing(state)) {
+  for (const node of nodesWithDeadlines(state)) {
     if (now >= (expiryTime(node) ?? NEVER)) facts.push({ type: 'round.expired', node: node.id });
     else if (now >= reminderTime(node)) facts.push({ type: 'round.reminded', node: node.id });
   }
   return facts;
 }
 
-/** Its time is up, and the journal does not say so yet. */
+/** Whether the node's open round is past its expiry, which the journal has not recorded yet. */
 export function hasExpired(state: RunState, { id }: StepNode, now: number): boolean {
   return passedDeadlines(state, now).some(({ type, node }) => type === 'round.expired' && node === id);
 }
 
-/** When the node's open round expires. Each round has the whole time. */
+/** When the node's open round expires. Each new round gets the full time again. */
 export function expiryTime(node: StepNode): number | undefined {
   const { body } = node.step;
   const round = openRound(node);
@@ -63,11 +63,11 @@ export function applyDeadline(state: RunState, event: Timed<DeadlineFact>): void
   widenSelection(state);
 }
 
-function pressing(state: RunState): Iterable<StepNode> {
+function nodesWithDeadlines(state: RunState): Iterable<StepNode> {
   return state.halt || isFinished(state.status) ? [] : state.waiting;
 }
 
-/** Reminders keep to the beat of the round's opening, and those that fell while nobody looked become one. */
+/** Reminders fall at fixed intervals from the round's opening. Several missed ones are sent as one. */
 function reminderTime(node: StepNode): number {
   const { body } = node.step;
   const round = openRound(node);

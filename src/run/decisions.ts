@@ -1,32 +1,31 @@
-import { byteLength } from '../values/byte-length.ts';
 import { Failure, Refusal } from '../values/failure.ts';
-import type { JsonObject } from '../values/json.ts';
-import { canonicalJson, textOf } from '../values/json-text.ts';
-import { timeText } from '../values/time-text.ts';
+import { canonicalJson, type JsonObject, textOf } from '../values/json.ts';
+import { byteLength } from '../values/text.ts';
+import { timeText } from '../values/time.ts';
 import type { Form } from '../workflow/form.ts';
-import { type Answer, answerOutputs, canonicalAnswer } from '../workflow/forms/answer.ts';
+import { answerOutputs, canonicalAnswer, type FormAnswer } from '../workflow/forms/answer.ts';
 import type { Actor, Decision } from './events.ts';
-import { iterationOf, openRound, type StepNode } from './node.ts';
+import { openRound, type StepNode } from './node.ts';
 import type { RunState } from './state.ts';
 import { isFinished } from './status.ts';
 
 export const MAX_FEEDBACK_BYTES = 16_384;
 
-/** Which opening of the task the person looked at. A decision on any other is refused. */
-export interface Expectation {
+/** The round that the person reviewed. A decision is refused if another round is open by now. */
+interface Expectation {
   readonly iteration?: number;
   readonly round?: number;
 }
 
 export interface DecisionRequest {
-  readonly answer: Answer;
+  readonly answer: FormAnswer;
   readonly actor: Actor;
   readonly expected: Expectation;
 }
 
 /**
- * Names what a reader of the run could decide on. The attempt's id would not do: while another branch runs, a task
- * can be sent back and open again within one attempt.
+ * A version token for decisions: it changes whenever a round opens. The attempt's id alone would not do, since a task
+ * can be pushed back and reopen within one attempt while another branch runs.
  */
 export function attemptMark({ attempt, roundCount }: RunState): string | undefined {
   return attempt && (roundCount === 0 ? attempt.id : `${attempt.id}.${roundCount}`);
@@ -40,7 +39,7 @@ export function findTask(state: RunState, id: string): StepNode {
   throw new Refusal('invalid', `step "${id}" is not a human task${hint}`);
 }
 
-/** The fact that completes the task, or nothing when this very completion is stored already. */
+/** The fact that completes the task. Undefined when the same completion is already stored. */
 export function completeTask(state: RunState, node: StepNode, request: DecisionRequest): Decision | undefined {
   const form = node.step.body.kind === 'task' ? node.step.body.form : undefined;
   const input = checkedAnswer(node, form, request.answer, 'input');
@@ -55,11 +54,11 @@ export function completeTask(state: RunState, node: StepNode, request: DecisionR
     if (canonicalJson(stored) === canonicalJson(input)) return undefined;
     throw new Refusal('conflict', `${titleOf(node)} was already completed with different input`);
   }
-  checkOpen(state, node, request.expected);
+  checkApprovable(state, node, request.expected);
   return { type: 'task.completed', node: node.id, actor: request.actor, input, published };
 }
 
-/** The fact that sends the work back, or nothing when this very push-back is stored already. */
+/** The fact that pushes the work back. Undefined when the same push-back is already stored. */
 export function pushBackTask(state: RunState, node: StepNode, request: DecisionRequest): Decision | undefined {
   const rule = node.step.body.kind === 'task' ? node.step.body.pushBack : undefined;
   if (!rule) throw new Refusal('invalid', `${titleOf(node)} does not declare with.push_back`);
@@ -105,9 +104,18 @@ export function checkOpen(state: RunState, node: StepNode, expected: Expectation
   checkExpectation(node, expected);
 }
 
+/** Once a round has been outdated, an approval must name its round, or the refused command would pass when repeated. */
+export function checkApprovable(state: RunState, node: StepNode, expected: Expectation): void {
+  checkOpen(state, node, expected);
+  const outdated = node.rounds.at(-2)?.outdated;
+  if (!outdated || (expected.iteration ?? expected.round) !== undefined) return;
+  const advice = `review round ${node.rounds.length}, and give that as the expected round`;
+  throw new Refusal('conflict', `${titleOf(node)} has opened again, because ${outdated.reason}; ${advice}`);
+}
+
 function checkExpectation(node: StepNode, { iteration, round }: Expectation): void {
-  if (iteration !== undefined && iteration !== iterationOf(node)) {
-    throw new Refusal('conflict', `${titleOf(node)} is at push-back iteration ${iterationOf(node)}, not ${iteration}`);
+  if (iteration !== undefined && iteration !== node.iteration) {
+    throw new Refusal('conflict', `${titleOf(node)} is at push-back iteration ${node.iteration}, not ${iteration}`);
   }
   if (round !== undefined && round !== node.rounds.length) {
     throw new Refusal('conflict', `${titleOf(node)} has changed: it is in round ${node.rounds.length}, not ${round}`);
@@ -118,7 +126,7 @@ function completionOf(node: StepNode): JsonObject | undefined {
   return node.status === 'succeeded' ? node.rounds.at(-1)?.decision?.input : undefined;
 }
 
-function checkedAnswer(node: StepNode, form: Form | undefined, answer: Answer, what: string): JsonObject {
+function checkedAnswer(node: StepNode, form: Form | undefined, answer: FormAnswer, what: string): JsonObject {
   const isEmpty = 'pairs' in answer ? answer.pairs.size === 0 : Object.keys(answer.json).length === 0;
   if (!form && !isEmpty) throw new Refusal('invalid', `${titleOf(node)} does not accept input: it has no ${what} form`);
   try {

@@ -1,18 +1,20 @@
-import type { AgentFact } from '../agent/facts.ts';
+import type { AgentFact } from '../director/facts.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Published } from '../values/outputs/spec.ts';
-import type { SettledParams } from '../workflow/params/param-set.ts';
+import type { BoundParams } from '../workflow/params/param-set.ts';
 import type { Budget } from '../workflow/workflow.ts';
-import type { Evidence, FileChanges } from './evidence.ts';
+import type { Evidence, EvidenceTree, FileChanges } from './evidence.ts';
 import type { Labels, PlacementFact } from './placement.ts';
 import type { SharedTree } from './shared-trees.ts';
 import type { Reported, Spend } from './spend.ts';
-import type { RestingStatus, SettledStatus } from './status.ts';
+import type { RestingStatus, RunStatus, SettledStatus } from './status.ts';
+import type { UnavailableAgent } from './unavailable-agent.ts';
 
 // Events are stored for good: a field may be added, but none may change its meaning.
 
 export type Trigger = 'manual' | 'scheduler' | 'catchup' | 'webhook' | 'subdag' | 'retry' | 'restart' | 'unknown';
 export type Phase = 'preconditions' | 'init' | 'steps' | 'status-handler' | 'exit-handler';
+/** The result of evaluating a precondition or a repeat condition. */
 export type Verdict = 'met' | 'unmet' | 'error' | 'aborted';
 
 export interface Actor {
@@ -27,6 +29,7 @@ export interface RunRef {
   readonly id: string;
 }
 
+/** The paths of a run's files. Stored under `places`. */
 export interface RunPlaces {
   readonly logDir: string;
   readonly logFile: string;
@@ -43,15 +46,17 @@ export interface RunOrigin extends RunRef {
   readonly definition: string;
   readonly file: string;
   readonly document?: string;
-  readonly params: SettledParams;
+  readonly params: BoundParams;
   /** Variables that the calling step handed to a child run. They win over those of its parent's run. */
   readonly variables?: Readonly<Record<string, string>>;
   readonly trigger: Trigger;
   readonly actor?: Actor;
   readonly labels: readonly string[];
   readonly queue: string;
+  /** The key by which the queue's limit is counted, if it is not the queue's name. See `queue-key.ts`. */
+  readonly queueKey?: string;
   readonly scheduledAt?: number;
-  /** The start slots on either side of `scheduledAt`, and the zone of its entry. */
+  /** The schedule's start times before and after `scheduledAt`, and the time zone of its entry. */
   readonly slot?: { readonly previous?: number; readonly next?: number; readonly zone: string };
   readonly parent?: RunRef & { readonly node: string };
   readonly root?: RunRef;
@@ -62,16 +67,46 @@ export interface RunOrigin extends RunRef {
   readonly selector?: Labels;
 }
 
-/** The numbers of a step's policies, with their references resolved. */
-export interface Pace {
+/** The numbers of a step's `retry_policy` or `repeat_policy`, with references resolved. Stored under `paces`. */
+export interface ResolvedPolicy {
   readonly limit?: number;
   readonly intervalSec: number;
   readonly maxIntervalSec?: number;
 }
 
-export interface Paces {
-  readonly retry?: Pace;
-  readonly repeat?: Pace;
+export interface ResolvedPolicies {
+  readonly retry?: ResolvedPolicy;
+  readonly repeat?: ResolvedPolicy;
+}
+
+/** Why work that let the next step run is not a full success. */
+export interface Shortfall {
+  readonly reason: string;
+  /** The only cause is a repeat loop that ran out of attempts. Completing a later task accepts that. */
+  readonly isAcceptable?: boolean;
+}
+
+/** A checkout as a person approved it. */
+export interface BoundTree
+  extends Pick<EvidenceTree, 'checkout' | 'filesystem' | 'tree' | 'branch' | 'head' | 'start'> {
+  /** The `fingerprint` of the checkout as the followers left it, or of its absence from the approved round. */
+  readonly left?: string;
+  /** The id of the child run that holds the approval. */
+  readonly child?: string;
+}
+
+/** The result of a drift check for one approval. */
+export interface Finding {
+  readonly node: string;
+  /** How the checkout differs. Absent if the approval is still valid. */
+  readonly reason?: string;
+  /** The child runs that must ask again. */
+  readonly children?: readonly string[];
+}
+
+/** A child on a worker has found that a checkout there is not what a person approved in a run above it. */
+export interface RemoteDrift extends Pick<BoundTree, 'checkout' | 'filesystem'> {
+  readonly reason: string;
 }
 
 export interface AttemptResult {
@@ -79,6 +114,14 @@ export interface AttemptResult {
   readonly outcome: 'succeeded' | 'partially_succeeded' | 'skipped' | 'failed' | 'timed-out' | 'aborted' | 'waiting';
   readonly exitCode: number;
   readonly error?: string;
+  /** Why its loop body or its child runs only partly succeeded. */
+  readonly shortfall?: Shortfall;
+  /** The indexes of the `foreach` items that failed. */
+  readonly failedItems?: readonly number[];
+  /** The coding agent, of the step or of its child run, that could not work at all. */
+  readonly unavailableAgent?: UnavailableAgent;
+  /** The error is a reference with no value. */
+  readonly unresolved?: boolean;
   /** The log matched `continue_on.output`. */
   readonly outputMatched?: boolean;
   readonly published?: Published;
@@ -87,16 +130,30 @@ export interface AttemptResult {
   readonly routed?: string;
   /** Where coding agents worked during the attempt. */
   readonly agentDirs?: readonly string[];
+  /** Working directories that the attempt or its children saw, and that the journal did not list yet. */
+  readonly workingDirs?: readonly string[];
+  /** Present if a person has approved a change in one of its child runs. */
+  readonly approvedTrees?: readonly BoundTree[];
+  readonly remoteDrift?: RemoteDrift;
   /** The checkouts that it or its children recorded for a review on another machine. */
   readonly sharedTrees?: readonly SharedTree[];
   /** The sizes of the step's logs when it ended, if a later attempt may add to them. */
   readonly logEnds?: { readonly stdout: number; readonly stderr: number; readonly activity?: number };
 }
 
-/** What a model passes to the step that it chose. */
-export interface Choice {
+/** How the condition of a `repeat_policy` came out. */
+export interface CheckResult extends Pick<AttemptResult, 'logEnds' | 'unresolved'> {
+  readonly verdict: Verdict;
+  /** Why it was not met, or could not be evaluated. */
+  readonly error?: string;
+  /** The end of what its command printed, on both streams. */
+  readonly output?: string;
+}
+
+/** What the director's model passes to a step that it chose. Stored under `choice`. */
+export interface ChosenInput {
   readonly args?: JsonObject;
-  /** Takes the place of a human task's prompt. */
+  /** Replaces a human task's prompt. */
   readonly prompt?: string;
 }
 
@@ -109,9 +166,9 @@ export interface RetryRequest {
   readonly step?: string;
   readonly downstream?: boolean;
   readonly bypassPreconditions?: boolean;
-  /** The id of a child run that has been given its own request. The step is to carry that on instead of starting another. */
+  /** The id of a child run that is being retried itself. The step resumes that child and does not start another. */
   readonly intoChild?: string;
-  /** Limits that take the place of the run's. */
+  /** Limits that replace the run's. */
   readonly budget?: Budget;
 }
 
@@ -128,12 +185,30 @@ export type RunLevelFact =
       readonly home?: string;
       readonly filesystem?: string;
       readonly worker?: string;
+      /** The run's working directory, if it is there and the journal does not say so yet. */
+      readonly workingDir?: string;
     }
-  /** `automatic`: by the root `retry_policy`, whose budget it spends. */
-  | ({ readonly type: 'run.retried'; readonly actor?: Actor; readonly automatic?: boolean } & RetryRequest)
+  | ({
+      readonly type: 'run.retried';
+      readonly actor?: Actor;
+      /** The root `retry_policy` asked for this retry, which counts towards its limit. */
+      readonly automatic?: boolean;
+      /** Absent in journals of 0.1.0, which chose the steps to redo by other rules and must fold as they did. */
+      readonly rules?: 2;
+    } & RetryRequest)
   /** No scheduler came in time for an automatic retry, so the failure is final after all. */
   | { readonly type: 'run.retry-lapsed' }
-  | { readonly type: 'run.stopped'; readonly signal?: string; readonly actor?: Actor; readonly byParent?: true }
+  /** `parentOperation` is the parent's `stop` operation that asked for it. */
+  | {
+      readonly type: 'run.stopped';
+      readonly signal?: string;
+      readonly actor?: Actor;
+      readonly parentOperation?: number;
+      /** Only 0.1.0 wrote it, in place of `parentOperation`. */
+      readonly byParent?: true;
+    }
+  /** The run has nothing but waits, so its worker lets go of it until another event is appended, or `until` comes. */
+  | { readonly type: 'run.parked'; readonly until?: number }
   | { readonly type: 'run.timed-out' }
   /** `node` was refused a call, under this run's budget or that of a run above it. */
   | { readonly type: 'run.over-budget'; readonly node: string; readonly error: string }
@@ -148,7 +223,7 @@ export type RunLevelFact =
       readonly type: 'run.ended';
       readonly status: RestingStatus;
       readonly error?: string;
-      /** It was waiting when its parent was cut short, and goes on when that is retried. */
+      /** Only 0.1.0 wrote it: the run was waiting when its parent was cut short, and goes on when that is retried. */
       readonly withParent?: boolean;
     };
 
@@ -158,12 +233,52 @@ export type Intent =
   | { readonly type: 'preconditions.started'; readonly node?: string }
   | { readonly type: 'attempt.started'; readonly node: string }
   | { readonly type: 'check.started'; readonly node: string }
-  | { readonly type: 'round.started'; readonly node: string; readonly limitReached?: boolean };
+  | { readonly type: 'round.started'; readonly node: string; readonly limitReached?: boolean }
+  /** Compares the checkouts with the approvals that the node depends on, or else the end of the run. */
+  | { readonly type: 'drift-check.started'; readonly node?: string }
+  /** Records how the steps after an approval have changed its checkouts, whenever none of them is running. */
+  | { readonly type: 'snapshot.started'; readonly node?: undefined; readonly approvals: readonly string[] };
+
+/** These open an operation on the child run with this id. */
+export type ChildIntent = { readonly child: string } & (
+  | { readonly type: 'drive.started' }
+  | { readonly type: 'stop.started'; readonly signal?: string }
+);
+
+/** Where a child stands when its parent has done what it can for it. */
+export interface DriveResult {
+  /** `running`: it is with another worker, or is parked. It will append `child.changed` when there is news. */
+  readonly status: RunStatus;
+  /** When to drive it again even without news. */
+  readonly wakeAt?: number;
+  /** The child's own preconditions were not met, before any of its steps had run. */
+  readonly wasSkipped?: boolean;
+  /** Of a parked child that runs in its parent's process: the labels that the parent's next worker must have. */
+  readonly selector?: Labels;
+  /** Why it could not be driven. */
+  readonly error?: string;
+}
+
+export type ChildOperationResult = { readonly operation: number } & (
+  | ({ readonly type: 'drive.ended' } & DriveResult)
+  | { readonly type: 'stop.ended' }
+);
+
+/** A child appends this to its parent's journal, in the commit that gives the parent something to do. */
+export interface ChildNews {
+  readonly type: 'child.changed';
+  readonly child: string;
+}
 
 export type Result = { readonly operation: number } & (
-  | { readonly type: 'preconditions.ended'; readonly verdict: Verdict; readonly error?: string; readonly paces?: Paces }
+  | {
+      readonly type: 'preconditions.ended';
+      readonly verdict: Verdict;
+      readonly error?: string;
+      readonly paces?: ResolvedPolicies;
+    }
   | ({ readonly type: 'attempt.ended' } & AttemptResult)
-  | { readonly type: 'check.ended'; readonly verdict: Verdict; readonly error?: string }
+  | ({ readonly type: 'check.ended' } & CheckResult)
   | {
       readonly type: 'round.opened';
       readonly prompt: string;
@@ -171,16 +286,26 @@ export type Result = { readonly operation: number } & (
       readonly evidence: Evidence;
     }
   | { readonly type: 'round.failed'; readonly error: string }
+  | { readonly type: 'drift-check.ended'; readonly findings: readonly Finding[]; readonly error?: string }
+  | {
+      readonly type: 'snapshot.ended';
+      readonly left: readonly { readonly node: string; readonly trees: readonly BoundTree[] }[];
+    }
 );
 
-/** What an open attempt records on its way. */
-export type Progress = { readonly operation: number } & (
+/** Facts that an attempt records while it is still open. */
+export type ProgressFact = { readonly operation: number } & (
   | { readonly type: 'loop.opened'; readonly items: readonly LoopEntry[] }
   | { readonly type: 'loop.stopped' }
+  /** The step has timed out, so the children that it has started are to be stopped. */
+  | { readonly type: 'children.timed-out' }
+  /** The attempt is idle until this time, when `next` ends the wait. */
+  | { readonly type: 'wait.started'; readonly until: number }
+  | { readonly type: 'wait.ended' }
   | { readonly type: 'fan-out.opened'; readonly items: readonly Json[] }
-  /** `slot` names the call that it answers, apart from its params. */
+  /** `slot` is the key of the call that the child serves (see `callKeyOf`). It does not depend on the params. */
   | { readonly type: 'child.started'; readonly child: RunRef; readonly params: string; readonly slot: string }
-  | { readonly type: 'step.chosen'; readonly node: string; readonly choice: Choice }
+  | { readonly type: 'step.chosen'; readonly node: string; readonly choice: ChosenInput }
 );
 
 export type UsageFact =
@@ -193,7 +318,7 @@ export type UsageFact =
       /** Which of the operation's launches a coding agent was. */
       readonly launch?: number;
       readonly conversation?: string;
-      /** As the CLI reported it, for the conversation's next report to be measured against. */
+      /** The conversation's total as the CLI reported it. Its next report is measured against this. */
       readonly runningTotal?: Reported;
       readonly denials?: readonly string[];
     }
@@ -218,9 +343,11 @@ export interface StepEnding {
 
 export type StepFact = { readonly node: string } & (
   | { readonly type: 'step.paused'; readonly before: 'retry' | 'repeat'; readonly until: number }
-  | { readonly type: 'step.suspended' }
+  /** `heldBy` is an outdated approval that has reopened, and that the step waits for. */
+  | { readonly type: 'step.suspended'; readonly heldBy?: string }
   | ({ readonly type: 'step.ended' } & StepEnding)
-  | { readonly type: 'child.decided' }
+  /** `child` is the key of the run, at any depth, in which a person decided. `via` is the id of the direct child. */
+  | { readonly type: 'child.decided'; readonly child?: string; readonly via?: string }
 );
 
 export type Decision = { readonly node: string; readonly actor: Actor } & (
@@ -228,9 +355,11 @@ export type Decision = { readonly node: string; readonly actor: Actor } & (
   | { readonly type: 'task.pushed-back'; readonly target: string; readonly input: Readonly<Record<string, string>> }
   | { readonly type: 'task.rejected'; readonly reason?: string }
   | { readonly type: 'decision.refused'; readonly reason: string }
+  /** The actor meant to approve, but the checkout is no longer what the round showed. */
+  | { readonly type: 'round.outdated'; readonly reason: string }
 );
 
-/** What the passing of time does to the open round of a human task. */
+/** A reminder for the open round of a human task, or its expiry. */
 export type DeadlineFact = { readonly node: string } & (
   | { readonly type: 'round.reminded' }
   | { readonly type: 'round.expired' }
@@ -240,7 +369,10 @@ export type Fact =
   | RunLevelFact
   | Intent
   | Result
-  | Progress
+  | ChildIntent
+  | ChildOperationResult
+  | ChildNews
+  | ProgressFact
   | UsageFact
   | StepFact
   | AgentFact

@@ -28,6 +28,7 @@ function freshNode(id: string, step: Step, graph: Graph): StepNode {
     pass: freshPass(),
     cleared: 0,
     generation: 0,
+    iteration: 0,
     attempts: [],
     rounds: [],
     pushBacks: [],

@@ -1,19 +1,13 @@
-import type { Fact } from './events.ts';
 import { type Loop, type StepNode, withEnclosing } from './node.ts';
 import type { Halt, RunState } from './state.ts';
 import { isHalted } from './transitions.ts';
 
-/** A parent's stop of its child. Given again, as after a crash, it would cut short the handlers that clean up. */
-export function stopOnce(child: RunState, signal?: string): Fact[] {
-  return child.stoppedByParent ? [] : [{ type: 'run.stopped', signal, byParent: true }];
-}
-
-/** Lets no further step start, and has everything that runs, pauses or waits brought to an end. */
+/** Stops further steps from starting, and winds down every step that is running, paused or waiting. */
 export function halt(state: RunState, reason: Halt): void {
   const earlier = state.halt;
   // A stop that arrives twice must not cut short the handlers that clean up after the first.
   if (earlier && reason.at - earlier.at < state.workflow.cleanUpSec * 1000) return;
-  state.halt ??= reason;
+  state.halt = earlier ? { ...earlier, repeatedAt: state.position } : reason;
   for (const operation of state.operations.values()) {
     operation.cancelled ??= reason.cause === 'timed-out' ? 'timed-out' : 'stopped';
   }

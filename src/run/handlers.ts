@@ -1,10 +1,10 @@
 import type { Step } from '../workflow/step.ts';
-import type { HandlerSlot } from '../workflow/workflow.ts';
+import type { HandlerKind } from '../workflow/workflow.ts';
 import { type StepNode, withEnclosing } from './node.ts';
 import type { RunState } from './state.ts';
 import type { RestingStatus } from './status.ts';
 
-const statusSlots: Record<RestingStatus, HandlerSlot> = {
+const handlerKinds: Record<RestingStatus, HandlerKind> = {
   succeeded: 'success',
   partially_succeeded: 'success',
   failed: 'failure',
@@ -13,12 +13,12 @@ const statusSlots: Record<RestingStatus, HandlerSlot> = {
   waiting: 'wait',
 };
 
-export function statusSlot(status: RestingStatus): HandlerSlot {
-  return statusSlots[status];
+export function handlerKindFor(status: RestingStatus): HandlerKind {
+  return handlerKinds[status];
 }
 
-export function handlerFor({ workflow, origin }: RunState, slot: HandlerSlot): Step | undefined {
-  return origin.parent && workflow.baseHandlers.includes(slot) ? undefined : workflow.handlers[slot];
+export function handlerFor({ workflow, origin }: RunState, kind: HandlerKind): Step | undefined {
+  return origin.parent && workflow.baseHandlers.includes(kind) ? undefined : workflow.handlers[kind];
 }
 
 /** Whether it is a handler, or in the body of one. */
@@ -27,7 +27,7 @@ export function isInHandler(state: RunState, node: StepNode): boolean {
 }
 
 /** The handler's node, once it has been called in the present attempt of the run. */
-export function calledHandler(state: RunState, slot: HandlerSlot): StepNode | undefined {
-  const step = handlerFor(state, slot);
+export function calledHandler(state: RunState, kind: HandlerKind): StepNode | undefined {
+  const step = handlerFor(state, kind);
   return step && state.handlers.nodes.get(step.name);
 }

@@ -3,11 +3,11 @@ import { type StepNode, withEnclosing } from './node.ts';
 import { addSpend, type Reported, type Spend, subtractSpend } from './spend.ts';
 import type { RunState } from './state.ts';
 
-/** What a run's models and coding agents have used and left behind. No reset or retry takes anything out of it. */
+/** The usage and conversations of a run's models and coding agents. No reset or retry removes anything from it. */
 export interface Ledger {
   /** Children included. Absent until the first call. */
   total?: Spend;
-  /** The total when a retry last set the budget, and so accepted what was unknown of it. */
+  /** The total when a retry last set the budget. Calls with unreported usage are counted from here. */
   atLastRaise?: Spend;
   /** The first permissions that agents were denied, children's included. */
   readonly denials: string[];
@@ -55,7 +55,7 @@ export function applyUsage(state: RunState, event: Timed<UsageFact>): void {
   ledger.conversations.set(key, conversations);
 }
 
-/** The step's latest conversation from before this operation, which is the same however often that is replayed. */
+/** The step's latest conversation from before this operation, so that a replay gets the same answer. */
 export function earlierConversation(
   state: RunState,
   node: StepNode,
@@ -80,7 +80,7 @@ function charge(state: RunState, node: StepNode | undefined, spend: Spend, denia
   }
 }
 
-/** A loop may have other items after a push-back, so a body step is known by its item and not by its place. */
+/** A push-back may change a loop's items, so a body step is identified by its item and not by its index. */
 function conversationKey(node: StepNode, source: string): string {
   const path = withEnclosing(node).map(({ step, graph: { item } }) => [step.name, item?.loop.entries[item.index]]);
   return JSON.stringify([source, path]);

@@ -3,7 +3,7 @@ import type { RunOrigin } from './events.ts';
 
 // The journal does not hold the paths of step logs, so these names are part of the stored format.
 
-/** What sets the logs of one pass through a step apart from all others. */
+/** The values from which the log paths of one pass through a step are built. */
 export interface LogMark {
   readonly attemptId: string;
   readonly attemptStartedAt: number;

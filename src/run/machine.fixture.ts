@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { llmSection } from '../workflow/llm/check-llm.ts';
 import { loadWorkflowFile } from '../workflow/load.ts';
 import { apply, fold } from './apply.ts';
+import { uncheckedBefore } from './binding.ts';
 import { hasWork, next, wakeTime } from './next.ts';
 
 export const actor = { name: 'reviewer', id: 'test:1' };
@@ -19,6 +20,8 @@ export function load(document) {
 export class Machine {
   now = 1_800_000_000_000;
   journal = [];
+  /** What the one checkout holds. Without it, rounds show no change. */
+  tree = undefined;
   /** Called with each event, before it is applied. */
   before = (_event) => {};
 
@@ -92,9 +95,17 @@ export class Machine {
         operation: number,
         prompt: '?',
         artifacts: [],
-        evidence: { files: [], trees: [] },
+        evidence: { files: [], trees: this.tree ? [{ checkout: '/repo', tree: this.tree }] : [] },
       });
     }
+    if (kind === 'drift-check') {
+      const findings = uncheckedBefore(this.state, operation.node).map(({ node, trees }) => ({
+        node: node.id,
+        reason: trees[0].tree === this.tree ? undefined : 'edited',
+      }));
+      return this.happen({ type: 'drift-check.ended', operation: number, findings });
+    }
+    if (kind === 'snapshot') return this.happen({ type: 'snapshot.ended', operation: number, left: [] });
     if (kind === 'attempt') {
       const outcome = succeeds ? 'succeeded' : cancelled ? 'aborted' : 'failed';
       return this.happen({ type: 'attempt.ended', operation: number, outcome, exitCode: succeeds ? 0 : 1, ...extra });

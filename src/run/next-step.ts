@@ -1,28 +1,43 @@
+import { bindingsBefore } from './binding.ts';
 import type { AttemptResult, Fact, StepEnding } from './events.ts';
 import { isInHandler } from './handlers.ts';
 import type { StepNode } from './node.ts';
-import { hasReferencedPace, paceOf, pauseMs } from './pacing.ts';
 import { afterExecution, isFailure } from './repeat.ts';
+import { hasPolicyReference, pauseMs, resolvedPolicyOf } from './resolved-policy.ts';
 import type { RunState } from './state.ts';
 import { isHalted } from './transitions.ts';
+import { describeUnavailable, unavailableAgentOf } from './unavailable-agent.ts';
 
-/** What becomes of a node that needs a decision. */
+/** The next fact for a node that is due, ready, or at the end of a pause. */
 export function nextForStep(state: RunState, node: StepNode, now: number): Fact {
   const { stage } = node.pass;
   if (stage?.is === 'concluded') return ended(node, stage.ending);
   const refused = state.halt?.refused;
-  // No policy of the step applies, or `mark_success` would keep a retry from doing its work.
+  // The budget refused this step. Its policies are ignored, or `mark_success` would keep a retry from redoing it.
   if (refused?.node === node.id && node.pass.result?.outcome !== 'succeeded') {
     return ended(node, { status: 'failed', error: refused.error });
   }
-  const fact = carryOn(state, node, now);
-  // Work that had come to its own end keeps its result. Whatever would have gone on is aborted.
+  const fact = checkApprovals(state, node) ?? carryOn(state, node, now);
+  // In a halted run, a step that has finished keeps its result, and one that would go on is aborted.
   return fact.type !== 'step.ended' && isHalted(state, node) ? ended(node, { status: 'aborted' }) : fact;
+}
+
+/** Before a step starts or resumes, checks that the approvals before it are still valid. */
+function checkApprovals(state: RunState, node: StepNode): Fact | undefined {
+  const stage = node.pass.stage?.is;
+  if (stage !== undefined && stage !== 'suspended' && stage !== 'outdated') return undefined;
+  const bindings = bindingsBefore(state, node);
+  // Two tasks of an agent DAG follow each other, and must both be able to ask again.
+  const outdated = state.bindings.has(node) ? undefined : bindings.find(({ standing }) => standing === 'outdated');
+  if (outdated && stage !== 'outdated') return { type: 'step.suspended', node: node.id, heldBy: outdated.node.id };
+  const isUnchecked = bindings.some(({ standing }) => standing === 'unchecked');
+  return isUnchecked ? { type: 'drift-check.started', node: node.id } : undefined;
 }
 
 function carryOn(state: RunState, node: StepNode, now: number): Fact {
   const { step, pass, id } = node;
-  if (!pass.stage && ((step.preconditions.length > 0 && !node.bypassesPreconditions) || hasReferencedPace(step))) {
+  if (pass.stage?.is === 'outdated') return { type: 'round.started', node: id, limitReached: pass.limitReached };
+  if (!pass.stage && ((step.preconditions.length > 0 && !node.bypassesPreconditions) || hasPolicyReference(step))) {
     return { type: 'preconditions.started', node: id };
   }
   if (pass.result && (pass.stage?.is === 'attempted' || pass.stage?.is === 'checked')) {
@@ -48,17 +63,31 @@ function afterAttempt(state: RunState, node: StepNode, result: AttemptResult, no
   if (node.graph === state.handlers) {
     return ended(node, isFailure(result) ? { status: 'failed', error: result.error } : { status: 'succeeded' });
   }
-  if (result.outcome === 'timed-out') return conclude(node, result);
-
-  if (result.outcome === 'failed' && step.retry && pass.stage?.is === 'attempted') {
-    const pace = paceOf(node, 'retry', step.retry);
-    const { exitCodes, backoff } = step.retry;
-    if (pass.retries < (pace.limit ?? 0) && (exitCodes.length === 0 || exitCodes.includes(result.exitCode))) {
-      return { type: 'step.paused', node: id, before: 'retry', until: now + pauseMs(pace, backoff, pass.retries) };
-    }
+  if (result.outcome === 'timed-out' || result.unresolved) return conclude(node, result);
+  if (pass.stage?.is === 'checked' && pass.stage.unresolved) {
+    // An attempt that failed is likely to be why the value is missing.
+    const error = [result.error, pass.stage.error].filter(Boolean).join('; ');
+    return conclude(node, { ...result, outcome: 'failed', error, unresolved: true });
   }
 
+  const unavailable = unavailableAgentOf(node);
+  if (result.outcome === 'failed' && step.retry && pass.stage?.is === 'attempted') {
+    const resolved = resolvedPolicyOf(node, 'retry', step.retry);
+    const { exitCodes, backoff } = step.retry;
+    const left = (resolved.limit ?? 0) - pass.retries;
+    // Retrying is pointless if the agent's usage limit resets only after the longest that all retries could wait.
+    const isInVain = (unavailable?.resetsAt ?? 0) > now + left * pauseMs(resolved, backoff, pass.retries + left - 1);
+    if (left > 0 && !isInVain && (exitCodes.length === 0 || exitCodes.includes(result.exitCode))) {
+      return { type: 'step.paused', node: id, before: 'retry', until: now + pauseMs(resolved, backoff, pass.retries) };
+    }
+  }
+  if (unavailable && result.outcome === 'failed') return conclude(node, result);
+
   const move = afterExecution(node, result);
+  // A child run or loop whose coding agent was unavailable is still checked, but repeating it would not help.
+  if (unavailable && (move.is === 'repeat' || ('limitReached' in move && move.limitReached))) {
+    return conclude(node, { ...result, outcome: 'failed', error: describeUnavailable(unavailable) });
+  }
   switch (move.is) {
     case 'check':
       return { type: 'check.started', node: id };
@@ -79,14 +108,16 @@ function withLimit(fact: Fact, { limitReached }: { readonly limitReached?: boole
     : fact;
 }
 
-function conclude(node: StepNode, result: AttemptResult): Fact {
+/** What follows the last attempt of a step. */
+export function conclude(node: StepNode, result: AttemptResult): Fact {
   const { continueOn, approval } = node.step;
   if (!isFailure(result)) {
     if (approval) return { type: 'round.started', node: node.id };
     return ended(node, { status: result.outcome === 'partially_succeeded' ? result.outcome : 'succeeded' });
   }
   const tolerated = continueOn.failure || continueOn.exitCodes.includes(result.exitCode) || result.outputMatched;
-  if (tolerated && continueOn.markSuccess && result.outcome !== 'timed-out') {
+  const mayCountAsDone = result.outcome !== 'timed-out' && !result.unresolved && !unavailableAgentOf(node);
+  if (tolerated && continueOn.markSuccess && mayCountAsDone) {
     return approval ? { type: 'round.started', node: node.id } : ended(node, { status: 'succeeded' });
   }
   return ended(node, { status: 'failed', error: result.error, tolerated: tolerated || undefined });

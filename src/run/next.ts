@@ -1,12 +1,15 @@
-import { hasAutoRetriesLeft } from './auto-retry.ts';
+import { type Binding, idleBindings, isTakingSnapshot, uncheckedBefore } from './binding.ts';
+import { childWakeTime, hasUnwantedChildren, nextForChildren } from './children.ts';
 import { nextDeadline, passedDeadlines } from './deadlines.ts';
 import type { Fact } from './events.ts';
-import { handlerFor, isInHandler, statusSlot } from './handlers.ts';
+import { handlerFor, handlerKindFor, isInHandler } from './handlers.ts';
 import { nextForStep } from './next-step.ts';
 import type { StepNode } from './node.ts';
 import { conclusionOf, isCutShort, withHandlerFailure } from './outcome.ts';
+import { hasAutoRetriesLeft } from './retry.ts';
 import { type Conclusion, DIRECTOR, type RunAttempt, type RunState } from './state.ts';
-import { isActive } from './status.ts';
+import { isActive, isSuccess } from './status.ts';
+import { endedWaits, nextWaitEnd, runTimeout } from './waits.ts';
 
 /**
  * The facts that follow from the state at this time. The caller applies them and asks again until there are none;
@@ -15,20 +18,37 @@ import { isActive } from './status.ts';
 export function next(state: RunState, now: number): Fact[] {
   const { attempt } = state;
   if (state.status !== 'running' || !attempt) return [];
-  if (now >= deadlineOf(state)) return [{ type: 'run.timed-out' }];
+  if (now >= runTimeout(state)) return [{ type: 'run.timed-out' }];
   const passed = passedDeadlines(state, now);
   if (passed.length > 0) return passed;
 
+  const outside = [...endedWaits(state, now), ...nextForChildren(state, now)];
+  if (outside.length > 0) return outside;
+
   const moves = nextForSteps(state, attempt, now);
+  if (mustHoldSteps(state)) return moves.filter(({ type }) => type === 'step.ended');
   if (moves.length > 0) return moves;
   const isBusy =
     state.operations.size > 0 || state.paused.size > 0 || (attempt.phase === 'steps' && state.ready.size > 0);
-  return isBusy ? [] : nextPhase(state, attempt);
+  if (isBusy) return snapshotOf(idleBindings(state)) ?? [];
+  const facts = nextPhase(state, attempt);
+  return (facts[0]?.type === 'run.ended' && snapshotOf([...state.bindings.values()])) || facts;
 }
 
-/** When `next` has something to say although nothing else has happened. */
+/** No step starts or goes on while something else may be reading or changing its files. */
+function mustHoldSteps(state: RunState): boolean {
+  return hasUnwantedChildren(state) || isTakingSnapshot(state);
+}
+
+function snapshotOf(bindings: readonly Binding[]): Fact[] | undefined {
+  const approvals = bindings.filter(({ needsSnapshot }) => needsSnapshot).map(({ node }) => node.id);
+  return approvals.length > 0 ? [{ type: 'snapshot.started', approvals }] : undefined;
+}
+
+/** The earliest time at which `next` will return a fact without any new event. */
 export function wakeTime(state: RunState): number {
-  let earliest = Math.min(deadlineOf(state), nextDeadline(state));
+  let earliest = Math.min(runTimeout(state), nextDeadline(state), nextWaitEnd(state), childWakeTime(state));
+  if (mustHoldSteps(state)) return earliest;
   for (const { pass } of state.paused) if (pass.stage?.is === 'paused') earliest = Math.min(earliest, pass.stage.until);
   const isDelayed = state.attempt?.phase === 'steps' && state.ready.size > 0 && freeSlots(state) > 0;
   if (isDelayed && state.discardedOperations === 0) earliest = Math.min(earliest, nextLaunchTime(state));
@@ -40,13 +60,8 @@ export function hasWork(state: RunState): boolean {
   return state.ready.size > 0 || state.due.size > 0 || state.waiting.size === 0;
 }
 
-function deadlineOf({ workflow, attempt, halt, spentMs }: RunState): number {
-  if (!attempt || attempt.conclusion || halt || workflow.timeoutSec === 0) return Number.POSITIVE_INFINITY;
-  return attempt.startedAt + workflow.timeoutSec * 1000 - spentMs;
-}
-
 function nextForSteps(state: RunState, attempt: RunAttempt, now: number): Fact[] {
-  // What a push-back reset must be gone before its steps start again.
+  // Operations that a push-back discarded must end before their steps start again.
   const mayStart = attempt.phase === 'steps' && state.discardedOperations === 0;
   const mayMove = (node: StepNode): boolean =>
     mayStart || isInHandler(state, node) || (attempt.phase === 'steps' && node.status !== 'not_started');
@@ -78,7 +93,7 @@ function nextPhase(state: RunState, attempt: RunAttempt): Fact[] {
   const toSteps: Fact[] = [{ type: 'run.advanced', phase: 'steps' }];
   switch (attempt.phase) {
     case 'preconditions':
-      if (state.halt) return toSteps;
+      if (state.halt || !state.needsSetUp) return toSteps;
       if (!attempt.preconditions && state.workflow.preconditions.length > 0) return [{ type: 'preconditions.started' }];
       if (attempt.preconditions && attempt.preconditions.verdict !== 'met') return conclude(state, conclusionOf(state));
       return handlerFor(state, 'init') ? [{ type: 'run.advanced', phase: 'init' }] : toSteps;
@@ -107,8 +122,12 @@ function nextForDirector(state: RunState): Fact[] | undefined {
 }
 
 function conclude(state: RunState, conclusion: Conclusion): Fact[] {
+  // A handler or a parent run may publish the work, so the approvals are checked once more.
+  const isFollowed = state.origin.parent ?? handlerFor(state, 'success') ?? handlerFor(state, 'exit');
+  if (isSuccess(conclusion.status) && isFollowed && !state.halt && uncheckedBefore(state).length > 0)
+    return [{ type: 'drift-check.started' }];
   const isWithheld = conclusion.status === 'failed' && hasAutoRetriesLeft(state);
-  if (!isWithheld && handlerFor(state, statusSlot(conclusion.status))) {
+  if (!isWithheld && handlerFor(state, handlerKindFor(conclusion.status))) {
     return [{ type: 'run.concluding', phase: 'status-handler', ...conclusion }];
   }
   return finish(state, conclusion);

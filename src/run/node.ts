@@ -1,10 +1,19 @@
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Published } from '../values/outputs/spec.ts';
 import type { Step } from '../workflow/step.ts';
-import type { Actor, AttemptResult, Choice, LoopEntry, Paces, RunRef, StepEnding, Verdict } from './events.ts';
+import type {
+  Actor,
+  AttemptResult,
+  ChosenInput,
+  LoopEntry,
+  ResolvedPolicies,
+  RunRef,
+  StepEnding,
+  Verdict,
+} from './events.ts';
 import type { Evidence, FileChanges } from './evidence.ts';
-import type { Feedback, PushBackEntry } from './feedback.ts';
 import type { LogMark } from './log-paths.ts';
+import type { Feedback, PushBackEntry } from './push-back.ts';
 import type { Spend } from './spend.ts';
 import type { StepStatus } from './status.ts';
 
@@ -13,11 +22,29 @@ export type Stage =
   | { readonly is: 'working' }
   | { readonly is: 'cleared' }
   | { readonly is: 'attempted' }
-  | { readonly is: 'checked'; readonly verdict: Verdict; readonly error?: string }
+  | {
+      readonly is: 'checked';
+      readonly verdict: Verdict;
+      readonly error?: string;
+      readonly unresolved?: boolean;
+    }
   | { readonly is: 'paused'; readonly until: number }
   /** Something inside the step waits for a person; its attempt goes on once they have decided. */
-  | { readonly is: 'suspended' }
+  | { readonly is: 'suspended'; readonly heldBy?: string }
+  /** The checkout has changed since the last round, so a new round must open. */
+  | { readonly is: 'outdated' }
   | { readonly is: 'concluded'; readonly ending: StepEnding };
+
+/** The result of the `repeat_policy` condition for one attempt. */
+export interface AttemptCheck {
+  /** As written. */
+  readonly command: string;
+  /** The loop asked for no further attempt. */
+  readonly passed: boolean;
+  readonly error?: string;
+  /** The end of what it printed. */
+  readonly output?: string;
+}
 
 export interface AttemptRecord {
   readonly operation: number;
@@ -27,10 +54,15 @@ export interface AttemptRecord {
   readonly startedAt: number;
   endedAt?: number;
   result?: AttemptResult;
-  /** These two include its loop body and its child runs. */
+  check?: AttemptCheck;
+  /** `spend` and `denials` include the attempt's loop body and child runs. */
   spend?: Spend;
   denials?: readonly string[];
   changes?: FileChanges;
+  /** The loop that it worked on and the children that it called. Unlike those of the pass, they outlast a reset. */
+  loop?: Loop;
+  children?: ChildLink[];
+  memory?: Json;
 }
 
 export interface RoundDecision {
@@ -40,11 +72,19 @@ export interface RoundDecision {
   readonly input: JsonObject;
 }
 
+/** Why a round is outdated: the checkout no longer matches what it showed. */
+export interface OutdatedApproval {
+  readonly reason: string;
+  readonly at: number;
+  /** The person whose approval was refused because of it. */
+  readonly actor?: Actor;
+}
+
 /** One opening of a human task or an approval gate. */
 export interface Round {
   /** From 1. */
   readonly number: number;
-  /** The one that opened it. */
+  /** The operation that opened the round. */
   readonly operation: number;
   readonly iteration: number;
   readonly openedAt: number;
@@ -52,13 +92,14 @@ export interface Round {
   readonly artifacts: readonly string[];
   readonly evidence: Evidence;
   decision?: RoundDecision;
+  outdated?: OutdatedApproval;
   /** The latest reminder. */
   remindedAt?: number;
   expiredAt?: number;
 }
 
-/** What a push-back leaves on each step that it resets. */
-export interface Stamp {
+/** The push-backs that have reset a step. Stored under `stamp` in a child's `Inheritance`. */
+export interface PushBackHistory {
   readonly latest: PushBackEntry;
   /** Oldest first, ending with `latest`. */
   readonly history: readonly PushBackEntry[];
@@ -70,7 +111,7 @@ export interface ChildLink extends RunRef {
   readonly repeatIndex: number;
 }
 
-/** One pass through a step. A reset replaces it whole. */
+/** The state of one pass through a step, across its retries and repeats. A reset replaces it whole. */
 export interface Pass {
   stage?: Stage;
   startedAt?: number;
@@ -78,7 +119,7 @@ export interface Pass {
   /** The position in the journal at which it settled. */
   settledAt?: number;
   logs?: LogMark;
-  paces?: Paces;
+  policies?: ResolvedPolicies;
   retries: number;
   repeatIndex: number;
   result?: AttemptResult;
@@ -91,11 +132,15 @@ export interface Pass {
   /** A person decided something inside the step while its attempt was open. */
   woken?: boolean;
   loop?: Loop;
+  /** `loop` was kept from before a retry, and the next attempt redoes its unfinished items. */
+  reopensLoop?: boolean;
   readonly children: Map<string, ChildLink>;
-  /** What `parallel` came to, until the step repeats. */
+  /** The resolved items of `parallel`, kept until the step repeats. */
   items?: readonly Json[];
-  /** After the retry of a child run: it and its siblings, which this pass is to carry on. */
+  /** After the retry of a child run: the ids of that child and its siblings, which this pass resumes. */
   keptChildren?: ReadonlySet<string>;
+  /** Finished child runs whose approval is outdated. The next attempt retries them. */
+  outdatedChildren?: readonly string[];
 }
 
 /** A step's place in a run: a top-level step, a handler, or a `foreach` body step for one item. */
@@ -108,19 +153,21 @@ export interface StepNode {
   readonly dependents: StepNode[];
   status: StepStatus;
   pass: Pass;
-  /** How many dependencies, in order, are known to let it start. */
+  /** How many of its dependencies, in order, have been checked and do not block it. */
   cleared: number;
-  /** What a retry of single steps lets it disregard. */
+  /** The dependencies that it ignores after a retry of single steps. */
   ignores?: 'dependencies' | 'skipped-dependencies';
-  /** The run was limited to other steps. It is skipped whenever its turn comes, which holds none of those back. */
+  /** The run was limited to other steps. This one is skipped, without skipping the steps after it. */
   isLeftOut?: boolean;
   bypassesPreconditions?: boolean;
   /** Rises whenever its earlier work is thrown away, so that its child runs get fresh ids. */
   generation: number;
-  chosen?: Choice & { readonly at: number };
-  stamp?: Stamp;
+  /** Rises when a push-back resets it, or when work that a person reviewed is replaced in another way. */
+  iteration: number;
+  chosen?: ChosenInput & { readonly at: number };
+  pushBackHistory?: PushBackHistory;
   feedback?: Omit<Feedback, 'previousStdout'>;
-  /** From the last pass that ran before a push-back. */
+  /** The logs and memory of the last pass before a push-back. */
   previous?: { readonly logs: LogMark; readonly memory?: Json };
   readonly attempts: AttemptRecord[];
   readonly rounds: Round[];
@@ -132,7 +179,7 @@ export interface StepNode {
   spend?: Spend;
 }
 
-export interface Tally {
+interface Tally {
   active: number;
   waiting: number;
 }
@@ -152,6 +199,8 @@ export interface Loop {
   readonly entries: readonly LoopEntry[];
   /** The graphs of the items started so far. */
   readonly items: Graph[];
+  /** The items that a retry has reset, and that have not started again yet. */
+  toRedo?: Graph[];
   readonly tally: Tally;
   stopped: boolean;
 }
@@ -160,13 +209,19 @@ export function freshPass(): Pass {
   return { retries: 0, repeatIndex: 0, children: new Map() };
 }
 
-export function iterationOf(node: StepNode): number {
-  return node.stamp?.latest.iteration ?? 0;
+/** Whether the node is a task or gate that a person has approved. */
+export function isApproved({ status, rounds }: StepNode): boolean {
+  return status === 'succeeded' && rounds.at(-1)?.decision?.kind === 'completed';
 }
 
 /** The round that a person can decide now. */
 export function openRound(node: StepNode): Round | undefined {
   return node.status === 'waiting' && node.pass.stage?.is !== 'suspended' ? node.rounds.at(-1) : undefined;
+}
+
+/** Whether a person has approved its work, or is being asked to. */
+export function isReviewed(node: StepNode): boolean {
+  return isApproved(node) || openRound(node) !== undefined;
 }
 
 /** The node, then each `foreach` step around it. */

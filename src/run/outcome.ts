@@ -1,9 +1,11 @@
+import type { Shortfall } from './events.ts';
 import { calledHandler } from './handlers.ts';
-import type { Graph, StepNode } from './node.ts';
+import { type Graph, isApproved, type StepNode } from './node.ts';
+import { joinShortfalls, shortfallOf, shortfallOfGraph, stepsFallingShort } from './shortfall.ts';
 import { type Conclusion, DIRECTOR, isDirected, type RunState } from './state.ts';
 import { isSuccess } from './status.ts';
 
-/** What a run comes to when none of its steps can do anything more. It has an error exactly when `start` exits with 1. */
+/** The run's result once no step can do anything more. It has an error exactly when `start` exits with 1. */
 export function conclusionOf(state: RunState): Conclusion {
   const { halt, workflow } = state;
   const nodes = [...state.steps.nodes.values()];
@@ -26,10 +28,15 @@ export function conclusionOf(state: RunState): Conclusion {
   return isDirected(state) ? directedConclusion(state, nodes) : conclusionOfGraph(state.steps);
 }
 
-/** Whether its preconditions or `init` have kept this attempt of the run from its steps, which stay as they were. */
+/** Whether the run's preconditions or `init` handler ended this attempt before any step could start. */
 export function isCutShort(state: RunState): boolean {
   const verdict = state.attempt?.preconditions?.verdict;
   return verdict === 'error' || verdict === 'unmet' || calledHandler(state, 'init')?.status === 'failed';
+}
+
+/** Why the run's own preconditions aborted it. That is no error, so the run's `error` does not say. */
+export function unmetPrecondition({ status, attempt }: RunState): string | undefined {
+  return status === 'aborted' && attempt?.preconditions?.verdict === 'unmet' ? attempt.preconditions.error : undefined;
 }
 
 function conclusionOfGraph(graph: Graph): Conclusion {
@@ -41,9 +48,37 @@ function conclusionOfGraph(graph: Graph): Conclusion {
     const status = nodes.some((node) => isSuccess(node.status)) ? 'partially_succeeded' : 'failed';
     return { status, error: failuresOf(failed) };
   }
-  // Steps that a retry of single steps left undone count too: the work is not all there.
-  const isWhole = nodes.every(({ status }) => status === 'succeeded' || status === 'skipped');
-  return { status: isWhole ? 'succeeded' : 'partially_succeeded' };
+  const shortfall = shortfallOfGraph(graph);
+  if (shortfall) return { status: 'partially_succeeded', error: shortfall.reason };
+  return { status: nodes.every(isWhole) ? 'succeeded' : 'partially_succeeded' };
+}
+
+/** Whether the step succeeded or was skipped, ignoring a shortfall that a person can accept. */
+function isWhole(node: StepNode): boolean {
+  return node.status === 'succeeded' || node.status === 'skipped' || shortfallOf(node)?.isAcceptable === true;
+}
+
+/** Why the run only partly succeeded. Its error, if it has one, names only the worst. */
+export function whyPartial(state: RunState): string | undefined {
+  if (state.status !== 'partially_succeeded') return undefined;
+  const short = new Set(stepsFallingShort(state.steps));
+  const flawed = [...state.steps.nodes.values()].filter((node) => short.has(node) || !isWhole(node));
+  flawed.push(...[...state.handlers.nodes.values()].filter(({ status }) => status === 'failed'));
+  return joinShortfalls(flawed.map((node) => ({ reason: flawOf(node).replace(/\n.*/s, '') })))?.reason;
+}
+
+function flawOf(node: StepNode): string {
+  const { id, status, pass } = node;
+  if (status === 'failed') return failureOf(node);
+  if (status === 'rejected') return `step "${id}" was rejected`;
+  if (!isSuccess(status)) return `step "${id}" ${pass.startedAt === undefined ? 'has not run' : 'did not finish'}`;
+  return `step "${id}": ${shortfallOf(node)?.reason ?? 'a child run only partly succeeded'}`;
+}
+
+/** What a finished child run passes on to the step that called it. An agent DAG has been judged by its goals. */
+export function shortfallOfRun(state: RunState): Shortfall | undefined {
+  const shortfall = isDirected(state) ? undefined : shortfallOfGraph(state.steps);
+  return shortfall && ([...state.steps.nodes.values()].every(isWhole) ? shortfall : { reason: shortfall.reason });
 }
 
 function directedConclusion(state: RunState, nodes: readonly StepNode[]): Conclusion {
@@ -51,8 +86,14 @@ function directedConclusion(state: RunState, nodes: readonly StepNode[]): Conclu
   if (director?.status !== 'succeeded') {
     return { status: 'failed', error: director?.pass.error ?? 'the agent has not finished; retry the whole run' };
   }
-  const isWhole = nodes.every(({ status }) => status !== 'failed' && status !== 'rejected');
-  return { status: isWhole ? 'succeeded' : 'partially_succeeded' };
+  // An agent DAG has no edges, so a task counts as after every step that had ended when the model chose it.
+  const isAccepted = (node: StepNode): boolean =>
+    shortfallOf(node)?.isAcceptable === true &&
+    nodes.some((task) => isApproved(task) && (task.chosen?.at ?? 0) > (node.pass.settledAt ?? 0));
+  const stepsShort = new Set(stepsFallingShort(state.steps));
+  const hasFlaw = (node: StepNode): boolean =>
+    node.status === 'failed' || node.status === 'rejected' || (stepsShort.has(node) && !isAccepted(node));
+  return { status: nodes.some(hasFlaw) ? 'partially_succeeded' : 'succeeded' };
 }
 
 /** A failed handler fails a run that had succeeded, and is an error of any other. The wait handler's is only logged. */

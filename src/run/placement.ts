@@ -1,8 +1,9 @@
+import { isCodingAgent } from '../workflow/step.ts';
 import type { Budget } from '../workflow/workflow.ts';
-import type { Actor, Timed } from './events.ts';
-import type { Feedback } from './feedback.ts';
-import type { Queued, Trace } from './lanes.ts';
-import type { Stamp, StepNode } from './node.ts';
+import type { Actor, BoundTree, Timed } from './events.ts';
+import type { EnqueuedRun, FileLocation } from './file-locations.ts';
+import type { PushBackHistory, StepNode } from './node.ts';
+import type { FailedCheck, Feedback } from './push-back.ts';
 import { moveSharedTrees, type TreeStart } from './shared-trees.ts';
 import type { RunState } from './state.ts';
 
@@ -16,35 +17,42 @@ export interface Placement {
   readonly filesystem?: string;
 }
 
-/** What a process is, as far as placement goes. */
+/** The properties of a process that decide which runs it may take. */
 export interface Site {
   readonly filesystem: string;
-  /** Only a worker has them. */
+  /** Present only on a worker. */
   readonly labels?: Labels;
 }
 
-/** What a child on another machine has in place of its parent. It holds no secret and no variable of a host. */
+/** What a child on another machine inherits from its parent. It is stored, so it has no secret or host variable. */
 export interface Inheritance {
   readonly variables: Readonly<Record<string, string>>;
-  readonly stamp?: Stamp;
+  /** The variables for coding agents, where they differ. */
+  readonly agentVariables?: Readonly<Record<string, string>>;
+  /** The root run's `dotenvReading`. A retry of the root makes its children read their dotenv files again. */
+  readonly dotenvReading?: number;
+  readonly stamp?: PushBackHistory;
   readonly feedback?: Feedback;
+  readonly failedCheck?: FailedCheck;
   /** The names of the workflows above it. */
   readonly callers: readonly string[];
-  /** The checkouts under review above it that it may come to work in. */
+  /** The checkouts that an ancestor reviews, and that the child may work in. */
   readonly trees?: readonly TreeStart[];
-  /** The most that it may spend in all, for the budgets above it to hold. */
+  /** The checkouts approved in an ancestor. The child checks them for drift, since only its machine can. */
+  readonly approved?: readonly BoundTree[];
+  /** The most that the child may spend in total without exceeding an ancestor's budget. */
   readonly budget?: Budget;
-  /** For each of those limits, how many of its calls may leave out some of what it counts. */
+  /** For each of those limits, how many of the child's calls may fail to report their usage. */
   readonly mostUnreported?: Budget;
 }
 
 export type PlacementFact =
-  /** The process that would have driven the run may not. On a worker, like any start, it does not wait for its queue's limit. */
+  /** The run is queued for another machine. On a worker it does not wait for its queue's limit, like a direct start. */
   | { readonly type: 'run.handed-over'; readonly inheritance?: Inheritance }
   | { readonly type: 'run.bound'; readonly filesystem: string }
   /** Later children that need this one's files, such as those after a push-back, go where it left them. */
-  | { readonly type: 'child.bound'; readonly trace: Trace }
-  | { readonly type: 'child.queued'; readonly run: Queued }
+  | { readonly type: 'child.bound'; readonly trace: FileLocation }
+  | { readonly type: 'child.queued'; readonly run: EnqueuedRun }
   /** Without `to`, the run may go anywhere. With `toWorker`, a local run becomes one for workers. */
   | {
       readonly type: 'run.moved';
@@ -69,20 +77,20 @@ export function applyPlacement(state: RunState, event: Timed<PlacementFact>): vo
       state.filesystem = event.filesystem;
       break;
     case 'child.bound':
-      state.traces?.delete(event.trace.lane);
-      state.traces = (state.traces ?? new Map()).set(event.trace.lane, event.trace);
+      state.fileLocations?.delete(event.trace.lane);
+      state.fileLocations = (state.fileLocations ?? new Map()).set(event.trace.lane, event.trace);
       break;
     case 'child.queued':
       state.queuedRuns = (state.queuedRuns ?? new Map()).set(event.run.lane, event.run);
       break;
     case 'run.moved':
-      // Their traces say where they are from now on, and asking again would undo the move.
+      // Their recorded locations hold from now on. Looking the runs up again would undo the move.
       for (const lane of state.queuedRuns?.keys() ?? [])
-        if (state.traces?.get(lane)?.filesystem === event.from) state.queuedRuns?.delete(lane);
-      for (const [lane, trace] of state.traces ?? []) {
-        if (trace.filesystem !== event.from) continue;
-        if (event.to) state.traces?.set(lane, { ...trace, filesystem: event.to });
-        else state.traces?.delete(lane);
+        if (state.fileLocations?.get(lane)?.filesystem === event.from) state.queuedRuns?.delete(lane);
+      for (const [lane, location] of state.fileLocations ?? []) {
+        if (location.filesystem !== event.from) continue;
+        if (event.to) state.fileLocations?.set(lane, { ...location, filesystem: event.to });
+        else state.fileLocations?.delete(lane);
       }
       moveSharedTrees(state, event.from, event.to);
       if (filesystemOf(state) !== event.from) break;
@@ -93,7 +101,7 @@ export function applyPlacement(state: RunState, event: Timed<PlacementFact>): vo
   }
 }
 
-/** Nobody can tell what a step did in a `working_dir`, so beginning one there is enough. */
+/** An attempt in a `working_dir` binds the run to this filesystem, since it may leave files there. */
 export function bindForAttempt(state: RunState, { step }: StepNode): void {
   const filesystem = state.attempt?.filesystem;
   const { workflow, origin } = state;
@@ -102,17 +110,17 @@ export function bindForAttempt(state: RunState, { step }: StepNode): void {
 }
 
 export function placementOf(state: RunState): Placement | undefined {
-  const { selector } = state;
+  let { selector } = state;
+  for (const child of state.children.open) if (child.selector) selector = { ...selector, ...child.selector };
   const filesystem = filesystemOf(state);
   return selector || filesystem ? { selector, filesystem } : undefined;
 }
 
-/** A coding agent that is at work, or was when its machine went down, has edits that nobody has looked for yet. */
+/** An open attempt of a coding agent also ties the run to its filesystem: its edits are not recorded yet. */
 function filesystemOf({ filesystem, attempt, operations }: RunState): string | undefined {
   if (filesystem || !attempt?.filesystem) return filesystem;
   for (const { kind, node } of operations.values()) {
-    const body = node?.step.body;
-    if (kind === 'attempt' && body?.kind === 'action' && body.action === 'harness.run') return attempt.filesystem;
+    if (kind === 'attempt' && isCodingAgent(node?.step)) return attempt.filesystem;
   }
   return undefined;
 }
@@ -122,16 +130,20 @@ export function hasLabels(labels: Labels | undefined, selector: Labels): boolean
   return Object.entries(selector).every(([name, value]) => Object.hasOwn(labels, name) && labels[name] === value);
 }
 
-/** A child that has no selector goes with its parent, be that on a worker or not. */
+/** Whether a process may take a run. A child with no selector runs wherever its parent does. */
 export function suits(site: Site, { selector, filesystem }: Placement = {}, isChild = false): boolean {
   if (filesystem !== undefined && filesystem !== site.filesystem) return false;
   return selector ? hasLabels(site.labels, selector) : isChild || !site.labels;
 }
 
-/** The same text for the same placement. Runs are delivered to workers by it. */
-export function routeOf({ selector = {}, filesystem }: Placement): string {
+/** A canonical text for a placement. Runs are delivered to workers by this route. An urgent one needs no free slot. */
+export function routeOf({ selector = {}, filesystem }: Placement, isUrgent = false): string {
   const sorted = Object.entries(selector).sort(([a], [b]) => (a < b ? -1 : 1));
-  return JSON.stringify({ selector: Object.fromEntries(sorted), filesystem });
+  return JSON.stringify({ selector: Object.fromEntries(sorted), filesystem, isUrgent: isUrgent || undefined });
+}
+
+export function isUrgentRoute(route: string): boolean {
+  return JSON.parse(route).isUrgent === true;
 }
 
 export function servesRoute(site: Site, route: string): boolean {

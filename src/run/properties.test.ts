@@ -4,18 +4,21 @@ import { Refusal } from '../values/failure.ts';
 import { fold } from './apply.ts';
 import { approveGate, pushBackGate, rejectGate } from './approvals.ts';
 import { completeTask, pushBackTask } from './decisions.ts';
+import { forecast } from './forecast.ts';
 import { actor, Machine, workflows } from './machine.fixture.ts';
-import { checkRetry } from './retry.ts';
+import { isApproved } from './node.ts';
+import { checkRetry, retryFact } from './retry.ts';
 import { isActive, isFinished } from './status.ts';
-import { openTasks } from './summary.ts';
+import { openTasks } from './views/summary.ts';
 
 const moves = fc.array(
   fc.record({
     kind: fc.oneof(
       { weight: 14, arbitrary: fc.constant('succeed') },
       { weight: 4, arbitrary: fc.constant('fail') },
-      { weight: 3, arbitrary: fc.constant('complete') },
+      { weight: 5, arbitrary: fc.constant('complete') },
       { weight: 4, arbitrary: fc.constant('push-back') },
+      { weight: 2, arbitrary: fc.constant('edit') },
       { weight: 2, arbitrary: fc.constantFrom('sleep', 'retry', 'retry', 'retry-step', 'adopt', 'stop', 'reject') },
     ),
     pick: fc.nat(),
@@ -23,7 +26,7 @@ const moves = fc.array(
   { minLength: 20, maxLength: 120, size: 'max' },
 );
 
-const request = { answer: { json: {} }, actor, expected: {} };
+const shownTree = ({ rounds }) => rounds.at(-1).evidence.trees[0].tree;
 const pickFrom = (items, pick) => [...items][pick % [...items].length];
 
 /** A loop's attempt ends only when its body has, as in the engine. */
@@ -53,8 +56,12 @@ function decide(machine, { kind, pick }) {
   if (!node) return;
   const onTask = { complete: completeTask, 'push-back': pushBackTask };
   const onGate = { complete: approveGate, 'push-back': pushBackGate, reject: rejectGate };
-  const fact = (node.step.approval ? onGate : onTask)[kind]?.(state, node, request);
+  const request = { answer: { json: {} }, actor, expected: { round: node.rounds.length } };
+  let fact = (node.step.approval ? onGate : onTask)[kind]?.(state, node, request);
   if (!fact) return;
+  // Sometimes the decision is taken on a machine that cannot see the checkout.
+  if (fact.type === 'task.completed' && shownTree(node) !== machine.tree && pick % 2 === 0)
+    fact = { type: 'round.outdated', node: node.id, actor, reason: 'edited' };
   machine.record(fact);
   machine.afterDecision?.(fact);
   machine.resume();
@@ -65,6 +72,7 @@ function makeMove(machine, move) {
   const { kind, pick } = move;
   if (kind === 'succeed' || kind === 'fail') work(machine, pick, kind === 'succeed');
   else if (kind === 'sleep') machine.sleep();
+  else if (kind === 'edit') machine.tree += state.status === 'running' ? 0 : 1;
   else if (kind === 'adopt') state.status === 'running' && machine.claim();
   else if (kind === 'stop') !isFinished(state.status) && machine.happen({ type: 'run.stopped' }).resume();
   else if (!kind.startsWith('retry')) decide(machine, move);
@@ -72,7 +80,7 @@ function makeMove(machine, move) {
     const retry =
       kind === 'retry' ? {} : { step: pickFrom(state.steps.nodes.keys(), pick), downstream: pick % 3 === 0 };
     checkRetry(state, retry);
-    machine.record({ type: 'run.retried', ...retry });
+    machine.record(retryFact(retry));
     machine.claim();
   }
 }
@@ -82,6 +90,7 @@ function holds(watch, atEnd = (_machine) => {}) {
   let checked = 0;
   const property = fc.property(workflows, moves, (document, script) => {
     const machine = new Machine(document);
+    machine.tree = 1;
     watch(machine, document, () => checked++);
     machine.claim();
     for (const move of script) {
@@ -96,6 +105,16 @@ function holds(watch, atEnd = (_machine) => {}) {
   });
   fc.assert(property, { seed: Number(process.env.SEED ?? 20_270_105), numRuns: Number(process.env.RUNS ?? 400) });
   return checked;
+}
+
+function isRefused(check) {
+  try {
+    check();
+    return false;
+  } catch (error) {
+    if (error instanceof Refusal) return true;
+    throw error;
+  }
 }
 
 /** From the document alone, so that the checks do not lean on the machine's own graph. */
@@ -150,13 +169,17 @@ describe('over random graphs, outcomes and decisions', () => {
       };
       machine.afterDecision = ({ type, target, node }) => {
         if (type !== 'task.pushed-back') return;
-        const { iteration } = machine.node(node).stamp.latest;
+        const { iteration } = machine.node(node).pushBackHistory.latest;
         for (const { id } of document.steps) {
           const isMember = id === target || upstreamOf(document, id).has(target);
-          const { pass, status, stamp } = machine.node(id);
+          const { pass, status, pushBackHistory } = machine.node(id);
           expect(pass !== passes.get(id)).toBe(isMember);
           if (isMember)
-            expect([status, pass.result, stamp.latest.iteration]).toEqual(['not_started', undefined, iteration]);
+            expect([status, pass.result, pushBackHistory.latest.iteration]).toEqual([
+              'not_started',
+              undefined,
+              iteration,
+            ]);
         }
         count();
       };
@@ -181,6 +204,23 @@ describe('over random graphs, outcomes and decisions', () => {
     expect(checked).toBeGreaterThan(50);
   });
 
+  test('work that follows approvals runs only on a tree that one of them showed', () => {
+    let outdated = 0;
+    const checked = holds((machine, document, count) => {
+      machine.before = (event) => {
+        if (event.type === 'drift-check.ended' && event.findings.some(({ reason }) => reason)) outdated++;
+        if (event.type !== 'attempt.started' || !machine.state.steps.nodes.has(event.node)) return;
+        const nodes = [event.node, ...upstreamOf(document, event.node)].map((id) => machine.node(id));
+        const approvals = nodes.filter(({ rounds }) => rounds.length > 0);
+        // Work that has been sent back answers to its own review, and no longer to the approvals before it.
+        if (approvals.length === 0 || !approvals.every(isApproved)) return;
+        expect(approvals.map(shownTree)).toContain(machine.tree);
+        count();
+      };
+    });
+    expect(Math.min(checked, outdated)).toBeGreaterThan(10);
+  });
+
   test('no step has two operations open, so a reset step is stopped before it runs again', () => {
     const checked = holds((machine, _document, count) => {
       machine.before = (event) => {
@@ -190,6 +230,38 @@ describe('over random graphs, outcomes and decisions', () => {
       };
     });
     expect(checked).toBeGreaterThan(1000);
+  });
+
+  test('a forecast names the steps that a retry then runs, and the status that it ends with', () => {
+    let checked = 0;
+    const resultOf = () => ({ outcome: 'succeeded', exitCode: 0 });
+    const retryAndCompare = (machine) => {
+      const { state, workflow, journal, now } = machine;
+      const retry =
+        journal.length % 2 ? {} : { step: pickFrom(state.steps.nodes.keys(), now), downstream: now % 3 > 0 };
+      if (!isFinished(state.status) || isRefused(() => checkRetry(state, retry))) return;
+      machine.record(retryFact(retry));
+      const copy = fold(workflow, journal);
+      const foretold = forecast(copy, { now, resultOf }).map(({ id }) => id);
+
+      const ran = new Set();
+      let hasDrifted = false;
+      machine.before = ({ type, node, findings }) => {
+        if (type === 'attempt.started' || type === 'round.started') ran.add(node);
+        hasDrifted ||= findings?.some(({ reason }) => reason);
+      };
+      machine.claim();
+      while (!isFinished(state.status)) {
+        if (!work(machine, 0, true)) decide(machine, { kind: 'complete', pick: 0 });
+      }
+      if (hasDrifted) return;
+      // The items of a loop that starts afresh are not known beforehand.
+      const known = [...ran].filter((id) => copy.nodes.has(id));
+      expect([foretold.sort(), copy.status]).toEqual([known.sort(), state.status]);
+      checked += 1;
+    };
+    holds(() => {}, retryAndCompare);
+    expect(checked).toBeGreaterThan(50);
   });
 
   test('every run ends or waits, and folding its journal gives the live state', () => {

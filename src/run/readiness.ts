@@ -4,14 +4,14 @@ import { DIRECTOR, type RunState } from './state.ts';
 import { isSettled } from './status.ts';
 
 /**
- * Puts a step that has not started where `next` will find it, once its dependencies have had their say. They are
- * heard in order and the first to object decides, so each edge is looked at once.
+ * Marks an unstarted step as ready or due once its dependencies have settled. Dependencies are checked in order, each
+ * only once. The first one that blocks the step decides whether it is skipped or aborted.
  */
-export function consider(state: RunState, node: StepNode): void {
+export function checkReadiness(state: RunState, node: StepNode): void {
   if (node.status !== 'not_started' || node.pass.stage || !isEligible(state, node)) return;
-  for (const dependency of unheard(node)) {
+  for (const dependency of uncheckedDependencies(node)) {
     if (!isSettled(dependency.status)) return;
-    const ending = objection(dependency, node);
+    const ending = blockedBy(dependency, node);
     if (ending) {
       conclude(state, node, ending);
       return;
@@ -33,12 +33,12 @@ function isEligible(state: RunState, node: StepNode): boolean {
   return state.selection?.has(node) ?? true;
 }
 
-function* unheard(node: StepNode): Generator<StepNode> {
+function* uncheckedDependencies(node: StepNode): Generator<StepNode> {
   if (node.ignores === 'dependencies') return;
   for (let next = node.dependencies[node.cleared]; next; next = node.dependencies[node.cleared]) yield next;
 }
 
-function objection(dependency: StepNode, dependent: StepNode): StepEnding | undefined {
+function blockedBy(dependency: StepNode, dependent: StepNode): StepEnding | undefined {
   switch (dependency.status) {
     case 'failed':
       return dependency.pass.tolerated ? undefined : { status: 'aborted', error: 'upstream failed' };

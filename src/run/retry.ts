@@ -1,20 +1,27 @@
-import { applyAgentRetry } from '../agent/apply.ts';
+import { applyAgentRetry } from '../director/apply.ts';
 import { Refusal } from '../values/failure.ts';
+import { restart } from './apply-child.ts';
 import { checkNewBudget } from './budget.ts';
-import type { RetryRequest, Timed } from './events.ts';
+import { childOf } from './children.ts';
+import type { EventOf, Fact, RetryRequest } from './events.ts';
 import { ancestorsOf, withAncestors, withDescendants } from './graph.ts';
 import type { StepNode } from './node.ts';
-import { isCutShort } from './outcome.ts';
-import { reconsider, reset } from './reset.ts';
+import { isCutShort, shortfallOfRun } from './outcome.ts';
+import { childrenOf, isBroken, redo, reviewsOf, stepsToRedo } from './redo.ts';
+import { pauseMs } from './resolved-policy.ts';
 import { DIRECTOR, isDirected, type RunState } from './state.ts';
-import { isSuccess } from './status.ts';
-import { wake } from './transitions.ts';
+import { isFinished, isSuccess } from './status.ts';
+import { recheckReadiness, reset, wake } from './transitions.ts';
 
 /** Throws unless the run, which no process is working on, may be retried in this way. */
 export function checkRetry(state: RunState, request: RetryRequest): void {
   const { name, id } = state.origin;
   if (request.budget) checkNewBudget(state, request.budget);
   if (request.step === undefined) {
+    if (!hasWorkToRedo(state)) {
+      const why = isDirected(state) ? 'its agent has finished' : 'no step of it is failed or undone';
+      throw new Refusal('conflict', `run ${name}:${id} has nothing to retry: ${why}`);
+    }
     if (state.status !== 'waiting') return;
     throw new Refusal(
       'conflict',
@@ -51,7 +58,7 @@ export function findStep(state: RunState, nameOrId: string): StepNode {
   throw new Refusal('not-found', `step "${nameOrId}" not found; the steps are ${[...nodes.keys()].join(', ')}`);
 }
 
-/** A task or approval upstream that has not let the work through. One that its own conditions skipped asks nobody. */
+/** An upstream task or gate that has not been approved. One skipped by its own preconditions does not count. */
 export function undecidedGateBefore(node: StepNode, toRun: readonly StepNode[] = []): StepNode | undefined {
   return [...ancestorsOf(node)].find((ancestor) => !toRun.includes(ancestor) && isUndecidedGate(ancestor));
 }
@@ -61,7 +68,7 @@ function isUndecidedGate({ step, status, pass }: StepNode): boolean {
   return isGate && !isSuccess(status) && !(status === 'skipped' && pass.startedAt !== undefined);
 }
 
-/** The steps after a retried one disregard skipped dependencies, and must not disregard a gate along with them. */
+/** Steps after a retried one ignore skipped dependencies. Finds an undecided gate that this would bypass. */
 function undecidedGateBeside(target: StepNode): StepNode | undefined {
   const members = withDescendants([target]);
   const disregarded = [...members]
@@ -71,28 +78,37 @@ function undecidedGateBeside(target: StepNode): StepNode | undefined {
   return [...withAncestors(disregarded)].find(isUndecidedGate);
 }
 
-export function applyRetry(state: RunState, request: Timed<RetryRequest>): void {
+export function retryFact(request: Omit<EventOf<'run.retried'>, 'type' | 'at' | 'rules'> = {}): Fact {
+  return { type: 'run.retried', ...request, rules: 2 };
+}
+
+/** Whether a step that calls this child run again gives it another attempt. Otherwise it takes the child's result. */
+export function isRetriedByCaller(child: RunState): boolean {
+  return isFinished(child.status) && (!isSuccess(child.status) || shortfallOfRun(child) !== undefined);
+}
+
+export function applyRetry(state: RunState, request: EventOf<'run.retried'>): void {
   const target = request.step === undefined ? undefined : findStep(state, request.step);
-  const members = target ? new Set(request.downstream ? withDescendants([target]) : [target]) : unfinished(state);
-  for (const member of members) {
-    // A child run that failed is carried on. One that succeeded is wanted anew, as are those of a repeat.
-    const startsOver = member.status === 'succeeded' || member.step.repeat !== undefined;
-    if (startsOver && !(request.intoChild && member === target)) member.generation += 1;
-  }
+  const asked = target
+    ? new Set(request.downstream ? withDescendants([target]) : [target])
+    : unfinished(state, request);
+  const members = target && request.rules ? new Set([...asked, ...reviewsOf(target)]) : asked;
   const kept = target && request.intoChild ? new Set(childrenOf(target)) : undefined;
-  reset(state, members);
+  if (request.rules) redo(state, members, request);
+  else resetWhole(state, members, request.intoChild ? target : undefined);
+  if (request.intoChild) restart(state, childOf(state, request.intoChild));
   if (state.agent && (!target || target.id === DIRECTOR)) applyAgentRetry(state.agent, request.at);
   state.selection = target && members;
   if (target) {
     target.pass.keptChildren = kept;
-    for (const member of members) {
+    for (const member of asked) {
       member.ignores = member === target ? 'dependencies' : 'skipped-dependencies';
       member.isLeftOut = undefined;
       member.bypassesPreconditions = request.bypassPreconditions;
     }
     if (state.agent && target.id !== DIRECTOR) target.chosen = { ...target.chosen, at: state.position };
   }
-  // Their children ended with the run, and only another attempt sets those going again.
+  // The children of waiting steps ended with the run, and only a new attempt of each step retries them.
   if (isCutShort(state) || state.endedWithParent) for (const node of [...state.waiting]) wake(state, node);
   state.status = 'not_started';
   state.halt = undefined;
@@ -103,22 +119,54 @@ export function applyRetry(state: RunState, request: Timed<RetryRequest>): void 
   }
   state.spentMs = 0;
   state.trigger = 'retry';
-  reconsider(state, state.steps.nodes.values());
+  recheckReadiness(state, state.steps.nodes.values());
 }
 
-function childrenOf({ pass }: StepNode): string[] {
-  const body = pass.loop?.items.flatMap(({ nodes }) => [...nodes.values()]) ?? [];
-  return [...(pass.keptChildren ?? []), ...pass.children.keys(), ...body.flatMap(childrenOf)];
+/** What a retry did in 0.1.0. `holder` is the step that carries on a retried child. */
+function resetWhole(state: RunState, members: ReadonlySet<StepNode>, holder?: StepNode): void {
+  for (const member of members) {
+    if ((member.status === 'succeeded' || member.step.repeat) && member !== holder) member.generation += 1;
+  }
+  reset(state, members);
 }
 
-function unfinished(state: RunState): Set<StepNode> {
+function unfinished(state: RunState, { rules }: Pick<EventOf<'run.retried'>, 'rules'>): Set<StepNode> {
+  const nodes = [...state.steps.nodes.values()];
   // In an agent DAG a failed step is something that the model has seen, or is about to. The director starts
   // again, and a step that it never chose was skipped only because the run ended.
-  const isAgent = isDirected(state);
-  const broken = [...state.steps.nodes.values()].filter(({ status, chosen }) =>
-    isAgent
-      ? chosen === undefined || status === 'aborted'
-      : ['failed', 'aborted', 'rejected', 'retrying'].includes(status),
-  );
-  return withDescendants(broken);
+  if (isDirected(state)) return new Set(nodes.filter(({ status, chosen }) => !chosen || status === 'aborted'));
+  return withDescendants(rules ? stepsToRedo(state.steps) : nodes.filter(isBroken));
+}
+
+/** A run that did not succeed always has something to do again, if only a handler. */
+function hasWorkToRedo(state: RunState): boolean {
+  if (!isSuccess(state.status)) return true;
+  const hasFailedHandler = [...state.handlers.nodes.values()].some(isBroken);
+  if (hasFailedHandler || isDirected(state)) return hasFailedHandler;
+  return stepsToRedo(state.steps).length > 0 || state.steps.unsettled > 0;
+}
+
+/** Whether the root `retry_policy` would give the run another attempt if this one failed. */
+export function hasAutoRetriesLeft({ workflow, origin, halt, autoRetryCount, retryLapsed }: RunState): boolean {
+  if (origin.parent || halt?.cause === 'stopped' || halt?.cause === 'over-budget' || retryLapsed) return false;
+  return autoRetryCount < (workflow.retry?.limit ?? 0);
+}
+
+/** Whether the run has failed and its root `retry_policy` will retry it. */
+export function willRetryAutomatically(state: RunState): boolean {
+  return state.status === 'failed' && hasAutoRetriesLeft(state);
+}
+
+export function autoRetryTime(state: RunState): number | undefined {
+  const { retry } = state.workflow;
+  if (!retry || state.endedAt === undefined || !willRetryAutomatically(state)) return undefined;
+  return state.endedAt + pauseMs(retry, retry.backoff, state.autoRetryCount);
+}
+
+/** A retry that is overdue by more than `windowMs` is given up: a scheduler's start must not revive old failures. */
+export function dueAutoRetry(state: RunState, now: number, windowMs: number): Fact[] {
+  const at = autoRetryTime(state);
+  if (at === undefined || now < at) return [];
+  if (now - at > windowMs) return [{ type: 'run.retry-lapsed' }];
+  return [retryFact({ automatic: true }), { type: 'run.queued' }];
 }

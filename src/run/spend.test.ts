@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { inheritedFunds, parseBudget, reachedLimit } from './budget.ts';
-import { reportedSince, spendOf, sumSpend } from './spend.ts';
-import { describeSpend } from './spend-text.ts';
+import { inheritedAccount, parseBudget, reachedLimit } from './budget.ts';
+import { describeSpend, reportedSince, spendOf, sumSpend } from './spend.ts';
 
 const tokens = (input) => ({ input, output: 0, cached: 0 });
 
@@ -27,7 +26,7 @@ test('ten calls of ten cents reach a budget of a dollar, and nine do not', () =>
 
 test('a child on another machine may make only the calls of unknown cost that the runs above have left', () => {
   const ledger = { total: sumSpend(Array(4).fill(spendOf({}))) };
-  const allowing = (usd) => inheritedFunds({ ledger, inheritance: { budget: { usd: 1 }, mostUnreported: { usd } } });
+  const allowing = (usd) => inheritedAccount({ ledger, inheritance: { budget: { usd: 1 }, mostUnreported: { usd } } });
   expect([reachedLimit(allowing(5)), reachedLimit(allowing(4))]).toEqual([undefined, 'usd']);
 });
 

@@ -1,3 +1,5 @@
+import type { Budget } from '../workflow/workflow.ts';
+
 /** What one model call or coding agent says that it used. A figure that it does not give is absent, never zero. */
 export interface Reported {
   /** `input` includes `cached`. */
@@ -42,7 +44,7 @@ export function subtractSpend(a: Spend, b: Spend | undefined): Spend {
   return combine(a, b, -1);
 }
 
-/** Nothing when there was no call. */
+/** Undefined when there was no call. */
 export function sumSpend(parts: Iterable<Spend | undefined>): Spend | undefined {
   let sum: Spend | undefined;
   for (const part of parts) if (part) sum = addSpend(sum, part);
@@ -53,16 +55,16 @@ export function tokensOf({ inputTokens, outputTokens }: Spend): number {
   return inputTokens + outputTokens;
 }
 
-/** What a running total has grown by. One that has shrunk was started again, so all of it is new. */
+/** The growth of a running total. A total that has shrunk was restarted, so all of it is new. */
 export function reportedSince(total: Reported, earlier: Reported | undefined): Reported {
-  if (!total.tokens || !earlier?.tokens) return total;
-  const tokens = {
-    input: total.tokens.input - earlier.tokens.input,
-    output: total.tokens.output - earlier.tokens.output,
-    cached: total.tokens.cached - earlier.tokens.cached,
+  if (!earlier) return total;
+  const tokens = total.tokens && {
+    input: total.tokens.input - (earlier.tokens?.input ?? 0),
+    output: total.tokens.output - (earlier.tokens?.output ?? 0),
+    cached: total.tokens.cached - (earlier.tokens?.cached ?? 0),
   };
   const usd = total.usd === undefined ? undefined : total.usd - (earlier.usd ?? 0);
-  return [...Object.values(tokens), usd ?? 0].some((figure) => figure < 0) ? total : { tokens, usd };
+  return [...Object.values(tokens ?? {}), usd ?? 0].some((figure) => figure < 0) ? total : { tokens, usd };
 }
 
 /** To billionths, so that ten calls of 0.1 reach a budget of 1. */
@@ -81,4 +83,57 @@ function combine(a: Spend, b: Spend | undefined, sign: 1 | -1): Spend {
     usd: roundUsd(of('usd')),
     unpriced: of('unpriced'),
   };
+}
+
+type Figure = 'inputTokens' | 'outputTokens' | 'cachedTokens' | 'usd';
+
+/** A spend as the API and JSON output show it. An unreported figure is null, so that it cannot be read as zero. */
+export type UsageView = Omit<Spend, Figure> & Readonly<Record<Figure, number | null>>;
+
+export function viewUsage(spend: Spend | undefined): UsageView | undefined {
+  if (!spend) return undefined;
+  const { inputTokens, outputTokens, uncounted, usd, unpriced } = spend;
+  const isUncounted = uncounted > 0 && inputTokens + outputTokens === 0;
+  return {
+    ...spend,
+    ...(isUncounted && { inputTokens: null, outputTokens: null, cachedTokens: null }),
+    usd: unpriced > 0 && usd === 0 ? null : usd,
+  };
+}
+
+/** `12,400 tokens, $0.31` */
+export function describeSpend(spend: UsageView): string {
+  return `${describeTokens(spend)}, ${describeCost(spend)}`;
+}
+
+/** Undefined when no call reported a figure. The run's total says that once, and its parts need not repeat it. */
+export function describeReported(spend: UsageView | undefined): string | undefined {
+  if (!spend) return undefined;
+  const hasTokens = spend.uncounted === 0 || Boolean(spend.inputTokens || spend.outputTokens);
+  return hasTokens || spend.unpriced === 0 || spend.usd ? describeSpend(spend) : undefined;
+}
+
+function describeTokens(spend: UsageView): string {
+  const tokens = (spend.inputTokens ?? 0) + (spend.outputTokens ?? 0);
+  if (spend.uncounted === 0) return `${countText(tokens)} tokens`;
+  return tokens === 0 ? 'tokens unknown' : `at least ${countText(tokens)} tokens`;
+}
+
+export function describeCost({ usd, unpriced }: UsageView): string {
+  if (unpriced === 0) return usdText(usd ?? 0);
+  return usd ? `${usdText(usd)} + unknown` : 'cost unknown';
+}
+
+export function describeBudget({ tokens, usd }: Budget): string {
+  return [tokens && `${countText(tokens)} tokens`, usd && usdText(usd)].filter(Boolean).join(', ');
+}
+
+export function countText(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** In cents, but a smaller sum keeps two figures so that it does not read as free. */
+function usdText(usd: number): string {
+  if (usd === 0 || usd >= 0.1) return `$${usd.toFixed(2)}`;
+  return `$${usd.toFixed(1 - Math.floor(Math.log10(usd))).replace(/(?<=\.\d{2,})0+$/, '')}`;
 }

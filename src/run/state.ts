@@ -1,8 +1,10 @@
-import type { AgentState } from '../agent/state.ts';
+import type { AgentState } from '../director/state.ts';
 import type { Json } from '../values/json.ts';
 import type { Budget, Workflow } from '../workflow/workflow.ts';
+import type { Binding } from './binding.ts';
+import type { Child, Children } from './children.ts';
 import type { Actor, Phase, RunOrigin, Trigger, Verdict } from './events.ts';
-import type { Queued, Trace } from './lanes.ts';
+import type { EnqueuedRun, FileLocation } from './file-locations.ts';
 import type { Ledger } from './ledger.ts';
 import type { Graph, StepNode } from './node.ts';
 import type { Inheritance, Labels } from './placement.ts';
@@ -12,16 +14,26 @@ import type { RestingStatus, RunStatus } from './status.ts';
 /** I/O that the journal has asked for and has no result of yet. */
 export interface Operation {
   readonly number: number;
-  readonly kind: 'preconditions' | 'attempt' | 'check' | 'round';
-  /** Absent for the preconditions of the run. */
+  readonly kind: 'preconditions' | 'attempt' | 'check' | 'round' | 'drift-check' | 'snapshot' | 'drive' | 'stop';
+  /** Absent for what concerns the whole run, or a child. */
   readonly node?: StepNode;
+  /** The child to drive or stop, and the signal to stop it with. */
+  readonly child?: Child;
+  readonly signal?: string;
+  /** The nodes whose approvals a snapshot is for. */
+  readonly approvals?: readonly string[];
   readonly startedAt: number;
-  /** The keepers that may have launched something for it: that of each owner since it opened. */
+  /** The keepers that may have launched a command for it: one for each owner of the run since it opened. */
   readonly keepers: string[];
   /** An earlier owner had it open on another machine, whose spools this one cannot read. */
   wasElsewhere?: boolean;
   /** It must be ended early. The result of a discarded operation is ignored, because its step has been reset. */
   cancelled?: 'stopped' | 'timed-out' | 'discarded';
+  /** The time that its attempt waits for. */
+  wait?: { readonly until: number; readonly isOver: boolean };
+  childrenTimedOut?: boolean;
+  /** The run was parked while it waited, so it is being performed again although nothing crashed. */
+  wasParked?: boolean;
   /** The last of its launches whose usage is in the ledger. */
   meteredLaunches?: number;
 }
@@ -31,6 +43,8 @@ export interface Halt {
   readonly cause: 'stopped' | 'timed-out' | 'rejected' | 'over-budget';
   readonly at: number;
   readonly signal?: string;
+  /** The position in the journal of the latest stop that cut the handlers short. */
+  readonly repeatedAt?: number;
   /** The step that the budget refused, and what it is told. */
   readonly refused?: { readonly node: string; readonly error: string };
 }
@@ -44,7 +58,7 @@ export interface Conclusion {
 export interface RunAttempt {
   readonly id: string;
   readonly startedAt: number;
-  /** That of each owner so far; the last is the present one. */
+  /** The keeper of each process that has owned the attempt. The last is the current one. */
   readonly keepers: string[];
   home?: string;
   filesystem?: string;
@@ -54,7 +68,7 @@ export interface RunAttempt {
   conclusion?: Conclusion;
 }
 
-export interface RefusedDecision {
+interface RefusedDecision {
   readonly node: string;
   readonly actor: Actor;
   readonly reason: string;
@@ -74,18 +88,18 @@ export interface RunState {
   queuedAt?: number;
   /** Why a queued run could not start. */
   held?: string;
-  /** It is queued only to reach another machine. */
+  /** The run is queued only to reach another machine, so its queue's limit does not apply. */
   skipsLimit?: boolean;
   selector?: Labels;
-  /** Where it has left files. */
+  /** The filesystem on which the run has left files. */
   filesystem?: string;
-  /** Where its children have, by lane, with the latest last. */
-  traces?: Map<string, Trace>;
-  /** The latest that each lane has queued, of those with a `working_dir`. */
-  queuedRuns?: Map<string, Queued>;
+  /** Where its descendants have left files, by call path, oldest first. */
+  fileLocations?: Map<string, FileLocation>;
+  /** The latest run with a `working_dir` that each call has enqueued, by call path. */
+  queuedRuns?: Map<string, EnqueuedRun>;
   /** By `treeKey`. */
   sharedTrees?: Map<string, SharedTree>;
-  /** Of a child that has been handed to a worker. */
+  /** Present on a child that has been handed to a worker. */
   inheritance?: Inheritance;
   startedAt?: number;
   endedAt?: number;
@@ -93,16 +107,25 @@ export interface RunState {
   /** The time spent in earlier attempts that counts towards the run's timeout. */
   spentMs: number;
   halt?: Halt;
-  /** The workflow's, or what a retry has raised it to. */
+  /** The workflow's budget, or what a retry has raised it to. */
   budget?: Budget;
   readonly ledger: Ledger;
-  /** How much of the root `retry_policy` has been spent. */
+  /** How many retries the root `retry_policy` has made. */
   autoRetryCount: number;
+  /** How often someone has retried the run after it had ended. */
+  manualRetries?: number;
   retryLapsed?: boolean;
+  /** The next attempt begins with the run's preconditions and `init`. */
+  needsSetUp: boolean;
   endedWithParent?: boolean;
-  stoppedByParent?: boolean;
+  /** The operation of its parent that stopped it last. Journals of 0.1.0 do not say which. */
+  parentStop?: number | 'any';
+  /** It is running, but no process has it. `position` is that of the `run.parked` event. */
+  parked?: { readonly position: number; readonly until?: number };
   readonly steps: Graph;
   handlers: Graph;
+  /** The latest call of each handler, in whichever attempt of the run, by name. It has the attempts of all its calls. */
+  readonly lastHandlerCalls: Map<string, StepNode>;
   /** Every node of `steps`, `handlers` and the loops, by id. */
   readonly nodes: Map<string, StepNode>;
   /** After a retry of single steps, the only ones that may start. */
@@ -116,18 +139,22 @@ export interface RunState {
   /** In an agent DAG: the conversation, the goals and the timeline. */
   readonly agent?: AgentState;
   readonly refusals: RefusedDecision[];
+  /** The approvals that are bound to a change, by their node. */
+  readonly bindings: Map<StepNode, Binding>;
+  /** The working directories that have been seen to exist, each with the filesystem that had it. */
+  readonly workingDirs: Map<string, string | undefined>;
   /** Whether any step has published a variable; until then, no step needs to look for them. */
   hasVariables: boolean;
-  hasChildren: boolean;
-  /** The id of the latest child for each call. */
-  readonly childInSlot: Map<string, string>;
+  readonly children: Children;
+  /** The keys of the runs below it in which a person has decided something. */
+  readonly decidedRuns: Set<string>;
   /** Rises with every reset, after which whatever was derived from finished steps is stale. */
   resets: number;
   /** How many rounds have opened, over all tasks and gates. */
   roundCount: number;
 
   // These sets are what lets `next` look only at the nodes that an event touched.
-  /** Top-level steps that may start as soon as there is a slot, in the order in which they became so. */
+  /** Top-level steps that may start as soon as `max_active_steps` allows, in the order in which they became ready. */
   readonly ready: Set<StepNode>;
   /** Nodes that need a decision now. */
   readonly due: Set<StepNode>;
@@ -146,6 +173,22 @@ export function nodeOf(state: RunState, id: string): StepNode {
   const node = state.nodes.get(id);
   if (!node) throw new Error(`the journal names step "${id}", which its workflow lacks`);
   return node;
+}
+
+/** Returns the operation's number. */
+export function openOperation(state: RunState, operation: Omit<Operation, 'number' | 'keepers'>): number {
+  if (!state.attempt) throw new Error('work began on a run that nobody has claimed');
+  state.operationCount += 1;
+  const number = state.operationCount;
+  state.operations.set(number, { ...operation, number, keepers: state.attempt.keepers.slice(-1) });
+  return number;
+}
+
+export function closeOperation(state: RunState, number: number): Operation {
+  const operation = state.operations.get(number);
+  if (!operation) throw new Error(`operation ${number} ended twice`);
+  state.operations.delete(number);
+  return operation;
 }
 
 export function agentOf(state: RunState): AgentState {

@@ -3,12 +3,12 @@ import { definedEntries, type StepValues } from '../values/scope.ts';
 import { calledHandler } from './handlers.ts';
 import { type StepLogs, stepLogs } from './log-paths.ts';
 import { openRound, type StepNode, withEnclosing } from './node.ts';
-import type { PushBackView } from './push-back-context.ts';
+import type { PushBackView } from './push-back.ts';
 import type { RunState } from './state.ts';
 
 type Entries = [string, string][];
 
-export interface StepContext {
+interface StepContext {
   /** Fields of `context` that the step's `env` can read. */
   readonly named: Entries;
   /** Fields that come after the step's `env`. */

@@ -1,15 +1,19 @@
+import { LayeredVariables } from '../values/layered-variables.ts';
 import type { Variables } from '../values/scope.ts';
+import { ChainVariables } from './chain-variables.ts';
 import { ancestorsOf } from './graph.ts';
 import { type Graph, type StepNode, withEnclosing } from './node.ts';
 import type { RunState } from './state.ts';
 import { isSettled } from './status.ts';
 
 const none: Variables = new Map();
+const COPIES_PER_STEP = 8;
 
 /** What a step can see of the steps before it. Answers are remembered, so that a long chain costs the same per step. */
 export class Upstream {
   private resets = -1;
-  private variables = new WeakMap<StepNode, Variables>();
+  private variables = new WeakMap<StepNode, ChainVariables>();
+  private copied = 0;
   private readonly ids = new WeakMap<Graph, Map<string | undefined, StepNode>>();
   private readonly knownDownstream = new WeakMap<StepNode, WeakSet<StepNode>>();
 
@@ -27,10 +31,10 @@ export class Upstream {
   /** The `output: VAR` values of the steps upstream. Where names clash, the most distant step wins. */
   variablesFor(node: StepNode): Variables {
     if (!this.state.hasVariables) return none;
-    if (this.resets !== this.state.resets) this.variables = new WeakMap();
+    if (this.resets !== this.state.resets) this.forgetVariables();
     this.resets = this.state.resets;
     const layers = withEnclosing(node).map((reader) => this.variablesWithin(reader));
-    return layers.length === 1 ? (layers[0] ?? none) : new Map(layers.reverse().flatMap((layer) => [...layer]));
+    return layers.length === 1 ? (layers[0] ?? none) : new LayeredVariables(...layers.reverse());
   }
 
   /** Every step whose work comes before the node's. */
@@ -40,14 +44,23 @@ export class Upstream {
   }
 
   private variablesWithin(node: StepNode): Variables {
+    if (this.readsWholeRun(node)) return new Map(this.before(node).flatMap(publishedBy));
     const [only, another] = node.dependencies;
-    const inherited = only && !another ? this.variables.get(only) : undefined;
-    const own = (producer: StepNode): [string, string][] => Object.entries(producer.pass.published?.variables ?? {});
-    let variables: Variables;
-    if (only && inherited) variables = own(only).length > 0 ? new Map([...own(only), ...inherited]) : inherited;
-    else variables = new Map(this.before(node).flatMap(own));
-    if (!this.readsWholeRun(node)) this.variables.set(node, variables);
+    const above = only && !another ? this.variables.get(only) : undefined;
+    const variables =
+      this.variables.get(node) ??
+      (only && above?.extended(publishedBy(only))) ??
+      ChainVariables.of(new Map(this.before(node).flatMap(publishedBy)));
+    if (!this.variables.has(node) && !variables.sharesTableWith(above)) this.copied += variables.size;
+    // Each fork and join of the graph copies what is above it, and to keep every copy would take quadratic memory.
+    if (this.copied > COPIES_PER_STEP * this.state.nodes.size) this.forgetVariables();
+    this.variables.set(node, variables);
     return variables;
+  }
+
+  private forgetVariables(): void {
+    this.variables = new WeakMap();
+    this.copied = 0;
   }
 
   private readsWholeRun({ graph }: StepNode): boolean {
@@ -82,4 +95,8 @@ export class Upstream {
     this.ids.set(graph, index);
     return index;
   }
+}
+
+function publishedBy({ pass }: StepNode): [string, string][] {
+  return Object.entries(pass.published?.variables ?? {});
 }

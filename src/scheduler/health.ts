@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { Engine } from '../engine/engine.ts';
+import { logMessage } from '../runtime/context/background-task.ts';
+import type { Engine } from '../runtime/context/engine.ts';
 import { messageOf } from '../values/failure.ts';
-import { say } from './duty.ts';
 
-/** Answers `GET /health` on loopback until the signal aborts. A process works as well without, so a taken port is no error. */
+/** Serves `GET /health` on loopback until the signal aborts. It is optional, so a port in use is only a warning. */
 export async function serveHealth(
   engine: Engine,
   signal: AbortSignal,
@@ -20,11 +20,7 @@ export async function serveHealth(
   try {
     await once(server.listen({ host: '127.0.0.1', port, signal }), 'listening', { signal });
   } catch (error) {
-    if (!signal.aborted)
-      say(
-        engine,
-        'warn',
-        `this ${engine.site?.workerId ? 'worker' : 'scheduler'} has no health endpoint: ${messageOf(error)}`,
-      );
+    const role = engine.cluster?.site.workerId ? 'worker' : 'scheduler';
+    if (!signal.aborted) logMessage(engine, 'warn', `this ${role} has no health endpoint: ${messageOf(error)}`);
   }
 }

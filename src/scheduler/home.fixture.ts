@@ -2,10 +2,10 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test as plainTest, vi } from 'vitest';
-import { closeEngine, openEngine } from '../engine/engine.ts';
-import { Journal } from '../engine/journal/journal.ts';
+import { Journal } from '../runtime/journal/journal.ts';
+import { closeEngine, openEngine } from '../services/engine/open-engine.ts';
 import { loadSettings } from '../settings/load-settings.ts';
-import { timeText } from '../values/time-text.ts';
+import { timeText } from '../values/time.ts';
 import { Timetable } from './timetable.ts';
 
 /** A real store and workflows directory under a simulated clock. No step runs: the test says how each run goes. */
@@ -44,7 +44,7 @@ class Home {
   }
 
   async append(row, ...facts) {
-    const journal = await Journal.open(this.engine.store, await this.engine.store.run(row.key));
+    const journal = await Journal.open(this.engine, await this.engine.store.run(row.key));
     for (const fact of facts) journal.stage(fact);
     await journal.commit();
     return journal.state;

@@ -1,8 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { setSuspended } from '../engine/requests/suspend.ts';
-import { findSuspended } from '../engine/workflows/suspension.ts';
+import { findSuspended, setSuspended } from '../services/schedules/suspension.ts';
 import { Conflict } from '../store/store.ts';
 import { MINUTE } from '../workflow/schedule/wall-clock.ts';
 import { claimed, ended, test } from './home.fixture.ts';

@@ -11,7 +11,7 @@ import {
 } from 'js-yaml';
 import { Failure, hasCode, messageOf } from '../values/failure.ts';
 import { isObject, type Json } from '../values/json.ts';
-import { likelyCause } from '../values/yaml-slips.ts';
+import { likelyCause, misplacedNoBreakSpace, NO_BREAK_SPACES } from '../values/yaml-hints.ts';
 
 type KeyPath = readonly (string | number)[];
 
@@ -19,7 +19,7 @@ export interface ConfigFile {
   readonly path: string;
   /** The value at a dotted key. A key left blank is unset. */
   get(key: string): Json | undefined;
-  /** A Failure that names the file, line and key. */
+  /** Builds a `Failure` that names the file, line and key. */
   fault(key: KeyPath, message: string): Failure;
 }
 
@@ -28,9 +28,12 @@ export function readConfigFile(path: string): ConfigFile | undefined {
   const source = readText(path);
   if (source === undefined) return undefined;
   const { events, root } = parse(source, path);
+  const lineAt = (offset: number): number => source.slice(0, offset).split(/\r\n?|\n/).length;
+  const slip = misplacedNoBreakSpace(source, events);
+  if (slip !== undefined) throw new Failure(`${path}:${lineAt(slip)}: ${NO_BREAK_SPACES}`);
   const fault = (key: KeyPath, message: string): Failure => {
     const field = key.map((part) => (typeof part === 'number' ? `[${part}]` : `.${part}`)).join('');
-    const line = source.slice(0, offsetOf(key, events, source)).split(/\r\n?|\n/).length;
+    const line = lineAt(offsetOf(key, events, source));
     return new Failure(`${path}:${line}: ${field.slice(1) || 'the file'} ${message}`);
   };
   const get = (key: string): Json | undefined => {
@@ -72,7 +75,7 @@ function parse(source: string, path: string): { events: Event[]; root: Json } {
   }
 }
 
-/** Where the key is written, or else the deepest of its ancestors that is. */
+/** The offset of the key or, if it is not written, of its deepest ancestor that is. */
 function offsetOf(key: KeyPath, events: readonly Event[], source: string): number {
   const childrenOf = (parent: number): number[] => {
     const children: number[] = [];

@@ -10,10 +10,7 @@ export interface Home {
   readonly outputDir: string;
   /** Holds the rest of what Reprise writes. */
   readonly stateDir: string;
-  /**
-   * The variables that lead another process here. They rank as low as they can, so that a step which names another
-   * home gets that one.
-   */
+  /** The variables that make another process use this home. A step that names another home overrides them. */
   readonly locator: Readonly<Record<string, string>>;
 }
 

@@ -10,7 +10,7 @@ const NAMES = [
 ];
 const PREFIXES = ['REPRISE_', 'DAGU_', 'DAG_', 'LC_', 'KUBERNETES_'];
 
-/** The engine's own settings only: people name a token `DAGU_GITHUB_TOKEN` precisely so that steps get it. */
+/** Only the engine's own credentials are withheld. A variable such as `DAGU_GITHUB_TOKEN` is meant for steps. */
 const CREDENTIAL =
   /^(DAGU|REPRISE)_(AUTH(?!_MODE$|OR)|BASICAUTH_|SECRETS_(?!VAULT_ADDRESS$)|DATABASE_URL$|ENCRYPTION_KEY$|KEY_FILE$|LICENSE(_KEY)?$|PEER_|TUNNEL_|GITSYNC_AUTH_)/;
 
@@ -19,7 +19,7 @@ export function inheritedVariables(host: Variables, settings: Settings): Map<str
   const prefixes = [...PREFIXES, ...settings.envPassthroughPrefixes];
   const channelVariables = notificationVariables(settings.notifications);
   const isInherited = (name: string): boolean => {
-    // Managed variables in the host are an outer run's: a step started this one.
+    // A managed variable on the host belongs to an outer run, whose step started this process.
     if (name.startsWith('_DAGU_INTERNAL_') || isManagedVariable(name)) return false;
     if (NAMES.includes(name) || settings.envPassthrough.includes(name)) return true;
     return (
@@ -27,4 +27,34 @@ export function inheritedVariables(host: Variables, settings: Settings): Map<str
     );
   };
   return new Map([...[...host].filter(([name]) => isInherited(name)), ...Object.entries(settings.locator)]);
+}
+
+const PROXIES = ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NO_PROXY'];
+
+/** Settings only. A key or a token reaches an agent when the workflow sends it. */
+const AGENT_NAMES = new Set([
+  ...PROXIES,
+  ...PROXIES.map((name) => name.toLowerCase()),
+  ...['NODE_USE_ENV_PROXY', 'NODE_EXTRA_CA_CERTS', 'NODE_USE_SYSTEM_CA', 'SSL_CERT_FILE', 'SSL_CERT_DIR'],
+  ...['REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO', 'AWS_CA_BUNDLE', 'CODEX_CA_CERTIFICATE'],
+  // A login that is kept in the desktop's keyring is reached through these.
+  ...['DBUS_SESSION_BUS_ADDRESS', 'XDG_RUNTIME_DIR', 'LOGNAME'],
+  // Where each CLI keeps its login and settings.
+  ...['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'CODEX_SQLITE_HOME', 'COPILOT_HOME', 'GH_CONFIG_DIR', 'CURSOR_CONFIG_DIR'],
+  ...['GEMINI_CLI_HOME', 'GEMINI_CLI_SYSTEM_SETTINGS_PATH', 'QWEN_HOME', 'QWEN_CODE_SYSTEM_SETTINGS_PATH'],
+  ...['OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR', 'PI_CODING_AGENT_DIR', 'AMP_SETTINGS_FILE', 'GOOSE_PATH_ROOT'],
+  ...['CLINE_DIR', 'CLINE_DATA_DIR', 'FACTORY_HOME_OVERRIDE', 'KIRO_HOME', 'DSH_HOME', 'AIDER_ENV_FILE'],
+  // Which service it talks to, and which model it asks for.
+  ...['ANTHROPIC_BASE_URL', 'ANTHROPIC_MODEL', 'CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX'],
+  ...['CLAUDE_CODE_CLIENT_CERT', 'CLAUDE_CODE_CLIENT_KEY', 'ANTHROPIC_VERTEX_PROJECT_ID', 'CLOUD_ML_REGION'],
+  ...['AWS_PROFILE', 'AWS_REGION', 'AWS_DEFAULT_REGION', 'AWS_CONFIG_FILE', 'CLOUDSDK_CONFIG'],
+  ...['OPENAI_BASE_URL', 'OPENAI_API_BASE', 'OPENAI_MODEL', 'OLLAMA_HOST', 'OLLAMA_API_BASE', 'AIDER_MODEL'],
+  ...['GOOGLE_GEMINI_BASE_URL', 'GEMINI_MODEL', 'GOOGLE_GENAI_USE_VERTEXAI', 'GOOGLE_GENAI_USE_GCA'],
+  ...['GOOGLE_CLOUD_PROJECT', 'GOOGLE_CLOUD_LOCATION', 'GOOSE_PROVIDER', 'GOOSE_MODEL', 'AMP_URL', 'PI_OFFLINE'],
+  ...['GH_HOST', 'COPILOT_MODEL', 'COPILOT_OFFLINE', 'COPILOT_PROVIDER_BASE_URL', 'COPILOT_PROVIDER_TYPE'],
+]);
+
+/** The host variables that coding agents get besides those of every step, so that they work as in the user's shell. */
+export function agentVariables(host: Variables): Variables {
+  return new Map([...host].filter(([name]) => AGENT_NAMES.has(name)));
 }

@@ -1,41 +1,13 @@
-import { parseDuration } from '../values/duration.ts';
 import { isObject, type Json, type JsonObject } from '../values/json.ts';
+import { parseDuration } from '../values/time.ts';
+import { BadValue, scalar, text, type Validator, validator } from '../values/validator.ts';
 
-/** A type of setting. Variables arrive as text, so each kind reads text as well as its own YAML form. */
-export interface Kind<T> {
-  readonly schema: JsonObject;
-  read(value: Json): T;
-}
+export const toggle = scalar({ type: 'boolean' }, 'true or false', (word) => {
+  if (/^(true|t|1|yes|on)$/i.test(word)) return true;
+  return /^(false|f|0|no|off)$/i.test(word) ? false : undefined;
+});
 
-/** Never holds the value, which may be a credential. `within` leads from the setting's key to the faulty part. */
-export class BadValue extends Error {
-  constructor(
-    expected: string,
-    readonly within: readonly (string | number)[] = [],
-  ) {
-    super(`must be ${expected}`);
-  }
-}
-
-export const text: Kind<string> = {
-  schema: { type: 'string' },
-  read(value): string {
-    if (typeof value !== 'string') throw new BadValue('a string');
-    return value;
-  },
-};
-
-export const toggle: Kind<boolean> = {
-  schema: { type: 'boolean' },
-  read(value): boolean {
-    const word = typeof value === 'object' ? '' : String(value);
-    if (/^(true|t|1|yes|on)$/i.test(word)) return true;
-    if (/^(false|f|0|no|off)$/i.test(word)) return false;
-    throw new BadValue('true or false');
-  },
-};
-
-export const names: Kind<string[]> = {
+export const names: Validator<string[]> = {
   schema: { type: ['array', 'string'], items: { type: 'string' } },
   read(value): string[] {
     const items = typeof value === 'string' ? value.split(',') : value;
@@ -47,21 +19,10 @@ export const names: Kind<string[]> = {
   },
 };
 
-/** A block that its reader checks, so that a fault in it stops nothing else. */
-export const block: Kind<Json> = { schema: { type: 'object' }, read: (value) => value };
+/** A block that is validated by whoever reads it, so that an error in it blocks nothing else. */
+export const block: Validator<Json> = { schema: { type: 'object' }, read: (value) => value };
 
-export function oneOf<T extends string>(...choices: T[]): Kind<T> {
-  return {
-    schema: { enum: choices },
-    read(value): T {
-      const choice = choices.find((candidate) => candidate === value);
-      if (!choice) throw new BadValue(choices.join(' or '));
-      return choice;
-    },
-  };
-}
-
-export const timeZone: Kind<string> = {
+export const timeZone: Validator<string> = {
   schema: { type: 'string' },
   read(value): string {
     const zone = text.read(value);
@@ -74,7 +35,7 @@ export const timeZone: Kind<string> = {
   },
 };
 
-export const queueLimits: Kind<Map<string, number>> = {
+export const queueLimits: Validator<Map<string, number>> = {
   schema: {
     type: 'array',
     items: {
@@ -107,21 +68,20 @@ function limitAt(queue: JsonObject, index: number, key: string): number {
   return Number(written);
 }
 
-export const port: Kind<number> = {
-  schema: { type: 'integer', minimum: 0, maximum: 65_535 },
-  read(value): number {
-    const isPort = typeof value !== 'object' && /^\d+$/.test(String(value)) && Number(value) <= 65_535;
-    if (!isPort) throw new BadValue('a port number from 0 to 65535');
-    return Number(value);
-  },
-};
+export const port = scalar(
+  { type: 'integer', minimum: 0, maximum: 65_535 },
+  'a port number from 0 to 65535',
+  (digits) => (/^\d+$/.test(digits) && Number(digits) <= 65_535 ? Number(digits) : undefined),
+);
+
+export function positiveInteger(expected = 'a whole number above 0'): Validator<number> {
+  return scalar({ type: 'integer', minimum: 1 }, expected, (digits) =>
+    /^[1-9]\d{0,8}$/.test(digits) ? Number(digits) : undefined,
+  );
+}
 
 /** In milliseconds. */
-export const duration: Kind<number> = {
-  schema: { type: 'string' },
-  read(value): number {
-    const ms = typeof value === 'string' ? (parseDuration(value, { days: true }) ?? 0) : 0;
-    if (ms <= 0) throw new BadValue('a positive duration, such as 90m or 24h');
-    return ms;
-  },
-};
+export const duration = validator({ type: 'string' }, 'a positive duration, such as 90m or 24h', (value) => {
+  const ms = typeof value === 'string' ? (parseDuration(value, { days: true }) ?? 0) : 0;
+  return ms > 0 ? ms : undefined;
+});

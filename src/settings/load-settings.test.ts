@@ -22,6 +22,7 @@ describe('paths', () => {
       data: `${home}/reprise/data`,
       logs: `${home}/logs`,
       artifacts: `${home}/data/artifacts`,
+      homeWorkflows: `${home}/dags`,
       suspendFlags: [`${home}/suspend`],
     });
     expect(readdirSync(home)).toEqual([]);
@@ -172,6 +173,8 @@ auth: {mode: none}
     ['- a', 'config.yaml:1: the file must be a map'],
     ['a: 1\nb: 2\na: 3', 'config.yaml:3: invalid YAML'],
     ['tz:\u00a0UTC\ndebug: true', 'no-break spaces'],
+    ['auth:\n\u00a0\u00a0mode: basic', 'config.yaml:2: the file has no-break spaces'],
+    ['debug: true\ntz\u00a0: UTC', 'config.yaml:2: the file has no-break spaces'],
     ['a: 1\n---\nb: 2', 'several YAML documents'],
     [Buffer.from('\uFEFFtz: UTC', 'utf16le'), 'config.yaml: it is not UTF-8'],
   ])('refuses %j', (content, fragment) => expect(() => withConfig(content)).toThrow(fragment));

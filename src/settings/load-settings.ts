@@ -2,15 +2,14 @@ import { join } from 'node:path';
 import { Failure } from '../values/failure.ts';
 import type { Variables } from '../values/scope.ts';
 import { type ConfigFile, readConfigFile } from './config-file.ts';
-import { findDatabase } from './database-url.ts';
 import { absolutePath, findHome } from './home.ts';
-import { Locator } from './locator.ts';
+import { findDatabase, Locator } from './locator.ts';
 import { lookUp } from './lookup.ts';
 import { findPaths } from './paths.ts';
 import type { Settings } from './settings.ts';
 import { type Setting, table } from './table.ts';
 
-export interface SettingFlags {
+interface SettingFlags {
   readonly home?: string;
   readonly config?: string;
   readonly workflowsDir?: string;
@@ -28,7 +27,7 @@ export function loadSettings(flags: SettingFlags, host: Variables): Settings {
   const config = readConfigFile(configFile);
   if (namedFile && !config) throw new Failure(`config file not found: ${configFile}`);
 
-  const paths = findPaths(home, { host, config, locator, workflowsDirFlag: flags.workflowsDir });
+  const paths = findPaths(home, { host, config, locator }, flags.workflowsDir);
   const read = <T>(setting: Setting<T>): T | undefined => lookUp(setting, host, config);
   return {
     paths: { configFile, ...paths },

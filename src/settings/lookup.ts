@@ -1,8 +1,8 @@
 import { Failure } from '../values/failure.ts';
 import type { Json } from '../values/json.ts';
 import type { Variables } from '../values/scope.ts';
+import { BadValue } from '../values/validator.ts';
 import type { ConfigFile } from './config-file.ts';
-import { BadValue } from './kinds.ts';
 import type { Setting } from './table.ts';
 
 /** The first of these variables that is set and not empty. Any `REPRISE_` spelling wins over a `DAGU_` one. */

@@ -10,7 +10,7 @@ export function notificationVariables(block: Json | undefined): string[] {
   return [...JSON.stringify(block).matchAll(CONFIG_VARIABLE)].map(([, name = '']) => name);
 }
 
-/** Whether a rule in the block could want the event. It checks nothing: delivery does, and reports what it finds. */
+/** Whether any rule in the block might match the event. It does not validate the block, which delivery does. */
 export function asksFor(block: Json | undefined, event: NoticeEvent): boolean {
   const rules = block && isObject(block) && Array.isArray(block.rules) ? block.rules : [];
   return rules

@@ -2,22 +2,13 @@ import { dirname, join } from 'node:path';
 import type { Variables } from '../values/scope.ts';
 import type { ConfigFile } from './config-file.ts';
 import { absolutePath, daguFlagDirs, type Home } from './home.ts';
-import type { Locator } from './locator.ts';
+import type { Sources } from './locator.ts';
 import { findVariable, lookUp } from './lookup.ts';
 import type { Paths } from './settings.ts';
 import { type Setting, table } from './table.ts';
 
-export interface PathSources {
-  readonly host: Variables;
-  readonly config: ConfigFile | undefined;
-  readonly locator: Locator;
-  readonly workflowsDirFlag: string | undefined;
-}
-
-export function findPaths(
-  home: Home,
-  { host, config, locator, workflowsDirFlag }: PathSources,
-): Omit<Paths, 'configFile'> {
+export function findPaths(home: Home, sources: Sources, workflowsDirFlag?: string): Omit<Paths, 'configFile'> {
+  const { host, config, locator } = sources;
   const find = (setting: Setting<string>, flag?: string): string | undefined => {
     const fromHost = findVariable(host, setting.variables);
     const named = flag || fromHost?.value || locator.pinned(setting.key);
@@ -32,13 +23,15 @@ export function findPaths(
   // A configured data directory may be Dagu's, so Reprise keeps to a folder of its own in it.
   const sharedData = find(table.dataDir);
   const data = sharedData ? join(sharedData, 'reprise') : join(home.stateDir, 'data');
-  const first = find(table.workflowsDir, workflowsDirFlag) ?? join(home.configDir, 'dags');
+  const homeWorkflows = join(home.configDir, 'dags');
+  const first = find(table.workflowsDir, workflowsDirFlag) ?? homeWorkflows;
   const flags = find(table.suspendFlagsDir);
   // `--dags` may lead into a Dagu home that is not this one.
   const homes = [...new Set([home.configDir, dirname(first)])];
   return {
     baseConfig: find(table.baseConfig) ?? join(home.configDir, 'base.yaml'),
     workflowDirs: [first, ...(second ? [second] : [])],
+    homeWorkflows,
     data,
     logs: find(table.logDir) ?? join(home.outputDir, 'logs'),
     artifacts: find(table.artifactDir) ?? join(sharedData ?? join(home.outputDir, 'data'), 'artifacts'),

@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
-import type { Json } from '../values/json.ts';
 import type { Variables } from '../values/scope.ts';
+import { oneOf, scalar, text } from '../values/validator.ts';
 import { readConfigFile } from './config-file.ts';
 import { absolutePath } from './home.ts';
-import { BadValue, duration, type Kind, names, oneOf, port, text, toggle } from './kinds.ts';
+import { duration, names, port, positiveInteger, toggle } from './kinds.ts';
 import { findVariable, lookUp } from './lookup.ts';
 import type { Settings } from './settings.ts';
 import { type Setting, setting } from './table.ts';
@@ -32,34 +32,19 @@ export interface ServerSettings {
   readonly maxWebhookBytes: number;
 }
 
-function checked<T>(expected: string, read: (written: string) => T | undefined): Kind<T> {
-  return {
-    schema: { type: 'string' },
-    read(value: Json): T {
-      const result = typeof value === 'object' ? undefined : read(String(value));
-      if (result === undefined) throw new BadValue(expected);
-      return result;
-    },
-  };
-}
-
-const urlPath = checked('a URL path such as /reprise', (written) => {
+const urlPath = scalar(text.schema, 'a URL path such as /reprise', (written) => {
   const segments = written.split('/').filter(Boolean);
   const isPlain = segments.every((segment) => /^[\w~-][\w.~-]*$/.test(segment));
   return isPlain ? segments.map((segment) => `/${segment}`).join('') : undefined;
 });
-const url = checked('an http or https URL', (written) =>
+const url = scalar(text.schema, 'an http or https URL', (written) =>
   /^https?:\/\//.test(written) && URL.canParse(written) ? written.replace(/\/+$/, '') : undefined,
 );
 
-const bytes: Kind<number> = {
-  ...checked('a number of bytes', (written) => (/^[1-9]\d{0,8}$/.test(written) ? Number(written) : undefined)),
-  schema: { type: 'integer', minimum: 1 },
-};
+const bytes = positiveInteger('a number of bytes');
 
 const ADMIN = 'auth.builtin.initial_admin';
 
-/** The settings that only the server reads. */
 export const serverTable = {
   host: setting('host', ['HOST'], text, 'The address that the server listens on.'),
   port: setting('port', ['PORT'], port, 'The port that the server listens on; 0 takes a free one.'),

@@ -7,6 +7,8 @@ export interface Paths {
   readonly baseConfig: string;
   /** The workflows directory, then the second one if it is set. */
   readonly workflowDirs: readonly [string, ...string[]];
+  /** The home's own `dags/`, which is the workflows directory unless another is set. */
+  readonly homeWorkflows: string;
   /** The database, spools, work directories and evidence. In a Dagu home it holds no file of Dagu's. */
   readonly data: string;
   readonly logs: string;
@@ -16,14 +18,14 @@ export interface Paths {
   readonly suspendFlags: readonly string[];
 }
 
-/** Flags over variables over `config.yaml` over defaults. */
+/** The effective settings. Precedence: flags, then variables, then `config.yaml`, then defaults. */
 export interface Settings {
   readonly paths: Paths;
   /** The variables that make another `reprise` process, with any `HOME`, find these same settings. */
   readonly locator: Readonly<Record<string, string>>;
   /** Without one, the store is a SQLite file in `paths.data`. */
   readonly databaseUrl?: string;
-  /** Where the locator says that the URL is, if `config.yaml` does not have it. */
+  /** The file through which child processes get the URL, if `config.yaml` does not have it. */
   readonly databaseUrlFile?: string;
   /** Whether a workflow with no `worker_selector` runs on a worker. */
   readonly isDistributed: boolean;
@@ -35,7 +37,7 @@ export interface Settings {
   /** The declared queues. Any other runs one at a time. */
   readonly queueLimits: ReadonlyMap<string, number>;
   readonly scheduler: {
-    /** That of its health endpoint; 0 is none. */
+    /** The port of its health endpoint. 0 disables it. */
     readonly port: number;
     /** How long an automatic retry may be overdue and still be made. */
     readonly retryWindowMs: number;
@@ -44,10 +46,10 @@ export interface Settings {
   readonly discoversSymlinks: boolean;
   readonly logFormat: 'text' | 'json';
   readonly timeZone?: string;
-  /** As written. */
+  /** The `notifications` block, not yet validated. */
   readonly notifications?: Json;
   readonly encryptionKey?: string;
   readonly vault: { readonly address?: string; readonly token?: string };
-  /** What the user should hear of once: settings that are ignored, and why. */
+  /** Warnings to show once, about settings that are ignored. */
   readonly notices: readonly string[];
 }

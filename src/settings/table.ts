@@ -1,4 +1,5 @@
-import { block, duration, type Kind, names, oneOf, port, queueLimits, text, timeZone, toggle } from './kinds.ts';
+import { oneOf, text, type Validator } from '../values/validator.ts';
+import { block, duration, names, port, queueLimits, timeZone, toggle } from './kinds.ts';
 import { labels, positive } from './worker-settings.ts';
 
 export interface Setting<T> {
@@ -6,11 +7,11 @@ export interface Setting<T> {
   readonly key: string;
   /** Its variables without the `REPRISE_` or `DAGU_` prefix, the preferred one first. */
   readonly variables: readonly string[];
-  readonly kind: Kind<T>;
+  readonly kind: Validator<T>;
   readonly description: string;
 }
 
-export function setting<T>(key: string, variables: string[], kind: Kind<T>, description: string): Setting<T> {
+export function setting<T>(key: string, variables: string[], kind: Validator<T>, description: string): Setting<T> {
   return { key, variables, kind, description };
 }
 

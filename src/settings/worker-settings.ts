@@ -1,18 +1,19 @@
 import type { Labels } from '../run/placement.ts';
 import { isObject } from '../values/json.ts';
-import { BadValue, type Kind } from './kinds.ts';
+import { BadValue, type Validator } from '../values/validator.ts';
+import { positiveInteger } from './kinds.ts';
 
 export interface WorkerSettings {
   readonly id?: string;
   readonly labels: Labels;
   readonly maxActiveRuns: number;
-  /** Every process of the home goes by it, not only a worker. */
+  /** Applies to every process of this home, not only workers. */
   readonly filesystem?: string;
-  /** 0 is none. */
+  /** 0 disables the health endpoint. */
   readonly healthPort: number;
 }
 
-export const labels: Kind<Labels> = {
+export const labels: Validator<Labels> = {
   schema: { type: ['object', 'string'], additionalProperties: { type: ['string', 'number', 'boolean'] } },
   read(value): Labels {
     const bad = new BadValue('labels in the form key=value,key=value, each key once');
@@ -27,11 +28,4 @@ export const labels: Kind<Labels> = {
   },
 };
 
-export const positive: Kind<number> = {
-  schema: { type: 'integer', minimum: 1 },
-  read(value): number {
-    if (typeof value === 'object' || !/^[1-9]\d{0,8}$/.test(String(value)))
-      throw new BadValue('a whole number above 0');
-    return Number(value);
-  },
-};
+export const positive = positiveInteger();

@@ -36,13 +36,13 @@ export function keyFile({ paths }: Settings): string {
   return join(paths.data, 'encryption.key');
 }
 
-/** The file's text works as the setting, so that a second machine can be given the first one's key. */
+/** The key file's text also works as the setting, so that a second machine can be given the same key. */
 function keyOf(settings: Settings): Buffer {
   const text = settings.encryptionKey ?? readFileSync(keyFile(settings), 'utf8');
   return createHash('sha256').update(text.trim()).digest();
 }
 
-/** It appears whole or not at all, and of two rivals the first one's stays. */
+/** Creates the key file atomically. If two processes race, the first one's key stays. */
 function createKeyFile(path: string): void {
   const draft = `${path}.${process.pid}`;
   writeFileSync(draft, `${randomBytes(32).toString('base64url')}\n`, { mode: 0o600, flush: true });

@@ -1,22 +1,26 @@
 import type { Compilable } from 'kysely';
 import { isFinished } from '../run/status.ts';
-import type { RunSummary } from '../run/summary.ts';
+import type { RunSummary } from '../run/views/summary.ts';
+import { MASK } from '../values/secret-forms.ts';
 import { NO_QUEUE, writeDispatch } from './dispatches.ts';
 import { executeAgain } from './execute-again.ts';
-import { sqlRunTimes } from './run-times.ts';
-import { writeSlotClaim } from './sql-schedules.ts';
+import { RunTimes } from './run-times.ts';
+import { indexRuns, reindexRuns } from './run-words.ts';
+import { writeSlotClaim } from './schedules.ts';
 import { type Claim, Conflict, type RunChange, type RunIdentity } from './store.ts';
 import type { Database, RunsTable, Tables } from './tables.ts';
 
 /** Keeps an insert under every database's limit on parameters. */
 const EVENTS_PER_INSERT = 500;
 
-/** Makes one change inside a transaction. It throws a `Conflict` unless the run is as the change expects it. */
+/** Writes one change inside a transaction. Throws a `Conflict` if the run is not in the expected state. */
 export async function writeChange(db: Database, change: RunChange): Promise<void> {
   if (change.slots) await writeSlotClaim(db, change.slots);
-  if (change.claim?.queue) await checkSlot(db, change.key, change.claim.queue);
-  if (change.create && change.unless) await checkAlone(db, change.create.identity, change.unless);
+  if (change.claim?.queue) await checkQueueLimit(db, change.key, change.claim.queue);
+  if (change.create && change.unless) await checkNoLiveRun(db, change.create.identity, change.unless);
   await (change.create ? insertRun(db, change, change.create) : updateRun(db, change));
+  // Index again if a param is now masked: whoever queued the run may not have known that it was a secret.
+  if (!change.create && change.summary?.params.includes(MASK)) await reindexRuns(db, [change.key]);
 
   for (let start = 0; start < change.events.length; start += EVENTS_PER_INSERT) {
     const bodies = change.events.slice(start, start + EVENTS_PER_INSERT);
@@ -31,7 +35,7 @@ export async function writeChange(db: Database, change: RunChange): Promise<void
     await db.insertInto('pinned_variables').values({ run_key: change.key, body: change.pinned }).execute();
 }
 
-async function checkSlot(db: Database, key: string, queue: NonNullable<Claim['queue']>): Promise<void> {
+async function checkQueueLimit(db: Database, key: string, queue: NonNullable<Claim['queue']>): Promise<void> {
   const running = await db
     .selectFrom('runs')
     .select('owner')
@@ -43,8 +47,12 @@ async function checkSlot(db: Database, key: string, queue: NonNullable<Claim['qu
   if (taken >= queue.limit) throw new Conflict(key, 'queue-full');
 }
 
-async function checkAlone(db: Database, { key, name }: RunIdentity, unless: RunChange['unless']): Promise<void> {
-  const live = await sqlRunTimes(db).live(name);
+async function checkNoLiveRun(
+  db: Database,
+  { key, name, project }: RunIdentity,
+  unless: RunChange['unless'],
+): Promise<void> {
+  const live = await new RunTimes(db).live(name, project);
   if (live.some(({ status }) => status === 'running')) throw new Conflict(key, 'already-running');
   if (live.length === 0) return;
   if (unless === 'queued') throw new Conflict(key, 'already-queued');
@@ -55,28 +63,44 @@ async function checkAlone(db: Database, { key, name }: RunIdentity, unless: RunC
 }
 
 async function insertRun(db: Database, change: RunChange, create: NonNullable<RunChange['create']>): Promise<void> {
-  const { key, name, id, parentKey, rootKey, definition, queue, labels, createdAt } = create.identity;
+  const {
+    key,
+    name,
+    id,
+    parentKey,
+    rootKey,
+    definition,
+    project,
+    queue,
+    queueKey = queue,
+    labels,
+    createdAt,
+  } = create.identity;
   if (!change.summary) throw new Error('a new run needs a summary');
+  const row = {
+    key,
+    name,
+    id,
+    parent_key: parentKey ?? null,
+    root_key: rootKey,
+    definition,
+    project,
+    queue: queueKey,
+    labels: JSON.stringify(labels),
+    created_at: createdAt,
+    seq: change.events.length,
+    epoch: change.claim ? 1 : 0,
+    owner: change.claim?.owner ?? null,
+    is_indexed: 1,
+    ...summaryColumns(change.summary),
+  };
   const inserted = await db
     .insertInto('runs')
-    .values({
-      key,
-      name,
-      id,
-      parent_key: parentKey ?? null,
-      root_key: rootKey,
-      definition,
-      queue,
-      labels: JSON.stringify(labels),
-      created_at: createdAt,
-      seq: change.events.length,
-      epoch: change.claim ? 1 : 0,
-      owner: change.claim?.owner ?? null,
-      ...summaryColumns(change.summary),
-    })
+    .values(row)
     .onConflict((conflict) => conflict.doNothing())
     .executeTakeFirst();
   if (!inserted.numInsertedOrUpdatedRows) throw new Conflict(key, 'exists');
+  await indexRuns(db, [row]);
   await db
     .insertInto('definitions')
     .values({ hash: definition, body: create.definitionText })

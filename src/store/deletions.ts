@@ -2,13 +2,13 @@ import { sql } from 'kysely';
 import type { StoredPlaces } from './places.ts';
 import type { Database } from './tables.ts';
 
-/** A machine that is away for longer keeps its copies. */
+/** How long a deletion is remembered. A machine that is offline for longer keeps its copies of the files. */
 const KEPT_MS = 90 * 24 * 3600 * 1000;
 const BATCH = 500;
 
 /** A run that has been deleted from a shared store. Other machines may still have its files. */
 export interface Deletion {
-  /** Rises in the order of the commits. */
+  /** Increases in commit order. */
   readonly at: number;
   readonly key: string;
   readonly name: string;
@@ -18,7 +18,7 @@ export interface Deletion {
 
 export type DeletionMark = Pick<Deletion, 'at' | 'key'>;
 
-/** Inside the transaction that deletes the run, which has its turn, and before the events go. */
+/** Records a run tree's deletion. Call it in the deleting transaction, under the writer lock, before the events go. */
 export async function noteDeletions(db: Database, rootKey: string): Promise<void> {
   const next = sql<number>`greatest((extract(epoch from clock_timestamp()) * 1000)::bigint, max(at) + 1)`;
   const { at } = await db.selectFrom('deletions').select(next.as('at')).executeTakeFirstOrThrow();

@@ -1,10 +1,10 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
 import type { Database, Tables } from './tables.ts';
 
-/** The queue of a run that waits for no slot: a child, or one that was handed over. */
+/** The queue of a run that no queue limit applies to: a child, or a run that was handed over. */
 export const NO_QUEUE = '';
 
-/** Says that a run needs a worker. It is written with the commit that makes it so, and goes with the one that ends that. */
+/** Records that a run needs a worker. It is written, and deleted, in the commit that changes that. */
 export interface Dispatch {
   readonly key: string;
   /** The id of the job that delivers it. A job with any other id is stale. */
@@ -12,26 +12,28 @@ export interface Dispatch {
   readonly route: string;
   readonly queue: string;
   readonly queuedAt: number;
+  /** Of a run that is parked until a time: it gets no job before that. */
+  readonly dueAt?: number | null;
 }
 
-export type Line = Pick<Dispatch, 'queue' | 'route'> & { readonly isRelayed: boolean };
+export type DispatchGroup = Pick<Dispatch, 'queue' | 'route'> & { readonly isRelayed: boolean };
 
 export interface Dispatches {
   get(key: string): Promise<Dispatch | undefined>;
-  /** Each combination that has a run. */
-  lines(): Promise<Line[]>;
-  /** Those that have no job yet, oldest first. */
-  unrelayed(queue: string, routes: readonly string[], limit: number): Promise<Dispatch[]>;
-  /** The queue's running runs, and those of these routes that have a job and have not started. */
+  /** Each distinct combination of queue, route and `isRelayed` that has a run. */
+  groups(): Promise<DispatchGroup[]>;
+  /** Those that are due and have no job yet, oldest first. */
+  unrelayed(queue: string, routes: readonly string[], limit: number, now: number): Promise<Dispatch[]>;
+  /** Counts the queue's running runs, plus those on these routes that have a job and have not started. */
   occupied(queue: string, routes: readonly string[]): Promise<number>;
   /** How many runs of these routes have been waiting in the queue since before a time. */
   countAhead(queue: string, routes: readonly string[], before: number): Promise<number>;
   markRelayed(dispatches: readonly Dispatch[]): Promise<void>;
-  /** Calls for a new job on another route, unless the dispatch has been replaced. */
+  /** Moves a dispatch to another route, where it needs a new job. Does nothing if it has been replaced. */
   reroute(dispatch: Dispatch, route: string): Promise<void>;
 }
 
-/** Every worker asks whenever a run starts or rests. `distinct` would read the whole backlog; this leaps along the index. */
+/** Every worker runs this whenever a run starts or stops. It skips along the index, where `distinct` would scan it. */
 const LINES = sql<Pick<Tables['dispatches'], 'queue' | 'route' | 'is_relayed'>>`
   with recursive lines as (
     select queue, route, is_relayed from dispatches
@@ -43,19 +45,20 @@ const LINES = sql<Pick<Tables['dispatches'], 'queue' | 'route' | 'is_relayed'>>`
       order by later.is_relayed, later.queue, later.route limit 1))
   select * from lines`;
 
-/** Inside a commit's transaction. */
 export async function writeDispatch(db: Database, key: string, dispatch: Dispatch | null): Promise<void> {
   await db.deleteFrom('dispatches').where('run_key', '=', key).execute();
   if (!dispatch) return;
-  const { job, route, queue, queuedAt } = dispatch;
-  const row = { run_key: key, job, route, queue, queued_at: queuedAt, is_relayed: 0 };
+  const { job, route, queue, queuedAt, dueAt = null } = dispatch;
+  const row = { run_key: key, job, route, queue, queued_at: queuedAt, due_at: dueAt, is_relayed: 0 };
   await db.insertInto('dispatches').values(row).execute();
 }
 
 /** `wake` tells other processes to look. */
 export function sqlDispatches(db: Database, wake: () => Promise<void>): Dispatches {
   const whole = (): SelectQueryBuilder<Tables, 'dispatches', Dispatch> =>
-    db.selectFrom('dispatches').select(['run_key as key', 'job', 'route', 'queue', 'queued_at as queuedAt']);
+    db
+      .selectFrom('dispatches')
+      .select(['run_key as key', 'job', 'route', 'queue', 'queued_at as queuedAt', 'due_at as dueAt']);
   const count = sql<number>`count(*)`.as('count');
   const queued = (
     queue: string,
@@ -70,14 +73,15 @@ export function sqlDispatches(db: Database, wake: () => Promise<void>): Dispatch
       .where('route', 'in', routes);
   return {
     get: (key): Promise<Dispatch | undefined> => whole().where('run_key', '=', key).executeTakeFirst(),
-    async lines(): Promise<Line[]> {
+    async groups(): Promise<DispatchGroup[]> {
       const { rows } = await LINES.execute(db);
       return rows.map(({ queue, route, is_relayed }) => ({ queue, route, isRelayed: is_relayed === 1 }));
     },
-    async unrelayed(queue, routes, limit): Promise<Dispatch[]> {
+    async unrelayed(queue, routes, limit, now): Promise<Dispatch[]> {
       const line = whole()
         .where('is_relayed', '=', 0)
         .where('queue', '=', queue)
+        .where(({ or, eb }) => or([eb('due_at', 'is', null), eb('due_at', '<=', now)]))
         .orderBy('queued_at')
         .orderBy('run_key');
       // A route at a time, so that the index gives the order.

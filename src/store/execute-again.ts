@@ -4,7 +4,7 @@ import type { Database } from './tables.ts';
 /** By the class of a database's adapter, since each dialect spells a query its own way, and then by name. */
 const compiled = new Map<unknown, Map<string, CompiledQuery>>();
 
-/** For the queries that every step makes, which cost more to build than to run. `parameters` replace those built in. */
+/** Compiles a query once, for those that every step makes. `parameters` replace the values that it was built with. */
 export function executeAgain(
   db: Database,
   name: string,

@@ -3,10 +3,10 @@ import type { Deletion, DeletionMark } from './deletions.ts';
 export const AREAS = ['logs', 'artifacts', 'evidence'] as const;
 export type Area = (typeof AREAS)[number];
 
-/** Added to the name of an area's directory, for the file that has its `FileBatch.holder`. */
+/** Appended to an area's directory name, to name the file that holds its `FileBatch.holder`. */
 export const HOLDER_SUFFIX = '.holder';
 
-/** No chunk is longer. */
+/** The maximum size of a chunk. */
 export const CHUNK_BYTES = 512 * 1024;
 
 export interface StoredFile {
@@ -15,7 +15,7 @@ export interface StoredFile {
   readonly path: string;
   /** `withheld`: only the machine that wrote it has it. `removed`: it was stored once, and a step has deleted it. */
   readonly kind: 'file' | 'directory' | 'withheld' | 'removed';
-  /** Names its chunks. A log keeps its version as it grows, and any other change makes a new one. */
+  /** Identifies its chunks. A log keeps its version as it grows, and any other change makes a new one. */
   readonly version: string;
   readonly size: number;
   readonly mode: number;
@@ -31,27 +31,26 @@ export interface Chunk {
 }
 
 export interface FileBatch {
-  /** Identifies the disk that has the run's own files, as against copies. */
+  /** Identifies the disk that has the run's original files, rather than copies. */
   readonly holder: string;
   readonly chunks: readonly Chunk[];
   readonly files: readonly StoredFile[];
-  /** The versions whose chunks go. */
+  /** The versions whose chunks are to be deleted. */
   readonly dropped: readonly string[];
 }
 
 /** The logs, artifacts and evidence of runs, in a store that machines share. */
 export interface FileStore {
-  /** All or nothing. Throws a `Conflict` once the run has been deleted, or claimed anew since `epoch`. */
+  /** Writes atomically. Throws a `Conflict` if the run has been deleted, or claimed again since `epoch`. */
   write(key: string, epoch: number, batch: FileBatch): Promise<void>;
   /** Adds at most a chunk to the run's own log, which any process may write to. */
   append(key: string, path: string, bytes: Buffer): Promise<void>;
   holder(key: string): Promise<string | undefined>;
   list(key: string, area: Area, paths?: readonly string[]): Promise<StoredFile[]>;
-  /** Less than was asked for when the version has been replaced. */
+  /** Reads a range of bytes. It returns fewer if the version has been replaced. */
   read(key: string, version: string, from: number, to: number): Promise<Buffer>;
-  /** Those of these runs that have an artifact. */
   withArtifacts(keys: readonly string[]): Promise<Set<string>>;
-  /** The next few, in order. */
+  /** The next page of deletions, in order. */
   deletionsAfter(mark: DeletionMark): Promise<Deletion[]>;
 }
 

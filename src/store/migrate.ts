@@ -9,10 +9,16 @@ import { createFiles } from './migrations/006-files.ts';
 import { createDispatches } from './migrations/007-dispatches.ts';
 import { createDeletions } from './migrations/008-deletions.ts';
 import { indexDispatchRoutes } from './migrations/009-dispatch-routes.ts';
-import type { Database } from './tables.ts';
+import { createRunWords } from './migrations/010-run-words.ts';
+import { addProjects } from './migrations/011-projects.ts';
+import { addDispatchTimes } from './migrations/012-dispatch-times.ts';
+import type { Database, SqlDialect } from './tables.ts';
+
+/** SQL statements, or a function where SQL alone will not do. */
+type Migration = readonly string[] | ((db: Database, dialect: SqlDialect) => Promise<void>);
 
 /** Version n is the first n of these. One that has been released is never edited. */
-const migrations: readonly (readonly string[])[] = [
+const migrations: readonly Migration[] = [
   createRuns,
   createSchedules,
   createNotifications,
@@ -22,25 +28,31 @@ const migrations: readonly (readonly string[])[] = [
   createDispatches,
   createDeletions,
   indexDispatchRoutes,
+  createRunWords,
+  addProjects,
+  addDispatchTimes,
 ];
 
 export const STORE_VERSION = migrations.length;
 
-export function checkVersion(version: number, place: string): void {
+export function checkVersion(version: number, location: string): void {
   if (version <= STORE_VERSION) return;
   throw new Failure(
-    `the store at ${place} was written by a newer version of Reprise (format ${version}; this one reads up to ` +
+    `the store at ${location} was written by a newer version of Reprise (format ${version}; this one reads up to ` +
       `${STORE_VERSION}). It has not been changed. Upgrade Reprise to open it.`,
   );
 }
 
-/** Brings the store up to date in one transaction, which a rival that does the same has to wait for. */
-export async function migrate(db: Database, place: string): Promise<void> {
+/** Brings the store up to date in one transaction. Another process that is migrating has to wait. */
+export async function migrate(db: Database, location: string, dialect: SqlDialect = 'sqlite'): Promise<void> {
   await db.transaction().execute(async (transaction) => {
     await sql`create table if not exists store_version (version integer)`.execute(transaction);
     const { version = 0 } = (await transaction.selectFrom('store_version').selectAll().executeTakeFirst()) ?? {};
-    checkVersion(version, place);
-    for (const statement of migrations.slice(version).flat()) await sql.raw(statement).execute(transaction);
+    checkVersion(version, location);
+    for (const migration of migrations.slice(version)) {
+      if (typeof migration === 'function') await migration(transaction, dialect);
+      else for (const statement of migration) await sql.raw(statement).execute(transaction);
+    }
     await transaction.deleteFrom('store_version').execute();
     await transaction.insertInto('store_version').values({ version: STORE_VERSION }).execute();
   });

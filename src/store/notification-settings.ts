@@ -11,29 +11,24 @@ export interface StoredSetting {
 }
 
 /** The channels, rules and mail server that were set through the API. */
-export interface NotificationSettings {
-  list(): Promise<StoredSetting[]>;
-  /** `events`: those that rules ask for, and that commits must keep from now on. */
-  put(setting: StoredSetting, events?: readonly NoticeEvent[]): Promise<void>;
-  delete(kind: SettingKind, id: string): Promise<void>;
-}
+export class NotificationSettings {
+  constructor(private readonly db: Database) {}
 
-export function sqlNotificationSettings(db: Database): NotificationSettings {
-  return {
-    list: (): Promise<StoredSetting[]> =>
-      db.selectFrom('notification_settings').select(['kind', 'id', 'body']).orderBy('id').execute(),
+  list(): Promise<StoredSetting[]> {
+    return this.db.selectFrom('notification_settings').select(['kind', 'id', 'body']).orderBy('id').execute();
+  }
 
-    async put({ kind, id, body }, events = []): Promise<void> {
-      const content = { body, events: events.join(' ') };
-      await db
-        .insertInto('notification_settings')
-        .values({ kind, id, ...content })
-        .onConflict((conflict) => conflict.columns(['kind', 'id']).doUpdateSet(content))
-        .execute();
-    },
+  /** `events` are the events that the rules ask for. Commits put only those in the outbox. */
+  async put({ kind, id, body }: StoredSetting, events: readonly NoticeEvent[] = []): Promise<void> {
+    const content = { body, events: events.join(' ') };
+    await this.db
+      .insertInto('notification_settings')
+      .values({ kind, id, ...content })
+      .onConflict((conflict) => conflict.columns(['kind', 'id']).doUpdateSet(content))
+      .execute();
+  }
 
-    async delete(kind, id): Promise<void> {
-      await db.deleteFrom('notification_settings').where('kind', '=', kind).where('id', '=', id).execute();
-    },
-  };
+  async delete(kind: SettingKind, id: string): Promise<void> {
+    await this.db.deleteFrom('notification_settings').where('kind', '=', kind).where('id', '=', id).execute();
+  }
 }

@@ -3,7 +3,7 @@ import { basename, isAbsolute, join, relative, sep } from 'node:path';
 import type { RunPlaces } from '../run/events.ts';
 import { Failure } from '../values/failure.ts';
 
-/** Where the home that has opened a store keeps the files of its runs. */
+/** The directories in which this home keeps its runs' files. */
 export interface Roots {
   readonly logs: string;
   readonly data: string;
@@ -12,7 +12,7 @@ export interface Roots {
   readonly isShared?: boolean;
 }
 
-/** A run's places as they are stored, which suits any home. Only a directory of the workflow's own is absolute. */
+/** A run's directories as stored: relative to the home's, unless the workflow chose its own. */
 export interface StoredPlaces extends Pick<RunPlaces, 'logDir' | 'artifactsDir' | 'defaultWorkingDir'> {
   /** Its name in `logDir`. */
   readonly logFile: string;
@@ -31,7 +31,7 @@ export function storedPlaces(
   };
 }
 
-/** `runsSteps`: this machine is about to, so the workflow's own directories are meant as written. */
+/** Resolves stored directories on this machine. With `runsSteps`, the workflow's own are used as written. */
 export function placesHere(roots: Roots, key: string, stored: StoredPlaces, runsSteps = false): RunPlaces {
   const dataDir = dataDirHere(roots, key);
   const logDir = directoryHere(roots, key, 'logs', stored.logDir, runsSteps);
@@ -47,8 +47,8 @@ export function placesHere(roots: Roots, key: string, stored: StoredPlaces, runs
 }
 
 /**
- * A machine that only reads a run keeps its copy of the workflow's own directory in the run's data directory. So does
- * any machine with a path that is no run's directory, since files are written and removed there.
+ * Resolves one stored directory on this machine. It falls back to the run's data directory if this machine only reads
+ * the run, or if the path is not a run directory, since files are written and removed there.
  */
 export function directoryHere(
   roots: Roots,
@@ -63,7 +63,7 @@ export function directoryHere(
   return join(dataDirHere(roots, key), area);
 }
 
-export function dataDirHere(roots: Roots, key: string): string {
+function dataDirHere(roots: Roots, key: string): string {
   if (!/^[\w-]+$/.test(key))
     throw new Failure(`the store holds a run whose key is no file name: ${JSON.stringify(key)}`);
   return join(roots.data, 'runs', key);

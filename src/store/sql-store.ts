@@ -1,32 +1,26 @@
 import { writeChange } from './commit.ts';
-import type { CredentialStore } from './credentials.ts';
+import { CredentialStore } from './credentials.ts';
 import { type Dispatches, sqlDispatches } from './dispatches.ts';
 import type { FileStore } from './files.ts';
-import type { KeyValueStore } from './key-values.ts';
-import { type NotificationSettings, sqlNotificationSettings } from './notification-settings.ts';
-import type { Outbox } from './outbox.ts';
+import { type KeyValueStore, sqlKeyValues } from './key-values.ts';
+import { NotificationSettings } from './notification-settings.ts';
+import { Outbox, writeOutbox } from './outbox.ts';
 import { directoryHere, type Roots } from './places.ts';
 import type { Processes } from './processes.ts';
 import { deleteRunTree, filtered, selectRuns } from './run-queries.ts';
-import { type RunTimes, sqlRunTimes } from './run-times.ts';
-import type { ScheduleStore } from './schedules.ts';
-import { sqlCredentials } from './sql-credentials.ts';
-import { sqlKeyValues } from './sql-key-values.ts';
-import { sqlOutbox } from './sql-outbox.ts';
-import { sqlSchedules } from './sql-schedules.ts';
-import type { CommitNews, RunChange, RunFilter, RunRow, Store } from './store.ts';
+import { RunTimes } from './run-times.ts';
+import { ScheduleStore } from './schedules.ts';
+import type { CommitEvent, RunChange, RunFilter, RunRow, Store } from './store.ts';
 import type { Database } from './tables.ts';
-import { sqlWebhooks, type WebhookStore } from './webhooks.ts';
-import { writeOutbox } from './write-outbox.ts';
+import { WebhookStore } from './webhooks.ts';
 
-/** Starts calling back whenever another process has committed, and returns how to stop. */
-export type ForeignCommits = (listener: (news?: CommitNews) => void) => () => void;
+/** Subscribes to other processes' commits, and returns a function that unsubscribes. */
+export type ForeignCommits = (listener: (commit?: CommitEvent) => void) => () => void;
 
 /** Tells other processes of a commit, from inside its transaction. */
-export type Announce = (db: Database, news: CommitNews) => Promise<void>;
+export type Announce = (db: Database, commit: CommitEvent) => Promise<void>;
 
-/** What differs between databases. */
-export interface Backend {
+interface Backend {
   readonly processes: Processes;
   readonly roots: Roots;
   readonly foreignCommits: ForeignCommits;
@@ -47,7 +41,7 @@ export class SqlStore implements Store {
   readonly webhooks: WebhookStore;
   readonly runTimes: RunTimes;
   readonly schedules: ScheduleStore;
-  private readonly listeners = new Set<(news?: CommitNews) => void>();
+  private readonly listeners = new Set<(commit?: CommitEvent) => void>();
   private stopWatching?: () => void;
 
   constructor(
@@ -57,34 +51,34 @@ export class SqlStore implements Store {
     this.processes = backend.processes;
     this.roots = backend.roots;
     this.files = backend.files;
-    this.credentials = sqlCredentials(db);
+    this.credentials = new CredentialStore(db);
     this.dispatches = sqlDispatches(db, async () =>
       backend.announce?.(db, { runs: new Map(), isRoutine: false, isForeign: false }),
     );
     this.keyValues = sqlKeyValues(db);
-    this.outbox = sqlOutbox(db);
-    this.notificationSettings = sqlNotificationSettings(db);
-    this.webhooks = sqlWebhooks(db);
-    this.runTimes = sqlRunTimes(db);
-    this.schedules = sqlSchedules(db);
+    this.outbox = new Outbox(db);
+    this.notificationSettings = new NotificationSettings(db);
+    this.webhooks = new WebhookStore(db);
+    this.runTimes = new RunTimes(db);
+    this.schedules = new ScheduleStore(db);
   }
 
   async commit(changes: readonly RunChange[]): Promise<void> {
     const entries = changes.flatMap((change) => change.outbox ?? []);
     const runs = new Map(changes.map(({ key, expectedSeq, events }) => [key, expectedSeq + events.length]));
     const isRoutine = entries.length === 0 && changes.every(({ summary, claim }) => !summary && !claim);
-    const news = { runs, isRoutine, isForeign: false };
-    // Only a change that depends on other rows than its run's has to wait its turn.
-    const isAlone =
+    const commit = { runs, isRoutine, isForeign: false };
+    // Only a change that depends on rows other than its own run's needs the writer lock.
+    const skipsWriterLock =
       changes.length === 1 && changes.every(({ create, claim, slots }) => !create && !claim?.queue && !slots);
-    const begin = isAlone ? this.db.transaction().setIsolationLevel('read committed') : this.db.transaction();
+    const begin = skipsWriterLock ? this.db.transaction().setIsolationLevel('read committed') : this.db.transaction();
     const hasPosted = await begin.execute(async (transaction) => {
       for (const change of changes) await writeChange(transaction, change);
-      await this.backend.announce?.(transaction, news);
+      await this.backend.announce?.(transaction, commit);
       return writeOutbox(transaction, entries, this.outbox.sender);
     });
     if (hasPosted) this.outbox.sender?.posted();
-    this.notify(news);
+    this.notify(commit);
   }
 
   async events(key: string, afterSeq: number, throughSeq = 2 ** 31 - 1): Promise<string[]> {
@@ -105,8 +99,10 @@ export class SqlStore implements Store {
     return rows.find((row) => row.parentKey);
   }
 
-  listRuns(filter: RunFilter): Promise<RunRow[]> {
-    return this.select((runs) => filtered(runs, filter));
+  async listRuns(filter: RunFilter): Promise<RunRow[]> {
+    if (!filter.terms?.length) return this.select((runs) => filtered(runs, filter));
+    const { matching } = await import('./run-search.ts');
+    return this.select(await matching(this.db, filter, filter.terms));
   }
 
   listAwaitingDecision(): Promise<RunRow[]> {
@@ -161,9 +157,9 @@ export class SqlStore implements Store {
     await this.db.deleteFrom('schedulers').where('process', '=', process).execute();
   }
 
-  watch(listener: (news?: CommitNews) => void): () => void {
+  watch(listener: (commit?: CommitEvent) => void): () => void {
     this.listeners.add(listener);
-    this.stopWatching ??= this.backend.foreignCommits((news) => this.notify(news));
+    this.stopWatching ??= this.backend.foreignCommits((commit) => this.notify(commit));
     return (): void => void this.listeners.delete(listener);
   }
 
@@ -172,8 +168,8 @@ export class SqlStore implements Store {
     await this.db.destroy();
   }
 
-  private notify(news?: CommitNews): void {
-    for (const listener of this.listeners) listener(news);
+  private notify(commit?: CommitEvent): void {
+    for (const listener of this.listeners) listener(commit);
   }
 
   private async selectHere(narrow: Parameters<typeof selectRuns>[1]): Promise<RunRow[]> {
@@ -186,16 +182,17 @@ export class SqlStore implements Store {
 
   private async select(narrow: Parameters<typeof selectRuns>[1]): Promise<RunRow[]> {
     const rows = await this.selectHere(narrow);
-    const ownerOf = ({ status, owner = '' }: RunRow): string[] => (status === 'running' ? [owner] : []);
+    const ownerOf = ({ status, isParked, owner = '' }: RunRow): string[] =>
+      status === 'running' && !isParked ? [owner] : [];
     const owners = [...new Set(rows.flatMap(ownerOf))];
     const living = new Set(owners.length > 0 ? await this.processes.living(owners) : []);
     if (living.size === owners.length) return rows;
-    // An owner that was alive when the rows were read may have brought its run to rest, and gone, since.
+    // An owner may have finished its run and exited since the rows were read, so read them again.
     const isDead = (row: RunRow): boolean => ownerOf(row).some((owner) => !living.has(owner));
     const dead = new Set(rows.filter(isDead).map(({ owner }) => owner));
     return (await this.selectHere(narrow)).map((row) => ({
       ...row,
-      isOrphaned: row.status === 'running' && dead.has(row.owner),
+      isOrphaned: ownerOf(row).some((owner) => dead.has(owner)),
     }));
   }
 }

@@ -12,6 +12,8 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   constructor(
     private readonly db: Sqlite.Database,
     private readonly explain: (error: unknown) => unknown,
+    /** Throws if the database must no longer be used. */
+    private readonly check = (): void => {},
   ) {}
 
   async init(): Promise<void> {}
@@ -60,6 +62,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
 
   private run<Row>(sql: string, parameters: readonly unknown[] = []): QueryResult<Row> {
     try {
+      if (!this.db.inTransaction || sql === 'commit') this.check();
       const statement = this.statements.get(sql) ?? this.prepare(sql);
       if (statement.reader) return { rows: statement.all(parameters) as Row[] };
       return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };

@@ -1,11 +1,12 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { Failure, messageOf } from '../values/failure.ts';
-import { adviceOn } from './sqlite-advice.ts';
+import { loadSqlite } from './sqlite-binding.ts';
+import { adviceOn } from './sqlite-errors.ts';
 
 /** Copies a home's SQLite store, as it is at one moment, into another directory. The original is only read. */
-export function snapshotSqlite(dataDir: string, into: string): void {
+export async function snapshotSqlite(dataDir: string, into: string): Promise<void> {
+  const Sqlite = await loadSqlite();
   const file = join(dataDir, 'reprise.db');
   if (!existsSync(file)) throw new Failure(`there is no SQLite store at ${file}`);
   const copy = join(into, 'reprise.db');

@@ -1,22 +1,23 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Sqlite from 'better-sqlite3';
+import type Sqlite from 'better-sqlite3';
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import { isAlive } from '../process/identity.ts';
 import { Failure, hasCode, messageOf, StoreFailure } from '../values/failure.ts';
 import { checkVersion, migrate, STORE_VERSION } from './migrate.ts';
 import type { Roots } from './places.ts';
 import { SqlStore } from './sql-store.ts';
-import { adviceOn } from './sqlite-advice.ts';
+import { loadSqlite } from './sqlite-binding.ts';
 import { SqliteDriver } from './sqlite-driver.ts';
+import { adviceOn, removalCheck } from './sqlite-errors.ts';
 import { watchCommits } from './sqlite-watch.ts';
 import type { Store } from './store.ts';
 import type { Tables } from './tables.ts';
 
 const LOCK_WAIT_MS = 30_000;
 const POLL_MS = 25;
-/** A short write-ahead log is soon written over again, and syncing that costs half as much as syncing its growth. */
+/** A short write-ahead log is soon reused, and syncing reused pages costs half as much as syncing new ones. */
 const LOG_PAGES = 128;
 
 /** By default the logs and artifacts lie beside the data directory. */
@@ -29,13 +30,16 @@ export async function openSqliteStore(
     error instanceof Failure
       ? error
       : new StoreFailure(`cannot use the store at ${file}: ${messageOf(error)}${adviceOn(error)}`, { cause: error });
+  const Database = await loadSqlite();
   try {
     mkdirSync(dir, { recursive: true, mode: 0o700 });
     createPrivately(file);
-    const sqlite = new Sqlite(file, { timeout: LOCK_WAIT_MS });
+    const sqlite = new Database(file, { timeout: LOCK_WAIT_MS });
+    // A new store has no write-ahead log to watch until it has been migrated.
+    let checkFiles: (() => void) | undefined;
     const db = new Kysely<Tables>({
       dialect: {
-        createDriver: (): SqliteDriver => new SqliteDriver(sqlite, explain),
+        createDriver: (): SqliteDriver => new SqliteDriver(sqlite, explain, () => checkFiles?.()),
         createAdapter: (): SqliteAdapter => new SqliteAdapter(),
         createQueryCompiler: (): SqliteQueryCompiler => new SqliteQueryCompiler(),
         createIntrospector: (kysely): SqliteIntrospector => new SqliteIntrospector(kysely),
@@ -50,6 +54,7 @@ export async function openSqliteStore(
       // On macOS a plain sync stops at the drive's cache. Elsewhere `fullfsync` means nothing.
       sqlite.exec(`pragma fullfsync = on; pragma wal_autocheckpoint = ${LOG_PAGES}`);
       if (version < STORE_VERSION) await migrate(db, file);
+      checkFiles = removalCheck(file);
     } catch (error) {
       sqlite.close();
       throw error;
@@ -57,7 +62,7 @@ export async function openSqliteStore(
     return new SqlStore(db, {
       roots: { data, logs: logs ?? join(dir, '../logs'), artifacts: artifacts ?? join(dir, '../artifacts') },
       foreignCommits: watchCommits(sqlite),
-      processes: { living: async (ids): Promise<string[]> => ids.filter(isAlive) },
+      processes: { living: async (ids): Promise<string[]> => ids.filter((id) => isAlive(id)) },
     });
   } catch (error) {
     throw explain(error);

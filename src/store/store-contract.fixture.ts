@@ -99,7 +99,7 @@ export function storeContract(newDatabase) {
 
   withStores('each line of dispatches is named once, and the oldest of several routes come first', async (store) => {
     const { dispatches } = store;
-    expect(await dispatches.lines()).toEqual([]);
+    expect(await dispatches.groups()).toEqual([]);
     const all = ['q b', 'q a', 'q c', 'q b', 'q a', 'p a'].map((line, queuedAt) => {
       const [queue, route] = line.split(' ');
       return { key: `k${queuedAt}`, job: `j${queuedAt}`, queue, route, queuedAt };
@@ -107,7 +107,7 @@ export function storeContract(newDatabase) {
     await store.commit(all.map((dispatch) => ({ ...creation(dispatch.key), dispatch })));
     expect(keysOf(await dispatches.unrelayed('q', ['a', 'b'], 3))).toEqual(['k0', 'k1', 'k3']);
     await dispatches.markRelayed([all[0], all[2]]);
-    const lines = (await dispatches.lines()).map(({ queue, route, isRelayed }) => `${queue} ${route} ${isRelayed}`);
+    const lines = (await dispatches.groups()).map(({ queue, route, isRelayed }) => `${queue} ${route} ${isRelayed}`);
     expect(lines.sort()).toEqual(['p a false', 'q a false', 'q b false', 'q b true', 'q c true']);
   });
 
@@ -161,12 +161,15 @@ export function storeContract(newDatabase) {
     expect(await store.runTimes.due(NOW + 62, 5)).toEqual([]);
     expect(keysOf(await store.runTimes.due(NOW + 63, 5))).toEqual(['a']);
     expect(keysOf(await store.runTimes.finished('failed', 5))).toEqual(['a']);
-    const outdated = (rule) => store.runTimes.outdated({ name: 'flow', rule, pendingSince: NOW + 99 }, 5);
-    expect(keysOf(await outdated({ finishedBefore: NOW + 0.5 }))).toEqual(['a']);
+    const outdated = (rule) =>
+      store.runTimes.outdated({ name: 'flow', project: '.', pendingSince: NOW + 99, ...rule }, 5);
+    expect(keysOf(await outdated({ finishedBefore: NOW + 0.5, beyondNewest: 0 }))).toEqual(['a']);
+    expect(await outdated({ finishedBefore: NOW + 0.5, beyondNewest: 1 })).toEqual([]);
+    expect(await outdated({ project: '/other', beyondNewest: 0 })).toEqual([]);
     expect(await outdated({ beyondNewest: 1 })).toEqual([]);
   });
 
-  withStores('of rival couriers, one routes a message and one holds it', async (one, two) => {
+  withStores('of rival deliverers, one routes a message and one holds it', async (one, two) => {
     await one.notificationSettings.put({ kind: 'rules', id: 'all', body: '{}' }, ['failed']);
     const entry = { id: 'm', at: NOW, body: '{}' };
     const outbox = [

@@ -2,10 +2,12 @@ import { createHash } from 'node:crypto';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { openSqliteStore } from './sqlite.ts';
+import { loadSqlite } from './sqlite-binding.ts';
 import { storeContract } from './store-contract.fixture.ts';
+
+const Sqlite = await loadSqlite();
 
 function scratch() {
   const dir = mkdtempSync(join(tmpdir(), 'reprise-store-'));

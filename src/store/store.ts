@@ -1,6 +1,6 @@
 import type { RunRef } from '../run/events.ts';
 import type { RunStatus } from '../run/status.ts';
-import type { RunSummary } from '../run/summary.ts';
+import type { RunSummary } from '../run/views/summary.ts';
 import type { CredentialStore } from './credentials.ts';
 import type { Dispatch, Dispatches } from './dispatches.ts';
 import type { FileStore } from './files.ts';
@@ -13,13 +13,16 @@ import type { RunTimes } from './run-times.ts';
 import type { ScheduleStore, SlotClaim } from './schedules.ts';
 import type { WebhookStore } from './webhooks.ts';
 
-/** What never changes about a run. */
 export interface RunIdentity extends RunRef {
   readonly parentKey?: string;
   /** Its own key, for a run that has no parent. */
   readonly rootKey: string;
   readonly definition: string;
+  /** See `WorkflowId`. */
+  readonly project: string;
   readonly queue: string;
+  /** What its queue's limit is counted by, and what the store's queries of a queue take. See `run/queue-key.ts`. */
+  readonly queueKey: string;
   readonly labels: readonly string[];
   readonly createdAt: number;
 }
@@ -31,7 +34,7 @@ export interface RunRow extends RunIdentity, RunSummary {
   readonly epoch: number;
   /** The process that claimed it last. */
   readonly owner?: string;
-  /** It is running, and that process has died. Only `Store`'s own lookups and lists say so. */
+  /** Whether it is running and its owner has died. Only `Store`'s own lookups and lists set this. */
   readonly isOrphaned?: boolean;
 }
 
@@ -65,7 +68,7 @@ export interface RunChange {
   readonly dispatch?: Dispatch | null;
 }
 
-/** A commit that was turned down whole. */
+/** A commit that was rejected, with none of its changes made. */
 export class Conflict extends Error {
   constructor(
     readonly key: string,
@@ -77,9 +80,11 @@ export class Conflict extends Error {
 
 export interface RunFilter {
   readonly name?: string;
+  readonly project?: string;
   readonly statuses?: readonly RunStatus[];
-  /** Part of the run id. */
   readonly idContains?: string;
+  /** Each must begin one of the run's words: see `termsOf`. Children have none. */
+  readonly terms?: readonly string[];
   /** Bounds on the time of creation: the first inclusive, the second not. */
   readonly from?: number;
   readonly to?: number;
@@ -87,13 +92,14 @@ export interface RunFilter {
   readonly parentKey?: string;
   /** The last row of the page before. */
   readonly after?: Pick<RunRow, 'createdAt' | 'key'>;
+  readonly isOldestFirst?: boolean;
   readonly limit?: number;
 }
 
-export interface CommitNews {
+export interface CommitEvent {
   /** The new length of each journal that grew, by its run's key. */
   readonly runs: ReadonlyMap<string, number>;
-  /** Steps have moved on, and nothing that a list, a queue or the outbox holds has changed. */
+  /** Whether only steps progressed, so that no list, queue or outbox has changed. */
   readonly isRoutine: boolean;
   readonly isForeign: boolean;
 }
@@ -104,13 +110,12 @@ export interface Store {
   events(key: string, afterSeq: number, throughSeq?: number): Promise<string[]>;
   run(key: string): Promise<RunRow | undefined>;
   findRun(name: string, id: string): Promise<RunRow | undefined>;
-  /** A run at any depth below the root. */
   findDescendant(rootKey: string, id: string): Promise<RunRow | undefined>;
-  /** Newest first. */
+  /** Newest first, unless the filter says otherwise. */
   listRuns(filter: RunFilter): Promise<RunRow[]>;
   /** The runs, children too, that have an open task; the one that has waited longest first. */
   listAwaitingDecision(): Promise<RunRow[]>;
-  /** The names of the queues that hold a run, and the runs at the head of one. */
+  /** The keys of the queues that hold a run, and the runs at the head of one. */
   busyQueues(): Promise<string[]>;
   listQueued(queue: string, limit: number, only?: 'local'): Promise<RunRow[]>;
   /** The runs that need or have a worker, children too; the one that was queued first comes first. */
@@ -127,7 +132,7 @@ export interface Store {
   readonly webhooks: WebhookStore;
   readonly runTimes: RunTimes;
   readonly schedules: ScheduleStore;
-  /** The processes that have said that they serve the queues. Some may have died since. */
+  /** The processes that have registered to serve the queues. Some may have died since. */
   schedulers(): Promise<string[]>;
   addScheduler(process: string): Promise<void>;
   removeScheduler(process: string): Promise<void>;
@@ -135,7 +140,7 @@ export interface Store {
   readonly roots: Roots;
   /** Absent from a store that only one machine can use. */
   readonly files?: FileStore;
-  /** Calls back after a commit. With no news, another process may have changed anything. */
-  watch(listener: (news?: CommitNews) => void): () => void;
+  /** Calls `listener` after each commit. With no argument, another process may have changed anything. */
+  watch(listener: (commit?: CommitEvent) => void): () => void;
   close(): Promise<void>;
 }

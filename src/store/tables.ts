@@ -1,9 +1,10 @@
 import type { Kysely } from 'kysely';
 import type { RunStatus } from '../run/status.ts';
+import type { CredentialsTable } from './credentials.ts';
 import type { FileTables } from './files.ts';
 import type { SettingKind } from './notification-settings.ts';
-import type { CredentialsTable } from './sql-credentials.ts';
-import type { ScheduleTables } from './sql-schedules.ts';
+import type { RunWordsTable } from './run-words.ts';
+import type { ScheduleTables } from './schedules.ts';
 
 export interface RunsTable {
   key: string;
@@ -12,12 +13,16 @@ export interface RunsTable {
   parent_key: string | null;
   root_key: string;
   definition: string;
+  project: string;
+  /** The queue's key. */
   queue: string;
   labels: string;
   created_at: number;
   seq: number;
   epoch: number;
   owner: string | null;
+  /** 1 once the run has been indexed in `run_words`. */
+  is_indexed: number;
   /** JSON. The columns after it repeat the parts that queries select by. */
   summary: string;
   status: RunStatus;
@@ -40,6 +45,7 @@ export interface KeyValuesTable {
 export interface Tables extends FileTables, ScheduleTables {
   store_version: { version: number };
   runs: RunsTable;
+  run_words: RunWordsTable;
   events: { run_key: string; seq: number; body: string };
   definitions: { hash: string; body: string };
   pinned_variables: { run_key: string; body: string };
@@ -66,9 +72,19 @@ export interface Tables extends FileTables, ScheduleTables {
   webhooks: { workflow: string; body: string; last_used_at: number | null };
   credentials: CredentialsTable;
   processes: { id: string; home: string; details: string; lease_until: number };
-  dispatches: { run_key: string; job: string; route: string; queue: string; queued_at: number; is_relayed: number };
+  dispatches: {
+    run_key: string;
+    job: string;
+    route: string;
+    queue: string;
+    queued_at: number;
+    due_at: number | null;
+    is_relayed: number;
+  };
   deletions: { at: number; run_key: string; name: string; id: string; places: string };
   schedulers: { process: string };
 }
 
 export type Database = Kysely<Tables>;
+
+export type SqlDialect = 'sqlite' | 'postgres';

@@ -1,10 +1,9 @@
 import { type ExactJson, fromJson, toJson } from './exact-json.ts';
 import { Failure, messageOf } from './failure.ts';
-import type { Json } from './json.ts';
-import { canonicalJson } from './json-text.ts';
+import { canonicalJson, type Json } from './json.ts';
 
 /** `missing`: the path names a key or an index that the data lacks. `error`: it does not apply to the data at all. */
-export type Selection = { readonly value: ExactJson } | { readonly missing: true } | { readonly error: string };
+type Selection = { readonly value: ExactJson } | { readonly missing: true } | { readonly error: string };
 
 type Key = string | number;
 
@@ -38,7 +37,7 @@ function follow(data: ExactJson, keys: readonly Key[]): Selection {
   return value === undefined ? { missing: true } : { value };
 }
 
-/** jq computes in doubles. Where those would round the data, jq only finds the place, and the value is read here. */
+/** jq computes in doubles. If that would round the data, jq only finds the path, and the value is read here. */
 async function selectWithJq(data: ExactJson, expression: string): Promise<Selection> {
   let isRounded = false;
   const rounded = toJson(data, (long) => {

@@ -1,6 +1,5 @@
 import { Failure } from './failure.ts';
-import { isObject, type Json } from './json.ts';
-import { plainDecimal } from './json-text.ts';
+import { isObject, type Json, plainDecimal, tryParseJson } from './json.ts';
 
 /** A number that a double would round, such as a 64-bit id. */
 export class LongNumber {
@@ -11,7 +10,7 @@ export class LongNumber {
   }
 }
 
-/** JSON data that has lost no digit. */
+/** JSON data whose numbers keep every digit. */
 export type ExactJson = string | number | boolean | null | LongNumber | ExactJson[] | Map<string, ExactJson>;
 
 export const MAX_DATA_DEPTH = 1000;
@@ -24,12 +23,7 @@ export function exactNumber(written: string): number | LongNumber {
 }
 
 export function isJsonText(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return tryParseJson(text) !== undefined;
 }
 
 /** `undefined` when the text is not JSON. Throws a `Failure` past the limit on nesting. */
@@ -41,7 +35,7 @@ export function parseExact(text: string): ExactJson | undefined {
     if (word === ']' || word === '}') return undefined;
     if (word === '"') {
       const start = token.lastIndex - 1;
-      token.lastIndex = endOfString(text, token.lastIndex);
+      token.lastIndex = closingQuote(text, start) + 1;
       return JSON.parse(text.slice(start, token.lastIndex));
     }
     if (word !== '[' && word !== '{') return /^[tfn]/.test(word) ? JSON.parse(word) : exactNumber(word);
@@ -56,10 +50,14 @@ export function parseExact(text: string): ExactJson | undefined {
   return read(0);
 }
 
-function endOfString(text: string, from: number): number {
-  let at = from;
-  while (text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
-  return at + 1;
+/**
+ * The index of the unescaped quote that closes the one at `open`, or the text's length if there is none.
+ * A regular expression would run out of stack on a string of millions of escapes.
+ */
+export function closingQuote(text: string, open: number): number {
+  let index = open + 1;
+  while (index < text.length && text[index] !== '"') index += text[index] === '\\' ? 2 : 1;
+  return Math.min(index, text.length);
 }
 
 /** Like `JSON.parse`, but `undefined` for bad text; and an integer that a double would round becomes its digits. */
@@ -81,7 +79,7 @@ export function fromJson(value: Json): ExactJson {
   return value;
 }
 
-/** Compact, with sorted keys. */
+/** Serialises compactly, with sorted keys. */
 export function exactJsonText(data: ExactJson): string {
   if (data instanceof LongNumber) return data.text;
   if (Array.isArray(data)) return `[${data.map(exactJsonText).join(',')}]`;
@@ -90,7 +88,7 @@ export function exactJsonText(data: ExactJson): string {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${exactJsonText(data.get(key) as ExactJson)}`).join(',')}}`;
 }
 
-/** The text that a value inserts. */
+/** The text that a reference to this value expands to. */
 export function exactTextOf(data: ExactJson): string {
   if (typeof data === 'string') return data;
   return typeof data === 'number' ? plainDecimal(String(data)) : exactJsonText(data);

@@ -1,20 +1,22 @@
 import { Failure } from './failure.ts';
+import { stripGlob } from './glob-strip.ts';
 import type { Lookup } from './lookup.ts';
-import { applyOperator, needsShell } from './operators.ts';
 import type { Token } from './scan.ts';
 
-export const MAX_OPERATOR_NESTING = 64;
+const MAX_OPERATOR_NESTING = 64;
 
-/** What differs from one kind of field to another. */
+/** How one kind of field expands references. */
 export interface FieldRules {
   /** Whether the engine expands this bare variable or operator expression. */
   expands(token: Token): boolean;
   /** Whether `\$` keeps its backslash, where no scoped reference follows. */
   readonly keepsDollarEscape: boolean;
-  /** The text that stands for a value. May throw. */
+  /** The text to insert for a token's value, escaped as the field needs. May throw. */
   insert(value: string, token: Token): string;
   /** The text for a reference with no value; `undefined` leaves it as written. May throw. */
   missing(token: Token): string | undefined;
+  /** Called when the path in `$VAR.a` has no value, before `.a` is treated as plain text. May throw. */
+  missingPath?(token: Token): void;
 }
 
 interface Replacement {
@@ -22,7 +24,7 @@ interface Replacement {
   readonly end: number;
 }
 
-/** One pass over a field. It reads only what the author wrote, so nothing that it inserts is ever scanned. */
+/** Expands the references in one field in a single pass, so an inserted value is never itself expanded. */
 export class Expansion {
   private next = 0;
   private readonly appliesOperators: boolean;
@@ -83,11 +85,12 @@ export class Expansion {
 
   private async replace(token: Token, depth: number): Promise<Replacement | undefined> {
     if (token.kind === 'dollar') return undefined;
-    // An operand's values are inserted as part of the result of the expression around it.
+    // A value inside an operand is escaped once, as part of the outermost expression's result.
     const insert = (value: string): string => (depth === 0 ? this.rules.insert(value, token) : value);
     if (token.kind === 'variable' && token.selector) {
       const value = await this.lookup.dotted(token.name, token.selector);
       if (value !== undefined) return { text: insert(value), end: token.end + token.selector.length };
+      if (this.rules.expands(token)) this.rules.missingPath?.(token);
     }
     if ((token.kind === 'variable' || token.kind === 'operator') && !this.rules.expands(token)) return undefined;
     const value = await this.valueOf(token, depth);
@@ -103,4 +106,44 @@ export class Expansion {
     if (!this.appliesOperators) return undefined;
     return applyOperator(value, token.operator, () => this.expand(token.operandStart, token.end - 1, depth + 1));
   }
+}
+
+/** Applies the operator of `${V<operator><operand>}` to a variable that exists. `undefined` when it is malformed. */
+async function applyOperator(
+  value: string,
+  operator: string,
+  operand: () => Promise<string>,
+): Promise<string | undefined> {
+  switch (operator) {
+    case 'length':
+      return String([...value].length);
+    case ':-':
+      return value === '' ? operand() : value;
+    case ':+':
+      return value === '' ? '' : operand();
+    case '+':
+      return operand();
+    case ':':
+      return sliceBytes(value, await operand());
+    case '#':
+    case '##':
+    case '%':
+    case '%%':
+      return stripGlob(value, await operand(), { suffix: operator[0] === '%', longest: operator.length === 2 });
+    default:
+      return value;
+  }
+}
+
+/** In a shell, `${V:?}` would fail and `${V:=}` would assign. The engine does neither. */
+function needsShell(value: string | undefined, operator: string): boolean {
+  return value === '' && (operator === ':?' || operator === ':=');
+}
+
+function sliceBytes(value: string, bounds: string): string | undefined {
+  const numbers = bounds.split(':').map((bound) => Number(/^\(?([+-]?\d+)\)?$/.exec(bound.trim())?.[1]));
+  const [offset = 0, length] = numbers;
+  if (numbers.length > 2 || numbers.some(Number.isNaN)) return undefined;
+  const rest = new TextEncoder().encode(value).subarray(offset);
+  return new TextDecoder('utf-8', { ignoreBOM: true }).decode(rest.subarray(0, length));
 }

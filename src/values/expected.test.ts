@@ -45,5 +45,5 @@ test('only a threshold is resolved, and only to a number', async () => {
   expect(await resolveExpected('num:> ${params.max}', scope)).toBe('num:>5');
   expect(await resolveExpected('${params.max}', scope)).toBe('${params.max}');
   await expect(resolveExpected('num:>${params.sly}', scope)).rejects.toThrow('threshold "=5" is not a number');
-  await expect(resolveExpected('num:>${params.none}', scope)).rejects.toThrow('is not a number');
+  await expect(resolveExpected('num:>${params.none}', scope)).rejects.toThrow('unresolved reference');
 });

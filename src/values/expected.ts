@@ -1,7 +1,7 @@
 import { Failure, messageOf } from './failure.ts';
 import { compilePattern } from './pattern.ts';
 import { isWholeReference } from './references.ts';
-import { resolveText } from './resolve.ts';
+import { AS_COMPARED, resolveText } from './resolve.ts';
 import type { Scope } from './scope.ts';
 
 const LONGEST_VALUE_SHOWN = 80;
@@ -22,7 +22,7 @@ export function checkExpected(pattern: string): string | undefined {
   }
 }
 
-/** Throws a `Failure` when the two cannot be compared. */
+/** Whether `value` matches a literal, `re:` or `num:` pattern. Throws a `Failure` if they cannot be compared. */
 export function matchesExpected(value: string, pattern: string): boolean {
   if (pattern.startsWith('num:')) return compare(value, pattern);
   const lines = value.replace(/\r?\n$/, '').split(/\r?\n/);
@@ -35,7 +35,7 @@ export function matchesExpected(value: string, pattern: string): boolean {
 export async function resolveExpected(pattern: string, scope: Scope): Promise<string> {
   const comparison = comparisonOf(pattern);
   if (!comparison || !isWholeReference(comparison.threshold)) return pattern;
-  const threshold = await resolveText(comparison.threshold, scope);
+  const threshold = await resolveText(comparison.threshold, scope, AS_COMPARED);
   requireNumber(threshold, 'threshold', pattern);
   return `num:${comparison.operator}${threshold.trim()}`;
 }
@@ -62,7 +62,7 @@ function numberOf(text: string): number | undefined {
 function requireNumber(text: string, side: string, pattern: string): number {
   const number = numberOf(text);
   if (number !== undefined) return number;
-  // Whole or not at all: the first half of a secret would escape masking.
+  // Never truncate the value: half of a secret would escape masking.
   const shown = text.length <= LONGEST_VALUE_SHOWN ? ` ${JSON.stringify(text)}` : '';
   throw new Failure(`numeric comparison "${pattern}" failed: the ${side}${shown} is not a number`);
 }

@@ -19,7 +19,7 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
 
-/** A request that was turned down and changed nothing. The kind lets each interface answer in its own terms. */
+/** A request that was rejected and changed nothing. Each interface maps `kind` to its own status or exit code. */
 export class Refusal extends Failure {
   constructor(
     readonly kind: 'invalid' | 'not-found' | 'conflict' | 'too-large' | 'forbidden',
@@ -38,3 +38,6 @@ export class AlreadyExists extends Refusal {
 
 /** The store could not be read or written. It says nothing about a run, so it is never a step's result. */
 export class StoreFailure extends Failure {}
+
+/** A permanent store failure, which retrying cannot fix. */
+export class StoreGone extends StoreFailure {}

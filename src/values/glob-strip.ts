@@ -22,7 +22,7 @@ export function stripGlob(value: string, pattern: string, options: { suffix: boo
   return chars.slice(0, chars.length - matchLength(chars.toReversed(), atoms.toReversed(), options.longest)).join('');
 }
 
-/** Follows every way of matching at once, so that no pattern makes it backtrack. */
+/** The length of the matching prefix. Simulates an NFA, so no pattern can make it backtrack. */
 function matchLength(chars: readonly string[], atoms: readonly Atom[], longest: boolean): number {
   let best = 0;
   let states = new Set([0]);

@@ -1,6 +1,6 @@
-import { byteLength } from './byte-length.ts';
 import { Failure } from './failure.ts';
 import type { Json, JsonObject } from './json.ts';
+import { byteLength } from './text.ts';
 
 /** What one run of jq is given. It is plain data, so that it can be sent to another thread. */
 export interface JqCall {
@@ -10,7 +10,7 @@ export interface JqCall {
 }
 
 /** What jq printed, or how it crashed. It prints results only when the whole program succeeded. */
-export type JqEnding = { readonly stdout: string; readonly stderr: string } | { readonly crash: string };
+export type JqResult = { readonly stdout: string; readonly stderr: string } | { readonly crash: string };
 
 /** The program goes on jq's stack, and overflowing that would corrupt its memory. */
 const MAX_PROGRAM_BYTES = 512 * 1024;
@@ -28,7 +28,7 @@ export function prepareJq(program: string, inputJson: string, args: JsonObject, 
     if (!/^[A-Za-z_]\w*$/.test(name)) throw new Failure(`jq: ${JSON.stringify(name)} is not a valid variable name`);
     return `.[0]["${name}"] as $${name} | `;
   });
-  // The results are gathered and counted first: that bounds them by jq's memory, and tells no result from a halt.
+  // Collecting and counting the results first bounds them by jq's memory, and tells "no results" from a halt.
   const lines = [
     `{} as $ENV | {positional: [], named: .[0]} as $ARGS | ${bindings.join('')}.[1] | ` +
       '[label $__halt | def env: {}; def halt: break $__halt; def __main:',
@@ -46,7 +46,7 @@ export function prepareJq(program: string, inputJson: string, args: JsonObject, 
 }
 
 /** The results as jq printed them, with no final newline. */
-export function jqOutput(call: JqCall, ending: JqEnding): string {
+export function jqOutput(call: JqCall, ending: JqResult): string {
   if ('crash' in ending) {
     throw new Failure(`jq: the program ran out of memory, or its data is nested too deeply (${ending.crash})`);
   }
@@ -64,7 +64,7 @@ function explain(error: string, call: JqCall): string {
   return `invalid program: line ${Number(line) - 1}: ${reason}`;
 }
 
-async function callJq(call: JqCall): Promise<JqEnding> {
+async function callJq(call: JqCall): Promise<JqResult> {
   const { loadJq } = await import('jq-wasm');
   // An instance stays broken after a crash, so each call gets its own.
   const jq = await loadJq();

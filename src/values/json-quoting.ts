@@ -1,5 +1,5 @@
 import { isJsonText } from './exact-json.ts';
-import { escapeJson } from './json-text.ts';
+import { escapeJson } from './json.ts';
 import { isEscaped, type Token } from './scan.ts';
 
 /** Whether the token is the whole of a double-quoted string: `"${VAR}"` or `"${VAR.path}"`. */

@@ -3,10 +3,10 @@ import { Failure, messageOf } from './failure.ts';
 import type { Json, JsonObject } from './json.ts';
 import { compilePattern, type Pattern } from './pattern.ts';
 
-type Dialect = 'draft-07' | '2020-12';
+type SchemaDraft = 'draft-07' | '2020-12';
 
-/** They check schemas, which takes a dialect's own schema, slow to compile. Users' schemas share no validator. */
-const judges: Partial<Record<Dialect, Ajv>> = {};
+/** Cached instances that only check schemas, since a meta-schema is slow to compile. Each user schema gets its own. */
+const metaValidators: Partial<Record<SchemaDraft, Ajv>> = {};
 
 /**
  * Compiles a user's JSON Schema into a function that lists what is wrong with a value, without quoting the value.
@@ -17,17 +17,17 @@ export function compileSchema(schema: JsonObject, options: { useDefaults?: boole
   const { $schema, $async: _, ...rules } = schema;
   let validate: ValidateFunction;
   try {
-    const dialect = /draft-0\d/.test(String($schema)) ? 'draft-07' : '2020-12';
-    judges[dialect] ??= validatorFor(dialect, {});
-    judges[dialect].validateSchema(rules, true);
-    validate = validatorFor(dialect, { validateSchema: false, useDefaults: options.useDefaults }).compile(rules);
+    const draft = /draft-0\d/.test(String($schema)) ? 'draft-07' : '2020-12';
+    metaValidators[draft] ??= validatorFor(draft, {});
+    metaValidators[draft].validateSchema(rules, true);
+    validate = validatorFor(draft, { validateSchema: false, useDefaults: options.useDefaults }).compile(rules);
   } catch (error) {
     throw new Failure(`invalid JSON Schema: ${messageOf(error)}`);
   }
   return (value) => (validate(value) ? [] : (validate.errors ?? []).map(describe));
 }
 
-function validatorFor(dialect: Dialect, own: Options): Ajv {
+function validatorFor(draft: SchemaDraft, own: Options): Ajv {
   const options: Options = {
     strict: false,
     logger: false,
@@ -37,7 +37,7 @@ function validatorFor(dialect: Dialect, own: Options): Ajv {
     code: { regExp: Object.assign((source: string): Pattern => linearPattern(source), { code: 'linearPattern' }) },
     ...own,
   };
-  if (dialect === 'draft-07') return new (require('ajv') as typeof import('ajv')).Ajv(options);
+  if (draft === 'draft-07') return new (require('ajv') as typeof import('ajv')).Ajv(options);
   return new (require('ajv/dist/2020.js') as typeof import('ajv/dist/2020.js')).Ajv2020(options);
 }
 
@@ -49,8 +49,8 @@ function linearPattern(source: string): Pattern & { toString(): string } {
 }
 
 function describe({ instancePath, keyword, message, params }: ErrorObject): string {
-  const place = instancePath === '' ? '' : `${instancePath.slice(1)}: `;
-  if (keyword === 'additionalProperties') return `${place}${message} ("${params.additionalProperty}")`;
-  if (keyword === 'enum') return `${place}${message} ${JSON.stringify(params.allowedValues)}`;
-  return `${place}${message}`;
+  const prefix = instancePath === '' ? '' : `${instancePath.slice(1)}: `;
+  if (keyword === 'additionalProperties') return `${prefix}${message} ("${params.additionalProperty}")`;
+  if (keyword === 'enum') return `${prefix}${message} ${JSON.stringify(params.allowedValues)}`;
+  return `${prefix}${message}`;
 }

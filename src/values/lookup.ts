@@ -1,17 +1,16 @@
 import { select } from './data-path.ts';
 import { type ExactJson, exactTextOf, parseExact } from './exact-json.ts';
-import { isObject } from './json.ts';
-import { textOf } from './json-text.ts';
+import { isObject, textOf } from './json.ts';
 import { isPositional } from './scan.ts';
 import type { LoopItem, Scope, StepValues, Variables } from './scope.ts';
 
 const STEP_PROPERTY = /^\.(stdout|stderr|exit_code|exitCode|outputs|output)(?:$|:(\d+)(?::(\d*))?$|([.[].*))/s;
 
-/** Finds what references stand for. `undefined` is "no value". One lookup parses each JSON text once. */
+/** Looks up the values of references, or `undefined` for no value. An instance parses each JSON text only once. */
 export class Lookup {
   private readonly parsed = new Map<string, ExactJson | undefined>();
 
-  /** With `host`, bare variables also read the inherited ones, and then those. */
+  /** If `host` is given, a bare variable falls back to `scope.inherited` and then to `host`. */
   constructor(
     private readonly scope: Scope,
     private readonly host?: Variables,

@@ -1,13 +1,13 @@
-/** The longest end of the input so far that begins some needle. */
+/** A trie node: the longest suffix of the input so far that is a prefix of some needle. */
 export interface SearchState {
   readonly edges: Map<number, SearchState>;
   readonly depth: number;
-  /** A needle that begins this way. */
+  /** The index of one needle that has this prefix. */
   readonly needle: number;
   fallback?: SearchState;
   /** The longest needle that ends here. */
   match?: { readonly needle: number; readonly length: number };
-  /** The longest end of the input that more input could still turn into a match. */
+  /** The longest suffix of the input that more input could still turn into a match. */
   unfinished?: SearchState;
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { splitParallelItems } from './parallel-items.ts';
+import { refuseSplitSecrets, splitParallelItems } from './parallel-items.ts';
 
 test.each([
   [' ["a b", 1, {"k": true}] ', ['a b', 1, { k: true }]],
@@ -14,4 +14,23 @@ test.each([
   [' ', []],
 ])('splits %j', (text, items) => {
   expect(splitParallelItems(text)).toEqual(items);
+});
+
+const check = (secret, text) => () => refuseSplitSecrets(text, splitParallelItems(text), new Map([['KEY', secret]]));
+
+test.each([
+  ['one,two', 'one,two,three'],
+  ['{"a":"one"}', '[{"a":"one"}]'],
+  ['one two', '"one two" one two'],
+])('the secret %j is split by the list %j', (secret, text) => {
+  expect(check(secret, text)).toThrow('would split the secret KEY');
+});
+
+test.each([
+  ['token\n', 'token\nother'],
+  ['say "hi"', '["say \\"hi\\""]'],
+  ['token', '[{"token":["a token"]}]'],
+  ['1', '[1, 21]'],
+])('the secret %j stays whole in the list %j', (secret, text) => {
+  expect(check(secret, text)).not.toThrow();
 });

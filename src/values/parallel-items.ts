@@ -1,7 +1,11 @@
 import { parseJson } from './exact-json.ts';
-import { isObject, type Json } from './json.ts';
+import { Failure } from './failure.ts';
+import { isObject, type Json, textOf } from './json.ts';
+import type { Variables } from './scope.ts';
+import { maskedForms } from './secret-forms.ts';
+import { sealForms } from './secrets.ts';
 
-/** In the order that settles a tie. */
+/** If two separators give equally many items, the earlier one wins. */
 const SEPARATORS = ['\t', '|', ';', ','];
 
 /** Splits the resolved text of `parallel` into items, by the first rule that fits it. */
@@ -24,11 +28,31 @@ function piecesOf(text: string): string[] {
   return most.length > 1 ? most : text.split(/\s/);
 }
 
-/** A separator beside a quoted group, as in `"a b","c"`, parts it from its neighbour and is no item. */
+/** Splits at quoted groups and white space. A separator next to a group, as in `"a b","c"`, is dropped. */
 function quotedWords(text: string): string[] {
   const words = text.matchAll(/"([^"]*)"[|;,]?|[^\s"]+/g);
   return [...words].map(({ 0: word, 1: group, index }) => {
     const precedesGroup = text[index + word.length] === '"';
     return group ?? (precedesGroup ? word.replace(/[|;,]$/, '') : word);
   });
+}
+
+/** Throws if splitting `text` into `items` cuts a secret in parts, which could not be masked in stored items. */
+export function refuseSplitSecrets(text: string, items: readonly Json[], secrets: Variables): void {
+  const wholes = maskedForms(secrets).filter(({ isLine }) => !isLine);
+  const namesIn = (each: string): string[] => sealForms(each, wholes).spans.map(({ secret }) => secret);
+  const written = namesIn(text);
+  if (written.length === 0) return;
+  const whole = namesIn(items.flatMap(textsOf).join('\0'));
+  const count = (names: string[], name: string): number => names.filter((each) => each === name).length;
+  const split = [...new Set(written)].find((name) => count(whole, name) < count(written, name));
+  if (split === undefined) return;
+  throw new Failure(
+    `the list of items would split the secret ${split} into parts that cannot be masked; make it one item, as in ["\${${split.split(' ')[0]}}"]`,
+  );
+}
+
+function textsOf(value: Json): string[] {
+  if (Array.isArray(value)) return value.flatMap(textsOf);
+  return isObject(value) ? Object.entries(value).flatMap(textsOf) : [textOf(value)];
 }

@@ -1,7 +1,7 @@
 import { Failure, messageOf } from './failure.ts';
 
 export interface Pattern {
-  /** Unanchored. */
+  /** Whether the pattern matches anywhere in `text`. */
   test(text: string): boolean;
 }
 

@@ -1,8 +1,8 @@
 import { isPositional, scan } from './scan.ts';
 import type { Variables } from './scope.ts';
 
-export interface ScopedReference {
-  /** As written. */
+interface ScopedReference {
+  /** The reference as written. */
   readonly text: string;
   /** An alias such as `${run.id}` has its full path, which begins with `context`. */
   readonly path: readonly string[];

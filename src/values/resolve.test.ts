@@ -122,7 +122,8 @@ describe('resolveText', () => {
     ['[${params.optional}]', { emptyParams: true, unresolved: 'fail' }, '[]'],
     ['$HOME $OUTER ${env.OUTER} $V', { host: mapOf({ OUTER: 'o', V: 'x', HOME: 'x' }) }, '/home/me o o value'],
     ['\\$V \\${params.tier}', { keepsDollarEscape: true }, '\\$V ${params.tier}'],
-    ['$UNSET ${env.UNSET} \\${params.none}', { unresolved: 'fail' }, '$UNSET ${env.UNSET} ${params.none}'],
+    ['$UNSET ${user.name} \\${params.none}', { unresolved: 'fail' }, '$UNSET ${user.name} ${params.none}'],
+    ['$V.txt', { unresolved: 'fail-paths-too' }, 'value.txt'],
   ] as const)('%s with %j', async (text, options, resolved) => {
     expect(await resolveText(text, scope, options)).toBe(resolved);
   });
@@ -134,12 +135,25 @@ describe('resolveText', () => {
     ['${params.none}', 'fail', 'no param is named "none"'],
     ['${consts.none}', 'fail', 'no const is named "none"'],
     ['$UNSET', 'fail-variables-too', 'variable UNSET'],
-    ['${env.UNSET}', 'fail-variables-too', 'no value'],
-    ['${steps.build.output.dir}', 'fail-variables-too', 'no value'],
+    ['${env.UNSET}', 'fail', 'no value'],
+    ['${context.run.status}', 'fail', 'no value'],
+    ['${steps.build.output.dir}', 'fail', 'write ${steps.ID.outputs.NAME}'],
+    ['${build.output.b}', 'fail', 'the output of "build" has nothing at that path'],
+    ['${biuld.output.a}', 'fail', 'no step with the id "biuld"'],
+    ['${V.verdict}', 'fail', 'V is not JSON'],
+    ['${EMPTY.verdict}', 'fail', 'EMPTY is empty'],
+    ['${UNSET.verdict}', 'fail-paths-too', 'no step upstream has set UNSET'],
   ] as const)('fails on %s', async (text, unresolved, why) => {
     const resolving = resolveText(`a/${text}/b`, scope, { unresolved });
     await expect(resolving).rejects.toThrow(`unresolved reference ${text}: `);
     await expect(resolving).rejects.toThrow(why);
+  });
+
+  test('fails on a path without braces, and on an output that was never set', async () => {
+    const outputs = { ...scope, isOutput: (name) => name === 'V' || name === 'SKIPPED' };
+    await expect(resolveText('$DOC.none', scope, { unresolved: 'fail' })).rejects.toThrow('$DOC.none: DOC has nothing');
+    await expect(resolveText('$V.a', outputs, { unresolved: 'fail-paths-too' })).rejects.toThrow('V is not JSON');
+    await expect(resolveText('${SKIPPED.a}', outputs, { unresolved: 'fail' })).rejects.toThrow('has set SKIPPED');
   });
 
   test('hides named outputs, but not the short forms, from a handler', async () => {

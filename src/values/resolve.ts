@@ -1,27 +1,32 @@
 import { Expansion, type FieldRules } from './expansion.ts';
-import { Failure } from './failure.ts';
-import { isObject, type Json } from './json.ts';
+import { escapeJson, type Json, mapStrings } from './json.ts';
 import { fillsJsonMember, fillsQuotes, keepInJsonString, tokensInJsonStrings } from './json-quoting.ts';
-import { escapeJson } from './json-text.ts';
 import { Lookup } from './lookup.ts';
 import { scan, type Token } from './scan.ts';
-import type { Scope, Variables } from './scope.ts';
+import type { Scope, UnresolvedEntry, Variables } from './scope.ts';
+import { ReferenceCheck, type Strictness, type UnresolvedReference } from './unresolved.ts';
 
 export interface ResolveOptions {
-  /** Bare `$X` also reads `scope.inherited`, then these. So does `${env.X}`. */
+  /** Host variables that `$X` and `${env.X}` fall back to, after `scope.inherited`. */
   readonly host?: Variables;
-  /**
-   * What a reference with no value does. It stays as written by default. With `fail`, a `steps`, `params` or `consts`
-   * reference throws a `Failure` that names it; with `fail-variables-too`, any reference does.
-   */
-  readonly unresolved?: 'keep' | 'fail' | 'fail-variables-too';
+  /** `keep` by default. */
+  readonly unresolved?: Strictness;
+  /** Called instead of throwing for a reference with no value, which then stays as written. */
+  onUnresolved?(fault: UnresolvedReference): void;
   /** The text is a prompt: a declared param with no value reads as empty, and `"${VAR}"` is escaped only in JSON. */
   readonly emptyParams?: boolean;
   /** `\$VAR` keeps its backslash, as in the paths of `stdout` and `stderr`. */
   readonly keepsDollarEscape?: boolean;
-  /** The text is markup, and this makes an inserted value plain text in it. */
+  /** Escapes each inserted value, for a field that is markup. */
   escape?(value: string): string;
 }
+
+/** For a field in which a reference left as text would be useless, or would reach later steps. */
+export const AS_REQUIRED: ResolveOptions = { unresolved: 'fail' };
+/** For text that an agent, a model or a person is to read. */
+export const AS_PROMPT: ResolveOptions = { unresolved: 'fail', emptyParams: true };
+/** For the value of a condition or a router. */
+export const AS_COMPARED: ResolveOptions = { unresolved: 'fail-paths-too' };
 
 /** Resolves a field that no shell or interpreter will parse. */
 export async function resolveText(text: string, scope: Scope, options: ResolveOptions = {}): Promise<string> {
@@ -31,24 +36,19 @@ export async function resolveText(text: string, scope: Scope, options: ResolveOp
 /** Resolves every string inside a value. Keys are literal. */
 export async function resolveJson<T extends Json>(value: T, scope: Scope, options: ResolveOptions = {}): Promise<T> {
   const lookup = new Lookup(scope, options.host);
-  const resolve = async (item: Json): Promise<Json> => {
-    if (typeof item === 'string') return resolveWith(lookup, item, scope, options);
-    if (!Array.isArray(item) && !isObject(item)) return item;
-    const entries: [string, Json][] = [];
-    for (const [key, child] of Object.entries(item)) entries.push([key, await resolve(child)]);
-    return Array.isArray(item) ? entries.map(([, child]) => child) : Object.fromEntries(entries);
-  };
-  return (await resolve(value)) as T;
+  return (await mapStrings(value, (text) => resolveWith(lookup, text, scope, options))) as T;
 }
 
 async function resolveWith(lookup: Lookup, text: string, scope: Scope, options: ResolveOptions): Promise<string> {
   const tokens = scan(text);
   if (tokens.length === 0) return text;
   const inJson = tokensInJsonStrings(text, tokens);
+  const check = new ReferenceCheck(text, scope, lookup, options.unresolved ?? 'keep');
   const rules: FieldRules = {
     keepsDollarEscape: options.keepsDollarEscape ?? false,
     expands: (token) => !token.singleQuoted || fillsJsonMember(text, token),
     insert(value, token): string {
+      refuse(check.carried(value), options);
       if (options.escape) return options.escape(value);
       const isCode = !options.emptyParams || inJson.has(token) || fillsJsonMember(text, token);
       if (isCode && fillsQuotes(text, token)) return escapeJson(value);
@@ -56,9 +56,10 @@ async function resolveWith(lookup: Lookup, text: string, scope: Scope, options: 
     },
     missing(token): string | undefined {
       if (options.emptyParams && readsDeclaredParams(token, scope)) return '';
-      if (!mustResolve(token, options)) return undefined;
-      throw new Failure(`unresolved reference ${text.slice(token.start, token.end)}: ${whyMissing(token, scope)}`);
+      refuse(check.missing(token), options);
+      return undefined;
     },
+    missingPath: (token) => refuse(check.missingPath(token), options),
   };
   return new Expansion(text, tokens, lookup, rules).result();
 }
@@ -69,22 +70,13 @@ function readsDeclaredParams(token: Token, scope: Scope): boolean {
   return root === 'params' && (name === undefined || scope.declaredParams.has(name));
 }
 
-function mustResolve(token: Token, { unresolved }: ResolveOptions): boolean {
-  if (unresolved === 'fail-variables-too') return true;
-  return unresolved === 'fail' && token.kind === 'scoped' && /^(?:steps|params|consts)$/.test(token.path[0] ?? '');
+function refuse(fault: UnresolvedReference | undefined, { onUnresolved }: ResolveOptions): void {
+  if (!fault) return;
+  if (!onUnresolved) throw fault;
+  onUnresolved(fault);
 }
 
-function whyMissing(token: Token, scope: Scope): string {
-  if (token.kind === 'variable' || token.kind === 'operator') return `no value for the variable ${token.name} here`;
-  const [root, name, , output] = token.kind === 'scoped' ? token.path : [];
-  if (root === 'consts') return `no const is named "${name}"`;
-  if (root === 'params' && name !== undefined) {
-    return scope.declaredParams.has(name) ? `give the param "${name}" a value` : `no param is named "${name}"`;
-  }
-  if (root !== 'steps') return 'it has no value here';
-  if (!scope.step || scope.hidesNamedOutputs) return 'named outputs cannot be read in root fields or handlers';
-  const step = scope.step(name ?? '');
-  if (!step) return `no step with the id "${name}" has finished upstream`;
-  const published = [...step.outputs.keys()].join(', ') || 'none';
-  return `step "${name}" published no output "${output}" (it published: ${published})`;
+/** Options that keep a reference with no value as text and add it to `left`. For `env` entries and child params. */
+export function collectUnresolved(left: UnresolvedEntry[]): ResolveOptions {
+  return { unresolved: 'fail', onUnresolved: ({ reference, reason }): void => void left.push([reference, reason]) };
 }

@@ -1,6 +1,6 @@
 import { fieldOfAlias } from './context-fields.ts';
 
-interface Place {
+interface TokenPosition {
   /** The offset of the `$`. */
   readonly start: number;
   readonly end: number;
@@ -10,7 +10,7 @@ interface Place {
   readonly singleQuoted: boolean;
 }
 
-type Shape =
+type TokenSyntax =
   /** `${params.x}`, `${run.id}` */
   | { readonly kind: 'scoped'; readonly path: readonly string[] }
   /** `${id.stdout}`, `${VAR.list[0]}` */
@@ -22,7 +22,7 @@ type Shape =
   /** A `$` that begins none of these. */
   | { readonly kind: 'dollar' };
 
-export type Token = Place & Shape;
+export type Token = TokenPosition & TokenSyntax;
 
 const SCOPED =
   /^(?:params|(?:params|consts)\.[A-Za-z]\w*|env\.[A-Za-z_]\w*|steps\.[A-Za-z]\w*\.outputs\.[A-Za-z]\w*|foreach\.[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)?|context\.[A-Za-z][\w.]*)$/;
@@ -41,9 +41,9 @@ export function scan(text: string): Token[] {
   const isSingleQuoted = singleQuoteTracker(text);
   const closers = matchBraces(text);
   while (start >= 0) {
-    const shape = shapeAt(text, start, closers);
-    tokens.push({ start, escaped: isEscaped(text, start), singleQuoted: isSingleQuoted(start), ...shape });
-    start = text.indexOf('$', shape.kind === 'operator' ? shape.operandStart : shape.end);
+    const syntax = syntaxAt(text, start, closers);
+    tokens.push({ start, escaped: isEscaped(text, start), singleQuoted: isSingleQuoted(start), ...syntax });
+    start = text.indexOf('$', syntax.kind === 'operator' ? syntax.operandStart : syntax.end);
   }
   return tokens;
 }
@@ -58,7 +58,7 @@ export function isPositional(name: string): boolean {
   return /^\d/.test(name);
 }
 
-function shapeAt(text: string, start: number, closers: ReadonlyMap<number, number>): Shape & { end: number } {
+function syntaxAt(text: string, start: number, closers: ReadonlyMap<number, number>): TokenSyntax & { end: number } {
   const braced = matchAt(BRACED, text, start);
   if (braced) {
     const [whole, name = '', selector] = braced;
@@ -104,7 +104,7 @@ function matchBraces(text: string): Map<number, number> {
   return closers;
 }
 
-/** Answers for rising offsets. */
+/** Returns a test of whether an offset is inside single quotes. Call it with increasing offsets. */
 function singleQuoteTracker(text: string): (offset: number) => boolean {
   let open = -1;
   let close = -1;
@@ -119,7 +119,7 @@ function singleQuoteTracker(text: string): (offset: number) => boolean {
   };
 }
 
-/** An apostrophe opens nothing, or "don't" and "it's" would hide every variable of a prompt that lies between them. */
+/** An apostrophe is not a quote, or "don't" and "it's" in a prompt would hide the variables between them. */
 function opensQuote(text: string, offset: number): boolean {
   const isApostrophe = offset > 0 && /^[\p{L}\d}]'[\p{L}\s]/u.test(text.slice(offset - 1, offset + 2));
   return !isApostrophe && !isEscaped(text, offset);

@@ -1,9 +1,9 @@
 import type { Json } from './json.ts';
 
-/** Names come from users, so they key maps: a plain object would answer to `constructor`. */
+/** A `Map`, because users choose the names and a plain object would inherit keys such as `constructor`. */
 export type Variables = ReadonlyMap<string, string>;
 
-/** What a finished step offers to the steps after it. */
+/** What later steps can read from a finished step. */
 export interface StepValues {
   readonly stdoutPath?: string;
   readonly stderrPath?: string;
@@ -24,6 +24,9 @@ export interface LoopItem {
   readonly value: Json;
 }
 
+/** A reference, as written, that had no value, and why. */
+export type UnresolvedEntry = readonly [reference: string, reason: string];
+
 /** Everything that a reference in one field can read. */
 export interface Scope {
   readonly consts: Variables;
@@ -37,13 +40,22 @@ export interface Scope {
   readonly variables: Variables;
   /** Variables from the host, below `variables`. `${env.X}` reads them; `$X` only in the fields that say so. */
   readonly inherited: Variables;
+  /** The declared secrets, which no value may take onto a command line. */
+  readonly secrets?: Variables;
   /** Keyed by the path after `context.`, such as `run.id`. */
   readonly context: Variables;
   /** An upstream step, by id. */
   readonly step?: (id: string) => StepValues | undefined;
-  /** Handlers read `${id.stdout}` and its kin, but never `${steps...}`. */
+  /** Set for handlers, which can read `${id.stdout}` and the like but not `${steps...}`. */
   readonly hidesNamedOutputs?: boolean;
   readonly item?: LoopItem;
+  /** References that were left as text inside variables and params, because they had no value when those were set. */
+  readonly unresolved?: readonly UnresolvedEntry[];
+  /** Whether the workflow has a step with this id, upstream or not. */
+  isStep?(id: string): boolean;
+  /** Whether a step of the workflow has `output: NAME`. */
+  isOutput?(name: string): boolean;
+  isOnHost?(name: string): boolean;
 }
 
 const none: Variables = new Map();

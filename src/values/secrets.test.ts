@@ -1,8 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { Json } from './json.ts';
 import { mapOf } from './scope.fixture.ts';
-import { MASK, maskText, seal, sealJson, unseal, unsealJson } from './secrets.ts';
+import { MASK } from './secret-forms.ts';
+import { holdsSecret, maskText, seal, sealJson, unseal, unsealJson } from './secrets.ts';
 import { StreamMasker } from './stream-masker.ts';
 
 const secretsOf = (...values: string[]) => new Map(values.map((value, index) => [`S${index}`, value]));
@@ -31,9 +33,37 @@ describe('masking', () => {
     ["Go's JSON escapes", ['<a&b>'], '\\u003ca\\u0026b\\u003e', '#'],
     ["Python's JSON escapes", ['clé😀'], 'cl\\u00e9\\ud83d\\ude00', '#'],
     ["PHP's JSON escapes", ['a/b'], 'a\\/b', '#'],
+    ['each line', ['line-one\r\n  line  two\r\n'], '> line-one\n> line  two\n> line two', '> #\n> #\n> #'],
+    ['no line that is only a bracket', ['{\n"k": "value"\n}'], '{ "k": "value", "n": 1 }', '{ #, "n": 1 }'],
+    ['changed white space', ['ab\tc\nd'], '[ab c d] [ab\tcd] [abcd]', '[#] [#] [#]'],
     ['JSON inside JSON', ['a"b'], 'a\\\\\\"b', '#'],
   ])('masks %s', (_, values, text, masked) => {
     expect(maskText(text, secretsOf(...values))).toBe(masked.replaceAll('#', MASK));
+  });
+
+  test.each(["it's-hush", "'hush'", 'hush "a" b\'c $d', 'hush\\é\t', "hush\n'x\ny"])('masks %j in a trace', (value) => {
+    for (const shell of ['bash', 'sh']) {
+      const script = 'set -x; true "$X"; true $X; Y=$X';
+      const { stderr } = spawnSync(shell, ['-c', script], {
+        env: { X: value, PATH: process.env.PATH },
+        encoding: 'utf8',
+      });
+      expect(stderr).toContain('hush');
+      expect(maskText(stderr, secretsOf(value))).not.toContain('hush');
+    }
+  });
+
+  test('takes only a telling line as proof that a text holds a secret', () => {
+    const secrets = secretsOf('apiVersion: v1\ntoken: 0123456789abcdefghijklmn\n');
+    expect(holdsSecret('apiVersion: v1\nkind: Pod', secrets)).toBe(false);
+    expect(holdsSecret('  token: 0123456789abcdefghijklmn', secrets)).toBe(true);
+  });
+
+  test('unseals a line, and a traced value', () => {
+    const secrets = secretsOf("first line\nsecond's line");
+    const original = "2: second's line, + true 'second'\\''s line'";
+    const { text, spans } = stored(seal(original, secrets));
+    expect([text, unseal(text, spans, secrets)]).toEqual([`2: ${MASK}, + true '${MASK}'`, original]);
   });
 
   test('leaves no secret, and unseals to the same text', () => {

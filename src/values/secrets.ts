@@ -1,18 +1,87 @@
 import { isObject, type Json, type JsonObject } from './json.ts';
+import { NeedleSearch } from './needle-search.ts';
 import type { Variables } from './scope.ts';
-import { MASK, type SecretForm, secretForms } from './secret-forms.ts';
-import { restoreSpans, type SecretSpan, sealForms } from './secret-spans.ts';
+import { applyTransforms, MASK, maskedForms, type SecretForm, secretForms, type Transform } from './secret-forms.ts';
 
-export { MASK, type SecretSpan };
+/** Records which secret a mask replaced. Overlapping secrets share one mask, and so one `at`. */
+type SecretSpan = {
+  /** The mask's offset in the sealed text. */
+  at: number;
+  secret: string;
+  changes?: Transform[];
+  /** How many of its leading characters the previous span already covers. */
+  overlap?: number;
+};
 
-/** Where in a sealed JSON value some secrets stood. */
+interface Occurrence {
+  readonly start: number;
+  readonly end: number;
+  readonly form: SecretForm;
+}
+
+export function sealForms(text: string, forms: readonly SecretForm[]): { text: string; spans: SecretSpan[] } {
+  const spans: SecretSpan[] = [];
+  let sealed = '';
+  let covered = 0;
+  for (const { start, end, form } of occurrences(text, forms)) {
+    if (start >= covered) sealed += text.slice(covered, start) + MASK;
+    const span: SecretSpan = { at: sealed.length - MASK.length, secret: form.secret };
+    if (form.changes.length > 0) span.changes = [...form.changes];
+    if (start < covered) span.overlap = covered - start;
+    spans.push(span);
+    covered = end;
+  }
+  return { text: sealed + text.slice(covered), spans };
+}
+
+/** Every occurrence in order, except those inside a longer one. */
+function occurrences(text: string, forms: readonly SecretForm[]): Occurrence[] {
+  const present = forms.filter((form) => text.includes(form.text));
+  if (present.length === 0) return [];
+  const search = new NeedleSearch(present.map((form) => unitsOf(form.text)));
+  const found: Occurrence[] = [];
+  let state = search.start;
+  for (let end = 1; end <= text.length; end++) {
+    state = search.next(state, text.charCodeAt(end - 1));
+    if (!state.match) continue;
+    const start = end - state.match.length;
+    while ((found.at(-1)?.start ?? -1) >= start) found.pop();
+    found.push({ start, end, form: present[state.match.needle] as SecretForm });
+  }
+  return found;
+}
+
+function unitsOf(text: string): Uint16Array {
+  return new Uint16Array(text.length).map((_, index) => text.charCodeAt(index));
+}
+
+/** Reverses `seal`. A secret that is missing from `secrets` stays masked. */
+export function unseal(text: string, spans: readonly SecretSpan[], secrets: Variables): string {
+  const originals = new Map<number, string | undefined>();
+  for (const { at, secret, changes = [], overlap = 0 } of spans) {
+    const before = originals.has(at) ? originals.get(at) : '';
+    const value = secrets.get(secret);
+    const isKnown = before !== undefined && value !== undefined;
+    originals.set(at, isKnown ? before + applyTransforms(value, changes).slice(overlap) : undefined);
+  }
+  let restored = '';
+  let covered = 0;
+  for (const [at, original] of originals) {
+    if (original === undefined || !text.startsWith(MASK, at)) continue;
+    restored += text.slice(covered, at) + original;
+    covered = at + MASK.length;
+  }
+  return restored + text.slice(covered);
+}
+
+/** Records where secrets were masked in a JSON value, so that it can be unsealed. */
 export type SecretMark = {
-  /** The keys, as sealed, and indexes that lead there. */
+  /** The masked keys and the indexes that lead to the value. */
   path: (string | number)[];
   spans: SecretSpan[];
-  /** They stood in the path's last key, or were a number. By default they stood in a string. */
+  /** Where the secrets were: in the path's last key, or as a number. By default, in a string. */
   in?: 'key' | 'number';
-  /** How many characters were added to a sealed key to keep it apart from its neighbours. */
+  /** How many characters were appended to a masked key to make it unique. */
   padding?: number;
 };
 
@@ -23,19 +92,18 @@ export function maskText(text: string, secrets: Variables): string {
   return seal(text, secrets).text;
 }
 
-/** Masks `text`, and says apart from it which secret stood where, so that no text can pose as a secret. */
-export function seal(text: string, secrets: Variables): { text: string; spans: SecretSpan[] } {
-  return sealForms(text, secretForms(secrets));
+export function holdsSecret(text: string, secrets: Variables): boolean {
+  return secretForms(secrets).some((form) => text.includes(form.text));
 }
 
-/** A secret that is missing from `secrets` stays masked. */
-export function unseal(text: string, spans: readonly SecretSpan[], secrets: Variables): string {
-  return restoreSpans(text, spans, secrets);
+/** Masks `text`, and returns the secrets' positions separately, so that no text can pose as a secret. */
+export function seal(text: string, secrets: Variables): { text: string; spans: SecretSpan[] } {
+  return sealForms(text, maskedForms(secrets));
 }
 
 /** Seals every string and key, and each number that is a secret. Keys are not searched for secrets shorter than `inKeysFrom`. */
 export function sealJson(value: Json, secrets: Variables, inKeysFrom = 0): { value: Json; marks: SecretMark[] } {
-  const forms = secretForms(secrets);
+  const forms = maskedForms(secrets);
   const keyForms = inKeysFrom > 0 ? forms.filter(({ text }) => text.length >= inKeysFrom) : forms;
   const sealing: Sealing = { forms, keyForms, path: [], marks: [] };
   return { value: sealing.forms.length === 0 ? value : sealValue(value, sealing), marks: sealing.marks };

@@ -1,9 +1,9 @@
 import { NeedleSearch, type SearchState } from './needle-search.ts';
 import type { Variables } from './scope.ts';
-import { MASK, secretForms } from './secret-forms.ts';
+import { MASK, maskedForms } from './secret-forms.ts';
 
 /** Offsets in the whole stream. */
-interface Range {
+interface ByteRange {
   start: number;
   end: number;
 }
@@ -21,11 +21,11 @@ export class StreamMasker {
   /** Everything before this offset has been passed on or masked. */
   private settled = 0;
   /** Secrets found among the held bytes. A longer one may yet swallow them. */
-  private found: Range[] = [];
+  private found: ByteRange[] = [];
 
   constructor(secrets: Variables) {
     const encoder = new TextEncoder();
-    this.needles = secretForms(secrets).map((form) => encoder.encode(form.text));
+    this.needles = maskedForms(secrets).map((form) => encoder.encode(form.text));
     this.mask = encoder.encode(MASK);
     this.search = new NeedleSearch(this.needles);
     this.state = this.search.start;
@@ -50,7 +50,7 @@ export class StreamMasker {
     return this.release(held, new Uint8Array());
   }
 
-  /** The held bytes are the beginning of a needle, so they need no buffer. */
+  /** The bytes held back are always a prefix of a needle, so they need no buffer. */
   private held(): Uint8Array {
     const open = this.state.unfinished;
     return (open && this.needles[open.needle]?.subarray(0, open.depth)) ?? new Uint8Array();
@@ -80,7 +80,7 @@ export class StreamMasker {
     for (const { start, end } of this.found) {
       if (start > certain) break;
       passOn(start);
-      // One that began earlier only lengthens a mask that is already written.
+      // A match that began earlier only extends a mask that is already written.
       if (start === this.settled) pieces.push(this.mask);
       this.settled = end;
       done++;

@@ -1,6 +1,6 @@
 import { Failure } from './failure.ts';
 
-export type EvalPiece = { text: string } | { command: string };
+type EvalPiece = { text: string } | { command: string };
 
 /**
  * Cuts the text of an `eval` into its commands and the text between them. It works on the text as written, before any

@@ -1,7 +1,7 @@
 import { Failure } from './failure.ts';
 
 /** Splits at white space. Quotes group, a backslash escapes outside single quotes, and nothing is expanded. */
-export function splitWords(text: string): string[] {
+export function splitWords(text: string, spaces = ' \t\r\n'): string[] {
   const words: string[] = [];
   let word: string | undefined;
   let quote: string | undefined;
@@ -15,7 +15,7 @@ export function splitWords(text: string): string[] {
     } else if (!quote && (char === '"' || char === "'")) {
       quote = char;
       word ??= '';
-    } else if (!quote && ' \t\r\n'.includes(char)) {
+    } else if (!quote && spaces.includes(char)) {
       if (word !== undefined) words.push(word);
       word = undefined;
     } else {

@@ -1,3 +1,5 @@
+import { hasReference, resolveConsts } from '../values/references.ts';
+import type { ActionCatalog } from './action-spec.ts';
 import type { Step } from './step.ts';
 import type { Workflow } from './workflow.ts';
 
@@ -8,4 +10,15 @@ export function allSteps(workflow: Workflow): Step[] {
 
 function withBody(step: Step): Step[] {
   return step.body.kind === 'foreach' ? [step, ...step.body.steps.flatMap(withBody)] : [step];
+}
+
+/** The children that a workflow may run, as far as their names are known at load. */
+export function calledNames(workflow: Workflow, catalog: ActionCatalog): string[] {
+  return allSteps(workflow)
+    .flatMap(({ body }) => {
+      if (body.kind === 'child') return [body.workflow];
+      return body.kind === 'action' ? (catalog.get(body.action)?.calledWorkflows?.(body.inputs) ?? []) : [];
+    })
+    .map((name) => resolveConsts(name, workflow.consts))
+    .filter((name) => !hasReference(name));
 }

@@ -9,18 +9,22 @@ export interface FormChoice {
   readonly description?: string;
 }
 
-export interface FormField {
+/** The limits on the value of a form property or a param. */
+export interface Constraints {
+  readonly minimum?: number;
+  readonly maximum?: number;
+  readonly minLength?: number;
+  readonly maxLength?: number;
+  readonly pattern?: string;
+}
+
+export interface FormField extends Constraints {
   readonly type: FieldType;
   readonly default?: Scalar;
   readonly title?: string;
   readonly description?: string;
   readonly enum?: readonly Scalar[];
   readonly oneOf?: readonly FormChoice[];
-  readonly minimum?: number;
-  readonly maximum?: number;
-  readonly minLength?: number;
-  readonly maxLength?: number;
-  readonly pattern?: string;
 }
 
 /** A flat JSON Schema with its defaults filled in, so that `JSON.stringify` gives what `status` and the API show. */

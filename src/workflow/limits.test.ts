@@ -22,6 +22,11 @@ describe('past a limit, the one problem names it', () => {
       'consts expansion',
       () => withRoot(`consts:\n- c0: x\n${lines(40, (i) => `- c${i + 1}: \${consts.c${i}}\${consts.c${i}}`)}`),
     ],
+    ['env expansion', () => withRoot(`env:\n- E0: x\n${lines(40, (i) => `- E${i + 1}: $E${i}\${env.E${i}}`)}`)],
+    [
+      'env expansion',
+      () => `env: {E0: x}\nsteps:\n- run: x\n  env:\n${lines(40, (i) => `  - E${i + 1}=\${E${i}}\${E${i}}`)}`,
+    ],
     [
       'custom action depth',
       () => `actions:\n${lines(40, (i) => action(`a${i}`, `{action: a${i + 1}}`))}\nsteps: [{action: a0}]`,
@@ -35,6 +40,25 @@ steps: [{action: a0, with: {v: ${'x'.repeat(1000)}}}]`,
     const problems = problemsOf(text());
     expect(problems).toHaveLength(1);
     expect(problems[0].message).toContain(`"${name}" limit`);
+  });
+
+  // Were any of these read to its end, the fault there would be the problem.
+  test.each<[string, string, () => string]>([
+    ['steps', 'a list', () => `steps:\n${'- run: x\n'.repeat(300_000)}`],
+    ['steps', 'CRLF and brackets', () => `steps:\r\n${'- "[" \r\n- {}\r\n'.repeat(200_000)}`],
+    ['steps', 'a map', () => `steps:\n${lines(300_000, (i) => ` s${i}:`)}\n`],
+    ['steps', 'a loop body', () => `steps:\n- foreach:\n    steps:\n${'    - x\n'.repeat(300_000)}`],
+    ['steps', 'JSON', () => JSON.stringify({ steps: Array(300_000).fill({ a: ']' }) })],
+    ['documents', 'a stream', () => '--- # one of very many\n'.repeat(100_000)],
+  ])('%s are counted while %s is read', (name, _form, text) => {
+    expect(messagesOf(problemsOf(`${text()}]: : [`))).toMatch(new RegExp(`^exceeds the "${name}" limit`));
+  });
+
+  test("what only looks like steps is not counted, and a stored run's env still opens", () => {
+    const data = `steps:\n- action: outputs.write\n  with:\n    values:\n      steps:\n${'      - 1\n'.repeat(220_000)}`;
+    expect(workflowOf(data).steps).toHaveLength(1);
+    const doubling = withRoot(`env:\n- E0: x\n${lines(40, (i) => `- E${i + 1}: $E${i}$E${i}`)}`);
+    expect(workflowOf(doubling, { isStored: true }).env).toHaveLength(41);
   });
 
   test('problems', () => {

@@ -26,20 +26,20 @@ export interface ContinueOn {
   readonly markSuccess: boolean;
 }
 
-export interface Pacing {
+export interface IntervalPolicy {
   readonly intervalSec: Quantity;
   /** 1 when the interval is fixed. */
   readonly backoff: number;
   readonly maxIntervalSec?: Quantity;
 }
 
-export interface RetryPolicy extends Pacing {
+export interface RetryPolicy extends IntervalPolicy {
   readonly limit: Quantity;
   /** Empty when any failure is retried. */
   readonly exitCodes: readonly number[];
 }
 
-export interface RepeatPolicy extends Pacing {
+export interface RepeatPolicy extends IntervalPolicy {
   readonly mode: 'while' | 'until';
   readonly condition?: Condition;
   readonly exitCodes: readonly number[];
@@ -60,7 +60,7 @@ export interface RunBody {
   /** `commands`: one shell for each text. `script`: the one text goes into a file. */
   readonly form: 'commands' | 'script';
   readonly texts: readonly string[];
-  /** `with.shell` and its kin. */
+  /** `with.shell`, `with.shell_args` and `with.shell_packages`. */
   readonly shell: ShellChoice;
   /** The old `command` beside `script`: these words run, with the script's path after them. */
   readonly interpreter?: readonly string[];
@@ -77,9 +77,11 @@ export interface ActionBody {
   readonly kind: 'action';
   readonly action: string;
   readonly inputs: JsonObject;
+  /** Copied from the action's `ActionSpec`. */
+  readonly isCodingAgent?: boolean;
 }
 
-export interface Route {
+interface Route {
   readonly pattern: string;
   readonly targets: readonly string[];
 }
@@ -124,7 +126,7 @@ export interface ForeachBody {
 }
 
 /** The `__agent__` step of an agent DAG, in which a model chooses the other steps. */
-export interface DirectorBody {
+interface DirectorBody {
   readonly kind: 'director';
 }
 
@@ -157,19 +159,23 @@ export interface Step {
   readonly stdin?: string;
   readonly stdout: Redirect;
   readonly stderr: Redirect;
-  /** With the root's `log_output` applied. */
+  /** Whether stdout and stderr share one log, by the step's `log_output` or else the root's. */
   readonly mergesLogs: boolean;
   readonly output: OutputSpec;
   readonly preconditions: readonly Condition[];
   readonly continueOn: ContinueOn;
   readonly retry?: RetryPolicy;
   readonly repeat?: RepeatPolicy;
-  /** 0 is none. */
+  /** 0 means no timeout. */
   readonly timeoutSec: number;
-  /** After a push-back, its coding agent continues the conversation that it had. */
+  /** Whether its coding agent continues the same conversation after a push-back. */
   readonly resumesSession?: boolean;
   readonly signalOnStop?: string;
   readonly approval?: Approval;
   readonly mailOnError: boolean;
   readonly workerSelector?: Json;
+}
+
+export function isCodingAgent(step: Pick<Step, 'body'> | undefined): boolean {
+  return step?.body.kind === 'action' && step.body.isCodingAgent === true;
 }

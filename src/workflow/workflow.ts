@@ -3,7 +3,7 @@ import type { Variables } from '../values/scope.ts';
 import type { ParamSet } from './params/param-set.ts';
 import type { Condition, EnvEntry, ShellChoice, Step } from './step.ts';
 
-export type HandlerSlot = 'init' | 'success' | 'failure' | 'abort' | 'wait' | 'exit';
+export type HandlerKind = 'init' | 'success' | 'failure' | 'abort' | 'wait' | 'exit';
 
 export interface SecretSource {
   readonly name: string;
@@ -43,22 +43,24 @@ export interface Workflow {
   /** A chain is a graph by the time that it has loaded. An agent DAG's steps end with `__agent__` and `ask_user`. */
   readonly type: 'graph' | 'agent';
   readonly steps: readonly Step[];
-  /** Each is named for its slot: `onInit`, `onSuccess` and so on. */
-  readonly handlers: Readonly<Partial<Record<HandlerSlot, Step>>>;
-  /** The slots filled by the base config, which a child run leaves out. */
-  readonly baseHandlers: readonly HandlerSlot[];
+  /** Each step is named after its kind: `onInit`, `onSuccess` and so on. */
+  readonly handlers: Readonly<Partial<Record<HandlerKind, Step>>>;
+  /** The handlers that come from the base config, which a child run skips. */
+  readonly baseHandlers: readonly HandlerKind[];
   readonly consts: Variables;
   readonly params: ParamSet;
   readonly env: readonly EnvEntry[];
   /** In reading order, with the implicit `.env`. */
   readonly dotenv: readonly string[];
+  /** Whether `dotenv` lists `.env` explicitly, in which case coding agents get that file's values too. */
+  readonly namesDotenv: boolean;
   readonly secrets: readonly SecretSource[];
   readonly shell: ShellChoice;
   readonly workingDir?: string;
   readonly preconditions: readonly Condition[];
   readonly retry?: RunRetryPolicy;
   readonly budget?: Budget;
-  /** For these three, 0 is none. */
+  /** For these three, 0 means none. */
   readonly timeoutSec: number;
   readonly delaySec: number;
   readonly maxActiveSteps: number;
@@ -66,7 +68,7 @@ export interface Workflow {
   readonly maxOutputSize: number;
   readonly restartWaitSec: number;
   readonly logDir?: string;
-  /** `enabled` is the outcome: the setting, or else whether the document uses the artifact directory. */
+  /** `enabled` is the setting or, if there is none, whether the document uses the artifact directory. */
   readonly artifacts: { readonly enabled: boolean; readonly dir?: string };
   readonly retention: { readonly days: number } | { readonly runs: number };
   readonly queue?: string;

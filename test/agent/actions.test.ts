@@ -108,11 +108,17 @@ test('a child with params as text takes its bare words by name, and reports its 
   const fail = { id: 'boom', run: 'echo "$host $v" >&2; exit 4' };
   box.workflow(JSON.stringify({ params: 'host v="1.0"', steps: [fail] }), 'check');
   const steps = ['check', 'missing'].map((dag) => ({ id: dag, action: 'dag.run', with: { dag } }));
-  const script = [callTool('check', { host: 'db', v: '1.10' }), callTool('missing', { x: 1 }), settle()];
+  const script = [
+    callTool('check', { host: 'db', v: '1.10' }),
+    callTool('missing', { x: 1 }),
+    callTool('missing', {}),
+    settle(),
+  ];
   const model = await agent(script, { steps });
   await box.succeeds(start);
   expect(model.results()).toEqual([
     expect.stringMatching(/\nchild run: check \(failed\)\nfailed step boom: exit status 4\ndb 1.10\n$/),
+    expect.stringContaining('takes no arguments while its workflow is missing or broken'),
     expect.stringMatching(/^status: failed\nerror: failed to find DAG "missing"/),
   ]);
 });

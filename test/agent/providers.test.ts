@@ -20,7 +20,9 @@ test.for(['openai', 'anthropic', 'gemini'])(
     await box.succeeds(start);
 
     expect(box.lines('tally')).toHaveLength(2);
-    expect(model.requests.map(({ protocol }) => protocol)).toEqual(Array(8).fill(provider));
+    expect(model.requests.map(({ protocol }) => protocol)).toEqual(
+      Array(8).fill(provider === 'openai' ? 'responses' : provider),
+    );
     for (const [index, request] of model.requests.entries()) {
       expect(request.text).not.toMatch(/"stream"|thinking|reasoning/i);
       expect(request.text.includes('cache_control')).toBe(provider === 'anthropic');
@@ -54,7 +56,7 @@ test('one transcript serves each provider in turn, across a suspension', async (
     ['gemini', 0.1, true],
     ['anthropic', 0.9, false],
     ['anthropic', 0.9, false],
-    ['openai', 0.1, false],
+    ['responses', 0.1, false],
     ['gemini', 0.1, true],
   ]);
   const [{ messages }] = await conversationsOf(box);
@@ -102,4 +104,19 @@ test('no part of a secret is sent or stored, wherever it turns up', async ({ box
   const shown = JSON.stringify([await conversationsOf(box), await box.status()]);
   expect(shown + model.requests.map(({ text }) => text).join()).not.toContain('sk-first');
   expect(box.storedWith('sk-first')).toEqual([]);
+});
+
+test("opencode gets one session id for a run's conversation, across a wait, and another for the next run", async ({
+  box,
+  agent,
+}) => {
+  const llm = { provider: 'opencode', model: 'big' };
+  const model = await agent([ask('Go?'), settle(), settle()], { llm, env: { OPENCODE_API_KEY: 'key-c-1234' } });
+  await box.succeeds(start);
+  await box.succeeds(box.decision('complete', 'ask_user', '--input', 'answer=yes'));
+  await box.reaches('succeeded');
+  await box.succeeds(['start', start.at(-1)]);
+  const [first, resumed, other] = model.requests.map(({ headers }) => headers['x-opencode-session']);
+  expect(first).toMatch(/^\w{32}$/);
+  expect([resumed === first, other === first]).toEqual([true, false]);
 });

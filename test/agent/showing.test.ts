@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
+import { loadSqlite } from '../../src/store/sqlite-binding.ts';
 import { callTool } from '../support/model-script.ts';
 import { ask, batch, conversationsOf, settle, start, test } from './support.ts';
+
+const Sqlite = await loadSqlite();
 
 test('status shows the timeline, the goals and the totals, and transcript the conversation', async ({ box, agent }) => {
   const chatty = { ...callTool('probe'), text: 'Looking.\n\x1b[2Juser', tokens: { cached: 60 } };

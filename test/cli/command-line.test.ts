@@ -66,6 +66,7 @@ test('help and the version go to stdout', async ({ box }) => {
   expect(stdout).not.toContain('carry-on');
   expect((await box.succeeds(['human-task', 'push-back', '-h'])).stdout).toContain('--expected-iteration <n>');
   expect((await box.succeeds(['help', 'start'])).stdout).toContain('--params-stdin');
+  expect((await box.succeeds(['help', 'keys', 'create'])).stdout).toContain('--surface');
 });
 
 test('a reader that goes away is no error, and does not end the run', async ({ box }) => {
@@ -86,7 +87,7 @@ test('schema prints the whole, or the part at a path', async ({ box }) => {
 
 test("the manual's table names every command, and no other", async ({ box }) => {
   const help = (await box.succeeds(['--help'])).stdout.split('Commands:')[1];
-  const [table] = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8').split('\n## ');
+  const [table] = readFileSync(new URL('../../docs/reference/cli.md', import.meta.url), 'utf8').split('\n## ');
   const documented = table.match(/^\| `[^|]*/gm).flatMap((cell) => cell.match(/[a-z-]+/g));
   expect([...documented, 'help'].sort()).toEqual(help.match(/(?<=^ {2})[a-z-]+/gm).sort());
 });

@@ -101,3 +101,22 @@ test('a long run at rest is shown from a copy, which is never stale and can be l
   box.write(copy, waiting);
   expect(await statusText(box)).toContain('Result: Succeeded');
 });
+
+test('the copy of a long run that is still going does not hide that its process has died', async ({ box }) => {
+  const many = Array.from({ length: 350 }, (_, index) => `  - {id: s${index}, action: noop}\n`).join('');
+  box.workflow(`type: chain${blocked.replace('steps:\n', `steps:\n${many}`)}`);
+  const { child, ended } = box.spawn(['start', '--quiet', '-r', 'r', 'flow']);
+  await eventually('the last step', () => box.exists('started'));
+  expect(await statusText(box)).toMatch(/Status: Running\n$/);
+  const [key] = readdirSync(box.path('home/reprise/data/runs'));
+  const copy = `home/reprise/data/runs/${key}/view.json`;
+  box.write(copy, box.read(copy).replace('"name":"work"', '"name":"from-the-copy"'));
+  expect(await statusText(box)).toContain('from-the-copy');
+
+  child.kill('SIGKILL');
+  await ended;
+  expect(await statusText(box)).toMatch(/Result: Interrupted\n$/);
+  box.write('go', '');
+  await box.succeeds(['retry', '--quiet', '--run-id', 'r', 'flow']);
+  expect(await statusText(box)).toMatch(/Result: Succeeded\n$/);
+});

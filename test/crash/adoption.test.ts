@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
+import { loadSqlite } from '../../src/store/sqlite-binding.ts';
 import { startScheduler } from '../scheduler/scheduler.ts';
 import { eventually, isRunning, test } from '../support/sandbox.ts';
 import { crash, database, held, retry, start, startHeld, untilHeld } from './support.ts';
+
+const Sqlite = await loadSqlite();
 
 test("status shows neither a dead run's steps nor its loops' as running", async ({ box }) => {
   await crash(await startHeld(box, `steps: [{foreach: {items: [1], steps: [{run: "${held}"}]}}]`));

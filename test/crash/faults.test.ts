@@ -1,10 +1,12 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
+import { loadSqlite } from '../../src/store/sqlite-binding.ts';
 import { command, eventually, test } from '../support/sandbox.ts';
 import { crash, database, expectMessage, held, retry, start, startHeld } from './support.ts';
+
+const Sqlite = await loadSqlite();
 
 const asks = `type: chain
 steps:
@@ -116,8 +118,7 @@ const { openSync } = fs;
 fs.openSync = (path, ...rest) => {
   if (String(path).endsWith('reprise.db') && process.getuid() === 0) process.setuid(65534);
   return openSync(path, ...rest);
-};
-new (require('node:module').createRequire(${JSON.stringify(command())})('better-sqlite3'))(':memory:').close();`,
+};`,
   );
   chmodSync(box.root, 0o755);
   execFileSync('chmod', ['-R', 'a+rX,a-w', box.home]);
@@ -162,17 +163,18 @@ test('a command in a deleted directory says so', ({ box }) => {
   expectMessage(after(box, 'mkdir gone; cd gone; rmdir ../gone', start), /the current directory has been deleted/);
 });
 
-test('a run whose working directory was deleted while it waited says so', async ({ box }) => {
-  await box.start(`working_dir: <root>/work\n${asks}`);
-  box.remove('work');
-  await expectNothingLost(box);
-  expect(readFileSync((await box.status()).log, 'utf8')).toMatch(/the working directory .*\/work is missing/);
+test('a run whose scratch directory was deleted while it waited says so', async ({ box }) => {
+  await box.start(`type: chain
+steps: [{run: pwd > <root>/scratch}, {id: ask, action: human.task, with: {prompt: Well?}}, {run: touch made}]`);
+  rmSync(box.lines('scratch')[0], { recursive: true });
+  await box.succeeds(box.decision('complete', 'ask'));
+  expect(readFileSync((await box.reaches('succeeded')).log, 'utf8')).toMatch(/the working directory \S+ is missing/);
 });
 
-test('a run whose working directory is deleted between two steps says so', async ({ box }) => {
+test('a working directory that is deleted between two steps fails the second', async ({ box }) => {
   const { code, stderr } = await box.start(
     'working_dir: <root>/work\ntype: chain\nsteps: [{run: "true"}, {run: rmdir <root>/work}, {run: touch made}]',
   );
-  expect(stderr).toMatch(/"cmd_2" started.*the working directory \S+\/work is missing/s);
-  expect([code, box.exists('work/made')]).toEqual([0, true]);
+  expect(stderr).toMatch(/"cmd_3" failed: the working directory \S+\/work is gone/);
+  expect([code, box.exists('work')]).toEqual([1, false]);
 });

@@ -299,6 +299,7 @@ describe('foreach', () => {
       loop('items: [bad, good], max_concurrent: 1'),
       {
         status: 'partially_succeeded',
+        exit: 1,
         said: ['bad', 'good'],
         check: (box) =>
           expect(saved(box)).toMatchObject({

@@ -61,6 +61,7 @@ steps: [{run: say try; false, retry_policy: {limit: "\${params.more}", interval_
 });
 
 describe('repeat_policy', () => {
+  const unmet = { status: 'partially_succeeded', exit: 1 };
   const repeated = (run, policy, more = '') => `steps:\n  - {id: a, run: '${run}', repeat_policy: ${policy}${more}}`;
   const index = 'say ${context.step.repeat_index}';
   scenarios([
@@ -98,6 +99,8 @@ describe('repeat_policy', () => {
       'at the limit the last attempt is checked too, and the step still succeeds',
       repeated('say run', '{repeat: until, condition: say check; false, limit: 2}'),
       {
+        ...unmet,
+        steps: { a: 'succeeded' },
         said: ['run', 'check', 'run', 'check'],
         check: (_box, { stdout }) => expect(stdout).toContain('limit reached, check not passed'),
       },
@@ -147,12 +150,12 @@ describe('repeat_policy', () => {
         '{repeat: until, condition: "say $(cat $DAG_RUN_ARTIFACTS_DIR/out/v.txt); false", limit: 2}',
         ', stdout: {artifact: out/v.txt}',
       ),
-      { said: ['v0', 'v1'] },
+      { ...unmet, said: ['v0', 'v1'] },
     ],
     [
       "the condition uses the workflow's shell",
       `shell: bash -o pipefail\n${repeated('say run', '{repeat: until, condition: "false | true", limit: 2}')}`,
-      { said: ['run', 'run'] },
+      { ...unmet, said: ['run', 'run'] },
     ],
   ]);
 });

@@ -1,4 +1,5 @@
 import { describe, expect } from 'vitest';
+import { test } from '../support/sandbox.ts';
 import { scenarios } from '../support/scenarios.ts';
 
 const exclusive = 'mkdir <root>/lock && sleep 0.1 && rmdir <root>/lock';
@@ -263,4 +264,12 @@ describe('router.route', () => {
       { status: 'failed', said: [], steps: { pick: 'failed' } },
     ],
   ]);
+});
+
+test('status says which precondition aborted a run, which is still no error', async ({ box }) => {
+  box.workflow('preconditions: [{condition: "no", expected: "yes"}]\nsteps: [{run: "true"}]');
+  await box.succeeds(['start', '--run-id', 'r', 'flow']);
+  const { stdout } = await box.succeeds(['status', '--run-id', 'r', 'flow']);
+  expect(stdout).toMatch(/preconditions: condition was not met: .*no.*yes/);
+  expect(stdout).not.toContain('error:');
 });

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
-import { test } from '../support/sandbox.ts';
+import { eventually, test } from '../support/sandbox.ts';
 
 const asked = async (box) => JSON.parse((await box.succeeds(['inbox', '--json'])).stdout);
 const childOf = async (box, id) =>
@@ -9,55 +11,22 @@ const approve = ({ id }) => ['approval', 'approve', '--run-id', 'r', '--sub-run-
 test.for([
   'handler_on: {init: {run: test ! -e <root>/broken}}',
   'preconditions: [{condition: test ! -e <root>/broken}]',
-])(
-  'children end with a parent that cannot resume, and a retry redoes none of their work: %s',
-  async (guard, { box }) => {
-    await box.start(`${guard}
+])('neither a parent nor its children are set up again after a wait: %s', async (guard, { box }) => {
+  await box.start(`${guard}
 steps: [{action: dag.run, with: {dag: child}, parallel: [a, b]}]
 ---
 name: child
+${guard}
 steps: [{id: gate, run: echo work >> <root>/tally, approval: {}}, {depends: gate, run: echo ship >> <root>/tally}]`);
-    const [first, second] = (await box.status()).steps[0].children;
-    box.write('broken', '');
-    await box.succeeds(approve(first));
-    expect((await box.reaches('aborted')).steps[0].status).toBe('waiting');
-    expect(await childOf(box, second.id)).toMatchObject({
-      status: 'aborted',
-      error: expect.stringContaining('parent'),
-    });
-    expect(await asked(box)).toEqual([]);
-    await box.fails(approve(second));
-
-    box.remove('broken');
-    await box.succeeds(['retry', '--run-id', 'r', 'flow']);
-    expect(box.lines('tally')).toEqual(['work', 'work', 'ship']);
-    expect(await asked(box)).toHaveLength(1);
-    await box.succeeds(approve(second));
-    await box.reaches('succeeded');
-    expect(box.lines('tally')).toEqual(['work', 'work', 'ship', 'ship']);
-  },
-);
-
-test('a grandchild ends with the root, and goes on with it', async ({ box }) => {
-  await box.start(`handler_on: {init: {run: test ! -e <root>/broken}}
-steps: [{action: dag.run, with: {dag: child}}, {id: ask, action: human.task, with: {prompt: Well?}}, {depends: ask, run: "true"}]
----
-name: child
-steps: [{action: dag.run, with: {dag: grandchild}}]
----
-name: grandchild
-steps: [{id: gate, run: echo work >> <root>/tally, approval: {}}]`);
-  const [child] = (await box.status()).steps[0].children;
-  const [grandchild] = (await childOf(box, child.id)).steps[0].children;
+  const [first, second] = (await box.status()).steps[0].children;
   box.write('broken', '');
-  await box.succeeds(box.decision('complete', 'ask'));
-  await box.reaches('aborted');
-  expect(await asked(box)).toEqual([]);
-  box.remove('broken');
-  await box.succeeds(['retry', '--run-id', 'r', 'flow']);
-  await box.succeeds(approve(grandchild));
+  await box.succeeds(approve(first));
+  await box.reaches('waiting');
+  expect(await childOf(box, first.id)).toMatchObject({ status: 'succeeded' });
+  expect(await asked(box)).toHaveLength(1);
+  await box.succeeds(approve(second));
   await box.reaches('succeeded');
-  expect(box.lines('tally')).toEqual(['work']);
+  expect(box.lines('tally')).toEqual(['work', 'work', 'ship', 'ship']);
 });
 
 test.for([
@@ -134,17 +103,18 @@ test.for([
   expect(box.lines('tally').sort()).toEqual(['ship a', 'ship b', 'work a', 'work a', 'work b']);
 });
 
-test('a child that has worked and is then turned away by its preconditions fails its step', async ({ box }) => {
-  await box.start(`steps: [{action: dag.run, with: {dag: child, params: a}}]
-${GATED}
-preconditions: [{condition: test ! -e <root>/closed}]`);
-  const [child] = (await box.status()).steps[0].children;
-  box.write('closed', '');
-  await box.succeeds(approve(child));
-  await box.reaches('failed');
+test('a child that has worked and is turned away by its preconditions on a retry fails its step', async ({ box }) => {
+  await box.start(`steps: [{action: dag.run, with: {dag: child}}]
+---
+name: child
+type: chain
+preconditions: [{condition: test ! -e <root>/closed}]
+steps: [{run: echo work >> <root>/tally; touch <root>/closed}, {run: test ! -e <root>/closed}]`);
+  await box.fails(['retry', '--run-id', 'r', 'flow']);
+  expect((await box.status()).steps[0].status).toBe('failed');
   box.remove('closed');
   await box.succeeds(['retry', '--run-id', 'r', 'flow']);
-  expect(box.lines('tally')).toEqual(['work a', 'ship a']);
+  expect(box.lines('tally')).toEqual(['work']);
 });
 
 test.for([
@@ -196,6 +166,23 @@ name: child
 handler_on: {abort: {run: sleep 0.3; echo cleaned >> <root>/tally}}
 steps: [{id: gate, run: test "$1" = waits, approval: {}}]`);
   expect(box.lines('tally')).toEqual(['cleaned', 'next']);
+});
+
+test('a parent hears a stop while an unwanted child cleans up', async ({ box }) => {
+  box.workflow(`type: graph
+steps:
+  - {action: dag.run, with: {dag: child}, parallel: [waits, fails]}
+  - run: trap 'echo heard >> <root>/tally; exit 1' TERM; touch <root>/armed; sleep 600 & wait
+---
+name: child
+handler_on:
+  abort: {run: 'touch <root>/cleaning; until test -s <root>/tally; do sleep 0.05; done; echo cleaned >> <root>/tally'}
+steps: [{id: gate, run: test "$1" = waits, approval: {}}]`);
+  box.spawn(['start', '--run-id', 'r', 'flow']);
+  await eventually('the clean-up', () => ['armed', 'cleaning'].every((name) => existsSync(join(box.root, name))));
+  await box.succeeds(['stop', '--run-id', 'r', 'flow']);
+  await box.reaches('aborted');
+  expect(box.lines('tally')).toEqual(['heard', 'cleaned']);
 });
 
 test('a retried child is kept while an earlier item of its loop waits', async ({ box }) => {

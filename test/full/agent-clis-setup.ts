@@ -3,29 +3,41 @@ import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished } from 'vitest';
 import { refuse } from '../support/model-script.ts';
 import { startModelServer } from '../support/model-server.ts';
 
 const PINNED = { '@anthropic-ai/claude-code': '2.1.358', '@openai/codex': '0.177.3' };
-const dir = join(import.meta.dirname, '../../.cache', `agent-clis-${Object.values(PINNED).join('-')}`);
+const dir = directoryOf(PINNED);
 
-export async function installClis() {
-  if (existsSync(join(dir, 'installed'))) return;
-  mkdirSync(dir, { recursive: true });
-  writeFileSync(join(dir, 'package.json'), JSON.stringify({ private: true, dependencies: PINNED }));
-  await promisify(execFile)('npm', ['install', '--prefix', dir, '--ignore-scripts=false', '--no-audit', '--no-fund']);
-  writeFileSync(join(dir, 'installed'), '');
+export function directoryOf(packages) {
+  return join(import.meta.dirname, '../../.cache', `agent-clis-${Object.values(packages).join('-')}`);
 }
 
-/** Puts both CLIs on the sandbox's PATH. The model plays what is in `replies`, and `reported` adds up its tokens. */
-export async function realAgents(box) {
+/** Installs these versions once. `nodeBin` is for packages that the running Node is too old for. */
+export async function install(packages, nodeBin = dirname(process.execPath)) {
+  const prefix = directoryOf(packages);
+  if (existsSync(join(prefix, 'installed'))) return;
+  mkdirSync(prefix, { recursive: true });
+  // Their own install scripts put their binaries in place, and npm 12 runs none that it is not told to.
+  const allowScripts = Object.fromEntries(Object.keys(packages).map((name) => [name, true]));
+  writeFileSync(join(prefix, 'package.json'), JSON.stringify({ private: true, dependencies: packages, allowScripts }));
+  const env = { ...process.env, PATH: `${nodeBin}:${process.env.PATH}` };
+  const args = ['install', '--prefix', prefix, '--ignore-scripts=false', '--no-audit', '--no-fund'];
+  await promisify(execFile)('npm', args, { env });
+  writeFileSync(join(prefix, 'installed'), '');
+}
+
+export const installClis = () => install(PINNED);
+
+/** Puts both CLIs on the sandbox's PATH. The model plays `replies`, then `otherwise`. `reported` adds up its tokens. */
+export async function realAgents(box, otherwise = () => refuse(400, 'the model is out of order')) {
   const replies = [];
   const reported = { inputTokens: 0, outputTokens: 0, cachedTokens: 0 };
-  const server = await startModelServer(() => {
-    const reply = replies.shift() ?? refuse(400, 'the model is out of order');
+  const server = await startModelServer((request) => {
+    const reply = replies.shift() ?? otherwise(request);
     if ('raw' in reply) return reply;
     const size = server.requests.length;
     const tokens = { prompt: 1000 + size, cached: 400 + size, completion: 20 + size };
@@ -68,7 +80,7 @@ net.createServer((near) => {
  * Makes a network namespace in which the model's port is all that there is, and returns the command that enters it.
  * Where the system allows none, that is empty.
  */
-async function offline(box, port) {
+export async function offline(box, port) {
   const env = { PATH: '/usr/sbin:/usr/bin:/sbin:/bin' };
   const isRoot = process.getuid() === 0;
   const unshare = isRoot ? ['--net'] : ['--net', '--map-root-user'];

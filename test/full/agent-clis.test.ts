@@ -1,6 +1,6 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { beforeAll, describe, expect } from 'vitest';
-import { callTool, hang, say } from '../support/model-script.ts';
+import { callTool, hang, refuse, respondWith, say, streamOf } from '../support/model-script.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { installClis, realAgents } from './agent-clis-setup.ts';
 
@@ -14,6 +14,10 @@ const clis = [
     forbidden: callTool('Bash', { command: 'make deploy' }),
     conversations: 'user/.claude/projects',
     isPriced: true,
+    answer: (value) => [callTool('StructuredOutput', value), say('There it is.')],
+    schemaIn: ({ tools }) => tools.find(({ name }) => name === 'StructuredOutput').input_schema,
+    noCredit: refuse(400, 'Your credit balance is too low to access the Anthropic API.'),
+    tooLong: refuse(400, 'prompt is too long: 250000 tokens > 200000 maximum'),
   },
   {
     provider: 'codex',
@@ -26,6 +30,10 @@ const clis = [
     }),
     conversations: 'user/.codex/sessions',
     isPriced: false,
+    answer: (value) => [say(JSON.stringify({ note: null, ...value }))],
+    schemaIn: ({ text }) => text.format.schema,
+    noCredit: respondWith(429, { error: { type: 'usage_limit_reached', resets_at: 4_102_444_800 } }),
+    tooLong: streamOf([{ type: 'response.failed', response: { id: 'r', error: { code: 'context_length_exceeded' } } }]),
   },
 ];
 
@@ -40,7 +48,7 @@ async function pushBack(box, feedback) {
   return view;
 }
 
-describe.each(clis)('$provider', ({ provider, permission, write, forbidden, conversations, isPriced }) => {
+describe.each(clis)('$provider', ({ provider, permission, write, forbidden, conversations, isPriced, ...cli }) => {
   const loop = (extra = '') => `
 working_dir: <root>/repo
 steps:
@@ -134,6 +142,43 @@ steps:
     expect(fix.error).toMatch(/^exit status 1: .*the model is out of order/);
   });
 
+  test('output_schema reaches the model, also on resuming, and its answer is the output', async ({ box }) => {
+    box.repository({ 'README.md': 'shop\n' });
+    const { replies, requests } = await realAgents(box);
+    const schema = `output_schema:
+      $schema: https://json-schema.org/draft/2020-12/schema
+      type: object
+      required: [verdict]
+      properties: {verdict: {enum: [accept, block]}, note: {type: string, format: email}}`;
+    replies.push(...cli.answer({ verdict: 'block' }));
+    const { code, stderr } = await box.start(loop(`session: resume\n    ${schema}`));
+    expect(code, stderr).toBe(0);
+    replies.splice(0, replies.length, ...cli.answer({ verdict: 'accept' }));
+    const view = await pushBack(box, 'Look again');
+    for (const { body } of requests) expect(cli.schemaIn(body).properties.verdict.enum).toEqual(['accept', 'block']);
+    expect(view.steps[0].variables).toEqual({ REPLY: '{"verdict":"accept"}' });
+  });
+
+  test('a usage limit stops its loop at once', async ({ box }) => {
+    box.repository({ 'README.md': 'shop\n' });
+    const { replies, requests } = await realAgents(box);
+    replies.push(...Array(3).fill(cli.noCredit));
+    await box.start(loop('repeat_policy: {repeat: until, condition: test -f done.txt, limit: 3, on_limit: fail}'));
+    expect((await box.status()).error).toContain(`${provider} has reached a usage limit`);
+    expect(requests).toHaveLength(1);
+  });
+
+  test('a conversation that is too long is started afresh', async ({ box }) => {
+    box.repository({ 'README.md': 'shop\n' });
+    await realAgents(box, ({ text }) => {
+      if (!text.includes('Think again')) return say('My first idea.');
+      return text.includes('My first idea.') ? cli.tooLong : say('A new start.');
+    });
+    await box.start(loop('session: resume'));
+    expect((await pushBack(box, 'Think again')).steps[0].variables).toEqual({ REPLY: 'A new start.' });
+    expect((await box.succeeds(['logs', 'flow'])).stdout).toContain(`is too long for ${provider} to continue`);
+  });
+
   test('a 300 KB prompt reaches the model whole, and again on resuming', async ({ box }) => {
     box.repository({ 'README.md': 'shop\n' });
     const { replies, requests } = await realAgents(box);
@@ -155,6 +200,50 @@ steps:
     with: {provider: claude, prompt: Look around.}
     ${step}
 `;
+
+test("the README's loop shows Claude Code its failing test", async ({ box }) => {
+  const repo = box.repository({
+    Makefile: 'test:\n\t@grep -q empty importer.txt || { echo "FAIL: an empty file is refused"; exit 1; }\n',
+    'importer.txt': 'accepts rows\n',
+  });
+  box.write('repo/fix.yaml', /```yaml\n(# fix\.yaml\n.*?)```/s.exec(readFileSync('README.md', 'utf8'))[1]);
+  // This model mends the importer only once it has been shown why.
+  const { requests } = await realAgents(box, ({ text }) => {
+    if (!text.includes('FAIL: an empty file is refused') || text.includes('"tool_result"'))
+      return say('It should work.');
+    return callTool('Bash', { command: 'echo "accepts empty files" >> importer.txt' });
+  });
+  await box.succeeds(['start', '--run-id', 'r', 'fix.yaml'], { cwd: repo });
+  const view = await box.status('fix');
+  expect([view.status, view.steps[0].attempts.length]).toEqual(['waiting', 2]);
+  expect(requests[0].text).not.toContain('Failed Check');
+  expect(requests[1].text).toMatch(/## Failed Check.*make test.*FAIL: an empty file is refused/);
+  expect(box.read('repo/importer.txt')).toContain('accepts empty files');
+});
+
+test('a Claude Code that nobody has logged in to stops its loop at once', async ({ box }) => {
+  await realAgents(box);
+  box.write('bin/claude', box.read('bin/claude').replace('ANTHROPIC_API_KEY=dummy', ''), 0o755);
+  await box.start(claude('', "repeat_policy: {repeat: until, condition: 'false', limit: 3, on_limit: fail}"));
+  const { error, steps } = await box.status();
+  expect(error).toContain('claude is not logged in');
+  expect(steps[0].attempts).toHaveLength(1);
+});
+
+test('Claude Code is ended with the server that it waits for, and keeps its answer', async ({ box }) => {
+  const { replies } = await realAgents(box);
+  replies.push(callTool('Bash', { command: 'sleep 600', run_in_background: true }), say('The server is up.'));
+  const { code, stderr } = await box.start(claude('harness: {provider: claude, allowed_tools: Bash}', 'output: REPLY'));
+  expect(code, stderr).toBe(0);
+  expect((await box.status()).steps[0].variables).toEqual({ REPLY: 'The server is up.' });
+  expect(box.processes().filter(({ command }) => command.includes('sleep 600'))).toEqual([]);
+});
+
+test('an empty list of tools leaves Claude Code none', async ({ box }) => {
+  const { requests } = await realAgents(box, () => say('Seen.'));
+  await box.start(claude('harness: {provider: claude, tools: []}'));
+  expect(requests.map(({ body }) => body.tools ?? [])).toEqual([[]]);
+});
 
 test('Claude Code stops at what is left of the budget, and carries on once that is raised', async ({ box }) => {
   const { replies, reported, requests } = await realAgents(box);

@@ -1,13 +1,13 @@
 import { readdirSync, symlinkSync } from 'node:fs';
 import { afterAll, expect } from 'vitest';
-import { Batcher } from '../../src/engine/mirror/batcher.ts';
-import { pull } from '../../src/engine/mirror/pull.ts';
-import { Pusher } from '../../src/engine/mirror/push.ts';
-import { SecretSearch } from '../../src/engine/mirror/secret-search.ts';
+import { Batcher } from '../../src/cluster/files/batcher.ts';
+import { pull } from '../../src/cluster/files/pull.ts';
+import { Pusher } from '../../src/cluster/files/push.ts';
 import { placesHere } from '../../src/store/places.ts';
 import { postgresFiles } from '../../src/store/postgres/files.ts';
 import { openPostgres } from '../../src/store/postgres/open.ts';
 import { Conflict } from '../../src/store/store.ts';
+import { SecretSearch } from '../../src/workspace/storage/secret-search.ts';
 import { Postgres } from '../support/postgres.ts';
 import { test as boxed } from '../support/sandbox.ts';
 

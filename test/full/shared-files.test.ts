@@ -127,7 +127,8 @@ steps:
 
   const { stdout } = await box.succeeds(['review', 'flow'], other);
   expect(stdout).toMatch(/Changed since round 1.*\+edit 2.*The whole change.* before\n\+edit 1.*all is well/s);
-  for (const path of ['leak.txt', 'token.bin']) expect(stdout).toContain(`${path} stays on the machine that wrote it`);
+  expect(stdout).toMatch(/A secret is in these files of the checkout[^:]*: leak\.txt\./);
+  expect(stdout).toMatch(/A secret is in these listed files.*: token\.bin\./);
   const { api } = await serving(box, undefined, other);
   const change = await api.get(`${RUN}/reviews/change?step=look&from=0&to=2`);
   expect(change.problems).toEqual([]);

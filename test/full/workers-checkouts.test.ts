@@ -32,7 +32,7 @@ const awaitedFilesystem = ({ store }) =>
   eventually(
     'a child that waits',
     async () => {
-      const [line] = await store.dispatches.lines();
+      const [line] = await store.dispatches.groups();
       return line && JSON.parse(line.route).filesystem;
     },
     15,
@@ -137,7 +137,7 @@ ${child('format', "{run: 'echo formatted$feedback > b.txt'}")}`);
   const { stdout } = await reader.succeeds(['review', 'flow']);
   expect(stdout).toMatch(/Changed since round 1.* edit\n\+edit2.*-formatted\n\+formatted2.*The whole change/s);
   expect(stdout).toMatch(/The whole change.* start\n\+edit\n\+edit2.*\+formatted2/s);
-  expect(stdout).toContain('leak stays on the machine that wrote it');
+  expect(stdout).toMatch(/A secret is in these files of the checkout[^:]*: leak\./);
   const { api } = await serving(reader);
   const change = await api.get('/dag-runs/flow/r/reviews/change?step=look&from=0&to=2');
   expect(change.problems).toEqual([]);
@@ -172,7 +172,7 @@ ${review('work')}
 ${child('edit')}
 secrets: [{name: TOKEN, provider: env, key: TOKEN}]`);
   const { stdout } = await machines.desk.succeeds(['review', 'flow']);
-  expect(stdout).toMatch(/leak stays on the machine that wrote it.*\+later/s);
+  expect(stdout).toMatch(/A secret is in these files of the checkout[^:]*: leak\..*\+later/s);
   expect(stdout).not.toContain('the-s3cret');
 });
 
@@ -247,4 +247,29 @@ ${child('edit')}`);
   expect(await awaitedFilesystem(machines)).toBe('g1');
   await g1.start();
   await machines.hears('g1 start edit edit2');
+});
+
+test('an edit on a worker after the approval stops the child that would ship it', async ({ machines }) => {
+  const { desk } = machines;
+  const g1 = builder(machines, 'g1', 'echo reviewed >> a.txt');
+  await g1.start();
+  await desk.start(`type: chain
+steps:
+  - {id: write, action: dag.run, with: {dag: write}}
+${review('write')}
+  - {action: dag.run, with: {dag: format}}
+  - {action: dag.run, with: {dag: ship}}
+${child('write')}
+${child('format', '{run: echo formatted >> a.txt}')}
+${child('ship', '{run: say $(cat a.txt)}')}`);
+  g1.box.write('user/repo/a.txt', 'by hand\n');
+  await desk.succeeds(desk.decision('complete', 'look'));
+  await eventually('round 2', async () => (await desk.status()).steps[1].task.rounds.length === 2);
+  await machines.reaches('waiting');
+  expect(machines.said()).toEqual([]);
+  expect((await desk.run(['review'])).stdout).toMatch(/changed after round 1 opened.*\+by hand/s);
+
+  await desk.succeeds(desk.decision('complete', 'look', '--expected-round', '2'));
+  await machines.reaches('succeeded');
+  expect(machines.said()).toEqual(['g1 by hand formatted']);
 });

@@ -1,5 +1,7 @@
 import { afterAll, expect } from 'vitest';
 import { testOn } from '../support/machines.ts';
+import { callTool, say } from '../support/model-script.ts';
+import { startModelServer } from '../support/model-server.ts';
 import { Postgres } from '../support/postgres.ts';
 import { eventually } from '../support/sandbox.ts';
 
@@ -54,8 +56,7 @@ steps: [{id: gate, run: say asked, approval: {prompt: Go on?}}, {run: say child}
   expect(machines.said()).toEqual(['b asked', 'b child', 'c parent']);
 });
 
-/** `a` has the root, which calls `middle` on `b` once `go` exists. */
-async function drainAbove(machines, middleSteps) {
+test('a draining worker does not wait for a parked run, which the next worker takes up', async ({ machines }) => {
   const { desk } = machines;
   desk.workflow(`type: chain
 worker_selector: {is: a}
@@ -65,7 +66,7 @@ steps:
   - run: say root
 ---
 name: middle
-steps: ${middleSteps}
+steps: [{action: dag.run, with: {dag: leaf}, worker_selector: {is: a}}]
 ---
 name: leaf
 steps: [{run: say leaf}]`);
@@ -79,21 +80,98 @@ steps: [{run: say leaf}]`);
   await eventually('the worker to exit', () => a.child.exitCode !== null, 40);
   expect(a.child.exitCode).toBe(0);
   await machines.reaches('queued', 'later');
-  return a;
-}
-
-test('a draining worker takes what its own runs wait for, and nothing else', async ({ machines }) => {
-  await machines.worker('b', ['-l', 'is=b']);
-  await drainAbove(machines, '[{action: dag.run, with: {dag: leaf}, worker_selector: {is: a}}]');
-  await machines.reaches('succeeded');
-  expect(machines.said()).toEqual(['a ready', 'a leaf', 'a root']);
-});
-
-test('a draining worker leaves a run whose child nobody can take to the next worker', async ({ machines }) => {
-  const a = await drainAbove(machines, '[{run: say middle}]');
-  expect(a.output.stderr).toContain('leaving flow:r to the next worker');
-  await machines.desk.succeeds(['stop', '--run-id', 'later', 'flow']);
+  expect(await machines.reaches('running')).toMatchObject({ isParked: true });
+  expect((await machines.reaches('running')).isOrphaned).toBeFalsy();
+  await desk.succeeds(['stop', '--run-id', 'later', 'flow']);
   await Promise.all([machines.worker('b', ['-l', 'is=b']), machines.worker('c', ['-l', 'is=a'])]);
   await machines.reaches('succeeded');
-  expect(machines.said()).toEqual(['a ready', 'b middle', 'c root']);
+  expect(machines.said()).toEqual(['a ready', 'c leaf', 'c root']);
+});
+
+test('a run that waits for a time leaves its slot to others, and hears a stop', async ({ machines }) => {
+  const { desk, store } = machines;
+  await machines.worker('a', ['-l', 'any=1', '-m', '1']);
+  desk.workflow(`type: chain
+params: {WAIT: 4s}
+handler_on: {abort: {run: say stopped}}
+steps: [{action: wait.duration, with: {duration: '\${WAIT}'}}, {run: say woke}]`);
+  const enqueue = (id, ...rest) =>
+    desk.succeeds(['enqueue', '--run-id', id, '--queue', id, '--worker-label', 'any=1', ...rest]);
+  await enqueue('long', 'flow', '--', 'WAIT=1h');
+  await eventually('the run to be parked', async () => (await store.findRun('flow', 'long')).isParked);
+  await enqueue('r', 'flow');
+  const { startedAt, endedAt } = await machines.reaches('succeeded');
+  expect(endedAt - startedAt).toBeGreaterThanOrEqual(4000);
+  await desk.succeeds(['stop', '--run-id', 'long', 'flow']);
+  await machines.reaches('aborted', 'long');
+  expect(machines.said()).toEqual(['a woke', 'a stopped']);
+});
+
+const middle = { name: 'middle', worker_selector: { is: 'b' }, steps: [{ action: 'dag.run', with: { dag: 'leaf' } }] };
+const leaf = { name: 'leaf', worker_selector: { is: 'a' }, steps: [{ run: 'say leaf' }] };
+
+test.for([
+  {
+    caller: 'an agent DAG',
+    script: [callTool('delegate'), callTool('set_task_status', { task: 'done', status: 'completed', reason: 'Seen.' })],
+    root: {
+      type: 'agent',
+      tasks: [{ name: 'done', description: 'The leaf has run.' }],
+      steps: [{ id: 'delegate', action: 'dag.run', with: { dag: 'middle' } }],
+    },
+  },
+  {
+    caller: 'a chat with a tool',
+    script: [callTool('middle'), say('Done.')],
+    llm: { dags: [{ name: 'middle' }] },
+    root: { steps: [{ action: 'chat.completion', with: { prompt: 'Go.' } }] },
+  },
+])(
+  '$caller whose children go a, b, a needs only one slot on each',
+  async ({ script, llm, root }, { machines, onTestFinished }) => {
+    const model = await startModelServer(script);
+    onTestFinished(() => model.close());
+    await Promise.all(['a', 'b'].map((name) => machines.worker(name, ['-l', `is=${name}`, '-m', '1'])));
+    const local = { provider: 'local', model: 'small', base_url: model.url, ...llm };
+    const documents = [{ ...root, llm: local, worker_selector: { is: 'a' } }, middle, leaf];
+    await machines.desk.start(documents.map((each) => JSON.stringify(each)).join('\n---\n'));
+    await machines.reaches('succeeded');
+    expect([machines.said(), model.requests.length]).toEqual([['a leaf'], 2]);
+  },
+);
+
+test.for([
+  ['a stop', '', 'aborted'],
+  ['its timeout', 'timeout_sec: 12', 'failed'],
+])('a parked run hears %s although its own descendant fills the only slot', async ([, root, status], { machines }) => {
+  const { desk } = machines;
+  await Promise.all(['a', 'b'].map((name) => machines.worker(name, ['-l', `is=${name}`, '-m', '1'])));
+  const hanging = { ...leaf, steps: [{ run: 'say leaf; sleep 600' }] };
+  desk.workflow(`${root}
+worker_selector: {is: a}
+steps: [{action: dag.run, with: {dag: middle}}]
+${[middle, hanging].map((each) => `---\n${JSON.stringify(each)}`).join('\n')}`);
+  await desk.succeeds(['enqueue', '--run-id', 'r', 'flow']);
+  await machines.hears('a leaf');
+  if (!root) await desk.succeeds(['stop', '--run-id', 'r', 'flow']);
+  await machines.reaches(status);
+});
+
+test('a draining worker runs the descendant that its chat waits for', async ({ machines, onTestFinished }) => {
+  const { desk } = machines;
+  const model = await startModelServer([callTool('middle'), say('Done.')]);
+  onTestFinished(() => model.close());
+  const [a] = await Promise.all(['a', 'b'].map((name) => machines.worker(name, ['-l', `is=${name}`, '-m', '1'])));
+  const llm = { provider: 'local', model: 'small', base_url: model.url, dags: [{ name: 'middle' }] };
+  const root = { llm, worker_selector: { is: 'a' }, steps: [{ action: 'chat.completion', with: { prompt: 'Go.' } }] };
+  const ready = { run: 'say ready; until test -e <root>/go; do sleep 0.1; done' };
+  const documents = [root, { ...middle, type: 'chain', steps: [ready, ...middle.steps] }, leaf];
+  desk.workflow(documents.map((each) => JSON.stringify(each)).join('\n---\n'));
+  await desk.succeeds(['enqueue', '--run-id', 'r', 'flow']);
+  await machines.hears('b ready');
+  a.stop();
+  await eventually('the worker to drain', () => a.output.stderr.includes('waiting for 1 run'));
+  desk.write('go', '');
+  await machines.reaches('succeeded');
+  expect(machines.said()).toEqual(['b ready', 'a leaf']);
 });

@@ -70,7 +70,7 @@ describe.concurrent('a run is taken over, and never worked on twice at once', ()
       `worker_selector: {pool: x}\nsteps: [${step}]`,
     );
     await a.stop('SIGKILL');
-    const isRerouted = async () => (await machines.store.dispatches.lines())[0].route.includes('filesystem');
+    const isRerouted = async () => (await machines.store.dispatches.groups())[0].route.includes('filesystem');
     await eventually('the other worker to turn it down', isRerouted, 60);
     expect((await machines.desk.status()).held).toContain('its files are on the filesystem');
     await machines.worker('a', pool, box);
@@ -152,7 +152,7 @@ describe.concurrent('a run is taken over, and never worked on twice at once', ()
     await eventually('every run', async () => (await done()).length === ids.length, 120);
     expect(machines.said()).toEqual([]);
     expect(new Set((await done()).map(({ worker }) => worker))).toEqual(new Set(['a', 'b']));
-    expect(await machines.store.dispatches.lines()).toEqual([]);
+    expect(await machines.store.dispatches.groups()).toEqual([]);
   });
 });
 

@@ -127,6 +127,20 @@ steps: [{run: 'say $TOPIC $PRIVATE $feedback; test "$feedback" != hang || sleep 
   expect(machines.said()).toEqual(['g1 cats', 'g1 cats hang', 'g1 cleaned']);
 });
 
+test("an agent on another worker is told of the failed check of its parent's loop", async ({ machines }) => {
+  const { box } = await machines.worker('g', ['-l', 'gpu=yes']);
+  standInClaude(box, init, result());
+  await machines.desk.start(`steps:
+  - action: dag.run
+    with: {dag: train}
+    worker_selector: {gpu: 'yes'}
+    repeat_policy: {repeat: until, condition: 'expr 40 + 2; false', limit: 2}
+---
+name: train
+steps: [{${agent()}}]`);
+  expect(box.lines('calls').map((call) => /Failed Check.* 42 /.test(call))).toEqual([false, true]);
+});
+
 test('a child whose machine is gone is moved from under its parent, and takes no secret along', async ({
   machines,
 }) => {
@@ -140,7 +154,7 @@ steps:
 ${review}`);
   await Promise.all([machines.worker('g2', ['-l', 'gpu=yes']), first.stop()]);
   await pushBack(desk, 'again');
-  await eventually('the second child', async () => (await machines.store.dispatches.lines()).length > 0);
+  await eventually('the second child', async () => (await machines.store.dispatches.groups()).length > 0);
   await desk.succeeds(['move', '--run-id', 'r', 'flow']);
   expect((await machines.reaches('waiting')).placement.filesystem).toBeDefined();
   expect(machines.said()).toEqual(['g1 trained', 'g2 trained']);
@@ -168,7 +182,7 @@ working_dir: <root>
 steps: [{run: say trained}]`);
   await Promise.all([machines.worker('g2', ['-l', 'gpu=yes']), first.stop()]);
   await pushBack(desk, 'again');
-  const line = await eventually('the second grandchild', async () => (await machines.store.dispatches.lines())[0]);
+  const line = await eventually('the second grandchild', async () => (await machines.store.dispatches.groups())[0]);
   expect(JSON.parse(line.route).filesystem).toBeDefined();
   await machines.worker('g1', ['-l', 'gpu=yes'], first.box);
   await machines.reaches('waiting');

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { cockpit } from '../../src/http/schemas/cockpit.ts';
-import { runDetails } from '../../src/http/schemas/runs.ts';
+import { cockpit } from '../../src/api/schemas/cockpit.ts';
+import { runDetails } from '../../src/api/schemas/runs.ts';
 import { test } from '../support/sandbox.ts';
 import { serving, startServer } from '../support/server.ts';
 

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { runDetails, runHistory } from '../../src/http/schemas/runs.ts';
+import { runDetails, runHistory } from '../../src/api/schemas/runs.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { Client, serving, startServer } from '../support/server.ts';
@@ -41,6 +41,7 @@ handler_on: {exit: {run: echo bye}}
   expect(ids(page)).toEqual(['t', 'again']);
   expect(await api.get(`/dag-runs?limit=2&fromDate=0&cursor=${page.nextCursor}`)).toEqual({
     dagRuns: [expect.objectContaining({ dagRunId: 'r' })],
+    prevCursor: expect.any(String),
   });
   expect(ids(await api.get('/dag-runs?fromDate=0&status=2&status=3'))).toEqual(['t']);
   expect(ids(await api.get('/dag-runs?fromDate=0&labels=ticket&name=flo'))).toEqual(['again', 'r']);
@@ -97,6 +98,10 @@ test('singleton, queues, stop and retry', async ({ box }) => {
   for (const body of [{ dagRunId: 'other' }, { dagRunId: 'r', includeDownstream: true }]) {
     expect((await api.send('POST', `${R}/retry`, body)).status).toBe(400);
   }
+  const before = await api.get(R);
+  const plan = await api.post(`${R}/retry-plan`, {});
+  expect(plan).toMatchObject({ status: 'succeeded', steps: [{ previousStatus: 'aborted' }] });
+  expect(await api.get(R)).toEqual(before);
   await api.post(`${R}/retry`, { dagRunId: 'r' });
   await api.until('succeeded');
 });
@@ -160,7 +165,8 @@ steps:
     repeat_policy: {repeat: until, condition: "false", limit: 3}
 `,
   );
-  const { nodes, loopNodes } = runDetails.parse(await api.run('succeeded'));
+  const { nodes, loopNodes, shortfall } = runDetails.parse(await api.run('partially_succeeded'));
+  expect(shortfall).toBe('step "fix": limit reached, check not passed');
   expect(nodes[0].loopItems.map(({ nodeIds }) => nodeIds)).toEqual([['each[0]/say'], ['each[1]/say']]);
   expect((await api.get(`${R}/steps/${encodeURIComponent(loopNodes[1].nodeId)}/log`)).content).toBe('y');
   expect(nodes[1]).toMatchObject({ limitReached: true, doneCount: 3, step: { repeatPolicy: { repeat: 'until' } } });
@@ -234,4 +240,27 @@ steps:
   await api.ok('DELETE', R);
   await own.ended;
   await eventually('news of the deletion', () => all.events.at(-1).data.statusLabel === undefined);
+});
+
+test("a retry keeps the handlers' earlier attempts, apart from the handlers that it calls", async ({ box }) => {
+  const { api } = await serving(
+    box,
+    `
+steps: [{id: work, run: test -e <root>/fixed}]
+handler_on: {failure: {run: echo alarm; false}, exit: {run: echo ended $DAG_RUN_STATUS}}
+`,
+  );
+  await box.fails(['start', '--run-id', 'r', 'flow']);
+  box.write('fixed', '');
+  await box.succeeds(['retry', '--run-id', 'r', 'flow']);
+  const run = runDetails.parse(await api.until('succeeded'));
+  expect(run.onFailure).toBeUndefined();
+  expect(run.earlierHandlers).toMatchObject([{ nodeId: 'onFailure', statusLabel: 'failed' }]);
+  const log = async (path) => (await api.get(`${R}/steps/${path}`)).content;
+  expect(await log('onExit/log?attempt=1')).toBe('ended failed');
+  expect(await log('onExit/log')).toBe('ended succeeded');
+  expect(await log('onFailure/log')).toBe('alarm');
+  expect((await box.succeeds(['logs', '--run-id', 'r', 'flow'])).stdout).toMatch(
+    /alarm.*ended failed.*ended succeeded/s,
+  );
 });

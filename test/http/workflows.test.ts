@@ -1,6 +1,6 @@
 import { chmodSync, statSync, symlinkSync } from 'node:fs';
 import { expect } from 'vitest';
-import { dagList, dagPage } from '../../src/http/schemas/workflows.ts';
+import { dagList, dagPage } from '../../src/api/schemas/workflows.ts';
 import { test } from '../support/sandbox.ts';
 import { serving } from '../support/server.ts';
 

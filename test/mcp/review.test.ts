@@ -86,7 +86,7 @@ test('a large change and its evidence come in bounded pages that lose nothing', 
   await upForReview(
     box,
     `seq 500 > numbers.txt; cp <root>/wide.txt .; rm app.txt; echo '{}' > package-lock.json; cd "$DAG_RUN_ARTIFACTS_DIR"
-seq 2000 > test.log; printf 'PNG\\0' > shot.png; printf 'a\\0b' > data.bin`,
+seq 2000 > test.log; printf 'PNG\\0' > shot.png; printf 'a\\0\\1' > data.bin`,
     'test.log, shot.png, data.bin, absent.md',
   );
   const mcp = await overStdio(box);

@@ -63,13 +63,16 @@ test('rules choose by scope, follow a renamed workflow, and link to the server',
   ]);
 
   await api.ok('DELETE', `${CHANNELS}/${id}`);
-  expect(await api.get('/dags/moved/notifications')).toMatchObject({ configured: true, routes: [] });
+  expect(await api.get('/dags/moved/notifications')).toMatchObject({ configured: false, routes: [] });
+  await api.post('/dags/moved/start', { dagRunId: 'wider' });
+  await arrived(all, 1);
+  await api.ok('PUT', '/dags/moved/notifications', { routes: [] });
   await api.post('/dags/moved/start', { dagRunId: 'silent' });
   await api.until('waiting', '/dag-runs/moved/silent');
   await drained(box);
   await api.ok('DELETE', '/dags/moved/notifications');
   await api.post('/dags/moved/start', { dagRunId: 'global' });
-  expect((await arrived(all, 1)).map(({ dagRunId }) => dagRunId)).toEqual(['global']);
+  expect((await arrived(all, 2)).map(({ dagRunId }) => dagRunId)).toEqual(['wider', 'global']);
 });
 
 test('a failing channel shows to every role, and its messages can be retried or discarded', async ({ box }) => {

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { eventually, test } from '../support/sandbox.ts';
 import { serving } from '../support/server.ts';
-import { startScheduler, untilFile } from './scheduler.ts';
+import { asIfServedBefore, startScheduler, untilFile } from './scheduler.ts';
 
 test('a suspension shows in the workflow routes, skips slots and follows a rename', async ({ box }) => {
   box.workflow('schedule: "@yearly"\nsteps: [{run: "true"}]', 'annual');
@@ -19,6 +19,7 @@ test('a suspension shows in the workflow routes, skips slots and follows a renam
   expect([page.suspended, page.dag.nextRun]).toEqual([true, undefined]);
   expect(await listed('active=true')).toEqual(['annual']);
 
+  await asIfServedBefore(box);
   await startScheduler(box);
   const slot = await eventually('a slot', async () => (await viewer.get('/dags/moved/slots')).slots[0]);
   expect(slot).toMatchObject({ kind: 'start', outcome: 'skipped', reason: 'the workflow was suspended' });

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
+import { loadSqlite } from '../../src/store/sqlite-binding.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { facts, reaches, runs, startScheduler, untilFile } from './scheduler.ts';
+
+const Sqlite = await loadSqlite();
 
 const enqueue = (box, id, name = 'flow') => box.succeeds(['enqueue', '--run-id', id, name]);
 const status = async (box, id) => (await box.succeeds(['status', '--run-id', id, 'flow'])).stdout;

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { openSqliteStore } from '../../src/store/sqlite.ts';
+import { MINUTE, minuteOf } from '../../src/workflow/schedule/wall-clock.ts';
 import { eventually } from '../support/sandbox.ts';
 
 let lastRead = Promise.resolve();
@@ -36,6 +37,11 @@ export async function startScheduler(box, env = {}) {
     return up.some((id) => id.startsWith(`${scheduler.child.pid}_`));
   });
   return scheduler;
+}
+
+/** A scheduler that is not the store's first takes the slot of the present minute, so a test need not wait for the next. */
+export function asIfServedBefore(box) {
+  return inStore(box, (store) => store.schedules.setWatchedThrough(minuteOf(Date.now()) - MINUTE));
 }
 
 /** A shell command that waits for the test to write this file. */

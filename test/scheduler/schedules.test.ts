@@ -1,8 +1,6 @@
 import { expect } from 'vitest';
 import { eventually, test } from '../support/sandbox.ts';
-import { inStore, reaches, runs, startScheduler, untilFile } from './scheduler.ts';
-
-// A scheduler that starts takes the slot of the present minute, so none of these waits for the next.
+import { asIfServedBefore, inStore, reaches, runs, startScheduler, untilFile } from './scheduler.ts';
 
 test('three schedules that share a queue of one never meet at their lock', async ({ box }) => {
   const names = ['a', 'b', 'c'];
@@ -12,6 +10,7 @@ queue: shared
 steps:
   - run: mkdir <root>/lock && sleep 1 && rmdir <root>/lock`;
   for (const name of names) box.workflow(yaml, name);
+  await asIfServedBefore(box);
   await Promise.all([startScheduler(box), startScheduler(box)]);
   await eventually('each to have finished a run', async () => {
     const finished = (await runs(box)).filter(({ endedAt }) => endedAt);
@@ -29,6 +28,7 @@ test('a scheduled run is told of its slot, beside a file that does not load', as
 schedule: "CRON_TZ=Asia/Kolkata * * * * *"
 steps:
   - run: echo \${context.trigger.type} ${fields.map((field) => `\${context.run.${field}}`).join(' ')} >> <root>/told`);
+  await asIfServedBefore(box);
   const scheduler = await startScheduler(box);
   const [trigger, ...values] = (await eventually('a run', () => box.lines('told')[0])).split(' ');
   const minutes = values.slice(0, 4).map((time) => (Date.parse(time) - Date.parse(values[1])) / 60_000);
@@ -42,6 +42,7 @@ steps:
 test('a suspended workflow skips its slots and shows why', async ({ box }) => {
   box.workflow('schedule: "* * * * *"\nsteps: [{run: "true"}]');
   await box.succeeds(['suspend', 'flow']);
+  await asIfServedBefore(box);
   const scheduler = await startScheduler(box);
   await eventually('a slot', async () => (await inStore(box, (store) => store.schedules.slots('flow'))).length > 0);
   scheduler.child.kill();
@@ -67,6 +68,7 @@ steps:
     box.spawn(['start', '--run-id', 'r', kind, '--', 'who=first']);
     await eventually('the step to start', () => box.exists(kind));
   }
+  await asIfServedBefore(box);
   await startScheduler(box);
   await reaches(box, 'aborted', 'stop');
   await reaches(box, 'aborted', 'restart');

@@ -1,92 +1,171 @@
-import { closeEngine, Keeper } from '../../src/engine/engine.ts';
-import { Post } from '../../src/engine/notifications/post.ts';
+import { KeeperLauncher } from '../../src/process/keeper-launcher.ts';
+import { closeEngine, openEngine } from '../../src/services/engine/open-engine.ts';
+import { carryOn } from '../../src/services/runs/resume.ts';
 import { Failure, StoreFailure } from '../../src/values/failure.ts';
+import { Keeper } from './keeper.ts';
+import { randomModel, sharedFiles, workspace } from './stand-ins.ts';
 
-const program = { entry: 'reprise', keeper: 'keeper' };
-const never = new Promise(() => {});
-const READS = ['events', 'run', 'findRun', 'findDescendant', 'listRuns', 'pinned', 'busyQueues', 'listQueued'];
+const program = { entry: 'reprise' };
+const STORE_CALLS = [
+  ...['events', 'run', 'findRun', 'findDescendant', 'listRuns', 'busyQueues', 'listQueued', 'pinned', 'definition'],
+  ...['schedulers', 'addScheduler', 'removeScheduler'],
+];
+const DISPATCH_CALLS = ['get', 'groups', 'unrelayed', 'occupied', 'countAhead', 'markRelayed', 'reroute'];
+const LEASE_CALLS = ['take', 'renew', 'end', 'list'];
 
-/** A simulated process with a real engine in it. Once it is dead, its store never answers and its keeper never hears. */
+const unreachable = () => new StoreFailure('cannot use the store: simulated fault', { cause: 'simulated' });
+
+/** A simulated process with a real engine in it. Once it is dead, its timers never fire and its store never answers. */
 export class EngineProcess {
-  isDead = false;
   stopping = new AbortController();
+  listeners = new Set();
+  /** When it died, froze or lost the network, and until when. */
+  silence = { from: 0, until: 0 };
 
-  constructor(world, name) {
-    this.world = world;
-    this.name = `${name}#${world.processes.length}`;
-    this.entry = world.machine.addProcess();
+  /** A `worker` has the settings of one. */
+  constructor(world, name, machine, worker) {
+    Object.assign(this, { world, machine, worker, name: `${name}#${world.processes.length}` });
+    this.entry = machine.addProcess({ kill: () => this.die('goes down with its machine') });
+    this.system = machine.systemOf(this.entry);
+    this.clock = this.system.clock;
     world.processes.push(this);
-    const { host } = world;
-    const keeper = new Keeper(program, host.settings);
-    const current = keeper.current.bind(keeper);
-    keeper.current = () => {
-      if (!this.isDead) this.link = current();
-      return this.link ?? { id: 'none' };
-    };
-    const log = ({ level, message }) => {
-      if (this.isDead || level === 'info') return;
-      world.note(`${this.name} says: ${message.split('\n')[0]}`);
-      if (message.startsWith('unexpected error')) world.violate(message);
-    };
-    const store = this.connect();
-    const parts = { host, program, store, keeper, observer: { log }, id: this.entry.id, drivers: new Map() };
-    this.engine = { ...parts, post: new Post(parts) };
+  }
+
+  get isDead() {
+    return this.clock.isDead;
   }
 
   /** Runs a command to its end, as `reprise` would. */
   async run(command) {
-    this.world.note(`${this.name} starts`);
+    this.world.note(`${this.name} starts on ${this.machine.name}`);
+    let engine: Awaited<ReturnType<typeof openEngine>>;
     try {
-      await command(this.engine, this);
+      engine = await this.open();
+      await command(engine, this);
     } catch (error) {
       if (!(error instanceof Failure)) this.world.violate(`${this.name} crashed: ${error.stack}`);
       this.world.note(`${this.name} fails: ${error.message}`);
     }
-    await closeEngine(this.engine);
+    if (engine) await closeEngine(engine);
     this.die('exits');
   }
 
   die(how) {
-    if (this.isDead) return never;
+    if (this.isDead) return;
     this.world.note(`${this.name} ${how}`);
-    this.isDead = true;
-    this.stopping.abort();
-    this.world.machine.processes.delete(this.entry.pid);
-    this.engine.keeper.close();
+    this.clock.isDead = true;
+    this.fallSilent(Number.POSITIVE_INFINITY);
+    this.machine.processes.delete(this.entry.pid);
     // The system closes a dead process's pipes at once.
-    this.link?.child.stdin.end();
-    return never;
+    this.keeper?.hangUp();
+    this.onDeath?.();
+  }
+
+  freeze(ms) {
+    this.clock.frozenUntil = this.fallSilent(ms);
+  }
+
+  /** The store and the job queue are out of its reach for so long. Returns when that ends. */
+  fallSilent(ms) {
+    const { elapsed } = this.world.loop;
+    const { from, until } = this.silence;
+    this.silence = { from: elapsed < until ? from : elapsed, until: Math.max(until, elapsed + ms) };
+    return this.silence.until;
+  }
+
+  silentForMs() {
+    const { elapsed } = this.world.loop;
+    return elapsed < this.silence.until ? elapsed - this.silence.from : 0;
+  }
+
+  /** Makes a call over the network: it has a turn of its own, may be late, and fails in an outage. */
+  remote(call) {
+    return (...args) =>
+      new Promise((resolve, reject) => {
+        const { random, loop } = this.world;
+        this.clock.after(random.chance(0.3) ? random.below(6) : 0, () => {
+          if (loop.elapsed < Math.max(this.world.outageEnds, this.silence.until)) reject(unreachable());
+          else resolve(call(...args));
+        });
+      });
+  }
+
+  hear(news) {
+    for (const listener of this.listeners) listener(news);
+  }
+
+  open() {
+    const { world, machine, clock } = this;
+    const { host, planted } = world;
+    const system = planted.system?.(this.system, world) ?? this.system;
+    const launcher = new KeeperLauncher(system, {
+      dir: '/keepers',
+      spawn: () => {
+        this.keeper = new Keeper(machine, clock);
+        return { child: this.keeper.child, privateDir: '/private' };
+      },
+    });
+    const log = ({ level, message }) => {
+      if (this.isDead || level === 'info') return;
+      world.note(`${this.name} says: ${message.split('\n')[0]}`);
+      if (message.startsWith('the lease has ended')) world.counts.lostLeases += 1;
+      if (message.startsWith('unexpected error')) world.violate(message);
+    };
+    const worker = { ...host.settings.worker, ...this.worker, ...planted.worker, filesystem: machine.name };
+    const store = this.connect();
+    const options = {
+      system,
+      isWorker: this.worker !== undefined,
+      store: planted.store?.(store) ?? store,
+      launcher: planted.launcher?.(launcher) ?? launcher,
+      workspace: async () => workspace,
+      openModels: async () => randomModel(world.random, clock),
+      startCarryOn: async (key) => {
+        const start = () => world.spawn('carry-on', (engine) => carryOn(engine, key), machine);
+        world.loop.after(world.random.below(80), start);
+      },
+      cluster: { openRun: () => sharedFiles },
+    };
+    return openEngine({ ...host, settings: { ...host.settings, worker } }, program, { log }, options);
   }
 
   connect() {
     const { world } = this;
-    const store = world.database.connect((listener) => {
-      this.onForeignCommit = listener;
-      return () => {};
+    const { store, processes } = world.connect(this.machine);
+    const remote = (target, names) => {
+      const calls = {};
+      for (const name of names) calls[name] = this.remote((...args) => target[name](...args));
+      return calls;
+    };
+    const { leases } = processes;
+    return Object.assign(remote(store, STORE_CALLS), {
+      commit: this.remote((changes) => this.commit(store, changes)),
+      dispatches: leases && remote(store.dispatches, DISPATCH_CALLS),
+      runTimes: remote(store.runTimes, ['outdated']),
+      processes: {
+        ...remote(processes, ['living']),
+        leases: leases && { ...remote(leases, LEASE_CALLS), home: leases.home },
+      },
+      outbox: store.outbox,
+      roots: world.host.settings.paths,
+      watch: (listener) => {
+        this.listeners.add(listener);
+        return () => this.listeners.delete(listener);
+      },
+      async close() {},
     });
-    const failure = () => new StoreFailure('cannot use the store: simulated fault', { cause: 'simulated' });
-    const turn = async () => {
-      if (world.random.chance(0.3)) await world.clock.sleep(world.random.below(6));
-      if (this.isDead) await never;
-      if (world.clock.elapsed < world.outageEnds) throw failure();
-    };
-    for (const name of READS) {
-      const read = store[name].bind(store);
-      store[name] = (...args) => turn().then(() => read(...args));
+  }
+
+  async commit(store, changes) {
+    const fault = this.world.nextFault(changes);
+    if (fault === 'refuse') throw unreachable();
+    if (fault === 'kill-before') this.die('is killed before a commit');
+    else {
+      await store.commit(changes);
+      this.world.committed(this, changes, fault);
     }
-    const commit = store.commit.bind(store);
-    store.commit = async (changes) => {
-      await turn();
-      const fault = world.nextFault();
-      if (fault === 'kill-before') await this.die('is killed before a commit');
-      if (fault === 'refuse') throw failure();
-      await commit(changes);
-      world.committed(this, changes, fault);
-      if (fault === 'kill-after') await this.die('is killed after that commit');
-      if (fault === 'terminate') this.stopping.abort();
-      if (fault === 'lose-answer' || fault === 'outage') throw failure();
-    };
-    store.close = async () => {};
-    return store;
+    // The answer is late for a process that is frozen, and never reaches one that is dead.
+    if (fault) await this.clock.nextTurn();
+    if (fault === 'lose-answer' || fault === 'outage' || fault === 'cut-off') throw unreachable();
   }
 }

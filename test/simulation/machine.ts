@@ -1,110 +1,60 @@
-import childProcess from 'node:child_process';
-import { EventEmitter } from 'node:events';
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
-import { syncBuiltinESMExports } from 'node:module';
-import { identify } from '../../src/process/identity.ts';
-import { processTable } from '../../src/process/process-table.ts';
-import { failedLaunch } from '../../src/process/protocol.ts';
-import { drainedPath, spoolPath } from '../../src/process/spool.ts';
+import { identify, isAlive } from '../../src/process/identity.ts';
+import { ProcessClock } from './clock.ts';
+import { MemoryFiles } from './files.ts';
 
-const STOPPED = { ...failedLaunch('stopped', 'stopped'), exitCode: -1 };
-const stream = (methods) => Object.assign(new EventEmitter(), methods);
-
-/** The operating system: a process table, signals, and keepers that write real spools for commands that only take time. */
+/** One machine: its files, and its table of processes. */
 export class Machine {
+  files = new MemoryFiles();
   processes = new Map();
-  /** Every command that was started, in order. */
-  launches = [];
   keepers = [];
+  boots = 0;
   started = 0;
 
-  constructor(world) {
-    this.world = world;
-  }
-
-  /** Ids are reused as soon as they are free. */
-  addProcess(fields = {}) {
-    let pid = 5_000_000;
-    while (this.processes.has(pid)) pid++;
-    const entry = { pid, parent: 1, group: pid, started: String(++this.started), isZombie: false, ...fields };
-    this.processes.set(pid, entry);
-    return Object.assign(entry, { id: identify(pid) });
-  }
-
-  install(onCarryOn) {
-    Object.assign(processTable, {
+  constructor(world, name) {
+    Object.assign(this, { world, name, uptime: world.random.below(1_000_000) });
+    this.table = {
       entry: (pid) => this.processes.get(pid),
       all: () => [...this.processes.values()],
       environment: (pid) => this.processes.get(pid)?.mark ?? '',
-      bootId: () => 'boot',
-    });
-    process.kill = (group) => {
-      const target = this.processes.get(-group);
-      if (target && !target.end) this.world.violate('a process that is no step was signalled');
-      target?.end?.(STOPPED);
-    };
-    childProcess.spawn = (_node, [script, , key]) => (script === 'keeper' ? this.startKeeper() : onCarryOn(key));
-    syncBuiltinESMExports();
-  }
-
-  startKeeper() {
-    const { clock, random } = this.world;
-    const keeper = Object.assign(this.addProcess(), { running: new Map(), readsAt: clock.elapsed + random.below(40) });
-    const inOrder = (action) => {
-      keeper.readsAt = Math.max(keeper.readsAt, clock.elapsed + random.below(4));
-      clock.after(keeper.readsAt - clock.elapsed, () => keeper.isDead || action());
-    };
-    const read = ({ launch, stop }) => (launch ? this.launch(keeper, launch) : keeper.running.get(stop)?.end(STOPPED));
-    const stdin = stream({
-      write: (line) => keeper.isCutOff || inOrder(() => read(JSON.parse(line))),
-      end: () => {
-        if (keeper.isCutOff) return;
-        keeper.isCutOff = true;
-        inOrder(() => this.drain(keeper));
+      bootId: () => `${name}-${this.boots}`,
+      signalGroup: (group) => {
+        const target = this.processes.get(group);
+        if (target?.stop) target.stop();
+        else if (target) world.violate('a process that is no step was signalled');
       },
-    });
-    const stdout = stream({ setEncoding: () => stdout, destroy() {} });
-    keeper.child = stream({ pid: keeper.pid, exitCode: null, signalCode: null, stdin, stdout, unref() {} });
-    this.keepers.push(keeper);
-    return keeper.child;
-  }
-
-  drain(keeper) {
-    keeper.isDrained = true;
-    if (keeper.running.size === 0) return this.endKeeper(keeper);
-    mkdirSync(keeper.dir, { recursive: true });
-    writeFileSync(drainedPath(keeper.dir, keeper.id), '');
-  }
-
-  /** Its commands run on. */
-  endKeeper(keeper) {
-    if (keeper.isDead) return;
-    keeper.isDead = true;
-    this.processes.delete(keeper.pid);
-    if (!keeper.isCutOff) keeper.child.emit('close');
-  }
-
-  launch(keeper, { key, mark, spoolStem, keepersDir }) {
-    const { clock, random } = this.world;
-    const note = (part) => appendFileSync(spoolPath(spoolStem, keeper.id), `${JSON.stringify({ key, ...part })}\n`);
-    const launch = { key, startedAt: clock.elapsed };
-    const end = (result) => {
-      if (launch.result) return;
-      Object.assign(launch, { result, endedAt: clock.elapsed });
-      this.processes.delete(command.pid);
-      keeper.running.delete(key);
-      if (keeper.isDead) return;
-      note({ result: { value: result, marks: [] } });
-      if (!keeper.isCutOff) keeper.child.stdout.emit('data', `${JSON.stringify({ key, result })}\n`);
-      if (keeper.isDrained && keeper.running.size === 0) this.endKeeper(keeper);
     };
-    const command = this.addProcess({ mark, end });
-    keeper.dir = keepersDir;
-    keeper.running.set(key, command);
-    this.launches.push(launch);
-    note({ process: command.id });
-    const failure = failedLaunch('exited', 'exit status 1');
-    const result = random.chance(0.15) ? failure : { ...failure, exitCode: 0, error: undefined };
-    clock.after(random.pick([1, 5, 20, 100, 600]), () => end(result));
+  }
+
+  /** Processes with the same home can adopt each other's steps. */
+  get home() {
+    return this.table.bootId();
+  }
+
+  /** Ids are reused as soon as they are free. `kill` is what a crash of the machine does to the process. */
+  addProcess({ kill, stop, mark }) {
+    let pid = 100;
+    while (this.processes.has(pid)) pid++;
+    const started = String(++this.started);
+    const entry = { pid, parent: 1, group: pid, started, isZombie: false, kill, stop, mark, id: '' };
+    this.processes.set(pid, entry);
+    entry.id = identify(pid, this.table);
+    return entry;
+  }
+
+  /** The `OperatingSystem` of one process. */
+  systemOf({ pid }) {
+    const clock = new ProcessClock(this.world.loop, this.uptime);
+    return { clock, files: this.files, processes: { ...this.table, ownPid: pid } };
+  }
+
+  isAlive(id) {
+    return isAlive(id, this.table);
+  }
+
+  /** Every process dies, keepers first so that they note nothing, and the machine starts again. */
+  crash() {
+    for (const keeper of this.keepers) keeper.exit();
+    for (const { kill } of [...this.processes.values()]) kill();
+    this.boots += 1;
   }
 }

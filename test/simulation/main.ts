@@ -1,27 +1,32 @@
-// npm run simulate [-- --count N] [--from SEED], or, to see one simulation commit by commit: -- NAME
+// npm run simulate [-- --count N] [--from SEED] [--sql], or, to see one simulation commit by commit: -- NAME
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
-import { buildWorker } from './run-worker.ts';
+import { buildWorker, seeds } from './run-worker.ts';
 
 const BATCH = 2000;
 /** A sweep of a workflow is about fifty simulations. */
 const SEEDS_PER_SWEEP = 200;
 
-const options = { count: { type: 'string', default: '100000' }, from: { type: 'string', default: '0' } };
+const options = {
+  count: { type: 'string', default: '100000' },
+  from: { type: 'string', default: '0' },
+  sql: { type: 'boolean' },
+};
 const { values, positionals: names } = parseArgs({ options, allowPositionals: true });
 const end = Number(values.from) + Number(values.count);
-const jobs = names.length > 0 ? [{ names, tellsStories: true }] : [];
+const jobs = names.length > 0 ? [{ names, tellsStory: true }] : [];
 for (let from = Number(values.from); names.length === 0 && from < end; from += BATCH) {
   const to = Math.min(from + BATCH, end);
-  const sweeps = Array.from({ length: Math.ceil((to - from) / SEEDS_PER_SWEEP) }, (_, index) => from + index);
-  jobs.push({ seeds: [from, to], sweeps });
+  // Every other batch has workers.
+  const batch = seeds(from, to, jobs.length % 2 === 1 ? 'w' : '');
+  jobs.push({ names: batch, sweeps: batch.filter((_, index) => index % SEEDS_PER_SWEEP === 0) });
 }
 
 const worker = await buildWorker();
 const totals = { failures: 0 };
 const lanes = Array.from({ length: availableParallelism() }, async () => {
   for (let job = jobs.shift(); job; job = jobs.shift()) {
-    const { stories, failures, totals: counts } = await worker.run(job);
+    const { stories, failures, totals: counts } = await worker.run({ ...job, usesSql: values.sql });
     for (const story of stories) console.log(story);
     for (const { name, problems } of failures) console.log(`npm run simulate -- ${name}  # ${problems.join('; ')}`);
     for (const [what, count] of Object.entries({ ...counts, failures: failures.length }))

@@ -1,10 +1,11 @@
-import { decide } from '../../src/engine/requests/decide.ts';
-import { retryRun } from '../../src/engine/requests/retry.ts';
-import { startRun } from '../../src/engine/requests/start.ts';
-import { stopRun } from '../../src/engine/requests/stop.ts';
 import { isFinished } from '../../src/run/status.ts';
+import { decide } from '../../src/services/runs/decide.ts';
+import { retryRun } from '../../src/services/runs/retry.ts';
+import { startRun } from '../../src/services/runs/start.ts';
+import { stopRun } from '../../src/services/runs/stop.ts';
 
 const RANDOM_MOVES = 12;
+const PATIENCE_MS = 600_000;
 
 /** Users, who start the run, decide at random, stop it, retry it, and bring back what has died. */
 export class People {
@@ -12,37 +13,48 @@ export class People {
   asked = new Set();
   acknowledged = [];
 
-  constructor(world, located) {
-    Object.assign(this, { world, located, store: world.database.connect() });
+  constructor(world, loaded, stopChance = 0.02) {
+    Object.assign(this, { world, loaded, stopChance, store: world.connect().store });
     this.usesScheduler = world.random.chance(0.5);
+    // Retries a run whose process has died, although a scheduler or a worker would see to it.
+    this.isImpatient = world.random.chance(0.5);
   }
 
   /** Returns once the run has finished and every process has had its say. */
   async play() {
     const { world, store } = this;
     for (let move = 0; ; move++) {
-      const isBusy = world.processes.some((each) => !each.isDead && each !== this.scheduler);
+      const isBusy = world.processes.some((each) => !each.isDead && !each.worker && each !== this.scheduler);
       const row = await store.findRun('flow', 'r');
       const isWilful = move < RANDOM_MOVES;
       if (!row) {
         if (!isBusy) this.start();
       } else if (isFinished(row.status) && !isBusy) {
-        if (!isWilful || row.status === 'succeeded' || world.random.chance(0.6)) return;
+        if (!isWilful || row.status === 'succeeded' || world.random.chance(0.6)) return this.awaitChildren();
         const failed = await store.listRuns({ parentKey: row.key, statuses: ['failed'] });
         this.retry(world.random.maybe(0.3, world.random.pick(failed)) ?? row);
       } else {
         await this.act(row, isWilful, isBusy);
       }
-      await world.clock.sleep(isWilful ? world.random.pick([10, 50, 200, 700]) : 700);
+      await world.loop.sleep(isWilful ? world.random.pick([10, 50, 200, 700]) : 700);
     }
+  }
+
+  /** A stopped parent does not wait for a child whose worker is down. That child cleans up once a worker is back. */
+  async awaitChildren() {
+    const { loop, runs, hasWorkers } = this.world;
+    const giveUpAt = loop.elapsed + PATIENCE_MS;
+    while (hasWorkers && loop.elapsed < giveUpAt && [...runs.values()].some(({ status }) => !isFinished(status)))
+      await loop.sleep(700);
   }
 
   async act(row, isWilful, isBusy) {
     const { world } = this;
-    const needsScheduler = this.usesScheduler || (row.status === 'queued' && !isBusy);
+    const needsScheduler = this.usesScheduler || (row.status === 'queued' && !isBusy && !row.placement?.selector);
     if (needsScheduler && (this.scheduler?.isDead ?? true)) this.scheduler = world.startScheduler();
-    if (row.isOrphaned && (!this.usesScheduler || world.random.chance(0.3))) this.retry(row);
-    if (isWilful && world.random.chance(0.02))
+    const needsPerson = !this.usesScheduler && !row.placement?.selector;
+    if (row.isOrphaned && (needsPerson || (this.isImpatient && world.random.chance(0.3)))) this.retry(row);
+    if (isWilful && world.random.chance(this.stopChance))
       world.spawn('stop', async (engine) => {
         const actor = this.actor();
         const { wasLive, rested } = await stopRun(engine, row, actor);
@@ -50,6 +62,9 @@ export class People {
         await rested;
       });
     const open = (await this.store.listAwaitingDecision()).flatMap((run) => run.openTasks.map((task) => [run, task]));
+    // The store leaves the order of tasks that opened together to chance.
+    const keys = [...world.runs.keys()];
+    open.sort(([a], [b]) => keys.indexOf(a.key) - keys.indexOf(b.key));
     const choice = world.random.pick(open);
     if (!choice) return;
     this.decide(...choice, isWilful);
@@ -64,7 +79,7 @@ export class People {
 
   start() {
     this.world.spawn('start', async (engine) => {
-      await (await startRun(engine, { located: this.located, id: 'r', trigger: 'manual' })).rested;
+      await (await startRun(engine, { loaded: this.loaded, id: 'r', trigger: 'manual' })).rested;
     });
   }
 

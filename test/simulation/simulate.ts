@@ -1,57 +1,80 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { Definition } from '../../src/engine/definition/definition.ts';
+import { Definition } from '../../src/runtime/definition/definition.ts';
 import { loadSettings } from '../../src/settings/load-settings.ts';
 import { brokenGuarantees } from '../support/guarantees.ts';
-import { openDatabase } from './database.ts';
+import { MemoryDatabase } from './memory-database.ts';
 import { People } from './people.ts';
 import { Random } from './random.ts';
 import { randomDocuments } from './workflows.ts';
-import { FAULTS, World } from './world.ts';
+import { CLUSTER_FAULTS, FAULTS, World } from './world.ts';
 
-const LIMIT_MS = 600_000;
+const LIMITS = { ms: 1_800_000, turns: 200_000 };
+/** A part that is broken on purpose often makes a run spin. */
+const PLANTED_LIMITS = { ms: 300_000, turns: 10_000 };
 const MOST_FAULTS = 12;
+const HOME = '/simulated';
+/** On one machine, only the death of a keeper may interrupt a step. Between machines, so may the end of a lease. */
+const HARMLESS_TO_LEASES = ['lose-answer', 'refuse'];
 
-/** One simulation at a time, in a process that does nothing else: it takes over the clock and the process table. */
-export async function openSimulator() {
-  const home = mkdtempSync(join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), 'reprise-simulation-'));
-  process.on('exit', () => rmSync(home, { recursive: true, force: true }));
-  const variables = new Map(Object.entries({ HOME: home, PATH: '/usr/bin:/bin', SHELL: '/bin/sh' }));
-  const host = { settings: loadSettings({ home }, variables), variables, cwd: home };
-  const database = await openDatabase(host.settings.paths);
-  let count = 0;
-  let world: World;
-  process.on('unhandledRejection', (error) => world.violate(`a process crashed: ${error.stack}`));
+const variables = new Map(Object.entries({ HOME, PATH: '/usr/bin:/bin', SHELL: '/bin/sh' }));
+const settings = loadSettings({ home: HOME }, variables);
+let count = 0;
 
-  /** `7` has random faults. `7:12:kill-after` has that one alone, at its twelfth commit, and `7:0` has none. */
-  return async function simulate(name, tellsStory) {
-    const [seed, commit, fault] = name.split(':');
-    const random = new Random(seed, 'faults');
-    const rate = random.pick([0.03, 0.1, 0.3]);
-    const kinds = FAULTS.filter((kind) => kind === 'kill-after' || random.chance(0.6));
-    const atRandom = () => (world.faults.length < MOST_FAULTS ? random.maybe(rate, random.pick(kinds)) : undefined);
-    const faultAt = commit ? (number) => (number === Number(commit) ? fault : undefined) : atRandom;
-    world = new World({ seed, host, database, faultAt, tellsStory });
+/**
+ * `7` has random faults. `7:12:kill-after` has that one alone, at its twelfth commit, and `7:0` has none. With a `w` in
+ * front, as in `w7`, the store is shared by several machines with workers.
+ */
+export async function simulate(name, { tellsStory = false, usesSql = false, planted = {}, scenario }) {
+  const [seed, commit, fault] = name.split(':');
+  const hasWorkers = seed.startsWith('w');
+  const random = new Random(seed, 'faults');
+  const rate = random.pick([0.03, 0.1, 0.3]);
+  const kinds = (hasWorkers ? CLUSTER_FAULTS : FAULTS).filter((kind) => kind === 'kill-after' || random.chance(0.6));
+  const atRandom = () => (world.faults.length < MOST_FAULTS ? random.maybe(rate, random.pick(kinds)) : undefined);
+  const atNumber = (number) => (number === Number(commit) ? fault : undefined);
+  const atEvent = (_, changes) =>
+    world.faults.length === 0 && changes.some(({ events }) => events.some((text) => scenario.at.test(text)))
+      ? scenario.fault
+      : undefined;
+  const faultAt = scenario ? atEvent : commit ? atNumber : atRandom;
+  const host = { settings: { ...settings, databaseUrl: hasWorkers ? 'simulated' : undefined }, variables, cwd: HOME };
+  const database = usesSql ? await (await import('./sql-database.ts')).openSqlDatabase() : new MemoryDatabase();
+  const world = new World({ seed, host, database, faultAt, isOutrun: scenario?.isOutrun, planted, tellsStory });
+  const onCrash = (error) => world.violate(`a process crashed: ${error.stack}`);
+  process.on('unhandledRejection', onCrash);
 
-    const documents = randomDocuments(new Random(seed, 'workflow')).map((document) => JSON.stringify(document));
-    // The comment keeps an earlier simulation's cached definition from changing the course of this one.
-    const files = { '/flow.yaml': `# ${++count}\n${documents.join('\n---\n')}` };
-    const people = new People(world, new Definition({ entry: '/flow.yaml', files, children: {} }).locate());
-    const playing = people.play();
-    if (await world.clock.run(playing, LIMIT_MS)) await playing;
-    else world.violate('the run neither ended nor waited for anyone');
+  const documents = (scenario?.documents ?? randomDocuments(new Random(seed, 'workflow'), hasWorkers)).map((each) =>
+    JSON.stringify(each),
+  );
+  // The comment keeps an earlier simulation's cached definition from changing the course of this one.
+  const files = { '/flow.yaml': `# ${++count}\n${documents.join('\n---\n')}` };
+  const people = new People(
+    world,
+    new Definition({ entry: '/flow.yaml', files, children: {} }).locate(),
+    scenario?.stopChance,
+  );
+  const playing = people.play();
+  if (await world.loop.run(playing, planted.sought ? PLANTED_LIMITS : LIMITS)) await playing;
+  else world.violate('the run neither ended nor waited for anyone');
+  // Node reports a rejection that nobody handled only after a real turn.
+  await new Promise(setImmediate);
+  process.off('unhandledRejection', onCrash);
 
-    const { launches } = world.machine;
-    const hasLostKeeper = world.faults.includes('kill-keeper');
-    const facts = { ...people, launches, hasLostKeeper, idOf: (event) => event.actor?.id };
-    const problems = [...world.violations, ...(await brokenGuarantees(people.store, database.keys(), facts))];
-    if (launches.some(({ result }) => !result)) problems.push('a command outlived its run');
-    database.clear();
-    const { data, logs } = host.settings.paths;
-    for (const dir of [join(data, 'runs'), join(data, 'keepers'), logs]) rmSync(dir, { recursive: true, force: true });
-    const { commits, faults, trace } = world;
-    const counts = { commits, faults: faults.length, launches: launches.length, decisions: people.acknowledged.length };
-    return { problems, counts, story: [...documents, ...trace] };
+  const { commits, faults, launches, trace } = world;
+  const mayInterrupt = faults.some((kind) =>
+    hasWorkers ? !HARMLESS_TO_LEASES.includes(kind) : kind === 'kill-keeper',
+  );
+  const { asked, acknowledged, store } = people;
+  const facts = { asked, acknowledged, launches, mayInterrupt, idOf: (event) => event.actor?.id };
+  const audited = planted.audited?.(store) ?? store;
+  const problems = [...world.violations, ...(await brokenGuarantees(audited, [...world.runs.keys()], facts))];
+  if (launches.some(({ result }) => !result)) problems.push('a command outlived its run');
+  const counts = {
+    commits,
+    faults: faults.length,
+    launches: launches.length,
+    agents: launches.filter(({ isAgent }) => isAgent).length,
+    decisions: acknowledged.length,
+    ...world.counts,
   };
+  return { problems, counts, story: [...documents, ...trace] };
 }

@@ -1,27 +1,38 @@
-import { openSimulator } from './simulate.ts';
+import { PLANTED } from './planted.ts';
+import { SCENARIOS } from './scenarios.ts';
+import { simulate } from './simulate.ts';
 import { FAULTS } from './world.ts';
 
+const SEEDS_PER_PLANT = 500;
+
 /** Plays the simulations that the first argument asks for, and prints a report as JSON. */
-async function work({ names = [], seeds: [from, to] = [0, 0], sweeps = [], tellsStories, sought }) {
-  const simulate = await openSimulator();
-  const report = { totals: { simulations: 0 }, failures: [], stories: [] };
+async function work({ names = [], sweeps = [], plants = [], scenario, ...options }) {
+  const report = { totals: { simulations: 0 }, failures: [], stories: [], caught: {} };
   const play = async (name) => {
-    const { problems, counts, story } = await simulate(name, tellsStories);
+    const { problems, counts, story } = await simulate(name, { ...options, scenario: SCENARIOS[scenario] });
     for (const [what, count] of Object.entries({ simulations: 1, ...counts }))
       report.totals[what] = (report.totals[what] ?? 0) + count;
     if (problems.length > 0) report.failures.push({ name, problems });
-    if (tellsStories) report.stories.push(story.join('\n'));
+    if (options.tellsStory) report.stories.push(story.join('\n'));
     return counts;
   };
   for (const name of names) await play(name);
-  const isFound = () => sought && report.failures.at(-1)?.problems.join().includes(sought);
-  for (let seed = from; seed < to && !isFound(); seed++) await play(String(seed));
   for (const seed of sweeps) {
     const { commits } = await play(`${seed}:0`);
     for (let commit = 1; commit <= commits; commit++)
       for (const fault of FAULTS.slice(0, 3)) await play(`${seed}:${commit}:${fault}`);
   }
+  for (const plant of plants) report.caught[plant] = await firstToCatch(PLANTED[plant]);
   process.stdout.write(JSON.stringify(report), () => process.exit());
+}
+
+async function firstToCatch(planted) {
+  for (let seed = 0; seed < SEEDS_PER_PLANT; seed++) {
+    const name = `${planted.hasWorkers ? 'w' : ''}${seed}`;
+    const problem = (await simulate(name, { planted })).problems.find((each) => each.includes(planted.sought));
+    if (problem) return `${name}: ${problem}`;
+  }
+  return 'no seed';
 }
 
 work(JSON.parse(process.argv[2])).catch((error) => {

@@ -18,13 +18,21 @@ function policies(random) {
   };
 }
 
+function command(random) {
+  // Long enough for a worker to park the run.
+  if (random.chance(0.08)) return { action: 'wait.duration', with: { duration: '4s' } };
+  return random.chance(0.2)
+    ? { action: 'harness.run', with: { provider: 'claude', prompt: 'Work.' } }
+    : { run: 'work' };
+}
+
 function body(random, id, callee) {
   const kind = random.pick(['run', 'run', 'run', 'run', 'loop', 'child', 'child', 'fan']);
   const call = { action: 'dag.run', with: { dag: callee, params: random.maybe(0.2, 'AT=${attempt.id}') } };
-  if (kind === 'child' && callee) return call;
+  if (kind === 'child' && callee) return { ...call, timeout_sec: random.maybe(0.15, random.pick([1, 5])) };
   if (kind === 'fan' && callee)
     return { ...call, parallel: { items: ['a', 'b'], max_concurrent: 1 + random.below(2) } };
-  if (kind !== 'loop') return { run: 'work' };
+  if (kind !== 'loop') return command(random);
   const steps = [{ id: `${id}_body`, ...(callee && random.chance(0.2) ? call : { run: 'work' }) }];
   return { foreach: { items: [1, 2], max_concurrent: 1 + random.below(2), steps } };
 }
@@ -62,7 +70,7 @@ function graph(random, size, { callee, hasTasks }) {
 function agent(random) {
   const steps = ['s0', 's1'].map((id) => ({
     id,
-    ...random.pick([{ run: 'work' }, { run: 'work', approval: {} }, { action: 'dag.run', with: { dag: 'child' } }]),
+    ...random.pick([command(random), { run: 'work', approval: {} }, { action: 'dag.run', with: { dag: 'child' } }]),
   }));
   const tasks = [{ name: 'goal', description: 'It works.', verify: random.maybe(0.5, 'check') }];
   const llm = { provider: 'local', model: 'simulated', max_tool_iterations: 8 };
@@ -88,10 +96,13 @@ function root(random) {
 }
 
 /** The documents of one file: the root, its child and its grandchild. */
-export function randomDocuments(random) {
-  return [
+export function randomDocuments(random, hasWorkers) {
+  const documents = [
     root(random),
     { name: 'child', ...graph(random, 1 + random.below(2), { callee: random.maybe(0.3, 'grandchild') }) },
-    { name: 'grandchild', steps: [{ id: 's0', run: 'work', approval: random.maybe(0.3, {}) }] },
+    { name: 'grandchild', steps: [{ id: 's0', ...command(random), approval: random.maybe(0.3, {}) }] },
   ];
+  if (!hasWorkers) return documents;
+  const selector = () => random.maybe(0.75, random.pick([{ a: 'yes' }, { b: 'yes' }]));
+  return documents.map((document) => ({ ...document, worker_selector: selector() }));
 }

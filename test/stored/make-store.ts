@@ -1,17 +1,38 @@
-// Adds this version's store to those that every later version must open:
+// Adds this version's stores to those that every later version must open:
 // npx vitest run -c test/stored/vitest.config.ts
 // One line is an SQL statement or a file of a run. `<root>` and `<model>` stand for a directory and a model's URL.
+
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { userInfo } from 'node:os';
+import { hostname, userInfo } from 'node:os';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import { onTestFinished } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { identify } from '../../src/process/identity.ts';
 import { callTool } from '../support/model-script.ts';
 import { startModelServer } from '../support/model-server.ts';
+import { Postgres } from '../support/postgres.ts';
 import { test } from '../support/sandbox.ts';
+import { dumpSqlite } from './checkouts/store-text.ts';
 
-test('make the store', async ({ box }) => {
+test('make the SQLite store', ({ box }) => make(box, manifest.version, () => dumpSqlite(box)));
+
+test('make the PostgreSQL store', async ({ box }) => {
+  const postgres = await Postgres.create();
+  onTestFinished(() => postgres.remove());
+  const url = await postgres.newDatabase();
+  box.env.REPRISE_DATABASE_URL = url;
+  await make(box, `postgres/${manifest.version}`, () => dumpPostgres(url));
+});
+
+/** Only what lies between the dump's headings: the rest is for `psql`, or for one version of the server. */
+function dumpPostgres(url) {
+  const dump = execFileSync('pg_dump', ['--inserts', '--no-owner', url], { encoding: 'utf8' });
+  const sections = dump.split(/^--\n-- .*\n--\n/m).slice(2, -1);
+  return sections.filter((sql) => sql.trim()).map((sql) => ({ sql: sql.trim() }));
+}
+
+async function make(box, storeName, dump) {
   box.env.PATH = '/usr/bin:/bin';
   const model = await startModelServer([callTool('probe'), callTool('ask_user', { question: 'Which region?' })]);
 
@@ -49,15 +70,10 @@ steps: [{run: echo before >> <root>/tally}, {run: test -e <root>/mended && echo 
   await box.reaches('waiting', 'review');
   await box.settles();
 
-  const sqlite = new Sqlite(join(box.home, 'reprise/data/reprise.db'));
-  const lines = [];
-  for (const { type, name, sql } of sqlite.prepare('select * from sqlite_schema where sql is not null').all()) {
-    lines.push({ sql });
-    for (const values of type === 'table' ? sqlite.prepare(`select * from ${name}`).raw().all() : [])
-      lines.push({ sql: `insert into ${name} values (${values.map(() => '?')})`, values });
-  }
+  const lines = dump();
   for (const file of readdirSync(box.home, { recursive: true }).sort()) {
-    if (/^(dags|reprise\/data\/(reprise\.db|bin\/))/.test(file) || !statSync(join(box.home, file)).isFile()) continue;
+    if (/^(dags|reprise\/data\/(reprise\.db|bin\/|databases\/))/.test(file) || !statSync(join(box.home, file)).isFile())
+      continue;
     lines.push({ file, text: readFileSync(join(box.home, file), 'utf8') });
   }
   const text = lines
@@ -65,10 +81,10 @@ steps: [{run: echo before >> <root>/tally}, {run: test -e <root>/mended && echo 
     .join('')
     .replaceAll(box.root, '<root>')
     .replaceAll(model.url, '<model>')
+    .replaceAll(`"${hostname()}-`, '"host-')
     .replaceAll(identify(process.pid).split('_')[2], 'boot')
     .replace(new RegExp(`(?<=(name|actor)\\\\":\\\\"|by )${userInfo().username}\\b`, 'g'), 'user')
     .replaceAll(`os:${process.getuid()}`, 'os:1000');
-  writeFileSync(join(import.meta.dirname, `${manifest.version}.jsonl`), text);
-  sqlite.close();
+  writeFileSync(join(import.meta.dirname, `${storeName}.jsonl`), text);
   await model.close();
-});
+}

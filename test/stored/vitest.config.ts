@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { include: ['test/stored/make-store.ts'], globalSetup: 'test/support/build.ts', testTimeout: 300_000 },
+  test: { include: ['test/stored/**/make*.ts'], globalSetup: 'test/support/build.ts', testTimeout: 300_000 },
 });

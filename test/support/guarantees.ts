@@ -1,7 +1,9 @@
 // The guarantees, as checks of a store against what really happened. The simulation and the SIGKILL test share them.
-import { storedDefinition } from '../../src/engine/definition/definition.ts';
+
 import { apply, fold } from '../../src/run/apply.ts';
 import { isActive, isFinished, isSettled, isSuccess } from '../../src/run/status.ts';
+import { storedDefinition } from '../../src/runtime/definition/definition.ts';
+import { isCodingAgent } from '../../src/workflow/step.ts';
 
 const duplicates = (items) => items.filter((item, index) => items.indexOf(item) !== index);
 
@@ -31,6 +33,7 @@ async function checkJournal(store, row, [created, ...events], facts) {
   const state = fold((await storedDefinition(store, row.definition)).locate(file, document).workflow, [created]);
   const problems = [];
   const lastLaunches = new Map();
+  const usages = [];
   for (const event of events) {
     const node = state.steps.nodes.get(event.node);
     if (event.type.endsWith('.started') && node?.status === 'not_started') problems.push(...bypassed(state, node));
@@ -41,9 +44,17 @@ async function checkJournal(store, row, [created, ...events], facts) {
       if (!cancelled) problems.push(...misreported(ended, event, launch, facts));
       if (launch && lastLaunches.get(ended.id)?.endedAt > launch.startedAt)
         problems.push(`${ended.id} ran beside itself`);
+      const usageCount = usages.filter((operation) => operation === event.operation).length;
+      if (launch?.isAgent && usageCount !== 1)
+        problems.push(`the usage of ${ended.id} is recorded ${usageCount} times`);
       if (launch) lastLaunches.set(ended.id, launch);
     }
-    apply(state, event);
+    if (event.type === 'usage.recorded') usages.push(event.operation);
+    try {
+      apply(state, event);
+    } catch (error) {
+      return [...problems, `its journal cannot be folded: ${error.message}`];
+    }
   }
   for (const { id, status } of isFinished(state.status) ? state.nodes.values() : [])
     if (isActive(status)) problems.push(`${id} is left ${status}`);
@@ -61,11 +72,11 @@ function bypassed(state, { id, step }) {
   });
 }
 
-/** No fault of the engine may become a step's result, unless it took the step's keeper. */
-function misreported({ id, step }, { outcome, error = '' }, launch, { hasLostKeeper }) {
-  if (hasLostKeeper && error.includes('interrupted')) return [];
+/** No fault of the engine may become a step's result, unless it took the step's keeper or its lease. */
+function misreported({ id, step }, { outcome, error = '' }, launch, { mayInterrupt }) {
+  if (mayInterrupt && error.includes('interrupted')) return [];
   if (/store|taken over|interrupted|child run \S+ running/.test(error)) return [`${id} failed with: ${error}`];
-  if (step.body.kind !== 'run') return [];
+  if (step.body.kind !== 'run' && !isCodingAgent(step)) return [];
   if (!launch) return [`${id} is recorded as ${outcome}, and never ran: ${error}`];
   if (!launch.result) return [`${id} is recorded as ${outcome}, and never ended`];
   const truth = launch.result.error ? 'failed' : 'succeeded';

@@ -31,7 +31,7 @@ function isObjectText(text: string) {
 
 export const openaiProtocol: WireProtocol = {
   refusal({ messages }) {
-    if (messages.length === 0) return 'messages is empty';
+    if (!messages.some(({ role }) => role === 'user')) return 'no user query found in messages';
     const owed = new Set<string>();
     for (const message of messages) {
       if (message.role === 'tool') {
@@ -60,13 +60,13 @@ export const openaiProtocol: WireProtocol = {
     return { choices: [{ index: 0, message, finish_reason: finishOf(reply) }], usage: usageOf(reply) };
   },
 
-  events: (reply) => [
+  events: (reply, request) => [
     openaiChunk({ role: 'assistant', content: '' }),
     ...pieces(reply.reasoning).map((text) => openaiChunk({ reasoning_content: text })),
     ...pieces(reply.text).map((content) => openaiChunk({ content })),
     ...callsOf(reply).map((call) => openaiChunk({ tool_calls: [call] })),
     openaiChunk({}, finishOf(reply)),
-    { choices: [], usage: usageOf(reply) },
+    ...(request?.stream_options?.include_usage ? [{ choices: [], usage: usageOf(reply) }] : []),
     '[DONE]',
   ],
 };

@@ -53,7 +53,7 @@ export interface WireProtocol {
   /** Why the real service would refuse the request, if it would. */
   refusal(body: Body, path: string): string | undefined;
   whole(reply: FilledReply): object;
-  events(reply: FilledReply): (object | string)[];
+  events(reply: FilledReply, request?: Body): (object | string)[];
 }
 
 export const say = (text: string): ScriptedReply => ({ text });

@@ -67,7 +67,7 @@ export async function startModelServer(
   function send(reply: Answer, { protocol, path, body }: ModelCall, response: ServerResponse): void {
     const wire = protocols[protocol];
     if ('raw' in reply) reply.raw(response);
-    else if (body.stream || path.endsWith('alt=sse')) streamOf(wire.events(fill(reply))).raw(response);
+    else if (body.stream || path.endsWith('alt=sse')) streamOf(wire.events(fill(reply), body)).raw(response);
     else respondWith(200, wire.whole(fill(reply))).raw(response);
   }
 
@@ -98,7 +98,7 @@ export async function startModelServer(
 
 function protocolOf(path: string): ProtocolName | undefined {
   if (path.endsWith('/chat/completions')) return 'openai';
-  if (path.endsWith('/v1/responses')) return 'responses';
+  if (path.endsWith('/responses')) return 'responses';
   if (/\/v1\/messages(\?beta=true)?$/.test(path)) return 'anthropic';
   return /\/models\/.+:(generateContent|streamGenerateContent\?alt=sse)$/.test(path) ? 'gemini' : undefined;
 }

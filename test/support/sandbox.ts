@@ -11,10 +11,12 @@ export const command = () => process.env.REPRISE_UNDER_TEST;
 export async function eventually(what, probe, seconds = 30) {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
+    const began = Date.now();
     const found = await probe();
     if (found) return found;
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}`);
-    await sleep(40);
+    // A probe that starts a process must leave the cores to the work that it waits for.
+    await sleep(Math.min(Math.max(40, Date.now() - began), 500));
   }
 }
 
@@ -82,6 +84,11 @@ export class Sandbox {
     return this.write(`bin/${name}`, `#!/bin/sh\n${script.replaceAll('<root>', this.root)}\n`, 0o755);
   }
 
+  /** What a shell script prints, run in the sandbox's directory. */
+  sh(script) {
+    return execFileSync('sh', ['-ec', script], { cwd: this.root, env: this.env, stdio: 'pipe' }).toString().trim();
+  }
+
   /** A git checkout with one commit of these files. */
   repository(files, dir = 'repo') {
     for (const [name, content] of Object.entries(files)) this.write(join(dir, name), content);
@@ -89,10 +96,10 @@ export class Sandbox {
     return this.path(dir);
   }
 
-  /** Starts the command. `output` fills as it prints, and `ended` resolves once it has exited. */
-  spawn(args, { env = {}, input = undefined, cwd = this.root } = {}) {
+  /** Starts the command, or another `program`. `output` fills as it prints, and `ended` resolves once it has exited. */
+  spawn(args, { env = {}, input = undefined, cwd = this.root, program = [process.execPath, command()] } = {}) {
     const stdio = [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'];
-    const child = spawn(process.execPath, [command(), ...args], { cwd, env: { ...this.env, ...env }, stdio });
+    const child = spawn(program[0], [...program.slice(1), ...args], { cwd, env: { ...this.env, ...env }, stdio });
     this.children.push(child);
     child.stdin?.on('error', () => {}).end(input);
     const output = { stdout: '', stderr: '' };

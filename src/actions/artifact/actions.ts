@@ -16,8 +16,8 @@ export const artifactActions: readonly Action[] = [
     operation: 'write',
     inputs: writeInputs,
     usesArtifacts: true,
-    check({ overwrite, atomic }, { site }): void {
-      if (overwrite === true && atomic === false) site.at('atomic').error(NEEDS_ATOMIC);
+    check({ overwrite, atomic }, { location }): void {
+      if (overwrite === true && atomic === false) location.at('atomic').error(NEEDS_ATOMIC);
     },
     async run(inputs, attempt): Promise<void> {
       if (inputs.overwrite && !inputs.atomic) refuse(NEEDS_ATOMIC);

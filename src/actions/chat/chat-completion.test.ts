@@ -145,6 +145,24 @@ describe('a push-back', () => {
     ]);
   });
 
+  test('forgets its oldest revisions, so that its request stops growing', async () => {
+    const rounds = 12;
+    const { step, said } = await chatRun(Array.from({ length: rounds + 1 }, (_, round) => say(`Draft ${round}`)));
+    const entries = Array.from({ length: rounds }, (_, index) => entry(index + 1, { why: 'x'.repeat(10_000) }));
+    let { memory } = await step({ prompt: 'Write' });
+    for (const [index, latest] of entries.entries()) {
+      const feedback = { latest, earlier: entries.slice(0, index) };
+      ({ memory } = await step({ prompt: 'Write' }, { own: memory, feedback }));
+    }
+    expect(said(rounds)).toEqual([
+      'user: Write',
+      'assistant: Draft 0',
+      expect.stringContaining('Push-back iteration: 11'),
+      'assistant: Draft 11',
+      expect.stringMatching(/iteration: 12.*first 8 push-backs is left out.*iteration 9.*iteration 11/s),
+    ]);
+  });
+
   test('follows the prompt of a step that has no conversation yet', async () => {
     const { step, said } = await chatRun([say('Draft')]);
     await step({ prompt: 'Write' }, { feedback: { latest: entry(1, { why: 'dull' }), earlier: [] } });

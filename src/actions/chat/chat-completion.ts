@@ -14,10 +14,7 @@ export const chatCompletion: Action = {
   // Tools have effects, and the part of a reply that has been streamed cannot be taken back.
   replayable: (inputs, hasPrinted): boolean => offeredWorkflows(readLlm(inputs)).length === 0 && !hasPrinted,
   load: loadChat,
-  spenders: () => [{ name: "a chat step's model", reports: 'tokens' }],
+  usageSources: () => [{ name: "a chat step's model", reports: 'tokens' }],
   calledWorkflows: (inputs): string[] => offeredWorkflows(readLlm(inputs)).map(({ name }) => name),
-  async run(inputs, attempt): Promise<ActionResult> {
-    const { runChat } = await import('./run-chat.ts');
-    return runChat(inputs, attempt);
-  },
+  run: async (inputs, attempt): Promise<ActionResult> => (await import('./run-chat.ts')).runChat(inputs, attempt),
 };

@@ -1,6 +1,5 @@
-import type { AssistantMessage, Message } from '../../agent/transcript.ts';
-import { addUsage } from '../../agent/usage.ts';
-import { ModelFault } from '../../models/fault.ts';
+import { type AssistantMessage, addUsage, type Message } from '../../director/transcript.ts';
+import { ModelError } from '../../models/errors.ts';
 import type { ModelClient } from '../../models/model-client.ts';
 import type { ModelRequest } from '../../models/request.ts';
 import type { Attempt } from '../action.ts';
@@ -9,59 +8,64 @@ import type { AnswerFormat } from './structured.ts';
 import type { Toolbox } from './toolbox.ts';
 
 export interface Chat {
-  /** The first request. */
   readonly request: ModelRequest;
   readonly toolbox: Toolbox;
   readonly format?: AnswerFormat;
   readonly maxRequests: number;
   readonly attempt: Pick<Attempt, 'signal' | 'stderr'>;
+  /** Collects every message after the first request, across all models, so that a failure can show the conversation. */
+  readonly transcript: Message[];
 }
 
-export interface Outcome {
-  readonly toolTraffic: readonly Message[];
-  /** It holds no call, so a later step can go on from it. */
+export interface ChatOutcome {
+  readonly toolMessages: readonly Message[];
+  /** The final reply. It holds no tool call, so a later step can continue from it. */
   readonly answer: AssistantMessage;
 }
 
-/** Talks with one model until it answers. It throws a `ModelFault` when that model cannot. */
+/** Runs the tool-calling loop with one model until it answers. Throws a `ModelError` if it cannot. */
 export async function converse(
   model: ModelClient,
-  { request, toolbox, format, maxRequests, attempt }: Chat,
-): Promise<Outcome> {
+  { request, toolbox, format, maxRequests, attempt, transcript }: Chat,
+): Promise<ChatOutcome> {
   const messages = [...request.messages];
-  const toolTraffic: Message[] = [];
+  const toolMessages: Message[] = [];
   let rejected: AssistantMessage | undefined;
 
   for (let count = 1; count <= maxRequests; count += 1) {
     const { message, cutOff } = await model.complete({ ...request, messages }, attempt.signal);
-    if (cutOff) throw new ModelFault(cutOff);
+    transcript.push(message);
+    if (cutOff) throw new ModelError(cutOff);
 
     const isAnswer = message.calls.length === 0 || (format && message.calls.some(({ name }) => name === RESPOND));
     if (!isAnswer) {
-      if (request.onText) throw new ModelFault('the model called a tool, but the step offers none');
+      if (request.onText) throw new ModelError('the model called a tool, but the step offers none');
       // No request is left in which to show the results, so the tools are not run.
       if (count === maxRequests) break;
-      const traffic: Message[] = [message];
-      for (const call of message.calls) traffic.push({ role: 'tool', callId: call.id, text: await toolbox.run(call) });
-      messages.push(...traffic);
-      toolTraffic.push(...traffic);
+      const round: Message[] = [message];
+      for (const call of message.calls) round.push({ role: 'tool', callId: call.id, text: await toolbox.run(call) });
+      messages.push(...round);
+      toolMessages.push(...round);
+      transcript.push(...round.slice(1));
       continue;
     }
-    if (!format) return { toolTraffic, answer: message };
+    if (!format) return { toolMessages, answer: message };
 
-    const verdict = format.judge(message);
-    if ('json' in verdict) {
+    const checked = format.check(message);
+    if ('json' in checked) {
       // The rejected answer is not kept, but it was paid for.
       const usage = addUsage(message.usage, rejected?.usage);
-      return { toolTraffic, answer: { ...message, text: verdict.json, calls: [], usage } };
+      return { toolMessages, answer: { ...message, text: checked.json, calls: [], usage } };
     }
-    attempt.stderr(`rejected answer from ${message.provider}/${message.model} (${verdict.reason}): ${verdict.text}\n`);
-    if (rejected) throw new ModelFault('its corrected answer does not match output_schema either');
-    rejected = { role: 'assistant', text: verdict.text, calls: [], usage: message.usage };
-    messages.push(rejected, {
+    attempt.stderr(`rejected answer from ${message.provider}/${message.model} (${checked.reason}): ${checked.text}\n`);
+    if (rejected) throw new ModelError('its corrected answer does not match output_schema either');
+    rejected = { role: 'assistant', text: checked.text, calls: [], usage: message.usage };
+    const objection: Message = {
       role: 'user',
-      text: `That answer was rejected: ${verdict.reason}. ${format.instruction}`,
-    });
+      text: `That answer was rejected: ${checked.reason}. ${format.instruction}`,
+    };
+    messages.push(rejected, objection);
+    transcript.push(objection);
   }
-  throw new ModelFault(`reached max_tool_iterations (${maxRequests}) without an answer`);
+  throw new ModelError(`reached max_tool_iterations (${maxRequests}) without an answer`);
 }

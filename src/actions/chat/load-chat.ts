@@ -1,11 +1,11 @@
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
-import type { ActionPlace } from '../../workflow/action-spec.ts';
+import type { ActionLoadContext } from '../../workflow/action-spec.ts';
 import { type LlmBlock, normaliseLlm, readLlm } from '../../workflow/llm/block.ts';
 import { checkLlm, requireModel } from '../../workflow/llm/check-llm.ts';
 import { checkShape } from '../../workflow/llm/check-shape.ts';
 import { llmProperties, llmSchema } from '../../workflow/llm/schema.ts';
 import { offeredWorkflows } from '../../workflow/llm/tool-list.ts';
-import type { Site } from '../../workflow/site.ts';
+import type { SourceLocation } from '../../workflow/problem.ts';
 
 /** The tool through which a model gives an answer that has to fit `output_schema`. */
 export const RESPOND = 'respond';
@@ -33,27 +33,27 @@ export const chatSchema: JsonObject = {
 };
 
 /** A step that sets no field of the `llm` block inherits the workflow's, and one that sets any inherits nothing. */
-export function loadChat(written: JsonObject, { site, step, root }: ActionPlace): JsonObject {
+export function loadChat(written: JsonObject, { location, step, root }: ActionLoadContext): JsonObject {
   const inputs = normaliseLlm(written);
   // A prompt wins, so references in the messages beside it must not fail the step.
   if (inputs.prompt) delete inputs.messages;
-  else if (inputs.messages === undefined) site.error('chat.completion requires with.prompt or with.messages');
-  if (!checkLlm(inputs, site, { schema: chatSchema, isAgentRoot: false })) return inputs;
+  else if (inputs.messages === undefined) location.error('chat.completion requires with.prompt or with.messages');
+  if (!checkLlm(inputs, location, { schema: chatSchema, isAgentRoot: false })) return inputs;
 
   const setsLlm = Object.keys(llmFields(inputs)).length > 0;
-  if (!setsLlm && root.llm && !checkShape(root.llm, llmSchema, silentSite, 'llm')) return inputs;
+  if (!setsLlm && root.llm && !checkShape(root.llm, llmSchema, silentLocation, 'llm')) return inputs;
   const loaded = setsLlm ? inputs : { ...llmFields(normaliseLlm(root.llm)), ...inputs };
   const llm = readLlm(loaded);
-  if (Object.keys(llmFields(loaded)).length > 0) requireModel(llm, site);
-  if (isObject(step.output_schema)) for (const fault of schemaFaults(step.output_schema, llm)) site.error(fault);
+  if (Object.keys(llmFields(loaded)).length > 0) requireModel(llm, location);
+  if (isObject(step.output_schema)) for (const fault of schemaFaults(step.output_schema, llm)) location.error(fault);
   return loaded;
 }
 
 /** What is wrong with the root block is reported there, and not again for each step that inherits it. */
-const silentSite: Site = {
+const silentLocation: SourceLocation = {
   path: '',
-  at: (): Site => silentSite,
-  error(): void {},
+  at: (): SourceLocation => silentLocation,
+  error(): undefined {},
   unknownKey(): void {},
   warn(): void {},
 };

@@ -1,10 +1,12 @@
-import type { Message } from '../../agent/transcript.ts';
-import type { Feedback, PushBackEntry } from '../../run/feedback.ts';
+import { randomUUID } from 'node:crypto';
+import type { Message } from '../../director/transcript.ts';
+import type { Feedback } from '../../run/push-back.ts';
 import type { Json } from '../../values/json.ts';
 import type { Attempt } from '../action.ts';
+import { feedbackParagraphs } from '../feedback-text.ts';
 import { type ChatMemory, isChatMemory } from './history.ts';
 
-export interface WrittenMessage {
+interface WrittenMessage {
   readonly role: 'system' | 'user' | 'assistant' | 'tool';
   readonly content: string;
 }
@@ -15,16 +17,21 @@ export interface ChatInputs {
   readonly system?: string;
 }
 
-/** What a step says before the model's first reply. */
-export interface Opening {
+/** How a chat step's conversation starts, before the model's first reply. */
+export interface ChatOpening {
+  /** The id of the conversation that it continues, or a new one. */
+  readonly conversation: string;
   readonly system?: string;
   readonly inherited: readonly ChatMemory[];
-  /** What it inherits is its own conversation. */
+  /** Whether it continues its own conversation, after a push-back. */
   readonly revises: boolean;
   readonly messages: readonly Message[];
 }
 
-export function openingOf(inputs: ChatInputs, { memories, feedback }: Pick<Attempt, 'memories' | 'feedback'>): Opening {
+export function openingOf(
+  inputs: ChatInputs,
+  { memories, feedback }: Pick<Attempt, 'memories' | 'feedback'>,
+): ChatOpening {
   const written: readonly WrittenMessage[] = inputs.messages ?? [{ role: 'user', content: inputs.prompt ?? '' }];
   const revises = feedback !== undefined && isChatMemory(memories.own);
   const sources: readonly (Json | undefined)[] = revises ? [memories.own] : memories.inherited;
@@ -35,7 +42,8 @@ export function openingOf(inputs: ChatInputs, { memories, feedback }: Pick<Attem
     inherited.find((memory) => memory.system)?.system;
   const messages = revises ? [] : written.flatMap(toMessage);
   if (feedback) messages.push({ role: 'user', text: describeFeedback(feedback, revises) });
-  return { system, inherited, revises, messages };
+  const conversation = inherited[0]?.conversation ?? inherited[0]?.id ?? randomUUID();
+  return { conversation, system, inherited, revises, messages };
 }
 
 function toMessage({ role, content: text }: WrittenMessage): Message[] {
@@ -44,19 +52,13 @@ function toMessage({ role, content: text }: WrittenMessage): Message[] {
   return [role === 'tool' ? { role, callId: '', text } : { role, text }];
 }
 
-function describeFeedback({ latest, earlier }: Feedback, revises: boolean): string {
+function describeFeedback(feedback: Feedback, revises: boolean): string {
   const blocks = [
-    `Push-back iteration: ${latest.iteration}`,
-    listInputs('Reviewer feedback:', latest),
-    ...earlier.map((entry) => listInputs(`Earlier feedback (iteration ${entry.iteration}):`, entry)),
+    `Push-back iteration: ${feedback.latest.iteration}`,
+    ...feedbackParagraphs(feedback),
     revises
       ? 'A reviewer sent your last answer back. Revise it.'
       : 'A reviewer sent this work back. Answer with that in mind.',
   ];
-  return blocks.filter(Boolean).join('\n\n');
-}
-
-function listInputs(heading: string, { inputs }: PushBackEntry): string {
-  const keys = Object.keys(inputs).sort();
-  return keys.length === 0 ? '' : [heading, ...keys.map((key) => `- ${key}: ${inputs[key]}`)].join('\n');
+  return blocks.join('\n\n');
 }

@@ -1,12 +1,12 @@
+import type { Message } from '../../director/transcript.ts';
 import { ModelChain, ModelsExhausted } from '../../models/model-chain.ts';
 import type { ModelContext } from '../../models/request.ts';
-import { Failure } from '../../values/failure.ts';
+import { Failure, StoreFailure } from '../../values/failure.ts';
 import type { JsonObject } from '../../values/json.ts';
-import { readLlm, toolIterations } from '../../workflow/llm/block.ts';
-import { modelChoices } from '../../workflow/llm/model-choices.ts';
-import type { ActionResult, Attempt } from '../action.ts';
-import { type Chat, converse, type Outcome } from './converse.ts';
-import { conversationOf, newMemory } from './history.ts';
+import { modelChoices, readLlm, toolIterations } from '../../workflow/llm/block.ts';
+import { type ActionResult, type Attempt, FailureWithMemory } from '../action.ts';
+import { type Chat, type ChatOutcome, converse } from './converse.ts';
+import { conversationOf, type FailedChatMemory, newMemory } from './history.ts';
 import { RESPOND } from './load-chat.ts';
 import { type ChatInputs, openingOf } from './opening.ts';
 import { answerFormat } from './structured.ts';
@@ -42,14 +42,30 @@ export async function runChat(inputs: JsonObject, attempt: Attempt): Promise<Act
     webSearch: llm.web_search,
     onText: streams ? (text): void => attempt.stdout(text) : undefined,
   };
-  const chat = { request, toolbox, format, maxRequests: toolIterations(llm, DEFAULT_MAX_REQUESTS), attempt };
-  const { toolTraffic, answer } = await answerOf(new ModelChain(choices, contextOf(attempt)), chat);
+  const transcript: Message[] = [];
+  const chat = {
+    request,
+    toolbox,
+    format,
+    maxRequests: toolIterations(llm, DEFAULT_MAX_REQUESTS),
+    attempt,
+    transcript,
+  };
+  const chain = new ModelChain(choices, contextOf(attempt, opening.conversation));
+  const { toolMessages, answer } = await answerOf(chain, chat).catch((error: unknown) => {
+    if (!(error instanceof Failure) || error instanceof StoreFailure) throw error;
+    const memory: FailedChatMemory = {
+      ...newMemory(opening, [...opening.messages, ...transcript]),
+      kind: 'failed-chat',
+    };
+    throw new FailureWithMemory(error.message, memory);
+  });
 
   attempt.stdout(streams ? '\n' : `${answer.text}\n`);
-  return { memory: newMemory(opening, [...opening.messages, ...toolTraffic, answer]) };
+  return { memory: newMemory(opening, [...opening.messages, ...toolMessages, answer]) };
 }
 
-async function answerOf(chain: ModelChain, chat: Chat): Promise<Outcome> {
+async function answerOf(chain: ModelChain, chat: Chat): Promise<ChatOutcome> {
   try {
     return await chain.withModel((model) => converse(model, chat));
   } catch (error) {
@@ -60,8 +76,9 @@ async function answerOf(chain: ModelChain, chat: Chat): Promise<Outcome> {
   }
 }
 
-function contextOf(attempt: Attempt): ModelContext {
+function contextOf(attempt: Attempt, conversation: string): ModelContext {
   return {
+    conversation,
     variables: attempt.scope.variables,
     meter: attempt.meter.models,
     mask: (text): string => attempt.mask(text),

@@ -1,18 +1,17 @@
-import { decodeArguments } from '../../agent/tool-arguments.ts';
-import type { AssistantMessage, Tool } from '../../agent/transcript.ts';
-import { isObject, type JsonObject } from '../../values/json.ts';
+import { decodeArguments } from '../../director/tool-arguments.ts';
+import type { AssistantMessage, Tool } from '../../director/transcript.ts';
+import { canonicalJson, isObject, type JsonObject } from '../../values/json.ts';
 import { compileSchema } from '../../values/json-schema.ts';
-import { canonicalJson } from '../../values/json-text.ts';
 import { RESPOND } from './load-chat.ts';
 
-/** An answer on one line with sorted keys, or the text that was refused and why. */
-export type Verdict = { readonly json: string } | { readonly text: string; readonly reason: string };
+/** An accepted answer as canonical JSON, or the text that was rejected and why. */
+type CheckedAnswer = { readonly json: string } | { readonly text: string; readonly reason: string };
 
 /** Steers a model to an answer that fits a step's `output_schema`. */
 export interface AnswerFormat {
   readonly tool: Tool;
   readonly instruction: string;
-  judge(message: AssistantMessage): Verdict;
+  check(message: AssistantMessage): CheckedAnswer;
 }
 
 export function answerFormat(schema: JsonObject): AnswerFormat {
@@ -21,7 +20,7 @@ export function answerFormat(schema: JsonObject): AnswerFormat {
   return {
     tool: { name: RESPOND, description: 'Gives your final answer.', parameters: schema },
     instruction: `Give your final answer by calling the ${RESPOND} tool, and in no other way.`,
-    judge(message): Verdict {
+    check(message): CheckedAnswer {
       const call = message.calls.find(({ name }) => name === RESPOND);
       const text = call ? call.arguments : message.text;
       if (!call && text.trim() === '') return { text, reason: 'the reply was empty' };
@@ -34,7 +33,7 @@ export function answerFormat(schema: JsonObject): AnswerFormat {
   };
 }
 
-/** The inside of a reply's one code fence. With two there is no telling which is the answer. */
+/** The content of a reply's only code fence. With none or several, the whole text. */
 function unfenced(text: string): string {
   const [, fenced, ...rest] = text.split(/^ {0,3}```(?:json)?/im);
   const inside = fenced?.trim().replace(/```$/, '');

@@ -1,9 +1,8 @@
-import type { Tool, ToolCall } from '../../agent/transcript.ts';
-import { truncateResult } from '../../agent/truncate.ts';
-import { namedParams, type WorkflowTool, workflowTool } from '../../agent/workflow-tool.ts';
+import { truncateResult } from '../../director/limits.ts';
+import type { Tool, ToolCall } from '../../director/transcript.ts';
+import { namedParams, type WorkflowTool, workflowTool } from '../../director/workflow-tool.ts';
 import { Failure, StoreFailure } from '../../values/failure.ts';
-import { isObject, type JsonObject } from '../../values/json.ts';
-import { canonicalJson, textOf } from '../../values/json-text.ts';
+import { canonicalJson, isObject, type JsonObject, textOf } from '../../values/json.ts';
 import type { LlmBlock } from '../../workflow/llm/block.ts';
 import { chatToolName, describeBadToolNames, isFromModel, offeredWorkflows } from '../../workflow/llm/tool-list.ts';
 import type { Workflow } from '../../workflow/workflow.ts';
@@ -14,7 +13,7 @@ const DEFAULT_MAX_RESULT_BYTES = 524_288;
 /** The workflows that a chat step offers as tools. */
 export interface Toolbox {
   readonly tools: readonly Tool[];
-  /** The call's result. Whatever goes wrong with it is told to the model, and does not fail the step. */
+  /** Runs a tool call. An error becomes the result that the model sees, and does not fail the step. */
   run(call: ToolCall): Promise<string>;
 }
 

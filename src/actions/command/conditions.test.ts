@@ -44,15 +44,15 @@ describe('conditions', () => {
     [value('${SCORE}', 'num:>80'), 'failed to evaluate condition "${SCORE}": numeric comparison'],
     [value('${KEY}', 'x'), 'got "***"'],
   ])('the message for %j', async (condition, message) => {
-    const place = processAttempt({ variables: { SCORE: 'unknown' }, secrets: { KEY: 'line 1\nline 2' } });
-    expect((await checkConditions([condition], place)).message).toContain(message);
+    const context = processAttempt({ variables: { SCORE: 'unknown' }, secrets: { KEY: 'line 1\nline 2' } });
+    expect((await checkConditions([condition], context)).message).toContain(message);
   });
 
   test('all are checked, and their output is discarded', async () => {
-    const place = processAttempt();
-    await checkConditions([command('echo a; false'), command('touch second')], place);
-    expect(existsSync(`${place.cwd}/second`)).toBe(true);
-    expect(place.out()).toBe('');
+    const context = processAttempt();
+    await checkConditions([command('echo a; false'), command('touch second')], context);
+    expect(existsSync(`${context.cwd}/second`)).toBe(true);
+    expect(context.out()).toBe('');
   });
 
   test.each(['stopped', 'timed-out'])('a check that is %s is no result, and the last', async (ending) => {

@@ -1,73 +1,80 @@
 import { matchesExpected, resolveExpected } from '../../values/expected.ts';
 import { Failure } from '../../values/failure.ts';
-import { resolveText } from '../../values/resolve.ts';
+import { AS_COMPARED, resolveText } from '../../values/resolve.ts';
+import { UnresolvedReference } from '../../values/unresolved.ts';
 import type { Condition } from '../../workflow/step.ts';
+import type { ConditionContext } from './context.ts';
 import { evaluateText } from './evaluate.ts';
-import { excerpt } from './excerpt.ts';
 import { checkLaunch } from './launch-builder.ts';
-import type { ProbePlace } from './place.ts';
+import { excerpt } from './messages.ts';
 
-export type { ProbePlace };
+export type { ConditionContext };
 
-export interface Verdict {
+interface ConditionsResult {
   readonly outcome: 'met' | 'unmet' | 'error';
   readonly message?: string;
+  /** The error is a reference with no value. */
+  readonly unresolved?: true;
 }
 
-interface Finding {
+interface Evaluation {
   readonly holds: boolean;
   readonly detail: string;
 }
 
-/** A stop or a timeout during a check, after which nothing more may start. */
-class CutShort extends Failure {}
+/** A stop or a timeout during a check, after which no more conditions may run. */
+class CheckInterrupted extends Failure {}
 
-/** Checks every condition, in order. The first error outranks the first condition that is not met. */
-export async function checkConditions(conditions: readonly Condition[], place: ProbePlace): Promise<Verdict> {
-  let unmet: Verdict | undefined;
-  let failed: Verdict | undefined;
+/** Checks every condition, in order. Returns the first error, or else the first unmet condition. */
+export async function checkConditions(
+  conditions: readonly Condition[],
+  context: ConditionContext,
+): Promise<ConditionsResult> {
+  let unmet: ConditionsResult | undefined;
+  let failed: ConditionsResult | undefined;
   for (const condition of conditions) {
     try {
-      const { holds, detail } = await examine(condition, place);
+      const { holds, detail } = await evaluateCondition(condition, context);
       if (holds !== condition.negate) continue;
       unmet ??= { outcome: 'unmet', message: `condition was not met: ${nameOf(condition)} (${detail})` };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      failed ??= { outcome: 'error', message: `failed to evaluate condition ${nameOf(condition)}: ${error.message}` };
-      if (error instanceof CutShort) break;
+      const message = `failed to evaluate condition ${nameOf(condition)}: ${error.message}`;
+      failed ??= { outcome: 'error', message, ...(error instanceof UnresolvedReference && { unresolved: true }) };
+      if (error instanceof CheckInterrupted) break;
     }
   }
   return failed ?? unmet ?? { outcome: 'met' };
 }
 
-async function examine(condition: Condition, place: ProbePlace): Promise<Finding> {
+async function evaluateCondition(condition: Condition, context: ConditionContext): Promise<Evaluation> {
   switch (condition.kind) {
     case 'command':
-      return runCheck(condition.text, place);
+      return runCheck(condition.text, context);
     case 'value':
-      return match(await resolveText(condition.text, place.scope), [condition.expected], place);
+      return match(await resolveText(condition.text, context.scope, AS_COMPARED), [condition.expected], context);
     case 'eval':
-      return match(await evaluateText(condition.text, place), [condition.expected], place);
+      return match(await evaluateText(condition.text, context), [condition.expected], context);
     case 'route': {
-      const value = place.routerValue(condition.router);
+      const value = context.routerValue(condition.router);
       if (value === undefined) return { holds: false, detail: 'the router chose no route' };
-      return match(value, condition.patterns, place);
+      return match(value, condition.patterns, context);
     }
   }
 }
 
-async function runCheck(text: string, place: ProbePlace): Promise<Finding> {
-  const result = await place.probe(await checkLaunch(text, place.step, place), {});
+async function runCheck(text: string, context: ConditionContext): Promise<Evaluation> {
+  const result = await context.probe(await checkLaunch(text, context.step, context), {});
   if (result.ending === 'exited') return { holds: result.error === undefined, detail: result.error ?? 'exit status 0' };
-  // What did not start is the shell, or its directory. A command that the shell cannot find exits with 127.
-  throw new (result.ending === 'not-started' ? Failure : CutShort)(result.error ?? result.ending);
+  // `not-started` means that the shell itself could not start. A command that it cannot find exits with 127.
+  throw new (result.ending === 'not-started' ? Failure : CheckInterrupted)(result.error ?? result.ending);
 }
 
-async function match(value: string, patterns: readonly string[], place: ProbePlace): Promise<Finding> {
+async function match(value: string, patterns: readonly string[], context: ConditionContext): Promise<Evaluation> {
   let holds = false;
-  for (const pattern of patterns) holds ||= matchesExpected(value, await resolveExpected(pattern, place.scope));
+  for (const pattern of patterns) holds ||= matchesExpected(value, await resolveExpected(pattern, context.scope));
   const expected = patterns.map((pattern) => `"${pattern}"`).join(' or ');
-  return { holds, detail: `expected ${expected}, got "${excerpt(place.mask(value))}"` };
+  return { holds, detail: `expected ${expected}, got "${excerpt(context.mask(value))}"` };
 }
 
 function nameOf(condition: Condition): string {

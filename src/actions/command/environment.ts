@@ -4,13 +4,13 @@ import type { Scope, Variables } from '../../values/scope.ts';
 const STRING_BYTES = 128 * 1024;
 const POINTER_BYTES = 8;
 
-export interface Environment {
+interface Environment {
   readonly env: Record<string, string>;
-  /** What the operating system would refuse to pass. */
+  /** The variables that were left out, because the operating system would refuse them. */
   readonly withheld: Variables;
 }
 
-/** The operating system can pass this text as one argument, or as one entry of an environment. */
+/** Whether the operating system can pass this text as one argument or environment entry. */
 export function isPassable(text: string): boolean {
   return Buffer.byteLength(text) < STRING_BYTES && !text.includes('\0');
 }
@@ -20,7 +20,7 @@ export function processEnvironment(scope: Scope): Record<string, string> {
   return fitEnvironment(scope.inherited, scope.variables).env;
 }
 
-/** Later layers win. When there is too much in all, the largest values go first. */
+/** Merges layers, later ones winning. If the total is too large for a process, the largest values are left out. */
 export function fitEnvironment(...layers: readonly Variables[]): Environment {
   const kept = new Map<string, string>();
   for (const layer of layers) {
@@ -33,7 +33,7 @@ export function fitEnvironment(...layers: readonly Variables[]): Environment {
   return { env: Object.fromEntries(kept), withheld };
 }
 
-/** Nearly every environment is, and this spares measuring each entry. No character takes more than three bytes. */
+/** A fast path that avoids measuring each entry. No UTF-16 unit takes more than three bytes. */
 function isSurelySmall(variables: Variables): boolean {
   let length = 0;
   variables.forEach((value, name) => {

@@ -1,27 +1,27 @@
 import { Failure } from '../../values/failure.ts';
 import { resolveText } from '../../values/resolve.ts';
 import { splitSubstitutions } from '../../values/substitution.ts';
-import { excerpt } from './excerpt.ts';
+import { type CommandContext, type ConditionContext, withScope } from './context.ts';
 import { checkLaunch } from './launch-builder.ts';
-import { type CommandPlace, type ProbePlace, withScope } from './place.ts';
+import { excerpt } from './messages.ts';
 
 const LIMIT_SECONDS = 2;
 
 /** Resolves an `eval`. Commands are found in the text as written, so no value can add one. */
-export async function evaluateText(text: string, place: ProbePlace): Promise<string> {
+export async function evaluateText(text: string, context: ConditionContext): Promise<string> {
   let result = '';
   for (const part of splitSubstitutions(text)) {
     result +=
       'command' in part
-        ? await substitute(part.command, place)
-        : await resolveText(part.text, place.scope, { host: place.hostVariables });
+        ? await substitute(part.command, context)
+        : await resolveText(part.text, context.scope, { host: context.hostVariables, unresolved: 'fail' });
   }
   return result;
 }
 
-async function substitute(command: string, place: ProbePlace): Promise<string> {
-  const launch = await checkLaunch(command, place.step, seeingHost(place));
-  const result = await place.probe(launch, { captures: true, timeoutMs: LIMIT_SECONDS * 1000 });
+async function substitute(command: string, context: ConditionContext): Promise<string> {
+  const launch = await checkLaunch(command, context.step, withHostVariables(context));
+  const result = await context.probe(launch, { captures: true, timeoutMs: LIMIT_SECONDS * 1000 });
   const failed = `failed to execute command "${excerpt(command)}"`;
   if (result.ending === 'timed-out') throw new Failure(`${failed}: timed out after ${LIMIT_SECONDS}s`);
   if (result.error !== undefined) throw new Failure(`${failed}: ${result.error}`);
@@ -29,7 +29,7 @@ async function substitute(command: string, place: ProbePlace): Promise<string> {
   return (result.stdout ?? '').trim();
 }
 
-function seeingHost(place: ProbePlace): CommandPlace {
-  const inherited = new Map([...place.hostVariables, ...place.scope.inherited]);
-  return withScope(place, { ...place.scope, inherited }, (text) => place.mask(text));
+function withHostVariables(context: ConditionContext): CommandContext {
+  const inherited = new Map([...context.hostVariables, ...context.scope.inherited]);
+  return withScope(context, { ...context.scope, inherited }, (text) => context.mask(text));
 }

@@ -1,15 +1,15 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
-import type { Workplace } from '../action.ts';
+import type { ExecutionContext } from '../action.ts';
 
-/** Why a program cannot start in this place, worded to follow its name; nothing when it can. */
-export function programProblem(program: string, place: Workplace): string | undefined {
+/** Why a program cannot be started, if it cannot. The message is worded to follow its name. */
+export function programProblem(program: string, context: ExecutionContext): string | undefined {
   if (program.includes('/')) {
-    const state = stateOf(resolve(place.cwd, program));
+    const state = stateOf(resolve(context.cwd, program));
     return state === 'executable' ? undefined : state;
   }
-  const path = place.scope.variables.get('PATH') ?? place.scope.inherited.get('PATH') ?? '';
-  const isFound = path.split(delimiter).some((dir) => stateOf(resolve(place.cwd, dir, program)) === 'executable');
+  const path = context.scope.variables.get('PATH') ?? context.scope.inherited.get('PATH') ?? '';
+  const isFound = path.split(delimiter).some((dir) => stateOf(resolve(context.cwd, dir, program)) === 'executable');
   return isFound ? undefined : "is not on the step's PATH";
 }
 

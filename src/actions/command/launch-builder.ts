@@ -1,13 +1,14 @@
 import type { Command, Launch } from '../../process/launch.ts';
 import { Failure } from '../../values/failure.ts';
+import { AS_REQUIRED, resolveText } from '../../values/resolve.ts';
 import type { Variables } from '../../values/scope.ts';
 import { insertIntoScript, insertIntoShell } from '../../values/shell/insert.ts';
 import type { ShellOptions } from '../../values/shell/rewrite.ts';
 import type { Step } from '../../workflow/step.ts';
 import { argumentProblem } from './arguments.ts';
+import type { CommandContext } from './context.ts';
 import { fitEnvironment } from './environment.ts';
-import { excerpt } from './excerpt.ts';
-import type { CommandPlace } from './place.ts';
+import { excerpt } from './messages.ts';
 import { chooseShell, type Language, languageOf, type Shell } from './shell.ts';
 import { optionsBeforeText, quoted, scriptCommand, sourcing, textCommand } from './shell-command.ts';
 
@@ -20,40 +21,42 @@ interface Inserted {
   readonly values: Variables;
 }
 
-type Files = Record<string, string>;
+type PrivateFiles = Record<string, string>;
 
 interface TextOptions extends ShellOptions {
   readonly stopsOnError: boolean;
 }
 
-/** One shell for each text. */
+/** Builds a launch that runs each text in a shell of its own. */
 export async function textLaunch(
   shell: Shell,
   texts: readonly string[],
   options: TextOptions,
-  place: CommandPlace,
+  context: CommandContext,
 ): Promise<Launch> {
   const entries: Inserted[] = [];
   for (const written of texts) {
-    const entry = await insert(written, languageOf(shell), shell, options, place);
+    const entry = await insert(written, languageOf(shell), shell, options, context);
     if (options.oneLine && /[\r\n]/.test(entry.text)) {
       throw new Failure(`resolved command text of "${excerpt(written)}" contains a line break; write it as a script`);
     }
     entries.push(entry);
   }
-  return assemble(entries, place, (text, files) => {
+  return assemble(entries, context, (text, files) => {
     const command = textCommand(shell, text, options.stopsOnError);
-    if (!argumentProblem(command.args.at(-1) ?? '', place)) return command;
-    const path = addFile(files, 'command', text, place);
+    if (!argumentProblem(command.args.at(-1) ?? '', context)) return command;
+    const path = addFile(files, 'command', text, context);
     if (languageOf(shell) !== 'foreign') return textCommand(shell, sourcing(path), options.stopsOnError);
     return scriptCommand({ ...shell, args: optionsBeforeText(shell) }, path, false);
   });
 }
 
-/** A condition's or an `eval`'s command, in its owner's shell. Only its last exit status counts. */
-export async function checkLaunch(text: string, step: Step | undefined, place: CommandPlace): Promise<Launch> {
-  const shell = await chooseShell(step?.body.kind === 'run' ? step.body.shell : undefined, place);
-  return textLaunch(shell, [text], { stopsOnError: false, oneLine: false, isCheck: true }, place);
+/** Builds the launch for a condition or an `eval`, in its owner's shell. Only the last exit status counts. */
+export async function checkLaunch(text: string, step: Step | undefined, context: CommandContext): Promise<Launch> {
+  // The shell would fail on an unresolved reference, and that would look like an unmet condition.
+  await resolveText(text, context.scope, AS_REQUIRED);
+  const shell = await chooseShell(step?.body.kind === 'run' ? step.body.shell : undefined, context);
+  return textLaunch(shell, [text], { stopsOnError: false, oneLine: false, isCheck: true }, context);
 }
 
 /** Runs a script from a file: with `interpreter` if there is one, else with the shell. */
@@ -61,11 +64,11 @@ export async function scriptLaunch(
   shell: Shell,
   interpreter: Command | undefined,
   script: string,
-  place: CommandPlace,
+  context: CommandContext,
 ): Promise<Launch> {
-  const entry = await insert(script, languageOf(interpreter ?? shell), shell, { oneLine: false }, place);
-  return assemble([entry], place, (text, files) => {
-    const path = addFile(files, 'script', text, place);
+  const entry = await insert(script, languageOf(interpreter ?? shell), shell, { oneLine: false }, context);
+  return assemble([entry], context, (text, files) => {
+    const path = addFile(files, 'script', text, context);
     if (interpreter) return { program: interpreter.program, args: [...interpreter.args, path] };
     return scriptCommand(shell, path, !shell.isStepsOwn);
   });
@@ -76,7 +79,7 @@ async function insert(
   language: Language,
   shell: Shell,
   options: ShellOptions,
-  { scope }: CommandPlace,
+  { scope }: CommandContext,
 ): Promise<Inserted> {
   const plain = { written, text: written, language, values: new Map<string, string>() };
   if (!written.includes('$')) return plain;
@@ -87,24 +90,24 @@ async function insert(
 
 function assemble(
   entries: readonly Inserted[],
-  place: CommandPlace,
-  commandFor: (text: string, files: Files) => Command,
+  context: CommandContext,
+  commandFor: (text: string, files: PrivateFiles) => Command,
 ): Launch {
-  const { inherited, variables } = place.scope;
+  const { inherited, variables } = context.scope;
   const { env, withheld } = fitEnvironment(inherited, variables, ...entries.map((entry) => entry.values));
-  const files: Files = {};
+  const files: PrivateFiles = {};
   const commands = entries.map((entry) => {
     const assignments = entry.language === 'foreign' ? '' : assignmentsFor(entry, env, withheld);
     // The prelude shares the text's first line, so that the shell's line numbers stay the author's.
-    const prelude = assignments && `${sourcing(addFile(files, 'values', assignments, place))}; `;
+    const prelude = assignments && `${sourcing(addFile(files, 'values', assignments, context))}; `;
     return commandFor(prelude + entry.text, files);
   });
-  return { commands, cwd: place.cwd, env, ...(Object.keys(files).length > 0 && { files }) };
+  return { commands, cwd: context.cwd, env, ...(Object.keys(files).length > 0 && { files }) };
 }
 
 /**
- * Sets what the environment cannot bring to this text: what is too large, and a value whose name another entry of the
- * list took. `unset` drops any export, or the programs that the text starts would fail in their turn.
+ * Shell assignments for values that the environment cannot carry: those too large, and those whose name another command
+ * took. `unset` drops any export, or the programs that the text starts would fail to launch.
  */
 function assignmentsFor(entry: Inserted, env: Launch['env'], withheld: Variables): string {
   const missing = new Map(withheld);
@@ -125,8 +128,8 @@ function assignmentsFor(entry: Inserted, env: Launch['env'], withheld: Variables
   return assignments;
 }
 
-function addFile(files: Files, name: string, content: string, place: CommandPlace): string {
-  const path = place.privatePath(`${name}-${Object.keys(files).length}`);
+function addFile(files: PrivateFiles, name: string, content: string, context: CommandContext): string {
+  const path = context.privatePath(`${name}-${Object.keys(files).length}`);
   files[path] = content;
   return path;
 }

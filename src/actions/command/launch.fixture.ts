@@ -49,6 +49,7 @@ export function processAttempt(setting: Setting = {}) {
       consts: map(setting.consts),
       params: map(setting.params),
       variables: map({ ...setting.variables, ...setting.secrets }),
+      secrets: map({ ...setting.secrets }),
       inherited: map({ PATH: `${cwd}/bin:/usr/bin:/bin`, HOME: join(cwd, 'home') }),
     },
     hostVariables: map(setting.host),

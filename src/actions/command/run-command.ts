@@ -1,23 +1,24 @@
 import type { Launch } from '../../process/launch.ts';
-import { Failure } from '../../values/failure.ts';
+import { Failure, messageOf } from '../../values/failure.ts';
+import { resolveText } from '../../values/resolve.ts';
 import type { ExecBody, RunBody } from '../../workflow/step.ts';
-import type { Attempt } from '../action.ts';
+import type { Attempt, ExecutionContext } from '../action.ts';
+import { resolvePath } from '../paths.ts';
 import { resolveArguments } from './arguments.ts';
 import { processEnvironment } from './environment.ts';
 import { programProblem } from './find-program.ts';
 import { scriptLaunch, textLaunch } from './launch-builder.ts';
-import { throwIfFailed } from './launch-failure.ts';
+import { throwIfFailed } from './messages.ts';
 import { shebangOf } from './shebang.ts';
 import { chooseShell } from './shell.ts';
-import { stdinFile } from './stdin-file.ts';
 
-interface Plan {
+interface PlannedLaunch {
   readonly launch: Launch;
-  /** What the launch's program is to the author, for when it cannot be found. */
+  /** What to call the program in the error if it is not found. */
   readonly role: 'shell' | 'shebang interpreter' | 'command';
 }
 
-/** Runs a `run` or `exec` step. Whatever is wrong with any of its commands is raised before the first one starts. */
+/** Runs a `run` or `exec` step. All of its commands are validated before the first one starts. */
 export async function runCommand(body: RunBody | ExecBody, attempt: Attempt): Promise<void> {
   const { launch, role } = body.kind === 'exec' ? await planExec(body, attempt) : await planRun(body, attempt);
   const { stdin } = attempt.step;
@@ -32,19 +33,17 @@ export async function runCommand(body: RunBody | ExecBody, attempt: Attempt): Pr
   throwIfFailed(result);
 }
 
-async function planExec(body: ExecBody, attempt: Attempt): Promise<Plan> {
-  const [program, ...args] = await resolveArguments(
-    [body.command, ...body.args],
-    'exec',
-    attempt,
-    attempt.hostVariables,
-  );
+async function planExec(body: ExecBody, attempt: Attempt): Promise<PlannedLaunch> {
+  const [program, ...args] = await resolveArguments([body.command, ...body.args], 'exec', attempt, {
+    host: attempt.hostVariables,
+    unresolved: 'fail',
+  });
   if (!program) throw new Failure(`exec command "${body.command}" resolved to nothing; name a program`);
   const launch = { commands: [{ program, args }], cwd: attempt.cwd, env: processEnvironment(attempt.scope) };
   return { launch, role: 'command' };
 }
 
-async function planRun(body: RunBody, attempt: Attempt): Promise<Plan> {
+async function planRun(body: RunBody, attempt: Attempt): Promise<PlannedLaunch> {
   const shell = await chooseShell(body.shell, attempt);
   if (body.form === 'commands') {
     if (shell.packages.length > 0 && shell.family !== 'nix') {
@@ -54,7 +53,7 @@ async function planRun(body: RunBody, attempt: Attempt): Promise<Plan> {
     return { launch: await textLaunch(shell, body.texts, options, attempt), role: 'shell' };
   }
   const script = body.texts[0] ?? '';
-  const [program, ...args] = await resolveArguments(body.interpreter ?? [], 'command', attempt, new Map());
+  const [program, ...args] = await resolveArguments(body.interpreter ?? [], 'command', attempt, { host: new Map() });
   if (program !== undefined) {
     return { launch: await scriptLaunch(shell, { program, args }, script, attempt), role: 'command' };
   }
@@ -63,4 +62,15 @@ async function planRun(body: RunBody, attempt: Attempt): Promise<Plan> {
     launch: await scriptLaunch(shell, shebang, script, attempt),
     role: shebang ? 'shebang interpreter' : 'shell',
   };
+}
+
+/** The file that a step's `stdin` names. */
+async function stdinFile(written: string, context: ExecutionContext): Promise<string> {
+  const path = await resolveText(written, context.scope, { unresolved: 'fail-variables-too' }).catch(
+    (error: unknown) => {
+      throw error instanceof Failure ? new Failure(`stdin: ${messageOf(error)}`) : error;
+    },
+  );
+  if (path.trim() === '') throw new Failure(`stdin "${written}" resolved to an empty path`);
+  return resolvePath(path, context);
 }

@@ -4,30 +4,32 @@ import { Failure } from '../../values/failure.ts';
 import { splitWords } from '../../values/words.ts';
 import type { ShellChoice } from '../../workflow/step.ts';
 import { resolveArguments } from './arguments.ts';
-import type { CommandPlace } from './place.ts';
+import type { CommandContext } from './context.ts';
 
 const SH_FAMILY = ['sh', 'bash', 'zsh', 'ksh', 'ash', 'dash'];
 
 export interface Shell extends Command {
-  /** Decides the shape of the command line. */
   readonly family: 'sh' | 'nix' | 'other';
-  /** A step that names its shell gets no `-e`, and its shebang is a comment. */
+  /** Whether the step names the shell itself. If so it gets no `-e`, and a shebang is ignored. */
   readonly isStepsOwn: boolean;
   readonly packages: readonly string[];
 }
 
-/** How values reach a text: `sh` reads variables, `isolated-sh` starts without them, and `foreign` has them pasted. */
+/** How values reach a script: as variables (`sh`), from a sourced file (`isolated-sh`), or pasted (`foreign`). */
 export type Language = 'sh' | 'isolated-sh' | 'foreign';
 
 /** The step's shell, else the workflow's, else the default. */
-export async function chooseShell(own: ShellChoice | undefined, place: CommandPlace): Promise<Shell> {
-  const root = place.workflow.shell;
+export async function chooseShell(own: ShellChoice | undefined, context: CommandContext): Promise<Shell> {
+  const root = context.workflow.shell;
   const isStepsOwn = own !== undefined && own.words.length > 0;
   const written = isStepsOwn ? own.words : root.words;
   const [program, ...args] =
     written.length > 0
-      ? await resolveArguments(written, 'shell', place)
-      : [...defaultShellWords(place), ...(await resolveArguments(root.defaultShellArgs ?? [], 'shell_args', place))];
+      ? await resolveArguments(written, 'shell', context)
+      : [
+          ...defaultShellWords(context),
+          ...(await resolveArguments(root.defaultShellArgs ?? [], 'shell_args', context)),
+        ];
   if (!program?.trim()) throw new Failure(`shell "${written[0] ?? ''}" resolved to nothing; name a program`);
   const packages = own && (isStepsOwn || own.packages.length > 0) ? own.packages : root.packages;
   return {
@@ -35,7 +37,7 @@ export async function chooseShell(own: ShellChoice | undefined, place: CommandPl
     args,
     family: familyOf(program),
     isStepsOwn,
-    packages: await resolveArguments(packages, 'shell_packages', place),
+    packages: await resolveArguments(packages, 'shell_packages', context),
   };
 }
 
@@ -57,6 +59,6 @@ function familyOf(program: string): Shell['family'] {
   return name === 'nix-shell' ? 'nix' : 'other';
 }
 
-function defaultShellWords({ defaultShell }: CommandPlace): string[] {
+function defaultShellWords({ defaultShell }: CommandContext): string[] {
   return /\s/.test(defaultShell) ? splitWords(defaultShell) : [defaultShell];
 }

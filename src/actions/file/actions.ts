@@ -43,7 +43,7 @@ export const fileActions: readonly Action[] = [
     description: 'Reports whether a path exists, and its type, size, mode and time.',
     inputs: stat,
     replayable: true,
-    run: async (inputs, attempt) => (await import('./stat.ts')).statFile(inputs, attempt),
+    run: async (inputs, attempt) => (await import('./read.ts')).statFile(inputs, attempt),
   }),
   fileAction('read', {
     description: 'Prints a file.',
@@ -69,18 +69,18 @@ export const fileActions: readonly Action[] = [
   fileAction('delete', {
     description: 'Deletes a file or a directory.',
     inputs: remove,
-    run: async (inputs, attempt) => (await import('./delete.ts')).deleteFile(inputs, attempt),
+    run: async (inputs, attempt) => (await import('./write.ts')).deleteFile(inputs, attempt),
   }),
   fileAction('mkdir', {
     description: 'Creates a directory and its parents.',
     inputs: mkdir,
     replayable: true,
-    run: async (inputs, attempt) => (await import('./mkdir.ts')).makeDirectory(inputs, attempt),
+    run: async (inputs, attempt) => (await import('./write.ts')).makeDirectory(inputs, attempt),
   }),
   fileAction('list', {
     description: 'Lists a directory.',
     inputs: list,
     replayable: true,
-    run: async (inputs, attempt) => (await import('./list.ts')).listFiles(inputs, attempt),
+    run: async (inputs, attempt) => (await import('./read.ts')).listFiles(inputs, attempt),
   }),
 ];

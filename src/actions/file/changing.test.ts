@@ -5,7 +5,7 @@ import { expect, test, vi } from 'vitest';
 import { emptyScope } from '../../values/scope.ts';
 import { failureOf, temporaryDirectory, testAttempt } from '../attempt.fixture.ts';
 import { plant, reported, treeOf } from '../running.fixture.ts';
-import { removablePath } from './delete.ts';
+import { removablePath } from './write.ts';
 
 vi.mock('node:fs/promises', { spy: true });
 

@@ -3,10 +3,9 @@ import { chmod, copyFile, lstat, mkdir, readdir, readlink, stat, symlink } from 
 import { join } from 'node:path';
 import { Failure } from '../../values/failure.ts';
 import type { Attempt } from '../action.ts';
-import { ifPresent, resolvePath } from '../paths.ts';
+import { ifPresent, isWithin, physicalPath, resolvePath } from '../paths.ts';
 import { fileExists, placeAtomically } from '../write-atomically.ts';
 import type { CopyInputs } from './actions.ts';
-import { checkEndpoints, identityOf } from './endpoints.ts';
 import { outcome, report } from './report.ts';
 import { createParents } from './write.ts';
 
@@ -35,7 +34,7 @@ export async function copy(inputs: CopyInputs, attempt: Attempt): Promise<void> 
   const plan = await planCopy(source, destination, options);
   if (!inputs.dry_run) {
     if (inputs.create_dirs || stats.isDirectory()) await createParents(destination);
-    await carryOut(plan, options);
+    await executeCopy(plan, options);
   }
   const files = plan.filter((entry) => !entry.stats.isDirectory());
   report(attempt, {
@@ -49,7 +48,7 @@ export async function copy(inputs: CopyInputs, attempt: Attempt): Promise<void> 
   });
 }
 
-/** Everything to copy, parents first. A conflict anywhere is found here, before the first change. */
+/** Lists everything to copy, parents first, and finds any conflict before the first change is made. */
 export async function planCopy(source: string, destination: string, options: CopyOptions): Promise<PlannedCopy[]> {
   const plan: PlannedCopy[] = [];
   async function visit(from: string, to: string, ancestors: readonly string[]): Promise<void> {
@@ -77,7 +76,7 @@ export async function planCopy(source: string, destination: string, options: Cop
   return plan;
 }
 
-export async function carryOut(plan: readonly PlannedCopy[], { overwrite, signal }: CopyOptions): Promise<void> {
+export async function executeCopy(plan: readonly PlannedCopy[], { overwrite, signal }: CopyOptions): Promise<void> {
   const created: PlannedCopy[] = [];
   for (const entry of plan) {
     const { from, to, stats } = entry;
@@ -85,12 +84,29 @@ export async function carryOut(plan: readonly PlannedCopy[], { overwrite, signal
     if (stats.isDirectory()) {
       if (await mkdir(to, { recursive: true, mode: 0o700 })) created.push(entry);
     } else if (stats.isFile()) {
-      await placeAtomically(to, !overwrite, (draft) => copyFile(from, draft, constants.COPYFILE_FICLONE));
+      await placeAtomically(to, !overwrite, (temporary) => copyFile(from, temporary, constants.COPYFILE_FICLONE));
     } else {
       const target = await readlink(from);
-      await (overwrite ? placeAtomically(to, false, (draft) => symlink(target, draft)) : symlink(target, to));
+      await (overwrite ? placeAtomically(to, false, (temporary) => symlink(target, temporary)) : symlink(target, to));
     }
   }
   // Last, because a read-only directory could not have been filled.
   for (const { to, stats } of created.reverse()) await chmod(to, stats.mode & 0o7777);
+}
+
+function identityOf(stats: Stats): string {
+  return `${stats.dev}:${stats.ino}`;
+}
+
+/** Refuses a copy or move onto or into its own source, including through links. */
+export async function checkEndpoints(source: string, stats: Stats, destination: string): Promise<void> {
+  const existing = await ifPresent(lstat(destination));
+  // A link put in place of the file that it points to would destroy that file.
+  const pointedTo = stats.isSymbolicLink() ? await stat(source).catch(() => stats) : stats;
+  if (source === destination || (existing && [stats, pointedTo].map(identityOf).includes(identityOf(existing)))) {
+    throw new Failure(`source and destination must differ: ${source} and ${destination} are the same file`);
+  }
+  if (stats.isDirectory() && isWithin(await physicalPath(source), await physicalPath(destination))) {
+    throw new Failure(`destination must not be inside source: ${destination} is in ${source}`);
+  }
 }

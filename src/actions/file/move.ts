@@ -4,11 +4,9 @@ import type { Attempt } from '../action.ts';
 import { ifPresent, resolvePath } from '../paths.ts';
 import { placeAtomically, renameExclusively } from '../write-atomically.ts';
 import type { MoveInputs } from './actions.ts';
-import { carryOut, planCopy } from './copy.ts';
-import { removablePath } from './delete.ts';
-import { checkEndpoints } from './endpoints.ts';
+import { checkEndpoints, executeCopy, planCopy } from './copy.ts';
 import { outcome, report } from './report.ts';
-import { createParents } from './write.ts';
+import { createParents, removablePath } from './write.ts';
 
 export async function move(inputs: MoveInputs, attempt: Attempt): Promise<void> {
   const source = removablePath('move', inputs.source, attempt);
@@ -29,8 +27,8 @@ export async function move(inputs: MoveInputs, attempt: Attempt): Promise<void> 
         throw new Failure(`recursive is required to move a directory across filesystems: ${source}`);
       }
       const options = { signal: attempt.signal };
-      await placeAtomically(destination, exclusive, async (draft) =>
-        carryOut(await planCopy(source, draft, options), options),
+      await placeAtomically(destination, exclusive, async (temporary) =>
+        executeCopy(await planCopy(source, temporary, options), options),
       );
       await rm(source, { recursive: true });
     }

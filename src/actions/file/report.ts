@@ -14,7 +14,7 @@ export function report(attempt: Attempt, fields: JsonObject): void {
   attempt.stdout(`${formatReport(fields)}\n`);
 }
 
-/** A changing action's result flag, such as `copied`. */
+/** The result flag of an action that changes files, such as `copied`. */
 export function outcome(flag: string, isDryRun: boolean): JsonObject {
   return isDryRun ? { [flag]: false, dryRun: true } : { [flag]: true };
 }

@@ -1,11 +1,11 @@
-import { mkdir, open } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { hasCode } from '../../values/failure.ts';
-import type { Attempt } from '../action.ts';
+import { chmod, lstat, mkdir, open, rm } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import { Failure, hasCode } from '../../values/failure.ts';
+import type { Attempt, ExecutionContext } from '../action.ts';
 import type { Inputs } from '../inputs.ts';
-import { resolvePath } from '../paths.ts';
+import { ifPresent, resolvePath } from '../paths.ts';
 import { fileExists, writeAtomically } from '../write-atomically.ts';
-import type { WriteInputs } from './actions.ts';
+import type { DeleteInputs, MkdirInputs, WriteInputs } from './actions.ts';
 import type { writeInputs } from './inputs.ts';
 import { outcome, report } from './report.ts';
 
@@ -36,4 +36,39 @@ export async function writeContent(path: string, { content, mode, overwrite, ato
   } finally {
     await file.close();
   }
+}
+
+export async function makeDirectory(inputs: MkdirInputs, attempt: Attempt): Promise<void> {
+  const path = resolvePath(inputs.path, attempt);
+  if (!inputs.dry_run) {
+    const isNew = await mkdir(path, { recursive: true, mode: (inputs.mode ?? 0o750) | 0o700 });
+    // The umask must not narrow a mode that was asked for.
+    if (isNew && inputs.mode !== undefined) await chmod(path, inputs.mode);
+  }
+  report(attempt, { operation: 'mkdir', path, ...outcome('created', inputs.dry_run) });
+}
+
+export async function deleteFile(inputs: DeleteInputs, attempt: Attempt): Promise<void> {
+  const path = removablePath('delete', inputs.path, attempt);
+  const stats = await (inputs.missing_ok ? ifPresent(lstat(path)) : lstat(path));
+  if (stats?.isDirectory() && !inputs.recursive) {
+    throw new Failure(`recursive is required to delete a directory: ${path}`);
+  }
+  if (stats && !inputs.dry_run) await rm(path, { recursive: inputs.recursive });
+  report(attempt, {
+    operation: 'delete',
+    path,
+    ...outcome('deleted', inputs.dry_run),
+    ...(!stats && { deleted: false }),
+  });
+}
+
+/** Refuses what `/${NAME}`, `./${NAME}` and `~/${NAME}` become when the name is empty. */
+export function removablePath(verb: string, given: string, context: ExecutionContext): string {
+  const path = resolvePath(given, context);
+  if (dirname(path) === path) throw new Failure(`refusing to ${verb} filesystem root`);
+  if (['.', '..'].includes(basename(given)) || /^~\/*$/.test(given)) {
+    throw new Failure(`refusing to ${verb} "${given}"; if you mean ${path}, give that path`);
+  }
+  return path;
 }

@@ -1,5 +1,5 @@
 import { isObject } from '../../values/json.ts';
-import type { ActionPlace } from '../../workflow/action-spec.ts';
+import type { ActionLoadContext } from '../../workflow/action-spec.ts';
 import type { Action } from '../action.ts';
 import { defineAction } from '../define-action.ts';
 import { flag, type Inputs, integer, literalFlag, nonEmpty, required, text } from '../inputs.ts';
@@ -45,7 +45,8 @@ export const gitActions: readonly Action[] = [
     outputNames: () => ['path', 'branch', 'commit', 'worktree_created', 'branch_created'],
     check({ base, branch, create_branch }, place): void {
       checkFixedOutputs(place);
-      if (base && branch && create_branch !== true) place.site.at('base').error('base requires create_branch: true');
+      if (base && branch && create_branch !== true)
+        place.location.at('base').error('base requires create_branch: true');
     },
     run: async (inputs, attempt) => (await import('./worktree-add.ts')).addWorktree(inputs, attempt),
   }),
@@ -56,12 +57,12 @@ export const gitActions: readonly Action[] = [
     unresolved: 'fail',
     outputNames: () => ['path', 'branch', 'worktree_removed', 'branch_deleted'],
     check({ branch, path, delete_branch, force_delete_branch }, place): void {
-      const { site } = place;
+      const { location } = place;
       checkFixedOutputs(place);
-      if (branch == null && path == null) site.error('branch or path is required');
-      if (delete_branch === true && branch == null) site.at('delete_branch').error('delete_branch requires branch');
+      if (branch == null && path == null) location.error('branch or path is required');
+      if (delete_branch === true && branch == null) location.at('delete_branch').error('delete_branch requires branch');
       if (force_delete_branch === true && delete_branch !== true) {
-        site.at('force_delete_branch').error('force_delete_branch requires delete_branch');
+        location.at('force_delete_branch').error('force_delete_branch requires delete_branch');
       }
     },
     run: async (inputs, attempt) => (await import('./worktree-remove.ts')).removeWorktree(inputs, attempt),
@@ -72,16 +73,16 @@ export const gitActions: readonly Action[] = [
     operation: 'checkout',
     inputs: checkout,
     unresolved: 'fail',
-    check({ token, username, password, ssh_key_path }, { site }): void {
-      if (ssh_key_path && (token || password)) site.error('ssh_key_path cannot be combined with token or password');
-      if (token && (username || password)) site.error('token cannot be combined with username/password');
+    check({ token, username, password, ssh_key_path }, { location }): void {
+      if (ssh_key_path && (token || password)) location.error('ssh_key_path cannot be combined with token or password');
+      if (token && (username || password)) location.error('token cannot be combined with username/password');
     },
     run: async (inputs, attempt) => (await import('./checkout.ts')).checkOut(inputs, attempt),
   }),
 ];
 
-function checkFixedOutputs({ step, site }: ActionPlace): void {
+function checkFixedOutputs({ step, location }: ActionLoadContext): void {
   if ('output' in step || 'outputs' in step || (isObject(step.stdout) && 'outputs' in step.stdout)) {
-    site.error('git worktree actions have fixed outputs; remove output, outputs and stdout.outputs from the step');
+    location.error('git worktree actions have fixed outputs; remove output, outputs and stdout.outputs from the step');
   }
 }

@@ -13,7 +13,7 @@ export function checkOut(inputs: CheckoutInputs, attempt: Attempt): Promise<void
     const path = resolvePath(inputs.path, attempt);
     const git = new Git(attempt, path, remote);
     const cloned = !(await holdsRepository(git, path));
-    const before = cloned ? undefined : await presentCommit(git, path, inputs.force);
+    const before = cloned ? undefined : await currentCommit(git, path, inputs.force);
     if (cloned) {
       const shallow = inputs.depth ? [`--depth=${inputs.depth}`, '--no-single-branch', '--no-local'] : [];
       const options = ['--quiet', '--no-checkout', '--origin=origin', ...shallow];
@@ -33,7 +33,7 @@ export function checkOut(inputs: CheckoutInputs, attempt: Attempt): Promise<void
   });
 }
 
-/** Otherwise the path is free for a clone. A repository further up does not count. */
+/** False if the path is free for a clone. A repository in a parent directory does not count. */
 async function holdsRepository(git: Git, path: string): Promise<boolean> {
   const found = await ifPresent(stat(path));
   if (found && !found.isDirectory()) throw new Failure(`${path} is not a directory`);
@@ -44,7 +44,7 @@ async function holdsRepository(git: Git, path: string): Promise<boolean> {
 }
 
 /** The commit that is checked out, which must have no changes unless they may be discarded. */
-async function presentCommit(git: Git, path: string, force: boolean): Promise<string | undefined> {
+async function currentCommit(git: Git, path: string, force: boolean): Promise<string | undefined> {
   // A clone whose ref was not found has no index yet, and would look as if every file had been deleted.
   if (!existsSync(resolve(path, await git.run(['rev-parse', '--git-path', 'index'])))) return undefined;
   if (!force && (await git.run(['status', '--porcelain', '--untracked-files=no', '--ignore-submodules']))) {
@@ -53,11 +53,11 @@ async function presentCommit(git: Git, path: string, force: boolean): Promise<st
   return git.commitOf('HEAD');
 }
 
-/** `depth` never cuts short a history that is already whole. */
-async function fetch(git: Git, depth: number | undefined, refspecs: string[], fault = 'fetch failed'): Promise<void> {
+/** `depth` applies only to a shallow clone, so it never truncates a full history. */
+async function fetch(git: Git, depth: number | undefined, refspecs: string[], prefix = 'fetch failed'): Promise<void> {
   const isShallow = (await git.run(['rev-parse', '--is-shallow-repository'])) === 'true';
   const history = isShallow ? [depth ? `--depth=${depth}` : '--unshallow'] : [];
-  await git.run(['fetch', '--quiet', '--prune', ...history, '--', 'origin', ...refspecs], fault);
+  await git.run(['fetch', '--quiet', '--prune', ...history, '--', 'origin', ...refspecs], prefix);
 }
 
 /** Names are looked up on the remote, so that a moved tag or a deleted branch never gives a stale commit. */

@@ -1,4 +1,5 @@
-import Database from 'better-sqlite3';
+import type Sqlite from 'better-sqlite3';
+import { loadSqlite } from '../../store/sqlite-binding.ts';
 import { Failure, hasCode, messageOf } from '../../values/failure.ts';
 import { sleep } from '../sleep.ts';
 
@@ -11,14 +12,15 @@ const POLL_MS = 25;
 export async function withLock<T>(path: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   for (;;) {
     signal.throwIfAborted();
-    const lock = tryLock(path);
+    const lock = await tryLock(path);
     if (lock) return work().finally(() => lock.close());
     await sleep(POLL_MS, signal);
   }
 }
 
-function tryLock(path: string): Database.Database | undefined {
-  let database: Database.Database | undefined;
+async function tryLock(path: string): Promise<Sqlite.Database | undefined> {
+  const Database = await loadSqlite();
+  let database: Sqlite.Database | undefined;
   try {
     database = new Database(path, { timeout: 0 });
     return database.exec('PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE');

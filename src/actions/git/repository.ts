@@ -7,7 +7,7 @@ import { physicalPath } from '../paths.ts';
 import { Git } from './git.ts';
 import { withLock } from './lock.ts';
 
-/** One of Git's registrations. */
+/** An entry of `git worktree list`. */
 export interface Worktree {
   /** With symlinks resolved. */
   readonly path: string;
@@ -38,10 +38,10 @@ export async function inRepository(
   attempt: Attempt,
   work: (repository: Repository) => Promise<JsonObject>,
 ): Promise<ActionResult> {
-  let place = attempt.cwd;
+  let directory = attempt.cwd;
   try {
     const { root, commonDir, isLinked } = await discover(attempt);
-    place = root;
+    directory = root;
     const git = new Git(attempt, root);
     if (target.branch !== undefined) await checkBranchName(git, target.branch);
     if (target.path && /[\n\0]/.test(target.path)) throw new Failure('the path holds a line break or a null byte');
@@ -52,7 +52,7 @@ export async function inRepository(
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const named = [target.branch && `branch "${target.branch}"`, target.path && `path "${target.path}"`];
-    const message = `${operation} of ${named.filter(Boolean).join(' and ')} in ${place}: ${error.message}`;
+    const message = `${operation} of ${named.filter(Boolean).join(' and ')} in ${directory}: ${error.message}`;
     attempt.stderr(`${message}\n`);
     throw new Failure(message);
   }

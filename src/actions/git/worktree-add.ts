@@ -37,7 +37,7 @@ function generatedBranch({ run, step, scope }: Attempt): string {
   return `dagu/${label}-${createHash('sha256').update(identity).digest('hex').slice(0, 16)}`;
 }
 
-/** The branch's worktree at `path`, if there is one. Any other claim on either is a failure. */
+/** The branch's worktree at `path`, if there is one. Fails if the branch or the path belongs to another worktree. */
 async function findReusable(repository: Repository, branch: string, path: string): Promise<Worktree | undefined> {
   const here = await worktreeAt(repository, path);
   if (here?.branch === branch && !here.isPrimary) {

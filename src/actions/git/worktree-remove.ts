@@ -10,20 +10,23 @@ import { describeBranch, inRepository, type Repository, type Worktree, worktreeA
 export function removeWorktree(inputs: RemoveInputs, attempt: Attempt): Promise<ActionResult> {
   return inRepository('git.worktree.remove', inputs, attempt, async (found) => {
     const path = inputs.path && resolve(found.root, inputs.path);
-    const target = await findTarget(found, inputs.branch, path);
+    const named = await findTarget(found, inputs.branch, path);
+    // `branch` alone means that branch's linked worktree. The primary checkout's branch has none, so nothing is
+    // removed.
+    const target = named?.isPrimary && !path && !inputs.delete_branch ? undefined : named;
     // From inside the target, its own HEAD would make any branch look merged, and the directory is about to go.
     const git = target?.path === found.root ? found.git.in(found.commonDir) : found.git;
     const repository = { ...found, git };
 
     if (target) await checkRemovable(repository, target, inputs.force);
-    const doomed = await branchToDelete(repository, target, inputs);
+    const toDelete = await branchToDelete(repository, target, inputs);
     if (target) await unregister(git, target, inputs.force);
-    if (doomed) await git.run(['branch', '--quiet', '-D', '--', doomed]);
+    if (toDelete) await git.run(['branch', '--quiet', '-D', '--', toDelete]);
     return {
       path: path ?? target?.path ?? '',
       branch: target?.branch ?? inputs.branch ?? '',
       worktree_removed: target !== undefined,
-      branch_deleted: doomed !== undefined,
+      branch_deleted: toDelete !== undefined,
     };
   });
 }

@@ -27,7 +27,7 @@ function setUp(script = '') {
 
 const tree = 'git worktree add -q -b fix ../tree';
 const unmerged = `${tree}; git -C ../tree commit -q --allow-empty -m work`;
-const patiently = { timeout: 30_000 };
+const withStoreRetry = { timeout: 30_000 };
 
 describe('git.worktree.add', () => {
   test('creates a branch and its worktree, and then reuses them untouched', async () => {
@@ -167,7 +167,7 @@ test.each([
   ['remove', `${tree}; touch ../tree/new`, { branch: 'fix' }, 'has uncommitted changes'],
   ['remove', `${tree}; git worktree lock ../tree`, { branch: 'fix', force: true }, 'is locked'],
   ['remove', '', { path: '.', force: true }, 'refusing to remove primary working tree'],
-  ['remove', '', { branch: 'main' }, 'refusing to remove primary working tree'],
+  ['remove', '', { branch: 'main', delete_branch: true }, 'refusing to remove primary working tree'],
   ['remove', tree, { branch: 'fix', path: '../other' }, 'identify different worktrees'],
   ['remove', tree, { branch: 'other', path: '../tree' }, 'is registered for branch "fix"'],
   ['remove', unmerged, { branch: 'fix', delete_branch: true, force: true }, 'is not merged into repository HEAD'],
@@ -219,7 +219,7 @@ describe('processes', () => {
     const controller = new AbortController();
     vi.mocked(sleep).mockClear();
     const failure = failureOf(run('add', create, { signal: controller.signal }));
-    await expect.poll(() => sleep, patiently).toHaveBeenCalled();
+    await expect.poll(() => sleep, withStoreRetry).toHaveBeenCalled();
     controller.abort();
     expect([await failure, snapshot()]).toEqual(['git.worktree.add was stopped', before]);
     const waiting = run('add', create);
@@ -232,11 +232,11 @@ describe('processes', () => {
     script('app/.git/hooks/post-checkout', 'trap "" TERM; echo $$ > ~/draft; mv ~/draft ~/pid; exec sleep 600');
     const controller = new AbortController();
     const failure = failureOf(run('add', create, { signal: controller.signal }));
-    await expect.poll(() => existsSync(join(home, 'pid')), patiently).toBe(true);
+    await expect.poll(() => existsSync(join(home, 'pid')), withStoreRetry).toBe(true);
     controller.abort();
     expect(await failure).toBe('git.worktree.add was stopped');
     const state = () => String(spawnSync('ps', ['-o', 'stat=', '-p', sh('cat ~/pid')]).stdout).trim();
-    await expect.poll(state, patiently).toMatch(/^(Z.*)?$/);
+    await expect.poll(state, withStoreRetry).toMatch(/^(Z.*)?$/);
     expect(await run('remove', { branch: 'new' })).toMatchObject({ worktree_removed: true });
   });
 
@@ -246,4 +246,13 @@ describe('processes', () => {
     expect(await run('add', create)).toMatchObject({ worktree_created: true });
     process.kill(Number(sh('cat ~/pid')));
   });
+});
+
+test("removing by the primary checkout's branch succeeds and changes nothing", async () => {
+  const { root, scope, snapshot } = setUp('echo edit > a; touch new');
+  const before = snapshot();
+  const inputs = { branch: 'main', force: true };
+  const result = await action('git.worktree.remove').run(inputs, testAttempt({ cwd: root, scope }));
+  expect(result.outputs).toEqual({ path: '', branch: 'main', worktree_removed: false, branch_deleted: false });
+  expect(snapshot()).toBe(before);
 });

@@ -1,53 +1,69 @@
 import type { LaunchResult } from '../../process/launch.ts';
 import type { Attempt } from '../action.ts';
 import { processEnvironment } from '../command/environment.ts';
-import { eventsOf, spenderOf, withEventFlags } from './events.ts';
-import { type Candidate, invocationOf, type Request } from './invocation.ts';
+import { eventsOf, readingOf, usageSourceOf, withEventFlags } from './events.ts';
+import { type AgentRequest, type Candidate, invocationOf } from './invocation.ts';
+import { schemaDelivery } from './output-schema.ts';
 
-/** Puts the request to one coding agent: in the step's earlier conversation, if the step wants that and it still exists. */
+/** Runs one coding agent, resuming the step's earlier conversation if the step asks for that and it is possible. */
 export async function askAgent(
   candidate: Candidate,
-  request: Request,
+  request: AgentRequest,
   hasFallback: boolean,
   attempt: Attempt,
 ): Promise<LaunchResult> {
   const { name } = candidate;
-  if (attempt.step.resumesSession && attempt.feedback) {
-    const conversation = eventsOf(candidate) && attempt.earlierConversation(name);
+  if (attempt.step.resumesSession && (attempt.feedback || attempt.isRepeat)) {
+    const conversation = eventsOf(candidate)?.resume && attempt.earlierConversation(name);
     const result = conversation && (await launchAgent(candidate, { ...request, conversation }, hasFallback, attempt));
-    if (result && !isGone(result)) return result;
-    attempt.notice(
-      conversation
-        ? `harness: ${name} could not continue conversation ${conversation}; starting afresh`
-        : `harness: ${name} has no earlier conversation to continue; starting afresh`,
-    );
+    if (!result) attempt.notice(`harness: ${name} has no earlier conversation to continue; starting afresh`);
+    else if (neverOpenedConversation(result))
+      attempt.notice(`harness: ${name} could not continue conversation ${conversation}; starting afresh`);
+    else if (isTooLong(result))
+      attempt.notice(`harness: conversation ${conversation} is too long for ${name} to continue; starting afresh`);
+    else return result;
   }
   return launchAgent(candidate, request, hasFallback, attempt);
 }
 
 async function launchAgent(
   candidate: Candidate,
-  request: Request,
+  request: AgentRequest,
   hasFallback: boolean,
   attempt: Attempt,
 ): Promise<LaunchResult> {
   const { meter, cwd, scope } = attempt;
   const events = eventsOf(candidate);
-  const usdLeft = await meter.admitAgent(spenderOf(candidate));
-  const config = events ? withEventFlags(candidate.config, events, usdLeft) : candidate.config;
-  // The binary is not looked for first: a replay must make the same launches, whatever was installed meanwhile.
+  const usdLeft = await meter.admitAgent(usageSourceOf(candidate));
+  const { flags, files } = schemaDelivery(candidate, attempt);
+  const config = events ? { ...withEventFlags(candidate.config, events, usdLeft), ...flags } : candidate.config;
+  const invocation = invocationOf({ ...candidate, config }, request, attempt);
+  // Do not check for the binary first: a replay must make the same launches, whatever was installed meanwhile.
   const result = await attempt.launch(
-    { ...invocationOf({ ...candidate, config }, request, attempt), cwd, env: processEnvironment(scope) },
-    { hasFallback, reader: events?.reader },
+    { ...invocation, files, cwd, env: processEnvironment(scope), endsLeftovers: true },
+    { hasFallback, reading: readingOf(candidate) },
   );
-  if (result.ending === 'not-started' || (request.conversation && isGone(result))) return result;
+  noteEndedProcesses(result, candidate, attempt);
+  if (result.ending === 'not-started' || (request.conversation && neverOpenedConversation(result))) return result;
   await meter.recordAgent(candidate.name, result.agent);
-  // It may have stopped at the cap that it was given, and that is no failure for `continue_on` to tolerate.
+  // It may have stopped at its cost cap, which must halt the run rather than be tolerated by `continue_on`.
   if (result.ending === 'exited' && result.error !== undefined) await meter.check();
   return result;
 }
 
-/** The CLI gave up before it had opened the conversation, so it has done and spent nothing. */
-function isGone({ ending, error, agent }: LaunchResult): boolean {
+function noteEndedProcesses({ overstayed, leftovers }: LaunchResult, { name }: Candidate, attempt: Attempt): void {
+  if (overstayed) attempt.notice(`harness: ${name} gave its result but did not exit, so it was ended`);
+  if (leftovers)
+    attempt.notice(
+      `harness: ended ${leftovers} ${leftovers === 1 ? 'process' : 'processes'} that ${name} left running`,
+    );
+}
+
+/** Whether the CLI exited before opening the conversation, and so did and spent nothing. */
+function neverOpenedConversation({ ending, error, agent }: LaunchResult): boolean {
   return ending === 'exited' && error !== undefined && !agent?.conversation;
+}
+
+function isTooLong({ ending, agent }: LaunchResult): boolean {
+  return ending === 'exited' && agent?.isTooLong === true;
 }

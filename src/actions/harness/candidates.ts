@@ -1,7 +1,9 @@
 import { Failure } from '../../values/failure.ts';
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
-import { findProvider, unknownProvider } from './find-provider.ts';
+import { providerFrom } from './definitions.ts';
 import type { Candidate } from './invocation.ts';
+import type { AgentProvider } from './provider.ts';
+import { builtInProviders } from './providers.ts';
 
 /** The step's provider, then each fallback. */
 export function candidatesOf(inputs: JsonObject, harnesses: Json | undefined): Candidate[] {
@@ -14,7 +16,7 @@ export function candidatesOf(inputs: JsonObject, harnesses: Json | undefined): C
   });
 }
 
-/** Those that are known before references have values. */
+/** The candidates whose provider is known before references are resolved. */
 export function writtenCandidates(inputs: JsonObject, harnesses: Json | undefined): Candidate[] {
   return configsOf(inputs).flatMap((config) => candidateOf(config, harnesses) ?? []);
 }
@@ -27,4 +29,17 @@ export function candidateOf(config: JsonObject, harnesses: Json | undefined): Ca
 
 function configsOf(inputs: JsonObject): JsonObject[] {
   return [inputs, ...(Array.isArray(inputs.fallback) ? inputs.fallback.filter(isObject) : [])];
+}
+
+/** An entry of `harnesses` replaces the built-in provider of its name. A null entry is no entry. */
+export function findProvider(name: string, harnesses: Json | undefined): AgentProvider | undefined {
+  const definition = isObject(harnesses) && Object.hasOwn(harnesses, name) ? harnesses[name] : undefined;
+  if (isObject(definition)) return providerFrom(definition);
+  return Object.hasOwn(builtInProviders, name) ? builtInProviders[name] : undefined;
+}
+
+export function unknownProvider(name: string, harnesses: Json | undefined): string {
+  const custom = Object.entries(isObject(harnesses) ? harnesses : {}).flatMap(([key, value]) => (value ? [key] : []));
+  const names = new Set([...custom, ...Object.keys(builtInProviders)]);
+  return `unknown provider "${name}"; choose one of ${[...names].join(', ')}, or define it under harnesses`;
 }

@@ -1,25 +1,25 @@
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
-import type { Site } from '../../workflow/site.ts';
-import type { Provider } from './providers.ts';
+import { checkKeys, type SourceLocation } from '../../workflow/problem.ts';
+import type { AgentProvider } from './provider.ts';
 import { definitionSchema } from './schemas.ts';
 
 const ACP_KEYS = ['transport', 'url', 'cwd', 'headers', 'ca_file', 'bearer_subprotocol'];
 
 /** Checks the root key `harnesses`. */
-export function checkDefinitions(value: Json, site: Site): void {
+export function checkDefinitions(value: Json, location: SourceLocation): void {
   if (value === null) return;
   if (!isObject(value)) {
-    site.error('harnesses must be an object that maps names to definitions');
+    location.error('harnesses must be an object that maps names to definitions');
     return;
   }
   for (const [name, definition] of Object.entries(value)) {
-    if (name.trim() === '') site.at(name).error('harness name is required');
-    if (isObject(definition)) checkDefinition(definition, site.at(name));
-    else if (definition !== null) site.at(name).error('harness definition must be an object or null');
+    if (name.trim() === '') location.at(name).error('harness name is required');
+    if (isObject(definition)) checkDefinition(definition, location.at(name));
+    else if (definition !== null) location.at(name).error('harness definition must be an object or null');
   }
 }
 
-export function providerFrom(definition: JsonObject): Provider {
+export function providerFrom(definition: JsonObject): AgentProvider {
   const { binary, prefix_args: prefix, prompt_mode: mode, prompt_flag: flag, option_flags: options } = definition;
   return {
     binary: String(binary).trim(),
@@ -36,34 +36,31 @@ export function providerFrom(definition: JsonObject): Provider {
   };
 }
 
-function checkDefinition(definition: JsonObject, site: Site): void {
+function checkDefinition(definition: JsonObject, location: SourceLocation): void {
   const acpKey = definition.protocol === 'acp' ? 'protocol' : ACP_KEYS.find((key) => key in definition);
   if (acpKey) {
-    site
+    location
       .at(acpKey)
       .error('the Agent Client Protocol (ACP) is unsupported; define the agent by its command line', 'ACP');
     return;
   }
   const { properties } = definitionSchema;
-  for (const key of Object.keys(definition)) {
-    if (Object.hasOwn(properties, key)) continue;
-    site.unknownKey(key, Object.keys(properties), `unknown harness definition key "${key}"`);
-  }
+  checkKeys(definition, properties, location, (key) => `unknown harness definition key "${key}"`);
   for (const key of ['protocol', 'prompt_mode', 'prompt_position', 'flag_style'] as const) {
     const choices = properties[key].enum;
     if (definition[key] == null || choices.some((choice) => choice === definition[key])) continue;
-    site.at(key).error(`${key} must be one of: ${choices.join(', ')}`);
+    location.at(key).error(`${key} must be one of: ${choices.join(', ')}`);
   }
   const { binary, prefix_args: prefix, prompt_mode: mode, prompt_flag: flag, option_flags: options } = definition;
-  if (!isText(binary)) site.at('binary').error('binary is required: the name or path of the program');
+  if (!isText(binary)) location.at('binary').error('binary is required: the name or path of the program');
   if (prefix != null && !(Array.isArray(prefix) && prefix.every((arg) => typeof arg !== 'object'))) {
-    site.at('prefix_args').error('prefix_args must be an array of strings');
+    location.at('prefix_args').error('prefix_args must be an array of strings');
   }
   if (mode === 'flag' && !isText(flag))
-    site.at('prompt_flag').error('prompt_flag is required when prompt_mode is flag');
-  if (mode !== 'flag' && flag) site.at('prompt_flag').error('prompt_flag is only valid when prompt_mode is flag');
+    location.at('prompt_flag').error('prompt_flag is required when prompt_mode is flag');
+  if (mode !== 'flag' && flag) location.at('prompt_flag').error('prompt_flag is only valid when prompt_mode is flag');
   if (options != null && !(isObject(options) && Object.values(options).every(isText))) {
-    site.at('option_flags').error('option_flags must be an object that maps keys to flags, such as {depth: -d}');
+    location.at('option_flags').error('option_flags must be an object that maps keys to flags, such as {depth: -d}');
   }
 }
 

@@ -1,21 +1,31 @@
+import type { ReaderConfig } from '../../process/readers/table.ts';
 import type { JsonObject } from '../../values/json.ts';
-import type { Spender } from '../../workflow/action-spec.ts';
-import { hyphenated } from './flags.ts';
+import type { UsageSource } from '../../workflow/action-spec.ts';
+import { givesFlag, hyphenated, writtenValue } from './flags.ts';
 import type { Candidate } from './invocation.ts';
-import type { EventSupport } from './providers.ts';
+import type { EventSupport } from './provider.ts';
 
-/** Nothing when the CLI has no event stream that Reprise reads, or the step has chosen an output format itself. */
+/** The CLI's event stream, unless it has none that Reprise reads or the step has chosen its own output format. */
 export function eventsOf({ provider: { events }, config }: Candidate): EventSupport | undefined {
-  const isChoice = ([key, value]: [string, unknown]): boolean =>
-    value !== null && events?.formatKeys.includes(hyphenated(key)) === true;
-  return Object.entries(config).some(isChoice) ? undefined : events;
+  const hasChosen = Object.keys(events?.formats ?? {}).some((key) => writtenValue(config, key) !== undefined);
+  return hasChosen ? undefined : events;
 }
 
-export function spenderOf(candidate: Candidate): Spender {
+/** How the CLI's stdout is read. Events that the step asked for itself are still watched for a failure. */
+export function readingOf(candidate: Candidate): ReaderConfig | undefined {
+  const { provider, config } = candidate;
+  if (!provider.events) return undefined;
+  const { reader, formats, schemaFlag } = provider.events;
+  const needsStructuredOutput = schemaFlag && givesFlag(writtenValue(config, schemaFlag.key));
+  if (eventsOf(candidate)) return { reader, needsStructuredOutput };
+  const isEvents = Object.entries(formats).some(([key, values]) => values.includes(String(writtenValue(config, key))));
+  return isEvents ? { reader, needsStructuredOutput, keepsEvents: true } : undefined;
+}
+
+export function usageSourceOf(candidate: Candidate): UsageSource {
   const events = eventsOf(candidate);
-  const caveat = candidate.provider.events && !events ? ', with an output format of its own,' : '';
-  const reports = events?.costCapKey ? 'cost' : events ? 'tokens' : 'nothing';
-  return { name: `provider "${candidate.name}"${caveat}`, reports };
+  const caveat = candidate.provider.events?.reports && !events ? ', with an output format of its own,' : '';
+  return { name: `provider "${candidate.name}"${caveat}`, reports: events?.reports ?? 'nothing' };
 }
 
 /** The step's flags, with those that ask for the event stream and hold the CLI to the dollars that are left. */

@@ -1,7 +1,7 @@
 import type { Action } from '../action.ts';
 import { writtenCandidates } from './candidates.ts';
 import { checkDefinitions } from './definitions.ts';
-import { spenderOf } from './events.ts';
+import { usageSourceOf } from './events.ts';
 import { checkDefaults, loadHarness } from './load-harness.ts';
 import { defaultsSchema, definitionSchema, inputSchema } from './schemas.ts';
 
@@ -16,8 +16,9 @@ export const harnessRun: Action = {
   unresolved: 'fail',
   promptInputs: ['prompt', 'stdin'],
   replayable: true,
+  isCodingAgent: true,
   load: loadHarness,
-  spenders: (inputs, { harnesses }) => writtenCandidates(inputs, harnesses).map(spenderOf),
+  usageSources: (inputs, { harnesses }) => writtenCandidates(inputs, harnesses).map(usageSourceOf),
   run: async (inputs, attempt): ReturnType<Action['run']> =>
     (await import('./run-harness.ts')).runHarness(inputs, attempt),
 };

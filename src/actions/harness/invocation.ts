@@ -2,45 +2,44 @@ import type { Launch } from '../../process/launch.ts';
 import { Failure } from '../../values/failure.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { argumentProblem } from '../command/arguments.ts';
-import type { CommandPlace } from '../command/place.ts';
+import type { CommandContext } from '../command/context.ts';
 import { flagsOf } from './flags.ts';
-import type { Provider } from './providers.ts';
+import type { AgentProvider } from './provider.ts';
 
 /** A provider as one step configures it. */
 export interface Candidate {
   readonly name: string;
-  readonly provider: Provider;
+  readonly provider: AgentProvider;
   readonly config: JsonObject;
 }
 
-export interface Request {
+export interface AgentRequest {
   readonly prompt: string;
   /** Empty when there is none. */
   readonly stdin: string;
-  /** The id of the conversation to continue. */
   readonly conversation?: string;
 }
 
-type Masking = Pick<CommandPlace, 'mask'>;
+type Masking = Pick<CommandContext, 'mask'>;
 
-/** The command line and standard input that put a request to a coding agent. */
+/** Builds the command line and standard input that send a request to a coding agent. */
 export function invocationOf(
   candidate: Candidate,
-  request: Request,
-  place: Masking,
+  request: AgentRequest,
+  context: Masking,
 ): Pick<Launch, 'commands' | 'stdin'> {
   const { binary, prefix = [], promptPosition, events } = candidate.provider;
-  const resume = events && request.conversation ? [events.resumeWord, request.conversation] : [];
-  const flags = [...flagArguments(candidate, place), ...resume];
-  const { args, stdin } = deliver(candidate, request, place);
-  const isPromptLast = promptPosition === 'after_flags' || (resume.length > 0 && events?.resumesBySubcommand);
+  const resume = events?.resume && request.conversation ? [events.resume.word, request.conversation] : [];
+  const flags = [...flagArguments(candidate, context), ...resume];
+  const { args, stdin } = deliver(candidate, request, context);
+  const isPromptLast = promptPosition === 'after_flags' || (resume.length > 0 && events?.resume?.isSubcommand);
   const rest = isPromptLast ? [...flags, ...args] : [...args, ...flags];
   return { commands: [{ program: binary, args: [...prefix, ...rest] }], ...(stdin && { stdin: { text: stdin } }) };
 }
 
-function flagArguments({ config, provider }: Candidate, place: Masking): string[] {
+function flagArguments({ config, provider }: Candidate, context: Masking): string[] {
   return flagsOf(config, provider).flatMap(({ token, args }) => {
-    const problem = args.map((arg) => (arg === token ? undefined : argumentProblem(arg, place))).find(Boolean);
+    const problem = args.map((arg) => (arg === token ? undefined : argumentProblem(arg, context))).find(Boolean);
     if (problem)
       throw new Failure(`harness: the value of ${token} ${problem}; give it to the agent through env or a file`);
     return args;
@@ -49,16 +48,17 @@ function flagArguments({ config, provider }: Candidate, place: Masking): string[
 
 function deliver(
   { name, provider }: Candidate,
-  request: Request,
-  place: Masking,
+  request: AgentRequest,
+  context: Masking,
 ): { args: readonly string[]; stdin: string } {
-  const { promptFlag, readsPrompt, readsPromptOnly, foldsStdin, custom } = provider;
+  const { promptFlag, readsPrompt, readsPromptOnly, foldsStdin, refusesOneWord, custom } = provider;
   const joined = request.stdin ? `${request.prompt}\n\n${request.stdin}` : request.prompt;
-  const prompt = foldsStdin ? joined : request.prompt;
+  const text = foldsStdin ? joined : request.prompt;
+  const prompt = refusesOneWord && !/\s/.test(text) ? `${text}\n` : text;
   const looksLikeOption = prompt.startsWith('-') && provider.prefix?.at(-1) !== '--';
   const problem = looksLikeOption
     ? 'starts with "-", so it would be read as an option'
-    : argumentProblem(prompt, place);
+    : argumentProblem(prompt, context);
   if (readsPrompt && (readsPromptOnly || problem)) return { args: readsPrompt, stdin: joined };
   if (problem) {
     const remedy = custom ? 'set prompt_mode: stdin if it can' : 'choose a provider that does, such as claude or codex';

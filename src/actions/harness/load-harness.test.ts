@@ -6,7 +6,7 @@ const valid = { provider: 'claude', prompt: 'Go' };
 const load = (inputs, root = {}, step = {}) => loadAction(harnessRun, inputs, step, root);
 
 function sectionErrors(key: string, value, root = {}) {
-  const checking = { load: (_, { site }) => harnessRun.sections[key].check(value, site, root) };
+  const checking = { load: (_, { location }) => harnessRun.sections[key].check(value, location, root) };
   return loadAction(checking, {}).errors;
 }
 

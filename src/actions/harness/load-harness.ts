@@ -1,56 +1,57 @@
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
-import type { ActionPlace } from '../../workflow/action-spec.ts';
-import type { Site } from '../../workflow/site.ts';
-import { candidateOf } from './candidates.ts';
-import { eventsOf, spenderOf } from './events.ts';
-import { findProvider, unknownProvider } from './find-provider.ts';
+import type { ActionLoadContext } from '../../workflow/action-spec.ts';
+import type { SourceLocation } from '../../workflow/problem.ts';
+import { candidateOf, findProvider, unknownProvider } from './candidates.ts';
+import { eventsOf, usageSourceOf } from './events.ts';
 import { hyphenated, RESERVED_KEYS } from './flags.ts';
 
-type Report = (key: string, message: string, unsupported?: string) => void;
+type ReportProblem = (key: string, message: string, unsupported?: string) => void;
 
 /** Checks a step's `with`, and fills it in from the root key `harness`, whose own faults are reported there. */
-export function loadHarness(inputs: JsonObject, { site, step, root }: ActionPlace): JsonObject {
+export function loadHarness(inputs: JsonObject, { location, step, root }: ActionLoadContext): JsonObject {
   const defaults = isObject(root.harness) ? root.harness : undefined;
-  const prompt = loadPrompt(inputs.prompt, site.at('prompt'));
-  if (inputs.stdin != null && typeof inputs.stdin !== 'string') site.at('stdin').error('with.stdin must be a string');
-  if (step.stdin != null) site.error('a harness.run step does not support the stdin field; put the text in with.stdin');
-  checkConfig(inputs, site, root, defaults !== undefined);
-  if (!step.working_dir && !root.working_dir) warnOfScratchDirectory({ site, step, root });
+  const prompt = loadPrompt(inputs.prompt, location.at('prompt'));
+  if (inputs.stdin != null && typeof inputs.stdin !== 'string')
+    location.at('stdin').error('with.stdin must be a string');
+  if (step.stdin != null)
+    location.error('a harness.run step does not support the stdin field; put the text in with.stdin');
+  checkConfig(inputs, location, root, defaults !== undefined);
+  if (!step.working_dir && !root.working_dir) warnOfScratchDirectory({ location, step, root });
   const config = withDefaults(inputs, defaults ?? {}, root);
   const candidate = step.session === 'resume' && candidateOf(config, root.harnesses);
-  if (candidate && !eventsOf(candidate)) {
-    site.error(`${spenderOf(candidate).name} cannot continue a conversation; remove session: resume`);
+  if (candidate && !eventsOf(candidate)?.resume) {
+    location.error(`${usageSourceOf(candidate).name} cannot continue a conversation; remove session: resume`);
   }
   return { ...config, prompt };
 }
 
 /** Checks the root key `harness`. */
-export function checkDefaults(value: Json, site: Site, root: JsonObject): void {
+export function checkDefaults(value: Json, location: SourceLocation, root: JsonObject): void {
   if (value === null) return;
   if (!isObject(value)) {
-    site.error('harness must be an object with a provider and its flags');
+    location.error('harness must be an object with a provider and its flags');
     return;
   }
   for (const key of ['prompt', 'stdin']) {
-    if (key in value) site.at(key).error(`harness.${key} is not supported; write it in the with of each step`);
+    if (key in value) location.at(key).error(`harness.${key} is not supported; write it in the with of each step`);
   }
-  checkConfig(value, site, root, false);
+  checkConfig(value, location, root, false);
 }
 
-function loadPrompt(value: Json | undefined, site: Site): string {
+function loadPrompt(value: Json | undefined, location: SourceLocation): string {
   if (Array.isArray(value) && value.length > 1) {
-    site.error('harness.run supports only one command: write the prompt as one string');
+    location.error('harness.run supports only one command: write the prompt as one string');
     return '';
   }
   const single = Array.isArray(value) ? value[0] : value;
   const prompt = single === undefined || typeof single === 'object' ? '' : String(single);
-  if (isObject(single)) site.error('with.prompt must be a string; put it in quotes if it holds a colon');
-  else if (prompt.trim() === '') site.error('with.prompt is required');
+  if (isObject(single)) location.error('with.prompt must be a string; put it in quotes if it holds a colon');
+  else if (prompt.trim() === '') location.error('with.prompt is required');
   return prompt.includes('\n') ? prompt : prompt.trim();
 }
 
-function checkConfig(config: JsonObject, site: Site, root: JsonObject, inheritsProvider: boolean): void {
-  const report: Report = (key, message, unsupported) => site.at(key).error(message, unsupported);
+function checkConfig(config: JsonObject, location: SourceLocation, root: JsonObject, inheritsProvider: boolean): void {
+  const report: ReportProblem = (key, message, unsupported) => location.at(key).error(message, unsupported);
   if (config.provider != null || !inheritsProvider) checkProvider(config.provider, root, report);
   checkFlags(config, report);
   const { fallback } = config;
@@ -60,19 +61,20 @@ function checkConfig(config: JsonObject, site: Site, root: JsonObject, inheritsP
     return;
   }
   for (const [index, entry] of fallback.entries()) {
-    const entrySite = site.at('fallback', index);
+    const entryLocation = location.at('fallback', index);
     if (!isObject(entry)) {
-      entrySite.error(`fallback[${index}] must be an object`);
+      entryLocation.error(`fallback[${index}] must be an object`);
       continue;
     }
-    const reportEntry: Report = (key, message) => entrySite.at(key).error(`invalid fallback[${index}]: ${message}`);
+    const reportEntry: ReportProblem = (key, message) =>
+      entryLocation.at(key).error(`invalid fallback[${index}]: ${message}`);
     if ('fallback' in entry) reportEntry('fallback', 'config.fallback is not supported inside fallback providers');
     checkProvider(entry.provider, root, reportEntry);
     checkFlags(entry, reportEntry);
   }
 }
 
-function checkProvider(name: Json | undefined, root: JsonObject, report: Report): void {
+function checkProvider(name: Json | undefined, root: JsonObject, report: ReportProblem): void {
   if (typeof name !== 'string' || name.trim() === '') {
     report('provider', 'config.provider is required: name a coding agent, such as claude or codex');
   } else if (!name.includes('${') && !findProvider(name.trim(), root.harnesses)) {
@@ -80,7 +82,7 @@ function checkProvider(name: Json | undefined, root: JsonObject, report: Report)
   }
 }
 
-function checkFlags(config: JsonObject, report: Report): void {
+function checkFlags(config: JsonObject, report: ReportProblem): void {
   for (const [key, value] of Object.entries(config)) {
     if (key === 'binary' || key === 'prompt_args') {
       report(key, `config.${key} is not supported; define a provider under harnesses`);
@@ -106,10 +108,10 @@ function withDefaults(inputs: JsonObject, defaults: JsonObject, root: JsonObject
   return { ...Object.fromEntries(inherited), ...inputs, provider };
 }
 
-function warnOfScratchDirectory({ site, step, root }: ActionPlace): void {
+function warnOfScratchDirectory({ location, step, root }: ActionLoadContext): void {
   const name = step.name ?? step.id;
   const subject = `harness step${name ? ` "${name}"` : ''}${root.name ? ` of workflow "${root.name}"` : ''}`;
-  site.warn(
+  location.warn(
     `${subject} has no explicit working_dir, so its agent works in an empty scratch directory; ` +
       'set working_dir on the step or the workflow',
   );

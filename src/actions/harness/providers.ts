@@ -1,61 +1,60 @@
-import type { ReaderName } from '../../process/readers/table.ts';
-import type { JsonObject } from '../../values/json.ts';
-
-/** How to ask a CLI for its event stream, and what that makes possible. */
-export interface EventSupport {
-  readonly reader: ReaderName;
-  readonly flags: JsonObject;
-  /** A step that sets one of these has chosen its own output. */
-  readonly formatKeys: readonly string[];
-  /** The flag that limits what it spends in dollars. A CLI with none reports no cost. */
-  readonly costCapKey?: string;
-  /** What goes after the flags, with a conversation's id, to continue it. */
-  readonly resumeWord: string;
-  /** The word is a subcommand, and the prompt is its argument. */
-  readonly resumesBySubcommand?: boolean;
-}
-
-/** How one coding agent's CLI is started. */
-export interface Provider {
-  readonly binary: string;
-  /** The arguments that come first. */
-  readonly prefix?: readonly string[];
-  /** The option that goes directly before the prompt. */
-  readonly promptFlag?: string;
-  /** Before the flags by default, where no flag that takes a list can swallow it. */
-  readonly promptPosition?: 'after_flags';
-  /** What stands in for the prompt when that goes through standard input. Absent if the CLI cannot read it there. */
-  readonly readsPrompt?: readonly string[];
-  /** The prompt always goes through standard input. */
-  readonly readsPromptOnly?: boolean;
-  /** `with.stdin` is appended to the prompt, because the CLI would not read it. */
-  readonly foldsStdin?: boolean;
-  readonly defaults?: JsonObject;
-  readonly events?: EventSupport;
-  readonly install?: string;
-  /** Present for an entry of `harnesses`, whose keys become flags as they are written. */
-  readonly custom?: { readonly dashes: '-' | '--'; readonly optionFlags: ReadonlyMap<string, string> };
-}
+import type { AgentProvider } from './provider.ts';
 
 const npm = 'npm install -g';
+const promptOnStdin = { readsPrompt: [], readsPromptOnly: true };
 
-export const builtInProviders: Readonly<Record<string, Provider>> = {
-  aider: { binary: 'aider', promptFlag: '--message', foldsStdin: true, install: 'pipx install aider-chat' },
+export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
+  aider: {
+    binary: 'aider',
+    promptFlag: '--message',
+    foldsStdin: true,
+    flagRules: {
+      negated: [
+        'analytics',
+        'auto-accept-architect',
+        'auto-commits',
+        'auto-lint',
+        'auto-test',
+        'check-update',
+        'detect-urls',
+        'dirty-commits',
+        'git',
+        'gitignore',
+        'suggest-shell-commands',
+      ],
+    },
+    events: { reader: 'aider', flags: {}, formats: {} },
+    install: 'pipx install aider-chat',
+  },
   amp: { binary: 'amp', promptFlag: '-x', readsPrompt: ['-x'] },
   claude: {
     binary: 'claude',
     prefix: ['-p'],
     readsPrompt: [],
+    flagRules: {
+      negated: ['chrome', 'session-persistence'],
+      allowLists: { tools: '', 'setting-sources': '' },
+      joined: ['setting-sources'],
+    },
     events: {
       reader: 'claude',
       flags: { 'output-format': 'stream-json', verbose: true },
-      formatKeys: ['output-format'],
+      formats: { 'output-format': ['stream-json', 'json'] },
+      reports: 'cost',
       costCapKey: 'max-budget-usd',
-      resumeWord: '--resume',
+      schemaFlag: { key: 'json-schema', dialect: 'claude' },
+      resume: { word: '--resume' },
     },
     install: `${npm} @anthropic-ai/claude-code`,
   },
-  cline: { binary: 'cline', promptPosition: 'after_flags' },
+  cline: {
+    binary: 'cline',
+    promptPosition: 'after_flags',
+    refusesOneWord: true,
+    flagRules: { worded: ['auto-approve'] },
+    events: { reader: 'cline', flags: { json: true }, formats: { json: ['true'] } },
+    install: `${npm} cline`,
+  },
   codex: {
     binary: 'codex',
     prefix: ['exec'],
@@ -64,17 +63,73 @@ export const builtInProviders: Readonly<Record<string, Provider>> = {
     events: {
       reader: 'codex',
       flags: { json: true },
-      formatKeys: ['json', 'experimental-json'],
-      resumeWord: 'resume',
-      resumesBySubcommand: true,
+      formats: { json: ['true'], 'experimental-json': ['true'] },
+      reports: 'tokens',
+      schemaFlag: { key: 'output-schema', dialect: 'openai', inFile: true },
+      resume: { word: 'resume', isSubcommand: true },
     },
     install: `${npm} @openai/codex`,
   },
-  copilot: { binary: 'copilot', promptFlag: '-p', install: `${npm} @github/copilot` },
-  cursor: { binary: 'cursor-agent', prefix: ['-p'], foldsStdin: true, defaults: { 'output-format': 'text' } },
+  copilot: {
+    binary: 'copilot',
+    // With `-p` it ignores its standard input.
+    ...promptOnStdin,
+    defaults: { silent: true },
+    flagRules: {
+      negated: [
+        'ask-user',
+        'auto-update',
+        'bash-env',
+        'custom-instructions',
+        'experimental',
+        'remote',
+        'remote-export',
+      ],
+      // It reads an empty list as no list, so it is given a name that no tool has.
+      allowLists: { 'available-tools': 'none' },
+    },
+    events: { reader: 'copilot', flags: { 'output-format': 'json' }, formats: { 'output-format': ['json'] } },
+    unavailableExits: [{ code: 1, stderr: /^Error: No authentication information found/m, reason: 'not-logged-in' }],
+    install: `${npm} @github/copilot`,
+  },
+  cursor: {
+    binary: 'cursor-agent',
+    prefix: ['-p'],
+    foldsStdin: true,
+    defaults: { trust: true },
+    events: {
+      reader: 'cursor',
+      flags: { 'output-format': 'stream-json' },
+      formats: { 'output-format': ['stream-json', 'json'] },
+    },
+    unavailableExits: [
+      { code: 1, stderr: /^ActionRequiredError: You.ve hit your usage limit/m, reason: 'usage-limit' },
+      { code: 1, stderr: /^Error: Authentication required/m, reason: 'not-logged-in' },
+    ],
+  },
   deepseek: { binary: 'dsh', prefix: ['--profile', 'headless'], promptPosition: 'after_flags', foldsStdin: true },
   droid: { binary: 'droid', prefix: ['exec'], foldsStdin: true },
-  gemini: { binary: 'gemini', promptFlag: '-p', readsPrompt: [], install: `${npm} @google/gemini-cli` },
+  gemini: {
+    binary: 'gemini',
+    promptFlag: '-p',
+    readsPrompt: [],
+    // Without these it refuses a new directory, or hides its edit tools from the model, which then reports no denial.
+    defaults: { 'skip-trust': true, 'approval-mode': 'auto_edit' },
+    replacedBy: { 'approval-mode': ['yolo', 'y'] },
+    flagRules: { allowLists: { extensions: 'none', 'allowed-mcp-server-names': 'none' } },
+    events: {
+      reader: 'gemini',
+      flags: { 'output-format': 'stream-json' },
+      formats: { 'output-format': ['stream-json'], o: ['stream-json'] },
+    },
+    // After a refused request, its exit code is the HTTP status modulo 256.
+    unavailableExits: [
+      { code: 41, reason: 'not-logged-in' },
+      { code: 401 % 256, reason: 'not-logged-in' },
+      { code: 429 % 256, reason: 'usage-limit' },
+    ],
+    install: `${npm} @google/gemini-cli`,
+  },
   goose: {
     binary: 'goose',
     prefix: ['run'],
@@ -83,8 +138,43 @@ export const builtInProviders: Readonly<Record<string, Provider>> = {
     foldsStdin: true,
     defaults: { quiet: true },
   },
-  kiro: { binary: 'kiro-cli', prefix: ['chat', '--no-interactive'] },
-  opencode: { binary: 'opencode', prefix: ['run'], readsPrompt: [], install: `${npm} opencode-ai` },
-  pi: { binary: 'pi', prefix: ['-p'] },
-  qwen: { binary: 'qwen', promptFlag: '-p', readsPrompt: [], install: `${npm} @qwen-code/qwen-code` },
+  kiro: { binary: 'kiro-cli', prefix: ['chat', '--no-interactive'], flagRules: { allowLists: { 'trust-tools': '' } } },
+  opencode: {
+    binary: 'opencode',
+    prefix: ['run'],
+    // It would put quotes and backslashes into an argument.
+    ...promptOnStdin,
+    events: { reader: 'opencode', flags: { format: 'json' }, formats: { format: ['json'] } },
+    install: `${npm} opencode-ai`,
+  },
+  pi: {
+    binary: 'pi',
+    prefix: ['-p'],
+    // It would read an argument that begins with `@` as the name of a file.
+    ...promptOnStdin,
+    flagRules: {
+      negated: ['approve', 'builtin-tools', 'context-files', 'extensions', 'mcp', 'session', 'skills', 'tools'],
+      allowLists: { tools: '' },
+      joined: ['tools', 'exclude-tools', 'models'],
+    },
+    events: { reader: 'pi', flags: { mode: 'json' }, formats: { mode: ['json'] } },
+    unavailableExits: [{ code: 1, stderr: /^No API key found for /m, reason: 'not-logged-in' }],
+    install: `${npm} @earendil-works/pi-coding-agent`,
+  },
+  qwen: {
+    binary: 'qwen',
+    promptFlag: '-p',
+    readsPrompt: [],
+    flagRules: {
+      negated: ['chat-recording', 'telemetry', 'telemetry-log-prompts'],
+      allowLists: { extensions: 'none', 'allowed-mcp-server-names': 'none', 'core-tools': 'none' },
+    },
+    events: {
+      reader: 'qwen',
+      flags: { 'output-format': 'stream-json' },
+      formats: { 'output-format': ['stream-json'], o: ['stream-json'] },
+      schemaFlag: { key: 'json-schema', dialect: 'claude' },
+    },
+    install: `${npm} @qwen-code/qwen-code`,
+  },
 };

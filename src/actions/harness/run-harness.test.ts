@@ -8,7 +8,7 @@ const secrets = { TOKEN: 'hunter2' };
 
 /** Only stand-ins are on the PATH, so no agent that the machine has can start. */
 function agentAttempt(setting: Setting = {}) {
-  return processAttempt({ ...setting, variables: { PATH: 'bin' } });
+  return processAttempt({ ...setting, step: { output: {} }, variables: { PATH: 'bin' } });
 }
 
 /** What a stand-in for the CLI received. */
@@ -29,18 +29,18 @@ describe('command lines', () => {
     ['aider', 'aider --message P\n\nS --model m', ''],
     ['amp', 'amp -x P --model m', 'S'],
     ['claude', 'claude -p P --model m --output-format stream-json --verbose', 'S'],
-    ['cline', 'cline --model m P', 'S'],
+    ['cline', 'cline --json --model m P\n', 'S'],
     ['codex', 'codex exec P --json --model m --skip-git-repo-check', 'S'],
-    ['copilot', 'copilot -p P --model m', 'S'],
-    ['cursor', 'cursor-agent -p P\n\nS --model m --output-format text', ''],
+    ['copilot', 'copilot --model m --output-format json --silent', 'P\n\nS'],
+    ['cursor', 'cursor-agent -p P\n\nS --model m --output-format stream-json --trust', ''],
     ['deepseek', 'dsh --profile headless --model m P\n\nS', ''],
     ['droid', 'droid exec P\n\nS --model m', ''],
-    ['gemini', 'gemini -p P --model m', 'S'],
+    ['gemini', 'gemini -p P --approval-mode auto_edit --model m --output-format stream-json --skip-trust', 'S'],
     ['goose', 'goose run --text P\n\nS --model m --quiet', ''],
     ['kiro', 'kiro-cli chat --no-interactive P --model m', 'S'],
-    ['opencode', 'opencode run P --model m', 'S'],
-    ['pi', 'pi -p P --model m', 'S'],
-    ['qwen', 'qwen -p P --model m', 'S'],
+    ['opencode', 'opencode run --format json --model m', 'P\n\nS'],
+    ['pi', 'pi -p --mode json --model m', 'P\n\nS'],
+    ['qwen', 'qwen -p P --model m --output-format stream-json', 'S'],
   ])('%s', async (provider, line, stdin) => {
     expect(await call({ provider, model: 'm', stdin: 'S' })).toEqual({ argv: line.split(' '), stdin });
   });
@@ -57,7 +57,30 @@ describe('command lines', () => {
     [{ 'a-b': 'wins', a_b: 'loses' }, ['--a-b', 'wins']],
     [{ constructor: 'x' }, ['--constructor', 'x']],
   ])('flags of %j', async (flags, args) => {
-    expect((await call({ provider: 'pi', ...flags })).argv).toEqual(['pi', '-p', 'P', ...args]);
+    expect((await call({ provider: 'amp', ...flags })).argv).toEqual(['amp', '-x', 'P', ...args]);
+  });
+
+  test.each([
+    ['cline', { auto_approve: false }, ['--auto-approve', 'false']],
+    ['cline', { auto_approve: 'False' }, ['--auto-approve', 'false']],
+    ['cline', { auto_approve: true }, ['--auto-approve', 'true']],
+    ['aider', { auto_commits: false }, ['--no-auto-commits']],
+    ['claude', { tools: [] }, ['--tools', '']],
+    ['claude', { setting_sources: '' }, ['--setting-sources', '']],
+    ['copilot', { available_tools: [] }, ['--available-tools', 'none']],
+    ['copilot', { custom_instructions: false }, ['--no-custom-instructions']],
+    ['gemini', { extensions: [] }, ['--extensions', 'none']],
+    ['gemini', { approval_mode: 'plan' }, ['--approval-mode', 'plan']],
+    ['pi', { tools: false }, ['--no-tools']],
+    ['pi', { exclude_tools: ['bash', 'write'] }, ['--exclude-tools', 'bash,write']],
+  ])('%s is told of %j', async (provider, flags, args) => {
+    expect((await call({ provider, ...flags })).argv.join('\0')).toContain(['', ...args, ''].join('\0').slice(0, -1));
+  });
+
+  test('null is no allow-list, and yolo takes the place of the default approval mode', async () => {
+    expect((await call({ provider: 'claude', tools: null })).argv).not.toContain('--tools');
+    expect((await call({ provider: 'gemini', yolo: true })).argv).not.toContain('--approval-mode');
+    expect((await call({ provider: 'gemini', yolo: false })).argv).toContain('--approval-mode');
   });
 
   test('a default flag is overridden in either spelling', async () => {
@@ -109,7 +132,7 @@ describe.each([
 
 test('the longest prompt that fits, and a dash after --, stay on the command line', async () => {
   const prompt = 'x'.repeat(2 ** 17 - 1);
-  expect((await call({ provider: 'pi', prompt })).argv[2]).toBe(prompt);
+  expect((await call({ provider: 'droid', prompt })).argv[2]).toBe(prompt);
   expect((await call({ provider: 'mine', prompt: '-a' }, mine({ prefix_args: ['--'] }))).argv).toEqual([
     'mine',
     '--',
@@ -145,6 +168,33 @@ describe('feedback', () => {
     const { argv } = await call({ provider: 'droid', prompt: 'P\n', stdin: 'S' }, { overrides: { feedback } });
     expect(argv[2]).toBe(`${expected}\n\nS`);
   });
+
+  test.each([
+    [10, [98, 99]],
+    [90_000, [99]],
+    [110_000, []],
+  ])('the oldest makes way, so that a prompt of %i bytes fits a command line', async (size, kept) => {
+    const entries = Array.from({ length: 100 }, (_, index) => entry(index + 1, { f: 'é'.repeat(7500) }));
+    const feedback = { latest: entries.pop(), earlier: entries };
+    const { argv } = await call({ provider: 'droid', prompt: 'P'.repeat(size) }, { overrides: { feedback } });
+    expect([...argv[2].matchAll(/Earlier feedback \(iteration (\d+)/g)].map(([, n]) => Number(n))).toEqual(kept);
+    expect(argv[2]).toContain(
+      `Reviewer feedback:\n- f: ${'é'.repeat(7500)}\n\nThe feedback of the first ${99 - kept.length} push`,
+    );
+  });
+
+  test('a failed check comes last, in a fence that its output cannot close', async () => {
+    const failedCheck = { command: 'make test', output: 'wanted\0 ```\nexit status 2' };
+    const feedback = { latest: entry(1, {}), earlier: [] };
+    const { argv } = await call({ provider: 'droid' }, { overrides: { feedback, failedCheck } });
+    expect(argv[2].split('\n\n').slice(3)).toEqual([
+      '## Failed Check',
+      'This check ran after the previous attempt, and did not pass:',
+      '```\nmake test\n```',
+      'The end of its output:',
+      '````\nwanted ```\nexit status 2\n````',
+    ]);
+  });
 });
 
 describe('fallback', () => {
@@ -152,27 +202,27 @@ describe('fallback', () => {
     provider: 'claude',
     prompt: 'P',
     model: 'm',
-    fallback: [{ provider: 'amp' }, { provider: 'pi', a: 1 }],
+    fallback: [{ provider: 'amp' }, { provider: 'droid', a: 1 }],
   };
 
   function chain(last: string) {
     const attempt = agentAttempt();
     attempt.write('bin/claude', '#!/bin/sh\necho half; printf limit >&2; exit 2\n');
-    attempt.write('bin/pi', `#!/bin/sh\n${last}\n`);
+    attempt.write('bin/droid', `#!/bin/sh\n${last}\n`);
     return attempt;
   }
 
   test('the first success is the result, with its own flags alone', async () => {
     const attempt = chain('echo "$@"');
     await harnessRun.run(inputs, attempt);
-    expect(attempt.out()).toBe('-p P --a 1\n');
+    expect(attempt.out()).toBe('exec P --a 1\n');
     expect(attempt.err().split('\n')).toEqual([
       'limit',
       'recent stdout (tail):',
       'half',
       'harness: attempt 1/3 with claude failed; trying fallback 2/3 with amp',
       expect.stringContaining('failed to resolve binary "amp"'),
-      'harness: attempt 2/3 with amp failed; trying fallback 3/3 with pi',
+      'harness: attempt 2/3 with amp failed; trying fallback 3/3 with droid',
       '',
     ]);
   });

@@ -1,33 +1,40 @@
 import type { LaunchResult } from '../../process/launch.ts';
+import { describeUnavailable, type UnavailableAgent } from '../../run/unavailable-agent.ts';
 import { ExitFailure, Failure } from '../../values/failure.ts';
 import type { JsonObject } from '../../values/json.ts';
-import type { Attempt } from '../action.ts';
-import { tailSection } from '../command/launch-failure.ts';
+import { type ActionResult, AgentUnavailable, type Attempt } from '../action.ts';
+import { tailSection } from '../command/messages.ts';
 import { BudgetReached } from '../meter.ts';
 import { askAgent } from './ask-agent.ts';
 import { candidatesOf } from './candidates.ts';
 import type { Candidate } from './invocation.ts';
-import { missingBinary } from './missing-binary.ts';
-import { withPushBackBlock } from './push-back-block.ts';
+import { answerIn } from './output-schema.ts';
+import { promptFor } from './prompt.ts';
+import { missingBinary, soonestAvailable, unavailableAgent } from './unavailable.ts';
 
-/** An end that says nothing against the provider, so no other is tried. */
-class CutShort extends ExitFailure {}
+/** A stop or a timeout. It is not the provider's failure, so no fallback is tried. */
+class AgentInterrupted extends ExitFailure {}
 
-/** Puts the prompt to the step's provider and, while they fail, to each fallback in turn. */
-export async function runHarness(inputs: JsonObject, attempt: Attempt): Promise<undefined> {
+/** Runs the step's provider, and then each fallback in turn until one succeeds. */
+export async function runHarness(inputs: JsonObject, attempt: Attempt): Promise<ActionResult | undefined> {
   const candidates = candidatesOf(inputs, attempt.workflow.sections.harnesses);
-  const request = {
-    prompt: withPushBackBlock(String(inputs.prompt), attempt.feedback),
-    stdin: String(inputs.stdin ?? ''),
-  };
+  const stdin = String(inputs.stdin ?? '');
+  const isArgument = candidates.some(({ provider }) => !provider.readsPrompt);
+  const request = { prompt: promptFor(String(inputs.prompt), attempt, isArgument ? stdin : undefined), stdin };
+  const unavailable: UnavailableAgent[] = [];
   for (const [index, candidate] of candidates.entries()) {
     const next = candidates[index + 1];
     try {
-      return judge(await askAgent(candidate, request, next !== undefined, attempt), candidate, attempt);
+      const result = await askAgent(candidate, request, next !== undefined, attempt);
+      if (result.error === undefined) return { answer: result.stdout && answerIn(result.stdout, candidate, attempt) };
+      const agent = unavailableAgent(result, candidate, attempt);
+      if (agent) unavailable.push(agent);
+      throw failureOf(result, candidate, agent, attempt);
     } catch (error) {
-      const isFinal = error instanceof CutShort || error instanceof BudgetReached || attempt.signal.aborted;
-      if (!next || !(error instanceof Failure) || isFinal) throw error;
-      // An agent that never ran has left no word of why in the log.
+      const isFinal = error instanceof AgentInterrupted || error instanceof BudgetReached || attempt.signal.aborted;
+      if (!(error instanceof Failure) || isFinal) throw error;
+      if (!next) throw unavailable.length === candidates.length ? noAgentFailure(error, unavailable) : error;
+      // An agent that never started has logged nothing, so log the reason.
       if (!(error instanceof ExitFailure)) attempt.stderr(`${error.message}\n`);
       attempt.stderr(
         `harness: attempt ${index + 1}/${candidates.length} with ${candidate.name} failed; ` +
@@ -38,17 +45,28 @@ export async function runHarness(inputs: JsonObject, attempt: Attempt): Promise<
   return undefined;
 }
 
-function judge(result: LaunchResult, candidate: Candidate, attempt: Attempt): undefined {
-  if (result.error === undefined) return undefined;
+function failureOf(
+  result: LaunchResult,
+  candidate: Candidate,
+  agent: UnavailableAgent | undefined,
+  attempt: Attempt,
+): Failure {
   if (result.ending === 'not-started') {
-    throw new Failure(missingBinary(candidate.provider, attempt) ?? `harness: ${result.error}`);
+    return new Failure(missingBinary(candidate.provider, attempt) ?? `harness: ${result.error}`);
   }
   if (result.ending !== 'exited') {
-    throw new CutShort(describe(result), result.ending === 'stopped' ? 124 : result.exitCode);
+    return new AgentInterrupted(describe(result), result.ending === 'stopped' ? 124 : result.exitCode);
   }
   if (result.stderrTail !== '' && !result.stderrTail.endsWith('\n')) attempt.stderr('\n');
   if (result.stdoutTail.trim() !== '') attempt.stderr(`recent stdout (tail):\n${result.stdoutTail.trimEnd()}\n`);
-  throw new ExitFailure(describe(result), result.exitCode);
+  return new ExitFailure(`${agent ? `${describeUnavailable(agent)}: ` : ''}${describe(result)}`, result.exitCode);
+}
+
+/** The last agent's failure, after the reasons of those before it. */
+function noAgentFailure(last: Failure, agents: readonly UnavailableAgent[]): Failure {
+  const message = [...agents.slice(0, -1).map(describeUnavailable), last.message].join('; ');
+  const agent = soonestAvailable(agents);
+  return agent ? new AgentUnavailable(message, last instanceof ExitFailure ? last.exitCode : 1, agent) : last;
 }
 
 function describe({ error, stderrTail, stdoutTail }: LaunchResult): string {

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import type { JqCall, JqEnding } from '../../values/jq.ts';
+import type { JqCall, JqResult } from '../../values/jq.ts';
 
-/** It is text because the product is one bundle, with no second file for a thread to start from. */
+/** A string, because the product is one bundle and has no second file to start a thread from. */
 const THREAD_SOURCE = `
   const { parentPort, workerData: { library, call } } = require('node:worker_threads');
   require(library).raw(call.stdin, call.program, call.flags).then(
@@ -12,7 +12,7 @@ const THREAD_SOURCE = `
 `;
 
 /** A jq program may never end, and only a thread of its own can be stopped. */
-export async function callJqInThread(call: JqCall, signal: AbortSignal): Promise<JqEnding> {
+export async function callJqInThread(call: JqCall, signal: AbortSignal): Promise<JqResult> {
   const workerData = { library: require.resolve('jq-wasm'), call };
   // `stderr` keeps the library's crash notices out of the engine's own output.
   const thread = new Worker(THREAD_SOURCE, { eval: true, workerData, env: {}, execArgv: [], stderr: true });

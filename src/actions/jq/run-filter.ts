@@ -4,15 +4,8 @@ import { jqOutput, prepareJq } from '../../values/jq.ts';
 import type { Json, JsonObject } from '../../values/json.ts';
 import type { Attempt } from '../action.ts';
 import { resolvePath } from '../paths.ts';
+import type { FilterInputs } from './jq-filter.ts';
 import { callJqInThread } from './jq-thread.ts';
-
-interface FilterInputs {
-  readonly filter: string;
-  readonly data: Json | undefined;
-  readonly input: string | undefined;
-  readonly raw: boolean;
-  readonly args: JsonObject | undefined;
-}
 
 /** jq has 256 MiB of memory, and a document takes several times its size there. */
 const MAX_FILE_MIB = 64;

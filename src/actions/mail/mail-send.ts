@@ -17,8 +17,9 @@ export const mailSend = defineAction({
   inputs,
   unknownKeys: 'warn',
   literalInputs: () => ['message'],
-  check(written, { site }): void {
-    if ('mailbox' in written) site.at('mailbox').error('with.mailbox is unsupported in Reprise; set smtp at the root');
+  check(written, { location }): void {
+    if ('mailbox' in written)
+      location.at('mailbox').error('with.mailbox is unsupported in Reprise; set smtp at the root');
   },
   run: async (given, attempt) => (await import('./run-mail.ts')).runMail(given, attempt),
 });

@@ -1,17 +1,17 @@
 import type { SMTPTransportAuthOptions } from 'nodemailer/lib/smtp-transport';
 import { Failure } from '../../values/failure.ts';
-import type { JsonObject } from '../../values/json.ts';
+import { type JsonObject, objectIn, tryParseJson } from '../../values/json.ts';
 
-interface Login {
+interface SmtpLogin {
   readonly host: string;
   readonly auth: SMTPTransportAuthOptions;
 }
 
 /** The provider fixes the server, so that its token can go to no other. */
-export function oauthLogin(user: string, oauth: JsonObject, signal: AbortSignal): Login {
+export function oauthLogin(user: string, oauth: JsonObject, signal: AbortSignal): SmtpLogin {
   const field = (key: string): string => String(oauth[key] ?? '');
   const client = { clientId: field('client_id'), clientSecret: field('client_secret') };
-  const google = (grant: SMTPTransportAuthOptions): Login => ({
+  const google = (grant: SMTPTransportAuthOptions): SmtpLogin => ({
     host: 'smtp.gmail.com',
     auth: { type: 'OAuth2', user, ...grant },
   });
@@ -33,7 +33,7 @@ export function oauthLogin(user: string, oauth: JsonObject, signal: AbortSignal)
 }
 
 /** The client-credentials grant, which the mail library does not have. */
-export async function microsoftToken(
+async function microsoftToken(
   endpoint: string,
   client: { readonly clientId: string; readonly clientSecret: string },
   signal: AbortSignal,
@@ -51,11 +51,7 @@ export async function microsoftToken(
 }
 
 function serviceAccount(json: string): SMTPTransportAuthOptions {
-  try {
-    const { client_email: serviceClient, private_key: privateKey } = JSON.parse(json);
-    if (serviceClient && privateKey) return { serviceClient, privateKey };
-  } catch {
-    // The parser's message would quote the key.
-  }
+  const { client_email: serviceClient, private_key: privateKey } = objectIn(tryParseJson(json));
+  if (serviceClient && privateKey) return { serviceClient, privateKey } as SMTPTransportAuthOptions;
   throw new Failure("smtp.oauth.service_account_json must be the JSON text of a service account's key");
 }

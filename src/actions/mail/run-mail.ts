@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { Failure, messageOf } from '../../values/failure.ts';
-import { escapeHtml } from '../../values/html.ts';
 import { resolveJson, resolveText } from '../../values/resolve.ts';
+import { escapeHtml } from '../../values/text.ts';
 import type { Attempt } from '../action.ts';
 import { resolvePath } from '../paths.ts';
 import type { MailInputs } from './mail-send.ts';

@@ -1,9 +1,9 @@
 import type { SendMailOptions } from 'nodemailer';
 import type { SMTPTransportOptions } from 'nodemailer/lib/smtp-transport';
 import { Failure, messageOf } from '../../values/failure.ts';
-import { isObject, type Json, type JsonObject } from '../../values/json.ts';
+import { isObject, type Json, type JsonObject, objectIn } from '../../values/json.ts';
 import { maskText } from '../../values/secrets.ts';
-import { isLoopbackHost } from '../request/loopback.ts';
+import { isLoopbackHost } from '../request/url.ts';
 import { oauthLogin } from './oauth.ts';
 
 export interface Mail extends Pick<SendMailOptions, 'text' | 'html' | 'attachments' | 'messageId' | 'headers'> {
@@ -23,7 +23,7 @@ const TIMEOUT_MS = 30_000;
 export async function sendMail(smtp: Json | undefined, mail: Mail, signal: AbortSignal): Promise<void> {
   const { to, cc = [], bcc = [] } = mail;
   if (to.length + cc.length + bcc.length === 0) throw new Undeliverable('no valid recipients specified');
-  const server = smtp && isObject(smtp) ? smtp : {};
+  const server = objectIn(smtp);
   const options = transportOptions(server, signal);
   const { createTransport } = await import('nodemailer');
   const { rejected } = await createTransport(options)
@@ -48,7 +48,7 @@ export async function sendMail(smtp: Json | undefined, mail: Mail, signal: Abort
 export function transportOptions(smtp: JsonObject, signal: AbortSignal): SMTPTransportOptions {
   const limits = { connectionTimeout: TIMEOUT_MS, greetingTimeout: TIMEOUT_MS, socketTimeout: 2 * TIMEOUT_MS };
   const user = String(smtp.username ?? '');
-  if (smtp.oauth && isObject(smtp.oauth)) {
+  if (isObject(smtp.oauth)) {
     return { ...limits, port: 587, requireTLS: true, ...oauthLogin(user, smtp.oauth, signal) };
   }
   const host = String(smtp.host ?? '').trim();
@@ -62,7 +62,7 @@ export function transportOptions(smtp: JsonObject, signal: AbortSignal): SMTPTra
     port,
     secure: port === 465,
     requireTLS: guardsPassword,
-    // Where mail may go in the clear, a relay's self-signed certificate is no reason to refuse encryption.
+    // Where plain text would be allowed anyway, accept a self-signed certificate rather than lose encryption.
     tls: { rejectUnauthorized: guardsPassword || (port === 465 && !isLoopbackHost(host)) },
     auth: user ? { user, pass: String(smtp.password ?? '') } : undefined,
   };
@@ -77,7 +77,7 @@ export function recipientsOf(written: Json | undefined): string[] {
 }
 
 function credentialsOf({ password, oauth }: JsonObject): Map<string, string> {
-  const { client_secret, refresh_token } = oauth && isObject(oauth) ? oauth : ({} as JsonObject);
+  const { client_secret, refresh_token } = objectIn(oauth);
   return new Map(
     [password, client_secret, refresh_token].filter(Boolean).map((value, index) => [`${index}`, `${value}`]),
   );

@@ -1,15 +1,12 @@
 import type { LookupFunction } from 'node:net';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import type { Variables } from '../../values/scope.ts';
-import { isLoopbackHost } from './loopback.ts';
+import { isLoopbackHost } from './url.ts';
 
 /** The connections for one request: through the proxy that the host's variables name, unless it is to loopback. */
 export function dispatcherFor(url: URL, host: Variables, skipsTlsCheck: boolean): Dispatcher {
-  return isLoopback(url) ? new Agent(connectionOptions(skipsTlsCheck)) : proxyingDispatcher(host, skipsTlsCheck);
-}
-
-export function isLoopback({ hostname }: URL): boolean {
-  return isLoopbackHost(hostname);
+  if (isLoopbackHost(url.hostname)) return new Agent(connectionOptions(skipsTlsCheck));
+  return proxyingDispatcher(host, skipsTlsCheck);
 }
 
 /** `lookup` resolves the hosts that bypass the proxy. */

@@ -9,7 +9,7 @@ import { firstHop, type HttpRequest, nextHop } from './hop.ts';
 
 const MAX_REDIRECTS = 10;
 
-export interface Reply {
+export interface HttpResponse {
   readonly status: number;
   readonly statusText: string;
   /** Names are capitalised, as in `Content-Type`. */
@@ -24,11 +24,11 @@ interface ExchangeOptions {
   readonly traces?: boolean;
 }
 
-/** A request that got no whole answer, and that might get one later. Only the URL's origin is ever named. */
+/** A request that got no complete response, and may succeed later. The message names only the URL's origin. */
 export class RequestFailure extends Failure {
   constructor(
     url: URL,
-    /** Says nothing of the URL. */
+    /** A short description that holds no part of the URL. */
     readonly kind: string,
     detail = kind,
   ) {
@@ -36,12 +36,12 @@ export class RequestFailure extends Failure {
   }
 }
 
-/** Sends a request, follows its redirects, and lends the last reply to `use`. No connection outlives the call. */
+/** Sends a request, follows its redirects, and passes the final response to `use`. Then closes every connection. */
 export async function exchange<T>(
   request: HttpRequest,
   { timeoutMs, skipsTlsCheck = false, traces }: ExchangeOptions,
   attempt: Attempt,
-  use: (reply: Reply) => Promise<T>,
+  use: (reply: HttpResponse) => Promise<T>,
 ): Promise<T> {
   let hop = firstHop(request);
   const controller = new AbortController();
@@ -86,7 +86,7 @@ export async function exchange<T>(
   }
 }
 
-function replyOf(response: Dispatcher.ResponseData, fail: (error: unknown) => never): Reply {
+function replyOf(response: Dispatcher.ResponseData, fail: (error: unknown) => never): HttpResponse {
   async function* body(): AsyncGenerator<Uint8Array> {
     try {
       const isGzipped = response.headers['content-encoding'] === 'gzip';

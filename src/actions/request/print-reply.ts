@@ -1,20 +1,21 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { isJsonText } from '../../values/exact-json.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Attempt } from '../action.ts';
 import { resolvePath } from '../paths.ts';
 import { writeAtomically } from '../write-atomically.ts';
 import type { RequestInputs } from './action.ts';
-import type { Reply } from './exchange.ts';
+import type { HttpResponse } from './exchange.ts';
 
 /** A body has to be held whole to tell whether it is JSON. */
 const MAX_JSON_BYTES = 64 * 1024 * 1024;
 
-export function isSuccess({ status }: Reply): boolean {
+export function isSuccess({ status }: HttpResponse): boolean {
   return status >= 200 && status < 300;
 }
 
-export async function printReply(reply: Reply, inputs: RequestInputs, attempt: Attempt): Promise<void> {
+export async function printReply(reply: HttpResponse, inputs: RequestInputs, attempt: Attempt): Promise<void> {
   const showsHead = !(inputs.silent && isSuccess(reply));
   const output = inputs.output && resolvePath(inputs.output, attempt);
   if (output) {
@@ -33,7 +34,7 @@ export async function printReply(reply: Reply, inputs: RequestInputs, attempt: A
   if (!output) for await (const chunk of reply.body) attempt.stdout(chunk);
 }
 
-async function bodyAsJson(reply: Reply): Promise<string> {
+async function bodyAsJson(reply: HttpResponse): Promise<string> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of reply.body) {
@@ -43,11 +44,7 @@ async function bodyAsJson(reply: Reply): Promise<string> {
     chunks.push(chunk);
   }
   const text = new TextDecoder().decode(Buffer.concat(chunks));
-  try {
-    JSON.parse(text);
-  } catch {
-    return JSON.stringify(text);
-  }
+  if (!isJsonText(text)) return JSON.stringify(text);
   // The server's own text, on one line: printing the parsed value would round 64-bit ids.
   return text.replace(/[\r\n][ \t]*/g, '').trim();
 }

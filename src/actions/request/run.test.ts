@@ -9,9 +9,10 @@ import { failureOf, temporaryDirectory, testAttempt } from '../attempt.fixture.t
 import { maskHunter2, plant, printed, reported, treeOf } from '../running.fixture.ts';
 import { sleep } from '../sleep.ts';
 import { httpRequest } from './action.ts';
-import { isLoopback, proxyingDispatcher } from './dispatcher.ts';
+import { proxyingDispatcher } from './dispatcher.ts';
 import { nextHop } from './hop.ts';
 import { serve } from './server.fixture.ts';
+import { isLoopbackHost } from './url.ts';
 
 vi.mock('../sleep.ts', { spy: true });
 
@@ -72,7 +73,7 @@ describe('sending', () => {
     expect(await (await request(url, { dispatcher })).body.text()).toBe('proxy');
     await dispatcher.close();
     expect(await get({ url }, { hostVariables })).toBe('direct');
-    expect(isLoopback(new URL('http://127.0.0.1.example'))).toBe(false);
+    expect(isLoopbackHost('127.0.0.1.example')).toBe(false);
   });
 });
 

@@ -1,7 +1,7 @@
 import type { Json } from '../../values/json.ts';
 import { refuse } from '../inputs.ts';
 
-/** The fault never repeats the text, which may hold a password. */
+/** The error never quotes the text, which may hold a password. */
 export function readHttpUrl(value: Json): URL {
   const isValid = typeof value === 'string' && /^\s*https?:\/\/[^/]/i.test(value) && URL.canParse(value);
   return isValid ? new URL(value) : refuse('must be an absolute HTTP URL');
@@ -16,4 +16,8 @@ export function takeCredentials(url: URL): { username: string; password: string 
   url.username = '';
   url.password = '';
   return credentials;
+}
+
+export function isLoopbackHost(host: string): boolean {
+  return /^(localhost|127(\.\d+){3}|::1|\[::1\])$/.test(host);
 }

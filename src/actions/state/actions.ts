@@ -62,8 +62,8 @@ function stateAction<Table extends InputTable>(
   return defineAction({
     name: `state.${operation}`,
     operation,
-    check({ scope, namespace }, { site }): void {
-      if (scope === 'custom' && !namespace) site.error('with.namespace is required for custom scope');
+    check({ scope, namespace }, { location }): void {
+      if (scope === 'custom' && !namespace) location.error('with.namespace is required for custom scope');
     },
     ...definition,
   });

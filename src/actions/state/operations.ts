@@ -1,8 +1,9 @@
+import { createHash } from 'node:crypto';
 import type { KeySpace, KeyValue } from '../../store/key-values.ts';
 import { Failure } from '../../values/failure.ts';
+import { canonicalJson, isObject, type Json } from '../../values/json.ts';
 import type { Attempt } from '../action.ts';
 import type { DiffInputs, GetInputs, KeyInputs, ListInputs, SetInputs, SpaceInputs } from './actions.ts';
-import { storedForm, versionOf } from './stored-value.ts';
 
 export async function getState(inputs: GetInputs, attempt: Attempt): Promise<void> {
   const { key } = inputs;
@@ -66,7 +67,7 @@ export async function listState(inputs: ListInputs, attempt: Attempt): Promise<v
   print(attempt, { operation: 'list', ...space, prefix: inputs.prefix, entries });
 }
 
-/** Stores what `decide` returns, if anything. It is asked again whenever another writer gets in first. */
+/** Stores what `decide` returns, if anything, by compare-and-swap. It is called again if another writer wins. */
 async function update(
   space: KeySpace,
   { key, namespace = '', expected_version: expected }: SetInputs | DiffInputs,
@@ -104,4 +105,29 @@ function nameOf({ scope, namespace }: KeySpace, key: string): string {
 
 function print(attempt: Attempt, result: object): void {
   attempt.stdout(`${JSON.stringify(result)}\n`);
+}
+
+const MAX_BYTES = 1024 * 1024;
+
+type Mask = (text: string) => string;
+
+/** The JSON text under which a value is stored and compared. */
+function storedForm(value: Json, mask: Mask): string {
+  const text = canonicalJson(maskValue(value, mask));
+  const bytes = Buffer.byteLength(text);
+  if (bytes > MAX_BYTES) throw new Failure(`dag state: value too large: ${bytes} bytes, and the limit is 1 MiB`);
+  return text;
+}
+
+function versionOf({ version, value }: KeyValue): { version: number; hash: string } {
+  return { version, hash: createHash('sha256').update(value).digest('hex') };
+}
+
+/** Masks piece by piece, because masking the JSON text could break its syntax. */
+function maskValue(value: Json, mask: Mask): Json {
+  if (Array.isArray(value)) return value.map((item) => maskValue(item, mask));
+  if (isObject(value)) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [mask(key), maskValue(item, mask)]));
+  }
+  return typeof value === 'string' ? mask(value) : value;
 }

@@ -1,18 +1,11 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Failure } from '../../values/failure.ts';
-import type { JsonObject } from '../../values/json.ts';
 import { renderTemplate } from '../../values/template/render.ts';
 import type { Attempt } from '../action.ts';
 import { resolvePath } from '../paths.ts';
 import { writeAtomically } from '../write-atomically.ts';
-
-interface RenderInputs {
-  readonly template: string | undefined;
-  readonly template_ref: string | undefined;
-  readonly data: JsonObject | undefined;
-  readonly output: string | undefined;
-}
+import type { RenderInputs } from './template-render.ts';
 
 export async function runRender(inputs: RenderInputs, attempt: Attempt): Promise<void> {
   const { data = {}, output } = inputs;

@@ -6,7 +6,6 @@ import { serve } from '../request/server.fixture.ts';
 import { action, plant, printed } from '../running.fixture.ts';
 import { sleep } from '../sleep.ts';
 import { instantOf, readMoment } from './moment.ts';
-import './until.ts';
 
 vi.mock('../sleep.ts', { spy: true });
 

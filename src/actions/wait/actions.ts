@@ -1,7 +1,6 @@
-import { parseDuration } from '../../values/duration.ts';
-import type { Json } from '../../values/json.ts';
-import { textOf } from '../../values/json-text.ts';
+import { type Json, textOf } from '../../values/json.ts';
 import { hasReference } from '../../values/references.ts';
+import { parseDuration } from '../../values/time.ts';
 import type { Action } from '../action.ts';
 import { defineAction } from '../define-action.ts';
 import {
@@ -18,8 +17,8 @@ import {
   withDefault,
 } from '../inputs.ts';
 import { readHttpUrl } from '../request/url.ts';
-import { sleep } from '../sleep.ts';
 import { readMoment, readTimeZone } from './moment.ts';
+import { targetOf } from './until.ts';
 
 const poll_interval = withDefault(duration('The pause between looks.'), 1000);
 
@@ -58,7 +57,7 @@ export const waitActions: readonly Action[] = [
     operation: 'duration',
     inputs: { duration: required(duration('How long to wait, such as 250ms or 1h30m.')) },
     replayable: true,
-    run: (inputs, attempt) => sleep(inputs.duration, attempt.signal),
+    run: (inputs, attempt) => attempt.waitUntil((now) => now + inputs.duration),
   }),
   defineAction({
     name: 'wait.until',
@@ -66,19 +65,19 @@ export const waitActions: readonly Action[] = [
     operation: 'until',
     inputs: until,
     replayable: true,
-    check(written, { site }): void {
+    check(written, { location }): void {
       const isOpen = (value: Json | undefined): boolean => typeof value === 'string' && hasReference(value);
       if (!isOpen(written.if_past) && (written.if_past === 'window') !== (written.window != null)) {
-        site.error(WINDOW_RULE);
+        location.error(WINDOW_RULE);
       }
       if (written.timezone != null && !isOpen(written.until) && String(written.until).includes('-')) {
-        site.at('timezone').error(TIMEZONE_RULE);
+        location.at('timezone').error(TIMEZONE_RULE);
       }
     },
     async run(inputs, attempt): Promise<void> {
       if ((inputs.if_past === 'window') !== (inputs.window !== undefined)) refuse(WINDOW_RULE);
       if (inputs.timezone && 'instant' in inputs.until) refuse(TIMEZONE_RULE);
-      await (await import('./until.ts')).waitUntil(inputs, attempt);
+      await attempt.waitUntil((now) => targetOf(inputs, attempt, now));
     },
   }),
   defineAction({

@@ -12,7 +12,7 @@ export async function waitForHttp(inputs: HttpInputs, attempt: Attempt): Promise
   }
 }
 
-/** The kind of miss, if it is one. It holds nothing of the URL or the response's text. */
+/** Sends one request, and says why it did not match, if it did not. That never quotes the URL or the response. */
 async function poll(inputs: HttpInputs, attempt: Attempt): Promise<string | undefined> {
   try {
     const status = await exchange(

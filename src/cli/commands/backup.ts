@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { backUp } from '../../engine/backup/back-up.ts';
+import { backUp } from '../../services/admin/back-up.ts';
 import type { Invocation } from '../invocation.ts';
 import { print } from '../print/output.ts';
 

@@ -1,5 +1,5 @@
-import { carryOn } from '../../engine/requests/resume.ts';
-import { interruptRun } from '../../engine/requests/start.ts';
+import { carryOn } from '../../services/runs/resume.ts';
+import { interruptRun } from '../../services/runs/start.ts';
 import type { Invocation } from '../invocation.ts';
 import { onStopSignal } from '../signals.ts';
 

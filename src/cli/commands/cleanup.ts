@@ -1,18 +1,21 @@
 import { createInterface } from 'node:readline';
-import { removeRun } from '../../engine/requests/remove.ts';
 import { isFinished } from '../../run/status.ts';
+import { hasWorkflowExtension } from '../../runtime/definition/find-file.ts';
+import { removeRun } from '../../runtime/retention/remove.ts';
+import { listRuns } from '../../services/runs/read-runs.ts';
 import { DAY } from '../../workflow/schedule/wall-clock.ts';
 import type { Invocation } from '../invocation.ts';
 import { print } from '../print/output.ts';
-import { targetName } from '../workflow-argument.ts';
+import { nameOfRuns, ofTargetProject } from '../workflow-argument.ts';
 
 export async function cleanup(call: Invocation): Promise<void> {
   const { flags } = call;
-  const name = targetName(call);
   const keptSince = Date.now() - (flags.count('retention-days') ?? 0) * DAY;
   const engine = await call.openEngine();
-  if (engine.site && !flags.has('dry-run')) await (await import('../../engine/mirror/sweep.ts')).sweepDeleted(engine);
-  const rows = (await engine.store.listRuns({ name })).filter(
+  const name = hasWorkflowExtension(call.target) ? await nameOfRuns(call, engine) : call.target;
+  if (engine.cluster && !flags.has('dry-run'))
+    await (await import('../../cluster/files/sweep.ts')).sweepDeleted(engine);
+  const rows = ofTargetProject(call, await listRuns(engine, { name })).filter(
     ({ status, endedAt, createdAt }) => isFinished(status) && (endedAt ?? createdAt) <= keptSince,
   );
   const what = `${rows.length} run(s) for DAG "${name}"`;
@@ -26,7 +29,7 @@ export async function cleanup(call: Invocation): Promise<void> {
   if (!call.isQuiet) print(`Successfully removed ${removed} run(s) for DAG "${name}"`);
 }
 
-/** No answer is no. */
+/** The end of input counts as "no". */
 async function confirmed(warning: string): Promise<boolean> {
   process.stdout.write(`${warning}\nContinue? [y/N] `);
   for await (const line of createInterface({ input: process.stdin })) return /^y(es)?$/i.test(line.trim());

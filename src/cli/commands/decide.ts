@@ -1,6 +1,6 @@
-import type { DecideRequest } from '../../engine/requests/decide.ts';
+import type { DecideRequest } from '../../services/runs/decide.ts';
 import { Failure, messageOf } from '../../values/failure.ts';
-import type { Answer } from '../../workflow/forms/answer.ts';
+import type { FormAnswer } from '../../workflow/forms/answer.ts';
 import { parseStrictObject } from '../../workflow/forms/strict-json.ts';
 import { decideAndReport } from '../decision.ts';
 import type { Run } from '../parse/command-spec.ts';
@@ -23,7 +23,7 @@ export function deciding(on: DecideRequest['on'], verb: DecideRequest['verb']): 
   };
 }
 
-function answerOf(flags: Flags): Answer {
+function answerOf(flags: Flags): FormAnswer {
   const json = flags.verbatim('inputs-json');
   if (json === undefined) return { pairs: flags.pairs('input') };
   if (flags.has('input')) throw new Failure('--input and --inputs-json cannot be used together');

@@ -1,7 +1,7 @@
-import type { Engine } from '../../engine/engine.ts';
-import { findRun } from '../../engine/requests/find-run.ts';
-import { dequeueRun } from '../../engine/requests/stop.ts';
-import type { RunRow } from '../../store/store.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { firstInQueue } from '../../services/queues/read-queues.ts';
+import { findRun, type RunRow } from '../../services/runs/read-runs.ts';
+import { dequeueRun } from '../../services/runs/stop.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
 
@@ -20,7 +20,5 @@ async function chosenRun({ flags, target: queue }: Invocation, engine: Engine): 
     return findRun(engine, { name, id });
   }
   if (!queue) throw new Failure('dequeue requires the argument <queue>, or --dag-run');
-  const [head] = await engine.store.listQueued(queue, 1);
-  if (!head) throw new Failure(`no dag-run found in queue ${queue}`);
-  return head;
+  return firstInQueue(engine, queue);
 }

@@ -1,15 +1,15 @@
-import { dryRun } from '../../engine/requests/dry-run.ts';
-import { viewRun } from '../../run/view.ts';
+import { viewRun } from '../../run/views/run-view.ts';
+import { dryRun } from '../../services/runs/dry-run.ts';
 import type { Invocation } from '../invocation.ts';
 import { printJson } from '../print/output.ts';
 import { printRunTree } from '../print/run-tree.ts';
 import { suppliedParams } from '../run-request.ts';
-import { loadTarget } from '../workflow-argument.ts';
+import { loadTargetToRun } from '../workflow-argument.ts';
 
 export async function dry(call: Invocation): Promise<void> {
   const format = call.flags.choice('format', ['text', 'json']);
-  const located = loadTarget(call, call.flags.text('name'));
-  const { state, checks } = await dryRun(call.host, { located, params: await suppliedParams(call) });
+  const loaded = loadTargetToRun(call);
+  const { state, checks } = await dryRun(call.host, { loaded, params: await suppliedParams(call) });
   for (const { step, field, message } of checks) {
     call.log('warn', `Dry run: step may fail on this host: step "${step}", ${field}: ${message}`);
   }

@@ -1,15 +1,15 @@
-import { fleet } from '../../engine/placement/fleet.ts';
-import { missingMachine } from '../../engine/placement/why-elsewhere.ts';
-import { enqueueRun } from '../../engine/requests/enqueue.ts';
-import { isSchedulerUp } from '../../engine/requests/resume.ts';
+import { fleet } from '../../cluster/placement/fleet.ts';
+import { missingMachine } from '../../cluster/placement/why-elsewhere.ts';
+import { enqueueRun } from '../../runtime/create/enqueue.ts';
+import { isSchedulerUp } from '../../services/runs/resume.ts';
 import type { Invocation } from '../invocation.ts';
 import { print } from '../print/output.ts';
 import { runOptions, suppliedParams } from '../run-request.ts';
-import { loadTarget } from '../workflow-argument.ts';
+import { loadTargetToRun } from '../workflow-argument.ts';
 
 export async function enqueue(call: Invocation): Promise<void> {
-  const located = loadTarget(call, call.flags.text('name'));
-  const request = { ...runOptions(call), located, params: await suppliedParams(call) };
+  const loaded = loadTargetToRun(call);
+  const request = { ...runOptions(call), loaded, params: await suppliedParams(call) };
   const engine = await call.openEngine();
   const row = await enqueueRun(engine, request);
   const { name, id, queue } = row;

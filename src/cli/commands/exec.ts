@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { pinDefinition } from '../../engine/definition/pin.ts';
-import { startRun } from '../../engine/requests/start.ts';
+import { pinDefinition } from '../../runtime/definition/pin.ts';
+import { startRun } from '../../services/runs/start.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { Failure } from '../../values/failure.ts';
 import type { SuppliedValue } from '../../workflow/params/param-set.ts';
@@ -30,8 +30,8 @@ export function exec(call: Invocation): Promise<number> {
   const { text, values } = oneStepWorkflow(words, { workdir, dotenv, labels, shell: flags.text('shell') });
   const name = flags.text('name') ?? `exec-${basename(words[0]).replace(/[^\w.-]/g, '-')}`.slice(0, 40);
   const baseConfig = base && existing(call, 'base config', base);
-  const located = pinDefinition(join(workdir, 'exec.yaml'), host, { name, text, baseConfig });
-  const request = { ...runOptions(call), located, params: { values }, variables: Object.fromEntries(variables) };
+  const loaded = pinDefinition(join(workdir, 'exec.yaml'), host, { name, text, baseConfig });
+  const request = { ...runOptions(call), loaded, params: { values }, variables: Object.fromEntries(variables) };
   return runInForeground(call, (engine) => startRun(engine, request));
 }
 
@@ -43,7 +43,7 @@ function existing({ host }: Invocation, what: string, written: string, base = ho
   throw new Failure(`${what} ${path} is ${stat.isDirectory() ? '' : 'not '}a directory`);
 }
 
-interface Surroundings {
+interface ExecOptions {
   readonly workdir: string;
   readonly dotenv: readonly string[];
   readonly labels: ReadonlyMap<string, string>;
@@ -52,7 +52,7 @@ interface Surroundings {
 
 function oneStepWorkflow(
   words: readonly string[],
-  { workdir, dotenv, labels, shell }: Surroundings,
+  { workdir, dotenv, labels, shell }: ExecOptions,
 ): { text: string; values: SuppliedValue[] } {
   const values: { name: string; value: string }[] = [];
   // What could be read as a reference goes in as a param, since inserted text is never scanned again.

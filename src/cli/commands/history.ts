@@ -1,16 +1,13 @@
-import { isInterrupted } from '../../engine/requests/find-run.ts';
-import { type RunSearch, searchRuns } from '../../engine/requests/search-runs.ts';
-import { describeReported, describeSpend } from '../../run/spend-text.ts';
+import { describeReported, describeSpend, viewUsage } from '../../run/spend.ts';
 import { runStatuses } from '../../run/status.ts';
-import { viewUsage } from '../../run/usage-view.ts';
-import type { ShownStatus } from '../../run/view.ts';
-import type { RunRow } from '../../store/store.ts';
+import type { ShownStatus } from '../../run/views/run-view.ts';
+import { isInterrupted, type RunRow } from '../../services/runs/read-runs.ts';
+import { type RunSearch, searchRuns } from '../../services/runs/search-runs.ts';
 import { Failure } from '../../values/failure.ts';
-import { timeText } from '../../values/time-text.ts';
+import { timeText } from '../../values/time.ts';
 import { DAY } from '../../workflow/schedule/wall-clock.ts';
 import type { Invocation } from '../invocation.ts';
-import type { Flags } from '../parse/flags.ts';
-import { timeFlag } from '../parse/time.ts';
+import { type Flags, timeFlag } from '../parse/flags.ts';
 import { columns, csv, shortened } from '../print/columns.ts';
 import { print, printError, printJson } from '../print/output.ts';
 import { roughDuration, statusWords } from '../print/words.ts';
@@ -19,7 +16,7 @@ import { targetName } from '../workflow-argument.ts';
 
 const HEADER = ['DAG NAME', 'RUN ID', 'STATUS', 'STARTED (UTC)', 'DURATION', 'PARAMS'];
 const DEFAULT_LIMIT = 100;
-const MOST_RUNS = 1000;
+const MAX_RUNS = 1000;
 const DEFAULT_DAYS = 30;
 
 export async function history(call: Invocation): Promise<void> {
@@ -81,8 +78,8 @@ function timeRange(flags: Flags): Pick<RunSearch, 'from' | 'to' | 'finishedSince
 function limitOf(flags: Flags): number {
   const text = flags.text('limit') ?? String(DEFAULT_LIMIT);
   if (!/^0*[1-9]\d*$/.test(text)) throw new Failure(`invalid --limit value "${text}": it must be a positive integer`);
-  if (Number(text) > MOST_RUNS) printError(`Warning: --limit is capped at ${MOST_RUNS}`);
-  return Math.min(Number(text), MOST_RUNS);
+  if (Number(text) > MAX_RUNS) printError(`Warning: --limit is capped at ${MAX_RUNS}`);
+  return Math.min(Number(text), MAX_RUNS);
 }
 
 function shownStatus(row: RunRow): ShownStatus {

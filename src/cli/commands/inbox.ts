@@ -1,5 +1,5 @@
-import { type InboxEntry, listInbox } from '../../engine/requests/inbox.ts';
-import { timeText } from '../../values/time-text.ts';
+import { type InboxEntry, listInbox } from '../../services/runs/inbox.ts';
+import { timeText } from '../../values/time.ts';
 import type { Invocation } from '../invocation.ts';
 import { columns, shortened } from '../print/columns.ts';
 import { print, printError, printJson } from '../print/output.ts';

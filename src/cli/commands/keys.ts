@@ -1,9 +1,9 @@
-import { createKey, createLinkToken, type Grant, linkUrl, listKeys, revokeKeys } from '../../engine/access/keys.ts';
-import { type Role, roles, surfaces } from '../../engine/access/roles.ts';
-import { runningServerUrl } from '../../engine/access/server-address.ts';
+import { createKey, createLinkToken, type Grant, linkUrl, listKeys, revokeKeys } from '../../services/access/keys.ts';
+import { type Role, roles, surfaces } from '../../services/access/roles.ts';
+import { runningServerUrl } from '../../services/access/server-address.ts';
 import { loadServerSettings, serverUrl } from '../../settings/server-settings.ts';
-import { parseDuration } from '../../values/duration.ts';
 import { Failure } from '../../values/failure.ts';
+import { parseDuration } from '../../values/time.ts';
 import type { Invocation } from '../invocation.ts';
 import { printCredentials } from '../print/credentials.ts';
 import { print } from '../print/output.ts';
@@ -19,12 +19,8 @@ export async function link(call: Invocation): Promise<void> {
   const engine = await call.openEngine();
   const { settings, variables } = call.host;
   const url = runningServerUrl(engine) ?? serverUrl(loadServerSettings(settings, variables));
-  print(
-    linkUrl(
-      url,
-      await createLinkToken(engine, grantOf(call, call.target ? 'operator' : 'admin'), call.flags.text('page')),
-    ),
-  );
+  const grant = grantOf(call, call.target ? 'operator' : 'admin');
+  print(linkUrl(url, await createLinkToken(engine, grant, call.flags.text('page'))));
 }
 
 export async function list(call: Invocation): Promise<void> {

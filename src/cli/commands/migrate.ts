@@ -1,8 +1,4 @@
-import { existsSync } from 'node:fs';
-import { migrateHome } from '../../engine/migrate/migrate-home.ts';
-import type { Settings } from '../../settings/settings.ts';
-import { keyFile } from '../../store/cipher.ts';
-import { describeDatabase } from '../../store/postgres/open.ts';
+import { describeDatabase, keyAdvice, migrateHome } from '../../services/admin/migrate-home.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
 import { print } from '../print/output.ts';
@@ -21,9 +17,4 @@ export async function migrate(call: Invocation): Promise<void> {
   const key = keyAdvice(settings);
   if (key) print(`Credentials of channels and webhooks are encrypted. Every other machine needs ${key}.`);
   if (leftOut.length > 0) throw new Failure(`some runs were not copied:\n  ${leftOut.join('\n  ')}`);
-}
-
-function keyAdvice(settings: Settings): string | undefined {
-  if (settings.encryptionKey) return 'the same encryption_key setting';
-  return existsSync(keyFile(settings)) ? `the text of ${keyFile(settings)} as its encryption_key setting` : undefined;
 }

@@ -1,5 +1,5 @@
-import { findRun } from '../../engine/requests/find-run.ts';
-import { moveRun } from '../../engine/requests/move.ts';
+import { moveRun } from '../../services/runs/move.ts';
+import { findRun } from '../../services/runs/read-runs.ts';
 import type { Invocation } from '../invocation.ts';
 import { print } from '../print/output.ts';
 import { targetName } from '../workflow-argument.ts';

@@ -1,6 +1,6 @@
-import { findRun } from '../../engine/requests/find-run.ts';
-import { retryRun } from '../../engine/requests/retry.ts';
 import { parseBudget } from '../../run/budget.ts';
+import { findRun, runById } from '../../services/runs/read-runs.ts';
+import { retryRun } from '../../services/runs/retry.ts';
 import { Failure } from '../../values/failure.ts';
 import { runInForeground } from '../foreground.ts';
 import type { Invocation } from '../invocation.ts';
@@ -16,7 +16,7 @@ export function retry(call: Invocation): Promise<number> {
   const name = targetName(call);
   const id = flags.required('run-id');
   return runInForeground(call, async (engine) => {
-    if (!(await engine.store.findRun(name, id))) {
+    if (!(await runById(engine, name, id))) {
       throw new Failure(`failed to find the record for dag-run ID ${id} of DAG "${name}"`);
     }
     const row = await findRun(engine, { name, id, childId: flags.text('sub-run-id') });

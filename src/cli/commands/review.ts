@@ -1,9 +1,9 @@
-import { type InboxEntry, listInbox } from '../../engine/requests/inbox.ts';
+import { type InboxEntry, listInbox } from '../../services/runs/inbox.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
 import { decisionCommands } from '../print/next-commands.ts';
 import { print, printStyled } from '../print/output.ts';
-import { readCase } from '../review/case.ts';
+import { readReviewScreen } from '../review/review-screen.ts';
 import { reviewTask } from '../review/review-task.ts';
 
 /** Goes through what waits, oldest first. With no terminal it only shows each, with the commands that decide it. */
@@ -16,8 +16,8 @@ export async function review(call: Invocation): Promise<void> {
     throw new Failure('nothing that you named waits for a person; `reprise inbox` lists what does');
   }
   for (const entry of entries) {
-    // Time has passed since the list was made.
-    const found = await readCase(engine, entry);
+    // The task may have been decided since the list was read.
+    const found = await readReviewScreen(engine, entry);
     if (!found) continue;
     if (process.stdin.isTTY && process.stdout.isTTY) {
       if ((await reviewTask(call, engine, found)) === 'quit') return;

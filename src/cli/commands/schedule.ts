@@ -1,18 +1,15 @@
-import type { Engine } from '../../engine/engine.ts';
-import { isSchedulerUp } from '../../engine/requests/resume.ts';
-import { findWorkflow, listWorkflows } from '../../engine/workflows/directory.ts';
-import type { WorkflowEntry } from '../../engine/workflows/entry.ts';
-import { nextRunOf } from '../../engine/workflows/schedule.ts';
-import { findSuspended } from '../../engine/workflows/suspension.ts';
-import { timeText } from '../../values/time-text.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { findWorkflow, listWorkflows } from '../../runtime/definition/directory.ts';
+import { isSchedulerUp } from '../../services/runs/resume.ts';
+import { slotHistoryOf } from '../../services/schedules/schedule.ts';
+import { findSuspended } from '../../services/schedules/suspension.ts';
+import { type ListedWorkflow, listed } from '../../services/workflows/search.ts';
+import { timeText } from '../../values/time.ts';
 import type { Invocation } from '../invocation.ts';
 import { columns } from '../print/columns.ts';
 import { print, printJson } from '../print/output.ts';
 
-interface Listed extends Pick<WorkflowEntry, 'fileName' | 'name'> {
-  readonly suspended: boolean;
-  readonly nextRun?: string;
-}
+type Listed = Pick<ListedWorkflow, 'fileName' | 'name' | 'suspended'> & { readonly nextRun?: string };
 
 export async function schedule(call: Invocation): Promise<void> {
   const engine = await call.openEngine();
@@ -26,7 +23,7 @@ async function listSchedules(call: Invocation, engine: Engine): Promise<void> {
   const suspended = await findSuspended(engine);
   const all = entries
     .filter(({ file }) => file?.entry.sections.schedule)
-    .map((entry) => listed(call, entry, suspended));
+    .map((entry) => viewOf(listed(call.host, entry, suspended)));
   if (call.flags.has('json')) printJson(all);
   else print(all.length > 0 ? overview(all) : 'No workflow has a schedule.');
 }
@@ -34,8 +31,8 @@ async function listSchedules(call: Invocation, engine: Engine): Promise<void> {
 async function showSlots(call: Invocation, engine: Engine): Promise<void> {
   const entry = findWorkflow(call.host, call.target);
   for (const error of entry.errors) call.log('error', error);
-  const head = listed(call, entry, await findSuspended(engine));
-  const slots = (await engine.store.schedules.slots(entry.fileName)).map((slot) => ({
+  const head = viewOf(listed(call.host, entry, await findSuspended(engine)));
+  const slots = (await slotHistoryOf(engine, entry.fileName)).map((slot) => ({
     ...slot,
     at: timeText(slot.at),
   }));
@@ -46,14 +43,8 @@ async function showSlots(call: Invocation, engine: Engine): Promise<void> {
   print(`${overview([head])}\n\n${history}`);
 }
 
-function listed(
-  { host }: Invocation,
-  { fileName, name, file }: WorkflowEntry,
-  isSuspended: (fileName: string) => boolean,
-): Listed {
-  const suspended = isSuspended(fileName);
-  const next = suspended ? undefined : nextRunOf(file?.entry, host);
-  return { fileName, name, suspended, nextRun: next === undefined ? undefined : timeText(next) };
+function viewOf({ fileName, name, suspended, nextRun }: ListedWorkflow): Listed {
+  return { fileName, name, suspended, nextRun: timeText(nextRun) || undefined };
 }
 
 function overview(all: readonly Listed[]): string {

@@ -9,6 +9,7 @@ import { printJson } from '../print/output.ts';
 export async function schema({ line }: Invocation): Promise<void> {
   const [which, path] = line.args;
   const root = which === 'dag' ? workflowSchema(catalog) : which === 'config' ? configSchema : undefined;
+  if (which === 'test') throw new Failure("Dagu's test files are unsupported; the schemas are dag and config");
   if (!root) throw new Failure(`unknown schema "${which}"; the schemas are dag and config`);
   let part: Json | undefined = root;
   for (const segment of path ? path.split('.') : []) {

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openFirstWayIn } from '../../engine/access/first-start.ts';
-import { linkUrl } from '../../engine/access/keys.ts';
-import { noteServerUrl } from '../../engine/access/server-address.ts';
-import type { Engine } from '../../engine/engine.ts';
-import { isSchedulerUp } from '../../engine/requests/resume.ts';
+import { keepSweeping } from '../../cluster/files/sweep.ts';
 import { type Listening, listen } from '../../http/server.ts';
-import { Duty } from '../../scheduler/duty.ts';
-import { QueueServer } from '../../scheduler/queues.ts';
+import { BackgroundTask } from '../../runtime/context/background-task.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
 import { runScheduler } from '../../scheduler/scheduler.ts';
-import { keepSweeping } from '../../scheduler/sweeping.ts';
+import { createFirstCredential } from '../../services/access/first-start.ts';
+import { linkUrl } from '../../services/access/keys.ts';
+import { noteServerUrl } from '../../services/access/server-address.ts';
+import { QueueServer } from '../../services/queues/queue-server.ts';
+import { isSchedulerUp } from '../../services/runs/resume.ts';
 import { loadServerSettings, type ServerSettings, serverUrl } from '../../settings/server-settings.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
@@ -23,10 +23,10 @@ export function server(call: Invocation): Promise<void> {
     // These are most likely the runs that this server left when it last stopped.
     const queues = new QueueServer(engine, signal, () => {});
     if (!(await isSchedulerUp(engine))) await queues.adoptInterrupted();
-    // A run that a fault of the store made it drop has a living owner, so no other process would ever take it.
-    const takeBack = new Duty(engine, signal, () => queues.adoptInterrupted({ onlyOwn: true }));
+    // A run that this server dropped after a store error still has a live owner, so no other process would adopt it.
+    const takeBack = new BackgroundTask(engine, signal, () => queues.adoptInterrupted({ onlyOwn: true }));
     const sweeping = keepSweeping(engine, signal);
-    while (await sleep(TAKE_BACK_MS, true, { signal }).catch(() => false)) takeBack.poke();
+    while (await sleep(TAKE_BACK_MS, true, { signal }).catch(() => false)) takeBack.wake();
     await Promise.all([takeBack.done(), sweeping]);
   });
 }
@@ -47,7 +47,7 @@ async function serve(
   try {
     for (const notice of noticesOf(call, listening)) call.log('warn', notice);
     await announce(call, engine, listening.settings);
-    await engine.post.serve();
+    await engine.notifier.serve();
     await meanwhile(engine, stopping.signal);
   } finally {
     await listening.close();
@@ -79,7 +79,7 @@ function noticesOf({ host, flags, line }: Invocation, { settings, isLoopback }: 
 async function announce(call: Invocation, engine: Engine, settings: ServerSettings): Promise<void> {
   const url = serverUrl(settings);
   const hasLogins = settings.authMode === 'builtin';
-  const token = hasLogins ? await openFirstWayIn(engine, settings.initialAdmin, call.actor.name) : undefined;
+  const token = hasLogins ? await createFirstCredential(engine, settings.initialAdmin, call.actor.name) : undefined;
   noteServerUrl(engine, url);
   const lines = [`Reprise is listening on ${serverUrl({ ...settings, publicUrl: undefined })}`];
   lines.push(`Its workflows are the files in ${call.host.settings.paths.workflowDirs.join(' and ')}`);

@@ -1,17 +1,16 @@
-import { Definition } from '../../engine/definition/definition.ts';
-import { likeRun, startRun } from '../../engine/requests/start.ts';
+import { requestFromRun, startRun } from '../../services/runs/start.ts';
 import { Failure } from '../../values/failure.ts';
 import { runInForeground } from '../foreground.ts';
 import type { Invocation } from '../invocation.ts';
 import { runOptions, suppliedParams } from '../run-request.ts';
-import { loadTarget, targetName } from '../workflow-argument.ts';
+import { loadTargetToRun, targetName } from '../workflow-argument.ts';
 
 export async function start(call: Invocation): Promise<number> {
   const earlierId = call.flags.text('from-run-id');
   if (earlierId !== undefined) return startLike(call, earlierId);
   const request = {
     ...runOptions(call),
-    located: loadTarget(call, call.flags.text('name')),
+    loaded: loadTargetToRun(call),
     params: await suppliedParams(call),
   };
   return runInForeground(call, (engine) => startRun(engine, request));
@@ -26,13 +25,11 @@ function startLike(call: Invocation, id: string): Promise<number> {
   const options = runOptions(call);
   const newName = flags.text('name');
   return runInForeground(call, async (engine) => {
-    const earlier = await likeRun(engine, { name: targetName(call), id });
+    const earlier = await requestFromRun(engine, { name: targetName(call), id });
     return startRun(engine, {
       ...earlier,
       ...options,
-      located: newName
-        ? new Definition({ ...earlier.located.definition.bundle, name: newName }).locate()
-        : earlier.located,
+      loaded: newName ? earlier.loaded.definition.renamed(newName).locate() : earlier.loaded,
       labels: [...(earlier.labels ?? []), ...(options.labels ?? [])],
       selector: options.selector ?? earlier.selector,
       defaultWorkingDir: options.defaultWorkingDir ?? earlier.defaultWorkingDir,

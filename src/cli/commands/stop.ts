@@ -1,9 +1,8 @@
-import type { Engine } from '../../engine/engine.ts';
-import { findRun } from '../../engine/requests/find-run.ts';
-import { stopRun } from '../../engine/requests/stop.ts';
-import type { RunRow } from '../../store/store.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { findRun, listRuns, type RunRow } from '../../services/runs/read-runs.ts';
+import { stopRun } from '../../services/runs/stop.ts';
 import type { Invocation } from '../invocation.ts';
-import { loadTarget, targetName } from '../workflow-argument.ts';
+import { nameOfRuns, ofTargetProject, targetName } from '../workflow-argument.ts';
 
 export async function stop(call: Invocation): Promise<void> {
   const engine = await call.openEngine({ log: call.logEntry });
@@ -20,14 +19,9 @@ export async function stop(call: Invocation): Promise<void> {
 }
 
 /** The runs that have started and not finished. One that has yet to start is for `dequeue`. */
-async function liveRuns(call: Invocation, { store }: Engine): Promise<RunRow[]> {
-  let name = call.target;
-  try {
-    name = loadTarget(call).workflow.name;
-  } catch (error) {
-    // A run must be stoppable after its file has been broken or deleted.
-    if ((await store.listRuns({ name, limit: 1 })).length === 0) throw error;
-  }
-  const rows = await store.listRuns({ name, statuses: ['running', 'waiting', 'queued'] });
-  return rows.filter(({ startedAt }) => startedAt !== undefined);
+async function liveRuns(call: Invocation, engine: Engine): Promise<RunRow[]> {
+  const name = await nameOfRuns(call, engine);
+  const rows = await listRuns(engine, { name, statuses: ['running', 'waiting', 'queued'] });
+  const started = rows.filter(({ startedAt }) => startedAt !== undefined);
+  return ofTargetProject(call, started);
 }

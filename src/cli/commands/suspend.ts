@@ -1,5 +1,5 @@
-import { setSuspended } from '../../engine/requests/suspend.ts';
-import { findWorkflow } from '../../engine/workflows/directory.ts';
+import { findWorkflow } from '../../runtime/definition/directory.ts';
+import { setSuspended } from '../../services/schedules/suspension.ts';
 import type { Run } from '../parse/command-spec.ts';
 import { print } from '../print/output.ts';
 

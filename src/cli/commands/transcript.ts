@@ -1,22 +1,20 @@
-import { type Conversation, readConversation } from '../../engine/requests/conversations.ts';
-import { findRun, readRun } from '../../engine/requests/find-run.ts';
-import { findStep } from '../../run/retry.ts';
+import { findNode } from '../../services/logs/find-log.ts';
+import { type Conversation, readConversation } from '../../services/runs/conversations.ts';
+import { findRun, readRun } from '../../services/runs/read-runs.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
 import { printConversation } from '../print/conversation.ts';
 import { printJson } from '../print/output.ts';
-import { targetName } from '../workflow-argument.ts';
+import { chosenIds, targetName } from '../workflow-argument.ts';
 
 export async function transcript(call: Invocation): Promise<void> {
-  const id = call.flags.text('run-id');
-  const childId = call.flags.text('sub-run-id');
   const step = call.flags.text('step');
-  if (childId && !id) throw new Failure('--sub-run-id requires --run-id');
+  const ids = chosenIds(call);
   const engine = await call.openEngine();
-  const row = await findRun(engine, { name: targetName(call), id, childId });
+  const row = await findRun(engine, { name: targetName(call), ...ids });
   const state = await readRun(engine, row);
 
-  const nodes = step === undefined ? state.nodes.values() : [state.nodes.get(step) ?? findStep(state, step)];
+  const nodes = step === undefined ? state.nodes.values() : [findNode(state, step)];
   const conversations: Conversation[] = [];
   for (const node of nodes) {
     const conversation = await readConversation(state, node);
@@ -25,7 +23,7 @@ export async function transcript(call: Invocation): Promise<void> {
   if (conversations.length === 0) {
     const subject = `${step === undefined ? '' : `step "${step}" of `}run ${row.name}:${row.id}`;
     throw new Failure(
-      `${subject} has no conversation: only an agent DAG and a chat.completion that succeeded keep one`,
+      `${subject} has no conversation: only an agent DAG and a chat.completion that has ended keep one`,
     );
   }
   if (call.flags.has('json')) printJson({ name: row.name, id: row.id, conversations });

@@ -1,5 +1,5 @@
-import { roles } from '../../engine/access/roles.ts';
-import { createUser, listUsers, removeUser, setPassword, setRole } from '../../engine/access/users.ts';
+import { roles } from '../../services/access/roles.ts';
+import { createUser, listUsers, removeUser, setPassword, setRole } from '../../services/access/users.ts';
 import type { Invocation } from '../invocation.ts';
 import { printCredentials } from '../print/credentials.ts';
 import { print } from '../print/output.ts';
@@ -21,7 +21,6 @@ export async function password(call: Invocation): Promise<void> {
 }
 
 export async function role(call: Invocation): Promise<void> {
-  call.flags.required('role');
   const chosen = call.flags.choice('role', roles) ?? 'viewer';
   await setRole(await call.openEngine(), call.target, chosen);
   print(`Gave ${call.target} the ${chosen} role`);

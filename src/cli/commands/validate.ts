@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { catalog } from '../../actions/catalog.ts';
-import { hasWorkflowExtension, workflowPath } from '../../engine/definition/find-file.ts';
-import { sourceOnDisk } from '../../engine/definition/source.ts';
-import type { Host } from '../../engine/engine.ts';
+import { hasWorkflowExtension, workflowPath } from '../../runtime/definition/find-file.ts';
+import { sourceOnDisk } from '../../runtime/definition/source.ts';
+import type { Host } from '../../runtime/host/host.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { Failure } from '../../values/failure.ts';
 import { formatNotice } from '../../workflow/inspect/notices.ts';
@@ -63,7 +63,8 @@ function workflowFiles(dir: string, host: Host): string[] {
 
 function inspect({ host, flags }: Invocation, path: string): Findings {
   try {
-    const { problems, warnings, notices, inferred } = inspectWorkflowFile(sourceOnDisk(path, host), catalog);
+    const source = { ...sourceOnDisk(path, host), defaultWorkingDir: flags.text('default-working-dir') };
+    const { problems, warnings, notices, inferred } = inspectWorkflowFile(source, catalog);
     return {
       problems: problems.map(formatProblem),
       unsupported: [...new Set(problems.flatMap(({ unsupported }) => unsupported ?? []))],

@@ -1,10 +1,10 @@
 import { hostname } from 'node:os';
+import { BullBroker } from '../../cluster/workers/bull-broker.ts';
+import { runWorker } from '../../cluster/workers/worker.ts';
 import { serveHealth } from '../../scheduler/health.ts';
-import { runWorker } from '../../scheduler/workers/worker.ts';
 import { port } from '../../settings/kinds.ts';
 import { labels, positive } from '../../settings/worker-settings.ts';
 import { Failure } from '../../values/failure.ts';
-import { flagAs } from '../flag-as.ts';
 import type { Invocation } from '../invocation.ts';
 import { openWhenUp } from '../open-when-up.ts';
 import { onStopSignal } from '../signals.ts';
@@ -14,10 +14,10 @@ export async function worker(call: Invocation): Promise<void> {
   const written = host.settings.worker;
   const settings = {
     id: flags.text('worker.id') ?? written.id ?? `${hostname()}@${process.pid}`,
-    labels: flagAs(flags, 'worker.labels', labels) ?? written.labels,
-    maxActiveRuns: flagAs(flags, 'worker.max-active-runs', positive) ?? written.maxActiveRuns,
+    labels: flags.parsed('worker.labels', labels) ?? written.labels,
+    maxActiveRuns: flags.parsed('worker.max-active-runs', positive) ?? written.maxActiveRuns,
     filesystem: flags.text('worker.filesystem') ?? written.filesystem,
-    healthPort: flagAs(flags, 'worker.health-port', port) ?? written.healthPort,
+    healthPort: flags.parsed('worker.health-port', port) ?? written.healthPort,
   };
   if (!host.settings.databaseUrl) {
     throw new Failure('a worker needs a PostgreSQL database that it shares with the others; set REPRISE_DATABASE_URL');
@@ -31,6 +31,11 @@ export async function worker(call: Invocation): Promise<void> {
   onStopSignal(() => (draining.signal.aborted ? leaving : draining).abort());
   const engine = await openWhenUp(call, draining.signal, settings);
   await serveHealth(engine, leaving.signal, settings.healthPort);
-  await runWorker(engine, { draining: draining.signal, leaving: leaving.signal }).finally(() => leaving.abort());
+  try {
+    const broker = await BullBroker.open(engine, host.settings.databaseUrl);
+    await runWorker(engine, broker, { draining: draining.signal, leaving: leaving.signal });
+  } finally {
+    leaving.abort();
+  }
   call.log('info', 'worker stopped');
 }

@@ -27,3 +27,6 @@ export interface CommandSpec {
   readonly unsupported?: Readonly<Record<string, string>>;
   load(): Promise<Run>;
 }
+
+/** A command as the table writes it, where an empty list is left out. */
+export type CommandEntry = Partial<CommandSpec> & Omit<CommandSpec, 'args' | 'flags'>;

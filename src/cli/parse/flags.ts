@@ -1,4 +1,5 @@
 import { Failure } from '../../values/failure.ts';
+import { BadValue, type Validator } from '../../values/validator.ts';
 
 /** The flags that were given, by long name. */
 export class Flags {
@@ -53,10 +54,31 @@ export class Flags {
     throw new Failure(`--${name} must be a non-negative integer, not "${text}"`);
   }
 
+  /** Reads a flag as a setting is read. The values of a repeated one are joined with commas. */
+  parsed<T>(name: string, validator: Validator<T>): T | undefined {
+    try {
+      return this.has(name) ? validator.read(this.all(name).join(',')) : undefined;
+    } catch (error) {
+      throw error instanceof BadValue ? new Failure(`--${name} ${error.message}`) : error;
+    }
+  }
+
   choice<const T extends string>(name: string, choices: readonly T[]): T | undefined {
     const text = this.text(name);
     const chosen = choices.find((choice) => choice === text?.toLowerCase());
     if (text === undefined || chosen) return chosen;
     throw new Failure(`invalid ${name.replaceAll('-', ' ')} '${text}': --${name} takes ${choices.join(', ')}`);
   }
+}
+
+/** A date, a date and time in UTC, or RFC 3339, as milliseconds since the epoch. */
+export function timeFlag(flags: Flags, name: string): number | undefined {
+  const text = flags.text(name);
+  if (text === undefined) return undefined;
+  const [, date, clock = 'T00:00:00', zone = 'Z'] =
+    /^(\d{4}-\d\d-\d\d)(?:(T\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(text) ?? [];
+  const at = Date.parse(`${date}${clock}${zone}`);
+  // `Date.parse` takes 30 February for a day in March.
+  if (date && !Number.isNaN(at) && new Date(date).toISOString().startsWith(date)) return at;
+  throw new Failure(`invalid --${name} date "${text}": expected YYYY-MM-DD, YYYY-MM-DDTHH:MM:SS or RFC 3339`);
 }

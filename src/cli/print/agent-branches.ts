@@ -1,9 +1,9 @@
-import type { Usage } from '../../agent/transcript.ts';
-import type { AgentView, TimelineView } from '../../run/agent-view.ts';
+import type { Usage } from '../../director/transcript.ts';
+import type { AgentView, TimelineView } from '../../run/views/agent-view.ts';
 import { oneLine } from './safe-text.ts';
 import type { Branch } from './tree.ts';
 
-const MOST_REASON_LENGTH = 200;
+const MAX_REASON_LENGTH = 200;
 
 /** An agent DAG's timeline, goals and totals, for its run's tree. */
 export function agentBranches({ timeline, goals, turns, usage }: AgentView): Branch[] {
@@ -24,6 +24,6 @@ export function tokenWords(usage: Partial<Usage>): string {
 function entryLine({ turn, kind, name, attempt = 1, status = kind, reason, childDagRunId }: TimelineView): string {
   const subject = [kind === 'task_status' && 'goal', name, attempt > 1 && `(attempt ${attempt})`].filter(Boolean);
   const child = childDagRunId ? ` child run ${childDagRunId}` : '';
-  const why = reason && reason.length > MOST_REASON_LENGTH ? `${reason.slice(0, MOST_REASON_LENGTH)}...` : reason;
+  const why = reason && reason.length > MAX_REASON_LENGTH ? `${reason.slice(0, MAX_REASON_LENGTH)}...` : reason;
   return oneLine(`turn ${turn}: ${[...subject, `[${status}]`].join(' ')}${child}${why ? `: ${why}` : ''}`);
 }

@@ -1,5 +1,5 @@
 import type { StepStatus } from '../../run/status.ts';
-import type { ShownStatus } from '../../run/view.ts';
+import type { ShownStatus } from '../../run/views/run-view.ts';
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 

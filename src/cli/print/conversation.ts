@@ -1,4 +1,4 @@
-import type { Conversation, MessageView } from '../../engine/requests/conversations.ts';
+import type { Conversation, MessageView } from '../../services/runs/conversations.ts';
 import { tokenWords } from './agent-branches.ts';
 import { painterFor } from './colour.ts';
 import { printStyled } from './output.ts';

@@ -1,5 +1,5 @@
-import type { Credential } from '../../store/credentials.ts';
-import { timeText } from '../../values/time-text.ts';
+import type { Credential } from '../../services/access/keys.ts';
+import { timeText } from '../../values/time.ts';
 import { columns } from './columns.ts';
 import { print, printJson } from './output.ts';
 
@@ -14,16 +14,6 @@ export function printCredentials(credentials: readonly Credential[], asJson: boo
     surfaces,
   }));
   if (asJson) return void printJson(views);
-  const rows = [
-    ['NAME', 'KIND', 'ROLE', 'ID', 'CREATED', 'EXPIRES'],
-    ...views.map(({ name, kind, role, id, createdAt, expiresAt = '-' }) => [
-      name,
-      kind,
-      role,
-      id,
-      createdAt,
-      expiresAt,
-    ]),
-  ];
-  print(columns(rows));
+  const rows = views.map((view) => [view.name, view.kind, view.role, view.id, view.createdAt, view.expiresAt ?? '-']);
+  print(columns([['NAME', 'KIND', 'ROLE', 'ID', 'CREATED', 'EXPIRES'], ...rows]));
 }

@@ -1,11 +1,12 @@
-import type { LogEntry, Observer } from '../../engine/engine.ts';
-import { LogCursor } from '../../engine/logs/log-cursor.ts';
 import type { RunEvent } from '../../run/events.ts';
 import type { RunState } from '../../run/state.ts';
 import { logsOf } from '../../run/step-context.ts';
+import type { LogEntry, Observer } from '../../runtime/host/host.ts';
+import { LogCursor } from '../../services/logs/log-cursor.ts';
+import { isCodingAgent } from '../../workflow/step.ts';
 
 const POLL_MS = 100;
-const MOST_UNREAD_BYTES = 64 * 1024;
+const MAX_UNREAD_BYTES = 64 * 1024;
 
 interface Watched {
   readonly step: string;
@@ -25,7 +26,7 @@ export class LiveActivity implements Observer {
   ) {}
 
   log(entry: LogEntry): void {
-    // An agent's last words come before the news of its end.
+    // Show the agent's remaining activity before the line that says that its step ended.
     this.showNews();
     this.inner.log?.(entry);
   }
@@ -38,8 +39,7 @@ export class LiveActivity implements Observer {
     const watched = new Map<string, Watched>();
     // A step that pauses will append to the same log.
     for (const node of [...[...state.operations.values()].map((operation) => operation.node), ...state.paused]) {
-      const isAgent = node?.step.body.kind === 'action' && node.step.body.action === 'harness.run';
-      const path = isAgent && logsOf(state, node)?.activity;
+      const path = node && isCodingAgent(node.step) && logsOf(state, node)?.activity;
       if (path)
         watched.set(path, known?.get(path) ?? { step: node.id, run: `${name}:${id}`, cursor: new LogCursor(path) });
     }
@@ -55,7 +55,7 @@ export class LiveActivity implements Observer {
   private showNews(): void {
     for (const watched of this.working.values()) {
       for (const { step, run, cursor } of watched.values()) {
-        const isFlood = cursor.unreadBytes() > MOST_UNREAD_BYTES;
+        const isFlood = cursor.unreadBytes() > MAX_UNREAD_BYTES;
         if (isFlood) cursor.skipToEnd();
         for (const line of isFlood ? ['(too much to show; `reprise logs` has all of it)'] : cursor.readLines()) {
           this.show({ at: Date.now(), level: 'info', run, message: `${step} > ${line}` });

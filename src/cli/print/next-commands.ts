@@ -1,5 +1,5 @@
-import type { InboxEntry } from '../../engine/requests/inbox.ts';
-import { formsOf } from '../../engine/review/forms.ts';
+import { formsOf } from '../../services/review/forms.ts';
+import type { InboxEntry } from '../../services/runs/inbox.ts';
 import { absolutePath } from '../../settings/home.ts';
 import type { Form } from '../../workflow/form.ts';
 import type { Step } from '../../workflow/step.ts';
@@ -22,14 +22,11 @@ export function commandToType(call: Invocation, words: readonly string[], target
 export function decisionCommands(call: Invocation, { task, run, root }: InboxEntry, step: Step): string[] {
   const asked = formsOf(step);
   const child = run.key === root.key ? [] : ['--sub-run-id', run.id];
-  // The iteration would not do: a model's next question, or a retry, opens a task again at the same one.
+  // The round is pinned and not the iteration, because a new question or a retry reopens a task in the same iteration.
   const address = ['--run-id', root.id, ...child, '--step', task.step, '--expected-round', String(task.round)];
+  const group = task.kind === 'task' ? 'human-task' : 'approval';
   const command = (verb: string, form?: Form): string =>
-    commandToType(
-      call,
-      [task.kind === 'task' ? 'human-task' : 'approval', verb, ...address, ...blanks(form)],
-      root.name,
-    );
+    commandToType(call, [group, verb, ...address, ...blanks(form)], root.name);
   return [
     command(task.kind === 'task' ? 'complete' : 'approve', asked.form),
     ...(task.canPushBack ? [command('push-back', asked.pushBack?.form)] : []),

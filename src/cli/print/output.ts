@@ -1,7 +1,9 @@
+import type { LogEntry } from '../../runtime/host/host.ts';
+import type { Settings } from '../../settings/settings.ts';
 import { Failure, hasCode } from '../../values/failure.ts';
-import { escapeControls, plain } from './safe-text.ts';
+import { escapeControls, oneLine, plain } from './safe-text.ts';
 
-/** A reader that has gone away must neither end a run nor be reported. The result throws for any other fault. */
+/** Ignores EPIPE, so that a closed pipe does not end a run. The returned function throws for any other write error. */
 export function watchOutput(): () => Promise<void> {
   let fault: Error | undefined;
   process.stdout.on('error', (error) => {
@@ -29,4 +31,10 @@ export function printJson(value: unknown): void {
 
 export function printError(text: string): void {
   process.stderr.write(`${plain(text)}\n`);
+}
+
+export function printLogEntry({ at, level, message, run }: LogEntry, format: Settings['logFormat']): void {
+  const line = { time: new Date(at).toISOString(), level: level.toUpperCase(), msg: message, run };
+  if (format === 'json') printError(escapeControls(JSON.stringify(line)));
+  else printError(`${line.time} ${line.level} ${run ? `[${run}] ` : ''}${oneLine(message)}`);
 }

@@ -1,8 +1,8 @@
-import type { LogEntry, Observer } from '../../engine/engine.ts';
 import type { StepNode } from '../../run/node.ts';
-import { describeReported } from '../../run/spend-text.ts';
+import { describeReported } from '../../run/spend.ts';
 import type { RunState } from '../../run/state.ts';
 import { isActive } from '../../run/status.ts';
+import type { LogEntry, Observer } from '../../runtime/host/host.ts';
 import { painterFor, statusColours } from './colour.ts';
 import { printError } from './output.ts';
 import { oneLine } from './safe-text.ts';

@@ -1,7 +1,7 @@
 import { LIMIT_REACHED } from '../../run/repeat.ts';
 import { DIRECTOR } from '../../run/state.ts';
-import type { RunView, StepView } from '../../run/view.ts';
-import { timeText } from '../../values/time-text.ts';
+import type { RunView, StepView } from '../../run/views/run-view.ts';
+import { timeText } from '../../values/time.ts';
 import { agentBranches } from './agent-branches.ts';
 import { type Paint, painterFor, statusColours } from './colour.ts';
 import { logTail } from './log-tail.ts';
@@ -21,7 +21,7 @@ export interface TreeExtras {
   readonly isDry?: boolean;
 }
 
-interface Drawing extends TreeExtras {
+interface TreeContext extends TreeExtras {
   readonly run: RunView;
   readonly paint: Paint;
 }
@@ -43,12 +43,13 @@ export function printRunTree(run: RunView, extras: TreeExtras = {}): void {
   printStyled(lines.join('\n'));
 }
 
-function runBranches(drawing: Drawing): Branch[] {
-  const { steps, handlers, error, held, retryAt, refusals } = drawing.run;
+function runBranches(drawing: TreeContext): Branch[] {
+  const { steps, handlers, error, unmetPrecondition, held, retryAt, refusals } = drawing.run;
   const isStepError = steps.some((step) => step.status === 'failed' && step.error && error?.includes(step.error));
   const remarks = [
     ...refusals.map(({ step, actor, reason }) => `refused: a decision on ${step} by ${actor.name}: ${reason}`),
     ...runUsageLines(drawing.run),
+    ...(unmetPrecondition ? [`preconditions: ${unmetPrecondition}`] : []),
     ...(held ? [`held: ${held}`] : []),
     ...(retryAt ? [`retry: by a scheduler, at ${timeText(Date.parse(retryAt))}`] : []),
     ...(error && !isStepError ? [`error: ${error}`] : []),
@@ -60,7 +61,7 @@ function runBranches(drawing: Drawing): Branch[] {
   ].map((branch) => ({ ...branch, isApart: true }));
 }
 
-function stepBranch(step: StepView, drawing: Drawing): Branch {
+function stepBranch(step: StepView, drawing: TreeContext): Branch {
   const name = oneLine(step.name);
   if (step.status === 'not_started') return { label: name };
   const { status } = step;
@@ -72,7 +73,7 @@ function stepBranch(step: StepView, drawing: Drawing): Branch {
   return { label: `${name}${duration} ${tag}`, branches: details(step, drawing) };
 }
 
-function details(step: StepView, drawing: Drawing): Branch[] {
+function details(step: StepView, drawing: TreeContext): Branch[] {
   const { stdout, stderr, error, status } = step;
   const attempts = step.repeatIndex + step.retries + 1;
   const lines = step.commands.map((command) => command.trim().replace(/\n.*/s, ' ...'));

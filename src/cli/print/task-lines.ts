@@ -1,14 +1,15 @@
-import type { RoundView, StepView } from '../../run/view.ts';
-import { textOf } from '../../values/json-text.ts';
-import { timeText } from '../../values/time-text.ts';
+import type { RoundView, StepView } from '../../run/views/run-view.ts';
+import { textOf } from '../../values/json.ts';
+import { timeText } from '../../values/time.ts';
 import { oneLine } from './safe-text.ts';
 
 const SHOWN_DECISIONS = 10;
-const MOST_ANSWER_LENGTH = 200;
+const MAX_ANSWER_LENGTH = 200;
 
 /** What a task or gate asks while it is open, and what people decided in its latest rounds. */
 export function taskLines(step: StepView): string[] {
-  return [...openLines(step), ...(step.task?.rounds ?? []).flatMap(decisionLine).slice(-SHOWN_DECISIONS)];
+  const history = (step.task?.rounds ?? []).flatMap((round) => [...decisionLine(round), ...outdatedLine(round)]);
+  return [...openLines(step), ...history.slice(-SHOWN_DECISIONS)];
 }
 
 function openLines({ task, id, name, iteration }: StepView): string[] {
@@ -33,6 +34,10 @@ function decisionLine({ number, decision }: RoundView): string[] {
   const { kind, actor, input } = decision;
   const fields = kind === 'pushed-back' ? Object.entries(input) : [];
   const said = fields.map(([name, value]) => `${name}: ${textOf(value)}`).join('; ');
-  const brief = said.length > MOST_ANSWER_LENGTH ? `${said.slice(0, MOST_ANSWER_LENGTH)}...` : said;
+  const brief = said.length > MAX_ANSWER_LENGTH ? `${said.slice(0, MAX_ANSWER_LENGTH)}...` : said;
   return [oneLine(`round ${number}: ${kind.replace('-', ' ')} by ${actor.name}${brief && ` (${brief})`}`)];
+}
+
+function outdatedLine({ number, outdated }: RoundView): string[] {
+  return outdated ? [oneLine(`round ${number}: outdated, because ${outdated}`)] : [];
 }

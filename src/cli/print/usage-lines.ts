@@ -1,7 +1,6 @@
 import type { FileChanges } from '../../run/evidence.ts';
-import { describeBudget, describeReported, describeSpend } from '../../run/spend-text.ts';
-import type { UsageView } from '../../run/usage-view.ts';
-import type { RunView, StepView } from '../../run/view.ts';
+import { describeBudget, describeReported, describeSpend, type UsageView } from '../../run/spend.ts';
+import type { RunView, StepView } from '../../run/views/run-view.ts';
 
 const SHOWN_ATTEMPTS = 10;
 const NAMED_FILES = 5;

@@ -1,4 +1,4 @@
-import { textFieldOf } from '../../engine/review/forms.ts';
+import { textFieldOf } from '../../services/review/forms.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Form, FormField } from '../../workflow/form.ts';
 import { canonicalAnswer } from '../../workflow/forms/answer.ts';
@@ -35,7 +35,7 @@ function question(name: string, field: FormField, hints: readonly string[]): str
   return `${field.title ?? name} (${facts.join('; ')})${field.description ? `\n${field.description}` : ''}`;
 }
 
-/** The engine's own check, made early so that a slip costs one field and not the form. */
+/** Validates one field as the engine will, so that a mistake does not mean typing the whole form again. */
 function problemWith(
   name: string,
   field: FormField,

@@ -30,14 +30,14 @@ export async function readKey(prompt: string, keys: readonly string[]): Promise<
   return key;
 }
 
-export interface Typed {
+export interface TypedText {
   readonly text: string;
   /** Left with Ctrl-C or Ctrl-D. */
   readonly isCancelled: boolean;
 }
 
 /** Reads one line, or lines up to an empty one. Each line of `earlier` is offered again, to keep or to edit. */
-export function readText(earlier: string, isMultiline: boolean): Promise<Typed> {
+export function readText(earlier: string, isMultiline: boolean): Promise<TypedText> {
   const offered = earlier ? earlier.split('\n') : [];
   const lines: string[] = [];
   const editor = createInterface({ input: process.stdin, output: process.stdout, prompt: '> ', historySize: 0 });
@@ -65,7 +65,7 @@ export function readText(earlier: string, isMultiline: boolean): Promise<Typed> 
   );
 }
 
-/** Has the terminal mark what is pasted, in which no letter is a command and no empty line is the end. */
+/** Turns on bracketed paste, so that pasted letters are not commands and a pasted empty line does not end the input. */
 async function watchingPastes<T>(read: (isPasting: () => boolean) => Promise<T>): Promise<T> {
   let isPasting = false;
   const watch = (_: unknown, { name }: Key): void => {

@@ -1,14 +1,14 @@
-import type { Engine } from '../../engine/engine.ts';
-import type { DecideRequest } from '../../engine/requests/decide.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import type { DecideRequest } from '../../services/runs/decide.ts';
 import { Refusal } from '../../values/failure.ts';
 import type { Form } from '../../workflow/form.ts';
 import { decideAndReport } from '../decision.ts';
 import type { Invocation } from '../invocation.ts';
 import { print, printError, printStyled } from '../print/output.ts';
-import { type Case, readCase } from './case.ts';
 import { fillForm } from './fill-form.ts';
 import { readKey } from './keyboard.ts';
 import { page } from './pager.ts';
+import { type ReviewScreen, readReviewScreen } from './review-screen.ts';
 
 interface Choice {
   readonly key: string;
@@ -22,7 +22,7 @@ interface Choice {
 const REASON: Form = { type: 'object', properties: { reason: { type: 'string' } }, additionalProperties: false };
 
 /** Shows one task, and asks until it is decided or left. */
-export async function reviewTask(call: Invocation, engine: Engine, first: Case): Promise<'next' | 'quit'> {
+export async function reviewTask(call: Invocation, engine: Engine, first: ReviewScreen): Promise<'next' | 'quit'> {
   const choices = choicesFor(first);
   const menu = [...choices.map(({ key, label }) => `[${key}] ${label}`), '[v] view again', '[s] skip', '[q] quit'];
   let shown = first;
@@ -39,7 +39,8 @@ export async function reviewTask(call: Invocation, engine: Engine, first: Case):
     } catch (error) {
       if (choice.draft.size > 0)
         print(['You wrote:', ...[...choice.draft].map((field) => field.join(': '))].join('\n'));
-      const current = error instanceof Refusal && error.kind !== 'forbidden' && (await readCase(engine, shown.entry));
+      const current =
+        error instanceof Refusal && error.kind !== 'forbidden' && (await readReviewScreen(engine, shown.entry));
       if (!current) throw error;
       if (current.entry.task.round !== shown.entry.task.round) await show(current);
       shown = current;
@@ -50,7 +51,7 @@ export async function reviewTask(call: Invocation, engine: Engine, first: Case):
   }
 }
 
-function choicesFor({ entry, form, pushBack }: Case): Choice[] {
+function choicesFor({ entry, form, pushBack }: ReviewScreen): Choice[] {
   const isGate = entry.task.kind === 'approval';
   const choices: Omit<Choice, 'draft'>[] = [
     isGate
@@ -62,7 +63,7 @@ function choicesFor({ entry, form, pushBack }: Case): Choice[] {
   return choices.map((choice) => ({ ...choice, draft: new Map() }));
 }
 
-async function show({ briefing, evidence }: Case): Promise<void> {
+async function show({ briefing, evidence }: ReviewScreen): Promise<void> {
   const isTall = await page(`\n${[briefing, ...evidence].join('\n\n')}`);
   // The question should be in sight when it is answered.
   if (isTall) printStyled(`\n${briefing}`);
@@ -70,7 +71,7 @@ async function show({ briefing, evidence }: Case): Promise<void> {
 
 function requestFor(
   { actor }: Invocation,
-  { entry: { task, run, root } }: Case,
+  { entry: { task, run, root } }: ReviewScreen,
   { verb, draft }: Choice,
 ): DecideRequest {
   return {

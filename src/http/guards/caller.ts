@@ -1,12 +1,11 @@
 import { auth as basicCredentials } from 'hono/utils/basic-auth';
-import { isSameSecret } from '../../engine/access/hashes.ts';
-import { callerOf } from '../../engine/access/logins.ts';
-import { type Need, whyNot } from '../../engine/access/needs.ts';
-import type { Caller, Surface } from '../../engine/access/roles.ts';
 import { type FoundMark, marksFrom } from '../../process/mark.ts';
 import { peerProcesses } from '../../process/socket-peer.ts';
-import type { Api, HttpContext } from '../api.ts';
+import { isSameSecret } from '../../services/access/hashes.ts';
+import { callerOf } from '../../services/access/logins.ts';
+import { type Caller, denialReason, type Need, type Surface } from '../../services/access/roles.ts';
 import { ApiError } from '../errors.ts';
+import type { Api, HttpContext } from '../route.ts';
 import { sessionCookie } from './cookie.ts';
 
 const ANONYMOUS: Caller = { name: 'anonymous', id: 'none', role: 'admin' };
@@ -14,9 +13,10 @@ const ANONYMOUS: Caller = { name: 'anonymous', id: 'none', role: 'admin' };
 /** Who is calling, if they may do this. It throws a 401 or a 403. */
 export async function authorise(api: Api, c: HttpContext, need: Need, surface: Surface = 'rest_api'): Promise<Caller> {
   const caller = await authenticate(api, c, surface);
-  const reason = whyNot(api.settings, caller, need);
+  const reason = denialReason(api.settings, caller, need);
   if (reason) throw new ApiError(403, 'forbidden', reason);
-  const marks = async (): Promise<FoundMark[]> => (await peerProcesses(c.env.incoming.socket)).flatMap(marksFrom);
+  const marks = async (): Promise<FoundMark[]> =>
+    (await peerProcesses(c.env.incoming.socket)).flatMap((pid) => marksFrom(pid));
   return { ...caller, marks };
 }
 
@@ -35,10 +35,10 @@ async function authenticate(api: Api, c: HttpContext, surface: Surface): Promise
   throw new ApiError(401, 'unauthorized', 'log in, or send a key from `reprise keys create` as a bearer token');
 }
 
-function basicCaller({ settings: { basic }, guesses }: Api, c: HttpContext): Caller {
+function basicCaller({ settings: { basic }, loginThrottle }: Api, c: HttpContext): Caller {
   const given = basicCredentials(c.req.raw);
   if (given) {
-    const wasRight = guesses.begin(c, given.username);
+    const wasRight = loginThrottle.begin(c, given.username);
     if (isSameSecret(`${given.username}:${given.password}`, `${basic.username}:${basic.password}`)) {
       wasRight();
       return { name: given.username, id: `basic:${given.username}`, role: 'admin' };

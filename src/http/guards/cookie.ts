@@ -1,10 +1,10 @@
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
-import type { Login } from '../../engine/access/logins.ts';
-import { hashOf } from '../../engine/ids.ts';
-import type { Api, HttpContext } from '../api.ts';
+import { hashOf } from '../../runtime/host/ids.ts';
+import type { Login } from '../../services/access/logins.ts';
+import type { Api, HttpContext } from '../route.ts';
 
 /** The longest that browsers accept. */
-const MOST_SECONDS = 400 * 86_400;
+const MAX_SECONDS = 400 * 86_400;
 
 /** Cookies ignore ports, so the servers of two homes on one machine need different names. */
 function nameOf({ engine }: Api): string {
@@ -22,7 +22,7 @@ export function setSessionCookie(api: Api, c: HttpContext, { token, expiresAt }:
     // Behind a proxy that ends TLS, only the page's origin shows that the browser uses it.
     secure: api.settings.tls.certFile !== undefined || c.req.header('Origin')?.startsWith('https:'),
     path: api.settings.basePath || '/',
-    maxAge: Math.min(MOST_SECONDS, Math.ceil((expiresAt - Date.now()) / 1000)),
+    maxAge: Math.min(MAX_SECONDS, Math.ceil((expiresAt - Date.now()) / 1000)),
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Next } from 'hono';
-import type { HttpContext } from '../api.ts';
+import type { HttpContext } from '../route.ts';
 
 /** Cockpit's own policy. The editor and the graph set styles as they run; no style can load anything from elsewhere. */
 export const PAGE_POLICY = [

@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from 'hono';
 import type { ServerSettings } from '../../settings/server-settings.ts';
-import { API_PREFIX, type HttpContext, type HttpEnv } from '../api.ts';
 import { ApiError } from '../errors.ts';
+import { API_PREFIX, type HttpContext, type HttpEnv } from '../route.ts';
 
 /** A site whose own name resolves to this machine would otherwise count as the same origin (DNS rebinding). */
 export function knownHostsOnly({ host, publicUrl, allowedHosts }: ServerSettings): MiddlewareHandler<HttpEnv> {

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { newId } from '../../engine/ids.ts';
-import { deleteRules, saveRules } from '../../engine/notifications/edit-rules.ts';
-import { readSetup } from '../../engine/notifications/read-setup.ts';
-import { testRules } from '../../engine/notifications/send-test.ts';
-import { findWorkflow } from '../../engine/workflows/directory.ts';
-import { type Route as RuleRoute, type RuleScope, scopeOf } from '../../notify/rules.ts';
+import { type NotificationRoute, type RuleScope, scopeOf } from '../../notify/rules.ts';
 import { defaultEvents, eventNamed } from '../../run/notice.ts';
+import { findWorkflow, withoutExtension } from '../../runtime/definition/directory.ts';
+import { newId } from '../../runtime/host/ids.ts';
+import { deleteRules, saveRules } from '../../services/notifications/edit-rules.ts';
+import { readSetup } from '../../services/notifications/read-setup.ts';
+import { testRules } from '../../services/notifications/send-test.ts';
 import { type Call, type Route, route } from '../route.ts';
 import { MANAGE } from './channels.ts';
 import { event, type RulesDraft, rules, rulesDraft, testResult } from './schemas.ts';
@@ -15,13 +15,8 @@ const OF_WORKFLOW = '/dags/{fileName}/notifications';
 
 export const ruleRoutes = [
   route(
-    {
-      method: 'get',
-      path: '/notification-routes',
-      summary: 'The rules of every scope',
-      needs: MANAGE,
-      response: z.object({ scopes: z.array(rules) }),
-    },
+    'GET /notification-routes',
+    { summary: 'The rules of every scope', needs: MANAGE, response: z.object({ scopes: z.array(rules) }) },
     async ({ engine }) => {
       const setup = await readSetup(engine);
       const scopes = new Set([scopeOf({}), ...setup.rules.map(({ scope }) => scope).sort()]);
@@ -35,12 +30,13 @@ export const ruleRoutes = [
   ...scopeRoutes(OF_WORKFLOW, "a workflow's", ({ c, engine, param }) => {
     // The rules of a file that has gone can still be removed.
     const isRemoval = c.req.method === 'DELETE';
-    return scopeOf({ workflow: isRemoval ? param('fileName') : findWorkflow(engine.host, param('fileName')).fileName });
+    return scopeOf({
+      workflow: isRemoval ? withoutExtension(param('fileName')) : findWorkflow(engine.host, param('fileName')).fileName,
+    });
   }),
   route(
+    `POST ${OF_WORKFLOW}/test`,
     {
-      method: 'post',
-      path: `${OF_WORKFLOW}/test`,
       summary: "Send a test message to each of a workflow's channels",
       needs: MANAGE,
       body: z.object({ eventType: event.optional() }),
@@ -53,13 +49,13 @@ export const ruleRoutes = [
 ];
 
 function scopeRoutes(path: string, whose: string, scopeIn: (call: Call) => RuleScope): Route[] {
-  const at = { path, needs: MANAGE };
   return [
-    route({ ...at, method: 'get', summary: `Read ${whose} rules`, response: rules }, async (call) =>
+    route(`GET ${path}`, { summary: `Read ${whose} rules`, needs: MANAGE, response: rules }, async (call) =>
       rulesView(await readSetup(call.engine), scopeIn(call)),
     ),
     route(
-      { ...at, method: 'put', summary: `Replace ${whose} rules`, body: rulesDraft, response: rules },
+      `PUT ${path}`,
+      { summary: `Replace ${whose} rules`, needs: MANAGE, body: rulesDraft, response: rules },
       async (call) => {
         const { engine, body } = call;
         const scope = scopeIn(call);
@@ -68,13 +64,13 @@ function scopeRoutes(path: string, whose: string, scopeIn: (call: Call) => RuleS
         return rulesView(await readSetup(engine), scope);
       },
     ),
-    route({ ...at, method: 'delete', summary: `Remove ${whose} rules`, status: 204 }, (call) =>
+    route(`DELETE ${path}`, { summary: `Remove ${whose} rules`, needs: MANAGE, status: 204 }, (call) =>
       deleteRules(call.engine, scopeIn(call)),
     ),
   ];
 }
 
-function routeOf({ id, channelId, enabled, events }: RulesDraft['routes'][number]): RuleRoute {
+function routeOf({ id, channelId, enabled, events }: RulesDraft['routes'][number]): NotificationRoute {
   return {
     id: id || newId(),
     channelId,

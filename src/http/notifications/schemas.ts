@@ -1,9 +1,14 @@
 import * as z from 'zod';
+import { count, jsonObject, strings, time } from '../../api/schemas/common.ts';
 import { eventType, noticeEvents } from '../../run/notice.ts';
-import { count, jsonObject, strings, time } from '../schemas/common.ts';
 
 const source = z.enum(['api', 'config']).describe('What comes from config.yaml cannot be changed here.');
 export const event = z.enum(noticeEvents.map(eventType));
+
+const scope = z.object({
+  scope: z.enum(['global', 'workspace', 'workflow']),
+  name: z.string().describe("The workspace, or the workflow's file name."),
+});
 
 export const health = z
   .object({
@@ -30,7 +35,15 @@ export const channelDraft = z
   .describe('Its settings go under the name of its type; /notification-channel-types lists them.');
 
 export const channel = z
-  .looseObject({ id: z.string(), name: z.string(), type: z.string(), enabled: z.boolean(), source, health })
+  .looseObject({
+    id: z.string(),
+    name: z.string(),
+    type: z.string(),
+    enabled: z.boolean(),
+    source,
+    health,
+    onlyChannelOf: z.array(scope).describe('The rules that send to no other channel.'),
+  })
   .describe('Its settings are under the name of its type. In place of a secret `x`, they have `xConfigured`.')
   .meta({ id: 'NotificationChannel' });
 export type ChannelView = z.infer<typeof channel>;
@@ -67,8 +80,7 @@ export type RouteView = z.infer<typeof ruleRoute>;
 
 export const rules = z
   .object({
-    scope: z.enum(['global', 'workspace', 'workflow']),
-    name: z.string().describe("The workspace, or the workflow's file name."),
+    ...scope.shape,
     configured: z.boolean().describe('Whether rules are stored for this scope.'),
     enabled: z.boolean(),
     inheritGlobal: z.boolean(),

@@ -1,19 +1,18 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { fetchFiles } from '../../engine/logs/fetch-files.ts';
-import { imageTypeOf } from '../../engine/review/file-kinds.ts';
-import { carryComments, readChange, readHunks } from '../../engine/review/read-change.ts';
-import { readContent } from '../../engine/review/read-content.ts';
-import { findSubject, listReviews, type Subject } from '../../engine/review/read-reviews.ts';
+import { queryCount } from '../../api/schemas/common.ts';
+import { fetchFiles } from '../../cluster/files/fetch-files.ts';
+import { carryComments, readChange, readHunks } from '../../services/review/read-change.ts';
+import { readContent } from '../../services/review/read-content.ts';
+import { findSubject, listReviews, type Subject } from '../../services/review/read-reviews.ts';
+import { imageTypeOf } from '../../values/image-type.ts';
 import { attachment, streamed } from '../download.ts';
 import { type Call, READ } from '../route.ts';
 import { rowOf, runRoutes, stateOf } from '../run-route.ts';
-import { queryCount } from '../schemas/common.ts';
 import { change, fileRef, hunk, lineComment, placement, review } from './schemas.ts';
 
 const MAX_CARRIED = 1000;
 
-const read = { method: 'get', needs: READ } as const;
 const step = z.string().describe("A task's step id, or a gate's name.");
 const span = z.object({
   step,
@@ -29,25 +28,26 @@ async function subjectOf(call: Call<{ step: string }>): Promise<Subject> {
 
 export const reviewRoutes = [
   ...runRoutes(
+    'GET /reviews',
     {
-      ...read,
-      path: '/reviews',
       summary: 'List the tasks and gates that have opened, with their rounds',
+      needs: READ,
       response: z.object({ reviews: z.array(review) }),
     },
     async (call) => ({ reviews: await listReviews(call.engine, await rowOf(call), call.actor) }),
   ),
 
   ...runRoutes(
-    { ...read, path: '/reviews/change', summary: 'Compare two rounds', query: span, response: change },
+    'GET /reviews/change',
+    { summary: 'Compare two rounds', needs: READ, query: span, response: change },
     async (call) => readChange(await subjectOf(call), { from: call.query.from, to: call.query.to }),
   ),
 
   ...runRoutes(
+    'GET /reviews/hunks',
     {
-      ...read,
-      path: '/reviews/hunks',
       summary: 'Compare one file between two rounds',
+      needs: READ,
       query: span.extend(fileRef.shape),
       response: z.object({ hunks: z.array(hunk).readonly() }),
     },
@@ -55,10 +55,10 @@ export const reviewRoutes = [
   ),
 
   ...runRoutes(
+    'GET /reviews/content',
     {
-      ...read,
-      path: '/reviews/content',
       summary: 'Download a file as it was in a round',
+      needs: READ,
       query: fileRef.extend({
         step,
         round: queryCount,
@@ -74,11 +74,10 @@ export const reviewRoutes = [
   ),
 
   ...runRoutes(
+    'POST /reviews/carry',
     {
-      method: 'post',
-      needs: READ,
-      path: '/reviews/carry',
       summary: 'Find the lines of one round in a later one',
+      needs: READ,
       query: span,
       body: z.object({ comments: z.array(lineComment).max(MAX_CARRIED) }),
       response: z.object({ placements: z.array(placement.nullable()) }),

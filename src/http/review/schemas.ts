@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import type { Change, Hunk, Placement } from '../../engine/review/change.ts';
-import type { LineComment } from '../../engine/review/line-comments.ts';
-import type { Review } from '../../engine/review/review.ts';
+import { count, jsonObject, strings, time } from '../../api/schemas/common.ts';
+import { form } from '../../api/schemas/steps.ts';
+import { usage } from '../../api/schemas/usage.ts';
+import type { Change, Placement } from '../../services/review/change.ts';
+import type { LineComment } from '../../services/review/comments/line-comments.ts';
+import type { Review } from '../../services/review/review.ts';
 import type { JsonObject } from '../../values/json.ts';
-import { count, jsonObject, strings, time } from '../schemas/common.ts';
-import { form } from '../schemas/steps.ts';
-import { usage } from '../schemas/usage.ts';
+import type { Hunk } from '../../workspace/diff/hunks.ts';
 
 export const lineComment: z.ZodType<LineComment> = z
   .object({
@@ -23,13 +24,19 @@ const round = z.object({
   openedAt: time,
   prompt: z.string(),
   hasCode: z.boolean().describe('A working tree was recorded.'),
-  noFilesChanged: z.boolean().describe('Every recorded tree is the same as in the round before.'),
+  outdated: z.string().optional().describe('How the checkout came to differ from what the round showed.'),
+  noFilesChanged: z.boolean().describe('It is known that no file differs from the round before.'),
   usage: usage.optional().describe('Of the work that led up to it.'),
   denials: z
     .array(z.object({ step: z.string(), denial: z.string() }))
     .describe('What coding agents were not permitted to do.'),
   idleSteps: strings.describe('The coding-agent steps that changed no file.'),
+  commits: z
+    .array(z.object({ checkout: z.string(), hash: z.string(), author: z.string(), subject: z.string() }))
+    .describe('Those made since the first agent began, newest first; at most 100 for each checkout.'),
+  isComplete: z.boolean().describe('The evidence covers every file that the agents may have changed.'),
   problems: strings,
+  warnings: strings.describe('What to know before trusting the evidence, in sentences. The problems are among them.'),
   decision: z
     .object({
       kind: z.enum(['completed', 'pushed-back', 'rejected']),
@@ -65,7 +72,9 @@ export const review: z.ZodType<Review> = z
   .meta({ id: 'Review' });
 
 export const fileRef = z.object({
-  origin: z.enum(['tree', 'artifact', 'patch']),
+  origin: z
+    .enum(['tree', 'earlier', 'artifact', 'patch'])
+    .describe('`earlier`: an edit from before the first agent began.'),
   source: z.string().default('').describe("The checkout's root, or the patch's path."),
   path: z.string(),
 });
@@ -82,6 +91,7 @@ const file = fileRef.extend({
   cited: z.string().describe('What a line comment calls it.'),
   previousPath: z.string().optional(),
   change: z.enum(['added', 'modified', 'deleted', 'renamed', 'unchanged', 'missing']),
+  isEdited: z.boolean().optional().describe('It was renamed, and its bytes changed too.'),
   format: z.enum(['text', 'markdown', 'log', 'image', 'binary']),
   hash: z.string().describe('Changes whenever the file does.'),
   size: count.optional(),

@@ -1,14 +1,3 @@
-import { pageOfLink } from '../../engine/access/keys.ts';
-import { type Login, logInWithLink, logInWithPassword, logOut, setUp } from '../../engine/access/logins.ts';
-import { whyNot } from '../../engine/access/needs.ts';
-import type { Caller } from '../../engine/access/roles.ts';
-import { listUsers } from '../../engine/access/users.ts';
-import { Refusal } from '../../values/failure.ts';
-import { timeText } from '../../values/time-text.ts';
-import { ApiError } from '../errors.ts';
-import { bearerToken } from '../guards/caller.ts';
-import { clearSessionCookie, sessionCookie, setSessionCookie } from '../guards/cookie.ts';
-import { type Call, READ, RUN, route, WRITE } from '../route.ts';
 import {
   authStatus,
   linkLogin,
@@ -18,43 +7,55 @@ import {
   session,
   setupRequest,
   type User,
-} from '../schemas/access.ts';
+} from '../../api/schemas/access.ts';
+import { pageOfLink } from '../../services/access/keys.ts';
+import { type Login, logInWithLink, logInWithPassword, logOut, setUp } from '../../services/access/logins.ts';
+import { type Caller, denialReason } from '../../services/access/roles.ts';
+import { listUsers } from '../../services/access/users.ts';
+import { Refusal } from '../../values/failure.ts';
+import { timeText } from '../../values/time.ts';
+import { ApiError } from '../errors.ts';
+import { bearerToken } from '../guards/caller.ts';
+import { clearSessionCookie, sessionCookie, setSessionCookie } from '../guards/cookie.ts';
+import { type Call, READ, RUN, route, WRITE } from '../route.ts';
 
-const login = { method: 'post', needs: 'public', response: session } as const;
+const login = { needs: 'public', response: session } as const;
 
 export const accessRoutes = [
   route(
-    { method: 'get', path: '/auth/status', summary: 'The ways to log in', needs: 'public', response: authStatus },
+    'GET /auth/status',
+    { summary: 'The ways to log in', needs: 'public', response: authStatus },
     async ({ api, engine }) => ({ mode: api.settings.authMode, hasUsers: (await listUsers(engine)).length > 0 }),
   ),
 
   route(
-    { method: 'get', path: '/auth/me', summary: 'Who is calling, and what they may do', needs: READ, response: me },
+    'GET /auth/me',
+    { summary: 'Who is calling, and what they may do', needs: READ, response: me },
     async ({ api, caller }) => ({
       user: userView(caller),
       mode: api.settings.authMode,
-      can: { run: !whyNot(api.settings, caller, RUN), write: !whyNot(api.settings, caller, WRITE) },
+      can: { run: !denialReason(api.settings, caller, RUN), write: !denialReason(api.settings, caller, WRITE) },
       version: api.version,
-      shared: api.engine.site !== undefined,
+      shared: api.engine.cluster !== undefined,
     }),
   ),
 
-  route({ ...login, path: '/auth/login', summary: 'Log in with a password', body: passwordLogin }, async (call) => {
-    const wasRight = call.api.guesses.begin(call.c, call.body.username);
+  route('POST /auth/login', { summary: 'Log in with a password', ...login, body: passwordLogin }, async (call) => {
+    const wasRight = call.api.loginThrottle.begin(call.c, call.body.username);
     const opened = await logInWithPassword(call.engine, call.body, lifetimeOf(call));
     if (!opened) throw new ApiError(401, 'unauthorized', 'invalid username or password');
     wasRight();
     return handOver(call, opened);
   }),
 
-  route({ ...login, path: '/auth/link', summary: 'Log in with a one-time link', body: linkLogin }, async (call) => {
+  route('POST /auth/link', { summary: 'Log in with a one-time link', ...login, body: linkLogin }, async (call) => {
     const opened = await logInWithLink(call.engine, call.body.token, lifetimeOf(call));
     if (opened) return { ...handOver(call, opened), page: pageOfLink(call.body.token) };
     const advice = 'make another with `reprise keys link`';
     throw new ApiError(401, 'auth.token_invalid', `this login link has been used or has expired; ${advice}`);
   }),
 
-  route({ ...login, path: '/auth/setup', summary: 'Create the first admin', body: setupRequest }, async (call) => {
+  route('POST /auth/setup', { summary: 'Create the first admin', ...login, body: setupRequest }, async (call) => {
     const token = call.body.token ?? bearerToken(call.c) ?? '';
     const opened = await setUp(call.engine, { ...call.body, token }, lifetimeOf(call));
     if (opened) return handOver(call, opened);
@@ -62,7 +63,8 @@ export const accessRoutes = [
   }),
 
   route(
-    { method: 'post', path: '/auth/logout', summary: 'End this login', needs: 'public', status: 204 },
+    'POST /auth/logout',
+    { summary: 'End this login', needs: 'public', status: 204 },
     async ({ api, engine, c }) => {
       await logOut(engine, bearerToken(c) ?? sessionCookie(api, c) ?? '');
       clearSessionCookie(api, c);

@@ -1,25 +1,25 @@
 import * as z from 'zod';
-import type { DecideRequest } from '../../engine/requests/decide.ts';
+import { expectation, type GateResult, gateInputs, gateResult } from '../../api/schemas/requests.ts';
+import type { DecideRequest } from '../../services/runs/decide.ts';
 import { Refusal } from '../../values/failure.ts';
 import { type DecisionCall, decideAsCaller } from '../decide.ts';
 import { RUN } from '../route.ts';
 import { runRoutes } from '../run-route.ts';
-import { expectation, type GateResult, gateInputs, gateResult } from '../schemas/requests.ts';
 
-const decision = { method: 'post', needs: RUN, query: expectation, body: gateInputs, response: gateResult } as const;
+const decision = { needs: RUN, query: expectation, body: gateInputs, response: gateResult };
 
 export const approvalRoutes = [
-  ...runRoutes({ ...decision, path: '/steps/{stepName}/approve', summary: 'Approve a step' }, (call) =>
+  ...runRoutes('POST /steps/{stepName}/approve', { summary: 'Approve a step', ...decision }, (call) =>
     decideGate(call, 'complete'),
   ),
-  ...runRoutes({ ...decision, path: '/steps/{stepName}/push-back', summary: 'Send a step back' }, (call) =>
+  ...runRoutes('POST /steps/{stepName}/push-back', { summary: 'Send a step back', ...decision }, (call) =>
     decideGate(call, 'push-back'),
   ),
   ...runRoutes(
+    'POST /steps/{stepName}/reject',
     {
-      ...decision,
-      path: '/steps/{stepName}/reject',
       summary: 'Reject a step, and with it the run',
+      ...decision,
       body: z.object({ reason: z.string().max(16_384).optional() }),
     },
     (call) => decideGate(call, 'reject'),
@@ -35,7 +35,7 @@ async function decideGate(
   const answer = { pairs: new Map(Object.entries(body.inputs ?? {})) };
   const outcome = await decideAsCaller(call, { on: 'approval', step, verb, answer, reason: body.reason }).catch(
     (error) => {
-      // Dagu's clients expect 400 from a gate that is not waiting. One that says what it expects is not among them.
+      // Dagu's clients expect 400 for a gate that is not waiting. They never send an expected round or iteration.
       const isDagus = (query.expectedIteration ?? query.expectedRound) === undefined;
       throw isDagus && error instanceof Refusal && error.kind === 'conflict'
         ? new Refusal('invalid', error.message)

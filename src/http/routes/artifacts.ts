@@ -1,22 +1,22 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { artifactFile, listArtifacts, previewArtifact } from '../../engine/logs/artifacts.ts';
-import { fetchFiles } from '../../engine/logs/fetch-files.ts';
-import { imageTypeOf } from '../../engine/review/file-kinds.ts';
+import { artifactList, artifactPreview } from '../../api/schemas/artifacts.ts';
+import { queryToggle } from '../../api/schemas/common.ts';
+import { fetchFiles } from '../../cluster/files/fetch-files.ts';
+import { artifactFile, listArtifacts, previewArtifact } from '../../services/logs/artifacts.ts';
+import { imageTypeOf } from '../../values/image-type.ts';
 import { download } from '../download.ts';
 import { type Call, READ } from '../route.ts';
 import { rowOf, runRoutes, stateAt } from '../run-route.ts';
-import { artifactList, artifactPreview } from '../schemas/artifacts.ts';
-import { queryToggle } from '../schemas/common.ts';
 
-const read = { method: 'get', needs: READ, query: z.object({ path: z.string() }) } as const;
+const read = { needs: READ, query: z.object({ path: z.string() }) };
 
 export const artifactRoutes = [
   ...runRoutes(
+    'GET /artifacts',
     {
-      ...read,
-      path: '/artifacts',
       summary: "List a run's artifacts",
+      ...read,
       query: z.object({ recursive: queryToggle.default(false), path: z.string().default('') }),
       response: artifactList,
     },
@@ -24,12 +24,14 @@ export const artifactRoutes = [
   ),
 
   ...runRoutes(
-    { ...read, path: '/artifacts/preview', summary: 'Describe an artifact, with its text', response: artifactPreview },
+    'GET /artifacts/preview',
+    { summary: 'Describe an artifact, with its text', ...read, response: artifactPreview },
     async (call) => previewArtifact(await directoryOf(call), call.query.path),
   ),
 
   ...runRoutes(
-    { ...read, path: '/artifacts/download', summary: 'Download an artifact', produces: 'application/octet-stream' },
+    'GET /artifacts/download',
+    { summary: 'Download an artifact', ...read, produces: 'application/octet-stream' },
     async (call) => {
       const { path } = call.query;
       const file = artifactFile(await directoryOf(call), path);
@@ -42,7 +44,7 @@ export const artifactRoutes = [
 async function directoryOf(call: Call): Promise<string | undefined> {
   const { engine } = call;
   const row = await rowOf(call);
-  if (!engine.store.files) return row.artifactsDir;
+  if (!engine.cluster) return row.artifactsDir;
   const state = await stateAt(engine, row);
   await fetchFiles(engine, state, 'artifacts');
   return state.origin.places.artifactsDir;

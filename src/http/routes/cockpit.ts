@@ -1,22 +1,21 @@
 import * as z from 'zod';
-import type { Engine } from '../../engine/engine.ts';
-import { fleet, sharedLimit } from '../../engine/placement/fleet.ts';
-import { readBoard } from '../../engine/requests/board.ts';
-import type { InboxEntry } from '../../engine/requests/inbox.ts';
-import { isSchedulerUp } from '../../engine/requests/resume.ts';
-import type { RunRow } from '../../store/store.ts';
-import { timeText } from '../../values/time-text.ts';
+import { type CockpitColumn, cockpit, type ReviewItem } from '../../api/schemas/cockpit.ts';
+import { queryCount } from '../../api/schemas/common.ts';
+import { queues } from '../../api/schemas/runs.ts';
+import { openTaskView, summaryView, summaryViews } from '../../api/views/run.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { listQueues } from '../../services/queues/read-queues.ts';
+import { readBoard } from '../../services/runs/board.ts';
+import type { InboxEntry } from '../../services/runs/inbox.ts';
+import type { RunRow } from '../../services/runs/read-runs.ts';
+import { isSchedulerUp } from '../../services/runs/resume.ts';
+import { timeText } from '../../values/time.ts';
 import { READ, route } from '../route.ts';
-import { type CockpitColumn, cockpit, type ReviewItem } from '../schemas/cockpit.ts';
-import { queryCount } from '../schemas/common.ts';
-import { queues } from '../schemas/runs.ts';
-import { openTaskView, summaryView, summaryViews } from '../views/run.ts';
 
 export const cockpitRoutes = [
   route(
+    'GET /cockpit',
     {
-      method: 'get',
-      path: '/cockpit',
       summary: 'What is queued, running, waiting for review, done and failed',
       needs: READ,
       query: z.object({ limit: queryCount.min(1).max(500).default(20).describe('For each column but Review.') }),
@@ -41,31 +40,24 @@ export const cockpitRoutes = [
   ),
 
   route(
-    { method: 'get', path: '/queues', summary: 'Declared queues, and those in use', needs: READ, response: queues },
+    'GET /queues',
+    { summary: 'Declared queues, and those in use', needs: READ, response: queues },
     async ({ engine }) => {
-      const declared = engine.host.settings.queueLimits;
-      const machines = await fleet(engine);
-      const rows = await engine.store.listRuns({ statuses: ['running', 'queued'] });
-      const names = [...new Set([...declared.keys(), ...rows.map(({ queue }) => queue)])].sort();
       const views = await Promise.all(
-        names.map(async (name) => {
-          const members = rows.filter(({ queue }) => queue === name);
-          const running = members.filter(({ status }) => status === 'running');
-          const limit = sharedLimit(engine, machines, name);
-          return {
-            name,
-            type: declared.has(name) ? ('global' as const) : ('dag-based' as const),
-            maxConcurrency: Number.isFinite(limit) ? limit : undefined,
-            runningCount: running.length,
-            queuedCount: members.length - running.length,
-            running: await summaryViews(engine, running),
-          };
-        }),
+        (await listQueues(engine)).map(async ({ name, isDeclared, limit, running, queuedCount }) => ({
+          name,
+          type: isDeclared ? ('global' as const) : ('dag-based' as const),
+          maxConcurrency: Number.isFinite(limit) ? limit : undefined,
+          runningCount: running.length,
+          queuedCount,
+          running: await summaryViews(engine, running),
+        })),
       );
-      const totalRunning = rows.filter(({ status }) => status === 'running').length;
+      const totalRunning = views.reduce((sum, { runningCount }) => sum + runningCount, 0);
+      const totalQueued = views.reduce((sum, { queuedCount }) => sum + queuedCount, 0);
       const totalCapacity = views.reduce((sum, { maxConcurrency = 0 }) => sum + maxConcurrency, 0);
       const utilizationPercentage = totalCapacity && (100 * totalRunning) / totalCapacity;
-      const totals = { totalQueues: views.length, totalRunning, totalQueued: rows.length - totalRunning };
+      const totals = { totalQueues: views.length, totalRunning, totalQueued };
       return { queues: views, summary: { ...totals, totalCapacity, utilizationPercentage } };
     },
   ),

@@ -1,23 +1,23 @@
 import * as z from 'zod';
-import { inBackground } from '../../engine/background.ts';
-import { pinDefinition } from '../../engine/definition/pin.ts';
-import { enqueueRun } from '../../engine/requests/enqueue.ts';
-import { moveRun } from '../../engine/requests/move.ts';
-import { removeRun } from '../../engine/requests/remove.ts';
-import { checkAtRest, retryRun } from '../../engine/requests/retry.ts';
-import { likeRun, startRun } from '../../engine/requests/start.ts';
-import { dequeueRun, stopRun } from '../../engine/requests/stop.ts';
-import { findWorkflow } from '../../engine/workflows/directory.ts';
+import { strings } from '../../api/schemas/common.ts';
 import { isFinished } from '../../run/status.ts';
+import { enqueueRun } from '../../runtime/create/enqueue.ts';
+import { findWorkflow } from '../../runtime/definition/directory.ts';
+import { projectOf } from '../../runtime/definition/find-file.ts';
+import { pinDefinition } from '../../runtime/definition/pin.ts';
+import { removeRun } from '../../runtime/retention/remove.ts';
+import { inBackground } from '../../services/runs/background.ts';
+import { moveRun } from '../../services/runs/move.ts';
+import { listRuns } from '../../services/runs/read-runs.ts';
+import { requestFromRun, startRun } from '../../services/runs/start.ts';
+import { dequeueRun, stopRun } from '../../services/runs/stop.ts';
+import { checkChosenId } from '../../services/workflows/submit.ts';
 import { messageOf, Refusal } from '../../values/failure.ts';
 import { ApiError } from '../errors.ts';
 import { bearerToken } from '../guards/caller.ts';
+import { createRunOnce } from '../idempotency.ts';
 import { type Call, RUN, route } from '../route.ts';
 import { addressOf, RUN_PATH, rowOf, runRoutes } from '../run-route.ts';
-import { strings } from '../schemas/common.ts';
-import { type RetryRequest, retryRequest } from '../schemas/requests.ts';
-
-const change = { method: 'post', needs: RUN } as const;
 
 const rescheduling = z.object({
   dagRunId: z.string().optional(),
@@ -31,23 +31,20 @@ const moving = z.object({
 });
 
 export const controlRoutes = [
-  ...runRoutes({ ...change, path: '/stop', summary: 'Stop a run that runs, waits or is queued' }, async (call) => {
+  ...runRoutes('POST /stop', { summary: 'Stop a run that runs, waits or is queued', needs: RUN }, async (call) => {
     const stopping = await stopRun(call.engine, await rowOf(call), call.actor);
     if (!stopping.wasLive) throw new ApiError(400, 'not_running', 'DAG is not running');
     inBackground(call.engine, stopping);
   }),
 
   route(
-    {
-      ...change,
-      path: '/dags/{fileName}/stop-all',
-      summary: "Stop a workflow's running runs",
-      response: z.object({ errors: strings }),
-    },
+    'POST /dags/{fileName}/stop-all',
+    { summary: "Stop a workflow's running runs", needs: RUN, response: z.object({ errors: strings }) },
     async ({ engine, param, actor }) => {
-      const { name } = findWorkflow(engine.host, param('fileName'));
+      const { name, path } = findWorkflow(engine.host, param('fileName'));
+      const project = projectOf(path, engine.host);
       const errors: string[] = [];
-      for (const row of await engine.store.listRuns({ name, statuses: ['running'] })) {
+      for (const row of await listRuns(engine, { name, project, statuses: ['running'] })) {
         await stopRun(engine, row, actor).then(
           (stopping) => inBackground(engine, stopping),
           (error) => errors.push(`${row.id}: ${messageOf(error)}`),
@@ -57,49 +54,45 @@ export const controlRoutes = [
     },
   ),
 
-  route({ ...change, path: `${RUN_PATH}/retry`, summary: 'Give a run another attempt', body: retryRequest }, retry),
-
   route(
+    `POST ${RUN_PATH}/reschedule`,
     {
-      ...change,
-      path: `${RUN_PATH}/reschedule`,
       summary: 'Make a new run with the same params',
+      needs: RUN,
       body: rescheduling,
       response: rescheduled,
+      isRepeatable: true,
     },
     reschedule,
   ),
 
   route(
+    `POST ${RUN_PATH}/move`,
     {
-      ...change,
-      path: `${RUN_PATH}/move`,
       summary: 'Let a run go on without the machine that has its files',
+      needs: RUN,
       body: moving,
       response: z.object({ left: strings.describe('The filesystems that it has left. Nothing was copied.') }),
     },
     async (call) => ({ left: await moveRun(call.engine, await rowOf(call), { ...call.body, actor: call.actor }) }),
   ),
 
-  route({ ...change, path: `${RUN_PATH}/dequeue`, summary: 'Take a run out of its queue' }, dequeue),
+  route(`POST ${RUN_PATH}/dequeue`, { summary: 'Take a run out of its queue', needs: RUN }, dequeue),
 
-  route({ ...change, method: 'get', path: `${RUN_PATH}/dequeue`, summary: 'The same, for scripts' }, async (call) => {
+  route(`GET ${RUN_PATH}/dequeue`, { summary: 'The same, for scripts', needs: RUN }, async (call) => {
     // Any page can make a browser send a GET, and an image in an artifact would do so from this very origin.
     const isBrowser = !bearerToken(call.c) && call.c.req.header('User-Agent')?.startsWith('Mozilla/');
     if (isBrowser || call.c.req.method !== 'GET') throw new Refusal('forbidden', 'use POST to dequeue from a browser');
     await dequeue(call);
   }),
 
-  route(
-    { ...change, method: 'delete', path: RUN_PATH, summary: 'Delete a finished run', status: 204 },
-    async (call) => {
-      const row = await rowOf(call);
-      if (row.parentKey) throw new Refusal('invalid', 'a child run is deleted with its root run');
-      if (!isFinished(row.status) || !(await removeRun(call.engine, row))) {
-        throw new Refusal('conflict', `dag-run ${row.id} is active and cannot be deleted; stop it first`);
-      }
-    },
-  ),
+  route(`DELETE ${RUN_PATH}`, { summary: 'Delete a finished run', needs: RUN, status: 204 }, async (call) => {
+    const row = await rowOf(call);
+    if (row.parentKey) throw new Refusal('invalid', 'a child run is deleted with its root run');
+    if (!isFinished(row.status) || !(await removeRun(call.engine, row))) {
+      throw new Refusal('conflict', `dag-run ${row.id} is active and cannot be deleted; stop it first`);
+    }
+  }),
 ];
 
 async function dequeue(call: Call): Promise<void> {
@@ -107,40 +100,24 @@ async function dequeue(call: Call): Promise<void> {
   inBackground(call.engine, await dequeueRun(call.engine, row, call.actor));
 }
 
-async function retry(call: Call<unknown, RetryRequest>): Promise<void> {
-  const { engine, body, actor } = call;
-  const named = call.param('dagRunId');
-  const step = body.stepName || undefined;
-  const root = await rowOf(call, { name: call.param('name'), id: named === 'latest' ? undefined : named });
-  if (body.dagRunId && body.dagRunId !== root.id && body.dagRunId !== named) {
-    throw new Refusal('invalid', 'dagRunId in the request body must match the path');
-  }
-  const option = (['includeDownstream', 'bypassPreconditions', 'subDAGRunId'] as const).find(
-    (name) => body[name] && !(name === 'subDAGRunId' && body.budget),
-  );
-  if (option && !step) throw new Refusal('invalid', `${option} requires stepName`);
-  checkAtRest(root);
-  const row = body.subDAGRunId ? await rowOf(call, { ...root, childId: body.subDAGRunId }) : root;
-  const { includeDownstream: downstream, bypassPreconditions, budget } = body;
-  const retried = await retryRun(engine, row, { step, downstream, bypassPreconditions, budget, actor });
-  if (retried !== 'queued') inBackground(engine, retried);
-}
-
 async function reschedule(call: Call<unknown, z.infer<typeof rescheduling>>): Promise<z.infer<typeof rescheduled>> {
   const { engine, body, actor } = call;
-  const earlier = await likeRun(engine, addressOf(call));
-  const { bundle } = earlier.located.definition;
+  const earlier = await requestFromRun(engine, addressOf(call));
+  const { bundle } = earlier.loaded.definition;
   const name = body.dagName || bundle.name;
   const text = body.useCurrentDagFile ? undefined : bundle.files[bundle.entry];
   const isAsItWas = !body.useCurrentDagFile && !body.dagName;
-  const located = isAsItWas ? earlier.located : pinDefinition(bundle.entry, engine.host, { name, text });
-  const request = { ...earlier, located, trigger: 'manual', actor, id: body.dagRunId || undefined } as const;
+  const loaded = isAsItWas ? earlier.loaded : pinDefinition(bundle.entry, engine.host, { name, text });
+  checkChosenId(loaded, body.dagRunId);
 
   const { queuesEnabled, queueLimits } = engine.host.settings;
-  if (queuesEnabled && queueLimits.has(located.workflow.queue ?? located.workflow.name)) {
-    return { dagRunId: (await enqueueRun(engine, request)).id, queued: true };
-  }
-  const run = await startRun(engine, request);
-  inBackground(engine, run);
-  return { dagRunId: run.id, queued: false };
+  const queued = queuesEnabled && queueLimits.has(loaded.workflow.queue ?? loaded.workflow.name);
+  const run = await createRunOnce(call, loaded.workflow.name, async (id) => {
+    const request = { ...earlier, loaded, trigger: 'manual', actor, id } as const;
+    if (queued) return enqueueRun(engine, request);
+    const started = await startRun(engine, request);
+    inBackground(engine, started);
+    return started;
+  });
+  return { dagRunId: run.id, queued };
 }

@@ -1,49 +1,52 @@
 import * as z from 'zod';
-import type { Engine } from '../../engine/engine.ts';
-import { parseEvent } from '../../engine/journal/event-text.ts';
-import { readBoard } from '../../engine/requests/board.ts';
-import { isInterrupted } from '../../engine/requests/find-run.ts';
-import type { RunRow } from '../../store/store.ts';
+import type { JournalEvent, RunChanged } from '../../api/schemas/cockpit.ts';
+import { queryCount } from '../../api/schemas/common.ts';
+import type { RunEvent } from '../../run/events.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { readBoard } from '../../services/runs/board.ts';
+import { isInterrupted, type RunRow, readEvents, runByKey } from '../../services/runs/read-runs.ts';
 import { eventStream, type ServerEvent } from '../event-stream.ts';
 import { READ, route } from '../route.ts';
 import { rowOf, runRoutes } from '../run-route.ts';
-import type { JournalEvent, RunChanged } from '../schemas/cockpit.ts';
-import { queryCount } from '../schemas/common.ts';
 
 const WATCHED_PER_COLUMN = 100;
-const EVENTS_PER_READ = 200;
 
-const stream = { method: 'get', path: '/events', needs: READ, produces: 'text/event-stream' } as const;
+const stream = { needs: READ, produces: 'text/event-stream' };
 
 export const eventRoutes = [
-  route({ ...stream, summary: 'A `ready` event, then a `run` event when a run changes' }, async (call) => {
-    let known: Map<string, RunChanged> | undefined;
-    return eventStream(call, async function* (): AsyncGenerator<ServerEvent, boolean> {
-      const now = await watchedRuns(call.engine);
-      if (known) for await (const data of differences(call.engine, known, now)) yield { event: 'run', data };
-      else yield { event: 'ready', data: {} };
-      known = now;
-      return false;
-    });
-  }),
+  route(
+    'GET /events',
+    { summary: 'A `ready` event, then a `run` event when a run changes', ...stream },
+    async (call) => {
+      let known: Map<string, RunChanged> | undefined;
+      return eventStream(call, async function* (): AsyncGenerator<ServerEvent, boolean> {
+        const now = await watchedRuns(call.engine);
+        if (known) for await (const data of differences(call.engine, known, now)) yield { event: 'run', data };
+        else yield { event: 'ready', data: {} };
+        known = now;
+        return false;
+      });
+    },
+  ),
 
   ...runRoutes(
+    'GET /events',
     {
-      ...stream,
       summary: "The run's journal as `journal` events, each with its sequence number as its id",
+      ...stream,
       query: z.object({ after: queryCount.default(0).describe('A `Last-Event-ID` header wins over it.') }),
     },
     async (call) => {
-      const { store } = call.engine;
+      const { engine } = call;
       const { key } = await rowOf(call);
       let seq = queryCount.safeParse(call.c.req.header('Last-Event-ID')).data ?? call.query.after;
       let told = '';
       return eventStream(call, async function* (): AsyncGenerator<ServerEvent, boolean> {
-        const row = await store.run(key);
+        const row = await runByKey(engine, key);
         while (row && seq < row.seq) {
-          const texts = await store.events(key, seq, Math.min(row.seq, seq + EVENTS_PER_READ));
-          if (texts.length === 0) return true;
-          for (const text of texts) yield { event: 'journal', id: ++seq, data: journalView(text, seq) };
+          const events = await readEvents(engine, row, seq);
+          if (events.length === 0) return true;
+          for (const event of events) yield { event: 'journal', id: ++seq, data: journalView(event, seq) };
         }
         const data = row && changeView(row);
         if (data && JSON.stringify(data) !== told) yield { event: 'run', data };
@@ -62,7 +65,7 @@ async function watchedRuns(engine: Engine): Promise<Map<string, RunChanged>> {
 }
 
 async function* differences(
-  { store }: Engine,
+  engine: Engine,
   before: ReadonlyMap<string, RunChanged>,
   now: ReadonlyMap<string, RunChanged>,
 ): AsyncGenerator<RunChanged> {
@@ -70,7 +73,7 @@ async function* differences(
   for (const [key, run] of now) if (differs(key, run)) yield run;
   for (const [key, run] of before) {
     if (now.has(key)) continue;
-    const row = await store.run(key);
+    const row = await runByKey(engine, key);
     if (!row) yield { ...run, statusLabel: undefined };
     else if (differs(key, changeView(row))) yield changeView(row);
   }
@@ -81,7 +84,6 @@ function changeView(row: RunRow): RunChanged {
 }
 
 /** Secrets are stored masked. The variables that a child run was handed may hold tokens that nobody declared. */
-function journalView(text: string, seq: number): JournalEvent {
-  const event = parseEvent(text, new Map());
+function journalView(event: RunEvent, seq: number): JournalEvent {
   return { ...event, seq, ...(event.type === 'run.created' && { origin: { ...event.origin, variables: undefined } }) };
 }

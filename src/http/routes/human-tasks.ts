@@ -1,22 +1,23 @@
 import * as z from 'zod';
-import type { DecisionOutcome } from '../../engine/requests/decide.ts';
-import { ensureCarriedOn } from '../../engine/requests/resume.ts';
+import { type Completion, completion, expectation, pushBack, resumption } from '../../api/schemas/requests.ts';
+import type { DecisionOutcome } from '../../services/runs/decide.ts';
+import { ensureCarriedOn } from '../../services/runs/resume.ts';
 import { Refusal } from '../../values/failure.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { type DecisionCall, decideAsCaller } from '../decide.ts';
 import { RUN, route } from '../route.ts';
 import { RUN_PATH, rowOf } from '../run-route.ts';
-import { type Completion, completion, expectation, pushBack, resumption } from '../schemas/requests.ts';
 
 const TASKS = `${RUN_PATH}/human-tasks`;
 
 /** Passed on untouched: the task's own form is what checks it. */
 const answer = z.unknown().meta({ type: 'object', description: "The form's values, or `{}` when there is no form." });
-const decision = { method: 'post', needs: RUN, query: expectation, body: answer } as const;
+const decision = { needs: RUN, query: expectation, body: answer };
 
 export const humanTaskRoutes = [
   route(
-    { ...decision, path: `${TASKS}/{stepId}/complete`, summary: 'Complete a task', response: completion },
+    `POST ${TASKS}/{stepId}/complete`,
+    { summary: 'Complete a task', ...decision, response: completion },
     async (call) => {
       const outcome = await decideTask(call, 'complete');
       const { isRepeat: alreadyCompleted, remainingOpen: remainingWaitingSteps } = outcome;
@@ -25,7 +26,8 @@ export const humanTaskRoutes = [
   ),
 
   route(
-    { ...decision, path: `${TASKS}/{stepId}/push-back`, summary: 'Send the work back', response: pushBack },
+    `POST ${TASKS}/{stepId}/push-back`,
+    { summary: 'Send the work back', ...decision, response: pushBack },
     async (call) => {
       const outcome = await decideTask(call, 'push-back');
       const { target: rewindTo = '', iteration, isRepeat: alreadyPushedBack } = outcome;
@@ -34,13 +36,8 @@ export const humanTaskRoutes = [
   ),
 
   route(
-    {
-      method: 'post',
-      path: `${TASKS}/resume`,
-      summary: 'See to it that a decided run has a process',
-      needs: RUN,
-      response: resumption,
-    },
+    `POST ${TASKS}/resume`,
+    { summary: 'See to it that a decided run has a process', needs: RUN, response: resumption },
     async (call) => {
       const { name, id, rootKey, status, startedAt } = await rowOf(call);
       if (startedAt === undefined || (status !== 'queued' && status !== 'running')) {

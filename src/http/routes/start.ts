@@ -1,47 +1,50 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { RUN_ANY_TEXT } from '../../engine/access/needs.ts';
-import { inBackground } from '../../engine/background.ts';
-import type { Located } from '../../engine/definition/definition.ts';
-import { followRun } from '../../engine/placement/follow.ts';
-import type { Underway } from '../../engine/requests/start.ts';
-import { pinStored, pinText, type Submission, submitToQueue, submitToStart } from '../../engine/requests/submit.ts';
+import { type RunFields, runFields, type Started, started } from '../../api/schemas/requests.ts';
+import { runDetails } from '../../api/schemas/runs.ts';
+import { followRun } from '../../cluster/placement/follow.ts';
+import { enqueueRun } from '../../runtime/create/enqueue.ts';
+import type { RunRequest } from '../../runtime/create/new-run.ts';
+import type { LoadedWorkflow } from '../../runtime/definition/definition.ts';
+import { RUN_ANY_TEXT } from '../../services/access/roles.ts';
+import { inBackground } from '../../services/runs/background.ts';
+import type { RunRow } from '../../services/runs/read-runs.ts';
+import { type StartedRun, startRun } from '../../services/runs/start.ts';
+import { pinStored, pinText, requestOf } from '../../services/workflows/submit.ts';
+import { createRunOnce } from '../idempotency.ts';
 import { type Call, RUN, route } from '../route.ts';
-import { rowOf, stateAt } from '../run-route.ts';
-import { type RunFields, runFields, type Started, started } from '../schemas/requests.ts';
-import { runDetails } from '../schemas/runs.ts';
-import { detailsView } from '../views/run.ts';
+import { detailsOf, rowOf } from '../run-route.ts';
 
 const ofFile = runFields.extend({ dagName: z.string().optional() });
 const ofText = runFields.extend({ spec: z.string(), name: z.string().optional() });
 const queued = { queue: z.string().optional() };
-const fromFile = { method: 'post', needs: RUN, response: started } as const;
-const fromText = { method: 'post', needs: RUN_ANY_TEXT, response: started } as const;
+const fromFile = { needs: RUN, response: started, isRepeatable: true };
+const fromText = { ...fromFile, needs: RUN_ANY_TEXT };
 
 export const startRoutes = [
-  route({ ...fromFile, path: '/dags/{fileName}/start', summary: 'Start a run', body: ofFile }, async (call) =>
+  route('POST /dags/{fileName}/start', { summary: 'Start a run', ...fromFile, body: ofFile }, async (call) =>
     startedView(await start(call, pinFile(call))),
   ),
 
-  route(
-    { ...fromFile, path: '/dags/{fileName}/enqueue', summary: 'Queue a run', body: ofFile.extend(queued) },
-    (call) => enqueue(call, pinFile(call)),
+  route('POST /dags/{fileName}/enqueue', { summary: 'Queue a run', ...fromFile, body: ofFile.extend(queued) }, (call) =>
+    enqueue(call, pinFile(call)),
   ),
 
-  route({ ...fromText, path: '/dag-runs', summary: 'Start a run of a text', body: ofText }, async (call) =>
+  route('POST /dag-runs', { summary: 'Start a run of a text', ...fromText, body: ofText }, async (call) =>
     startedView(await start(call, pinBody(call))),
   ),
 
   route(
-    { ...fromText, path: '/dag-runs/enqueue', summary: 'Queue a run of a text', body: ofText.extend(queued) },
+    'POST /dag-runs/enqueue',
+    { summary: 'Queue a run of a text', ...fromText, body: ofText.extend(queued) },
     (call) => enqueue(call, pinBody(call)),
   ),
 
   route(
+    'POST /dags/{fileName}/start-sync',
     {
-      ...fromFile,
-      path: '/dags/{fileName}/start-sync',
       summary: 'Start a run, and answer when it has ended or waits for a person',
+      ...fromFile,
       body: ofFile.extend({ timeout: z.number().int().min(1).max(86_400).describe('In seconds.') }),
       response: z.object({ dagRun: runDetails }),
     },
@@ -54,32 +57,34 @@ export const startRoutes = [
         const message = `timeout waiting for DAG ${name} after ${call.body.timeout} seconds; the run continues`;
         return call.c.json({ code: 'timeout', message, dagRunId: id }, 408);
       }
-      const row = await rowOf(call, { name, id });
-      return { dagRun: await detailsView(call.engine, row, await stateAt(call.engine, row)) };
+      return { dagRun: await detailsOf(call.engine, await rowOf(call, { name, id })) };
     },
   ),
 ];
 
-function pinFile({ engine, param, body }: Call<unknown, z.infer<typeof ofFile>>): Located {
+function pinFile({ engine, param, body }: Call<unknown, z.infer<typeof ofFile>>): LoadedWorkflow {
   return pinStored(engine.host, param('fileName'), body.dagName || undefined);
 }
 
-function pinBody({ engine, body }: Call<unknown, z.infer<typeof ofText>>): Located {
+function pinBody({ engine, body }: Call<unknown, z.infer<typeof ofText>>): LoadedWorkflow {
   return pinText(engine.host, body.spec, body.name || undefined);
 }
 
-async function start(call: Call<unknown, RunFields>, located: Located): Promise<Underway> {
-  const run = await submitToStart(call.engine, submissionOf(call, located));
-  inBackground(call.engine, run);
-  return run;
+function start(call: Call<unknown, RunFields>, loaded: LoadedWorkflow): Promise<StartedRun> {
+  return createRunOnce(call, loaded.workflow.name, async (id) => {
+    const run = await startRun(call.engine, submitted(call, loaded, id));
+    inBackground(call.engine, run);
+    return run;
+  });
 }
 
-async function enqueue(call: Call<unknown, RunFields>, located: Located): Promise<Started> {
-  return startedView(await submitToQueue(call.engine, submissionOf(call, located)));
+async function enqueue(call: Call<unknown, RunFields>, loaded: LoadedWorkflow): Promise<Started> {
+  const create = (id?: string): Promise<RunRow> => enqueueRun(call.engine, submitted(call, loaded, id));
+  return startedView(await createRunOnce(call, loaded.workflow.name, create));
 }
 
-function submissionOf({ body, actor }: Call<unknown, RunFields>, located: Located): Submission {
-  return { ...body, labels: body.labels ?? body.tags, located, actor };
+function submitted({ body, actor }: Call<unknown, RunFields>, loaded: LoadedWorkflow, impliedId?: string): RunRequest {
+  return requestOf({ ...body, impliedId, labels: body.labels ?? body.tags, loaded, actor });
 }
 
 function startedView({ name, id }: { name: string; id: string }): Started {

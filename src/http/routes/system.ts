@@ -1,14 +1,16 @@
-import { timeText } from '../../values/time-text.ts';
+import { health } from '../../api/schemas/common.ts';
+import { isStoreUp } from '../../services/engine/open-engine.ts';
+import { timeText } from '../../values/time.ts';
 import { authorise } from '../guards/caller.ts';
 import { metricsText } from '../metrics.ts';
 import { READ, route } from '../route.ts';
-import { health } from '../schemas/common.ts';
 
 export const systemRoutes = [
   route(
-    { method: 'get', path: '/health', summary: 'Whether the server is up', needs: 'public', response: health },
+    'GET /health',
+    { summary: 'Whether the server is up', needs: 'public', response: health },
     async ({ api, engine, c }) => {
-      const isHealthy = await engine.store.schedulers().then(Boolean, () => false);
+      const isHealthy = await isStoreUp(engine);
       const now = Date.now();
       const body = { version: api.version, uptime: Math.floor((now - api.startedAt) / 1000), timestamp: timeText(now) };
       return isHealthy ? { status: 'healthy' as const, ...body } : c.json({ status: 'unhealthy', ...body }, 503);
@@ -16,9 +18,8 @@ export const systemRoutes = [
   ),
 
   route(
+    'GET /metrics',
     {
-      method: 'get',
-      path: '/metrics',
       summary: 'Prometheus metrics; they need a credential unless the `metrics` setting is `public`',
       needs: 'public',
       produces: 'text/plain',

@@ -1,15 +1,14 @@
-import type { Engine } from '../../engine/engine.ts';
-import { listStranded, listWorkers, type WorkerReport } from '../../engine/requests/workers.ts';
-import type { RunRow } from '../../store/store.ts';
-import { timeText } from '../../values/time-text.ts';
+import { type Worker, type WorkerRun, workerList } from '../../api/schemas/workers.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { type RunRow, runByKey } from '../../services/runs/read-runs.ts';
+import { listStranded, listWorkers, type WorkerReport } from '../../services/runs/workers.ts';
+import { timeText } from '../../values/time.ts';
 import { READ, route } from '../route.ts';
-import { type Worker, type WorkerRun, workerList } from '../schemas/workers.ts';
 
 export const workerRoutes = [
   route(
+    'GET /workers',
     {
-      method: 'get',
-      path: '/workers',
       summary: 'The workers that are up, and the runs that wait for one that is not',
       needs: READ,
       response: workerList,
@@ -17,7 +16,7 @@ export const workerRoutes = [
     async ({ engine }) => {
       const [workers, stranded] = await Promise.all([listWorkers(engine), listStranded(engine)]);
       return {
-        shared: engine.site !== undefined,
+        shared: engine.cluster !== undefined,
         workers: await Promise.all(workers.map((report) => workerView(engine, report))),
         stranded: await Promise.all(
           stranded.map(async ({ row, why }) => ({
@@ -45,7 +44,7 @@ async function workerView(engine: Engine, { member, runs }: WorkerReport): Promi
   };
 }
 
-async function runView({ store }: Engine, { name, id, parentKey, rootKey }: RunRow): Promise<WorkerRun> {
-  const root = parentKey ? await store.run(rootKey) : undefined;
+async function runView(engine: Engine, { name, id, parentKey, rootKey }: RunRow): Promise<WorkerRun> {
+  const root = parentKey ? await runByKey(engine, rootKey) : undefined;
   return { name, dagRunId: id, root: root && { name: root.name, dagRunId: root.id } };
 }

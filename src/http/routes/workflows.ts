@@ -1,17 +1,18 @@
 import * as z from 'zod';
-import type { Engine } from '../../engine/engine.ts';
-import { readRun } from '../../engine/requests/find-run.ts';
-import { findWorkflow } from '../../engine/workflows/directory.ts';
-import { type ListedWorkflow, listed, pageOfWorkflows } from '../../engine/workflows/search.ts';
-import { findSuspended } from '../../engine/workflows/suspension.ts';
-import { timeText } from '../../values/time-text.ts';
+import { queryCount, queryToggle } from '../../api/schemas/common.ts';
+import { type RunDetails, type RunHistory, runDetails, runHistory } from '../../api/schemas/runs.ts';
+import { type DagListItem, dagList, dagPage } from '../../api/schemas/workflows.ts';
+import { detailsView, neverRunView, summaryView } from '../../api/views/run.ts';
+import { dagDetailsView, dagSummaryView } from '../../api/views/workflow.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { findWorkflow } from '../../runtime/definition/directory.ts';
+import { latestRun, listRuns, readRun } from '../../services/runs/read-runs.ts';
+import { findSuspended } from '../../services/schedules/suspension.ts';
+import { findScheduleProblems } from '../../services/workflows/schedule-problem.ts';
+import { type ListedWorkflow, listed, pageOfWorkflows } from '../../services/workflows/search.ts';
+import { timeText } from '../../values/time.ts';
 import { READ, route } from '../route.ts';
-import { addressOf, rowOf, stateAt } from '../run-route.ts';
-import { queryCount, queryToggle } from '../schemas/common.ts';
-import { type RunDetails, type RunHistory, runDetails, runHistory } from '../schemas/runs.ts';
-import { type DagListItem, dagList, dagPage } from '../schemas/workflows.ts';
-import { detailsView, neverRunView, summaryView } from '../views/run.ts';
-import { dagDetailsView, dagSummaryView } from '../views/workflow.ts';
+import { addressOf, detailsOf, rowOf } from '../run-route.ts';
 
 const listQuery = z.object({
   page: queryCount.min(1).default(1),
@@ -23,29 +24,35 @@ const listQuery = z.object({
   order: z.enum(['asc', 'desc']).default('asc'),
 });
 
-const read = { method: 'get', needs: READ } as const;
-
 export const workflowRoutes = [
   route(
-    { ...read, path: '/dags', summary: 'List workflows', query: listQuery, response: dagList },
+    'GET /dags',
+    { summary: 'List workflows', needs: READ, query: listQuery, response: dagList },
     async ({ engine, query }) => {
-      const { workflows, errors, pagination } = await pageOfWorkflows(engine, query);
-      const dags = await Promise.all(workflows.map((each) => withLatestRun(engine, itemView(each))));
-      return { dags, errors: [...errors], pagination };
+      const { workflows, errors, namesakes, pagination } = await pageOfWorkflows(engine, query);
+      const problemOf = await findScheduleProblems(engine);
+      const dags = await Promise.all(
+        workflows.map(async (each) => withLatestRun(engine, itemView(each, await problemOf(each)))),
+      );
+      return { dags, errors: [...errors], namesakes: [...namesakes], pagination };
     },
   ),
 
   route(
-    { ...read, path: '/dags/{fileName}', summary: 'Read a workflow', response: dagPage },
+    'GET /dags/{fileName}',
+    { summary: 'Read a workflow', needs: READ, response: dagPage },
     async ({ engine, param }) => {
-      const entry = findWorkflow(engine.host, param('fileName'));
-      const { name, file, text = '', version } = entry;
-      const { suspended, nextRun, errors } = itemView(listed(engine.host, entry, await findSuspended(engine)));
-      const [latest] = await engine.store.listRuns({ name, limit: 1 });
+      const entry = listed(engine.host, findWorkflow(engine.host, param('fileName')), await findSuspended(engine));
+      const { fileName, name, file, text = '', version } = entry;
+      const { suspended, nextRun, errors } = itemView(entry);
+      const problemOf = await findScheduleProblems(engine);
+      const latest = await latestRun(engine, name);
       return {
+        fileName,
         dag: file && { ...dagDetailsView(file.entry), nextRun },
-        latestDAGRun: latest ? await detailsView(engine, latest, await stateAt(engine, latest)) : neverRunView(name),
+        latestDAGRun: latest ? await detailsOf(engine, latest) : neverRunView(name),
         suspended,
+        scheduleProblem: await problemOf(entry),
         localDags: [...(file?.children ?? [])].map(([name, child]) => ({
           name,
           dag: dagDetailsView(child),
@@ -59,11 +66,12 @@ export const workflowRoutes = [
   ),
 
   route(
-    { ...read, path: '/dags/{fileName}/dag-runs', summary: "A workflow's last 30 runs", response: runHistory },
+    'GET /dags/{fileName}/dag-runs',
+    { summary: "A workflow's last 30 runs", needs: READ, response: runHistory },
     async ({ engine, param }) => {
       const { name } = findWorkflow(engine.host, param('fileName'));
       const dagRuns: RunDetails[] = [];
-      for (const row of await engine.store.listRuns({ name, limit: 30 })) {
+      for (const row of await listRuns(engine, { name, limit: 30 })) {
         dagRuns.push(await detailsView(engine, row, await readRun(engine, row)));
       }
       return { dagRuns, gridData: gridOf(dagRuns) };
@@ -71,29 +79,27 @@ export const workflowRoutes = [
   ),
 
   route(
-    {
-      ...read,
-      path: '/dags/{fileName}/dag-runs/{dagRunId}',
-      summary: 'Read a run of a workflow',
-      response: z.object({ dagRun: runDetails }),
-    },
+    'GET /dags/{fileName}/dag-runs/{dagRunId}',
+    { summary: 'Read a run of a workflow', needs: READ, response: z.object({ dagRun: runDetails }) },
     async (call) => {
       const { name } = findWorkflow(call.engine.host, call.param('fileName'));
-      const row = await rowOf(call, { ...addressOf(call), name });
-      return { dagRun: await detailsView(call.engine, row, await stateAt(call.engine, row)) };
+      return { dagRun: await detailsOf(call.engine, await rowOf(call, { ...addressOf(call), name })) };
     },
   ),
 ];
 
 type Item = Omit<DagListItem, 'latestDAGRun'>;
 
-function itemView({ fileName, name, file, errors, suspended, nextRun }: ListedWorkflow): Item {
+function itemView(
+  { fileName, name, file, errors, suspended, nextRun }: ListedWorkflow,
+  scheduleProblem?: string,
+): Item {
   const dag = dagSummaryView(name, file?.entry);
-  return { fileName, dag, suspended, nextRun: timeText(nextRun) || undefined, errors: [...errors] };
+  return { fileName, dag, suspended, nextRun: timeText(nextRun) || undefined, scheduleProblem, errors: [...errors] };
 }
 
 async function withLatestRun(engine: Engine, item: Item): Promise<DagListItem> {
-  const [latest] = await engine.store.listRuns({ name: item.dag.name, limit: 1 });
+  const latest = await latestRun(engine, item.dag.name);
   return { ...item, latestDAGRun: latest ? await summaryView(engine, latest) : neverRunView(item.dag.name) };
 }
 

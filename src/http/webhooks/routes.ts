@@ -1,5 +1,7 @@
 import * as z from 'zod';
-import { cockpitUrl } from '../../engine/notifications/read-setup.ts';
+import { strings } from '../../api/schemas/common.ts';
+import { withoutExtension } from '../../runtime/definition/directory.ts';
+import { cockpitUrl } from '../../services/notifications/read-setup.ts';
 import {
   changeWebhook,
   configureSigning,
@@ -10,96 +12,94 @@ import {
   issueSecret,
   listWebhooks,
   regenerateToken,
-} from '../../engine/webhooks/manage.ts';
-import type { Webhook } from '../../engine/webhooks/webhook.ts';
-import { timeText } from '../../values/time-text.ts';
-import { API_PREFIX } from '../api.ts';
+} from '../../services/webhooks/manage.ts';
+import type { Webhook, WebhookRecord } from '../../services/webhooks/webhook.ts';
+import { timeText } from '../../values/time.ts';
 import { ApiError } from '../errors.ts';
-import { type Call, type Handler, type Route, type RouteSpec, route } from '../route.ts';
-import { strings } from '../schemas/common.ts';
+import { API_PREFIX, type Call, type Need, type Route, route } from '../route.ts';
 import { signing, type WebhookView, webhook, withSecret, withToken } from './schemas.ts';
 import { triggerRoute } from './trigger.ts';
 
 const W = '/dags/{fileName}/webhook';
-const post = { method: 'post', needs: { role: 'developer' }, response: webhook } as const;
+const DEVELOP: Need = { role: 'developer' };
+const plain = { needs: DEVELOP, response: webhook };
+const profiles = z.object({ allowedProfiles: strings });
 
-export const webhookRoutes = [
-  triggerRoute,
-  managing(
-    {
-      ...post,
-      method: 'get',
-      path: '/webhooks',
-      summary: 'List the webhooks',
-      response: z.object({ webhooks: z.array(webhook) }),
-    },
+const managementRoutes = [
+  route(
+    'GET /webhooks',
+    { summary: 'List the webhooks', needs: DEVELOP, response: z.object({ webhooks: z.array(webhook) }) },
     async (call) => ({ webhooks: (await listWebhooks(call.engine)).map((one) => view(call, one)) }),
   ),
-  managing(
-    { ...post, path: W, summary: "Create a workflow's webhook", response: withToken, status: 201 },
+  route(
+    `POST ${W}`,
+    { summary: "Create a workflow's webhook", needs: DEVELOP, response: withToken, status: 201 },
     async (call) => issuedView(call, await createWebhook(call.engine, nameOf(call), call.actor.name)),
   ),
-  managing({ ...post, method: 'get', path: W, summary: "Read a workflow's webhook" }, async (call) =>
+  route(`GET ${W}`, { summary: "Read a workflow's webhook", ...plain }, async (call) =>
     view(call, await findWebhook(call.engine, nameOf(call))),
   ),
-  managing({ method: 'delete', path: W, summary: 'Delete the webhook', needs: post.needs, status: 204 }, (call) =>
+  route(`DELETE ${W}`, { summary: 'Delete the webhook', needs: DEVELOP, status: 204 }, (call) =>
     deleteWebhook(call.engine, nameOf(call)),
   ),
-  managing({ ...post, path: `${W}/regenerate`, summary: 'Replace its token', response: withToken }, async (call) =>
+  route(`POST ${W}/regenerate`, { summary: 'Replace its token', needs: DEVELOP, response: withToken }, async (call) =>
     issuedView(call, await regenerateToken(call.engine, nameOf(call))),
   ),
-  managing(
-    { ...post, path: `${W}/toggle`, summary: 'Enable or disable it', body: z.object({ enabled: z.boolean() }) },
-    async (call) => view(call, await changeWebhook(call.engine, nameOf(call), () => call.body)),
+  route(
+    `POST ${W}/toggle`,
+    { summary: 'Enable or disable it', ...plain, body: z.object({ enabled: z.boolean() }) },
+    change,
   ),
-  managing(
-    {
-      ...post,
-      path: `${W}/hmac/enable`,
-      summary: 'Check signatures, with a new secret',
-      body: signing,
-      response: withSecret,
-    },
+  route(
+    `POST ${W}/hmac/enable`,
+    { summary: 'Check signatures, with a new secret', needs: DEVELOP, body: signing, response: withSecret },
     async (call) =>
       issuedView(call, await issueSecret(call.engine, nameOf(call), { enforcementMode: 'strict', ...call.body })),
   ),
-  managing(
-    { ...post, path: `${W}/hmac/configure`, summary: 'Change how signatures are checked', body: signing },
+  route(
+    `POST ${W}/hmac/configure`,
+    { summary: 'Change how signatures are checked', ...plain, body: signing },
     async (call) => view(call, await configureSigning(call.engine, nameOf(call), call.body)),
   ),
-  managing(
-    { ...post, path: `${W}/hmac/regenerate`, summary: 'Replace its secret', response: withSecret },
+  route(
+    `POST ${W}/hmac/regenerate`,
+    { summary: 'Replace its secret', needs: DEVELOP, response: withSecret },
     async (call) => issuedView(call, await issueSecret(call.engine, nameOf(call))),
   ),
-  managing({ ...post, path: `${W}/hmac/disable`, summary: 'Go back to the token alone' }, async (call) =>
+  route(`POST ${W}/hmac/disable`, { summary: 'Go back to the token alone', ...plain }, async (call) =>
     view(call, await disableSigning(call.engine, nameOf(call))),
   ),
-  managing(
+  route(
+    `PUT ${W}/profile-selection`,
     {
-      method: 'put',
-      path: `${W}/profile-selection`,
       summary: 'Set the profiles that a request may name',
       needs: { role: 'admin' },
-      body: z.object({ allowedProfiles: strings }),
+      body: profiles,
       response: webhook,
     },
-    async (call) => view(call, await changeWebhook(call.engine, nameOf(call), () => call.body)),
+    change,
   ),
 ];
 
-/** In the other modes a step could call the API with no credential of its own, or with everyone's. */
-function managing<Body, Result = void>(
-  spec: RouteSpec<unknown, Body, Result>,
-  handle: Handler<unknown, Body, Result>,
-): Route {
-  return route(spec, async (call) => {
-    if (call.api.settings.authMode === 'builtin') return handle(call);
+export const webhookRoutes = [triggerRoute, ...managementRoutes.map(withBuiltinAuth)];
+
+/**
+ * Only builtin auth may manage webhooks. In the other modes a step could call the API without a credential of its own.
+ */
+function withBuiltinAuth(unguarded: Route): Route {
+  const handle: Route['handle'] = async (call) => {
+    if (call.api.settings.authMode === 'builtin') return unguarded.handle(call);
     throw new ApiError(401, 'unauthorized', 'webhooks need auth.mode "builtin"');
-  });
+  };
+  return { ...unguarded, handle };
+}
+
+async function change(call: Call<unknown, Partial<WebhookRecord>>): Promise<WebhookView> {
+  return view(call, await changeWebhook(call.engine, nameOf(call), () => call.body));
 }
 
 function nameOf({ param }: Call): string {
-  return param('fileName');
+  return withoutExtension(param('fileName'));
 }
 
 function issuedView<T extends { webhook: Webhook }>(

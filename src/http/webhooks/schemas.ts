@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { authModes, enforcementModes } from '../../engine/webhooks/webhook.ts';
-import { strings, time } from '../schemas/common.ts';
+import { strings, time } from '../../api/schemas/common.ts';
+import { authModes, enforcementModes } from '../../services/webhooks/webhook.ts';
 
 export const signing = z.object({ authMode: z.enum(authModes), enforcementMode: z.enum(enforcementModes).optional() });
 

@@ -1,6 +1,6 @@
-import { inBackground } from '../../engine/background.ts';
-import { type Incoming, Unauthenticated } from '../../engine/webhooks/authenticate.ts';
-import { triggerWebhook } from '../../engine/webhooks/trigger.ts';
+import { inBackground } from '../../services/runs/background.ts';
+import { Unauthenticated, type WebhookRequest } from '../../services/webhooks/authenticate.ts';
+import { triggerWebhook } from '../../services/webhooks/trigger.ts';
 import { Refusal } from '../../values/failure.ts';
 import { ApiError } from '../errors.ts';
 import { bearerToken } from '../guards/caller.ts';
@@ -9,9 +9,8 @@ import { type Call, route } from '../route.ts';
 import { triggered } from './schemas.ts';
 
 export const triggerRoute = route(
+  'POST /webhooks/{fileName}',
   {
-    method: 'post',
-    path: '/webhooks/{fileName}',
     summary: "Queue a run, with the webhook's own token or signature",
     needs: 'public',
     readsOwnBody: true,
@@ -28,7 +27,7 @@ export const triggerRoute = route(
   },
 );
 
-function incomingOf({ api, c }: Call): Incoming {
+function incomingOf({ api, c }: Call): WebhookRequest {
   let bytes: Promise<Uint8Array> | undefined;
   const read = async (): Promise<Uint8Array> => {
     await limitBody(c, api.settings.maxWebhookBytes, 'bad_request');

@@ -1,26 +1,25 @@
-import { RUN } from '../../engine/access/needs.ts';
-import { actorOf } from '../../engine/access/roles.ts';
-import { findNode } from '../../engine/logs/find-log.ts';
-import { type DecideRequest, decide, ResumeFailure } from '../../engine/requests/decide.ts';
-import { findRun, readRun } from '../../engine/requests/find-run.ts';
 import { attemptMark } from '../../run/decisions.ts';
 import { openRound, type StepNode } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
 import { stepStatuses } from '../../run/status.ts';
-import { type Call, demand } from '../call.ts';
-import { badInput, blaming, Fault } from '../errors.ts';
+import { actorOf, RUN } from '../../services/access/roles.ts';
+import { findNode } from '../../services/logs/find-log.ts';
+import { type DecideRequest, decide, ResumeFailure } from '../../services/runs/decide.ts';
+import { findRun, readRun } from '../../services/runs/read-runs.ts';
+import { badInput, blameField, ToolError } from '../errors.ts';
+import { type Call, requireAccess } from '../tool.ts';
 import type { ExecuteInput } from './input.ts';
-import type { Done } from './runs.ts';
+import type { ActionResult } from './runs.ts';
 
 const PAST = { complete: 'approved', reject: 'rejected', 'push-back': 'pushed back' };
 
-export async function decideStep(call: Call, input: ExecuteInput, verb: DecideRequest['verb']): Promise<Done> {
+export async function decideStep(call: Call, input: ExecuteInput, verb: DecideRequest['verb']): Promise<ActionResult> {
   const { engine } = call;
   const { name, dagRunId, subDAGRunId, stepName = '', inputs = {} } = input;
   const run = { name, id: dagRunId, childId: subDAGRunId };
   const state = await readRun(engine, await findRun(engine, run));
   const node = await waitingStep(state, input);
-  demand(call, RUN);
+  requireAccess(call, RUN);
 
   const isTask = node.step.body.kind === 'task';
   if (isTask && verb === 'reject') {
@@ -38,20 +37,20 @@ export async function decideStep(call: Call, input: ExecuteInput, verb: DecideRe
     senderMarks: await call.caller.marks?.(),
     answer: { json: inputs },
     reason: input.reason,
-    // The round that was checked above is the only one that this may land on.
-    expected: { iteration: input.expectedIteration, round: input.expectedRound ?? node.rounds.length },
+    expected: { iteration: input.expectedIteration, round: input.expectedRound },
+    roundSeen: node.rounds.length,
   };
-  if (request.expected.round !== node.rounds.length) {
+  if ((input.expectedRound ?? node.rounds.length) !== node.rounds.length) {
     const message = `Step ${stepName} is in round ${node.rounds.length}, not ${input.expectedRound}; read it again.`;
-    throw new Fault('conflict', message, 'expectedRound');
+    throw new ToolError('conflict', message, 'expectedRound');
   }
-  const { isRepeat, warning } = await blaming('inputs', ['invalid', 'too-large'], () => decide(engine, request)).catch(
-    (error) => {
-      if (!(error instanceof ResumeFailure)) throw error;
-      throw new Fault('resource_unavailable', error.message, undefined, { decisionStored: true });
-    },
-  );
-  if (isRepeat) throw new Fault('conflict', `Step ${stepName} has just been ${PAST[verb]}.`);
+  const { isRepeat, warning } = await blameField('inputs', ['invalid', 'too-large'], () =>
+    decide(engine, request),
+  ).catch((error) => {
+    if (!(error instanceof ResumeFailure)) throw error;
+    throw new ToolError('resource_unavailable', error.message, undefined, { decisionStored: true });
+  });
+  if (isRepeat) throw new ToolError('conflict', `Step ${stepName} has just been ${PAST[verb]}.`);
   return {
     run: state.origin.root ?? state.origin,
     decided: `Step ${stepName} was ${PAST[verb]}.`,
@@ -64,12 +63,12 @@ async function waitingStep(state: RunState, { attemptId, stepName = '' }: Execut
   const current = attemptMark(state);
   if (attemptId !== undefined && attemptId !== current) {
     const message = 'The run has changed since that attemptId was read; read it again before deciding.';
-    throw new Fault('conflict', message, 'attemptId', { attemptId: current });
+    throw new ToolError('conflict', message, 'attemptId', { attemptId: current });
   }
-  const node = await blaming('stepName', ['not-found'], () => findNode(state, stepName));
+  const node = await blameField('stepName', ['not-found'], () => findNode(state, stepName));
   if (openRound(node)) return node;
   const details = { stepStatus: stepStatuses.indexOf(node.status), stepStatusLabel: node.status };
   const hint = node.status === 'waiting' ? ' What waits is inside it; see `waiting` in the run.' : '';
   const message = `Step ${stepName} is not waiting for a decision (status: ${node.status}).${hint}`;
-  throw new Fault('conflict', message, undefined, details);
+  throw new ToolError('conflict', message, undefined, details);
 }

@@ -1,19 +1,20 @@
-import { RUN, RUN_ANY_TEXT } from '../../engine/access/needs.ts';
-import { actorOf } from '../../engine/access/roles.ts';
-import { findRun } from '../../engine/requests/find-run.ts';
-import { isSchedulerUp } from '../../engine/requests/resume.ts';
-import { checkAtRest, retryRun } from '../../engine/requests/retry.ts';
-import { stopRun } from '../../engine/requests/stop.ts';
-import { pinStored, pinText, type Submission, submitToQueue, submitToStart } from '../../engine/requests/submit.ts';
 import type { RunRef } from '../../run/events.ts';
+import { enqueueRun } from '../../runtime/create/enqueue.ts';
+import type { RunRequest } from '../../runtime/create/new-run.ts';
+import { actorOf, RUN, RUN_ANY_TEXT } from '../../services/access/roles.ts';
+import { findRun } from '../../services/runs/read-runs.ts';
+import { isSchedulerUp } from '../../services/runs/resume.ts';
+import { checkAtRest, retryRun } from '../../services/runs/retry.ts';
+import { startRun } from '../../services/runs/start.ts';
+import { stopRun } from '../../services/runs/stop.ts';
+import { pinStored, pinText, requestOf } from '../../services/workflows/submit.ts';
 import { Refusal } from '../../values/failure.ts';
-import { type Call, demand } from '../call.ts';
-import { blaming } from '../errors.ts';
+import { blameField } from '../errors.ts';
 import { runAt, workflowNamed } from '../find.ts';
-import type { Fields } from '../tool.ts';
+import { type Call, type Fields, requireAccess } from '../tool.ts';
 import type { ExecuteInput } from './input.ts';
 
-export interface Done {
+export interface ActionResult {
   /** The root run. */
   readonly run: RunRef;
   /** Set by a decision. */
@@ -21,30 +22,30 @@ export interface Done {
   readonly fields?: Fields;
 }
 
-export async function start(call: Call, input: ExecuteInput): Promise<Done> {
-  const run = await submitToStart(call.engine, submissionOf(call, input));
+export async function start(call: Call, input: ExecuteInput): Promise<ActionResult> {
+  const run = await startRun(call.engine, submitted(call, input));
   call.keep(run);
   return { run };
 }
 
-export async function enqueue(call: Call, input: ExecuteInput): Promise<Done> {
-  const run = await submitToQueue(call.engine, submissionOf(call, input));
+export async function enqueue(call: Call, input: ExecuteInput): Promise<ActionResult> {
+  const run = await enqueueRun(call.engine, submitted(call, input));
   if (await isSchedulerUp(call.engine)) return { run };
   return { run, fields: { warning: 'no scheduler is running, so the run stays queued until one is started' } };
 }
 
-export async function retry(call: Call, input: ExecuteInput): Promise<Done> {
-  demand(call, RUN);
+export async function retry(call: Call, input: ExecuteInput): Promise<ActionResult> {
+  requireAccess(call, RUN);
   const run = await runAt(call.engine, input);
   checkAtRest(run);
   const options = { step: input.stepName, downstream: input.includeDownstream, actor: actorOf(call.caller) };
-  const retried = await blaming('stepName', ['not-found', 'invalid'], () => retryRun(call.engine, run, options));
+  const retried = await blameField('stepName', ['not-found', 'invalid'], () => retryRun(call.engine, run, options));
   if (retried !== 'queued') call.keep(retried);
   return { run };
 }
 
-export async function stop(call: Call, { name, dagRunId }: ExecuteInput): Promise<Done> {
-  demand(call, RUN);
+export async function stop(call: Call, { name, dagRunId }: ExecuteInput): Promise<ActionResult> {
+  requireAccess(call, RUN);
   const run = await findRun(call.engine, { name, id: dagRunId });
   const stopping = await stopRun(call.engine, run, actorOf(call.caller));
   if (!stopping.wasLive) throw new Refusal('conflict', `run ${name}:${dagRunId} is not running: it has finished`);
@@ -52,14 +53,14 @@ export async function stop(call: Call, { name, dagRunId }: ExecuteInput): Promis
   return { run };
 }
 
-function submissionOf(call: Call, input: ExecuteInput): Submission {
+function submitted(call: Call, input: ExecuteInput): RunRequest {
   const { host } = call.engine;
   const { name, spec, params } = input;
-  demand(call, spec === undefined ? RUN : RUN_ANY_TEXT);
-  return {
+  requireAccess(call, spec === undefined ? RUN : RUN_ANY_TEXT);
+  return requestOf({
     ...input,
-    located: spec === undefined ? pinStored(host, workflowNamed(host, name).fileName) : pinText(host, spec, name),
+    loaded: spec === undefined ? pinStored(host, workflowNamed(host, name).fileName) : pinText(host, spec, name),
     actor: actorOf(call.caller),
     params: typeof params === 'object' ? JSON.stringify(params) : params,
-  };
+  });
 }

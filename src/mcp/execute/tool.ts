@@ -1,13 +1,13 @@
-import { untilResting } from '../../engine/requests/watch-runs.ts';
 import { isFinished } from '../../run/status.ts';
-import type { Call } from '../call.ts';
-import { asFault } from '../errors.ts';
+import { runByKey } from '../../services/runs/read-runs.ts';
+import { untilResting } from '../../services/runs/watch-runs.ts';
+import { asToolError } from '../errors.ts';
 import { runDetail, statusView } from '../read/run-view.ts';
-import type { Answer, Fields, Tool } from '../tool.ts';
+import type { Answer, Call, Fields, Tool } from '../tool.ts';
 import { linkTo } from '../uris.ts';
 import { decideStep } from './decide.ts';
 import { type ExecuteInput, executeInput, schema } from './input.ts';
-import { type Done, enqueue, retry, start, stop } from './runs.ts';
+import { type ActionResult, enqueue, retry, start, stop } from './runs.ts';
 
 const SUBSCRIBE = 'Subscribe to runUri to hear when the run finishes or waits for a person, or read it again later.';
 
@@ -35,7 +35,7 @@ export const executeTool: Tool = {
   },
 };
 
-function act(call: Call, input: ExecuteInput): Promise<Done> {
+function act(call: Call, input: ExecuteInput): Promise<ActionResult> {
   const { action } = input;
   if (action === 'approve') return decideStep(call, input, 'complete');
   if (action === 'push_back') return decideStep(call, input, 'push-back');
@@ -45,7 +45,7 @@ function act(call: Call, input: ExecuteInput): Promise<Done> {
 
 /** The action has been done, so nothing that goes wrong from here on may make the call look failed. */
 async function statusNow({ engine }: Call, key: string): Promise<Fields> {
-  const row = await engine.store.run(key).catch(() => undefined);
+  const row = await runByKey(engine, key).catch(() => undefined);
   return row ? statusView(row) : {};
 }
 
@@ -60,7 +60,7 @@ async function waitFor(call: Call, key: string, seconds = 60): Promise<Fields> {
     if (signal.aborted) return { completed: false, waitError: 'the wait was interrupted' };
     return { completed: false, ...(await statusNow(call, key)) };
   } catch (error) {
-    return { completed: false, waitError: asFault(engine, 'read', error).message };
+    return { completed: false, waitError: asToolError(engine, 'read', error).message };
   } finally {
     clearTimeout(timer);
   }

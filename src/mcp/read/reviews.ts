@@ -1,26 +1,30 @@
 import * as z from 'zod';
-import type { Engine } from '../../engine/engine.ts';
-import { fetchFiles } from '../../engine/logs/fetch-files.ts';
-import { findNode } from '../../engine/logs/find-log.ts';
-import { readRange } from '../../engine/logs/read-range.ts';
-import { readRun } from '../../engine/requests/find-run.ts';
-import type { ReviewFile } from '../../engine/review/change.ts';
-import { readDiffPage } from '../../engine/review/diff-text.ts';
-import { formatOf, imageTypeOf } from '../../engine/review/file-kinds.ts';
-import { contentBytes, refOf } from '../../engine/review/read-content.ts';
-import { reviewOf, roundOf, type Subject } from '../../engine/review/read-reviews.ts';
+import { fetchFiles } from '../../cluster/files/fetch-files.ts';
 import { attemptMark } from '../../run/decisions.ts';
+import { commitsOf } from '../../run/evidence.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { findNode } from '../../services/logs/find-log.ts';
+import { readRange } from '../../services/logs/read-range.ts';
+import type { ReviewFile } from '../../services/review/change.ts';
+import { readDiffPage } from '../../services/review/diff-text.ts';
+import { formatOf } from '../../services/review/files/file-kinds.ts';
+import { contentBytes, refOf } from '../../services/review/read-content.ts';
+import { reviewOf, roundOf, type Subject } from '../../services/review/read-reviews.ts';
+import { roundWarnings } from '../../services/review/warnings.ts';
+import { readRun } from '../../services/runs/read-runs.ts';
 import { Refusal } from '../../values/failure.ts';
+import { imageTypeOf } from '../../values/image-type.ts';
+import { readsAsText } from '../../workspace/diff/file-text.ts';
 import { runAt } from '../find.ts';
 import type { Fields } from '../tool.ts';
-import { type Place, uriOf } from '../uris.ts';
+import { type ResourceAddress, uriOf } from '../uris.ts';
 import { BadQuery, parseQuery, whole } from './query.ts';
-import { placeOf, unlessEmpty } from './run-view.ts';
-import type { Reading, Target } from './target.ts';
+import { resourceAddress, unlessEmpty } from './run-view.ts';
+import type { ReadResult, Target } from './target.ts';
 
 /** The default is a page that clients hand to their model whole. */
 const pageSize = whole(100, 500_000).default(24_000);
-const MOST_IMAGE_BYTES = 3 * 2 ** 20;
+const MAX_IMAGE_BYTES = 3 * 2 ** 20;
 const SHOWN_IMAGES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 const SNIFFED_BYTES = 8000;
 
@@ -47,11 +51,11 @@ const ofStep = { required: ['name', 'dagRunId', 'stepName'], optional: ['subRunI
 export const review: Target = {
   ...ofStep,
   optional: ['subRunId'],
-  async read(engine, input): Promise<Reading> {
+  async read(engine, input): Promise<ReadResult> {
     const subject = await subjectAt(engine, input);
     const { state, node } = subject;
     const uri = (target: string, query: Record<string, string>): string =>
-      uriOf({ ...placeOf(state.origin, target, node.id), query: String(new URLSearchParams(query)) });
+      uriOf({ ...resourceAddress(state.origin, target, node.id), query: String(new URLSearchParams(query)) });
     const { step: _, title, rounds, ...rest } = await reviewOf(engine, subject);
     const withEvidence = rounds.map((round) => ({
       ...round,
@@ -68,7 +72,7 @@ export const review: Target = {
 
 export const diff: Target = {
   ...ofStep,
-  async read(engine, input): Promise<Reading> {
+  async read(engine, input): Promise<ReadResult> {
     const { cursor, path, limit, ...asked } = parseQuery(diffQuery, input.query);
     const subject = await subjectAt(engine, input);
     const last = asked.to ?? subject.node.rounds.length;
@@ -76,12 +80,15 @@ export const diff: Target = {
     const [from = asked.from ?? last - 1, to = last, file = 0, offset = 0] = cursor?.split('.').map(Number) ?? [];
     if ((asked.from ?? from) !== from || (asked.to ?? to) !== to) throw new BadQuery('The cursor is for other rounds.');
     const page = await readDiffPage(subject, { from, to, path, limit, start: { file, offset } });
-    const total = (side: 'added' | 'removed'): number => page.files.reduce((sum, each) => sum + each[side], 0);
+    const own = page.files.filter(({ origin }) => origin !== 'earlier');
+    const total = (side: 'added' | 'removed'): number => own.reduce((sum, each) => sum + each[side], 0);
     const data = {
       from,
       to,
-      totals: { files: page.files.length, added: total('added'), removed: total('removed') },
+      totals: { files: own.length, added: total('added'), removed: total('removed') },
       problems: unlessEmpty([...(roundOf(subject, to).evidence.problems ?? []), ...page.problems]),
+      warnings: unlessEmpty(roundWarnings(subject, roundOf(subject, to))),
+      commits: unlessEmpty(cursor ? [] : commitsOf(roundOf(subject, to).evidence)),
       files: page.shown.map(fileView),
       diff: page.text,
       hasMore: page.next !== undefined,
@@ -93,7 +100,7 @@ export const diff: Target = {
 
 export const evidence: Target = {
   ...ofStep,
-  async read(engine, input): Promise<Reading> {
+  async read(engine, input): Promise<ReadResult> {
     const { path, offset, limit, ...asked } = parseQuery(evidenceQuery, input.query);
     const subject = await subjectAt(engine, input);
     const round = asked.round ?? subject.node.rounds.length;
@@ -102,12 +109,13 @@ export const evidence: Target = {
     const file = { path, round, size: bytes.size };
 
     const mimeType = SHOWN_IMAGES.find((type) => type === imageTypeOf(path));
-    if (mimeType && bytes.size <= MOST_IMAGE_BYTES) {
+    if (mimeType && bytes.size <= MAX_IMAGE_BYTES) {
       const data = (await bytes.read(0, bytes.size)).toString('base64');
       return { data: { ...file, isBinary: true }, image: { type: 'image', mimeType, data } };
     }
     const isLog = formatOf(path, ref.origin, false) === 'log';
-    if (!isLog && (await bytes.read(0, SNIFFED_BYTES)).includes(0)) return { data: { ...file, isBinary: true } };
+    if (!isLog && !readsAsText(String(await bytes.read(0, SNIFFED_BYTES))))
+      return { data: { ...file, isBinary: true } };
     // What matters in a log is at its end.
     const { content, start, end } = await readRange(
       bytes,
@@ -118,9 +126,9 @@ export const evidence: Target = {
   },
 };
 
-async function subjectAt(engine: Engine, place: Place): Promise<Subject> {
-  const state = await readRun(engine, await runAt(engine, place));
-  const node = findNode(state, place.stepName ?? '');
+async function subjectAt(engine: Engine, address: ResourceAddress): Promise<Subject> {
+  const state = await readRun(engine, await runAt(engine, address));
+  const node = findNode(state, address.stepName ?? '');
   if (node.rounds.length === 0) throw new Refusal('not-found', `step "${node.id}" has not been up for review`);
   await fetchFiles(engine, state, 'evidence');
   return { state, node };

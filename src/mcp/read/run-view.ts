@@ -1,17 +1,17 @@
-import type { Engine } from '../../engine/engine.ts';
-import { isInterrupted, readRun } from '../../engine/requests/find-run.ts';
-import { inboxOf } from '../../engine/requests/inbox.ts';
-import { whyQueued } from '../../engine/requests/why-queued.ts';
-import { reviewOf, type Subject } from '../../engine/review/read-reviews.ts';
 import { attemptMark } from '../../run/decisions.ts';
 import type { RunOrigin } from '../../run/events.ts';
 import { calledHandler } from '../../run/handlers.ts';
 import { openRound, type Round, type StepNode } from '../../run/node.ts';
+import { unmetPrecondition } from '../../run/outcome.ts';
 import { isActive, isFinished, runStatuses, stepStatuses } from '../../run/status.ts';
-import type { RunRow } from '../../store/store.ts';
-import { timeText } from '../../values/time-text.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { reviewOf, type Subject } from '../../services/review/read-reviews.ts';
+import { inboxOf } from '../../services/runs/inbox.ts';
+import { isInterrupted, type RunRow, readRun } from '../../services/runs/read-runs.ts';
+import { whyQueued } from '../../services/runs/why-queued.ts';
+import { timeText } from '../../values/time.ts';
 import type { Fields } from '../tool.ts';
-import { type Place, uriOf } from '../uris.ts';
+import { type ResourceAddress, uriOf } from '../uris.ts';
 
 const HANDLERS = [
   ['onInit', 'init'],
@@ -80,17 +80,18 @@ export async function runDetail(engine: Engine, row: RunRow): Promise<Fields> {
     if (node.graph === state.steps || openRound(node)) steps.push(await stepView(engine, row, { state, node }));
   }
   const handlers: Fields = {};
-  for (const [name, slot] of HANDLERS) {
-    const node = calledHandler(state, slot);
+  for (const [name, kind] of HANDLERS) {
+    const node = calledHandler(state, kind);
     if (node) handlers[name] = await stepView(engine, row, { state, node });
   }
   return {
     ...rowView(row),
-    uri: uriOf(placeOf(origin, 'run')),
-    logsUri: parent ? undefined : uriOf(placeOf(origin, 'run_logs')),
+    uri: uriOf(resourceAddress(origin, 'run')),
+    logsUri: parent ? undefined : uriOf(resourceAddress(origin, 'run_logs')),
     attemptId: attemptMark(state),
     params: row.params || undefined,
     error: state.error,
+    unmetPrecondition: unmetPrecondition(state),
     conditions: unlessEmpty(holds.map((hold) => ({ type: 'Queued', status: 'True', ...hold }))),
     humanTaskResumePending: (status === 'queued' && startedAt !== undefined && held !== undefined) || undefined,
     rootRun: root && { name: root.name, dagRunId: root.id },
@@ -102,7 +103,7 @@ export async function runDetail(engine: Engine, row: RunRow): Promise<Fields> {
 }
 
 /** A child run is named through its root. */
-export function placeOf(origin: RunOrigin, target: string, stepName?: string): Place {
+export function resourceAddress(origin: RunOrigin, target: string, stepName?: string): ResourceAddress {
   const { name, id } = origin.root ?? origin;
   return { target, name, dagRunId: id, subRunId: origin.parent && origin.id, stepName };
 }
@@ -113,18 +114,19 @@ async function stepView(engine: Engine, row: RunRow, subject: Subject): Promise<
   const children = [...pass.children.values()].map(({ id, name }) => ({
     dagRunId: id,
     dagName: name,
-    uri: uriOf({ ...placeOf(state.origin, 'run'), subRunId: id }),
+    uri: uriOf({ ...resourceAddress(state.origin, 'run'), subRunId: id }),
   }));
   const round = openRound(node);
   return {
     name: node.id,
     id: node.step.id,
     ...stepStatusView(row, node),
-    logUri: uriOf(placeOf(state.origin, 'step_log', node.id)),
+    logUri: uriOf(resourceAddress(state.origin, 'step_log', node.id)),
     startedAt: timeOf(pass.startedAt),
     finishedAt: timeOf(pass.endedAt),
     error: pass.error,
     retryCount: pass.retries || undefined,
+    lastCheck: pass.result && node.attempts.at(-1)?.check,
     subRuns: unlessEmpty(children),
     ...(round && (await questionView(engine, subject, round))),
   };
@@ -149,8 +151,8 @@ async function questionView(engine: Engine, subject: Subject, round: Round): Pro
     earlierFeedback,
     artifacts: round.artifacts,
     limitsReached: unlessEmpty(review.limitsReached),
-    reviewUri: uriOf(placeOf(state.origin, 'review', node.id)),
-    diffUri: uriOf(placeOf(state.origin, 'diff', node.id)),
+    reviewUri: uriOf(resourceAddress(state.origin, 'review', node.id)),
+    diffUri: uriOf(resourceAddress(state.origin, 'diff', node.id)),
   };
   const { approval } = node.step;
   if (!approval) return { humanTask: { ...question, form: review.form } };

@@ -1,23 +1,24 @@
 import * as z from 'zod';
-import { fetchFiles } from '../../engine/logs/fetch-files.ts';
-import { findNode, type Log, runLog, stepLog, withLogBytes } from '../../engine/logs/find-log.ts';
-import { type Lines, type LineWindow, readLines } from '../../engine/logs/read-lines.ts';
-import { readRun } from '../../engine/requests/find-run.ts';
-import { pageOfRuns } from '../../engine/requests/list-runs.ts';
+import { fetchFiles } from '../../cluster/files/fetch-files.ts';
 import type { StepNode } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
+import { findPastOrPresentNode, type Log, runLog, stepLog, withLogBytes } from '../../services/logs/find-log.ts';
+import { type Lines, type LineWindow, readLines } from '../../services/logs/read-lines.ts';
+import { pageOfRuns } from '../../services/runs/list-runs.ts';
+import { readRun } from '../../services/runs/read-runs.ts';
 import { Refusal } from '../../values/failure.ts';
 import { runAt } from '../find.ts';
 import type { Fields } from '../tool.ts';
 import { BadQuery, parseQuery, whole } from './query.ts';
 import { rowView, runDetail, stepStatusView, waitingView } from './run-view.ts';
-import type { Reading, Target } from './target.ts';
+import type { ReadResult, Target } from './target.ts';
 
 const DEFAULT_LINES = 1000;
-const MOST_LINES = 10_000;
-const MOST_LOG_BYTES = 2 ** 20;
+const MAX_LINES = 10_000;
+const MAX_LOG_BYTES = 2 ** 20;
 
 const listQuery = z.object({
+  q: z.string().optional(),
   name: z.string().optional(),
   dagRunId: z.string().optional(),
   status: z
@@ -31,7 +32,7 @@ const listQuery = z.object({
   labels: z.string().optional(),
 });
 
-const lineCount = whole(1, MOST_LINES).optional();
+const lineCount = whole(1, MAX_LINES).optional();
 const runLogQuery = z.object({ tail: lineCount });
 const stepLogQuery = z.object({
   tail: lineCount,
@@ -42,9 +43,8 @@ const stepLogQuery = z.object({
 });
 
 export const runs: Target = {
-  required: [],
   optional: ['query'],
-  async read(engine, { query }): Promise<Reading> {
+  async read(engine, { query }): Promise<ReadResult> {
     const { rows, nextCursor } = await pageOfRuns(engine, parseQuery(listQuery, query));
     const items: Fields[] = [];
     for (const row of rows) items.push({ ...rowView(row), waiting: await waitingView(engine, row) });
@@ -56,7 +56,7 @@ export const run: Target = {
   required: ['name', 'dagRunId'],
   optional: ['subRunId'],
   isSingle: true,
-  async read(engine, input): Promise<Reading> {
+  async read(engine, input): Promise<ReadResult> {
     return { data: await runDetail(engine, await runAt(engine, input)) };
   },
 };
@@ -65,13 +65,13 @@ export const runLogs: Target = {
   required: ['name', 'dagRunId'],
   optional: ['query'],
   isSingle: true,
-  async read(engine, input): Promise<Reading> {
+  async read(engine, input): Promise<ReadResult> {
     const { tail = DEFAULT_LINES } = parseQuery(runLogQuery, input.query);
     const row = await runAt(engine, input);
     const state = await readRun(engine, row);
     await fetchFiles(engine, state, 'logs');
     const stepLogs: Fields[] = [];
-    for (const node of [...state.steps.nodes.values(), ...state.handlers.nodes.values()]) {
+    for (const node of [...state.steps.nodes.values(), ...state.lastHandlerCalls.values()]) {
       const hasStdout = await hasOutput(state, node, 'stdout');
       const hasStderr = await hasOutput(state, node, 'stderr');
       stepLogs.push({ stepName: node.id, ...stepStatusView(row, node), hasStdout, hasStderr });
@@ -84,11 +84,11 @@ export const stepLogs: Target = {
   required: ['name', 'dagRunId', 'stepName'],
   optional: ['query', 'subRunId'],
   isSingle: true,
-  async read(engine, input): Promise<Reading> {
+  async read(engine, input): Promise<ReadResult> {
     const query = parseQuery(stepLogQuery, input.query);
     const window = windowOf(query);
     const state = await readRun(engine, await runAt(engine, input));
-    const node = findNode(state, input.stepName ?? '');
+    const node = findPastOrPresentNode(state, input.stepName ?? '');
     const [out, err] = [stepLog(state, node, { stream: 'stdout' }), stepLog(state, node, { stream: 'stderr' })];
     await fetchFiles(engine, state, 'logs', [out.path, err.path]);
     const { content, ...counts } = await linesOf(query.stream === 'stderr' ? err : out, window);
@@ -107,7 +107,7 @@ function windowOf({ tail, head, offset, limit }: z.infer<typeof stepLogQuery>): 
 }
 
 function linesOf(log: Log, window: LineWindow): Promise<Lines> {
-  return withLogBytes(log, (bytes) => readLines(bytes, window, MOST_LOG_BYTES));
+  return withLogBytes(log, (bytes) => readLines(bytes, window, MAX_LOG_BYTES));
 }
 
 async function hasOutput(state: RunState, node: StepNode, stream: 'stdout' | 'stderr'): Promise<boolean> {

@@ -1,19 +1,19 @@
 import * as z from 'zod';
-import type { Engine } from '../../engine/engine.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
 import { Refusal } from '../../values/failure.ts';
-import { badInput, Fault } from '../errors.ts';
+import { badInput, ToolError } from '../errors.ts';
 import { choice, parseInput, required, takesOnly, text } from '../input.ts';
 import type { Answer, Tool } from '../tool.ts';
 import { badUri, linkTo, parseUri, uriOf } from '../uris.ts';
 import { BadQuery } from './query.ts';
 import { diff, evidence, review } from './reviews.ts';
 import { run, runLogs, runs, stepLogs } from './runs.ts';
-import type { ReadInput, Reading, Target } from './target.ts';
+import type { ReadInput, ReadResult, Target } from './target.ts';
 import { reference, references } from './topics.ts';
 import { dag, dagSearch, dagSpec, dags } from './workflows.ts';
 
 /** A result holds its data twice, and a client on standard input hangs up on a message of 10 MiB. */
-const MOST_DATA_BYTES = 3 * 2 ** 20;
+const MAX_DATA_BYTES = 3 * 2 ** 20;
 
 const targets = new Map<string, Target>(
   Object.entries({
@@ -80,30 +80,31 @@ export const readTool: Tool = {
   },
 };
 
-export async function read(engine: Engine, input: ReadInput, isByUri: boolean): Promise<Reading> {
+export async function read(engine: Engine, input: ReadInput, isByUri: boolean): Promise<ReadResult> {
   const target = targetOf(input.target);
-  if (input.query && !target.optional.includes('query')) throw badUri('This resource takes no query.');
+  if (input.query && !target.optional?.includes('query')) throw badUri('This resource takes no query.');
   const reading = await target.read(engine, input).catch((error) => {
     const isQuery = error instanceof BadQuery || (error instanceof Refusal && error.kind === 'invalid');
     if (!isQuery) throw error;
     throw isByUri ? badUri(error.message) : badInput('query', error.message);
   });
-  if (Buffer.byteLength(JSON.stringify(reading.data)) <= MOST_DATA_BYTES) return reading;
-  throw new Fault('resource_unavailable', 'The result is larger than 3 MiB; ask for less, or use the HTTP API.');
+  if (Buffer.byteLength(JSON.stringify(reading.data)) <= MAX_DATA_BYTES) return reading;
+  throw new ToolError('resource_unavailable', 'The result is larger than 3 MiB; ask for less, or use the HTTP API.');
 }
 
 function targetOf(name: string): Target {
   const target = targets.get(name);
   if (target) return target;
   const message = `Unknown target "${name}"; use one of ${[...targets.keys()].join(', ')}.`;
-  throw new Fault('unsupported_read_target', message, 'target');
+  throw new ToolError('unsupported_read_target', message, 'target');
 }
 
 function checked(fields: Partial<ReadInput>): ReadInput {
   const { target: name } = fields;
   if (!name) throw badInput('target', 'Give either target or uri.');
   const target = targetOf(name);
-  takesOnly(fields, ['target', ...target.required, ...target.optional], `target ${name}`);
-  for (const field of target.required) required(fields, field);
+  const { required: needed = [], optional = [] } = target;
+  takesOnly(fields, ['target', ...needed, ...optional], `target ${name}`);
+  for (const field of needed) required(fields, field);
   return { ...(target === reference && { name: 'authoring' }), ...fields, target: name };
 }

@@ -1,6 +1,6 @@
 import { Refusal } from '../../values/failure.ts';
 import { uriOf } from '../uris.ts';
-import type { Reading, Target } from './target.ts';
+import type { ReadResult, Target } from './target.ts';
 import { TOPICS } from './topic-texts.ts';
 
 const mimeType = 'text/markdown';
@@ -10,16 +10,13 @@ export function topicItems(): { name: string; uri: string; mimeType: string }[] 
 }
 
 export const references: Target = {
-  required: [],
-  optional: [],
-  read: async (): Promise<Reading> => ({ data: { items: topicItems() } }),
+  read: async (): Promise<ReadResult> => ({ data: { items: topicItems() } }),
 };
 
 export const reference: Target = {
-  required: [],
   optional: ['name'],
   isSingle: true,
-  async read(_, { name = '' }): Promise<Reading> {
+  async read(_, { name = '' }): Promise<ReadResult> {
     const text = TOPICS.get(name);
     if (text) return { data: { mimeType, text }, text };
     throw new Refusal('not-found', `there is no topic "${name}"; the topics are ${[...TOPICS.keys()].join(', ')}`);

@@ -1,17 +1,18 @@
 import * as z from 'zod';
-import type { Engine } from '../../engine/engine.ts';
-import { type ListedWorkflow, listed, pageOfWorkflows, searchTexts } from '../../engine/workflows/search.ts';
-import { findSuspended } from '../../engine/workflows/suspension.ts';
-import { dagSummaryView } from '../../http/views/workflow.ts';
+import { dagSummaryView } from '../../api/views/workflow.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { latestRun } from '../../services/runs/read-runs.ts';
+import { findSuspended } from '../../services/schedules/suspension.ts';
+import { type ListedWorkflow, listed, pageOfWorkflows, searchTexts } from '../../services/workflows/search.ts';
 import { Refusal } from '../../values/failure.ts';
 import { workflowNamed } from '../find.ts';
 import type { Fields } from '../tool.ts';
 import { uriOf } from '../uris.ts';
 import { parseQuery, whole } from './query.ts';
 import { rowView, timeOf, unlessEmpty } from './run-view.ts';
-import type { Reading, Target } from './target.ts';
+import type { ReadResult, Target } from './target.ts';
 
-const MOST_MATCHES = 5;
+const MAX_MATCHES = 5;
 const LONGEST_MATCH = 300;
 
 const listQuery = z.object({
@@ -25,9 +26,8 @@ const listQuery = z.object({
 });
 
 export const dags: Target = {
-  required: [],
   optional: ['query'],
-  async read(engine, { query }): Promise<Reading> {
+  async read(engine, { query }): Promise<ReadResult> {
     const { workflows, errors, pagination } = await pageOfWorkflows(engine, parseQuery(listQuery, query));
     const items: Fields[] = [];
     for (const each of workflows) items.push({ ...(await workflowView(engine, each)), uri: specUri(each.fileName) });
@@ -37,8 +37,7 @@ export const dags: Target = {
 
 export const dag: Target = {
   required: ['name'],
-  optional: [],
-  async read(engine, { name = '' }): Promise<Reading> {
+  async read(engine, { name = '' }): Promise<ReadResult> {
     const { host } = engine;
     const entry = listed(host, workflowNamed(host, name), await findSuspended(engine));
     const { params, queue } = dagSummaryView(name, entry.file?.entry);
@@ -50,9 +49,8 @@ export const dag: Target = {
 
 export const dagSpec: Target = {
   required: ['name'],
-  optional: [],
   isSingle: true,
-  async read({ host }, { name = '' }): Promise<Reading> {
+  async read({ host }, { name = '' }): Promise<ReadResult> {
     const { text, errors } = workflowNamed(host, name);
     if (text === undefined) throw new Refusal('conflict', errors.join('\n'));
     return { data: { name, mimeType: 'application/yaml', spec: text, errors }, text };
@@ -62,15 +60,13 @@ export const dagSpec: Target = {
 export const dagSearch: Target = {
   required: ['search'],
   optional: ['workspace', 'cursor', 'limit'],
-  async read({ host }, { search = '', workspace = 'all', cursor, limit = 20 }): Promise<Reading> {
+  async read({ host }, { search = '', workspace = 'all', cursor, limit = 20 }): Promise<ReadResult> {
     const labels = workspace === 'all' ? [] : [workspace === 'default' ? '!workspace' : `workspace=${workspace}`];
     const results: (Fields & { name: string })[] = [];
     for (const [name, found] of searchTexts(host, { text: search, labels, after: cursor })) {
       if (results.length === limit) return { data: { results, hasMore: true, nextCursor: results.at(-1)?.name } };
-      const matches = found
-        .slice(0, MOST_MATCHES)
-        .map((each) => ({ ...each, line: each.line.slice(0, LONGEST_MATCH) }));
-      results.push({ name, uri: specUri(name), matches, hasMoreMatches: found.length > MOST_MATCHES });
+      const matches = found.slice(0, MAX_MATCHES).map((each) => ({ ...each, line: each.line.slice(0, LONGEST_MATCH) }));
+      results.push({ name, uri: specUri(name), matches, hasMoreMatches: found.length > MAX_MATCHES });
     }
     return { data: { results, hasMore: false } };
   },
@@ -80,9 +76,9 @@ export function specUri(name: string): string {
   return uriOf({ target: 'dag_spec', name });
 }
 
-async function workflowView({ store }: Engine, entry: ListedWorkflow): Promise<Fields> {
+async function workflowView(engine: Engine, entry: ListedWorkflow): Promise<Fields> {
   const { description, schedule, labels } = dagSummaryView(entry.name, entry.file?.entry);
-  const [latest] = await store.listRuns({ name: entry.name, limit: 1 });
+  const latest = await latestRun(engine, entry.name);
   return {
     name: entry.fileName,
     suspended: entry.suspended,

@@ -1,16 +1,16 @@
 import { createMcpHandler, isLegacyRequest } from '@modelcontextprotocol/server';
-import type { Caller } from '../../engine/access/roles.ts';
-import { inBackground } from '../../engine/background.ts';
-import type { Engine } from '../../engine/engine.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import type { Caller } from '../../services/access/roles.ts';
+import { inBackground } from '../../services/runs/background.ts';
 import type { ServerSettings } from '../../settings/server-settings.ts';
-import type { Service } from '../call.ts';
 import { connectionFor } from '../server.ts';
 import { Subscriptions } from '../subscriptions.ts';
-import { type Exchange, Sessions } from './sessions.ts';
+import type { ServerContext } from '../tool.ts';
+import { type SessionRequest, Sessions } from './sessions.ts';
 
 /** Streamable HTTP, in the revision of 2026, which has no sessions, and in those of 2025. */
 export class McpEndpoint {
-  private readonly service: Service;
+  private readonly service: ServerContext;
   private readonly sessions: Sessions;
 
   constructor(engine: Engine, settings: ServerSettings) {
@@ -18,11 +18,11 @@ export class McpEndpoint {
     this.sessions = new Sessions(this.service);
   }
 
-  async answer(exchange: Exchange): Promise<Response> {
+  async answer(exchange: SessionRequest): Promise<Response> {
     const { request, parsedBody, caller, ended } = exchange;
     if (await isLegacyRequest(request, parsedBody)) return this.sessions.answer(exchange);
 
-    // A handler to each request, so that a listener hears only of its own subscriptions, and once.
+    // One handler for each request, so that a listener gets only its own subscriptions, and each only once.
     const handler = createMcpHandler(() => connectionFor(this.service, (): Caller => caller).server, {
       legacy: 'reject',
     });

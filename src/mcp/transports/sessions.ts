@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { isInitializeRequest, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
-import type { Caller } from '../../engine/access/roles.ts';
-import type { Service } from '../call.ts';
+import type { Caller } from '../../services/access/roles.ts';
 import { type Connection, connectionFor } from '../server.ts';
+import type { ServerContext } from '../tool.ts';
 
 /** A request whose credential has been checked and whose body has been read. */
-export interface Exchange {
+export interface SessionRequest {
   readonly request: Request;
   readonly parsedBody?: unknown;
   readonly caller: Caller;
@@ -20,16 +20,18 @@ interface Session extends Connection {
 }
 
 /** Few clients end their sessions, so a caller's idlest one makes room for a new one. */
-const MOST_SESSIONS_EACH = 64;
+const MAX_SESSIONS_EACH = 64;
 
-/** A client of 2025 hears of its subscriptions on a stream of its own, which only a session ties to it. */
+/**
+ * Sessions for the 2025 protocol, where notifications go on a separate stream that only a session links to its client.
+ */
 export class Sessions {
   /** The one used last comes last. */
   private readonly open = new Map<string, Session>();
 
-  constructor(private readonly service: Service) {}
+  constructor(private readonly service: ServerContext) {}
 
-  async answer({ request, parsedBody, caller, ended }: Exchange): Promise<Response> {
+  async answer({ request, parsedBody, caller, ended }: SessionRequest): Promise<Response> {
     const named = request.headers.get('Mcp-Session-Id');
     if (!named && request.method !== 'POST') return refusal(405, 'Without a session, only POST is allowed');
     // A script may send a single request with no session.
@@ -48,7 +50,7 @@ export class Sessions {
       return id ? undefined : session.server.close();
     });
     const response = await session.transport.handleRequest(request, { parsedBody });
-    if (request.method === 'GET' && response.ok) session.subscriptions.tellAgain();
+    if (request.method === 'GET' && response.ok) session.subscriptions.resend();
     return response;
   }
 
@@ -67,7 +69,7 @@ export class Sessions {
 
   private makeRoom({ id }: Caller): void {
     const own = [...this.open.values()].filter(({ holder }) => holder.caller.id === id);
-    if (own.length < MOST_SESSIONS_EACH) return;
+    if (own.length < MAX_SESSIONS_EACH) return;
     void (own.find(({ openRequests }) => openRequests === 0) ?? own[0])?.server.close();
   }
 }

@@ -1,18 +1,18 @@
 import { isSpecType } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
-import type { Caller } from '../../engine/access/roles.ts';
-import { logError } from '../../engine/background.ts';
-import type { Engine } from '../../engine/engine.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import type { Caller } from '../../services/access/roles.ts';
+import { logError } from '../../services/runs/background.ts';
 import type { ServerSettings } from '../../settings/server-settings.ts';
 import { messageOf } from '../../values/failure.ts';
-import type { Service } from '../call.ts';
 import { type Connection, connectionFor } from '../server.ts';
 import { Subscriptions } from '../subscriptions.ts';
+import type { ServerContext } from '../tool.ts';
 
 /** Serves one client until it closes standard input, and then stays until the runs that it set going are at rest. */
 export async function serveOnStdio(engine: Engine, settings: ServerSettings, caller: Caller): Promise<void> {
   const pending = new Set<Promise<unknown>>();
-  const keep: Service['keep'] = ({ rested }) => {
+  const keep: ServerContext['keep'] = ({ rested }) => {
     const work = Promise.resolve(rested).catch((error) => logError(engine, error, 'a run was interrupted'));
     pending.add(work);
     void work.then(() => pending.delete(work));

@@ -3,16 +3,15 @@ import type { LanguageModelV3, LanguageModelV3ProviderTool } from '@ai-sdk/provi
 import type { ModelEntry, WebSearch } from '../../workflow/llm/block.ts';
 import { SDK_BASE_URL } from '../exchange.ts';
 import type { ModelRequest } from '../request.ts';
-import type { Binding, Protocol } from './protocol.ts';
-import { ANSWER_TOKENS, capAbove, samplingOf, thinkingOf } from './sampling.ts';
+import { ANSWER_TOKENS, type CallSettings, capAbove, type Protocol, samplingOf, thinkingOf } from './protocol.ts';
 
 const budgetByEffort = { low: 1024, medium: 4096, high: 16384, xhigh: 32768 };
 
 export const anthropic: Protocol = {
-  dialect: { opensWithUser: true, marksCache: true, replaysThoughts: 'when-thinking' },
+  dialect: { marksCache: true, replaysThoughts: 'when-thinking' },
   open: ({ choice, key }, fetch): LanguageModelV3 =>
     createAnthropic({ baseURL: `${SDK_BASE_URL}/v1`, apiKey: key, fetch }).messages(choice.name),
-  async bind({ choice }, request): Promise<Binding> {
+  async bind({ choice }, request): Promise<CallSettings> {
     return {
       options: { ...samplingOf(choice), ...(await lengthOptions(choice, request)) },
       searchTool: request.webSearch?.enabled ? searchTool(request.webSearch) : undefined,
@@ -20,7 +19,7 @@ export const anthropic: Protocol = {
   },
 };
 
-async function lengthOptions(choice: ModelEntry, request: ModelRequest): Promise<Binding['options']> {
+async function lengthOptions(choice: ModelEntry, request: ModelRequest): Promise<CallSettings['options']> {
   const thinking = thinkingOf(request);
   if (!thinking) return { maxOutputTokens: choice.max_tokens ?? ANSWER_TOKENS };
   const budgetTokens = thinking.budget ?? budgetByEffort[thinking.effort];

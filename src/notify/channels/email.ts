@@ -1,7 +1,7 @@
 import { flag, refuse, text, textList, withDefault } from '../../actions/inputs.ts';
 import { recipientsOf, sendMail } from '../../actions/mail/smtp.ts';
 import { type ChannelType, field, template } from '../channel-type.ts';
-import { composeMail } from '../compose-mail.ts';
+import { composeMail } from '../mail.ts';
 import { wordingOf } from '../message.ts';
 import { fill } from '../template.ts';
 

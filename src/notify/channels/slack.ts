@@ -1,15 +1,15 @@
 import { nonEmpty, required } from '../../actions/inputs.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { checkUrl } from '../address-guard.ts';
-import { type ChannelType, messageTemplate, reachFields, secret } from '../channel-type.ts';
-import { type Message, shorten, wordingOf } from '../message.ts';
+import { type ChannelType, messageTemplate, networkFields, secret } from '../channel-type.ts';
+import { type Notification, shorten, wordingOf } from '../message.ts';
 import { postJson } from '../post-json.ts';
 import { fill } from '../template.ts';
 
 const fields = {
   webhookUrl: secret('Webhook URL', required(nonEmpty("The URL of a Slack app's incoming webhook."))),
   messageTemplate,
-  ...reachFields,
+  ...networkFields,
 };
 
 const BLOCK_LENGTH = 3000;
@@ -31,7 +31,7 @@ export const slack: ChannelType<typeof fields> = {
   },
 };
 
-function layout(message: Message): JsonObject {
+function layout(message: Notification): JsonObject {
   const { headline, detail, facts, link } = wordingOf(message);
   const markup = (text: string): JsonObject => ({ type: 'mrkdwn', text, verbatim: true });
   const plain = (text: string): JsonObject => ({

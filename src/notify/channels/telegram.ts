@@ -1,6 +1,6 @@
 import { integer, nonEmpty, parsed, refuse, required, withDefault } from '../../actions/inputs.ts';
 import { checkUrl } from '../address-guard.ts';
-import { type ChannelType, field, messageTemplate, reachFields, secret } from '../channel-type.ts';
+import { type ChannelType, field, messageTemplate, networkFields, secret } from '../channel-type.ts';
 import { plainText, shorten } from '../message.ts';
 import { postJson } from '../post-json.ts';
 import { fill } from '../template.ts';
@@ -15,7 +15,7 @@ const fields = {
   topicId: field('Topic ID', integer('The topic, in a group that has them.', 1)),
   messageTemplate,
   apiUrl: field('Bot API server', withDefault(nonEmpty('Only if you run your own.'), 'https://api.telegram.org')),
-  ...reachFields,
+  ...networkFields,
 };
 
 const MESSAGE_LENGTH = 4096;

@@ -1,14 +1,14 @@
 import { createHmac } from 'node:crypto';
-import { nonEmpty, refuse, required, textMap } from '../../actions/inputs.ts';
+import { type Inputs, nonEmpty, refuse, required, textMap } from '../../actions/inputs.ts';
 import { Undeliverable } from '../../actions/mail/smtp.ts';
 import { eventType } from '../../run/notice.ts';
-import { escapeJson } from '../../values/json-text.ts';
-import { timeText } from '../../values/time-text.ts';
+import { isJsonText } from '../../values/exact-json.ts';
+import { escapeJson } from '../../values/json.ts';
+import { timeText } from '../../values/time.ts';
 import { checkUrl } from '../address-guard.ts';
-import { type ChannelType, reachFields, secret, template, type Values } from '../channel-type.ts';
-import { type Message, plainText, reviewUrl, runPath, runUrl } from '../message.ts';
+import { type ChannelType, networkFields, secret, template } from '../channel-type.ts';
+import { type Notification, plainText, reviewUrl, runPath, runUrl, sampleMessage } from '../message.ts';
 import { postJson } from '../post-json.ts';
-import { sampleMessage } from '../sample.ts';
 import { fill } from '../template.ts';
 
 const fields = {
@@ -17,7 +17,7 @@ const fields = {
   headers: secret('Headers', textMap('Sent with each request.')),
   messageTemplate: template('Message template', 'Adds a "message" to the body.'),
   bodyTemplate: template('Body template', 'JSON that replaces the default body. Put tokens inside quotes.'),
-  ...reachFields,
+  ...networkFields,
 };
 
 export const webhook: ChannelType<typeof fields> = {
@@ -43,19 +43,15 @@ export const webhook: ChannelType<typeof fields> = {
   },
 };
 
-function bodyOf({ messageTemplate, bodyTemplate }: Values<typeof fields>, message: Message): string {
+function bodyOf({ messageTemplate, bodyTemplate }: Inputs<typeof fields>, message: Notification): string {
   const text = messageTemplate ? fill(messageTemplate, message) : undefined;
   if (!bodyTemplate) return JSON.stringify({ version: 'v1', message: text, events: [eventOf(message)] });
   const body = fill(bodyTemplate, message, escapeJson, [['message', (): string => text ?? plainText(message)]]);
-  try {
-    JSON.parse(body);
-  } catch {
-    throw new Undeliverable('webhook.bodyTemplate does not give valid JSON; put each token inside quotes');
-  }
-  return body;
+  if (isJsonText(body)) return body;
+  throw new Undeliverable('webhook.bodyTemplate does not give valid JSON; put each token inside quotes');
 }
 
-function eventOf(message: Message): object {
+function eventOf(message: Notification): object {
   const { deliveryId, event, run, task, change, at } = message;
   return {
     id: deliveryId,

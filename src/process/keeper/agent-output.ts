@@ -9,18 +9,25 @@ import type { AgentReport } from '../readers/reader.ts';
 export class AgentOutput {
   private readonly events: EventStream;
   private activity?: OutputSink;
+  private finishedAt?: number;
 
-  constructor({ reader, activityLog }: EventPlan, stdout: OutputSink, secrets: Variables) {
+  constructor({ activityLog, ...reading }: EventPlan, stdout: OutputSink, secrets: Variables) {
     this.activity = new OutputSink({ log: activityLog, copies: [] }, secrets);
-    this.events = new EventStream(reader, {
+    this.events = new EventStream(reading, {
       stdout: (bytes): void => stdout.write(bytes),
       activity: (line): void => this.activity?.write(Buffer.from(line)),
       mask: (text): string => maskText(text, secrets),
     });
   }
 
+  /** The time since the agent gave its result. Undefined while it works. */
+  get finishedForMs(): number | undefined {
+    return this.finishedAt === undefined ? undefined : performance.now() - this.finishedAt;
+  }
+
   write(chunk: Buffer): void {
     this.events.write(chunk);
+    this.finishedAt = this.events.isFinished ? (this.finishedAt ?? performance.now()) : undefined;
   }
 
   end(): AgentReport | undefined {

@@ -15,7 +15,7 @@ export class Fifos implements Pipes {
     return new Pipe(readFd, openSync(path, constants.O_WRONLY), {
       data,
       end: (): void => {
-        // Only now, so that nothing of this step can turn up in another's log.
+        // The FIFO is reused only after its last writer has gone, so that no output reaches another step's log.
         this.free.push(path);
         end();
       },
@@ -26,7 +26,7 @@ export class Fifos implements Pipes {
     for (;;) {
       if (this.free.length === 0) this.makeMore();
       const path = this.free.pop() ?? '';
-      // A cleaner of the temporary directory may have had it.
+      // A cleaner of the temporary directory may have removed it.
       if (existsSync(path)) return path;
     }
   }

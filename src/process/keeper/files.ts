@@ -8,14 +8,6 @@ export function createFiles({ files = {}, outputFile }: Order): void {
   if (outputFile) closeSync(openSync(outputFile.path, 'w', 0o600));
 }
 
-export function touchLog(path: string): void {
-  try {
-    closeSync(openSync(path, 'a', 0o600));
-  } catch {
-    // The launch tries again, and reports it.
-  }
-}
-
 export function removeFiles({ files = {}, outputFile }: Order): void {
   for (const path of [...Object.keys(files), ...(outputFile ? [outputFile.path] : [])]) {
     try {

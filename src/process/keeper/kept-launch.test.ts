@@ -2,8 +2,8 @@ import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { systemClock } from '../clock.ts';
 import { writeLease } from '../lease.ts';
-import { machineClock } from '../timer.ts';
 import { KeptLaunch } from './kept-launch.ts';
 import { openSystem } from './system.ts';
 
@@ -13,7 +13,7 @@ test("an order that has outlived its sender's lease leaves no trace, though anot
   const dir = mkdtempSync(join(tmpdir(), 'reprise-lapsed-'));
   onTestFinished(() => rmSync(dir, { recursive: true }));
   const [leaseFile, log] = [join(dir, 'lease'), { log: join(dir, 'log'), copies: [] }];
-  writeLease(leaseFile, machineClock() + 60_000);
+  writeLease(leaseFile, systemClock.steady() + 60_000);
   const commands = [{ program: '/bin/sh', args: ['-c', ': > ran'] }];
   const order = { commands, cwd: dir, env: {}, key: 'k', mark: dir, secrets: [], stdout: log, stderr: log };
   const launch = (startBy) =>
@@ -22,8 +22,8 @@ test("an order that has outlived its sender's lease leaves no trace, though anot
       { id: 'keeper', privateDir: dir, ...openSystem(dir) },
     ).run();
 
-  expect(await launch(machineClock())).toMatchObject({ ending: 'interrupted' });
+  expect(await launch(systemClock.steady())).toMatchObject({ ending: 'interrupted' });
   expect(readdirSync(dir)).toEqual(['lease']);
-  expect(await launch(machineClock() + 60_000)).toMatchObject({ ending: 'exited', exitCode: 0 });
+  expect(await launch(systemClock.steady() + 60_000)).toMatchObject({ ending: 'exited', exitCode: 0 });
   expect(existsSync(join(dir, 'ran'))).toBe(true);
 });

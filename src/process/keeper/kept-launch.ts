@@ -3,26 +3,33 @@ import { Failure, hasCode, messageOf } from '../../values/failure.ts';
 import type { Json } from '../../values/json.ts';
 import type { Variables } from '../../values/scope.ts';
 import { sealJson } from '../../values/secrets.ts';
-import { endProcesses, KILL, type StopRequest } from '../end-processes.ts';
+import { systemClock } from '../clock.ts';
+import { endLeftovers, endProcesses, KILL, type StopRequest } from '../end-processes.ts';
 import { identify, type ProcessId } from '../identity.ts';
 import type { Command, LaunchResult } from '../launch.ts';
 import { isLapsed, onLeaseEnd } from '../lease.ts';
 import { failedLaunch, type Order } from '../protocol.ts';
 import { appendToSpool, type SpoolEntry, spoolPath } from '../spool.ts';
-import { after } from '../timer.ts';
 import { createFiles, openStdin, readOutputFile } from './files.ts';
 import { nodeSpawn } from './spawn.ts';
 import { canShare, openStream, type Stream } from './streams.ts';
 import type { System } from './system.ts';
 
-export interface KeeperContext extends System {
+interface KeeperContext extends System {
   readonly id: ProcessId;
   readonly privateDir: string;
 }
 
-type Exit = Pick<LaunchResult, 'ending' | 'exitCode' | 'error'>;
+type Exit = Pick<LaunchResult, 'ending' | 'exitCode' | 'error' | 'overstayed'>;
 
 const NOTE_AGAIN_MS = 1000;
+/** How long a coding agent has to exit after its result. */
+const EXIT_GRACE_MS = 5000;
+const EXIT_POLL_MS = 250;
+const TERMINATE: StopRequest = { signal: 'SIGTERM', graceMs: 2000 };
+
+const TIMED_OUT: Exit = { ending: 'timed-out', exitCode: 124, error: 'timed out' };
+const OVERSTAYED: Exit = { ending: 'exited', exitCode: 0, overstayed: true };
 
 const LEASE_ENDED: Exit = {
   ending: 'interrupted',
@@ -30,11 +37,12 @@ const LEASE_ENDED: Exit = {
   error: 'interrupted: its worker lost its lease on the store',
 };
 
-/** One launch, from the note that it is about to start to the note of how it ended. */
+/** One launch in the keeper, from its first spool entry to its result. */
 export class KeptLaunch {
   private readonly secrets: Variables;
   private spool?: number;
   private leader?: ProcessId;
+  private agentOutput?: Stream['agentOutput'];
   private cut?: { readonly exit: Exit; readonly gone: Promise<void> };
 
   constructor(
@@ -44,11 +52,11 @@ export class KeptLaunch {
     this.secrets = new Map(order.secrets);
   }
 
-  /** The first note is on disk before this returns its promise. */
+  /** The first spool entry is written synchronously, before this returns. */
   async run(): Promise<LaunchResult> {
     if (isLapsed(this.order.startBy)) return { ...LEASE_ENDED, stdoutTail: '', stderrTail: '' };
-    const cancelTimeout = after(this.order.timeoutMs ?? Number.POSITIVE_INFINITY, () =>
-      this.cutShort({ ending: 'timed-out', exitCode: 124, error: 'timed out' }, KILL),
+    const cancelTimeout = systemClock.after(this.order.timeoutMs ?? Number.POSITIVE_INFINITY, () =>
+      this.cutShort(this.agentOutput?.finishedForMs === undefined ? TIMED_OUT : OVERSTAYED, KILL),
     );
     const { leaseFile } = this.order;
     const unwatchLease = leaseFile ? onLeaseEnd(leaseFile, () => this.cutShort(LEASE_ENDED, KILL)) : undefined;
@@ -82,6 +90,7 @@ export class KeptLaunch {
     createFiles(order);
 
     const stdout = openStream(order.stdout, this.secrets, this.keeper.pipes, order.events);
+    const unwatchAgent = this.watchAgent(stdout);
     let stderr = stdout;
     let exit: Exit = { ending: 'exited', exitCode: 0 };
     try {
@@ -96,6 +105,7 @@ export class KeptLaunch {
     } catch (error) {
       exit = { ending: 'not-started', exitCode: 1, error: messageOf(error) };
     }
+    unwatchAgent();
     if (this.cut) {
       exit = this.cut.exit;
       await this.cut.gone;
@@ -105,6 +115,8 @@ export class KeptLaunch {
       stdout.finish({ hasFallback: order.hasFallback, hasFailed: exit.error !== undefined }),
       stderr === stdout ? undefined : stderr.finish(),
     ]);
+    const leftovers =
+      order.endsLeftovers && this.leader && !this.cut ? await endLeftovers(this.leader, order.mark, TERMINATE) : 0;
     const { agent } = out;
     if (agent?.failure && exit.ending === 'exited') {
       exit = { ...exit, exitCode: exit.exitCode || 1, error: `${exit.error ?? 'the agent failed'}: ${agent.failure}` };
@@ -121,7 +133,18 @@ export class KeptLaunch {
       outputFile: written.outputFile,
       overflowed: out.overflowed || err.overflowed || written.overflowed,
       agent,
+      ...(leftovers > 0 && { leftovers }),
     };
+  }
+
+  /** Ends a coding agent that has given its result but does not exit. Returns how to stop watching. */
+  private watchAgent({ agentOutput }: Stream): () => void {
+    if (!agentOutput) return (): void => {};
+    this.agentOutput = agentOutput;
+    const timer = setInterval(() => {
+      if (!this.cut && (agentOutput.finishedForMs ?? 0) >= EXIT_GRACE_MS) this.cutShort(OVERSTAYED, TERMINATE);
+    }, EXIT_POLL_MS);
+    return (): void => clearInterval(timer);
   }
 
   private async runCommand(command: Command, stdout: Stream, stderr: Stream): Promise<Exit> {
@@ -163,7 +186,7 @@ export class KeptLaunch {
     }
   }
 
-  /** Whoever adopts the launch waits for this while the keeper lives. After that, it will have been interrupted. */
+  /** Retries until the result is in the spool, since an adopting engine waits for it while the keeper lives. */
   private noteResult(result: SpoolEntry['result']): void {
     if (this.noteIfPossible({ result })) this.closeSpool();
     else setTimeout(() => this.noteResult(result), NOTE_AGAIN_MS).unref();

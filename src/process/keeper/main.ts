@@ -5,14 +5,14 @@ import { dirname } from 'node:path';
 import { identify } from '../identity.ts';
 import { type Order, onMessages, type Reply, type Request } from '../protocol.ts';
 import { drainedPath } from '../spool.ts';
-import { removeFiles, touchLog } from './files.ts';
+import { removeFiles } from './files.ts';
 import { KeptLaunch } from './kept-launch.ts';
 import { openSystem } from './system.ts';
 
 const [privateDir = ''] = process.argv.slice(2);
 const context = { id: identify(process.pid), privateDir, ...openSystem(privateDir) };
 const launches = new Map<string, KeptLaunch>();
-/** Known from the first order on. A keeper that never got one goes at once, which says as much. */
+/** The path of the file that says no more launches will come. A keeper that never got an order just exits. */
 let drained: string | undefined;
 
 /** Cleaners of the temporary directory may take it from under a keeper that lives for weeks. */
@@ -30,11 +30,21 @@ async function launch(order: Order): Promise<void> {
   ensurePrivateDir();
   const kept = new KeptLaunch(order, context);
   launches.set(order.key, kept);
-  const reply: Reply = { key: order.key, result: await kept.run() };
+  const result = await kept.run();
   launches.delete(order.key);
-  process.stdout.write(`${JSON.stringify(reply)}\n`);
+  send({ key: order.key, result });
   // The next step need not wait for this.
   removeFiles(order);
+}
+
+function send(reply: Reply): void {
+  process.stdout.write(`${JSON.stringify(reply)}\n`);
+}
+
+/** No engine will adopt anything, so the `drained` file is not written: it would appear after the CLI had exited. */
+function dismiss(key: string): void {
+  drained = undefined;
+  send({ key });
 }
 
 function noteDrained(): void {
@@ -47,11 +57,11 @@ function noteDrained(): void {
   }
 }
 
-// The engine is still loading.
+// Done now, while the engine is still loading.
 ensurePrivateDir();
 onMessages<Request>(process.stdin, (request) => {
   if ('launch' in request) void launch(request.launch);
-  else if ('touch' in request) request.touch.forEach(touchLog);
+  else if ('dismiss' in request) dismiss(request.dismiss);
   else launches.get(request.stop)?.stop(request.how);
 });
 process.stdin.on('close', noteDrained).on('error', () => {});

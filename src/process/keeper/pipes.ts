@@ -9,7 +9,7 @@ export interface PipeReader {
   end(): void;
 }
 
-/** Most checks are over by then, and their output fits the pipe, so they never cost a stream. */
+/** Most short commands end within this time and their output fits the pipe, so they need no stream. */
 const WATCH_AFTER_MS = 10;
 
 let scratch: Buffer | undefined;

@@ -10,6 +10,8 @@ const LINGER_MS = 100;
 
 export interface Stream {
   readonly writeFd: number | 'ignore';
+  /** Present when it carries a coding agent's events. */
+  readonly agentOutput?: AgentOutput;
   /** With `hasFallback`, a launch that has failed, or whose agent says so, leaves nothing in the copies. */
   finish(ending?: { hasFallback?: boolean; hasFailed: boolean }): Promise<Finished>;
 }
@@ -52,6 +54,7 @@ export function openStream(plan: StreamPlan, secrets: Variables, pipes: Pipes, e
     });
   return {
     writeFd: pipe.writeFd,
+    agentOutput,
     async finish(ending): Promise<Finished> {
       pipe.release();
       if (!hasEnded) await linger();

@@ -1,14 +1,30 @@
-import { type Json, type JsonObject, objectIn } from '../../values/json.ts';
+import type { Unavailability } from '../../run/unavailable-agent.ts';
+import { type JsonObject, objectIn } from '../../values/json.ts';
 import { ClaudeUsage } from './claude-usage.ts';
-import { type Listener, listIn, type Reader, textIn, UNFINISHED } from './reader.ts';
-
-const SUBJECTS = ['command', 'file_path', 'pattern', 'url', 'query', 'description'];
+import {
+  type AgentReport,
+  countIn,
+  describeCall,
+  type EventReader,
+  type Listener,
+  listIn,
+  type ReaderOptions,
+  type ReaderResult,
+  textIn,
+  UNFINISHED,
+  unavailabilityOf,
+  withLineEnd,
+} from './reader.ts';
 
 /** Reads `claude -p --output-format stream-json --verbose`. */
-export function claudeReader({ activity, denied }: Listener): Reader {
+export function claudeReader({ activity, denied }: Listener, { needsStructuredOutput }: ReaderOptions): EventReader {
   const usage = new ClaudeUsage();
+  const errors = new ClaudeErrors();
   let conversation: string | undefined;
-  let result: JsonObject | undefined;
+  /** The result of the prompt's own turn, and that of the last turn that background work or the like began. */
+  let answer: JsonObject | undefined;
+  let woken: JsonObject | undefined;
+  let isInTurn = false;
 
   function readBlock(block: JsonObject): void {
     if (block.type === 'text') activity('says', textIn(block.text));
@@ -16,38 +32,87 @@ export function claudeReader({ activity, denied }: Listener): Reader {
     if (block.type === 'tool_result' && block.is_error) activity('error', textIn(block.content));
   }
 
+  function readResult(result: JsonObject): void {
+    const { kind = 'human' } = objectIn(result.origin);
+    if (kind === 'human') answer = result;
+    else woken = result;
+    usage.addResult(result);
+    for (const denial of listIn(result.permission_denials).map(objectIn)) {
+      denied(describeCall(denial.tool_name, denial.tool_input));
+    }
+  }
+
+  function replyOf(result: JsonObject): ReaderResult {
+    const text = typeof result.result === 'string' ? result.result : undefined;
+    if (result.is_error) {
+      const failure = listIn(result.errors).map(textIn).join('; ') || text || textIn(result.subtype) || 'an error';
+      const cause = errors.causeOf(result);
+      // A fresh conversation may replace one that is too long, and its reply must then be the only one.
+      return { reply: cause.isTooLong ? undefined : withLineEnd(text), failure, ...cause };
+    }
+    // An agent that waited for background work can only give its structured output in the later turn.
+    const structured = [result, woken].find((each) => each?.structured_output !== undefined)?.structured_output;
+    if (structured !== undefined) return { reply: `${JSON.stringify(structured)}\n` };
+    const failure = needsStructuredOutput ? 'it gave no structured output for json_schema' : undefined;
+    return { reply: withLineEnd(text), failure };
+  }
+
   return {
     recognises: (event): boolean => typeof event.type === 'string' && typeof event.session_id === 'string',
 
     read(event): void {
       const message = objectIn(event.message);
-      if (event.type === 'system' && event.subtype === 'init') conversation = textIn(event.session_id);
+      const isInit = event.type === 'system' && event.subtype === 'init';
+      const isMessage = event.type === 'assistant' || event.type === 'user';
+      errors.read(event);
+      if (isInit) conversation = textIn(event.session_id);
       if (event.type === 'system' && event.subtype === 'api_retry')
         activity('note', `retrying: ${textIn(event.error)}`);
       if (event.type === 'assistant') usage.addMessage(message);
-      if (event.type === 'assistant' || event.type === 'user') listIn(message.content).map(objectIn).forEach(readBlock);
-      if (event.type !== 'result') return;
-      // Work in the background can wake the agent again, so a result need not be the last.
-      result = event;
-      usage.addResult(event);
-      for (const denial of listIn(event.permission_denials).map(objectIn)) {
-        denied(describeCall(denial.tool_name, denial.tool_input));
-      }
+      if (isMessage) listIn(message.content).map(objectIn).forEach(readBlock);
+      if (event.type === 'result') readResult(event);
+      if (isInit || isMessage || event.type === 'result') isInTurn = event.type !== 'result';
     },
 
-    conclude(): ReturnType<Reader['conclude']> {
-      const report = { conversation, ...usage.report() };
-      if (!result) return { ...report, failure: UNFINISHED };
-      const text = textIn(result.result);
-      const reason = listIn(result.errors).map(textIn).join('; ') || text || textIn(result.subtype) || 'an error';
-      const reply = text.endsWith('\n') || result.result === undefined ? text : `${text}\n`;
-      return { ...report, reply, failure: result.is_error ? reason : undefined };
+    isFinished: (): boolean => answer !== undefined && !isInTurn,
+
+    conclude(): ReaderResult {
+      const result = answer ?? woken;
+      return { conversation, ...usage.report(), ...(result ? replyOf(result) : { failure: UNFINISHED }) };
     },
   };
 }
 
-/** In the form of Claude Code's permission rules: `Bash(make test)`. */
-function describeCall(name: Json | undefined, input: Json | undefined): string {
-  const subject = SUBJECTS.map((key) => textIn(objectIn(input)[key])).find(Boolean);
-  return `${textIn(name)}(${subject ?? JSON.stringify(input ?? {})})`;
+/** By `SDKAssistantMessageError` of the Claude Agent SDK. */
+const REASONS = new Map<string, Unavailability['reason']>([
+  ['authentication_failed', 'not-logged-in'],
+  ['oauth_org_not_allowed', 'not-logged-in'],
+  ['account_on_hold', 'not-logged-in'],
+  ['verification_required', 'not-logged-in'],
+  ['cloud_credential_error', 'not-logged-in'],
+  ['billing_error', 'usage-limit'],
+  ['rate_limit', 'usage-limit'],
+]);
+
+/** Follows the events in which Claude Code says why a model call failed. */
+class ClaudeErrors {
+  private reason?: Unavailability['reason'];
+  private limit?: Unavailability;
+
+  read({ type, error, parent_tool_use_id: subagent, rate_limit_info: info }: JsonObject): void {
+    if (type === 'assistant' && !subagent) this.reason = REASONS.get(textIn(error));
+    if (type !== 'rate_limit_event') return;
+    const { status, isUsingOverage, resetsAt } = objectIn(info);
+    const isReached = status === 'rejected' && !isUsingOverage;
+    this.limit = isReached ? { reason: 'usage-limit', resetsAt: countIn(resetsAt) * 1000 || undefined } : undefined;
+  }
+
+  /** Classifies a result with `is_error`. Its text is then the CLI's own, and is all that older versions give. */
+  causeOf(result: JsonObject): Pick<AgentReport, 'unavailable' | 'isTooLong'> {
+    const text = textIn(result.result);
+    if ([result.api_error, result.terminal_reason].includes('prompt_too_long') || text.startsWith('Prompt is too long'))
+      return { isTooLong: true };
+    const reason = this.reason ?? (/^(Not logged in|Invalid API key) ·/.test(text) ? 'not-logged-in' : undefined);
+    return { unavailable: this.limit ?? (reason ? { reason } : unavailabilityOf(result.api_error_status)) };
+  }
 }

@@ -1,9 +1,15 @@
 import type { Reported } from '../../run/spend.ts';
 import { isObject, type JsonObject, objectIn } from '../../values/json.ts';
-import { countIn, type Listener, listIn, type Reader, textIn, UNFINISHED } from './reader.ts';
+import { countIn, type EventReader, type Listener, listIn, type ReaderResult, textIn, UNFINISHED } from './reader.ts';
+
+/** `turn.failed` has no error code, so these match the start of the CLI's message. */
+const USAGE_LIMIT =
+  /^(You.ve hit your usage limit|You hit your spend cap|Your workspace is out of credits|Quota exceeded|exceeded retry limit, last status: 429)/;
+const NOT_LOGGED_IN = /^(unexpected status 401|Your access token could not be refreshed|Missing environment variable)/;
+const TOO_LONG = /^Codex ran out of room in the model's context window/;
 
 /** Reads `codex exec --json`. It reports no cost, and tokens only at the end of a turn that completes. */
-export function codexReader({ activity, denied }: Listener): Reader {
+export function codexReader({ activity, denied }: Listener): EventReader {
   let conversation: string | undefined;
   let runningTotal: Reported | undefined;
   let message: string | undefined;
@@ -38,11 +44,19 @@ export function codexReader({ activity, denied }: Listener): Reader {
       runningTotal = { tokens: { input, output, cached: countIn(usage.cached_input_tokens) } };
     },
 
-    conclude(): ReturnType<Reader['conclude']> {
+    isFinished: (): boolean => failure !== UNFINISHED,
+
+    conclude(): ReaderResult {
       const reply = failure || message === undefined ? undefined : `${message}\n`;
-      return { conversation, runningTotal, reply, failure };
+      return { conversation, runningTotal, reply, failure, ...causeOf(failure ?? '') };
     },
   };
+}
+
+function causeOf(failure: string): ReaderResult {
+  if (USAGE_LIMIT.test(failure)) return { unavailable: { reason: 'usage-limit' } };
+  if (NOT_LOGGED_IN.test(failure)) return { unavailable: { reason: 'not-logged-in' } };
+  return TOO_LONG.test(failure) ? { isTooLong: true } : {};
 }
 
 /** `codex exec` turns down each request for approval, and then reports a command with no exit code or a failed edit. */

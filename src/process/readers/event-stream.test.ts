@@ -5,11 +5,14 @@ import { EventStream } from './event-stream.ts';
 function read(name, text, size = 65_536) {
   const stdout = [];
   const activity = [];
-  const stream = new EventStream(name, {
-    stdout: (bytes) => stdout.push(bytes),
-    activity: (line) => activity.push(line.trimEnd()),
-    mask: (unmasked) => unmasked,
-  });
+  const stream = new EventStream(
+    { reader: name },
+    {
+      stdout: (bytes) => stdout.push(bytes),
+      activity: (line) => activity.push(line.trimEnd()),
+      mask: (unmasked) => unmasked,
+    },
+  );
   const bytes = Buffer.from(text);
   for (let start = 0; start < bytes.length; start += size) stream.write(bytes.subarray(start, start + size));
   const report = stream.end();

@@ -1,8 +1,8 @@
-import { isObject, type JsonObject } from '../../values/json.ts';
-import type { AgentReport, Reader } from './reader.ts';
-import { type ReaderName, readers } from './table.ts';
+import { isObject, tryParseJson } from '../../values/json.ts';
+import type { AgentReport, EventReader, Listener } from './reader.ts';
+import { type ReaderConfig, readers } from './table.ts';
 
-export interface EventOutlets {
+interface EventSinks {
   /** The step's stdout: the final reply, and whatever is not an event. */
   stdout(bytes: Uint8Array): void;
   /** One line, with its line break. */
@@ -15,9 +15,9 @@ const MAX_DENIALS = 20;
 const MAX_LENGTH = { says: 4000, other: 300 };
 const [NEWLINE, BRACE] = [0x0a, 0x7b];
 
-/** Splits a coding agent's stdout into its reply, its activity and a report. It holds one line at most. */
+/** Splits a coding agent's stdout into its reply, its activity and a report. It buffers at most one line. */
 export class EventStream {
-  private readonly reader: Reader;
+  private readonly reader: EventReader;
   private readonly denials = new Set<string>();
   private isRecognised = false;
   /** What becomes of the rest of the present line. */
@@ -27,28 +27,35 @@ export class EventStream {
   private ended?: { readonly report?: AgentReport };
 
   constructor(
-    name: ReaderName,
-    private readonly outlets: EventOutlets,
+    private readonly reading: ReaderConfig,
+    private readonly outlets: EventSinks,
   ) {
-    this.reader = readers[name]({
+    const listener: Listener = {
       activity: (kind, text): void => this.show(kind, text),
       denied: (text): void => {
         const denial = this.shorten(text);
         if (!this.denials.has(denial)) this.show('denied', text);
         if (this.denials.size < MAX_DENIALS) this.denials.add(denial);
       },
-    });
+    };
+    this.reader = readers[reading.reader](listener, reading);
+  }
+
+  get isFinished(): boolean {
+    return !this.ended && this.reader.isFinished();
   }
 
   write(chunk: Buffer): void {
-    // What background processes print after the end is theirs.
+    // Output after the end comes from background processes, and is passed through.
     if (this.ended) {
       this.outlets.stdout(chunk);
       return;
     }
+    if (this.reading.keepsEvents) this.outlets.stdout(chunk);
+    this.reader.readText?.(chunk);
     for (let start = 0; start < chunk.length; ) {
       if (this.line === 'not-begun') this.line = chunk[start] === BRACE ? 'held' : 'passed';
-      // Plain lines go on together, as far as the next that might be an event.
+      // Pass plain lines through together, up to the next line that might be an event.
       const end = chunk.indexOf(this.line === 'passed' ? '\n{' : '\n', start) + 1 || chunk.length;
       this.take(chunk.subarray(start, end));
       if (chunk[end - 1] === NEWLINE) this.endLine();
@@ -56,23 +63,29 @@ export class EventStream {
     }
   }
 
-  /** Prints the reply, the first time. There is no report of output that was no event stream. */
+  /** Ends the stream and prints the reply, once. Returns no report if the output was not an event stream. */
   end(): AgentReport | undefined {
     if (!this.ended) {
       this.endLine();
-      this.ended = { report: this.isRecognised ? this.conclude() : undefined };
+      this.ended = { report: this.isRecognised || this.reader.readText ? this.conclude() : undefined };
     }
     return this.ended.report;
   }
 
   private conclude(): AgentReport {
-    const { reply, failure, ...report } = this.reader.conclude();
+    const { reply, failure: reason, ...report } = this.reader.conclude();
+    const failure = reason && this.shorten(reason);
+    if (this.reading.keepsEvents) return { failure, unavailable: report.unavailable, denials: [] };
     if (reply) this.outlets.stdout(Buffer.from(reply));
-    return { ...report, failure: failure && this.shorten(failure), denials: [...this.denials] };
+    return { ...report, failure, denials: [...this.denials] };
+  }
+
+  private passOn(bytes: Uint8Array): void {
+    if (!this.reading.keepsEvents) this.outlets.stdout(bytes);
   }
 
   private take(piece: Uint8Array): void {
-    if (this.line === 'passed') this.outlets.stdout(piece);
+    if (this.line === 'passed') this.passOn(piece);
     if (this.line !== 'held') return;
     this.held.push(piece);
     this.heldSize += piece.length;
@@ -80,7 +93,7 @@ export class EventStream {
     const bytes = this.release();
     this.line = this.isRecognised ? 'dropped' : 'passed';
     if (this.isRecognised) this.show('note', `an event of more than ${MAX_EVENT_MIB} MiB was skipped`);
-    else this.outlets.stdout(bytes);
+    else this.passOn(bytes);
   }
 
   private endLine(): void {
@@ -88,10 +101,10 @@ export class EventStream {
     this.line = 'not-begun';
     if (!wasHeld) return;
     const bytes = this.release();
-    const event = parse(bytes);
-    this.isRecognised ||= event !== undefined && this.reader.recognises(event);
-    if (!this.isRecognised) this.outlets.stdout(bytes);
-    else if (event) this.reader.read(event);
+    const event = tryParseJson(bytes.toString());
+    this.isRecognised ||= isObject(event) && this.reader.recognises(event);
+    if (!this.isRecognised) this.passOn(bytes);
+    else if (isObject(event)) this.reader.read(event);
   }
 
   private release(): Buffer {
@@ -103,10 +116,10 @@ export class EventStream {
 
   private show(kind: string, text: string): void {
     const line = this.shorten(text, kind === 'says' ? MAX_LENGTH.says : MAX_LENGTH.other);
-    if (line) this.outlets.activity(`${kind}: ${line}\n`);
+    if (line && !this.reading.keepsEvents) this.outlets.activity(`${kind}: ${line}\n`);
   }
 
-  /** One line, in which nothing can steer a terminal. */
+  /** Masks a text and shortens it to one line, with no control characters. */
   private shorten(text: string, limit = MAX_LENGTH.other): string {
     const masked = this.outlets.mask(text);
     const line = masked
@@ -114,14 +127,5 @@ export class EventStream {
       .replace(/[\s\p{Cc}]+/gu, ' ')
       .trim();
     return masked.length > limit ? `${line}...` : line;
-  }
-}
-
-function parse(bytes: Buffer): JsonObject | undefined {
-  try {
-    const value = JSON.parse(bytes.toString());
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
   }
 }

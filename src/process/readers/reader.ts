@@ -1,5 +1,6 @@
 import type { Reported } from '../../run/spend.ts';
-import type { Json, JsonObject } from '../../values/json.ts';
+import type { Unavailability } from '../../run/unavailable-agent.ts';
+import { type Json, type JsonObject, objectIn } from '../../values/json.ts';
 
 /** What a coding agent's event stream said of its work. */
 export interface AgentReport {
@@ -12,26 +13,59 @@ export interface AgentReport {
   readonly denials: readonly string[];
   /** Why the CLI says that it failed, whatever its exit status. */
   readonly failure?: string;
+  /** It failed because it could not use its model at all. */
+  readonly unavailable?: Unavailability;
+  /** It failed because the conversation no longer fits the model's context. */
+  readonly isTooLong?: boolean;
 }
 
-/** Takes what a reader finds as it happens. Texts come whole, because a secret that is cut in two escapes masking. */
+/** Receives what a reader finds, as it happens. Pass whole texts, because a secret cut in two escapes masking. */
 export interface Listener {
   activity(kind: 'says' | 'tool' | 'error' | 'note', text: string): void;
   denied(text: string): void;
 }
 
-/** Reads the events of one process. It keeps no more than the last of anything, however many there are. */
-export interface Reader {
+export interface ReaderOptions {
+  /** The step passed a schema by the CLI's own flag, so a plain-text reply is a failure. */
+  readonly needsStructuredOutput?: boolean;
+}
+
+/** `reply` is the agent's last message, as the step's stdout. */
+export type ReaderResult = Omit<AgentReport, 'denials'> & { readonly reply?: string };
+
+/** Parses the events of one process, in constant memory. */
+export interface EventReader {
   /** Whether this line of JSON is certainly one of the CLI's events, and not some other output. */
   recognises(event: JsonObject): boolean;
   read(event: JsonObject): void;
-  /** `reply` is what the CLI would have printed had it not been asked for events. */
-  conclude(): Omit<AgentReport, 'denials'> & { readonly reply?: string };
+  /** For a CLI that has no events: takes its plain output, piece by piece. */
+  readText?(bytes: Uint8Array): void;
+  /** Whether the CLI has given its result and started no further turn, so that it only has to exit. */
+  isFinished(): boolean;
+  conclude(): ReaderResult;
 }
 
 export const UNFINISHED = 'its event stream ended without a result';
 
-// Another version of a CLI may put anything anywhere, so each field is read as what it should be or as empty.
+const SUBJECTS = ['command', 'file_path', 'filePath', 'path', 'pattern', 'url', 'query', 'description'];
+
+/** In the form of Claude Code's permission rules: `Bash(make test)`. */
+export function describeCall(name: Json | undefined, input: Json | undefined): string {
+  const subject = SUBJECTS.map((key) => textIn(objectIn(input)[key])).find(Boolean);
+  return `${textIn(name)}(${subject ?? JSON.stringify(input ?? {})})`;
+}
+
+export function withLineEnd(text: string | undefined): string | undefined {
+  return text === undefined || text.endsWith('\n') ? text : `${text}\n`;
+}
+
+/** Whether the HTTP status of a failed model call means that the agent is unavailable. */
+export function unavailabilityOf(status: Json | undefined): Unavailability | undefined {
+  if (status === 401) return { reason: 'not-logged-in' };
+  return status === 402 || status === 429 ? { reason: 'usage-limit' } : undefined;
+}
+
+// Another version of a CLI may change any field, so these helpers give an empty value for the wrong type.
 
 export function listIn(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
@@ -43,4 +77,35 @@ export function textIn(value: Json | undefined): string {
 
 export function countIn(value: Json | undefined): number {
   return typeof value === 'number' && Number.isFinite(value) && value > 0 ? value : 0;
+}
+
+/** The text blocks of a message's content, joined. */
+export function textOfBlocks(content: Json | undefined): string {
+  return listIn(content)
+    .map(objectIn)
+    .map((block) => (block.type === 'text' ? textIn(block.text) : ''))
+    .join('');
+}
+
+const MAX_OPEN = 64;
+
+/** Tool calls that await their results, for a CLI whose results name a call by its id alone. */
+export class OpenCalls {
+  private readonly descriptions = new Map<string, string>();
+
+  constructor(private readonly listener: Listener) {}
+
+  open(id: Json | undefined, name: Json | undefined, input: Json | undefined): void {
+    const description = describeCall(name, input);
+    this.listener.activity('tool', description);
+    this.descriptions.set(textIn(id), description);
+    const [oldest = ''] = this.descriptions.keys();
+    if (this.descriptions.size > MAX_OPEN) this.descriptions.delete(oldest);
+  }
+
+  close(id: Json | undefined, { error, isDenied }: { error: string; isDenied: boolean }): void {
+    if (isDenied) this.listener.denied(this.descriptions.get(textIn(id)) ?? error);
+    else this.listener.activity('error', error);
+    this.descriptions.delete(textIn(id));
+  }
 }

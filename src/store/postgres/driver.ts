@@ -6,13 +6,13 @@ const WRITER_LOCK = 0x72_65_70_72;
 
 type Explain = (error: unknown) => unknown;
 
-/** Every numeric column is whole, and PostgreSQL refuses a fraction, which a duration may have. Up, so that nothing is due early. */
+/** Every numeric column is an integer, and a duration may have a fraction. Round up, so that nothing is due early. */
 function asStored(value: unknown): unknown {
   return typeof value === 'number' ? Math.ceil(value) : value;
 }
 
-class Connection implements DatabaseConnection {
-  /** A query got no answer, so the next one might get that one's. */
+class PostgresConnection implements DatabaseConnection {
+  /** Set when a query got no response, since the next query might then receive that one's. */
   isBroken = false;
 
   constructor(
@@ -40,8 +40,8 @@ class Connection implements DatabaseConnection {
 }
 
 /**
- * Transactions take turns, as they do on SQLite, so that the same queries are right on both. One that names an
- * isolation level says that it needs no turn: it changes a single run, under a comparison of its own.
+ * Transactions are serialised by an advisory lock, as on SQLite, so that the same queries are correct on both. One that
+ * names an isolation level skips the lock: it changes a single run, by compare-and-swap.
  */
 export class PostgresDriver implements Driver {
   constructor(
@@ -51,19 +51,19 @@ export class PostgresDriver implements Driver {
 
   async init(): Promise<void> {}
 
-  async acquireConnection(): Promise<Connection> {
+  async acquireConnection(): Promise<PostgresConnection> {
     try {
-      return new Connection(await this.pool.connect(), this.explain);
+      return new PostgresConnection(await this.pool.connect(), this.explain);
     } catch (error) {
       throw this.explain(error);
     }
   }
 
-  async releaseConnection(connection: Connection): Promise<void> {
+  async releaseConnection(connection: PostgresConnection): Promise<void> {
     connection.client.release(connection.isBroken);
   }
 
-  async beginTransaction(connection: Connection, { isolationLevel }: TransactionSettings): Promise<void> {
+  async beginTransaction(connection: PostgresConnection, { isolationLevel }: TransactionSettings): Promise<void> {
     const begin = 'begin isolation level read committed';
     try {
       await connection.run(isolationLevel ? begin : `${begin}; select pg_advisory_xact_lock(${WRITER_LOCK})`);
@@ -73,12 +73,12 @@ export class PostgresDriver implements Driver {
     }
   }
 
-  async commitTransaction(connection: Connection): Promise<void> {
+  async commitTransaction(connection: PostgresConnection): Promise<void> {
     await connection.run('commit');
   }
 
   /** Closing a broken connection rolls back too. */
-  async rollbackTransaction(connection: Connection): Promise<void> {
+  async rollbackTransaction(connection: PostgresConnection): Promise<void> {
     if (!connection.isBroken) await connection.run('rollback');
   }
 

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import type Sqlite from 'better-sqlite3';
 import { type Kysely, sql } from 'kysely';
 import { type FileStore, fileTables } from '../files.ts';
+import { loadSqlite } from '../sqlite-binding.ts';
 import type { Database } from '../tables.ts';
 import { postgresFiles, writeBatch } from './files.ts';
 import { openPostgres } from './open.ts';
@@ -11,8 +12,8 @@ type Row = Record<string, unknown>;
 /** Any number will do that is not the lock of the store's writers. */
 const IMPORT_LOCK = 0x72_65_70_69;
 const BATCH = { rows: 500, characters: 2 ** 20 };
-const OF_RUNS = ['events', 'pinned_variables', 'dispatches'];
-/** Those that go with their runs, and those that say who is up. */
+const OF_RUNS = ['events', 'pinned_variables', 'dispatches', 'run_words'];
+/** The tables that are copied run by run, and those that only list live processes. */
 const NOT_COPIED_WHOLE = [
   ...OF_RUNS,
   ...fileTables,
@@ -54,7 +55,7 @@ export class SqliteImport {
   /** Returns nothing, without calling `use`, while another import into this database is under way. */
   static async using<T>(dir: string, url: string, use: (importer: SqliteImport) => Promise<T>): Promise<T | undefined> {
     const db = await openPostgres(url);
-    const source = new Sqlite(join(dir, 'reprise.db'));
+    const source = new (await loadSqlite())(join(dir, 'reprise.db'));
     try {
       // The lock lasts as long as its connection, which is closed below.
       return await db.connection().execute(async (held) => {
@@ -104,7 +105,6 @@ export class SqliteImport {
     });
   }
 
-  /** Every table that belongs to no run. */
   async copyTables(): Promise<TableCount[]> {
     const query = "select name from sqlite_schema where type = 'table' and name not like 'sqlite%' order by name";
     const tables = this.source.prepare<[], string>(query).pluck().all();

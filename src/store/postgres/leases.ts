@@ -6,16 +6,17 @@ import type { Database } from '../tables.ts';
 /** The database's clock, so that machines need not agree on the time. */
 const now = sql<number>`(extract(epoch from clock_timestamp()) * 1000)::bigint`;
 
-/** `home` is that of the asking process, which can see for itself that a neighbour has died. */
+/** `home` is this process's. For processes of the same home, the operating system is asked as well as the lease. */
 export function leasedProcesses(db: Database, home: string): Processes {
   const holding = db.selectFrom('processes').selectAll().where('lease_until', '>', now);
-  const isThere = (row: { id: string; home: string }): boolean => row.home !== home || isAlive(row.id);
+  const isLive = (row: { id: string; home: string }): boolean => row.home !== home || isAlive(row.id);
   return {
     async living(ids): Promise<string[]> {
       if (ids.length === 0) return [];
-      return (await holding.where('id', 'in', ids).execute()).filter(isThere).map((row) => row.id);
+      return (await holding.where('id', 'in', ids).execute()).filter(isLive).map((row) => row.id);
     },
     leases: {
+      home,
       async take(process, ms): Promise<void> {
         const fields = {
           home: process.home,
@@ -37,7 +38,7 @@ export function leasedProcesses(db: Database, home: string): Processes {
         await db.deleteFrom('processes').where('id', '=', id).execute();
       },
       async list(): Promise<ProcessRecord[]> {
-        const rows = (await holding.orderBy('id').execute()).filter(isThere);
+        const rows = (await holding.orderBy('id').execute()).filter(isLive);
         return rows.map((row) => ({ id: row.id, home: row.home, details: JSON.parse(row.details) }));
       },
     },

@@ -1,15 +1,16 @@
 import { sql } from 'kysely';
 import type { Client } from 'pg';
+import { objectIn, tryParseJson } from '../../values/json.ts';
 import type { Announce, ForeignCommits } from '../sql-store.ts';
 
 const CHANNEL = 'reprise';
 /** A payload must be under 8,000 bytes. With more runs than this, it only says that something has changed. */
-const MOST_RUNS_NAMED = 100;
+const MAX_RUNS_NAMED = 100;
 const RECONNECT_MS = 1000;
-/** A link that has gone silent reports nothing, so it is tried. */
+/** A dead connection reports nothing, so it is pinged. */
 const PING_MS = 5000;
 
-interface Payload {
+interface NotifyPayload {
   readonly sender: string;
   readonly runs?: [key: string, seq: number][];
   readonly isRoutine: boolean;
@@ -17,12 +18,12 @@ interface Payload {
 
 export function announcer(sender: string): Announce {
   return async (db, { runs, isRoutine }): Promise<void> => {
-    const payload: Payload = { sender, runs: runs.size > MOST_RUNS_NAMED ? undefined : [...runs], isRoutine };
+    const payload: NotifyPayload = { sender, runs: runs.size > MAX_RUNS_NAMED ? undefined : [...runs], isRoutine };
     await sql`select pg_notify(${CHANNEL}, ${JSON.stringify(payload)})`.execute(db);
   };
 }
 
-/** Keeps one connection listening. Whatever was announced while it was down is reported as a change of anything. */
+/** Keeps one connection listening. After a reconnect, it reports that anything may have changed. */
 export function listenForCommits(newClient: () => Client, self: string): ForeignCommits {
   return (listener) => {
     let client: Client | undefined;
@@ -62,10 +63,6 @@ export function listenForCommits(newClient: () => Client, self: string): Foreign
 }
 
 /** An operator may wake everyone with a bare NOTIFY. */
-function parse(payload: string): Partial<Payload> {
-  try {
-    return JSON.parse(payload) ?? {};
-  } catch {
-    return {};
-  }
+function parse(payload: string): Partial<NotifyPayload> {
+  return objectIn(tryParseJson(payload));
 }

@@ -46,7 +46,7 @@ export function connectionConfig(url: string): ClientConfig {
   };
 }
 
-/** pg takes these modes for `verify-full` too, but prints a page of warning in every process, and plans to weaken them. */
+/** pg treats these modes as `verify-full` too, but prints a long warning in every process, and plans to weaken them. */
 function withCheckedTls(url: string): string {
   if (/[?&]uselibpqcompat=true\b/.test(url)) return url;
   return url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)\b/, 'verify-full');
@@ -55,8 +55,8 @@ function withCheckedTls(url: string): string {
 /** 57P03 is a server that is starting or stopping. */
 const AWAY_CODES = /^(ECONNREFUSED|ECONNRESET|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|57P03)$/;
 
-/** Whether the database gave no answer, as opposed to one that waiting will not change. */
-export function isAway(error: unknown): boolean {
+/** Whether the database was unreachable, as opposed to giving an error that waiting will not fix. */
+export function isUnreachable(error: unknown): boolean {
   if (!(error instanceof StoreFailure && error.cause instanceof Error)) return false;
   // pg gives no code to a connection that it has timed out, or that the other side has closed.
   const { cause } = error;
@@ -76,9 +76,9 @@ export async function openPostgresStore(url: string, home: string, roots: Roots)
   });
 }
 
-/** The database, brought up to date. */
+/** Connects to the database and migrates it. */
 export async function openPostgres(url: string): Promise<Database> {
-  const place = describeDatabase(url);
+  const location = describeDatabase(url);
   const explain = (error: unknown): Failure => {
     // Node gathers the errors of a name with several addresses, and gives them no message of its own.
     const message = messageOf(error instanceof AggregateError ? error.errors[0] : error);
@@ -87,13 +87,13 @@ export async function openPostgres(url: string): Promise<Database> {
       : message;
     return error instanceof Failure
       ? error
-      : new StoreFailure(`cannot use the store at ${place}: ${reason}`, { cause: error });
+      : new StoreFailure(`cannot use the store at ${location}: ${reason}`, { cause: error });
   };
   // Times and counts are 64-bit columns whose values fit a number.
   const types = new pg.TypeOverrides();
   for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) types.setTypeParser(type, Number);
   const pool = new pg.Pool({ ...connectionConfig(url), types, max: POOL_SIZE });
-  // A connection that breaks fails the query that next uses it. Unheard, the event would end the process.
+  // A broken connection fails the next query that uses it. With no listener, the event would crash the process.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   const db = new Kysely<Tables>({
     dialect: {
@@ -105,8 +105,8 @@ export async function openPostgres(url: string): Promise<Database> {
   });
   try {
     const version = await storedVersion(db);
-    checkVersion(version, place);
-    if (version < STORE_VERSION) await migrate(db, place);
+    checkVersion(version, location);
+    if (version < STORE_VERSION) await migrate(db, location, 'postgres');
     return db;
   } catch (error) {
     await db.destroy();

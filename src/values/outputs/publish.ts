@@ -17,7 +17,7 @@ export function capturedStreams(spec: OutputSpec): { stdout: boolean; stderr: bo
   return { stdout: readsAll || read.has('stdout'), stderr: read.has('stderr') };
 }
 
-/** What an attempt that succeeded publishes. A `Failure` fails the attempt after all. */
+/** Computes the outputs of an attempt that succeeded. Throws a `Failure`, which fails the attempt, if one is bad. */
 export async function publishOutputs(spec: OutputSpec, sources: OutputSources): Promise<Published> {
   const parts = [publishAfterFailure(spec, sources.stdout)];
   if (spec.schema) {
@@ -43,7 +43,7 @@ export function publishValues(values: JsonObject, exported: boolean): Published 
   return publishNamed(new Map(Object.entries(values).map(([name, value]) => [name, fromJson(value)])), exported);
 }
 
-/** Later parts win. */
+/** Merges published values. Later parts override earlier ones. */
 export function mergePublished(...parts: Published[]): Published {
   const variables = parts.flatMap((part) => Object.entries(part.variables ?? {}));
   const outputs = parts.flatMap((part) => Object.entries(part.outputs ?? {}));
@@ -108,7 +108,7 @@ async function readStdoutOutputs(spec: StdoutOutputs, sources: OutputSources): P
   throw new Failure('stdout.outputs: the decoded stdout must be an object, unless `field` names one output for it');
 }
 
-/** No message quotes the data, which may be private. */
+/** Parses stdout and checks it against the schema. The errors never quote the data, which may be private. */
 function checkedStdout(stdout: string, schema: JsonObject): ExactJson {
   const text = stdout.trim();
   if (text === '') throw new Failure('output_schema requires stdout to contain a JSON value matching the schema');

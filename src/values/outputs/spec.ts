@@ -22,7 +22,6 @@ export type OutputFields = ReadonlyMap<string, OutputSource>;
 /** `stdout.outputs`: named fields, or every key of one decoded object. */
 export type StdoutOutputs = { readonly fields: OutputFields } | { readonly spread: Decoding };
 
-/** Every way in which a step publishes values. */
 export interface OutputSpec {
   /** `output: VAR`. */
   readonly variable?: string;
@@ -39,7 +38,6 @@ export interface Published {
   readonly variables?: Readonly<Record<string, string>>;
   /** `${id.output}`. */
   readonly output?: string;
-  /** The text of each named output. */
   readonly outputs?: Readonly<Record<string, string>>;
   /** The named outputs whose text is JSON; the others are strings. */
   readonly jsonOutputs?: readonly string[];

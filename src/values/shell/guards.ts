@@ -1,7 +1,6 @@
 import { Failure } from '../failure.ts';
-import type { Slot } from './draft.ts';
-import type { Place } from './place.ts';
-import type { Survey } from './survey.ts';
+import type { ShellAnalysis, ShellContext } from './analyse.ts';
+import type { Placeholder } from './placeholders.ts';
 
 /** Whether a value is a command line that only a shell could run in full. */
 export function looksLikeShellCode(value: string): boolean {
@@ -12,33 +11,38 @@ export function isInteger(value: string): boolean {
   return /^[+-]?\d+$/.test(value.trim());
 }
 
-/** Throws where a value would be run, or half run, although it is a variable's. No message shows the value. */
-export function guardSlot(slot: Slot, place: Place, survey: Survey, options: { oneLine: boolean }): void {
-  const { value } = slot;
-  const written = slot.closing ? slot.written : `${slot.written}...}`;
+/** Throws where the shell would run a value, or part of it, even from a variable. No error shows the value. */
+export function guardPlaceholder(
+  placeholder: Placeholder,
+  context: ShellContext,
+  analysis: ShellAnalysis,
+  options: { oneLine: boolean },
+): void {
+  const { value } = placeholder;
+  const written = placeholder.closing ? placeholder.written : `${placeholder.written}...}`;
   if (value.includes('\0')) throw new Failure(`${written} holds a NUL character, which no shell variable can hold`);
-  if (slot.opening === '${#') return;
-  if (options.oneLine && place.quoting === 'bare' && /[\r\n]/.test(value)) {
+  if (placeholder.opening === '${#') return;
+  if (options.oneLine && context.quoting === 'bare' && /[\r\n]/.test(value)) {
     throw new Failure(`resolved command text contains a line break, from ${written}: put it in double quotes`);
   }
-  guardCommand(slot, place);
+  guardCommand(placeholder, context);
   // With an operator, as in `${1%.*}`, what is evaluated is not the value itself.
-  const isKey = survey.associativeArrays.has(place.subscriptOf ?? '');
-  if (place.role === 'arithmetic' && slot.closing && !isKey && !isInteger(value)) {
+  const isKey = analysis.associativeArrays.has(context.subscriptOf ?? '');
+  if (context.role === 'arithmetic' && placeholder.closing && !isKey && !isInteger(value)) {
     throw new Failure(`${written} is used in shell arithmetic, so its value must be an integer`);
   }
   const mayBeEvaluated =
-    place.role === 'arithmetic' || place.role === 'name' || survey.evaluated.has(place.assignedTo ?? '');
+    context.role === 'arithmetic' || context.role === 'name' || analysis.evaluated.has(context.assignedTo ?? '');
   if (mayBeEvaluated && holdsActiveSubscript(value)) {
     throw new Failure(
       `${written} reaches shell arithmetic, which would run its value: it must be an integer or a name`,
     );
   }
-  if (survey.syntaxError && holdsActiveSubscript(value)) throw unparsable(written, survey.syntaxError);
+  if (analysis.syntaxError && holdsActiveSubscript(value)) throw unparsable(written, analysis.syntaxError);
 }
 
-export function guardCommand({ value, written }: Slot, place: Place): void {
-  if (place.role !== 'command' || place.quoting !== 'bare' || !looksLikeShellCode(value)) return;
+export function guardCommand({ value, written }: Placeholder, context: ShellContext): void {
+  if (context.role !== 'command' || context.quoting !== 'bare' || !looksLikeShellCode(value)) return;
   throw new Failure(
     `${written} stands where a command goes, and its value holds shell operators or quotes, which would not be ` +
       `interpreted. To run it as shell code, write sh -c "${written}". If it is a program's path, put it in double quotes`,

@@ -4,12 +4,12 @@ import { fillsJsonMember, fillsQuotes } from '../json-quoting.ts';
 import { Lookup } from '../lookup.ts';
 import { isPositional, scan, type Token } from '../scan.ts';
 import type { Scope, Variables } from '../scope.ts';
-import { draftShell } from './draft.ts';
+import { analyseShell } from './analyse.ts';
 import { looksLikeShellCode } from './guards.ts';
+import { toShellTemplate } from './placeholders.ts';
 import { isSimpleHomePath, Rewrite, type ShellOptions } from './rewrite.ts';
-import { surveyDraft } from './survey.ts';
 
-/** Text that can close no string and call nothing, in any language. */
+/** Whether a value is safe to paste in any language: it cannot close a string or call anything. */
 function isPlain(value: string): boolean {
   return /^[\p{L}\p{M}\p{N} _.,:/@+=%-]*$/u.test(value);
 }
@@ -24,16 +24,16 @@ export async function insertIntoShell(
   options: ShellOptions,
 ): Promise<{ text: string; values: Variables }> {
   if (!text.includes('$')) return { text, values: new Map() };
-  const draft = await draftShell(
+  const template = await toShellTemplate(
     text,
     scope,
     (value) => isSimpleHomePath(value) || (options.isCheck === true && looksLikeShellCode(value)),
   );
-  if (options.oneLine && /[\r\n]/.test(draft.text) && !/[\r\n]/.test(text)) {
+  if (options.oneLine && /[\r\n]/.test(template.text) && !/[\r\n]/.test(text)) {
     throw new Failure('resolved command text contains a line break, from a const: write the command as a | block');
   }
-  if (draft.slots.length === 0) return { text: draft.text, values: new Map() };
-  return new Rewrite(draft, await surveyDraft(draft), options).result();
+  if (template.placeholders.length === 0) return { text: template.text, values: new Map() };
+  return new Rewrite(template, await analyseShell(template), options).result();
 }
 
 /**

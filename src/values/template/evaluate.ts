@@ -1,13 +1,12 @@
 import { Failure } from '../failure.ts';
 import type { Functions } from './functions/signature.ts';
-import { checkDepth, type Meter } from './limits.ts';
-import { type Command, type Operand, type Pipeline, placed, TemplateFailure } from './syntax.ts';
-import { isTrue, typeName, type Value } from './value.ts';
-import type { VariableScope } from './variables.ts';
+import { checkDepth, type WorkBudget } from './limits.ts';
+import { type Command, type Operand, type Pipeline, TemplateFailure, withOffset } from './syntax.ts';
+import { isTrue, typeName, type Value, type VariableScope } from './value.ts';
 
 export interface Frame {
   readonly functions: Functions;
-  readonly meter: Meter;
+  readonly budget: WorkBudget;
   readonly dot: Value;
   readonly variables: VariableScope;
   readonly depth: number;
@@ -35,7 +34,7 @@ function evaluateCommand({ head, args }: Command, frame: Frame, piped: Value | u
 }
 
 function evaluateOperand(operand: Operand, frame: Frame): Value {
-  frame.meter.spend(1 + operand.fields.length);
+  frame.budget.spend(1 + operand.fields.length);
   let value = evaluateTerm(operand, frame);
   for (const field of operand.fields) {
     const next = value instanceof Map ? value.get(field) : undefined;
@@ -83,12 +82,12 @@ function call(name: string, { head, args }: Command, frame: Frame, piped: Value 
   }
   if (piped !== undefined) values.push(piped);
   try {
-    frame.meter.spend(1);
-    for (const value of values) if (typeof value === 'string') frame.meter.spendOnText(value);
-    const result = frame.functions.get(name)?.(values, frame.meter) ?? null;
-    if (typeof result === 'string') frame.meter.spendOnText(result);
+    frame.budget.spend(1);
+    for (const value of values) if (typeof value === 'string') frame.budget.spendOnText(value);
+    const result = frame.functions.get(name)?.(values, frame.budget) ?? null;
+    if (typeof result === 'string') frame.budget.spendOnText(result);
     return result;
   } catch (error) {
-    throw placed(error, head.offset, `error calling ${name}: `);
+    throw withOffset(error, head.offset, `error calling ${name}: `);
   }
 }

@@ -2,10 +2,9 @@ import { Failure } from '../failure.ts';
 import { bind, evaluatePipeline, type Frame } from './evaluate.ts';
 import { formatValue } from './format.ts';
 import type { Functions } from './functions/signature.ts';
-import { checkDepth, checkLength, Meter } from './limits.ts';
-import { type Body, type Branch, placed, type Statement, type Template } from './syntax.ts';
-import { isTrue, sortedEntries, typeName, type Value } from './value.ts';
-import { VariableScope } from './variables.ts';
+import { checkDepth, checkLength, WorkBudget } from './limits.ts';
+import { type Body, type Branch, type Statement, type Template, withOffset } from './syntax.ts';
+import { isTrue, sortedEntries, typeName, type Value, VariableScope } from './value.ts';
 
 interface Execution extends Frame {
   readonly definitions: Template['definitions'];
@@ -16,7 +15,7 @@ type Jump = 'break' | 'continue' | undefined;
 
 export function executeTemplate({ body, definitions }: Template, data: Value, functions: Functions): string {
   const output = { text: '' };
-  executeBody(body, { definitions, functions, output, meter: new Meter(), depth: 0, ...startingAt(data) });
+  executeBody(body, { definitions, functions, output, budget: new WorkBudget(), depth: 0, ...startingAt(data) });
   return output.text;
 }
 
@@ -28,11 +27,11 @@ function executeBody(body: Body, at: Execution): Jump {
   checkDepth(at.depth);
   for (const statement of body) {
     try {
-      at.meter.spend(1);
+      at.budget.spend(1);
       const jump = executeStatement(statement, at);
       if (jump) return jump;
     } catch (error) {
-      throw placed(error, statement.offset);
+      throw withOffset(error, statement.offset);
     }
   }
   return undefined;
@@ -45,7 +44,7 @@ function executeStatement(statement: Statement, at: Execution): Jump {
       return undefined;
     case 'action': {
       const value = evaluatePipeline(statement.pipeline, at);
-      if (statement.pipeline.variables.length === 0) write(formatValue(value ?? '<no value>', at.meter), at);
+      if (statement.pipeline.variables.length === 0) write(formatValue(value ?? '<no value>', at.budget), at);
       return undefined;
     }
     case 'if':
@@ -70,10 +69,10 @@ function executeStatement(statement: Statement, at: Execution): Jump {
   }
 }
 
-/** It runs on every turn of a loop, where a spread costs several times as much as naming the fields. */
+/** A nested scope. The fields are listed because this runs on every iteration, where a spread is much slower. */
 function within(at: Execution, dot: Value, depth = at.depth): Execution {
-  const { definitions, functions, output, meter } = at;
-  return { definitions, functions, output, meter, depth, dot, variables: new VariableScope(at.variables) };
+  const { definitions, functions, output, budget } = at;
+  return { definitions, functions, output, budget, depth, dot, variables: new VariableScope(at.variables) };
 }
 
 function write(text: string, { output }: Execution): void {
@@ -86,9 +85,9 @@ function executeRange({ pipeline, body }: Branch, otherwise: Body, at: Execution
   const [keyName, itemName] = pipeline.variables.length === 2 ? pipeline.variables : [undefined, pipeline.variables[0]];
   if (keyName && typeof subject === 'bigint') throw new Failure('range over a number takes only one variable');
   let isEmpty = true;
-  for (const [key, item] of entriesOf(subject, at.meter)) {
+  for (const [key, item] of entriesOf(subject, at.budget)) {
     isEmpty = false;
-    at.meter.spend(1);
+    at.budget.spend(1);
     if (keyName) bind(pipeline, keyName, key, at.variables);
     if (itemName) bind(pipeline, itemName, item, at.variables);
     if (executeBody(body, within(at, item)) === 'break') break;
@@ -96,13 +95,13 @@ function executeRange({ pipeline, body }: Branch, otherwise: Body, at: Execution
   return isEmpty ? executeBody(otherwise, at) : undefined;
 }
 
-function* entriesOf(subject: Value, meter: Meter): Generator<[Value, Value]> {
+function* entriesOf(subject: Value, budget: WorkBudget): Generator<[Value, Value]> {
   if (typeof subject === 'bigint') {
     for (let index = 0n; index < subject; index++) yield [index, index];
   } else if (Array.isArray(subject)) {
     for (const [index, item] of subject.entries()) yield [BigInt(index), item];
   } else if (subject instanceof Map) {
-    meter.spend(subject.size);
+    budget.spend(subject.size);
     yield* sortedEntries(subject);
   } else if (subject !== null) {
     const hint = typeof subject === 'string' ? '; make a list of it with split or fromJson' : '';

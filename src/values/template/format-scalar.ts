@@ -2,7 +2,6 @@ import { formatFloat } from './format-float.ts';
 import { hex, isCodePoint, quote } from './literals.ts';
 import { toBytes, typeName } from './value.ts';
 
-/** One `%` directive of Go's fmt. */
 export interface Directive {
   readonly verb: string;
   readonly flags: string;
@@ -10,19 +9,19 @@ export interface Directive {
   readonly precision?: number;
 }
 
-type Scalar = null | boolean | string | bigint | number;
+type GoScalar = null | boolean | string | bigint | number;
 
 const RADIXES: Readonly<Record<string, number>> = { v: 10, d: 10, b: 2, o: 8, O: 8, x: 16, X: 16 };
 const RADIX_PREFIXES: Readonly<Record<string, string>> = { b: '0b', o: '0', x: '0x', X: '0x' };
 
-export function formatScalar(value: Scalar, directive: Directive): string {
+export function formatScalar(value: GoScalar, directive: Directive): string {
   const text = formatIfVerbFits(value, directive);
   if (text !== undefined) return text;
   const shown = value === null ? '<nil>' : `${typeName(value)}=${formatScalar(value, { ...directive, verb: 'v' })}`;
   return `%!${directive.verb}(${shown})`;
 }
 
-function formatIfVerbFits(value: Scalar, directive: Directive): string | undefined {
+function formatIfVerbFits(value: GoScalar, directive: Directive): string | undefined {
   const { verb } = directive;
   if (typeof value === 'string') return formatString(value, directive);
   if (typeof value === 'bigint') return formatInteger(value, directive);

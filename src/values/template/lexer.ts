@@ -1,6 +1,6 @@
 import { TemplateFailure } from './syntax.ts';
 
-export interface Token {
+export interface LexerToken {
   readonly kind: 'text' | 'open' | 'close' | 'end' | 'mark' | ActionTokenKind;
   readonly text: string;
   readonly offset: number;
@@ -16,8 +16,8 @@ const UNTERMINATED = new Map([
   ["'", 'character constant'],
 ]);
 
-export function lex(source: string): Token[] {
-  const tokens: Token[] = [];
+export function lex(source: string): LexerToken[] {
+  const tokens: LexerToken[] = [];
   let offset = 0;
   while (offset < source.length) {
     const open = source.indexOf('{{', offset);
@@ -51,7 +51,7 @@ function skipComment(source: string, start: number): number {
   return end + 2 + close.length;
 }
 
-function lexAction(source: string, start: number, tokens: Token[]): number {
+function lexAction(source: string, start: number, tokens: LexerToken[]): number {
   tokens.push({ kind: 'open', text: '{{', offset: start });
   let followsSpace = false;
   for (let offset = start; offset < source.length; ) {
@@ -68,10 +68,10 @@ function lexAction(source: string, start: number, tokens: Token[]): number {
   throw new TemplateFailure('unclosed action', start);
 }
 
-function tokenAt(source: string, offset: number): Pick<Token, 'kind' | 'text'> {
+function tokenAt(source: string, offset: number): Pick<LexerToken, 'kind' | 'text'> {
   const first = source.charAt(offset);
   if (UNTERMINATED.has(first)) return { kind: first === "'" ? 'character' : 'string', text: quotedAt(source, offset) };
-  // Whatever looks like a number is taken whole, and judged when its value is read.
+  // Anything that looks like a number is one token. `parseNumber` validates it later.
   const number = matchAt(/(?:[-+\d]|\.\d)(?:[eEpP][-+]|[\w.])*/y, source, offset);
   if (number) return { kind: 'number', text: number };
   const name = matchAt(/[.$\p{L}_][\p{L}\p{Nd}_]*/uy, source, offset);
@@ -101,4 +101,36 @@ function quotedAt(source: string, start: number): string {
     if (source[offset] === '\n') break;
   }
   throw new TemplateFailure(`unterminated ${UNTERMINATED.get(quote)}`, start);
+}
+
+export class TokenReader {
+  #index = 0;
+
+  constructor(private readonly tokens: readonly LexerToken[]) {}
+
+  /** Past the last token, it keeps giving the `end` token. */
+  peek(ahead = 0): LexerToken {
+    return this.tokens[Math.min(this.#index + ahead, this.tokens.length - 1)] as LexerToken;
+  }
+
+  next(): LexerToken {
+    const token = this.peek();
+    this.#index++;
+    return token;
+  }
+
+  /** Takes the next token only if it is this word or mark. */
+  accept(text: string): boolean {
+    const found = this.peek().text === text;
+    if (found) this.#index++;
+    return found;
+  }
+
+  expect(text: string, context: string): void {
+    if (!this.accept(text)) throw unexpected(this.peek(), context);
+  }
+}
+
+export function unexpected(token: LexerToken, context: string): TemplateFailure {
+  return new TemplateFailure(`unexpected ${token.text} in ${context}`, token.offset);
 }

@@ -14,8 +14,8 @@ export function checkLength(length: number): void {
   if (length > MAX_CHARACTERS) throw new Failure(`text is over the limit of ${MAX_CHARACTERS} characters`);
 }
 
-/** Rendering cannot be interrupted, so its work is counted and cut off. */
-export class Meter {
+/** Counts a render's work and fails it past a limit, because rendering cannot be interrupted. */
+export class WorkBudget {
   #steps = 0;
 
   spend(steps: number): void {

@@ -1,11 +1,10 @@
-import type { Token } from './lexer.ts';
+import { type LexerToken, type TokenReader, unexpected } from './lexer.ts';
 import { checkDepth } from './limits.ts';
 import { parseCharacter, parseNumber, parseString } from './literals.ts';
 import { type Command, type Operand, type Pipeline, TemplateFailure, type Term } from './syntax.ts';
-import { type TokenReader, unexpected } from './token-reader.ts';
-import type { VariableScope } from './variables.ts';
+import type { VariableScope } from './value.ts';
 
-export interface ParsePlace {
+export interface ParseState {
   readonly tokens: TokenReader;
   readonly variables: VariableScope;
   readonly depth: number;
@@ -14,14 +13,14 @@ export interface ParsePlace {
 }
 
 /** Reads up to and including `closer`. `context` names the construct in messages. */
-export function parsePipeline(place: ParsePlace, context: string, closer = '}}'): Pipeline {
-  const { tokens } = place;
-  checkDepth(place.depth);
+export function parsePipeline(state: ParseState, context: string, closer = '}}'): Pipeline {
+  const { tokens } = state;
+  checkDepth(state.depth);
   const { offset } = tokens.peek();
-  const { variables, assigns } = parseDeclaration(place, context);
+  const { variables, assigns } = parseDeclaration(state, context);
   const commands: Command[] = [];
   while (!tokens.accept(closer)) {
-    const command = parseCommand(place);
+    const command = parseCommand(state);
     const { term, fields, offset } = command.head;
     if (commands.length > 0 && fields.length === 0 && (term.kind === 'literal' || term.kind === 'dot')) {
       throw new TemplateFailure(`non executable command in pipeline stage ${commands.length + 1}`, offset);
@@ -35,8 +34,8 @@ export function parsePipeline(place: ParsePlace, context: string, closer = '}}')
   return { variables, assigns, commands };
 }
 
-function parseDeclaration(place: ParsePlace, context: string): Omit<Pipeline, 'commands'> {
-  const { tokens } = place;
+function parseDeclaration(state: ParseState, context: string): Omit<Pipeline, 'commands'> {
+  const { tokens } = state;
   const declares = tokens.peek().kind === 'variable' && [':=', '=', ','].includes(tokens.peek(1).text);
   if (!declares) return { variables: [], assigns: false };
   const variables = [tokens.next().text];
@@ -47,22 +46,22 @@ function parseDeclaration(place: ParsePlace, context: string): Omit<Pipeline, 'c
   const operator = tokens.next();
   if (operator.text === ',') throw new TemplateFailure(`too many declarations in ${context}`, operator.offset);
   if (operator.text !== ':=' && operator.text !== '=') throw unexpected(operator, context);
-  for (const name of variables) place.variables.declare(name, null);
+  for (const name of variables) state.variables.declare(name, null);
   return { variables, assigns: operator.text === '=' };
 }
 
-function parseCommand(place: ParsePlace): Command {
-  const { tokens } = place;
-  const head = parseOperand(place);
+function parseCommand(state: ParseState): Command {
+  const { tokens } = state;
+  const head = parseOperand(state);
   const args: Operand[] = [];
-  while (tokens.peek().followsSpace && !['|', ')'].includes(tokens.peek().text)) args.push(parseOperand(place));
+  while (tokens.peek().followsSpace && !['|', ')'].includes(tokens.peek().text)) args.push(parseOperand(state));
   return { head, args };
 }
 
-function parseOperand(place: ParsePlace): Operand {
-  const { tokens } = place;
+function parseOperand(state: ParseState): Operand {
+  const { tokens } = state;
   const token = tokens.next();
-  const term = parseTerm(token, place);
+  const term = parseTerm(token, state);
   const fields = token.kind === 'field' ? [token.text.slice(1)] : [];
   const takesFields = token.kind === 'field' || (term.kind !== 'literal' && term.kind !== 'dot');
   while (takesFields && tokens.peek().kind === 'field' && !tokens.peek().followsSpace) {
@@ -71,7 +70,7 @@ function parseOperand(place: ParsePlace): Operand {
   return { term, fields, offset: token.offset };
 }
 
-function parseTerm(token: Token, place: ParsePlace): Term {
+function parseTerm(token: LexerToken, state: ParseState): Term {
   const { kind, text, offset } = token;
   if (kind === 'field' || text === '.') return { kind: 'dot' };
   if (kind === 'string') return { kind: 'literal', value: parseString(text) };
@@ -80,14 +79,14 @@ function parseTerm(token: Token, place: ParsePlace): Term {
   if (text === 'true' || text === 'false') return { kind: 'literal', value: text === 'true' };
   if (text === 'nil') return { kind: 'literal', value: null };
   if (text === '(') {
-    return { kind: 'group', pipeline: parsePipeline({ ...place, depth: place.depth + 1 }, 'parentheses', ')') };
+    return { kind: 'group', pipeline: parsePipeline({ ...state, depth: state.depth + 1 }, 'parentheses', ')') };
   }
   if (kind === 'variable') {
-    if (place.variables.get(text) === undefined) throw new TemplateFailure(`undefined variable "${text}"`, offset);
+    if (state.variables.get(text) === undefined) throw new TemplateFailure(`undefined variable "${text}"`, offset);
     return { kind, name: text };
   }
   if (kind !== 'word') throw unexpected(token, 'command');
-  const problem = place.checkFunction(text);
+  const problem = state.checkFunction(text);
   if (problem !== undefined) throw new TemplateFailure(problem, offset);
   return { kind: 'function', name: text };
 }

@@ -1,17 +1,16 @@
-import { lex } from './lexer.ts';
+import { lex, TokenReader, unexpected } from './lexer.ts';
 import { checkDepth } from './limits.ts';
 import { parseString } from './literals.ts';
-import { type ParsePlace, parsePipeline } from './parse-pipeline.ts';
-import { type Body, type Branch, placed, type Statement, type Template, TemplateFailure } from './syntax.ts';
-import { TokenReader, unexpected } from './token-reader.ts';
-import { VariableScope } from './variables.ts';
+import { type ParseState, parsePipeline } from './parse-pipeline.ts';
+import { type Body, type Branch, type Statement, type Template, TemplateFailure, withOffset } from './syntax.ts';
+import { VariableScope } from './value.ts';
 
-interface Place extends ParsePlace {
+interface BodyState extends ParseState {
   readonly definitions: Map<string, Body>;
   readonly inRange: boolean;
 }
 
-export function parseTemplate(source: string, checkFunction: ParsePlace['checkFunction']): Template {
+export function parseTemplate(source: string, checkFunction: ParseState['checkFunction']): Template {
   const tokens = new TokenReader(lex(source));
   const definitions = new Map<string, Body>();
   try {
@@ -20,7 +19,7 @@ export function parseTemplate(source: string, checkFunction: ParsePlace['checkFu
     if (kind !== 'end') throw new TemplateFailure(`unexpected {{${text}}}`, offset);
     return { body, definitions };
   } catch (error) {
-    throw placed(error, tokens.peek(-1).offset);
+    throw withOffset(error, tokens.peek(-1).offset);
   }
 }
 
@@ -28,73 +27,73 @@ function rootScope(): VariableScope {
   return new VariableScope().declare('$', null);
 }
 
-function inside(place: Place): Place {
-  return { ...place, depth: place.depth + 1, variables: new VariableScope(place.variables) };
+function inside(state: BodyState): BodyState {
+  return { ...state, depth: state.depth + 1, variables: new VariableScope(state.variables) };
 }
 
 /** Stops at the end of the text, or just before the word `else` or `end`. */
-function parseBody(place: Place): Body {
-  const { tokens } = place;
-  checkDepth(place.depth);
+function parseBody(state: BodyState): Body {
+  const { tokens } = state;
+  checkDepth(state.depth);
   const body: Statement[] = [];
   while (tokens.peek().kind !== 'end') {
     const { kind, text, offset } = tokens.next();
     if (kind === 'text') body.push({ kind, text, offset });
     else if (['else', 'end'].includes(tokens.peek().text)) break;
-    else if (place.depth === 0 && tokens.accept('define')) parseDefine(place, offset);
-    else body.push(parseStatement(place, offset));
+    else if (state.depth === 0 && tokens.accept('define')) parseDefine(state, offset);
+    else body.push(parseStatement(state, offset));
   }
   return body;
 }
 
-function parseStatement(place: Place, offset: number): Statement {
-  const { tokens } = place;
-  if (tokens.accept('if')) return parseChoice('if', inside(place), offset);
-  if (tokens.accept('with')) return parseChoice('with', inside(place), offset);
-  if (tokens.accept('range')) return parseRange(inside(place), offset);
-  if (tokens.accept('break')) return parseJump('break', place, offset);
-  if (tokens.accept('continue')) return parseJump('continue', place, offset);
+function parseStatement(state: BodyState, offset: number): Statement {
+  const { tokens } = state;
+  if (tokens.accept('if')) return parseChoice('if', inside(state), offset);
+  if (tokens.accept('with')) return parseChoice('with', inside(state), offset);
+  if (tokens.accept('range')) return parseRange(inside(state), offset);
+  if (tokens.accept('break')) return parseJump('break', state, offset);
+  if (tokens.accept('continue')) return parseJump('continue', state, offset);
   if (tokens.accept('template')) {
     const name = parseName(tokens, 'template');
-    const pipeline = tokens.accept('}}') ? undefined : parsePipeline(place, 'template');
+    const pipeline = tokens.accept('}}') ? undefined : parsePipeline(state, 'template');
     return { kind: 'template', name, pipeline, offset };
   }
   if (tokens.accept('block')) {
     const name = parseName(tokens, 'block');
-    const pipeline = parsePipeline(place, 'block');
-    parseDefinition(name, place, offset);
+    const pipeline = parsePipeline(state, 'block');
+    parseDefinition(name, state, offset);
     return { kind: 'template', name, pipeline, offset };
   }
-  return { kind: 'action', pipeline: parsePipeline(place, 'command'), offset };
+  return { kind: 'action', pipeline: parsePipeline(state, 'command'), offset };
 }
 
-function parseChoice(kind: 'if' | 'with', place: Place, offset: number): Statement {
+function parseChoice(kind: 'if' | 'with', state: BodyState, offset: number): Statement {
   const branches: Branch[] = [];
   let hasElse: boolean;
   do {
-    branches.push({ pipeline: parsePipeline(place, kind), body: parseBody(inner(place)) });
-    hasElse = place.tokens.accept('else');
-  } while (hasElse && place.tokens.accept(kind));
-  const otherwise = hasElse ? parseElse(place) : [];
-  parseEnd(place.tokens, kind, offset);
+    branches.push({ pipeline: parsePipeline(state, kind), body: parseBody(inner(state)) });
+    hasElse = state.tokens.accept('else');
+  } while (hasElse && state.tokens.accept(kind));
+  const otherwise = hasElse ? parseElse(state) : [];
+  parseEnd(state.tokens, kind, offset);
   return { kind, branches, otherwise, offset };
 }
 
-function parseRange(place: Place, offset: number): Statement {
-  const loop = { pipeline: parsePipeline(place, 'range'), body: parseBody({ ...inner(place), inRange: true }) };
-  const otherwise = place.tokens.accept('else') ? parseElse(place) : [];
-  parseEnd(place.tokens, 'range', offset);
+function parseRange(state: BodyState, offset: number): Statement {
+  const loop = { pipeline: parsePipeline(state, 'range'), body: parseBody({ ...inner(state), inRange: true }) };
+  const otherwise = state.tokens.accept('else') ? parseElse(state) : [];
+  parseEnd(state.tokens, 'range', offset);
   return { kind: 'range', loop, otherwise, offset };
 }
 
 /** A body sees the variables of its opening pipeline, and keeps its own to itself. */
-function inner(place: Place): Place {
-  return { ...place, variables: new VariableScope(place.variables) };
+function inner(state: BodyState): BodyState {
+  return { ...state, variables: new VariableScope(state.variables) };
 }
 
-function parseElse(place: Place): Body {
-  place.tokens.expect('}}', 'else');
-  return parseBody(inner(place));
+function parseElse(state: BodyState): Body {
+  state.tokens.expect('}}', 'else');
+  return parseBody(inner(state));
 }
 
 function parseEnd(tokens: TokenReader, opener: string, offset: number): void {
@@ -103,9 +102,9 @@ function parseEnd(tokens: TokenReader, opener: string, offset: number): void {
   tokens.expect('}}', 'end');
 }
 
-function parseJump(kind: 'break' | 'continue', place: Place, offset: number): Statement {
-  place.tokens.expect('}}', kind);
-  if (!place.inRange) throw new TemplateFailure(`{{${kind}}} outside {{range}}`, offset);
+function parseJump(kind: 'break' | 'continue', state: BodyState, offset: number): Statement {
+  state.tokens.expect('}}', kind);
+  if (!state.inRange) throw new TemplateFailure(`{{${kind}}} outside {{range}}`, offset);
   return { kind, offset };
 }
 
@@ -115,18 +114,18 @@ function parseName(tokens: TokenReader, context: string): string {
   return parseString(token.text);
 }
 
-function parseDefine(place: Place, offset: number): void {
-  const name = parseName(place.tokens, 'define');
-  place.tokens.expect('}}', 'define');
-  parseDefinition(name, place, offset);
+function parseDefine(state: BodyState, offset: number): void {
+  const name = parseName(state.tokens, 'define');
+  state.tokens.expect('}}', 'define');
+  parseDefinition(name, state, offset);
 }
 
-/** As in Go, a blank definition gives way to another of the same name. */
-function parseDefinition(name: string, place: Place, offset: number): void {
-  const body = parseBody({ ...place, depth: place.depth + 1, variables: rootScope(), inRange: false });
-  parseEnd(place.tokens, 'define', offset);
-  const earlier = place.definitions.get(name);
-  if (earlier === undefined || isBlank(earlier)) place.definitions.set(name, body);
+/** As in Go, a blank definition is overridden by another of the same name. */
+function parseDefinition(name: string, state: BodyState, offset: number): void {
+  const body = parseBody({ ...state, depth: state.depth + 1, variables: rootScope(), inRange: false });
+  parseEnd(state.tokens, 'define', offset);
+  const earlier = state.definitions.get(name);
+  if (earlier === undefined || isBlank(earlier)) state.definitions.set(name, body);
   else if (!isBlank(body)) throw new TemplateFailure(`multiple definition of template "${name}"`, offset);
 }
 

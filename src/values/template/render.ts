@@ -2,14 +2,14 @@ import { Failure } from '../failure.ts';
 import type { Json } from '../json.ts';
 import { executeTemplate } from './execute.ts';
 import type { Functions } from './functions/signature.ts';
-import { type Dialect, functionsOf } from './functions/table.ts';
+import { type FunctionSet, functionsOf } from './functions/table.ts';
 import { parseTemplate } from './parse.ts';
 import { type Template, TemplateFailure } from './syntax.ts';
 import { valueFromJson } from './value.ts';
 
-export interface TemplateOptions {
+interface TemplateOptions {
   /** `custom-action` has `json` and Sprig's own `split`; `render`, the default, has those of `template.render`. */
-  readonly dialect?: Dialect;
+  readonly dialect?: FunctionSet;
   /** The keys of `with.data`, for a hint when one is written without its dot. */
   readonly dataKeys?: readonly string[];
 }
@@ -26,7 +26,6 @@ export function renderTemplate(text: string, data: Json, options: TemplateOption
   }
 }
 
-/** The template's parse error, if it has one. */
 export function checkTemplate(text: string, options: TemplateOptions = {}): string | undefined {
   try {
     parse(text, functionsOf(options.dialect ?? 'render'), options.dataKeys);

@@ -48,7 +48,7 @@ export interface Template {
   readonly definitions: ReadonlyMap<string, Body>;
 }
 
-/** A fault at an offset in the template's text. */
+/** A failure at an offset in the template's text. */
 export class TemplateFailure extends Failure {
   constructor(
     message: string,
@@ -58,8 +58,8 @@ export class TemplateFailure extends Failure {
   }
 }
 
-/** Gives a place to a failure that has none yet. */
-export function placed(error: unknown, offset: number, prefix = ''): unknown {
+/** Attaches an offset to a failure that has none yet. */
+export function withOffset(error: unknown, offset: number, prefix = ''): unknown {
   const isUnplaced = error instanceof Failure && !(error instanceof TemplateFailure);
   return isUnplaced ? new TemplateFailure(prefix + error.message, offset) : error;
 }

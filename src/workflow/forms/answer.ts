@@ -1,16 +1,15 @@
 import { Failure } from '../../values/failure.ts';
-import type { Json, JsonObject } from '../../values/json.ts';
-import { canonicalJson, textOf } from '../../values/json-text.ts';
+import { canonicalJson, type Json, type JsonObject, textOf } from '../../values/json.ts';
 import type { Published } from '../../values/outputs/spec.ts';
 import type { Form, FormField } from '../form.ts';
-import { fieldProblem, TOO_LARGE } from './check-field.ts';
+import { fieldProblem, TOO_LARGE } from './constraints.ts';
 import { cannotCoerce, coerce, survivesAsNumber } from './scalars.ts';
 
 /** Pairs are text, to be coerced to the form's types. JSON is taken as it is. */
-export type Answer = { pairs: ReadonlyMap<string, string> } | { json: JsonObject };
+export type FormAnswer = { pairs: ReadonlyMap<string, string> } | { json: JsonObject };
 
-/** The answer coerced, with defaults filled in, checked, and its keys sorted. A Failure lists every fault. */
-export function canonicalAnswer(form: Form | undefined, answer: Answer): JsonObject {
+/** Coerces and validates an answer, fills in defaults, and sorts its keys. Throws a `Failure` listing every problem. */
+export function canonicalAnswer(form: Form | undefined, answer: FormAnswer): JsonObject {
   const given = new Map<string, Json>('pairs' in answer ? answer.pairs : Object.entries(answer.json));
   if (!form) {
     if (given.size > 0) throw new Failure('it has no form and does not accept input');

@@ -43,7 +43,6 @@ export const formKeys: JsonObject = {
   additionalProperties: { type: 'boolean', default: false },
 };
 
-/** The JSON Schema of a `form`, for editors. */
 export const formSchema: JsonObject = {
   description: 'What the person is asked to fill in, as a flat JSON Schema.',
   type: 'object',

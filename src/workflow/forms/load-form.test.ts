@@ -1,12 +1,13 @@
 import { load } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
 import { compileSchema } from '../../values/json-schema.ts';
-import { formSchema, loadForm } from './load-form.ts';
-import { recordingSite } from './site.fixture.ts';
+import { formSchema } from './form-schema.ts';
+import { loadForm } from './load-form.ts';
+import { recordingLocation } from './location.fixture.ts';
 
 function read(yaml, path = 'steps[0].with.form') {
-  const site = recordingSite(path);
-  return { form: loadForm(load(yaml), site), errors: site.errors };
+  const location = recordingLocation(path);
+  return { form: loadForm(load(yaml), location), errors: location.errors };
 }
 
 const withProperty = (property) => `{type: object, properties: {p: ${property}}}`;

@@ -1,11 +1,25 @@
+import { closingQuote } from '../../values/exact-json.ts';
 import { Failure, messageOf } from '../../values/failure.ts';
 import { isObject, type JsonObject } from '../../values/json.ts';
-import { depthChange, jsonTokens } from './json-tokens.ts';
 import { survivesAsNumber } from './scalars.ts';
+
+/** The tokens of text that `JSON.parse` accepts, as written. Parsing alone loses repeated names and numbers' digits. */
+export function* jsonTokens(text: string): Generator<string> {
+  const tokenStart = /["{}[\],:]|[^\s"{}[\],:]+/g;
+  for (let match = tokenStart.exec(text); match; match = tokenStart.exec(text)) {
+    if (match[0] === '"') tokenStart.lastIndex = closingQuote(text, match.index) + 1;
+    yield text.slice(match.index, tokenStart.lastIndex);
+  }
+}
+
+export function depthChange(token: string): number {
+  if (token === '{' || token === '[') return 1;
+  return token === '}' || token === ']' ? -1 : 0;
+}
 
 const MAX_DEPTH = 100;
 
-/** One JSON object and nothing else, refused if two readers could take it to mean different things. */
+/** Parses exactly one JSON object. Rejects what parsers disagree on: duplicate keys, and numbers that would round. */
 export function parseStrictObject(text: string): JsonObject {
   const source = text.replace(/^\uFEFF/, '');
   let value: unknown;

@@ -13,15 +13,15 @@ export type NoticeReason =
   | 'unknown_context_field'
   | 'unknown_env_binding';
 
-export interface Finding {
+export interface ReferenceFinding {
   readonly reason?: NoticeReason;
   /** A `defect` can never resolve, and is always shown. The rest may resolve in a run, and are shown on request. */
   readonly class: 'defect' | 'runtime_only';
   readonly detail: string;
 }
 
-/** What one field can read, as far as that is known without a run. */
-export interface Sight {
+/** The names that one field can reference, as far as they are known without a run. */
+export interface StaticScope {
   readonly catalog: ActionCatalog;
   readonly hasConst: (name: string) => boolean;
   readonly hasVariable: (name: string) => boolean;
@@ -33,27 +33,31 @@ export interface Sight {
 }
 
 /** Why a reference has no value before a run, if it has none. */
-export function findingFor(path: readonly string[], sight: Sight): Finding | undefined {
+export function findingFor(path: readonly string[], scope: StaticScope): ReferenceFinding | undefined {
   const [root, name = ''] = path;
   switch (root) {
     case 'steps':
-      return outputFinding(name, path[3] ?? '', sight);
+      return outputFinding(name, path[3] ?? '', scope);
     case 'foreach':
-      return sight.inLoop ? undefined : defect('namespace_unavailable', 'foreach values exist only inside a loop');
+      return scope.inLoop ? undefined : defect('namespace_unavailable', 'foreach values exist only inside a loop');
     case 'consts':
-      return sight.hasConst(name) ? undefined : defect('unknown_const_name', `unknown consts.${name} binding`);
+      return scope.hasConst(name) ? undefined : defect('unknown_const_name', `unknown consts.${name} binding`);
     case 'env':
-      return sight.hasVariable(name) ? undefined : runtimeOnly('unknown_env_binding', `unknown env.${name} binding`);
+      return scope.hasVariable(name) ? undefined : runtimeOnly('unknown_env_binding', `unknown env.${name} binding`);
     case 'params':
-      return paramFinding(name, sight.params);
+      return paramFinding(name, scope.params);
     case 'context':
-      return contextFinding(path.slice(1).join('.'), sight);
+      return contextFinding(path.slice(1).join('.'), scope);
     default:
       return undefined;
   }
 }
 
-function outputFinding(id: string, name: string, { stepById, self, catalog }: Sight): Finding | undefined {
+function outputFinding(
+  id: string,
+  name: string,
+  { stepById, self, catalog }: StaticScope,
+): ReferenceFinding | undefined {
   if (!stepById) return defect('namespace_unavailable', 'step outputs cannot be read in root fields or handlers');
   const producer = stepById(id);
   if (!producer) return defect('unknown_step_id', `no step has the id "${id}"`);
@@ -78,7 +82,7 @@ function outputNamesOf({ body, output }: Step, catalog: ActionCatalog): string[]
   ];
 }
 
-function paramFinding(name: string, { declared }: ParamSet): Finding | undefined {
+function paramFinding(name: string, { declared }: ParamSet): ReferenceFinding | undefined {
   const isKnown = declared.some(
     (param) => (name === '' || param.name === name) && (param.default ?? param.eval) !== undefined,
   );
@@ -87,16 +91,16 @@ function paramFinding(name: string, { declared }: ParamSet): Finding | undefined
   return runtimeOnly(undefined, `unknown params.${name} binding`);
 }
 
-function contextFinding(field: string, { self }: Sight): Finding | undefined {
+function contextFinding(field: string, { self }: StaticScope): ReferenceFinding | undefined {
   if (!CONTEXT_FIELDS.has(field)) return defect('unknown_context_field', `unknown context field "${field}"`);
   if (field === 'dag.name' || (field === 'step.name' && self) || (field === 'step.id' && self?.id)) return undefined;
   return runtimeOnly('namespace_unavailable', 'it is known only during a run');
 }
 
-function defect(reason: NoticeReason, detail: string): Finding {
+function defect(reason: NoticeReason, detail: string): ReferenceFinding {
   return { reason, class: 'defect', detail };
 }
 
-function runtimeOnly(reason: NoticeReason | undefined, detail: string): Finding {
+function runtimeOnly(reason: NoticeReason | undefined, detail: string): ReferenceFinding {
   return { reason, class: 'runtime_only', detail };
 }

@@ -1,5 +1,8 @@
-// An `llm` block that has passed `checkLlm`, in the spelling of the workflow file. A key with no value is left out.
+import { Failure } from '../../values/failure.ts';
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
+import { findProvider } from './providers.ts';
+
+// An `llm` block that has passed `checkLlm`, in the spelling of the workflow file. A key with no value is left out.
 
 export type Effort = 'low' | 'medium' | 'high' | 'xhigh';
 
@@ -18,7 +21,7 @@ export interface WebSearch {
 }
 
 /** What an entry of the `model` list may set for itself. */
-export interface Overrides {
+interface Overrides {
   readonly temperature?: number;
   readonly top_p?: number;
   readonly max_tokens?: number;
@@ -53,7 +56,7 @@ export function readLlm(value: Json | undefined): LlmBlock {
   return normaliseLlm(value) as LlmBlock;
 }
 
-/** Drops the keys with no value, and writes `$KEY` and `${KEY}` as `KEY`, so that resolving cannot put a key there. */
+/** Drops empty keys, and strips `$` and braces from `api_key_name`, so that it never expands to the key. */
 export function normaliseLlm(value: Json | undefined): JsonObject {
   const entries = Object.entries(isObject(value) ? value : {}).flatMap(([key, member]): [string, Json][] => {
     if (member === null) return [];
@@ -64,11 +67,50 @@ export function normaliseLlm(value: Json | undefined): JsonObject {
   return Object.fromEntries(entries);
 }
 
-export function bareName(variable: string): string {
+function bareName(variable: string): string {
   return variable.trim().replace(/^\$\{(?:env\.)?(.*)\}$|^\$(.*)$/, '$1$2');
 }
 
 export function toolIterations(llm: LlmBlock, byDefault: number): number {
   const limit = llm.max_tool_iterations ?? 0;
   return limit > 0 ? limit : byDefault;
+}
+
+/** Resolves the fields that say which model to call. `system` is the caller's to resolve, as a prompt. */
+export async function resolveLlm(llm: LlmBlock, resolve: (text: string) => Promise<string>): Promise<LlmBlock> {
+  const optional = async (text?: string): Promise<string | undefined> => text && (await resolve(text));
+  const resolveEntry = async (entry: ModelEntry): Promise<ModelEntry> => ({
+    ...entry,
+    provider: await resolve(entry.provider),
+    name: await resolve(entry.name),
+    base_url: await optional(entry.base_url),
+  });
+  const model =
+    typeof llm.model === 'object' ? await Promise.all(llm.model.map(resolveEntry)) : await optional(llm.model);
+  return { ...llm, model, provider: await optional(llm.provider), base_url: await optional(llm.base_url) };
+}
+
+/** The models of a resolved block in fallback order, each with its own settings over the shared ones. */
+export function modelChoices(llm: LlmBlock): ModelEntry[] {
+  const leak = describeSharedKey(llm);
+  if (leak) throw new Failure(leak);
+  const entries = typeof llm.model === 'object' ? llm.model : [{ provider: llm.provider ?? '', name: llm.model ?? '' }];
+  return entries.map((entry: ModelEntry) => ({
+    provider: entry.provider.trim(),
+    name: entry.name.trim(),
+    temperature: entry.temperature ?? llm.temperature,
+    top_p: entry.top_p ?? llm.top_p,
+    max_tokens: entry.max_tokens ?? llm.max_tokens,
+    base_url: entry.base_url?.trim() || llm.base_url?.trim(),
+    api_key_name: entry.api_key_name || llm.api_key_name,
+  }));
+}
+
+/** The error if one `api_key_name` would go to several providers. Checked at load, and again after resolving. */
+export function describeSharedKey(llm: LlmBlock): string | undefined {
+  if (!llm.api_key_name || llm.base_url?.trim() || typeof llm.model !== 'object') return undefined;
+  const sharers = llm.model.filter((entry) => !entry.api_key_name);
+  const vendors = new Set(sharers.flatMap((entry) => findProvider(entry.provider.trim())?.name ?? []));
+  if (vendors.size < 2) return undefined;
+  return `a shared api_key_name would send one provider's key to another (${[...vendors].join(', ')}): set api_key_name on each model entry instead`;
 }

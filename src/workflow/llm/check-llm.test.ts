@@ -1,18 +1,17 @@
 import { expect, test } from 'vitest';
-import { normaliseLlm, readLlm } from './block.ts';
+import { modelChoices, normaliseLlm, readLlm, resolveLlm } from './block.ts';
 import { llmSection } from './check-llm.ts';
-import { modelChoices, resolveLlm } from './model-choices.ts';
 
 function problems(block, root = {}) {
   const found = [];
-  const siteAt = (path) => ({
+  const locationAt = (path) => ({
     path,
-    at: (...segments) => siteAt([path, ...segments].join('.')),
+    at: (...segments) => locationAt([path, ...segments].join('.')),
     error: (message) => found.push(`${path}: ${message}`),
     unknownKey: (key) => found.push(`${path}.${key}: unknown`),
     warn: (message) => found.push(`warning: ${message}`),
   });
-  llmSection.check(block, siteAt('llm'), root);
+  llmSection.check(block, locationAt('llm'), root);
   return found;
 }
 

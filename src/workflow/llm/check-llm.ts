@@ -1,10 +1,9 @@
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { hasReference } from '../../values/references.ts';
 import type { SectionSpec } from '../action-spec.ts';
-import type { Site } from '../site.ts';
-import { type LlmBlock, type ModelEntry, readLlm } from './block.ts';
+import type { SourceLocation } from '../problem.ts';
+import { describeSharedKey, type LlmBlock, type ModelEntry, readLlm } from './block.ts';
 import { checkShape } from './check-shape.ts';
-import { describeSharedKey } from './model-choices.ts';
 import { describeUnknownProvider, findProvider } from './providers.ts';
 import { contextProperties, llmSchema } from './schema.ts';
 import { checkToolList } from './tool-list.ts';
@@ -12,40 +11,40 @@ import { checkToolList } from './tool-list.ts';
 /** The root key `llm`. Outside an agent DAG it needs a model only once a step inherits it. */
 export const llmSection: SectionSpec = {
   schema: llmSchema,
-  check(value, site, root): void {
+  check(value, location, root): void {
     const isAgentRoot = root.type === 'agent' || root.type === 'controller';
-    const llm = checkLlm(value, site, { schema: llmSchema, isAgentRoot });
-    if (llm && isAgentRoot) requireModel(llm, site);
+    const llm = checkLlm(value, location, { schema: llmSchema, isAgentRoot });
+    if (llm && isAgentRoot) requireModel(llm, location);
   },
 };
 
 /** Reports what is wrong with a block, and returns it if it is sound enough to read. */
 export function checkLlm(
   value: Json,
-  site: Site,
+  location: SourceLocation,
   { schema, isAgentRoot }: { readonly schema: JsonObject; readonly isAgentRoot: boolean },
 ): LlmBlock | undefined {
-  const allowed = isObject(value) ? withoutRefusedKeys(value, site, isAgentRoot) : value;
-  if (!checkShape(allowed, schema, site, 'llm')) return undefined;
+  const allowed = isObject(value) ? withoutRefusedKeys(value, location, isAgentRoot) : value;
+  if (!checkShape(allowed, schema, location, 'llm')) return undefined;
   const llm = readLlm(allowed);
-  checkEndpoint(llm, site);
+  checkEndpoint(llm, location);
   if (typeof llm.model === 'object')
-    for (const [index, entry] of llm.model.entries()) checkEndpoint(entry, site.at('model', index));
+    for (const [index, entry] of llm.model.entries()) checkEndpoint(entry, location.at('model', index));
   const leak = describeSharedKey(llm);
-  if (leak) site.at('api_key_name').error(leak);
-  checkToolList(llm, site);
+  if (leak) location.at('api_key_name').error(leak);
+  checkToolList(llm, location);
   return llm;
 }
 
-export function requireModel(llm: LlmBlock, site: Site): void {
-  if (!llm.model) site.error('model must be specified when llm config is provided');
-  else if (typeof llm.model === 'string' && !llm.provider) site.error('provider is required when model is a name');
+export function requireModel(llm: LlmBlock, location: SourceLocation): void {
+  if (!llm.model) location.error('model must be specified when llm config is provided');
+  else if (typeof llm.model === 'string' && !llm.provider) location.error('provider is required when model is a name');
 }
 
-function withoutRefusedKeys(block: JsonObject, site: Site, isAgentRoot: boolean): JsonObject {
+function withoutRefusedKeys(block: JsonObject, location: SourceLocation, isAgentRoot: boolean): JsonObject {
   const kept = Object.entries(block).filter(([key, value]) => {
     const refusal = describeRefusal(key, value, isAgentRoot);
-    if (refusal) site.at(key).error(refusal, Object.hasOwn(contextProperties, key) ? undefined : `llm.${key}`);
+    if (refusal) location.at(key).error(refusal, Object.hasOwn(contextProperties, key) ? undefined : `llm.${key}`);
     return !refusal;
   });
   return Object.fromEntries(kept);
@@ -60,12 +59,14 @@ function describeRefusal(key: string, value: Json, isAgentRoot: boolean): string
   return undefined;
 }
 
-function checkEndpoint({ provider, api_key_name }: LlmBlock | ModelEntry, site: Site): void {
+function checkEndpoint({ provider, api_key_name }: LlmBlock | ModelEntry, location: SourceLocation): void {
   if (provider && !hasReference(provider) && !findProvider(provider)) {
-    site.at('provider').error(describeUnknownProvider(provider), provider === 'openai-codex' ? provider : undefined);
+    location
+      .at('provider')
+      .error(describeUnknownProvider(provider), provider === 'openai-codex' ? provider : undefined);
   }
   // The value is not quoted, because the usual mistake is to write the key itself here.
   if (api_key_name && !/^[A-Za-z_]\w*$/.test(api_key_name)) {
-    site.at('api_key_name').error('api_key_name must be the name of a variable, such as OPENAI_API_KEY');
+    location.at('api_key_name').error('api_key_name must be the name of a variable, such as OPENAI_API_KEY');
   }
 }

@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { hasReference } from '../../values/references.ts';
-import type { Site } from '../site.ts';
+import type { SourceLocation } from '../problem.ts';
 import type { LlmBlock } from './block.ts';
 
 export const MAX_TOOL_NAME = 64;
@@ -28,25 +28,25 @@ export function describeBadToolNames(names: readonly string[]): string | undefin
   return repeated && `duplicate tool name "${repeated}": two workflows come out as the same tool`;
 }
 
-export function checkToolList(llm: LlmBlock, site: Site): void {
-  if (llm.tools && llm.dags) site.at('tools').error('tools and dags cannot be used together: keep dags');
-  else if (llm.tools) site.at('tools').warn('tools is deprecated; use dags');
+export function checkToolList(llm: LlmBlock, location: SourceLocation): void {
+  if (llm.tools && llm.dags) location.at('tools').error('tools and dags cannot be used together: keep dags');
+  else if (llm.tools) location.at('tools').warn('tools is deprecated; use dags', 'old-spelling');
 
   const offered = offeredWorkflows(llm);
   const limit = llm.max_tools ?? DEFAULT_MAX_TOOLS;
   if (offered.length > limit) {
-    site
+    location
       .at(llm.dags ? 'dags' : 'tools')
       .error(`${offered.length} tools exceed max_tools (${limit}): offer fewer, or raise it`);
     return;
   }
   const workflows = llm.dags ?? [];
   const fault = describeBadToolNames(workflows.flatMap(({ name }) => (hasReference(name) ? [] : chatToolName(name))));
-  if (fault) site.at('dags').error(fault);
+  if (fault) location.at('dags').error(fault);
   workflows.forEach(({ params }, index) => {
     for (const [key, value] of Object.entries(params ?? {})) {
       if (isFromModel(value) && !isWellFormed(value)) {
-        site.at('dags', index, 'params', key).error('write {from_ai: true} or {from_ai: {description: <text>}}');
+        location.at('dags', index, 'params', key).error('write {from_ai: true} or {from_ai: {description: <text>}}');
       }
     }
   });

@@ -1,8 +1,7 @@
-import type { Json } from '../../values/json.ts';
-import { textOf } from '../../values/json-text.ts';
-import { brokenLimit, type LengthKeys, listChoices } from '../forms/constraints.ts';
+import { type Json, textOf } from '../../values/json.ts';
+import { constraintProblem, type LengthKeys, listChoices } from '../forms/constraints.ts';
 import { cannotCoerce, coerce } from '../forms/scalars.ts';
-import type { Site } from '../site.ts';
+import type { SourceLocation } from '../problem.ts';
 import type { Param } from './param-set.ts';
 
 export const PARAM_LENGTH_KEYS: LengthKeys = ['min_length', 'max_length'];
@@ -15,18 +14,18 @@ export function checkValue(text: string, param: Param): { text: string } | { pro
   if (param.enum && !param.enum.some((choice) => textOf(choice) === canonical)) {
     return { problem: `must be one of enum values: ${listChoices(param.enum)}` };
   }
-  const problem = brokenLimit(value, param, PARAM_LENGTH_KEYS);
+  const problem = constraintProblem(value, param, PARAM_LENGTH_KEYS);
   return problem ? { problem } : { text: canonical };
 }
 
-/** The param with its default, which must pass its own rules. Null is no default. */
-export function withDefault(param: Param, written: Json | undefined, site: Site): Param {
+/** Adds a default to the param, after checking it against the param's own rules. Null means no default. */
+export function withDefault(param: Param, written: Json | undefined, location: SourceLocation): Param {
   if (written === undefined || written === null) return param;
   const checked = mayHaveBeenRounded(written)
     ? { problem: 'is invalid: the number cannot be kept exactly; put it in quotes' }
     : checkValue(textOf(written), param);
   if ('text' in checked) return { ...param, default: checked.text };
-  site.error(`parameter "${param.name}" default ${checked.problem}`);
+  location.error(`parameter "${param.name}" default ${checked.problem}`);
   return param;
 }
 

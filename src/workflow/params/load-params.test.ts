@@ -1,8 +1,8 @@
 import { load } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
 import { compileSchema } from '../../values/json-schema.ts';
-import { paramsSchema } from './load-params.ts';
 import { read } from './params.fixture.ts';
+import { paramsSchema } from './params-schema.ts';
 
 const files = {
   './p.json': '\uFEFF{"properties": {"size": {"type": "integer", "default": 1, "minimum": 1}, "note": {}}}\r\n',

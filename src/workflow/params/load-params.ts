@@ -2,7 +2,7 @@ import { isJsonText } from '../../values/exact-json.ts';
 import { Failure } from '../../values/failure.ts';
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { NAME } from '../forms/scalars.ts';
-import type { Site } from '../site.ts';
+import type { SourceLocation } from '../problem.ts';
 import { withDefault } from './check-value.ts';
 import { type Declaration, loadSchemaParams, type ReadFile } from './load-schema-params.ts';
 import { loadTypedParam } from './load-typed-param.ts';
@@ -10,24 +10,22 @@ import { noParams, type Param, type ParamSet } from './param-set.ts';
 import { scanParamText } from './param-text.ts';
 import { paramsFromText, sortedEntries } from './supplied.ts';
 
-export { paramsSchema } from './params-schema.ts';
-
-/** A default with no name, which its place among the declarations will give it. */
+/** A positional default. It is named after its position among the declarations. */
 interface Unnamed {
   readonly written: Json;
-  readonly site: Site;
+  readonly location: SourceLocation;
 }
 
 /** Reads `params` in any of its forms. `readFile` is given an external schema's path as it was written. */
-export function loadParams(value: Json, site: Site, readFile: ReadFile): ParamSet {
+export function loadParams(value: Json, location: SourceLocation, readFile: ReadFile): ParamSet {
   if (value === null) return noParams;
   if (Array.isArray(value)) {
-    const entries = value.flatMap((item, index) => fromItem(item, site.at(index)));
+    const entries = value.flatMap((item, index) => fromItem(item, location.at(index)));
     return { declared: named(entries), typed: value.some(isTyped) };
   }
-  if (!isObject(value)) return { declared: named(fromItem(value, site)), typed: false };
-  const fromSchema = loadSchemaParams(value, site, readFile);
-  if (!fromSchema) return { declared: named(fromMap(value, site)), typed: false };
+  if (!isObject(value)) return { declared: named(fromItem(value, location)), typed: false };
+  const fromSchema = loadSchemaParams(value, location, readFile);
+  if (!fromSchema) return { declared: named(fromMap(value, location)), typed: false };
   return { declared: named(fromSchema.declarations), typed: true, schema: fromSchema.schema };
 }
 
@@ -35,24 +33,27 @@ function isTyped(item: Json): boolean {
   return isObject(item) && item.name !== undefined;
 }
 
-function fromItem(item: Json, site: Site): (Declaration | Unnamed)[] {
-  if (typeof item === 'string') return fromText(item, site);
-  if (isObject(item)) return isTyped(item) ? [{ param: loadTypedParam(item, site), site }] : fromMap(item, site);
-  if (item !== null && !Array.isArray(item)) return [{ written: item, site }];
-  site.error('invalid parameter value: each item must be a string, a number, a boolean or a map');
+function fromItem(item: Json, location: SourceLocation): (Declaration | Unnamed)[] {
+  if (typeof item === 'string') return fromText(item, location);
+  if (isObject(item))
+    return isTyped(item) ? [{ param: loadTypedParam(item, location), location }] : fromMap(item, location);
+  if (item !== null && !Array.isArray(item)) return [{ written: item, location }];
+  location.error('invalid parameter value: each item must be a string, a number, a boolean or a map');
   return [];
 }
 
-function fromText(text: string, site: Site): (Declaration | Unnamed)[] {
+function fromText(text: string, location: SourceLocation): (Declaration | Unnamed)[] {
   try {
     const { values, json } = paramsFromText(text);
     const quoted = new Set(json === undefined ? quotedInText(text) : quotedInJson(json));
     return values.map(({ name, value }) =>
-      name === undefined ? { written: value, site } : { param: plainParam(name, value, site, quoted.has(name)), site },
+      name === undefined
+        ? { written: value, location }
+        : { param: plainParam(name, value, location, quoted.has(name)), location },
     );
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    site.error(error.message);
+    location.error(error.message);
     return [];
   }
 }
@@ -65,31 +66,32 @@ function quotedInJson(json: string): string[] {
   return Object.entries(JSON.parse(json)).flatMap(([name, value]) => (typeof value === 'string' ? name : []));
 }
 
-function fromMap(map: JsonObject, mapSite: Site): Declaration[] {
+function fromMap(map: JsonObject, mapLocation: SourceLocation): Declaration[] {
   return sortedEntries(map).map(([name, written]) => {
-    const site = mapSite.at(name);
-    if (!isObject(written)) return { param: plainParam(name, written, site, typeof written === 'string'), site };
-    site.error(
+    const location = mapLocation.at(name);
+    if (!isObject(written))
+      return { param: plainParam(name, written, location, typeof written === 'string'), location };
+    location.error(
       `invalid parameter value: parameter "${name}" must use object form with name, as the list item {name: ${name}, ...}`,
     );
-    return { param: plainParam(name, null, site), site };
+    return { param: plainParam(name, null, location), location };
   });
 }
 
-function plainParam(name: string, written: Json, site: Site, isQuoted = false): Param {
-  const param = withDefault({ name, type: 'string', required: false }, written, site);
+function plainParam(name: string, written: Json, location: SourceLocation, isQuoted = false): Param {
+  const param = withDefault({ name, type: 'string', required: false }, written, location);
   return isQuoted && isJsonText(param.default ?? '') ? { ...param, isQuoted } : param;
 }
 
 function named(entries: readonly (Declaration | Unnamed)[]): Param[] {
   const seen = new Set<string>();
   return entries.map((entry, index) => {
-    if ('written' in entry) return plainParam(String(index + 1), entry.written, entry.site);
+    if ('written' in entry) return plainParam(String(index + 1), entry.written, entry.location);
     const { name } = entry.param;
     if (!NAME.test(name)) {
-      entry.site.error(`invalid parameter value: parameter name "${name}" must match ${NAME.source}`);
+      entry.location.error(`invalid parameter value: parameter name "${name}" must match ${NAME.source}`);
     } else if (seen.has(name)) {
-      entry.site.error(`invalid parameter value: duplicate parameter name "${name}"`);
+      entry.location.error(`invalid parameter value: duplicate parameter name "${name}"`);
     }
     seen.add(name);
     return entry.param;

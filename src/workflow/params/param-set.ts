@@ -1,7 +1,8 @@
 import type { JsonObject, Scalar } from '../../values/json.ts';
-import type { FieldType } from '../form.ts';
+import type { UnresolvedEntry } from '../../values/scope.ts';
+import type { Constraints, FieldType } from '../form.ts';
 
-export interface Param {
+export interface Param extends Constraints {
   /** `1`, `2` and so on for a param with no name. */
   readonly name: string;
   readonly type: FieldType;
@@ -11,11 +12,6 @@ export interface Param {
   readonly required: boolean;
   readonly description?: string;
   readonly enum?: readonly Scalar[];
-  readonly minimum?: number;
-  readonly maximum?: number;
-  readonly minLength?: number;
-  readonly maxLength?: number;
-  readonly pattern?: string;
   readonly eval?: string;
 }
 
@@ -23,7 +19,7 @@ export interface ParamSet {
   readonly declared: readonly Param[];
   /** Positional values fill typed declarations in order; otherwise they only set `1`, `2` and so on. */
   readonly typed: boolean;
-  /** The JSON Schema that the params were written as, which the settled values must also pass. */
+  /** The JSON Schema that the params were written as, which the final values must also pass. */
   readonly schema?: JsonObject;
 }
 
@@ -40,11 +36,15 @@ export interface SuppliedParams {
   readonly values: readonly SuppliedValue[];
   /** The caller's own text, when that was JSON. */
   readonly json?: string;
+  /** The references that a calling step has left in the values as text. */
+  readonly unresolved?: readonly UnresolvedEntry[];
 }
 
 /** A run's params. They go into the journal, so they are plain JSON. */
-export interface SettledParams {
+export interface BoundParams extends Pick<SuppliedParams, 'unresolved'> {
   readonly values: readonly (readonly [name: string, value: string])[];
+  /** The names that the caller supplied, which no dotenv value overrides. */
+  readonly supplied?: readonly string[];
   /** `${params}` and `DAG_PARAMS_JSON`. */
   readonly json?: string;
 }

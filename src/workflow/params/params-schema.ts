@@ -20,7 +20,6 @@ export const typedParamKeys: JsonObject = {
   eval: { type: 'string', minLength: 1, description: 'Computes the value when the caller gives none.' },
 };
 
-/** The JSON Schema of `params`, for editors. */
 export const paramsSchema: JsonObject = {
   description: 'The values that a caller may give a run, and their defaults.',
   anyOf: [

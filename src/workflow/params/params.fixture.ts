@@ -1,8 +1,8 @@
 import { load } from 'js-yaml';
-import { recordingSite } from '../forms/site.fixture.ts';
+import { recordingLocation } from '../forms/location.fixture.ts';
 import { loadParams } from './load-params.ts';
 
 export function read(yaml: string, files: Record<string, string> = {}) {
-  const site = recordingSite('params');
-  return { set: loadParams(load(yaml), site, (path) => files[path]), errors: site.errors };
+  const location = recordingLocation('params');
+  return { set: loadParams(load(yaml), location, (path) => files[path]), errors: location.errors };
 }

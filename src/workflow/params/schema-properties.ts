@@ -23,13 +23,14 @@ function partsOf(schema: Json, root: JsonObject): JsonObject[] {
   const parts = new Set<Json | undefined>([schema]);
   for (const part of parts) {
     if (!isObject(part)) continue;
-    if (typeof part.$ref === 'string' && part.$ref.startsWith('#/')) parts.add(follow(part.$ref, root));
+    if (typeof part.$ref === 'string' && part.$ref.startsWith('#/')) parts.add(followPointer(part.$ref, root));
     for (const included of Array.isArray(part.allOf) ? part.allOf : []) parts.add(included);
   }
   return [...parts].filter(isObject);
 }
 
-function follow(pointer: string, root: JsonObject): Json | undefined {
+/** Follows a local `$ref`, such as `#/$defs/name`. */
+export function followPointer(pointer: string, root: JsonObject): Json | undefined {
   const keys = pointer.split('/').slice(1);
   return keys.reduce<Json | undefined>((node, key) => (isObject(node) ? node[key] : undefined), root);
 }
@@ -67,12 +68,12 @@ function choicesOf(property: JsonObject): Json[] | undefined {
   return choices.every((choice) => choice !== undefined) ? choices : undefined;
 }
 
-/** Whether a schema says in so many words that it takes params that it does not name. */
+/** Whether a schema explicitly allows params that it does not name. */
 export function acceptsOtherNames(schema: JsonObject | undefined): boolean {
   return Boolean(schema?.additionalProperties || schema?.patternProperties);
 }
 
-/** Checks settled values. One of no single type may be meant as JSON or as text, so either reading may pass. */
+/** Validates final values. A value with no single type may be meant as JSON or as text, so either reading may pass. */
 export function schemaProblems(schema: JsonObject, values: Variables): string[] {
   const validate = compileSchema(schema);
   const properties = propertiesOf(schema);

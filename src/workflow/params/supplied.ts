@@ -1,10 +1,8 @@
 import { Failure } from '../../values/failure.ts';
-import { isObject, type Json, type JsonObject } from '../../values/json.ts';
-import { textOf } from '../../values/json-text.ts';
+import { isObject, type Json, type JsonObject, mapStrings, textOf } from '../../values/json.ts';
 import { isWholeReference } from '../../values/references.ts';
-import { isJsonContainer, resolveParamJson, splitParamJson } from './param-json.ts';
-import type { SettledParams, SuppliedParams, SuppliedValue } from './param-set.ts';
-import { quoteParamValue, splitParamText } from './param-text.ts';
+import type { BoundParams, SuppliedParams, SuppliedValue } from './param-set.ts';
+import { isJsonContainer, quoteParamValue, resolveParamJson, splitParamJson, splitParamText } from './param-text.ts';
 
 type Resolve = (text: string) => Promise<string>;
 
@@ -38,7 +36,7 @@ export async function resolveSuppliedParams(written: Json, resolve: Resolve): Pr
   const values: SuppliedValue[] = [];
   for (const item of [written].flat()) {
     if (typeof item !== 'string') {
-      for (const value of valuesOf(await resolveStrings(item, resolve))) values.push(value);
+      for (const value of valuesOf(await mapStrings(item, resolve))) values.push(value);
       continue;
     }
     for (const { name, value } of splitParamText(item, true)) {
@@ -48,8 +46,8 @@ export async function resolveSuppliedParams(written: Json, resolve: Resolve): Pr
   return { values };
 }
 
-/** Param text that gives these values again. */
-export function formatParams(params: SettledParams): string {
+/** Formats params as text that parses back to the same values. */
+export function formatParams(params: BoundParams): string {
   return params.values.map(([name, value]) => `${name}=${quoteParamValue(value)}`).join(' ');
 }
 
@@ -59,7 +57,7 @@ function fromJson(text: string): SuppliedParams | undefined {
   return undefined;
 }
 
-/** Read as words, mistyped JSON would start a run with its defaults and a few stray positional values. */
+/** Split as words, mistyped JSON would silently start a run with its defaults and stray positional values. */
 function refuseBrokenJson(text: string): void {
   if (/^[[{]\s*"/.test(text)) {
     throw new Failure('invalid parameter value: the parameters start like JSON but are not one valid JSON value');
@@ -81,13 +79,4 @@ function valuesOf(value: Json): SuppliedValue[] {
 
 export function sortedEntries(map: JsonObject): [string, Json][] {
   return Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1));
-}
-
-async function resolveStrings(value: Json, resolve: Resolve): Promise<Json> {
-  if (typeof value === 'string') return resolve(value);
-  if (Array.isArray(value)) return Promise.all(value.map((item) => resolveStrings(item, resolve)));
-  if (!isObject(value)) return value;
-  const entries: [string, Json][] = [];
-  for (const [key, item] of Object.entries(value)) entries.push([key, await resolveStrings(item, resolve)]);
-  return Object.fromEntries(entries);
 }

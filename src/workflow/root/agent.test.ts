@@ -31,6 +31,7 @@ test('controller is its old name', () => {
   expect(file?.entry.type).toBe('agent');
   expect(warnings).toMatchObject([
     { message: 'Deprecated DAG syntax: type: controller is deprecated; use type: agent' },
+    { message: expect.stringContaining('mark_success has no effect in an agent DAG') },
   ]);
 });
 

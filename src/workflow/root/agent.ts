@@ -15,7 +15,7 @@ const QUESTION: TaskBody = {
   artifacts: [],
 };
 
-/** `document` is the root as written, whose faulty keys must not also be reported as missing. */
+/** `document` is the root as written, so that a key dropped as invalid is not also reported as missing. */
 export function loadGoals(root: Field, document: Field): Goal[] {
   const lacks = (key: string): boolean => !root.get(key) && !document.get(key);
   const tasks = root.at('tasks');
@@ -34,7 +34,10 @@ export function loadGoals(root: Field, document: Field): Goal[] {
   });
 }
 
-/** A failed step is something for the model to observe, so it neither ends the run nor passes for a success. */
+/**
+ * Adds an agent DAG's own steps. A failed step is shown to the model, so it neither ends the run nor counts as a
+ * success.
+ */
 export function agentSteps(steps: readonly Step[]): Step[] {
   return [
     ...steps.map((step) => ({ ...step, continueOn: { ...step.continueOn, failure: true, markSuccess: false } })),

@@ -4,9 +4,9 @@ import type { Keys } from '../shapes/shape.ts';
 import type { Field } from '../source/field.ts';
 import { readDocuments } from '../source/read-documents.ts';
 import type { WorkflowSource } from '../source/workflow-source.ts';
+import { overlay, STACKED_KEYS } from '../steps/overlay.ts';
 import { checkConsts } from './consts.ts';
 import { loadLabels } from './labels.ts';
-import { withoutRivals } from './over-base.ts';
 
 /** A document's root, or a base config, with only the keys that have the right shape. */
 export function checkRoot(document: Field, keys: Keys): Field {
@@ -22,7 +22,7 @@ export function checkRoot(document: Field, keys: Keys): Field {
   return root;
 }
 
-/** Gives the base config that lies under a document. Each file is read once, however many documents there are. */
+/** Returns a function that finds a document's base config. Each file is read only once. */
 export function baseConfigs(source: WorkflowSource, keys: Keys, user: Field): (root: Field) => Field | undefined {
   const byWorkspace = new Map<string | undefined, Field | undefined>();
   const base = readBase(source.baseConfigPath, source, user);
@@ -40,10 +40,10 @@ export function baseConfigs(source: WorkflowSource, keys: Keys, user: Field): (r
   };
 }
 
-/** `user` is blamed for a file that cannot be read. */
+/** A file that cannot be read is reported at `user`. */
 function readBase(path: string | undefined, source: WorkflowSource, user: Field): Field | undefined {
   if (path === undefined || path === source.path) return undefined;
-  const text = user.attempt(() => source.readFile(path));
+  const text = user.tryOrReport(() => source.readFile(path));
   const document = text === undefined ? undefined : readDocuments(path, text, user.report).find(isWritten);
   if (document && !isObject(document.value)) document.error('the base config must be a mapping');
   return document;
@@ -61,7 +61,7 @@ function workspaceOf(root: Field): string | undefined {
 
 /** Maps merge deeply, `env` appends, and anything else is the workspace's. */
 function workspaceOver(base: Field, workspace: Field): Field {
-  const merged = mergeDeeply(withoutRivals(base, workspace), workspace);
+  const merged = mergeDeeply(withoutExcluded(base, workspace), workspace);
   const env = [base, workspace].flatMap((root) => root.at('env').items());
   return merged.mapOf([...merged.entries(), ['env', merged.at('env').listOf(env)]]);
 }
@@ -70,4 +70,80 @@ function mergeDeeply(lower: Field, upper: Field): Field {
   if (!isObject(lower.value) || !isObject(upper.value)) return upper;
   const own = upper.entries().map(([key, part]): [string, Field] => [key, mergeDeeply(lower.at(key), part)]);
   return upper.mapOf([...lower.entries(), ...own]);
+}
+
+/** Setting either key of a pair stops both from being inherited. */
+const EXCLUSIVE_KEYS: readonly (readonly string[])[] = [
+  ['hist_retention_days', 'hist_retention_runs'],
+  ['labels', 'tags'],
+];
+
+function withoutExcluded(base: Field, root: Field): Field {
+  const dropped = EXCLUSIVE_KEYS.flatMap((pair) => (pair.some((key) => root.has(key)) ? pair : []));
+  return base.without(...dropped);
+}
+
+/** Merges a document's root over its base config. */
+export function overBase(base: Field, root: Field): Field {
+  const own = root.entries().map(([key, part]): [string, Field] => {
+    const inherited = base.get(key);
+    return [key, inherited ? merge(key, inherited, part) : part];
+  });
+  return root.mapOf([...withoutExcluded(base, root).entries(), ...own]);
+}
+
+function merge(key: string, inherited: Field, own: Field): Field {
+  switch (key) {
+    case 'env':
+    case 'shell_args':
+      return own.listOf([...inherited.items(), ...own.items()]);
+    case 'dotenv':
+      return own.items().length === 0 ? own : own.listOf([...inherited.items(), ...own.items()]);
+    case 'defaults': {
+      const cleared = STACKED_KEYS.filter((stacked) => own.get(stacked) && isEmpty(own.object[stacked] ?? null));
+      return overlay(inherited.without(...cleared), own);
+    }
+    case 'actions':
+    case 'step_types':
+      for (const [name, definition] of own.entries().filter(([one]) => inherited.has(one))) {
+        definition.error(`duplicate custom action "${name}": it is already defined in the base config`);
+      }
+      return byKey(inherited, own);
+    case 'harnesses':
+      return isObject(own.value) ? withoutNulls(own.mapOf([...inherited.entries(), ...own.entries()])) : own;
+    case 'smtp':
+      return own.get('oauth') || inherited.get('oauth') ? own : byKey(inherited, own);
+    case 'llm':
+    case 'harness':
+      // Another provider must not be sent the inherited one's key, address or flags.
+      return (own.get('provider') ?? inherited.at('provider')).value === inherited.at('provider').value
+        ? byKey(inherited, own)
+        : own;
+    case 'handler_on':
+    case 'budget':
+    case 'artifacts':
+    case 'error_mail':
+    case 'info_mail':
+    case 'wait_mail':
+      return byKey(inherited, own);
+    case 'catchup_window':
+      return own;
+    default:
+      return scalarOver(key, inherited, own);
+  }
+}
+
+function byKey(inherited: Field, own: Field): Field {
+  return isObject(own.value) ? overlay(inherited, own, []) : own;
+}
+
+function withoutNulls(map: Field): Field {
+  return map.mapOf(map.entries().filter(([, part]) => part.value !== null));
+}
+
+/** As in Dagu, `0`, `false` and `""` count as unset. */
+function scalarOver(key: string, inherited: Field, own: Field): Field {
+  if (own.value || !inherited.value) return own;
+  own.warn(`${key}: ${JSON.stringify(own.value)} counts as unset, so the value in ${inherited.file} applies`);
+  return inherited;
 }

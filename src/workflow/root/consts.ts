@@ -1,4 +1,4 @@
-import { textOf } from '../../values/json-text.ts';
+import { textOf } from '../../values/json.ts';
 import { resolveConsts } from '../../values/references.ts';
 import { IDENTIFIER } from '../shapes/shape.ts';
 import type { Field } from '../source/field.ts';

@@ -5,32 +5,38 @@ import { isEmpty } from '../shapes/check-shape.ts';
 import { rootKeysFor } from '../shapes/root.ts';
 import type { Field } from '../source/field.ts';
 import { readDocuments } from '../source/read-documents.ts';
-import type { Report } from '../source/report.ts';
+import type { LoadReport } from '../source/report.ts';
 import { stemOf, type WorkflowSource } from '../source/workflow-source.ts';
 import { baseConfigs, checkRoot } from './base-config.ts';
 import { type LoadedDocument, loadDocument } from './load-document.ts';
 
-export interface FileLoading {
+export interface LoadOptions {
   readonly catalog: ActionCatalog;
-  readonly report: Report;
+  readonly report: LoadReport;
   /** `validate` refuses some documents that would run: empty ones, and those without a list of steps. */
   readonly strict: boolean;
 }
 
 /** Loads every document of a file. The first is its entry point. */
-export function loadDocuments(source: WorkflowSource, { catalog, report, strict }: FileLoading): LoadedDocument[] {
+export function loadDocuments(source: WorkflowSource, { catalog, report, strict }: LoadOptions): LoadedDocument[] {
   const fields = readDocuments(source.path, source.text, report);
   const documents = fields.flatMap((field, index) => {
     const label = index === 0 ? 'entrypoint document' : `document ${index + 1}`;
     const isBlank = isEmpty(field.value ?? null);
     if (isBlank ? strict : !isObject(field.value)) field.error(`${label} must not be empty, and must be a mapping`);
     if (isBlank || !isObject(field.value)) return [];
+    if (field.has('cases') && !field.has('steps')) {
+      field
+        .at('cases')
+        .unsupported('test files', "this is a file of cases for Dagu's test command, which is unsupported");
+      return [];
+    }
     if (strict) checkSteps(field, label);
     return [{ field, label }];
   });
   if (documents.length === 0 && report.failures === 0) {
     const message = 'yaml stream must contain at least one DAG document';
-    report.add({ file: source.path, line: 1, column: 1, field: '', message });
+    report.addUnreadable({ file: source.path, line: 1, column: 1, field: '', message });
   }
   const [entry] = documents;
   if (!entry) return [];
@@ -44,7 +50,9 @@ export function loadDocuments(source: WorkflowSource, { catalog, report, strict 
       field.at('name').error(`duplicate DAG name: DAG document name "${name}" must be unique`);
     }
     names.add(name);
-    return loadDocument({ name, field, own, base: baseOf(own) }, source, catalog);
+    // A child run does not get the default directory of its caller.
+    const ownSource = index === 0 ? source : { ...source, defaultWorkingDir: undefined };
+    return loadDocument({ name, field, own, base: baseOf(own) }, ownSource, catalog);
   });
 }
 

@@ -1,27 +1,27 @@
 import type { ActionCatalog } from '../action-spec.ts';
-import { type Graph, loadGraph } from '../graph/load-graph.ts';
 import { warnOfOldSpelling } from '../shapes/check-shape.ts';
 import { asWritten, type Field } from '../source/field.ts';
 import type { WorkflowSource } from '../source/workflow-source.ts';
 import { loadConditions } from '../steps/conditions.ts';
 import { loadCustomActions } from '../steps/custom-actions.ts';
 import { loadEnv } from '../steps/env.ts';
-import type { LoadedStep, Loading, WorkflowType } from '../steps/loading.ts';
+import { type LoadedGraph, loadGraph } from '../steps/graph/load-graph.ts';
+import type { LoadContext, LoadedStep, WorkflowType } from '../steps/load-context.ts';
 import { loadDefaults } from '../steps/overlay.ts';
 import { loadRootShell } from '../steps/run-body.ts';
 import type { Workflow } from '../workflow.ts';
 import { agentSteps, loadGoals } from './agent.ts';
 import { loadArtifacts } from './artifacts.ts';
+import { overBase } from './base-config.ts';
 import { loadBudget } from './budget.ts';
 import { loadConsts } from './consts.ts';
 import { loadHandlers } from './handlers.ts';
 import { loadLabels } from './labels.ts';
-import { overBase } from './over-base.ts';
 import { loadRootParams } from './params.ts';
 import { loadSecrets } from './secrets.ts';
 import { loadRunRetry, loadSections } from './sections.ts';
 
-export interface WrittenDocument {
+interface WrittenDocument {
   readonly name: string;
   /** As written. */
   readonly field: Field;
@@ -30,11 +30,11 @@ export interface WrittenDocument {
   readonly base?: Field;
 }
 
-/** A workflow, with what inspecting it needs. */
+/** A loaded workflow, with the source fields that `validate` inspects. */
 export interface LoadedDocument extends WrittenDocument {
   readonly workflow: Workflow;
-  readonly loading: Loading;
-  readonly graph: Graph;
+  readonly context: LoadContext;
+  readonly graph: LoadedGraph;
   readonly handlers: readonly LoadedStep[];
 }
 
@@ -44,7 +44,7 @@ export function loadDocument(
   catalog: ActionCatalog,
 ): LoadedDocument {
   const { name, field, own, base } = document;
-  const named = own.mapOf([...own.entries(), ['name', own.at('name').holding(name)]]);
+  const named = own.mapOf([...own.entries(), ['name', own.at('name').withValue(name)]]);
   const root = base ? overBase(base, named) : named;
   const type = typeOf(root);
   const settings = loadSettings(root);
@@ -57,14 +57,15 @@ export function loadDocument(
     sections: loadSections(root, catalog),
   };
   const customActions = loadCustomActions(root, catalog);
-  // The calls of a faulty section's definitions are not faults of their own.
+  // Register the names in an invalid section, so that their calls are not also reported as unknown.
   for (const section of ['actions', 'step_types'].filter((key) => !own.has(key))) {
     for (const [faulty] of field.at(section).entries()) customActions.set(faulty, undefined);
   }
   const defaults = loadDefaults(root.get('defaults'));
-  const loading: Loading = { catalog, root, type, customActions, defaults };
-  const graph = loadGraph(root.at('steps'), loading);
-  const handlers = loadHandlers(loading);
+  const { defaultWorkingDir } = source;
+  const context: LoadContext = { catalog, root, type, customActions, defaults, defaultWorkingDir };
+  const graph = loadGraph(root.at('steps'), context);
+  const handlers = loadHandlers(context);
   const steps = graph.steps.map(({ step }) => step);
 
   const isAgent = type === 'agent';
@@ -76,13 +77,19 @@ export function loadDocument(
     ...values,
     type: isAgent ? 'agent' : 'graph',
     steps: isAgent ? agentSteps(steps) : steps,
-    handlers: Object.fromEntries(Array.from(handlers, ([slot, { step }]) => [slot, step])),
-    baseHandlers: [...handlers.keys()].filter((slot) => !own.at('handler_on').get(slot)),
-    artifacts: loadArtifacts([...graph.steps, ...handlers.values()], loading),
+    handlers: Object.fromEntries(Array.from(handlers, ([handlerKind, { step }]) => [handlerKind, step])),
+    baseHandlers: [...handlers.keys()].filter((handlerKind) => !own.at('handler_on').get(handlerKind)),
+    artifacts: loadArtifacts([...graph.steps, ...handlers.values()], context),
     budget: loadBudget(root.get('budget')),
     goals: isAgent ? loadGoals(root, field) : [],
   };
-  return { ...document, workflow, loading, graph, handlers: [...handlers.values()] };
+  return { ...document, workflow, context, graph, handlers: [...handlers.values()] };
+}
+
+/** The steps, the handlers, and the bodies of their loops. */
+export function everyStep({ graph, handlers }: LoadedDocument): LoadedStep[] {
+  const withBody = (loaded: LoadedStep): LoadedStep[] => [loaded, ...loaded.inner.flatMap(withBody)];
+  return [...graph.steps, ...handlers].flatMap(withBody);
 }
 
 function typeOf(root: Field): WorkflowType {
@@ -92,25 +99,20 @@ function typeOf(root: Field): WorkflowType {
   return 'agent';
 }
 
-type Settings = Omit<
+type RootSettings = Omit<
   Workflow,
   | ('name' | 'type' | 'steps' | 'handlers' | 'baseHandlers' | 'artifacts' | 'goals')
   | ('consts' | 'params' | 'env' | 'secrets' | 'preconditions' | 'sections')
 >;
 
-function loadSettings(root: Field): Settings {
+function loadSettings(root: Field): RootSettings {
   const runs = root.number('hist_retention_runs');
   const workerSelector = root.get('worker_selector');
-  if ((root.number('max_active_runs') ?? 1) > 1) {
-    root
-      .at('max_active_runs')
-      .warn('max_active_runs is deprecated and has no effect; use a queue with max_concurrency');
-  }
   return {
     description: root.trimmed('description'),
     group: root.trimmed('group'),
     labels: loadLabels(root),
-    dotenv: dotenvPaths(root.get('dotenv')),
+    ...dotenvOf(root.get('dotenv')),
     shell: loadRootShell(root),
     workingDir: root.trimmed('working_dir'),
     retry: loadRunRetry(root.get('retry_policy')),
@@ -127,8 +129,8 @@ function loadSettings(root: Field): Settings {
   };
 }
 
-function dotenvPaths(field: Field | undefined): string[] {
-  if (field?.items().length === 0) return [];
+function dotenvOf(field: Field | undefined): Pick<Workflow, 'dotenv' | 'namesDotenv'> {
+  if (field?.items().length === 0) return { dotenv: [], namesDotenv: false };
   const listed = (field?.texts() ?? []).map((path) => path.trim()).filter((path) => path !== '');
-  return [...new Set(['.env', ...listed])];
+  return { dotenv: [...new Set(['.env', ...listed])], namesDotenv: listed.includes('.env') };
 }

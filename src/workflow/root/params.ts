@@ -14,7 +14,7 @@ export function loadRootParams(root: Field, source: WorkflowSource): ParamSet {
   const directories = isLiteral ? [resolvePath(directoryOf(source.path), workingDir), beside] : [beside];
   const read = (path: string): string | undefined =>
     directories.reduce<string | undefined>((text, dir) => text ?? source.readFile(resolvePath(dir, path)), undefined);
-  return field.attempt(() => loadParams(keepingSpellings(field), field, read)) ?? noParams;
+  return field.tryOrReport(() => loadParams(keepingSpellings(field), field, read)) ?? noParams;
 }
 
 /** Untyped values are text, so `1.10` must not become `1.1`. Schemas and numeric declarations keep their numbers. */

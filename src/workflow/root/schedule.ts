@@ -1,6 +1,6 @@
-import { parseDuration } from '../../values/duration.ts';
 import { messageOf } from '../../values/failure.ts';
 import { isObject } from '../../values/json.ts';
+import { parseDuration } from '../../values/time.ts';
 import { splitZone } from '../schedule/schedule.ts';
 import { MINUTE, offsetAt } from '../schedule/wall-clock.ts';
 import type { Field } from '../source/field.ts';
@@ -9,10 +9,24 @@ const DESCRIPTORS = ['@hourly', '@daily', '@midnight', '@weekly', '@monthly', '@
 const CRON_FIELD = /^(?:[\d*?,/-]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat)+$/i;
 const MOMENT = /^(\d{4}-\d\d-\d\d)T([01]\d|2[0-3]):[0-5]\d:(\d\d(?:\.\d+)?)(Z|[+-]\d\d:\d\d)$/;
 
+const PURPOSES = ['start', 'stop', 'restart'];
+
+/** Whether a `schedule` map is itself one entry, rather than a map of `start`, `stop` and `restart`. */
+export function isSingleEntry(schedule: Field): boolean {
+  return schedule.entries().some(([key]) => !PURPOSES.includes(key));
+}
+
+export function scheduleEntries(schedule: Field): { purpose: string; entry: Field }[] {
+  const hasPurposes = isObject(schedule.value) && !isSingleEntry(schedule);
+  const lists = hasPurposes ? schedule.entries() : [['start', schedule] as const];
+  return lists.flatMap(([purpose, list]) => list.items().map((entry) => ({ purpose, entry })));
+}
+
 export function checkSchedule(root: Field): void {
   const schedule = root.at('schedule');
-  const lists = isObject(schedule.value) ? schedule.entries() : [['start', schedule] as const];
-  for (const [purpose, list] of lists) for (const entry of list.items()) checkEntry(entry, purpose === 'start');
+  const stray = isSingleEntry(schedule) && PURPOSES.find((purpose) => schedule.has(purpose));
+  if (stray) schedule.at(stray).error(`${stray} cannot stand beside the keys of an entry; put that entry under start`);
+  else for (const { purpose, entry } of scheduleEntries(schedule)) checkEntry(entry, purpose === 'start');
   const window = root.trimmed('catchup_window');
   if (window !== undefined && !((parseDuration(window, { days: true }) ?? 0) > 0)) {
     root.at('catchup_window').error(`invalid duration "${window}": it must be positive, such as 45m or 1d6h`);

@@ -5,7 +5,7 @@ import { hintFor } from '../source/suggest.ts';
 import type { SecretSource } from '../workflow.ts';
 
 const PROVIDERS = ['env', 'file', 'vault'];
-const LACKING_PROVIDERS = ['aws', 'gcp', 'azure', 'alibaba', 'kubernetes'];
+const UNSUPPORTED_PROVIDERS = ['aws', 'gcp', 'azure', 'alibaba', 'kubernetes'];
 const REGISTRY_REF = /^[a-z0-9][a-z0-9-]*(\/[a-z0-9][a-z0-9-]*)*$/;
 
 export function loadSecrets(root: Field): SecretSource[] {
@@ -52,7 +52,7 @@ function checkSource(item: Field): void {
 }
 
 function checkProvider(provider: string, field: Field): void {
-  if (LACKING_PROVIDERS.includes(provider)) field.unsupported(`secret provider ${provider}`);
+  if (UNSUPPORTED_PROVIDERS.includes(provider)) field.unsupported(`secret provider ${provider}`);
   else if (!PROVIDERS.includes(provider)) {
     field.error(`unknown secret provider: ${provider}${hintFor(provider, PROVIDERS)}`);
   }

@@ -5,14 +5,14 @@ import { OAUTH_KEYS, serviceKeys } from '../shapes/services.ts';
 import type { Field } from '../source/field.ts';
 import { loadBackoff } from '../steps/policies.ts';
 import type { RunRetryPolicy } from '../workflow.ts';
-import { checkSchedule } from './schedule.ts';
+import { checkSchedule, isSingleEntry } from './schedule.ts';
 
 /** Checks the root keys that an action or a service owns, and gives them as written. */
 export function loadSections(root: Field, catalog: ActionCatalog): JsonObject {
   const owned = sectionsOf(catalog);
   for (const [key, section] of owned) {
     const field = root.get(key);
-    field?.attempt(() => section.check(field.value ?? null, field, root.object));
+    field?.tryOrReport(() => section.check(field.value ?? null, field, root.object), 'error');
   }
   checkSchedule(root);
   checkOauth(root.at('smtp'));
@@ -20,9 +20,11 @@ export function loadSections(root: Field, catalog: ActionCatalog): JsonObject {
     if (header.text.trim().toLowerCase() === 'authorization')
       header.error('the Authorization header cannot be forwarded');
   }
-  return Object.fromEntries(
+  const sections = Object.fromEntries(
     Object.entries(root.object).filter(([key]) => owned.has(key) || Object.hasOwn(serviceKeys, key)),
   );
+  // Wrap a single entry in a list, so that readers can assume that a map holds `start`, `stop` and `restart`.
+  return isSingleEntry(root.at('schedule')) ? { ...sections, schedule: [root.at('schedule').object] } : sections;
 }
 
 export function loadRunRetry(field: Field | undefined): RunRetryPolicy | undefined {

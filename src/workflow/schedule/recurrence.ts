@@ -1,4 +1,4 @@
-import { parseDuration } from '../../values/duration.ts';
+import { parseDuration } from '../../values/time.ts';
 import type { Recurrence } from './schedule.ts';
 import { changeNear, instantOf, offsetAt } from './wall-clock.ts';
 
@@ -7,15 +7,15 @@ export const NEVER = Number.POSITIVE_INFINITY;
 /** The first slot strictly after a time. */
 export type NextSlot = (after: number) => number;
 
-/** Make it for one calculation and let it go: a parsed cron pattern takes some 80 kB. */
+/** Do not cache the result: a parsed cron pattern takes about 80 kB. */
 export function slotFinder({ expression, zone }: Recurrence): NextSlot {
   if (expression.startsWith('@every')) {
     const interval = parseDuration(expression.slice('@every'.length)) ?? NEVER;
     return (after) => (Math.floor(after / interval) + 1) * interval;
   }
-  // Croner matches wall times only, so that what a change of the clocks means is decided here.
+  // Croner only matches wall-clock times. Daylight saving changes are handled here.
   const { Cron, CronPattern } = require('croner') as typeof import('croner');
-  const fields = expression === '@midnight' ? '@daily' : expression.split(/\s+/).join(' ');
+  const fields = expression === '@midnight' ? '@daily' : expression.split(/\s+/).map(withPlainStar).join(' ');
   const options = { mode: '5-part', sloppyRanges: true } as const;
   const cron = new Cron(fields, { ...options, utcOffset: 0 });
   const nextWall: NextSlot = (wall) => cron.nextRun(new Date(wall))?.getTime() ?? NEVER;
@@ -23,7 +23,12 @@ export function slotFinder({ expression, zone }: Recurrence): NextSlot {
   return (after) => (isHourly ? nextOfEveryHour : nextTimeOfDay)(nextWall, zone, after);
 }
 
-/** A time of day comes once: at the jump when the clocks skip it, and the first time when they repeat it. */
+/** When both day fields are restricted, either may match. `*` with a step of 1 restricts nothing, but Croner counts it. */
+function withPlainStar(field: string): string {
+  return field.split(',').some((part) => /^[*?](\/0*1)?$/.test(part)) ? '*' : field;
+}
+
+/** A time of day fires once: at the jump if the clocks skip it, and the first time if they repeat it. */
 function nextTimeOfDay(nextWall: NextSlot, zone: string, after: number): number {
   for (let wall = nextWall(after + offsetAt(zone, after)); wall !== NEVER; wall = nextWall(wall)) {
     const at = instantOf(zone, wall);
@@ -32,7 +37,7 @@ function nextTimeOfDay(nextWall: NextSlot, zone: string, after: number): number 
   return NEVER;
 }
 
-/** An entry for every hour keeps its beat: a repeated hour is one more hour, and a skipped one is none. */
+/** An hourly entry follows real time: it fires in a repeated hour, and not for a skipped one. */
 function nextOfEveryHour(nextWall: NextSlot, zone: string, after: number): number {
   const change = changeNear(zone, after);
   if (change && change.after < change.before) {

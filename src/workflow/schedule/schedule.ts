@@ -1,5 +1,5 @@
-import { parseDuration } from '../../values/duration.ts';
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
+import { parseDuration } from '../../values/time.ts';
 import type { Workflow } from '../workflow.ts';
 
 export interface Recurrence {
@@ -9,7 +9,7 @@ export interface Recurrence {
   readonly params?: JsonObject;
 }
 
-export interface OneOff {
+interface OneOff {
   readonly at: number;
   readonly params?: JsonObject;
 }
@@ -26,7 +26,7 @@ export interface Schedule {
   readonly overlap: 'skip' | 'all' | 'latest';
   readonly skipsIfSuccessful: boolean;
   readonly restartWaitMs: number;
-  /** How many entries belong to a runtime profile. Reprise has none, so those are never active. */
+  /** How many entries belong to a runtime profile. Reprise has no profiles, so those never fire. */
   readonly inactive: number;
 }
 
@@ -57,7 +57,7 @@ export function hasEntries({ start, once, stop, restart }: Schedule): boolean {
   return start.length + once.length + stop.length + restart.length > 0;
 }
 
-/** Parts an expression from its `CRON_TZ=` or `TZ=` prefix. */
+/** Splits the `CRON_TZ=` or `TZ=` prefix from an expression. */
 export function splitZone(text: string): { readonly zone?: string; readonly expression: string } {
   const [, zone, expression = text] = /^(?:CRON_)?TZ=(\S*)\s*(.*)$/s.exec(text) ?? [];
   return { zone, expression };

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { timeText } from '../../values/time-text.ts';
-import { Slots } from './slots.ts';
+import { timeText } from '../../values/time.ts';
+import { ScheduleSlots } from './slots.ts';
 import { DAY, MINUTE } from './wall-clock.ts';
 
 const at = Date.parse;
-const slots = (expression, zone = 'UTC') => new Slots([{ expression, zone }]);
+const slots = (expression, zone = 'UTC') => new ScheduleSlots([{ expression, zone }]);
 
 function following(expression, zone, from, count) {
   const entry = slots(expression, zone);

@@ -2,11 +2,11 @@ import { NEVER, type NextSlot, slotFinder } from './recurrence.ts';
 import type { Recurrence, Schedule } from './schedule.ts';
 import { DAY, MINUTE, minuteOf } from './wall-clock.ts';
 
-/** The longest wait for a slot that comes at all: that for 29 February, across the turn of a century. */
+/** The longest possible gap between slots: from one 29 February to the next, across the turn of a century. */
 const LONGEST_GAP = 9 * 366 * DAY;
 
-/** The slots of several entries together. A minute that two of them name is one slot. */
-export class Slots {
+/** The times at which any of several schedule entries fires. A minute that two of them name is one slot. */
+export class ScheduleSlots {
   private readonly finders: readonly NextSlot[];
 
   constructor(private readonly entries: readonly Recurrence[]) {
@@ -33,25 +33,24 @@ export class Slots {
     return this.after(early);
   }
 
-  /** The newest slots strictly between two times, oldest first. The work grows with `most`, not with the time between. */
-  between(from: number, to: number, most: number): number[] {
-    for (let span = most * MINUTE; ; span *= 4) {
+  /** The newest slots strictly between two times, oldest first. The work grows with `max`, not with the time between. */
+  between(from: number, to: number, max: number): number[] {
+    for (let span = max * MINUTE; ; span *= 4) {
       const floor = Math.max(from, to - span);
       const found: number[] = [];
       for (let slot = this.after(floor); slot < to; slot = this.after(slot)) found.push(slot);
-      if (found.length >= most || floor === from || this.after(from) > floor) return found.slice(-most);
+      if (found.length >= max || floor === from || this.after(from) > floor) return found.slice(-max);
     }
   }
 }
 
-/** When the schedule next starts a run. */
 export function nextStart({ start, once }: Schedule, after: number): number | undefined {
-  const next = Math.min(new Slots(start).after(after), ...once.map(({ at }) => at).filter((at) => at > after));
+  const next = Math.min(new ScheduleSlots(start).after(after), ...once.map(({ at }) => at).filter((at) => at > after));
   return next === NEVER ? undefined : next;
 }
 
 export function previousStart({ start, once }: Schedule, before: number): number | undefined {
   const earlier = once.map(({ at }) => at).filter((at) => at < before);
-  const previous = Math.max(new Slots(start).before(before) ?? -NEVER, ...earlier);
+  const previous = Math.max(new ScheduleSlots(start).before(before) ?? -NEVER, ...earlier);
   return previous === -NEVER ? undefined : previous;
 }

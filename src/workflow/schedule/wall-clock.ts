@@ -1,17 +1,17 @@
 export const MINUTE = 60_000;
 export const DAY = 1440 * MINUTE;
 
-// A wall time is what a zone's clocks show, written as the instant at which the clocks of UTC show the same.
+// A wall time is a zone's local time, represented as the instant at which UTC shows the same date and time.
 
-/** Each holds native memory, and costs a hundred times more to make than to use. */
-const formats = new Map<string, Intl.DateTimeFormat>();
+/** Cached, because each holds native memory and costs a hundred times more to create than to use. */
+const formats = new Map<string | undefined, Intl.DateTimeFormat>();
 
 export function minuteOf(at: number): number {
   return Math.floor(at / MINUTE) * MINUTE;
 }
 
-/** How far the zone's clocks are ahead of UTC. */
-export function offsetAt(zone: string, at: number): number {
+/** How far the zone's clocks are ahead of UTC. With no zone, the local one. */
+export function offsetAt(zone: string | undefined, at: number): number {
   if (zone === 'UTC') return 0;
   const format = formats.get(zone) ?? new Intl.DateTimeFormat('en', { timeZone: zone, timeZoneName: 'longOffset' });
   formats.set(zone, format);
@@ -19,7 +19,7 @@ export function offsetAt(zone: string, at: number): number {
   return (sign === '+' ? 1 : -1) * (Number(hours) * 60 + Number(minutes)) * MINUTE;
 }
 
-export interface ClockChange {
+interface ClockChange {
   readonly at: number;
   /** The offsets on either side. */
   readonly before: number;

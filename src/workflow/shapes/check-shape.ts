@@ -31,7 +31,7 @@ export function warnOfOldKeys(field: Field, keys: Keys): void {
 }
 
 export function warnOfOldSpelling(field: Field, advice: string, subject = field.path): void {
-  field.warn(`Deprecated DAG syntax: ${subject} is deprecated; ${advice}`);
+  field.warn(`Deprecated DAG syntax: ${subject} is deprecated; ${advice}`, 'old-spelling');
 }
 
 function check(field: Field, shape: Shape, name: string): void {
@@ -79,7 +79,7 @@ function checkKey(field: Field, key: string, { keys = {}, unknownKey }: Shape): 
   else if (field.object[key] !== null || shape.refusesNull) check(field.at(key), shape, key);
 }
 
-function isKind(value: Json, kind: Kind): boolean {
+export function isKind(value: Json, kind: Kind): boolean {
   if (kind === 'integer') return Number.isInteger(value);
   if (kind === 'array') return Array.isArray(value);
   return kind === 'object' ? isObject(value) : typeof value === kind;

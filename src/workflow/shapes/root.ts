@@ -1,12 +1,23 @@
 import type { ActionCatalog, SectionSpec } from '../action-spec.ts';
 import { paramsSchema } from '../params/params-schema.ts';
-import type { HandlerSlot } from '../workflow.ts';
-import { envShape, policyKeys, preconditionsShape } from './policies.ts';
+import type { HandlerKind } from '../workflow.ts';
+import { envShape, preconditionsShape } from './policies.ts';
 import { runRetryShape, serviceKeys } from './services.ts';
-import { count, flag, type Keys, lacking, map, SCALAR, type Shape, text, textList, textOrList } from './shape.ts';
-import { logOutputShape, nestedStep, workerSelectorShape } from './step.ts';
+import {
+  count,
+  flag,
+  type Keys,
+  map,
+  SCALAR,
+  type Shape,
+  text,
+  textList,
+  textOrList,
+  unsupportedKeys,
+} from './shape.ts';
+import { defaultsKeys, logOutputShape, nestedStep, workerSelectorShape } from './step.ts';
 
-export const HANDLER_NAMES: Readonly<Record<HandlerSlot, string>> = {
+export const HANDLER_NAMES: Readonly<Record<HandlerKind, string>> = {
   init: 'onInit',
   success: 'onSuccess',
   failure: 'onFailure',
@@ -95,7 +106,7 @@ const rootKeys: Keys = {
   shell: textOrList('The shell of `run` steps, with any arguments.'),
   shell_args: textList('More arguments for the shell.'),
   working_dir: text("The steps' directory. The default is a new one for each run."),
-  defaults: map('Fields for every step that does not set them.', policyKeys),
+  defaults: map('Fields for every step that does not set them.', defaultsKeys),
   actions: {
     kinds: ['object'],
     about: 'Custom actions: templates that steps call by name.',
@@ -113,7 +124,7 @@ const rootKeys: Keys = {
   preconditions: preconditionsShape,
   handler_on: map(
     'Steps that run when the run starts, waits or ends.',
-    Object.fromEntries(Object.keys(HANDLER_NAMES).map((slot) => [slot, nestedStep])),
+    Object.fromEntries(Object.keys(HANDLER_NAMES).map((handlerKind) => [handlerKind, nestedStep])),
   ),
   retry_policy: runRetryShape,
   timeout_sec: count('The time allowed for the whole run, in seconds. 0 is no limit.'),
@@ -146,8 +157,8 @@ const rootKeys: Keys = {
   restart_wait_sec: count('The pause between the stop and the start of a restart, in seconds.'),
   worker_selector: workerSelectorShape,
   ...serviceKeys,
-  ...lacking('container', 'registry_auths', 'ssh', 'kubernetes', 's3', 'redis', 'resources', 'tools', 'otel'),
-  ...lacking('dates', 'calendar', 'mail_accounts', 'watch', 'restart_policy', 'llm', 'harness', 'harnesses'),
+  ...unsupportedKeys('container', 'registry_auths', 'ssh', 'kubernetes', 's3', 'redis', 'resources', 'tools', 'otel'),
+  ...unsupportedKeys('dates', 'calendar', 'mail_accounts', 'watch', 'restart_policy', 'llm', 'harness', 'harnesses'),
 };
 
 export function sectionsOf(catalog: ActionCatalog): Map<string, SectionSpec> {

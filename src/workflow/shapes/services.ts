@@ -47,6 +47,7 @@ export const serviceKeys: Keys = {
   schedule: {
     ...scheduleEntries('When the scheduler starts, stops or restarts the workflow.'),
     keys: {
+      ...scheduleEntryKeys,
       start: scheduleEntries('When a run starts.'),
       stop: scheduleEntries('When the running run is stopped.'),
       restart: scheduleEntries('When the running run is restarted.'),
@@ -55,9 +56,9 @@ export const serviceKeys: Keys = {
   skip_if_successful: flag('Skips a slot when a run has succeeded since the one before.'),
   catchup_window: text('How far back missed slots are run, such as `6h`.'),
   overlap_policy: text('What happens to missed slots while a run is active.', { choices: ['skip', 'all', 'latest'] }),
-  run_config: map('What may be changed when a run is started by hand.', {
-    disable_param_edit: flag(),
-    disable_run_id_edit: flag(),
+  run_config: map('What may be changed when a run is started from Cockpit, the API or MCP.', {
+    disable_param_edit: flag('Refuses any param that differs from its default.'),
+    disable_run_id_edit: flag('Refuses a run id that the caller chose.'),
   }),
   webhook: map('What a webhook passes to the run.', {
     forward_headers: textList('The request headers that go into WEBHOOK_HEADERS.'),

@@ -16,7 +16,7 @@ export interface Shape {
   readonly missing?: string;
   /** The error for blank text, or an empty list or map. */
   readonly empty?: string;
-  /** These three bind text only. */
+  /** `choices`, `pattern` and `mismatch` apply only to strings. */
   readonly choices?: readonly string[];
   readonly pattern?: RegExp;
   readonly mismatch?: (text: string) => string;
@@ -73,6 +73,6 @@ export function requiredText(name: string, about: string): Shape {
   return text(about, { missing: `${name} is required`, wrongKind: invalid, empty: invalid });
 }
 
-export function lacking(...features: string[]): Keys {
+export function unsupportedKeys(...features: string[]): Keys {
   return Object.fromEntries(features.map((feature) => [feature, { unsupported: feature }]));
 }

@@ -1,9 +1,9 @@
 import { shellKeys } from './inputs.ts';
 import { outputKeys } from './outputs.ts';
 import { policyKeys } from './policies.ts';
-import { flag, IDENTIFIER, type Keys, lacking, map, SCALAR, type Shape, text, textList } from './shape.ts';
+import { flag, IDENTIFIER, type Keys, map, SCALAR, type Shape, text, textList, unsupportedKeys } from './shape.ts';
 
-/** Steps are checked one by one as they load, so a list or slot of them only points editors at their shape. */
+/** Steps are checked one by one as they load, so this shape only points editors at their schema. */
 export const nestedStep: Shape = { schema: { $ref: '#/definitions/step' } };
 
 export const logOutputShape: Shape = text('Whether stdout and stderr share one log.', {
@@ -44,6 +44,8 @@ const parallelItem: Shape = {
   wrongKind: 'parallel items must be strings, numbers, or objects',
   values: { kinds: SCALAR, wrongKind: 'parameter values must be strings, numbers, or booleans' },
 };
+
+const isolationKeys: Keys = { secrets: { unsupported: 'secrets on a step' }, ...unsupportedKeys('untrusted') };
 
 const NO_BODY = 'foreach.steps must contain at least one step';
 
@@ -136,7 +138,10 @@ export const stepKeys: Keys = {
   }),
   worker_selector: workerSelectorShape,
   ...oldStepKeys,
-  ...lacking('container', 'dependencies', 'inputs'),
+  ...unsupportedKeys('container', 'dependencies', 'inputs', 'tool_for'),
+  ...isolationKeys,
 };
+
+export const defaultsKeys: Keys = { ...policyKeys, max_concurrent: concurrency('defaults'), ...isolationKeys };
 
 export const stepShape: Shape = map(undefined, stepKeys, { wrongKind: 'invalid step data: a step must be a map' });

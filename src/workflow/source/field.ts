@@ -1,21 +1,20 @@
 import { Failure } from '../../values/failure.ts';
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
-import type { Position, Problem } from '../problem.ts';
-import type { PathSegment, Site } from '../site.ts';
-import type { Report } from './report.ts';
+import type { PathSegment, Position, Problem, SourceLocation } from '../problem.ts';
+import type { LoadReport } from './report.ts';
 import { hintForKey } from './suggest.ts';
 import { spellingAt } from './tags.ts';
 import type { YamlText } from './yaml-text.ts';
 
 interface Origin {
   readonly yaml: YamlText;
-  readonly report: Report;
-  /** Follows each message, for a value that was not written where its problems point. */
+  readonly report: LoadReport;
+  /** Appended to each message, for a generated value whose problems are reported where it was called. */
   readonly note?: string;
 }
 
-/** A value in a workflow file together with its place, which it keeps through defaults, base configs and templates. */
-export class Field implements Site {
+/** A value in a workflow file with its source location, which survives defaults, base configs and templates. */
+export class Field implements SourceLocation {
   private constructor(
     /** Undefined where nothing is written. */
     readonly value: Json | undefined,
@@ -23,7 +22,7 @@ export class Field implements Site {
     private readonly parent: Field | undefined,
     private readonly segment: PathSegment,
     private readonly spelling?: string,
-    /** For a map or list put together from several places. */
+    /** The original fields, for a map or list that was assembled from several sources. */
     private readonly parts?: ReadonlyMap<PathSegment, Field>,
   ) {}
 
@@ -31,7 +30,7 @@ export class Field implements Site {
     return new Field(value, origin, undefined, index);
   }
 
-  get report(): Report {
+  get report(): LoadReport {
     return this.origin.report;
   }
 
@@ -109,19 +108,19 @@ export class Field implements Site {
     return this.items().map((item) => item.text);
   }
 
-  /** Another value in this place. */
-  holding(value: Json, note = this.origin.note): Field {
+  /** A field with this one's location and another value. */
+  withValue(value: Json, note = this.origin.note): Field {
     return new Field(value, { ...this.origin, note }, this.parent, this.segment);
   }
 
-  /** A map in this place, whose values keep their own places. Of two entries with one key, the later wins. */
+  /** A map at this location, whose values keep their own locations. If a key repeats, the later entry wins. */
   mapOf(entries: Iterable<readonly [string, Field]>): Field {
     const parts = new Map(entries);
     const value = Object.fromEntries(Array.from(parts, ([key, part]) => [key, part.value ?? null]));
     return new Field(value, this.origin, this.parent, this.segment, undefined, parts);
   }
 
-  /** A list in this place, whose items keep their own places. */
+  /** A list at this location, whose items keep their own locations. */
   listOf(items: readonly Field[]): Field {
     const value = items.map((item) => item.value ?? null);
     return new Field(value, this.origin, this.parent, this.segment, undefined, new Map(items.entries()));
@@ -135,34 +134,41 @@ export class Field implements Site {
     return { ...this.position, field: this.path, message: message + (this.origin.note ?? '') };
   }
 
-  error(message: string, unsupported?: string): void {
+  error(message: string, unsupported?: string): undefined {
     this.report.add({ ...this.problem(message), ...(unsupported && { unsupported }) });
   }
 
   unknownKey(key: string, known: readonly string[], message = `has invalid keys: ${key}`): void {
-    this.part(key).error(message + hintForKey(key, known));
+    this.part(key).unreadable(message + hintForKey(key, known));
   }
 
   unsupported(feature: string, message = `${feature} is unsupported in Reprise`): void {
-    this.error(message, feature);
+    this.unreadable(message, feature);
   }
 
-  warn(message: string): void {
-    this.report.warnings.push({ field: this, message });
+  warn(message: string, kind?: 'old-spelling'): void {
+    this.report.warnings.push({ field: this, message, kind });
   }
 
-  /** Runs something that reports a fault by throwing a `Failure`, and records that here. */
-  attempt<T>(action: () => T): T | undefined {
+  /** An error that holds for a stored definition too, because the loader cannot tell what was meant. */
+  unreadable(message: string, unsupported?: string): void {
+    this.report.addUnreadable({ ...this.problem(message), ...(unsupported && { unsupported }) });
+  }
+
+  /**
+   * Runs `action`. If it throws a `Failure`, reports that at this field and returns `undefined`. Pass `'error'` for an
+   * action that only checks, and makes no value.
+   */
+  tryOrReport<T>(action: () => T, recordAs: 'unreadable' | 'error' = 'unreadable'): T | undefined {
     try {
       return action();
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      this.error(error.message);
+      this[recordAs](error.message);
       return undefined;
     }
   }
 
-  /** Whether a check recorded no error. */
   passes(check: () => void): boolean {
     const before = this.report.failures;
     check();

@@ -1,7 +1,7 @@
 import type { Json } from '../../values/json.ts';
 import { LIMITS } from '../limits.ts';
 
-export interface Extent {
+interface Extent {
   /** Roughly the characters that the value would take if written out in full. */
   readonly size: number;
   readonly depth: number;
@@ -10,14 +10,14 @@ export interface Extent {
 const SIZE_OF_A_VALUE = 8;
 const ENDLESS: Extent = { size: 0, depth: Number.POSITIVE_INFINITY };
 
-/** Measures a value whose parts may be shared, or hold themselves, without expanding it. */
+/** Measures a value without expanding its aliases, which may be shared or circular. */
 export function measure(value: Json, known = new Map<object, Extent>(), level = 0): Extent {
   if (typeof value !== 'object' || value === null) {
     return { size: SIZE_OF_A_VALUE + (typeof value === 'string' ? value.length : 0), depth: 0 };
   }
   const earlier = known.get(value);
   if (earlier) return earlier;
-  if (level > LIMITS.nesting.most) return ENDLESS;
+  if (level > LIMITS.nesting.max) return ENDLESS;
   known.set(value, ENDLESS);
   let size = SIZE_OF_A_VALUE;
   let depth = 1;

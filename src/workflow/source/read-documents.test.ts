@@ -94,6 +94,12 @@ describe('malformed YAML', () => {
     ['steps:\n  - run: echo note: done', 'a value that holds ": " needs quotes'],
     ['steps: [{run: echo ${X}}]', 'a value that holds "${" needs quotes'],
     ['queue:\u00a0q\nsteps: []', 'no-break spaces'],
+    ['steps:\n  - run:\u00a0rm x', 'no-break spaces'],
+    ['steps:\n  - run: \u00a0ls', 'no-break spaces'],
+    ['steps:\n  -\u00a0run: ls', 'no-break spaces'],
+    ['env:\n\u00a0\u00a0A: b\nsteps: []', 'no-break spaces'],
+    ['env: {A:\u00a0b}\nsteps: []', 'no-break spaces'],
+    ['env: {A\u00a0: b}\nsteps: []', 'no-break spaces'],
     ['```yaml\nsteps: []\n```', 'Markdown fence'],
     ['steps:\n\t- run: a', 'invalid YAML'],
     ['steps: *nothing', 'unidentified alias "nothing"'],
@@ -129,4 +135,12 @@ describe('positions', () => {
     const problems = problemsOf('queue: 5\nsteps:\n  - {id: a, run: 5}\n  - {depends: a, action: nop}');
     expect(problems.map(({ field }) => field)).toEqual(['queue', 'steps[0].run', 'steps[1].action']);
   });
+});
+
+test.each([
+  ['Note:\u00a0lire 10\u00a0km', 'Note:\u00a0lire 10\u00a0km'],
+  ['"a\u00a0"', 'a\u00a0'],
+  ['|-\n  run:\u00a0x', 'run:\u00a0x'],
+])('a no-break space in the value %j is text', (written, value) => {
+  expect(workflowOf(`env:\n A: ${written}\nsteps: [{run: x}]`).env).toMatchObject([{ name: 'A', value }]);
 });

@@ -7,7 +7,7 @@ const REMOVED_KEYS: readonly (readonly [key: string, replacement: string, hint: 
 
 const LONGEST_COMPARED = 64;
 
-/** The end of a message about an unknown key: what to write instead, if that can be told. */
+/** The suffix of an "unknown key" message, suggesting what to write instead. Empty if there is no suggestion. */
 export function hintForKey(key: string, known: readonly string[]): string {
   const removed = REMOVED_KEYS.find(([old, replacement]) => old === key && known.includes(replacement));
   if (removed) return ` (${removed[2]})`;
@@ -16,7 +16,7 @@ export function hintForKey(key: string, known: readonly string[]): string {
   return hintFor(key, known);
 }
 
-/** The end of a message about an unknown name: the nearest known one, if any is near. */
+/** The suffix of an "unknown name" message, suggesting the nearest known name. Empty if none is close. */
 export function hintFor(name: string, known: Iterable<string>): string {
   const nearest = nearestName(name, known);
   return nearest === undefined ? '' : ` (did you mean "${nearest}"?)`;
@@ -34,7 +34,7 @@ export function nearestName(name: string, known: Iterable<string>): string | und
   return nearest;
 }
 
-/** Two swapped neighbours count as one edit. */
+/** Edit distance, in which swapping two neighbouring characters counts as one edit. */
 function editDistance(from: string, to: string): number {
   let older: number[] = [];
   let previous = Array.from({ length: to.length + 1 }, (_, index) => index);

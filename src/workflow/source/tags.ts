@@ -10,7 +10,7 @@ import {
   type Schema,
 } from 'js-yaml';
 import type { Json, JsonObject } from '../../values/json.ts';
-import type { PathSegment } from '../site.ts';
+import type { PathSegment } from '../problem.ts';
 
 /** A number that would print differently from how it was written, such as `1.10` or `007`. */
 class SpeltNumber {

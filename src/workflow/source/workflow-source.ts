@@ -4,6 +4,10 @@ export interface WorkflowSource {
   readonly text: string;
   /** `--name`. */
   readonly name?: string;
+  /** `--default-working-dir`. */
+  readonly defaultWorkingDir?: string;
+  /** Set for the definition of an existing run, which validation rules added since must not reject; see `LoadReport`. */
+  readonly isStored?: boolean;
   readonly baseConfigPath?: string;
   readonly workflowsDir?: string;
   /** Takes an absolute path. Base configs and schema files are read only through it, so that a run can pin them. */

@@ -1,17 +1,16 @@
 import { EVENT_ID, type Event, getScalarValue, parseEvents, SCALAR_STYLE } from 'js-yaml';
 import { LIMITS } from '../limits.ts';
-import type { Position } from '../problem.ts';
-import type { PathSegment } from '../site.ts';
+import type { PathSegment, Position } from '../problem.ts';
 
-interface Spot {
-  /** Of its key, for a map's value. -1 for an empty value. */
+interface OutlineNode {
+  /** For a map's value, the offset of its key. -1 for an empty value. */
   readonly offset: number;
-  readonly parts?: ReadonlyMap<PathSegment, Spot>;
+  readonly parts?: ReadonlyMap<PathSegment, OutlineNode>;
 }
 
-/** A file's text, and where things stand in it. Positions are worked out only when one is asked for. */
+/** A YAML file's text, and the source positions of its values, which are computed on first use. */
 export class YamlText {
-  private outline?: Spot;
+  private outline?: OutlineNode;
   private lineStarts?: number[];
 
   constructor(
@@ -24,17 +23,17 @@ export class YamlText {
    * parser is shown a letter in its place, and the values are then read from the real text.
    */
   events(): Event[] {
-    return parseEvents(this.text.replaceAll('`', 'q'), { maxDepth: LIMITS.nesting.most });
+    return parseEvents(this.text.replaceAll('`', 'q'), { maxDepth: LIMITS.nesting.max });
   }
 
-  /** `route` begins with a document's index. Where it leads to nothing, the nearest thing on the way is given. */
+  /** `route` starts with a document's index. If it leads nowhere, this gives the deepest ancestor that exists. */
   positionOf(route: readonly PathSegment[]): Position {
     this.outline ??= outlineOf(this.events(), this.text);
-    let spot: Spot | undefined = this.outline;
+    let node: OutlineNode | undefined = this.outline;
     let offset = 0;
     for (const segment of route) {
-      spot = spot?.parts?.get(segment);
-      if (spot && spot.offset >= 0) offset = spot.offset;
+      node = node?.parts?.get(segment);
+      if (node && node.offset >= 0) offset = node.offset;
     }
     return this.positionAt(offset);
   }
@@ -52,8 +51,8 @@ export class YamlText {
   }
 }
 
-function outlineOf(events: readonly Event[], text: string): Spot {
-  const anchors = new Map<string, Spot>();
+function outlineOf(events: readonly Event[], text: string): OutlineNode {
+  const anchors = new Map<string, OutlineNode>();
   let next = 0;
 
   function atEnd(): boolean {
@@ -62,14 +61,14 @@ function outlineOf(events: readonly Event[], text: string): Spot {
     return true;
   }
 
-  function readList(): Map<PathSegment, Spot> {
-    const parts = new Map<PathSegment, Spot>();
+  function readList(): Map<PathSegment, OutlineNode> {
+    const parts = new Map<PathSegment, OutlineNode>();
     while (!atEnd()) parts.set(parts.size, read());
     return parts;
   }
 
-  function readMap(): Map<PathSegment, Spot> {
-    const parts = new Map<PathSegment, Spot>();
+  function readMap(): Map<PathSegment, OutlineNode> {
+    const parts = new Map<PathSegment, OutlineNode>();
     while (!atEnd()) {
       const keyEvent = events[next];
       const key = keyEvent?.type === EVENT_ID.SCALAR ? getScalarValue(text, keyEvent) : '';
@@ -81,29 +80,29 @@ function outlineOf(events: readonly Event[], text: string): Spot {
     return parts;
   }
 
-  function read(): Spot {
+  function read(): OutlineNode {
     const event = events[next++];
     if (!event || event.type === EVENT_ID.POP) return { offset: -1 };
     if (event.type === EVENT_ID.DOCUMENT) return readList().get(0) ?? { offset: -1 };
     const anchor = text.slice(event.anchorStart, event.anchorEnd);
     if (event.type === EVENT_ID.ALIAS) return { offset: event.anchorStart - 1, parts: anchors.get(anchor)?.parts };
-    let spot: Spot;
+    let node: OutlineNode;
     if (event.type === EVENT_ID.SCALAR) {
       const quoted = event.style === SCALAR_STYLE.SINGLE_QUOTED || event.style === SCALAR_STYLE.DOUBLE_QUOTED;
-      spot = { offset: event.valueStart - (quoted ? 1 : 0) };
+      node = { offset: event.valueStart - (quoted ? 1 : 0) };
     } else {
-      spot = { offset: event.start, parts: event.type === EVENT_ID.MAPPING ? readMap() : readList() };
+      node = { offset: event.start, parts: event.type === EVENT_ID.MAPPING ? readMap() : readList() };
     }
-    if (anchor) anchors.set(anchor, spot);
-    return spot;
+    if (anchor) anchors.set(anchor, node);
+    return node;
   }
 
   return { offset: 0, parts: readList() };
 }
 
-function merge(source: Spot, into: Map<PathSegment, Spot>): void {
-  for (const [key, spot] of source.parts ?? []) {
-    if (typeof key === 'number') merge(spot, into);
-    else if (!into.has(key)) into.set(key, spot);
+function merge(source: OutlineNode, into: Map<PathSegment, OutlineNode>): void {
+  for (const [key, node] of source.parts ?? []) {
+    if (typeof key === 'number') merge(node, into);
+    else if (!into.has(key)) into.set(key, node);
   }
 }

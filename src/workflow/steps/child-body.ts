@@ -4,11 +4,16 @@ import { isEmpty } from '../shapes/check-shape.ts';
 import { VARIABLE_NAME } from '../shapes/shape.ts';
 import { asWritten, type Field } from '../source/field.ts';
 import type { ChildBody } from '../step.ts';
-import type { Loading } from './loading.ts';
+import type { LoadContext } from './load-context.ts';
 
-export const DEFAULT_CONCURRENCY = 10;
+const DEFAULT_CONCURRENCY = 10;
 
-export function loadChildBody(step: Field, inputs: Field, mode: ChildBody['mode'], loading: Loading): ChildBody {
+/** How many items of a `parallel` or `foreach` run at once. */
+export function concurrencyOf(field: Field, { root }: LoadContext): number {
+  return field.number('max_concurrent') ?? root.at('defaults').number('max_concurrent') ?? DEFAULT_CONCURRENCY;
+}
+
+export function loadChildBody(step: Field, inputs: Field, mode: ChildBody['mode'], context: LoadContext): ChildBody {
   const params = inputs.get('params');
   const parallel = step.get('parallel');
   const passEnv = step.get('pass_env');
@@ -18,8 +23,8 @@ export function loadChildBody(step: Field, inputs: Field, mode: ChildBody['mode'
     workflow: inputs.at('dag').text.trim(),
     params: params && (typeof params.value === 'object' ? asWritten(params) : params.text),
     queue: inputs.trimmed('queue'),
-    parallel: parallel && loadParallel(parallel),
-    passEnv: passEnv && loadPassEnv(passEnv, loading),
+    parallel: parallel && loadParallel(parallel, context),
+    passEnv: passEnv && loadPassEnv(passEnv, context),
   };
 }
 
@@ -34,16 +39,16 @@ export function checkChildKeys(step: Field, action: string | undefined): void {
   step.get('worker_selector')?.error('worker_selector on a step requires action: dag.run or dag.enqueue');
 }
 
-function loadParallel(field: Field): ChildBody['parallel'] {
+function loadParallel(field: Field, context: LoadContext): ChildBody['parallel'] {
   const items = isObject(field.value) ? field.at('items') : field;
   if (isEmpty(items.value ?? null)) field.error('parallel must have either items array or variable reference');
   return {
     items: typeof items.value === 'string' ? items.value : items.items().map(asWritten),
-    maxConcurrent: field.number('max_concurrent') ?? DEFAULT_CONCURRENCY,
+    maxConcurrent: concurrencyOf(field, context),
   };
 }
 
-function loadPassEnv(field: Field, { root }: Loading): ChildBody['passEnv'] {
+function loadPassEnv(field: Field, { root }: LoadContext): ChildBody['passEnv'] {
   if (typeof field.value === 'boolean') return field.value || undefined;
   const secrets = root.at('secrets').items();
   const names = field.items().map((item) => {

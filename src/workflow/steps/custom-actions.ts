@@ -3,10 +3,9 @@ import type { ActionCatalog } from '../action-spec.ts';
 import { isOwnAction } from '../shapes/inputs.ts';
 import { oldStepKeys } from '../shapes/step.ts';
 import type { Field } from '../source/field.ts';
-import { inputChecker } from './custom-inputs.ts';
 import { isDaguAction } from './dagu-actions.ts';
-import { isObjectSchema } from './object-schema.ts';
 import { executorTypes } from './old-executors.ts';
+import { inputChecker, isObjectSchema } from './user-schemas.ts';
 
 /** An entry of `actions` or `step_types`. */
 export interface CustomAction {
@@ -19,12 +18,12 @@ export interface CustomAction {
 const ACTION_NAME = /^[A-Za-z][A-Za-z0-9_-]*(\.[A-Za-z][A-Za-z0-9_-]*)*$/;
 const TYPE_NAME = /^[A-Za-z][A-Za-z0-9_-]*$/;
 
-/** A faulty definition keeps its name, with no value, so that its calls are not reported as well. */
+/** An invalid definition maps to `undefined`, so that its calls are not also reported as unknown. */
 export function loadCustomActions(root: Field, catalog: ActionCatalog): Map<string, CustomAction | undefined> {
   const actions = new Map<string, CustomAction | undefined>();
   for (const section of ['step_types', 'actions']) {
     for (const [name, definition] of root.at(section).entries()) {
-      const isSound = definition.passes(() => {
+      const isValid = definition.passes(() => {
         if (actions.has(name)) definition.error(`duplicate custom action "${name}": it is also in step_types`);
         if (section === 'actions') checkAction(name, definition, catalog);
         else checkStepType(name, definition);
@@ -32,7 +31,7 @@ export function loadCustomActions(root: Field, catalog: ActionCatalog): Map<stri
         if (!isObjectSchema(schema.object)) schema.error('input_schema must resolve to an object schema');
       });
       const checkInputs = inputChecker(definition.at('input_schema').object);
-      actions.set(name, isSound ? { name, definition, checkInputs } : undefined);
+      actions.set(name, isValid ? { name, definition, checkInputs } : undefined);
     }
   }
   return actions;

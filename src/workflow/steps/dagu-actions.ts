@@ -46,11 +46,13 @@ export function isDaguAction(name: string): boolean {
   return Object.hasOwn(FAMILIES, family) && (FAMILIES[family] ?? '').split(' ').includes(operation);
 }
 
-/** Says why no action of this name can be loaded. */
+/** Reports why an action that is not in the catalog cannot be loaded. */
 export function refuseAction(name: string, field: Field, known: Iterable<string>): void {
   if (isDaguAction(name)) field.unsupported(name, `action "${name}" is unsupported in Reprise`);
   else if (PACKAGED.test(name)) field.unsupported(name, `packaged action "${name}" is unsupported in Reprise`);
   else if (name.includes('@') || name.startsWith('source:')) {
-    field.error('versioned action references must use name@version, owner/repo@version or source:<target>@version');
-  } else field.error(`unknown action "${name}"${hintFor(name, known)}`);
+    field.unreadable(
+      'versioned action references must use name@version, owner/repo@version or source:<target>@version',
+    );
+  } else field.unreadable(`unknown action "${name}"${hintFor(name, known)}`);
 }

@@ -2,11 +2,10 @@ import { VARIABLE_NAME } from '../shapes/shape.ts';
 import type { Field } from '../source/field.ts';
 import type { EnvEntry } from '../step.ts';
 
-export interface WrittenEnvEntry extends EnvEntry {
+interface WrittenEnvEntry extends EnvEntry {
   readonly field: Field;
 }
 
-/** The well-formed entries of `env`, in order. */
 export function envEntries(env: Field | undefined): WrittenEnvEntry[] {
   return (env?.items() ?? []).flatMap((item): WrittenEnvEntry[] => {
     if (typeof item.value !== 'string') {

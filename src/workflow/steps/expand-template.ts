@@ -7,27 +7,27 @@ import { measure } from '../source/measure.ts';
 import { noteSpelling, spellingAt } from '../source/tags.ts';
 import type { CustomAction } from './custom-actions.ts';
 
-/** The keys with which a step calls a custom action. Its other keys lie over the template's. */
+/** The keys with which a step calls a custom action. Its other keys override the template's. */
 export const CALLING_KEYS = ['action', 'type', 'with', 'config'];
 
-/** The step that a custom action's template gives for this call, in the call's place. */
+/** Renders a custom action's template for this call. The resulting step has the call's location. */
 export function expandTemplate(call: Field, action: CustomAction): Field | undefined {
   const { name, definition } = action;
   let step: Field | undefined;
-  const isSound = call.passes(() => {
+  const isValid = call.passes(() => {
     const input = checkCall(call, action);
     if (!input) return;
     const type = definition.trimmed('type');
     const rendered = render(definition.at('template'), input);
     const { size, depth } = measure(rendered);
     call.report.spend('custom action expansion', size, call);
-    if (depth > LIMITS.nesting.most) call.report.abandon(call.problem(limitMessage('nesting')));
-    const template = call.holding(rendered, ` (in the step that custom action "${name}" gives)`);
+    if (depth > LIMITS.nesting.max) call.report.refuse(call.problem(limitMessage('nesting')));
+    const template = call.withValue(rendered, ` (in the step that custom action "${name}" gives)`);
     const fallbacks = definition.entries().filter(([key]) => key === 'description' || key === 'output_schema');
     const typed: [string, Field][] = type ? [['type', definition.at('type')]] : [];
     step = template.mapOf([...fallbacks, ...template.entries(), ...typed]);
   });
-  return isSound ? step : undefined;
+  return isValid ? step : undefined;
 }
 
 function checkCall(call: Field, { name, definition, checkInputs }: CustomAction): JsonObject | undefined {
@@ -38,7 +38,7 @@ function checkCall(call: Field, { name, definition, checkInputs }: CustomAction)
   const written = call.get('config') ?? call.at('with');
   // Defaults are written into the inputs, which an alias may share with another step.
   const input: JsonObject = structuredClone(written.object);
-  const faults = definition.at('input_schema').attempt(() => checkInputs(input));
+  const faults = definition.at('input_schema').tryOrReport(() => checkInputs(input));
   if (faults?.length) written.error(`invalid "${name}" input: ${faults.join('; ')}`);
   return faults?.length === 0 ? input : undefined;
 }
@@ -46,7 +46,7 @@ function checkCall(call: Field, { name, definition, checkInputs }: CustomAction)
 function render(template: Field, input: JsonObject): Json {
   const { value = null } = template;
   if (typeof value === 'string') {
-    return template.attempt(() => renderTemplate(value, { input }, { dialect: 'custom-action' })) ?? '';
+    return template.tryOrReport(() => renderTemplate(value, { input }, { dialect: 'custom-action' })) ?? '';
   }
   if (typeof value !== 'object' || value === null) return value;
   if (template.has('$input') && Object.keys(value).length === 1) return inputAt(template.at('$input'), input);

@@ -1,16 +1,16 @@
-import { loadGraph } from '../graph/load-graph.ts';
 import { IDENTIFIER } from '../shapes/shape.ts';
 import type { Field } from '../source/field.ts';
 import type { ForeachBody } from '../step.ts';
-import { DEFAULT_CONCURRENCY } from './child-body.ts';
-import type { LoadedStep, Loading } from './loading.ts';
+import { concurrencyOf } from './child-body.ts';
+import { loadGraph } from './graph/load-graph.ts';
+import type { LoadContext, LoadedStep } from './load-context.ts';
 
 /** `isVisible` knows the names and ids of the steps around the loop. */
 export function loadForeachBody(
   field: Field,
-  loading: Loading,
+  context: LoadContext,
   isVisible: (name: string) => boolean,
-): { body: ForeachBody; inner: readonly LoadedStep[] } {
+): Pick<LoadedStep, 'inner' | 'inferred'> & { body: ForeachBody } {
   const as = field.string('as') ?? 'item';
   if (as === 'index' || as === 'key') field.at('as').error(`foreach.as "${as}" is reserved`);
   const collect = field.at('collect').entries();
@@ -19,15 +19,15 @@ export function loadForeachBody(
   }
   const items = field.at('items');
   if (typeof items.value === 'string' && items.value.trim() === '') items.error('foreach.items is required');
-  const inner = loadGraph(field.at('steps'), { ...loading, defaults: undefined, isVisible }).steps;
+  const { steps: inner, inferred } = loadGraph(field.at('steps'), { ...context, defaults: undefined, isVisible });
   const body: ForeachBody = {
     kind: 'foreach',
     items: Array.isArray(items.value) ? items.value : items.text,
     as,
     key: field.trimmed('key'),
-    maxConcurrent: field.number('max_concurrent') ?? DEFAULT_CONCURRENCY,
+    maxConcurrent: concurrencyOf(field, context),
     steps: inner.map(({ step }) => step),
     collect: new Map(collect.map(([name, value]) => [name, value.text])),
   };
-  return { body, inner };
+  return { body, inner, inferred };
 }

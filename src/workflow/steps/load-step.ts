@@ -1,13 +1,13 @@
 import { fitsShape } from '../shapes/check-shape.ts';
 import { isOwnAction, OWN_ACTIONS, type OwnAction } from '../shapes/inputs.ts';
 import { asWritten, type Field } from '../source/field.ts';
-import type { Step, StepBody } from '../step.ts';
+import { isCodingAgent, type Step, type StepBody } from '../step.ts';
 import { checkChildKeys, loadChildBody } from './child-body.ts';
 import { loadConditions } from './conditions.ts';
 import { refuseAction } from './dagu-actions.ts';
 import { loadEnv } from './env.ts';
 import { loadForeachBody } from './foreach-body.ts';
-import type { Call, Draft, LoadedStep, Loading } from './loading.ts';
+import type { ExpandedStep, LoadContext, LoadedStep, StepOperation } from './load-context.ts';
 import { loadOutputs, loadRedirects } from './outputs.ts';
 import { loadContinueOn, loadRepeat, loadRetry } from './policies.ts';
 import { loadRouterBody } from './router-body.ts';
@@ -16,7 +16,6 @@ import { loadApproval, loadTaskBody } from './task-body.ts';
 
 const NOTHING: StepBody = { kind: 'action', action: 'noop', inputs: {} };
 
-/** A step with no edges and nothing but a body. */
 export function bareStep(name: string, body: StepBody): Step {
   return {
     name,
@@ -34,25 +33,25 @@ export function bareStep(name: string, body: StepBody): Step {
   };
 }
 
-/** Everything but its edges. `isVisible` knows the names and ids of the steps beside and around this one. */
+/** Loads all of a step but its edges. `isVisible` tests for the names and ids of sibling and enclosing steps. */
 export function loadStep(
-  draft: Draft,
+  expanded: ExpandedStep,
   name: string,
-  loading: Loading,
+  context: LoadContext,
   isVisible: (name: string) => boolean,
 ): LoadedStep {
-  const { field, call } = draft;
+  const { field, call } = expanded;
   const id = field.trimmed('id');
-  if (!call) return { ...draft, step: { ...bareStep(name, NOTHING), id }, inner: [] };
+  if (!call) return { ...expanded, step: { ...bareStep(name, NOTHING), id }, inner: [] };
 
   const failures = field.report.failures;
-  const loop = call.kind === 'foreach' ? loadForeachBody(field.at('foreach'), loading, isVisible) : undefined;
-  const body = loop?.body ?? loadBody(field, name, call, loading);
-  const isBodySound = field.report.failures === failures;
-  if (isBodySound && body.kind !== 'run' && body.kind !== 'exec') {
+  const loop = call.kind === 'foreach' ? loadForeachBody(field.at('foreach'), context, isVisible) : undefined;
+  const body = loop?.body ?? loadBody(field, name, call, context);
+  const isBodyValid = field.report.failures === failures;
+  if (isBodyValid && body.kind !== 'run' && body.kind !== 'exec') {
     field.get('stdin')?.error('stdin is not supported here: only run and action: exec read it');
   }
-  if (isBodySound && !(body.kind === 'action' && body.action === 'harness.run')) {
+  if (isBodyValid && !isCodingAgent({ body })) {
     field.get('session')?.error('session is not supported here: only harness.run has a conversation to continue');
   }
   checkChildKeys(field, call.kind === 'action' ? call.action : undefined);
@@ -68,7 +67,7 @@ export function loadStep(
     env: loadEnv(field.get('env')),
     stdin: field.trimmed('stdin'),
     ...loadRedirects(field),
-    mergesLogs: (field.string('log_output') ?? loading.root.string('log_output')) === 'merged',
+    mergesLogs: (field.string('log_output') ?? context.root.string('log_output')) === 'merged',
     output: loadOutputs(field),
     preconditions: loadConditions(field.get('preconditions')),
     continueOn: loadContinueOn(field.get('continue_on')),
@@ -77,12 +76,18 @@ export function loadStep(
     timeoutSec: field.number('timeout_sec') ?? 0,
     resumesSession: field.string('session') === 'resume' || undefined,
     signalOnStop: field.trimmed('signal_on_stop'),
-    approval: approval && loadApproval(approval, name, loading),
+    approval: approval && loadApproval(approval, name, context),
     mailOnError: field.flag('mail_on_error'),
     workerSelector: workerSelector && asWritten(workerSelector),
   };
   if (call.kind === 'publish' && !onlyPublishes(step)) field.error('step command is required: give it run or action');
-  return { ...draft, call: isBodySound ? call : undefined, step, inner: loop?.inner ?? [] };
+  return {
+    ...expanded,
+    call: isBodyValid ? call : undefined,
+    step,
+    inner: loop?.inner ?? [],
+    inferred: loop?.inferred,
+  };
 }
 
 function onlyPublishes({ output }: Step): boolean {
@@ -90,35 +95,37 @@ function onlyPublishes({ output }: Step): boolean {
   return sources.length > 0 && sources.every(({ from }) => from === 'literal' || from === 'file');
 }
 
-function loadBody(step: Field, name: string, call: Call, loading: Loading): StepBody {
-  if (call.kind === 'run') return loadRunBody(call, loading);
+function loadBody(step: Field, name: string, call: StepOperation, context: LoadContext): StepBody {
+  if (call.kind === 'run') return loadRunBody(call, context);
   if (call.kind !== 'action') return NOTHING;
   const { action, inputs } = call;
   if (isOwnAction(action)) {
-    return fitsShape(inputs, OWN_ACTIONS[action], 'with') ? loadOwnBody(action, step, inputs, loading) : NOTHING;
+    return fitsShape(inputs, OWN_ACTIONS[action], 'with') ? loadOwnBody(action, step, inputs, context) : NOTHING;
   }
-  const { catalog, customActions, root } = loading;
+  const { catalog, customActions, root, defaultWorkingDir } = context;
   const spec = catalog.get(action);
   if (!spec) {
     const known = [...Object.keys(OWN_ACTIONS), ...catalog.keys(), ...customActions.keys()];
     refuseAction(action, step.get('action') ?? step.at('type'), known);
     return NOTHING;
   }
-  const place = { site: inputs, step: { ...step.object, name }, root: root.object };
-  return { kind: 'action', action, inputs: inputs.attempt(() => spec.load(inputs.object, place)) ?? {} };
+  const around = defaultWorkingDir ? { working_dir: defaultWorkingDir, ...root.object } : root.object;
+  const loadContext = { location: inputs, step: { ...step.object, name }, root: around };
+  const loaded = inputs.tryOrReport(() => spec.load(inputs.object, loadContext)) ?? {};
+  return { kind: 'action', action, inputs: loaded, isCodingAgent: spec.isCodingAgent };
 }
 
-function loadOwnBody(action: OwnAction, step: Field, inputs: Field, loading: Loading): StepBody {
+function loadOwnBody(action: OwnAction, step: Field, inputs: Field, context: LoadContext): StepBody {
   switch (action) {
     case 'exec':
       return { kind: 'exec', command: inputs.at('command').text.trim(), args: inputs.at('args').texts() };
     case 'dag.run':
-      return loadChildBody(step, inputs, 'run', loading);
+      return loadChildBody(step, inputs, 'run', context);
     case 'dag.enqueue':
-      return loadChildBody(step, inputs, 'enqueue', loading);
+      return loadChildBody(step, inputs, 'enqueue', context);
     case 'router.route':
-      return loadRouterBody(step, inputs, loading);
+      return loadRouterBody(step, inputs, context);
     case 'human.task':
-      return loadTaskBody(step, inputs, loading);
+      return loadTaskBody(step, inputs, context);
   }
 }

@@ -1,8 +1,8 @@
-import { isObject } from '../../values/json.ts';
+import { isObject, tryParseJson } from '../../values/json.ts';
 import { shellKeys } from '../shapes/inputs.ts';
 import type { Field } from '../source/field.ts';
 import { hintFor } from '../source/suggest.ts';
-import type { Call, Loading } from './loading.ts';
+import type { LoadContext, StepOperation } from './load-context.ts';
 
 interface Executor {
   readonly action: string;
@@ -32,29 +32,29 @@ const EXECUTORS: Readonly<Record<string, Executor>> = {
 /** For these, `command` names the operation. */
 const FAMILIES = ['artifact', 'file', 'git', 'state', 'wait'];
 const LOCAL = ['command', 'shell', 'foreach'];
-const LACKING = 'action archive container data docker k8s kubernetes postgres redis s3 sftp sqlite ssh';
+const UNSUPPORTED_TYPES = 'action archive container data docker k8s kubernetes postgres redis s3 sftp sqlite ssh';
 
 export function executorTypes(): string[] {
-  return [...LOCAL, ...Object.keys(EXECUTORS), ...FAMILIES, ...LACKING.split(' ')];
+  return [...LOCAL, ...Object.keys(EXECUTORS), ...FAMILIES, ...UNSUPPORTED_TYPES.split(' ')];
 }
 
 /** What a step with neither `run` nor `action` does. */
-export function oldCall(step: Field, loading: Loading): Call | undefined {
+export function oldCall(step: Field, context: LoadContext): StepOperation | undefined {
   const type = step.trimmed('type') ?? impliedType(step);
-  const inputs = step.get('with') ?? step.get('config') ?? step.at('with').holding({});
+  const inputs = step.get('with') ?? step.get('config') ?? step.at('with').withValue({});
   if (type === 'foreach') step.error('type: foreach requires the foreach field');
-  else if (LOCAL.includes(type)) return localCall(step, inputs, loading);
+  else if (LOCAL.includes(type)) return localCall(step, inputs, context);
   else if (FAMILIES.includes(type)) {
     const operation = step.trimmed('command')?.toLowerCase();
     if (operation) return { kind: 'action', action: `${type}.${operation}`, inputs };
     step.at('command').error(`type: ${type} needs its operation in command`);
   } else if (Object.hasOwn(EXECUTORS, type)) return executorCall(step, inputs, EXECUTORS[type] as Executor);
-  else if (LACKING.split(' ').includes(type)) {
+  else if (UNSUPPORTED_TYPES.split(' ').includes(type)) {
     step.at('type').unsupported(type, `step type "${type}" is unsupported in Reprise`);
   } else {
     step
       .at('type')
-      .error(`unknown action "${type}"${hintFor(type, [...executorTypes(), ...loading.customActions.keys()])}`);
+      .error(`unknown action "${type}"${hintFor(type, [...executorTypes(), ...context.customActions.keys()])}`);
   }
   return undefined;
 }
@@ -64,7 +64,7 @@ function impliedType(step: Field): string {
   return step.get('messages') ? 'chat' : 'command';
 }
 
-function localCall(step: Field, inputs: Field, { root }: Loading): Call | undefined {
+function localCall(step: Field, inputs: Field, { root }: LoadContext): StepOperation | undefined {
   const exec = step.get('exec');
   if (exec) {
     for (const key of ['command', 'script', 'shell', 'shell_packages'].filter((other) => step.get(other))) {
@@ -76,8 +76,7 @@ function localCall(step: Field, inputs: Field, { root }: Loading): Call | undefi
   const script = step.get('script');
   if (!command && !script) {
     if (isObject(step.at('output').value)) return { kind: 'publish' };
-    step.error('step command is required: give it run or action');
-    return undefined;
+    return step.error('step command is required: give it run or action');
   }
   if (command && !step.trimmed('type') && root.get('harness')) {
     command.error('a DAG-level harness: block no longer sets the step type; use action: harness.run, or run');
@@ -86,7 +85,7 @@ function localCall(step: Field, inputs: Field, { root }: Loading): Call | undefi
   return { kind: 'run', command, script, inputs: inputs.mapOf([...inputs.entries(), ...shell]) };
 }
 
-function executorCall(step: Field, inputs: Field, { action, inputs: renamed = {} }: Executor): Call {
+function executorCall(step: Field, inputs: Field, { action, inputs: renamed = {} }: Executor): StepOperation {
   const moved = Object.entries(renamed).flatMap(([old, input]): [string, Field][] => {
     const field = step.get(old);
     return field ? [[input, field]] : [];
@@ -104,18 +103,14 @@ function requestInputs(step: Field): [string, Field][] {
   const script = step.get('script');
   const [, method, url] = /^(\S+)\s+(.+)$/s.exec(step.trimmed('command') ?? '') ?? [];
   const command = step.at('command');
-  const inputs = script ? script.holding(parseObject(script)).entries() : [];
-  if (method && url) inputs.push(['method', command.holding(method)], ['url', command.holding(url)]);
+  const inputs = script ? script.withValue(parseObject(script)).entries() : [];
+  if (method && url) inputs.push(['method', command.withValue(method)], ['url', command.withValue(url)]);
   return inputs;
 }
 
 function parseObject(script: Field): Field['object'] {
-  try {
-    const value = JSON.parse(script.text);
-    if (isObject(value)) return value;
-  } catch {
-    // Reported below, with any other value that is not an object.
-  }
+  const value = tryParseJson(script.text);
+  if (isObject(value)) return value;
   script.error('the script of an http step must be a JSON object of its inputs');
   return {};
 }

@@ -12,7 +12,7 @@ import { fitsShape } from '../shapes/check-shape.ts';
 import { outputSourceShape } from '../shapes/outputs.ts';
 import type { Field } from '../source/field.ts';
 import type { Redirect } from '../step.ts';
-import { loadObjectSchema } from './object-schema.ts';
+import { loadObjectSchema } from './user-schemas.ts';
 
 const SOURCE_KEYS = ['value', 'from', 'path', 'decode', 'select'];
 
@@ -43,7 +43,7 @@ function loadRedirect(field: Field | undefined, name: string): Redirect {
   if (typeof field.value === 'string') return { path: field.value.trim() || undefined };
   if (!field.get('artifact') && !field.get('outputs')) field.error(`${name} object must not be empty`);
   const artifact = field.get('artifact');
-  return { artifact: artifact?.attempt(() => normaliseArtifactPath(artifact.text)) };
+  return { artifact: artifact?.tryOrReport(() => normaliseArtifactPath(artifact.text)) };
 }
 
 function loadVariable(field: Field): string | undefined {

@@ -1,5 +1,5 @@
 import type { Field } from '../source/field.ts';
-import type { Condition, ContinueOn, Pacing, Quantity, RepeatPolicy, RetryPolicy } from '../step.ts';
+import type { Condition, ContinueOn, IntervalPolicy, Quantity, RepeatPolicy, RetryPolicy } from '../step.ts';
 import { checkPattern } from './conditions.ts';
 
 export function loadContinueOn(field: Field | undefined): ContinueOn {
@@ -58,7 +58,7 @@ function loopMode(policy: Field, test: Condition | undefined, codes: number[]): 
   return value === true || test || codes.length > 0 ? 'while' : undefined;
 }
 
-function loadPacing(policy: Field): Pacing {
+function loadPacing(policy: Field): IntervalPolicy {
   return {
     intervalSec: quantityOf(policy, 'interval_sec') ?? 0,
     backoff: loadBackoff(policy),

@@ -2,10 +2,9 @@ import { isObject } from '../../values/json.ts';
 import type { ActionCatalog } from '../action-spec.ts';
 import type { Field } from '../source/field.ts';
 import { envEntries } from './env.ts';
-import type { LoadedStep } from './loading.ts';
+import type { LoadedStep } from './load-context.ts';
 import { commandText } from './run-body.ts';
 
-/** A text in which references are resolved. */
 export interface ResolvedText {
   readonly text: string;
   readonly field: Field;
@@ -32,7 +31,7 @@ export function envTexts(owner: Field): ResolvedText[] {
   return envEntries(owner.get('env')).map(({ name, value, field }, index) => ({
     text: value,
     field,
-    path: owner.at('env').holding([]).at(index).path,
+    path: owner.at('env').withValue([]).at(index).path,
     sets: name,
   }));
 }
@@ -40,7 +39,9 @@ export function envTexts(owner: Field): ResolvedText[] {
 export function conditionTexts(owner: Field): ResolvedText[] {
   return (owner.get('preconditions')?.items() ?? []).flatMap((item, index) => {
     if (typeof item.value !== 'string') return [...textsAt(item, ['condition', 'eval']), ...thresholdTexts(item)];
-    return [{ text: item.value, field: item, path: owner.at('preconditions').holding([]).at(index, 'condition').path }];
+    return [
+      { text: item.value, field: item, path: owner.at('preconditions').withValue([]).at(index, 'condition').path },
+    ];
   });
 }
 

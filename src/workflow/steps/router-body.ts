@@ -1,10 +1,10 @@
 import type { Field } from '../source/field.ts';
 import type { RouterBody } from '../step.ts';
 import { checkPattern } from './conditions.ts';
-import type { Loading } from './loading.ts';
+import type { LoadContext } from './load-context.ts';
 
-export function loadRouterBody(step: Field, inputs: Field, { type, slot, isVisible }: Loading): RouterBody {
-  if (!isVisible && slot) step.error(`router.route cannot be used in handler_on.${slot}`);
+export function loadRouterBody(step: Field, inputs: Field, { type, handlerKind, isVisible }: LoadContext): RouterBody {
+  if (!isVisible && handlerKind) step.error(`router.route cannot be used in handler_on.${handlerKind}`);
   else if (!isVisible && type !== 'graph') step.error(`router steps require type 'graph', not '${type}'`);
   const routes = inputs
     .at('routes')

@@ -4,11 +4,14 @@ import { fitsShape } from '../shapes/check-shape.ts';
 import { runInputs } from '../shapes/inputs.ts';
 import { type Field, isScalar } from '../source/field.ts';
 import type { RunBody, ShellChoice } from '../step.ts';
-import type { Call, Loading } from './loading.ts';
+import type { LoadContext, StepOperation } from './load-context.ts';
 
 const LINE_BREAK = /[\r\n]/;
 
-export function loadRunBody({ command, script, inputs }: Call & { kind: 'run' }, { root }: Loading): RunBody {
+export function loadRunBody(
+  { command, script, inputs }: StepOperation & { kind: 'run' },
+  { root }: LoadContext,
+): RunBody {
   const shell = loadStepShell(inputs, root);
   if (script) {
     if (script.text.trim() === '') script.error('step command is empty');
@@ -28,7 +31,7 @@ export function loadRootShell(root: Field): ShellChoice {
   return args.length > 0 ? { words, defaultShellArgs: args, packages: [] } : { words, packages: [] };
 }
 
-export function loadCommands(command: Field): string[] {
+function loadCommands(command: Field): string[] {
   const texts = command.items().map((entry) => {
     const text = commandText(entry);
     if (text === undefined) entry.error('command array elements must be strings; put this one in quotes');
@@ -53,7 +56,7 @@ export function commandText(entry: Field): string | undefined {
 function interpreterOf(command: Field): string[] | undefined {
   const [text = '', ...others] = loadCommands(command);
   if (others.length > 0) command.error('script cannot be used with a list of commands');
-  return command.attempt(() => splitWords(text));
+  return command.tryOrReport(() => splitWords(text));
 }
 
 function loadStepShell(inputs: Field, root: Field): ShellChoice {
@@ -72,5 +75,5 @@ function loadStepShell(inputs: Field, root: Field): ShellChoice {
 
 function shellWords(shell: Field | undefined): string[] {
   if (typeof shell?.value !== 'string') return shell?.texts() ?? [];
-  return shell.attempt(() => splitWords(shell.text)) ?? [];
+  return shell.tryOrReport(() => splitWords(shell.text)) ?? [];
 }

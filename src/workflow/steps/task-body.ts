@@ -1,10 +1,10 @@
 import { normaliseArtifactPath } from '../../values/artifact-path.ts';
 import { isManagedVariable } from '../../values/context-fields.ts';
-import { parseDuration } from '../../values/duration.ts';
+import { parseDuration } from '../../values/time.ts';
 import { loadForm } from '../forms/load-form.ts';
 import type { Field } from '../source/field.ts';
 import type { Approval, TaskBody } from '../step.ts';
-import type { Loading } from './loading.ts';
+import type { LoadContext } from './load-context.ts';
 
 const REFUSED_ON_TASKS =
   'approval container foreach log_output mail_on_error output output_schema parallel repeat_policy retry_policy signal_on_stop stderr stdout stdin timeout_sec worker_selector';
@@ -24,7 +24,7 @@ export function steersProcesses(name: string): boolean {
   return STEERS_PROCESSES.test(name);
 }
 
-/** These are refused by their presence, whatever their value. */
+/** Rejects the keys that a human task does not support, whatever their value. */
 export function checkTaskKeys(step: Field): void {
   for (const key of REFUSED_ON_TASKS.split(' ').filter((refused) => step.has(refused))) {
     step.at(key).error(`action human.task does not support ${key}`);
@@ -33,9 +33,9 @@ export function checkTaskKeys(step: Field): void {
   if (!step.get('with')) step.at('with').error('with.prompt is required');
 }
 
-export function loadTaskBody(step: Field, inputs: Field, loading: Loading): TaskBody {
+export function loadTaskBody(step: Field, inputs: Field, context: LoadContext): TaskBody {
   if (!step.trimmed('id')) step.at('id').error('action human.task requires an explicit id');
-  refuseOutsideGraph(step.at('action'), 'human.task', loading);
+  refuseOutsideGraph(step.at('action'), 'human.task', context);
   const form = inputs.get('form');
   const pushBack = inputs.get('push_back');
   return {
@@ -43,30 +43,30 @@ export function loadTaskBody(step: Field, inputs: Field, loading: Loading): Task
     prompt: inputs.at('prompt').text,
     form: form && loadForm(form.object, form),
     artifacts: loadArtifacts(inputs.at('artifacts')),
-    pushBack: pushBack && loadPushBack(pushBack, loading),
+    pushBack: pushBack && loadPushBack(pushBack, context),
     remindEveryMs: loadDeadline(inputs, 'remind_every'),
     expiresAfterMs: loadDeadline(inputs, 'expires_after'),
   };
 }
 
-export function loadApproval(field: Field, name: string, loading: Loading): Approval {
-  refuseOutsideGraph(field, 'approval', loading);
+export function loadApproval(field: Field, name: string, context: LoadContext): Approval {
+  refuseOutsideGraph(field, 'approval', context);
   const input = field.at('input').texts();
   const names = new Set(input);
   for (const item of field.at('input').items()) checkFeedbackName(item.text, item);
   for (const item of field.at('required').items()) {
     if (!names.has(item.text)) item.error(`required field "${item.text}" is not in input list`);
   }
-  if (Object.keys(loading.root.at('worker_selector').object).length > 0) {
+  if (Object.keys(context.root.at('worker_selector').object).length > 0) {
     field.error('DAG with approval steps cannot be dispatched to workers; remove worker_selector, or use human.task');
   }
   const prompt = field.string('prompt') ?? '';
   return { prompt, input, required: field.at('required').texts(), rewindTo: field.trimmed('rewind_to') ?? name };
 }
 
-function refuseOutsideGraph(field: Field, what: string, { slot, isVisible }: Loading): void {
+function refuseOutsideGraph(field: Field, what: string, { handlerKind, isVisible }: LoadContext): void {
   if (isVisible) field.error(`${what} cannot be used inside foreach.steps`);
-  if (slot) field.error(`${what} cannot be used in handler_on.${slot}`);
+  if (handlerKind) field.error(`${what} cannot be used in handler_on.${handlerKind}`);
 }
 
 function loadDeadline(inputs: Field, key: string): number | undefined {
@@ -74,14 +74,13 @@ function loadDeadline(inputs: Field, key: string): number | undefined {
   if (!field) return undefined;
   const ms = Math.round(parseDuration(field.text, { days: true }) ?? 0);
   if (ms >= SHORTEST_DEADLINE_MS && ms <= LONGEST_DEADLINE_MS) return ms;
-  field.error(`with.${key} must be a duration from 1s to 36500d, such as 30s, 4h or 3d, not "${field.text}"`);
-  return undefined;
+  return field.error(`with.${key} must be a duration from 1s to 36500d, such as 30s, 4h or 3d, not "${field.text}"`);
 }
 
 function loadArtifacts(field: Field): string[] {
   const paths = new Set<string>();
   for (const item of field.items()) {
-    const path = item.attempt(() => normaliseArtifactPath(item.text));
+    const path = item.tryOrReport(() => normaliseArtifactPath(item.text));
     if (path === undefined) continue;
     if (paths.has(path)) item.error(`with.artifacts contains duplicate path "${path}"`);
     paths.add(path);
@@ -89,11 +88,8 @@ function loadArtifacts(field: Field): string[] {
   return [...paths];
 }
 
-function loadPushBack(field: Field, { type }: Loading): TaskBody['pushBack'] {
-  if (type === 'agent') {
-    field.error('with.push_back is not allowed in type: agent');
-    return undefined;
-  }
+function loadPushBack(field: Field, { type }: LoadContext): TaskBody['pushBack'] {
+  if (type === 'agent') return field.error('with.push_back is not allowed in type: agent');
   const written = field.get('form');
   const form = written && loadForm(written.object, written);
   if (form?.additionalProperties) {

@@ -180,6 +180,10 @@ steps: [{run: "${held}"}]`,
     await page.getByRole('img', { name: 'Interrupted' }).first().waitFor();
     await expect.poll(() => page.locator('main .spin').count(), { message: path }).toBe(0);
   }
+  await page.goto(`${url}/dag-runs/flow/r`);
+  await page.getByRole('button', { name: 'Retry' }).click();
+  const planned = page.getByRole('region', { name: 'Plan' });
+  await expect.poll(() => planned.innerText()).toMatch(/^3 steps will run.*each\[0\]\/call.*in child.*Succeeded$/s);
 });
 
 test('a page says once that its run has reported no usage', async ({ box, page }) => {

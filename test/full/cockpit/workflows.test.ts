@@ -118,3 +118,19 @@ steps:
   await page.getByRole('row', { name: /Succeeded/ }).waitFor();
   await expectAccessible(page);
 });
+
+test('the start form shows the params that run_config fixes, and offers no field for them', async ({ box, page }) => {
+  box.workflow(`run_config: {disable_param_edit: true}
+params: [{name: ZONE, default: eu}]
+steps: [{run: 'printf %s "$ZONE" > <root>/given'}]`);
+  await page.goto(`${await openCockpit(box, page)}/dags/flow`);
+  await page.getByRole('button', { name: 'Start' }).click();
+  await page
+    .getByRole('dialog')
+    .getByText(/cannot be changed.*ZONE=.?eu/)
+    .waitFor();
+  expect(await page.getByRole('dialog').getByRole('textbox').count()).toBe(0);
+  await page.getByRole('button', { name: 'Start run' }).click();
+  await expect.poll(() => page.getByRole('status', { name: 'Status' }).innerText()).toBe('Succeeded');
+  expect(box.read('given')).toBe('eu');
+});

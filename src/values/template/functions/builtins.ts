@@ -1,11 +1,11 @@
 import { Failure } from '../../failure.ts';
-import { formatAll, formatValue } from '../format.ts';
-import { joinWithinLimit, type Meter } from '../limits.ts';
+import { formatAll, formatValue, printf } from '../format.ts';
+import { joinWithinLimit, type WorkBudget } from '../limits.ts';
 import { hex, isPrintable } from '../literals.ts';
-import { printf } from '../printf.ts';
 import { compareText, fromBytes, isNumeric, isTrue, toBytes, typeName, type Value } from '../value.ts';
 import {
   anything,
+  bool,
   type FunctionTable,
   fixed,
   int,
@@ -15,7 +15,6 @@ import {
   wrongCount,
 } from './signature.ts';
 
-/** The functions of Go's text/template itself. */
 export function builtinFunctions(): FunctionTable {
   return {
     // The evaluator returns early from these two, so here only the last argument is left to decide.
@@ -33,18 +32,18 @@ export function builtinFunctions(): FunctionTable {
       if (holder === null) throw new Failure(`can't index item of type ${typeName(holder)}`);
       return keys.reduce(elementAt, holder);
     }),
-    slice: variadic([anything], int, ([value, ...bounds], meter) => slice(value, bounds, meter)),
+    slice: variadic([anything], int, ([value, ...bounds], budget) => slice(value, bounds, budget)),
     print: formatAll,
     println: variadic(
       [],
       anything,
-      (args, meter) =>
+      (args, budget) =>
         `${joinWithinLimit(
-          args.map((arg) => formatValue(arg, meter)),
+          args.map((arg) => formatValue(arg, budget)),
           ' ',
         )}\n`,
     ),
-    printf: variadic([text], anything, ([format, ...args], meter) => printf(format, args, meter)),
+    printf: variadic([text], anything, ([format, ...args], budget) => printf(format, args, budget)),
     html: escaper(/[\0"'&<>]/g, escapeHtml),
     js: escaper(/[\\'"<>&=]|[^ -\x7f]/gu, escapeJs),
     urlquery: escaper(/[^\w.~-]/gu, escapeQuery),
@@ -85,24 +84,24 @@ function elementAt(holder: Value, key: Value): Value {
   return typeof holder === 'string' ? BigInt(Number(element)) : element;
 }
 
-function slice(value: Value, bounds: readonly number[], meter: Meter): Value {
+function slice(value: Value, bounds: readonly number[], budget: WorkBudget): Value {
   if (bounds.length > 2) throw wrongCount('at most 3', bounds.length + 1);
   if (typeof value !== 'string' && !Array.isArray(value))
     throw new Failure(`can't slice item of type ${typeName(value)}`);
   const whole = typeof value === 'string' ? toBytes(value) : value;
   const [start = 0, end = whole.length] = bounds;
   if (start < 0 || start > end || end > whole.length) throw new Failure(`index out of range: ${start} to ${end}`);
-  meter.spend((end - start) / 8);
+  budget.spend((end - start) / 8);
   return Array.isArray(whole) ? whole.slice(start, end) : fromBytes(whole.subarray(start, end));
 }
 
 function escaper(unsafe: RegExp, escapeOne: (character: string) => string): TemplateFunction {
-  return (args, meter) =>
+  return (args, budget) =>
     formatAll(
       args.map((arg) => arg ?? '<no value>'),
-      meter,
+      budget,
     ).replace(unsafe, (character) => {
-      meter.spend(1);
+      budget.spend(1);
       return escapeOne(character);
     });
 }
@@ -120,4 +119,31 @@ function escapeJs(character: string): string {
 
 function escapeQuery(character: string): string {
   return character === ' ' ? '+' : Array.from(toBytes(character), (byte) => `%${hex(byte, 2).toUpperCase()}`).join('');
+}
+
+/** Functions that test a value or choose between values. */
+export function choiceFunctions(): FunctionTable {
+  const typeIs = fixed([text, anything], ([name, value]) => typeName(value) === name);
+  return {
+    default: variadic([anything], anything, ([fallback, value = null]) => (isTrue(value) ? value : fallback)),
+    empty: fixed([anything], ([value]) => !isTrue(value)),
+    coalesce: variadic([], anything, (values) => values.find(isTrue) ?? null),
+    all: variadic([], anything, (values) => values.every(isTrue)),
+    any: variadic([], anything, (values) => values.some(isTrue)),
+    ternary: fixed([anything, anything, bool], ([yes, no, condition]) => (condition ? yes : no)),
+    fail: fixed([text], ([message]) => {
+      throw new Failure(message);
+    }),
+    typeOf: fixed([anything], ([value]) => typeName(value)),
+    typeIs,
+    typeIsLike: typeIs,
+    kindOf: fixed([anything], ([value]) => kindName(value)),
+    kindIs: fixed([text, anything], ([name, value]) => kindName(value) === name),
+  };
+}
+
+function kindName(value: Value): string {
+  if (value === null) return 'invalid';
+  if (Array.isArray(value)) return 'slice';
+  return value instanceof Map ? 'map' : typeName(value);
 }

@@ -1,7 +1,7 @@
 import { digest } from '../../digest.ts';
 import { Failure, messageOf } from '../../failure.ts';
 import type { Json } from '../../json.ts';
-import { formatJson } from '../format-json.ts';
+import { formatJson } from '../format.ts';
 import { fromBytes, toBytes, valueFromJson } from '../value.ts';
 import { anything, type FunctionTable, fixed, type TemplateFunction, text } from './signature.ts';
 
@@ -21,9 +21,9 @@ const BASE32: Base = { alphabet: 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567', bits: 5, gr
 
 export function encodingFunctions(): FunctionTable {
   return {
-    toJson: fixed([anything], ([value], meter) => formatJson(value, meter)),
-    toRawJson: fixed([anything], ([value], meter) => formatJson(value, meter, { raw: true })),
-    toPrettyJson: fixed([anything], ([value], meter) => formatJson(value, meter, { pretty: true })),
+    toJson: fixed([anything], ([value], budget) => formatJson(value, budget)),
+    toRawJson: fixed([anything], ([value], budget) => formatJson(value, budget, { raw: true })),
+    toPrettyJson: fixed([anything], ([value], budget) => formatJson(value, budget, { pretty: true })),
     fromJson: jsonReader(() => null),
     mustFromJson: jsonReader((reason) => {
       throw new Failure(`invalid JSON: ${reason}`);
@@ -46,8 +46,8 @@ function jsonReader(whenInvalid: (reason: string) => Json): TemplateFunction {
       return whenInvalid(messageOf(error));
     }
   };
-  return fixed([text], ([value], meter) => {
-    meter.spend(value.length / 4);
+  return fixed([text], ([value], budget) => {
+    budget.spend(value.length / 4);
     return valueFromJson(parse(value));
   });
 }

@@ -1,5 +1,5 @@
 import { Failure } from '../../failure.ts';
-import type { Meter } from '../limits.ts';
+import type { WorkBudget } from '../limits.ts';
 import { parseInteger } from '../literals.ts';
 import { isNumeric, type Value } from '../value.ts';
 import { anything, type FunctionTable, fixed, int, text, variadic } from './signature.ts';
@@ -30,14 +30,14 @@ export function numberFunctions(): FunctionTable {
       const scaled = value * 10 ** places;
       return (scaled % 1 >= threshold ? Math.ceil(scaled) : Math.floor(scaled)) / 10 ** places;
     }),
-    until: fixed([int], ([end], meter) => countUp(0, end, end < 0 ? -1 : 1, meter)),
-    untilStep: fixed([int, int, int], ([start, end, step], meter) => countUp(start, end, step, meter)),
-    seq: variadic([], int, (bounds, meter) => {
+    until: fixed([int], ([end], budget) => countUp(0, end, end < 0 ? -1 : 1, budget)),
+    untilStep: fixed([int, int, int], ([start, end, step], budget) => countUp(start, end, step, budget)),
+    seq: variadic([], int, (bounds, budget) => {
       const end = bounds.at(-1);
       if (end === undefined || bounds.length > 3) return '';
       const [start = 1, step] = bounds.slice(0, -1);
       const direction = end < start ? -1 : 1;
-      return countUp(start, end + direction, step ?? direction, meter).join(' ');
+      return countUp(start, end + direction, step ?? direction, budget).join(' ');
     }),
   };
 }
@@ -51,7 +51,7 @@ export function integerIn(value: string): bigint | undefined {
   return /^[-+]?\d+$/.test(value) ? parseInteger(value.replace(/^([-+]?)0+(?=\d)/, '$1')) : undefined;
 }
 
-/** Sprig reads anything as a number, and what is none as 0. */
+/** Sprig converts anything to a number, with 0 for what is not numeric. */
 function looseInt(value: Value): bigint {
   if (typeof value === 'bigint') return value;
   if (typeof value === 'string') return integerIn(value) ?? 0n;
@@ -70,8 +70,8 @@ function divisor(value: Value): bigint {
   return number;
 }
 
-function countUp(start: number, end: number, step: number, meter: Meter): bigint[] {
+function countUp(start: number, end: number, step: number, budget: WorkBudget): bigint[] {
   const length = step === 0 ? 0 : Math.max(Math.ceil((end - start) / step), 0);
-  meter.spend(length * 2);
+  budget.spend(length * 2);
   return Array.from({ length }, (_, index) => wrap(BigInt(start) + BigInt(index) * BigInt(step)));
 }

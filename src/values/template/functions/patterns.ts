@@ -1,6 +1,6 @@
 import type { Matcher, RE2JS } from 're2js';
 import { Failure, messageOf } from '../../failure.ts';
-import { checkLength, joinWithinLimit, type Meter } from '../limits.ts';
+import { checkLength, joinWithinLimit, type WorkBudget } from '../limits.ts';
 import type { Value } from '../value.ts';
 import { type FunctionTable, fixed, int, text } from './signature.ts';
 
@@ -9,26 +9,26 @@ const STEPS_PER_MATCH = 10;
 
 export function patternFunctions(): FunctionTable {
   const compiled = new Map<string, RE2JS>();
-  const pattern = (value: Value, meter: Meter): RE2JS => {
+  const pattern = (value: Value, budget: WorkBudget): RE2JS => {
     const source = text(value);
     const known = compiled.get(source);
     if (known) return known;
-    meter.spend(STEPS_TO_COMPILE + source.length * 10);
+    budget.spend(STEPS_TO_COMPILE + source.length * 10);
     const fresh = compile(source);
     compiled.set(source, fresh);
     return fresh;
   };
   return {
-    regexMatch: fixed([pattern, text], ([regex, value], meter) => findAll(regex, value, 1, meter).length > 0),
-    regexFind: fixed([pattern, text], ([regex, value], meter) => findAll(regex, value, 1, meter)[0] ?? ''),
-    regexFindAll: fixed([pattern, text, int], ([regex, value, limit], meter) => findAll(regex, value, limit, meter)),
-    regexReplaceAll: fixed([pattern, text, text], ([regex, value, replacement], meter) =>
-      replaceAll(regex, value, meter, (match) => expand(replacement, regex, match, meter)),
+    regexMatch: fixed([pattern, text], ([regex, value], budget) => findAll(regex, value, 1, budget).length > 0),
+    regexFind: fixed([pattern, text], ([regex, value], budget) => findAll(regex, value, 1, budget)[0] ?? ''),
+    regexFindAll: fixed([pattern, text, int], ([regex, value, limit], budget) => findAll(regex, value, limit, budget)),
+    regexReplaceAll: fixed([pattern, text, text], ([regex, value, replacement], budget) =>
+      replaceAll(regex, value, budget, (match) => expand(replacement, regex, match, budget)),
     ),
-    regexReplaceAllLiteral: fixed([pattern, text, text], ([regex, value, replacement], meter) =>
-      replaceAll(regex, value, meter, () => replacement),
+    regexReplaceAllLiteral: fixed([pattern, text, text], ([regex, value, replacement], budget) =>
+      replaceAll(regex, value, budget, () => replacement),
     ),
-    regexSplit: fixed([pattern, text, int], ([regex, value, limit], meter) => split(regex, value, limit, meter)),
+    regexSplit: fixed([pattern, text, int], ([regex, value, limit], budget) => split(regex, value, limit, budget)),
     regexQuoteMeta: fixed([text], ([value]) => value.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&')),
   };
 }
@@ -43,13 +43,13 @@ function compile(source: string): RE2JS {
 }
 
 /** As in Go, an empty match that touches the one before it does not count. A negative limit is none. */
-function* matches(regex: RE2JS, value: string, limit: number, meter: Meter): Generator<Matcher> {
-  meter.spend(STEPS_PER_MATCH + value.length / 2);
+function* matches(regex: RE2JS, value: string, limit: number, budget: WorkBudget): Generator<Matcher> {
+  budget.spend(STEPS_PER_MATCH + value.length / 2);
   const matcher = regex.matcher(value);
   let previousEnd = -1;
   let count = 0;
   for (let from = 0; count !== limit && from <= value.length && matcher.find(from); ) {
-    meter.spend(STEPS_PER_MATCH);
+    budget.spend(STEPS_PER_MATCH);
     const end = matcher.end();
     if (end !== previousEnd) {
       count++;
@@ -60,14 +60,19 @@ function* matches(regex: RE2JS, value: string, limit: number, meter: Meter): Gen
   }
 }
 
-function findAll(regex: RE2JS, value: string, limit: number, meter: Meter): string[] {
-  return Array.from(matches(regex, value, limit, meter), (match) => match.group() ?? '');
+function findAll(regex: RE2JS, value: string, limit: number, budget: WorkBudget): string[] {
+  return Array.from(matches(regex, value, limit, budget), (match) => match.group() ?? '');
 }
 
-function replaceAll(regex: RE2JS, value: string, meter: Meter, replacementOf: (match: Matcher) => string): string {
+function replaceAll(
+  regex: RE2JS,
+  value: string,
+  budget: WorkBudget,
+  replacementOf: (match: Matcher) => string,
+): string {
   let result = '';
   let end = 0;
-  for (const match of matches(regex, value, -1, meter)) {
+  for (const match of matches(regex, value, -1, budget)) {
     result += value.slice(end, match.start()) + replacementOf(match);
     checkLength(result.length);
     end = match.end();
@@ -76,7 +81,7 @@ function replaceAll(regex: RE2JS, value: string, meter: Meter, replacementOf: (m
 }
 
 /** Fills in `$1`, `$name`, `${name}` and `$$`. An unknown group is empty. */
-function expand(replacement: string, regex: RE2JS, match: Matcher, meter: Meter): string {
+function expand(replacement: string, regex: RE2JS, match: Matcher, budget: WorkBudget): string {
   const parts = replacement.split(/(\$\$|\$\w+|\$\{\w+\})/).map((part, index) => {
     if (index % 2 === 0) return part;
     if (part === '$$') return '$';
@@ -84,18 +89,18 @@ function expand(replacement: string, regex: RE2JS, match: Matcher, meter: Meter)
     if (/^\d+$/.test(name)) return Number(name) <= regex.groupCount() ? (match.group(Number(name)) ?? '') : '';
     return Object.hasOwn(regex.namedGroups(), name) ? (match.group(name) ?? '') : '';
   });
-  meter.spend(parts.length);
-  meter.spendOnText(replacement);
+  budget.spend(parts.length);
+  budget.spendOnText(replacement);
   return joinWithinLimit(parts, '');
 }
 
-function split(regex: RE2JS, value: string, limit: number, meter: Meter): string[] {
+function split(regex: RE2JS, value: string, limit: number, budget: WorkBudget): string[] {
   if (limit === 0) return [];
   if (value === '') return regex.pattern() === '' ? [] : [''];
   const parts: string[] = [];
   let start = 0;
   let end = 0;
-  for (const match of matches(regex, value, limit, meter)) {
+  for (const match of matches(regex, value, limit, budget)) {
     if (parts.length === limit - 1) break;
     end = match.start();
     if (match.end() !== 0) parts.push(value.slice(start, end));

@@ -1,23 +1,23 @@
 import { Failure } from '../../failure.ts';
-import type { Meter } from '../limits.ts';
+import type { WorkBudget } from '../limits.ts';
 import { type Dict, isNumeric, typeName, type Value } from '../value.ts';
 
-export type TemplateFunction = (args: readonly Value[], meter: Meter) => Value;
+export type TemplateFunction = (args: readonly Value[], budget: WorkBudget) => Value;
 export type Functions = ReadonlyMap<string, TemplateFunction>;
 export type FunctionTable = Record<string, TemplateFunction>;
 
 /** Checks one argument and gives it its type. */
-type Parameter<T> = (value: Value, meter: Meter) => T;
+type Parameter<T> = (value: Value, budget: WorkBudget) => T;
 type Parameters<T> = { readonly [K in keyof T]: Parameter<T[K]> };
 
-/** A function of exactly these parameters. The meter comes after them, for work that their sizes do not show. */
+/** A function with exactly these parameters. It also gets the budget, to charge for extra work. */
 export function fixed<T extends unknown[]>(
   parameters: Parameters<[...T]>,
-  body: NoInfer<(args: T, meter: Meter) => Value>,
+  body: NoInfer<(args: T, budget: WorkBudget) => Value>,
 ): TemplateFunction {
-  return (args, meter) => {
+  return (args, budget) => {
     if (args.length !== parameters.length) throw wrongCount(parameters.length, args.length);
-    return body(parameters.map((parameter, index) => parameter(args[index] ?? null, meter)) as T, meter);
+    return body(parameters.map((parameter, index) => parameter(args[index] ?? null, budget)) as T, budget);
   };
 }
 
@@ -25,11 +25,11 @@ export function fixed<T extends unknown[]>(
 export function variadic<T extends unknown[], R>(
   parameters: Parameters<[...T]>,
   rest: Parameter<R>,
-  body: NoInfer<(args: [...T, ...R[]], meter: Meter) => Value>,
+  body: NoInfer<(args: [...T, ...R[]], budget: WorkBudget) => Value>,
 ): TemplateFunction {
-  return (args, meter) => {
+  return (args, budget) => {
     if (args.length < parameters.length) throw wrongCount(`at least ${parameters.length}`, args.length);
-    return body(args.map((arg, index) => (parameters[index] ?? rest)(arg, meter)) as [...T, ...R[]], meter);
+    return body(args.map((arg, index) => (parameters[index] ?? rest)(arg, budget)) as [...T, ...R[]], budget);
   };
 }
 
@@ -37,7 +37,7 @@ export function wrongCount(wanted: number | string, given: number): Failure {
   return new Failure(`wrong number of args: want ${wanted} got ${given}`);
 }
 
-export function wrongType(wanted: string, value: Value): Failure {
+function wrongType(wanted: string, value: Value): Failure {
   return new Failure(`wrong type for value; expected ${wanted}; got ${typeName(value)}`);
 }
 
@@ -71,14 +71,14 @@ export function dict(value: Value): Dict {
   return value;
 }
 
-/** A list that the function goes through, and so pays for. */
-export function wholeList(value: Value, meter: Meter): Value[] {
-  meter.spend(list(value).length / 4);
+/** A list parameter whose length is charged to the budget. */
+export function wholeList(value: Value, budget: WorkBudget): Value[] {
+  budget.spend(list(value).length / 4);
   return list(value);
 }
 
-/** A map that the function goes through, and so pays for. */
-export function wholeDict(value: Value, meter: Meter): Dict {
-  meter.spend(dict(value).size);
+/** A map parameter whose size is charged to the budget. */
+export function wholeDict(value: Value, budget: WorkBudget): Dict {
+  budget.spend(dict(value).size);
   return dict(value);
 }

@@ -1,6 +1,6 @@
 import { Failure } from '../../failure.ts';
 import { formatValue } from '../format.ts';
-import { checkLength, joinWithinLimit, type Meter } from '../limits.ts';
+import { checkLength, joinWithinLimit, type WorkBudget } from '../limits.ts';
 import { quote } from '../literals.ts';
 import { compareText, type Dict, fromBytes, toBytes, type Value } from '../value.ts';
 import { anything, type FunctionTable, fixed, int, type TemplateFunction, text, variadic } from './signature.ts';
@@ -34,24 +34,24 @@ export function stringFunctions(): FunctionTable {
       cutBytes(value, Math.max(start, 0), end < 0 ? undefined : end),
     ),
     repeat: fixed([int, text], ([count, value]) => repeat(value, count)),
-    indent: fixed([int, text], ([width, value], meter) => indent(value, width, meter)),
-    nindent: fixed([int, text], ([width, value], meter) => `\n${indent(value, width, meter)}`),
-    replace: fixed([text, text, text], ([old, replacement, value], meter) => {
-      const parts = splitText(value, old, meter);
+    indent: fixed([int, text], ([width, value], budget) => indent(value, width, budget)),
+    nindent: fixed([int, text], ([width, value], budget) => `\n${indent(value, width, budget)}`),
+    replace: fixed([text, text, text], ([old, replacement, value], budget) => {
+      const parts = splitText(value, old, budget);
       return joinWithinLimit(old === '' ? ['', ...parts, ''] : parts, replacement);
     }),
     plural: fixed([text, text, int], ([one, many, count]) => (count === 1 ? one : many)),
     cat: spaced((part) => part),
     quote: spaced((part) => quote(part)),
     squote: spaced((part) => `'${part}'`),
-    toString: fixed([anything], ([value], meter) => formatValue(value, meter)),
-    toStrings: fixed([anything], ([value], meter) => textsOf(value, meter)),
-    join: fixed([text, anything], ([separator, value], meter) => joinWithinLimit(textsOf(value, meter), separator)),
-    sortAlpha: fixed([anything], ([value], meter) => textsOf(value, meter).sort(compareText)),
-    splitList: fixed([text, text], ([separator, value], meter) => splitText(value, separator, meter)),
-    split: fixed([text, text], ([separator, value], meter) => numbered(splitText(value, separator, meter))),
-    splitn: fixed([text, int, text], ([separator, count, value], meter) => {
-      const parts = splitText(value, separator, meter);
+    toString: fixed([anything], ([value], budget) => formatValue(value, budget)),
+    toStrings: fixed([anything], ([value], budget) => textsOf(value, budget)),
+    join: fixed([text, anything], ([separator, value], budget) => joinWithinLimit(textsOf(value, budget), separator)),
+    sortAlpha: fixed([anything], ([value], budget) => textsOf(value, budget).sort(compareText)),
+    splitList: fixed([text, text], ([separator, value], budget) => splitText(value, separator, budget)),
+    split: fixed([text, text], ([separator, value], budget) => numbered(splitText(value, separator, budget))),
+    splitn: fixed([text, int, text], ([separator, count, value], budget) => {
+      const parts = splitText(value, separator, budget);
       if (count === 0) return new Map();
       if (count < 0 || count >= parts.length) return numbered(parts);
       return numbered([...parts.slice(0, count - 1), parts.slice(count - 1).join(separator)]);
@@ -88,14 +88,14 @@ function repeat(value: string, count: number): string {
   return value === '' ? '' : value.repeat(count);
 }
 
-function indent(value: string, width: number, meter: Meter): string {
+function indent(value: string, width: number, budget: WorkBudget): string {
   const margin = repeat(' ', width);
-  return margin + joinWithinLimit(splitText(value, '\n', meter), `\n${margin}`);
+  return margin + joinWithinLimit(splitText(value, '\n', budget), `\n${margin}`);
 }
 
-export function splitText(value: string, separator: string, meter: Meter): string[] {
+export function splitText(value: string, separator: string, budget: WorkBudget): string[] {
   const parts = separator === '' ? [...value] : value.split(separator);
-  meter.spend(parts.length / 2);
+  budget.spend(parts.length / 2);
   return parts;
 }
 
@@ -103,12 +103,35 @@ function numbered(parts: readonly string[]): Dict {
   return new Map(parts.map((part, index) => [`_${index}`, part]));
 }
 
-function textsOf(value: Value, meter: Meter): string[] {
+function textsOf(value: Value, budget: WorkBudget): string[] {
   const items = Array.isArray(value) ? value : [value];
-  meter.spend(items.length / 8);
-  return items.filter((item) => item !== null).map((item) => formatValue(item, meter));
+  budget.spend(items.length / 8);
+  return items.filter((item) => item !== null).map((item) => formatValue(item, budget));
 }
 
 function spaced(wrap: (part: string) => string): TemplateFunction {
-  return variadic([], anything, (args, meter) => joinWithinLimit(textsOf(args, meter).map(wrap), ' '));
+  return variadic([], anything, (args, budget) => joinWithinLimit(textsOf(args, budget).map(wrap), ' '));
+}
+
+/** Go's `path` package. The `os` twins are the same wherever paths use `/`. */
+export function pathFunctions(): FunctionTable {
+  const base = fixed([text], ([path]) => path.split('/').findLast(Boolean) ?? (path === '' ? '.' : '/'));
+  const dir = fixed([text], ([path]) => cleanPath(path.slice(0, path.lastIndexOf('/') + 1)));
+  const clean = fixed([text], ([path]) => cleanPath(path));
+  const ext = fixed([text], ([path]) =>
+    path.lastIndexOf('.') > path.lastIndexOf('/') ? path.slice(path.lastIndexOf('.')) : '',
+  );
+  const isAbs = fixed([text], ([path]) => path.startsWith('/'));
+  return { base, dir, clean, ext, isAbs, osBase: base, osDir: dir, osClean: clean, osExt: ext, osIsAbs: isAbs };
+}
+
+function cleanPath(path: string): string {
+  const root = path.startsWith('/') ? '/' : '';
+  const kept: string[] = [];
+  for (const segment of path.split('/')) {
+    if (segment === '' || segment === '.') continue;
+    if (segment === '..' && kept.length > 0 && kept.at(-1) !== '..') kept.pop();
+    else if (segment !== '..' || root === '') kept.push(segment);
+  }
+  return root + kept.join('/') || '.';
 }

@@ -81,7 +81,7 @@ describe('functions', () => {
   });
 
   it('are all in the manual', () => {
-    const words = new Set(readFileSync('docs/templates.md', 'utf8').split(/\W+/));
+    const words = new Set(readFileSync('docs/reference/templates.md', 'utf8').split(/\W+/));
     const names = [...functionsOf('render').keys(), ...functionsOf('custom-action').keys()];
     expect(names.filter((name) => !name.startsWith('must') && !words.has(name))).toEqual([]);
   });

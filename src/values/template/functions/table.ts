@@ -1,24 +1,21 @@
-import { formatJson } from '../format-json.ts';
+import { formatJson } from '../format.ts';
 import type { Value } from '../value.ts';
-import { builtinFunctions, lengthOf } from './builtins.ts';
-import { choiceFunctions } from './choices.ts';
-import { dictFunctions } from './dicts.ts';
+import { builtinFunctions, choiceFunctions, lengthOf } from './builtins.ts';
+import { dictFunctions, listFunctions } from './collections.ts';
 import { encodingFunctions } from './encodings.ts';
-import { listFunctions } from './lists.ts';
 import { integerIn, numberFunctions, wrap } from './numbers.ts';
-import { pathFunctions } from './paths.ts';
 import { patternFunctions } from './patterns.ts';
 import { anything, type Functions, type FunctionTable, fixed, int, text, variadic } from './signature.ts';
-import { splitText, stringFunctions } from './strings.ts';
+import { pathFunctions, splitText, stringFunctions } from './strings.ts';
 
-export type Dialect = 'render' | 'custom-action';
+export type FunctionSet = 'render' | 'custom-action';
 
 /** Sprig gives these a `must` twin that fails on bad input, as they do here under either name. */
 const WITH_MUST_TWIN =
   'append push prepend first rest last initial reverse uniq without has slice compact chunk toJson toRawJson ' +
   'toPrettyJson regexMatch regexFind regexFindAll regexReplaceAll regexReplaceAllLiteral regexSplit';
 
-export function functionsOf(dialect: Dialect): Functions {
+export function functionsOf(dialect: FunctionSet): Functions {
   const tables = [
     builtinFunctions(),
     stringFunctions(),
@@ -41,14 +38,14 @@ export function functionsOf(dialect: Dialect): Functions {
 
 function renderFunctions(): FunctionTable {
   return {
-    split: fixed([text, text], ([separator, value], meter) => splitText(value, separator, meter)),
+    split: fixed([text, text], ([separator, value], budget) => splitText(value, separator, budget)),
     count: fixed([anything], ([value]) => lengthOf(value)),
     add: variadic([addend], addend, (values) => values.reduce((a, b) => wrap(a + b))),
   };
 }
 
 function customActionFunctions(): FunctionTable {
-  return { json: fixed([anything], ([value], meter) => formatJson(value, meter)) };
+  return { json: fixed([anything], ([value], budget) => formatJson(value, budget)) };
 }
 
 /** A reference puts a number into the data as text, so digits count; unlike in Sprig, other text is an error. */

@@ -1,0 +1,93 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type { Figure, Options } from './support/figure.ts';
+import { interleaved, ms } from './support/measure.ts';
+import { withPostgres } from './support/postgres.ts';
+import { COMMAND, inScratch, type Scratch } from './support/scratch.ts';
+import { copier, storedRun, until, withStore } from './support/served.ts';
+import { timeSteps } from './support/shapes.ts';
+
+const STEPS = 2000;
+
+/** How long `status` takes to show a run of 2,000 steps. */
+export async function status(options: Options): Promise<Figure[]> {
+  return [await amongMany(options), ...(await whileRunning(options)), ...(await onPostgres(options))];
+}
+
+function ratio(name: string, ours: number, theirs: number, atMost?: number, unit = '× node -e 0'): Figure {
+  return { name, value: ours / theirs, unit, atMost, detail: `${ms(ours)} against ${ms(theirs)}` };
+}
+
+function amongMany({ repeats }: Options): Promise<Figure> {
+  return withStore(async (scratch, store) => {
+    scratch.workflow('one', { steps: [{ run: 'true' }] });
+    scratch.timeCommand('start', '--run-id', 'sample', 'one');
+    timeSteps(scratch, 'chain', STEPS)();
+    const addRuns = await copier(store, await storedRun(store, 'one', 'sample'));
+    for (let stored = 0; stored < 100_000; stored += 500) await addRuns(500);
+    const times = await interleaved(repeats * 2, {
+      status: (): number => scratch.timeCommand('status', `chain-${STEPS}`),
+      node: (): number => scratch.timeNode('-e', '0'),
+    });
+    return ratio('A finished run, among 100,000', times.status, times.node, 5);
+  });
+}
+
+function whileRunning({ repeats }: Options): Promise<Figure[]> {
+  return inScratch(async (scratch) => {
+    const steps = Array.from({ length: STEPS - 1 }, (_, index) => ({ id: `s${index}`, run: 'true' }));
+    const began = join(scratch.dir, 'began');
+    scratch.workflow('long', { type: 'chain', steps: [...steps, { run: `touch ${began}; exec sleep 600` }] });
+    const engine = spawn(process.execPath, [COMMAND, 'start', 'long'], { env: scratch.env, stdio: 'ignore' });
+    const exited = once(engine, 'exit');
+    try {
+      await until('the last step', async () => existsSync(began));
+      const times = await interleaved(repeats * 2, {
+        first: (): number => {
+          removeCachedViews(scratch);
+          return scratch.timeCommand('status', 'long');
+        },
+        again: (): number => scratch.timeCommand('status', 'long'),
+        node: (): number => scratch.timeNode('-e', '0'),
+      });
+      return [
+        ratio('A running run, unchanged since the last look', times.again, times.node, 4),
+        ratio('A running run, at the first look after a change', times.first, times.node, 15),
+      ];
+    } finally {
+      engine.kill();
+      await exited;
+    }
+  });
+}
+
+function removeCachedViews({ dir }: Scratch): void {
+  const runs = join(dir, 'home/reprise/data/runs');
+  for (const key of readdirSync(runs)) rmSync(join(runs, key, 'view.json'), { force: true });
+}
+
+/** Loading the driver and logging in take most of the bar for SQLite, so the bar here is against a script that does only that. */
+function onPostgres({ repeats }: Options): Promise<Figure[]> {
+  return withPostgres((url) =>
+    inScratch(async (scratch) => {
+      scratch.env.REPRISE_DATABASE_URL = url;
+      timeSteps(scratch, 'chain', STEPS)();
+      const script = `const client = new (require(process.argv[1]).Client)(process.argv[2]);
+        client.connect().then(() => client.query('select 1')).then(() => client.end());`;
+      const driver = createRequire(import.meta.url).resolve('pg');
+      const times = await interleaved(repeats * 2, {
+        status: (): number => scratch.timeCommand('status', `chain-${STEPS}`),
+        query: (): number => scratch.timeNode('-e', script, driver, url),
+        node: (): number => scratch.timeNode('-e', '0'),
+      });
+      return [
+        ratio('A finished run on PostgreSQL', times.status, times.query, 3.5, '× one query'),
+        ratio('The same', times.status, times.node),
+        ratio('A script that makes one query', times.query, times.node),
+      ];
+    }),
+  );
+}

@@ -1,0 +1,38 @@
+import type { LaunchResult } from '../../process/launch.ts';
+import type { UnavailableAgent } from '../../run/unavailable-agent.ts';
+import type { ExecutionContext } from '../action.ts';
+import { programProblem } from '../command/find-program.ts';
+import type { Candidate } from './invocation.ts';
+import type { AgentProvider } from './provider.ts';
+
+/** Why the agent is unavailable, if it is. Judged by the CLI's events and exit, never by the agent's reply. */
+export function unavailableAgent(
+  { ending, exitCode, stderrTail, agent }: LaunchResult,
+  { name, provider }: Candidate,
+  context: ExecutionContext,
+): UnavailableAgent | undefined {
+  if (ending === 'not-started' && missingBinary(provider, context)) return { provider: name, reason: 'not-installed' };
+  if (ending !== 'exited') return undefined;
+  if (agent?.unavailable) return { provider: name, ...agent.unavailable };
+  const exit = provider.unavailableExits?.find(
+    ({ code, stderr }) => code === exitCode && (stderr?.test(stderrTail) ?? true),
+  );
+  return exit && { provider: name, reason: exit.reason };
+}
+
+/** The agent likely to be available soonest. A usage limit resets by itself, so those come first. */
+export function soonestAvailable(agents: readonly UnavailableAgent[]): UnavailableAgent | undefined {
+  const limited = agents.filter(({ reason }) => reason === 'usage-limit');
+  return limited.toSorted((a, b) => (a.resetsAt ?? 0) - (b.resetsAt ?? 0))[0] ?? agents[0];
+}
+
+/** The error message for a provider whose CLI cannot be started, if it cannot. */
+export function missingBinary({ binary, install }: AgentProvider, context: ExecutionContext): string | undefined {
+  const problem = programProblem(binary, context);
+  if (!problem) return undefined;
+  const remedy = binary.includes('/') ? 'Correct its path or its mode' : 'Install it and put it on PATH';
+  return (
+    `harness: failed to resolve binary "${binary}": it ${problem}. ` +
+    `${install ? `Install it with \`${install}\`` : remedy}, or choose another coding agent in with.provider`
+  );
+}

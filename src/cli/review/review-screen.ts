@@ -1,0 +1,91 @@
+import { fetchFiles } from '../../cluster/files/fetch-files.ts';
+import type { Round } from '../../run/node.ts';
+import { LIMIT_REACHED } from '../../run/repeat.ts';
+import { describeReported } from '../../run/spend.ts';
+import { nodeOf } from '../../run/state.ts';
+import { type RoundWork, roundWork } from '../../run/views/round-work.ts';
+import { openTasks } from '../../run/views/summary.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { formsOf } from '../../services/review/forms.ts';
+import { limitsReached } from '../../services/review/repeat-limits.ts';
+import type { LimitReached, Review } from '../../services/review/review.ts';
+import { roundWarnings } from '../../services/review/warnings.ts';
+import type { InboxEntry } from '../../services/runs/inbox.ts';
+import { readRun, runByKey } from '../../services/runs/read-runs.ts';
+import { textOf } from '../../values/json.ts';
+import { timeText } from '../../values/time.ts';
+import type { Step } from '../../workflow/step.ts';
+import { type Paint, painterFor } from '../print/colour.ts';
+import { oneLine, plain } from '../print/safe-text.ts';
+import { roughDuration } from '../print/words.ts';
+import { evidenceSections } from './evidence.ts';
+
+/** One open round, as it is put before a person. The texts are ready for the terminal. */
+export interface ReviewScreen extends Pick<Review, 'form' | 'pushBack'> {
+  /** Its round and iteration are those that the texts show. */
+  readonly entry: InboxEntry;
+  readonly step: Step;
+  readonly briefing: string;
+  readonly evidence: readonly string[];
+}
+
+/** The task's present round, if it is open. */
+export async function readReviewScreen(engine: Engine, listed: InboxEntry): Promise<ReviewScreen | undefined> {
+  const run = await runByKey(engine, listed.run.key);
+  const state = run && (await readRun(engine, run));
+  const task = state && openTasks(state).find(({ node }) => node === listed.task.node);
+  if (!task) return undefined;
+  await fetchFiles(engine, state, 'evidence');
+  const entry = { ...listed, run, task };
+  const node = nodeOf(state, task.node);
+  const paint = painterFor(process.stdout);
+  const round = node.rounds.at(-1);
+  const work = round && roundWork(state, node, round);
+  const warnings = round ? roundWarnings({ state, node }, round) : [];
+  const limits = await limitsReached(engine, state, node);
+  return {
+    ...formsOf(node.step),
+    entry,
+    step: node.step,
+    briefing: briefingOf(entry, node.rounds, { limits, ...work }, warnings, paint),
+    evidence: await evidenceSections(state, node.rounds, paint),
+  };
+}
+
+function briefingOf(
+  entry: InboxEntry,
+  rounds: readonly Round[],
+  { limits, usage, denials = [], idleSteps = [] }: Partial<RoundWork> & { readonly limits: readonly LimitReached[] },
+  ofRound: readonly string[],
+  paint: Paint,
+): string {
+  const { task, run, root } = entry;
+  const step = run.key === root.key ? task.step : `${task.step} (in ${run.name})`;
+  const expiry = task.expiresAt === undefined ? '' : `, expires at ${timeText(task.expiresAt)}`;
+  const used = describeReported(usage);
+  const warnings = [
+    ...ofRound,
+    ...limits.map(({ step, attempts }) => `${step}: ${LIMIT_REACHED} after ${attempts} attempts`),
+    ...idleSteps.map((step) => `${step}: no files changed`),
+    ...new Set(denials.map(({ step, denial }) => `${step} was denied: ${denial}`)),
+  ];
+  const feedback = rounds.flatMap(feedbackLines);
+  return [
+    paint('bold', oneLine(`${root.name}:${root.id}  ${step}  round ${task.round}`)) +
+      paint('dim', `  waiting ${roughDuration(Date.now() - task.openedAt)}${expiry}${used ? `  ${used}` : ''}`),
+    plain(task.prompt).trim(),
+    warnings.map((warning) => paint('yellow', `! ${oneLine(warning)}`)).join('\n'),
+    feedback.length > 0 && [paint('bold', 'Earlier feedback'), ...feedback].join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function feedbackLines({ number, decision }: Round): string[] {
+  if (decision?.kind !== 'pushed-back') return [];
+  const fields = Object.entries(decision.input).map(([name, value]) => `${name}: ${textOf(value)}`);
+  return [
+    oneLine(`  Round ${number}, by ${decision.actor.name} at ${timeText(decision.at)}`),
+    ...fields.map((field) => `    ${plain(field).replaceAll('\n', '\n      ')}`),
+  ];
+}

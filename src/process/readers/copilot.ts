@@ -1,0 +1,54 @@
+import { type JsonObject, objectIn } from '../../values/json.ts';
+import {
+  type EventReader,
+  type Listener,
+  OpenCalls,
+  type ReaderResult,
+  textIn,
+  UNFINISHED,
+  unavailabilityOf,
+  withLineEnd,
+} from './reader.ts';
+
+/** Reads `copilot --output-format json`. */
+export function copilotReader(listener: Listener): EventReader {
+  const calls = new OpenCalls(listener);
+  let message: string | undefined;
+  let error: JsonObject = {};
+  let result: JsonObject | undefined;
+
+  return {
+    recognises: ({ type, id, timestamp }): boolean =>
+      /^\w+\.\w/.test(textIn(type)) && typeof id === 'string' && typeof timestamp === 'string',
+
+    read(event): void {
+      const { type } = event;
+      const data = objectIn(event.data);
+      if (type === 'assistant.message' && textIn(data.content)) {
+        listener.activity('says', textIn(data.content));
+        const isFromSubagent = event.agentId || data.parentToolCallId;
+        if (!isFromSubagent) message = textIn(data.content);
+      }
+      if (type === 'tool.execution_start') calls.open(data.toolCallId, data.toolName, data.arguments);
+      if (type === 'tool.execution_complete') {
+        const { message: text, code } = objectIn(data.error);
+        calls.close(data.toolCallId, { error: textIn(text), isDenied: code === 'denied' || code === 'rejected' });
+      }
+      if (type === 'session.error') {
+        error = data;
+        listener.activity('error', textIn(data.message));
+      }
+      if (type === 'result') result = event;
+    },
+
+    isFinished: (): boolean => result !== undefined,
+
+    conclude(): ReaderResult {
+      if (result && !result.exitCode) return { reply: withLineEnd(message) };
+      const failure = textIn(error.message) || (result ? 'an error' : UNFINISHED);
+      if (error.errorType === 'authentication') return { failure, unavailable: { reason: 'not-logged-in' } };
+      const isLimit = error.errorType === 'rate_limit' || error.errorType === 'quota';
+      return { failure, unavailable: isLimit ? { reason: 'usage-limit' } : unavailabilityOf(error.statusCode) };
+    },
+  };
+}

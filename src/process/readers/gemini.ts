@@ -1,0 +1,52 @@
+import { type JsonObject, objectIn } from '../../values/json.ts';
+import {
+  type EventReader,
+  type Listener,
+  OpenCalls,
+  type ReaderResult,
+  textIn,
+  UNFINISHED,
+  withLineEnd,
+} from './reader.ts';
+
+/** A tool that would need approval is not registered at all in a headless run. */
+const DENIALS = ['tool_not_registered', 'policy_violation', 'path_not_in_workspace', 'sandbox_expansion_required'];
+const MAX_MESSAGE_LENGTH = 8 * 2 ** 20;
+
+/** Reads `gemini --output-format stream-json`, which gives each message in pieces and does not repeat the last. */
+export function geminiReader(listener: Listener): EventReader {
+  const calls = new OpenCalls(listener);
+  let message = '';
+  let result: JsonObject | undefined;
+
+  return {
+    recognises: ({ type, session_id: session }): boolean => type === 'init' && typeof session === 'string',
+
+    read(event): void {
+      const { type } = event;
+      if (type === 'message' && event.role === 'assistant' && message.length <= MAX_MESSAGE_LENGTH)
+        message += textIn(event.content);
+      if (type === 'tool_use' || type === 'result') listener.activity('says', message);
+      if (type === 'tool_use') {
+        message = '';
+        calls.open(event.tool_id, event.tool_name, event.parameters);
+      }
+      if (type === 'tool_result') {
+        const error = objectIn(event.error);
+        calls.close(event.tool_id, { error: textIn(error.message), isDenied: DENIALS.includes(textIn(error.type)) });
+      }
+      if (type === 'error') listener.activity('error', textIn(event.message));
+      if (type === 'result') result = event;
+    },
+
+    isFinished: (): boolean => result !== undefined,
+
+    conclude(): ReaderResult {
+      if (!result) return { failure: UNFINISHED };
+      if (result.status !== 'success') return { failure: textIn(objectIn(result.error).message) || 'an error' };
+      return message.length > MAX_MESSAGE_LENGTH
+        ? { failure: 'its reply is over 8 MiB' }
+        : { reply: withLineEnd(message) };
+    },
+  };
+}

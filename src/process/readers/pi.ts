@@ -1,0 +1,49 @@
+import { type JsonObject, objectIn } from '../../values/json.ts';
+import {
+  describeCall,
+  type EventReader,
+  type Listener,
+  type ReaderResult,
+  textIn,
+  textOfBlocks,
+  UNFINISHED,
+  unavailabilityOf,
+  withLineEnd,
+} from './reader.ts';
+
+/** Reads `pi --mode json`, which exits with 0 after a model error. Only its last message tells. */
+export function piReader({ activity }: Listener): EventReader {
+  let last: JsonObject | undefined;
+  let isSettled = false;
+
+  return {
+    recognises: ({ type, id, cwd }): boolean => type === 'session' && typeof id === 'string' && typeof cwd === 'string',
+
+    read(event): void {
+      const { type } = event;
+      const message = objectIn(event.message);
+      if (type === 'message_end' && message.role === 'assistant') {
+        last = message;
+        activity('says', textOfBlocks(message.content));
+        activity('error', textIn(message.errorMessage));
+      }
+      if (type === 'tool_execution_start') activity('tool', describeCall(event.toolName, event.args));
+      if (type === 'tool_execution_end' && event.isError)
+        activity('error', textOfBlocks(objectIn(event.result).content));
+      if (type === 'agent_start' || type === 'agent_settled') isSettled = type === 'agent_settled';
+    },
+
+    isFinished: (): boolean => isSettled,
+
+    conclude(): ReaderResult {
+      if (!last) return { failure: UNFINISHED };
+      if (last.stopReason !== 'error' && last.stopReason !== 'aborted')
+        return { reply: withLineEnd(textOfBlocks(last.content)) };
+      const failure = textIn(last.errorMessage) || 'an error';
+      if (failure.startsWith('You have hit your ChatGPT usage limit'))
+        return { failure, unavailable: { reason: 'usage-limit' } };
+      // The message of a refused request begins with its HTTP status.
+      return { failure, unavailable: unavailabilityOf(Number.parseInt(failure, 10)) };
+    },
+  };
+}

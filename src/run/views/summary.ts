@@ -1,0 +1,115 @@
+import { formatParams } from '../../workflow/params/supplied.ts';
+import { dueAt, expiryTime } from '../deadlines.ts';
+import type { Trigger } from '../events.ts';
+import { openRound } from '../node.ts';
+import { type Placement, placementOf } from '../placement.ts';
+import type { Spend } from '../spend.ts';
+import type { RunState } from '../state.ts';
+import { isFinished, type RunStatus } from '../status.ts';
+
+/** Something that a person can decide now. */
+export interface OpenTask {
+  readonly kind: 'task' | 'approval';
+  /** The node's id, and what the decision commands take: a task's step id, or a gate's node id. */
+  readonly node: string;
+  readonly step: string;
+  readonly prompt: string;
+  readonly round: number;
+  readonly iteration: number;
+  readonly openedAt: number;
+  readonly expiresAt?: number;
+  readonly canPushBack: boolean;
+}
+
+/** What lists show of a run, so that they never have to fold a journal. */
+export interface RunSummary {
+  readonly status: RunStatus;
+  readonly trigger: Trigger;
+  /** The name of whoever started it. */
+  readonly actor?: string;
+  readonly params: string;
+  readonly artifactsDir?: string;
+  readonly queuedAt?: number;
+  readonly startedAt?: number;
+  readonly endedAt?: number;
+  readonly error?: string;
+  readonly held?: string;
+  /** Absent for a local run that has left no files, and on a store that is not shared. */
+  readonly placement?: Placement;
+  /** The run is queued only to reach another machine, so its queue's limit does not apply. */
+  readonly skipsLimit?: boolean;
+  /** It is running, but has nothing but waits, so no process has it. */
+  readonly isParked?: boolean;
+  /** The worker that claimed it last. */
+  readonly worker?: string;
+  /** The slot that a scheduler started it for. */
+  readonly scheduledAt?: number;
+  /** Both are set when the workflow has a root `retry_policy`. */
+  readonly autoRetryCount?: number;
+  readonly autoRetryLimit?: number;
+  /** The next reminder, expiry or automatic retry, while no process drives the run. */
+  readonly dueAt?: number;
+  /** Children included. Absent when no model or coding agent was called. */
+  readonly spend?: Spend;
+  /** Oldest first. */
+  readonly openTasks: readonly OpenTask[];
+}
+
+const LISTED_PAYLOAD = 2000;
+
+/** `mask` sees each param before it is quoted, which could change a secret past recognition. */
+export function summarise(state: RunState, mask = (text: string): string => text): RunSummary {
+  const { status, trigger, queuedAt, startedAt, endedAt, error, held } = state;
+  const params = formatParams({
+    values: state.origin.params.values.map(([name, value]) => listed([name, mask(value)])),
+  });
+  return {
+    status,
+    trigger,
+    actor: state.origin.actor?.name,
+    params,
+    artifactsDir: state.origin.places.artifactsDir,
+    queuedAt,
+    startedAt,
+    endedAt,
+    error,
+    held,
+    placement: placementOf(state),
+    skipsLimit: state.skipsLimit,
+    isParked: state.parked && true,
+    worker: state.attempt?.worker,
+    scheduledAt: state.origin.scheduledAt,
+    autoRetryCount: state.workflow.retry && state.autoRetryCount,
+    autoRetryLimit: state.workflow.retry?.limit,
+    dueAt: dueAt(state),
+    spend: state.ledger.total,
+    openTasks: openTasks(state),
+  };
+}
+
+/** A large payload would weigh on every list and every commit. It is left out whole, since a cut could split a secret. */
+function listed([name, value]: readonly [string, string]): [string, string] {
+  return [name, name === 'WEBHOOK_PAYLOAD' && value.length > LISTED_PAYLOAD ? '…' : value];
+}
+
+export function openTasks(state: RunState): OpenTask[] {
+  // A task stays open in a run that ended before it got to its steps, but only a retry makes it usable again.
+  if (state.halt || isFinished(state.status)) return [];
+  return [...state.waiting].flatMap((node) => {
+    const round = openRound(node);
+    if (!round) return [];
+    const { body, id = node.id } = node.step;
+    const isTask = body.kind === 'task';
+    return {
+      kind: isTask ? 'task' : 'approval',
+      node: node.id,
+      step: isTask ? id : node.id,
+      prompt: round.prompt,
+      round: round.number,
+      iteration: round.iteration,
+      openedAt: round.openedAt,
+      expiresAt: expiryTime(node),
+      canPushBack: !isTask || body.pushBack !== undefined,
+    };
+  });
+}

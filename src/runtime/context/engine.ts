@@ -1,0 +1,39 @@
+import type { ModelChain } from '../../models/model-chain.ts';
+import type { Clock } from '../../process/clock.ts';
+import type { Files } from '../../process/files.ts';
+import type { ProcessId } from '../../process/identity.ts';
+import type { Launcher } from '../../process/launcher.ts';
+import type { ProcessTable } from '../../process/process-table.ts';
+import type { Store } from '../../store/store.ts';
+import type * as Workspace from '../../workspace/workspace.ts';
+import type { Driver } from '../driver/driver.ts';
+import type { Host, Observer, Program } from '../host/host.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Cluster } from './cluster.ts';
+import type { Notifier } from './notifier.ts';
+
+/** Everything that a process needs to drive runs. `services/engine/open-engine.ts` puts it together. */
+export interface Engine {
+  readonly host: Host;
+  readonly program: Program;
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly files: Files;
+  readonly processes: ProcessTable;
+  readonly launcher: Launcher;
+  readonly observer: Observer;
+  readonly id: ProcessId;
+  readonly startedAt: number;
+  /** The runs that this process is driving, by key. */
+  readonly drivers: Map<string, Driver>;
+  readonly notifier: Notifier;
+  /** Present on a store that several machines share. */
+  readonly cluster?: Cluster;
+  /** Both are loaded on first use, since most runs need neither. */
+  workspace(): Promise<typeof Workspace>;
+  openModels(...chain: ConstructorParameters<typeof ModelChain>): Promise<Pick<ModelChain, 'complete'>>;
+  /** Starts a process that outlives this one and calls `carryOn` for the run. */
+  startCarryOn(key: string): Promise<void>;
+  /** Called when this process has finished driving a run. */
+  onRest?(journal: Journal): Promise<void>;
+}

@@ -1,0 +1,38 @@
+import type { ExecutionContext } from '../../actions/action.ts';
+import type { BoundTree, RemoteDrift } from '../../run/events.ts';
+import type { Labels } from '../../run/placement.ts';
+import type { SharedTree } from '../../run/shared-trees.ts';
+import type { SuppliedParams } from '../../workflow/params/param-set.ts';
+import type { Step } from '../../workflow/step.ts';
+import type { Streams } from './streams.ts';
+import type { Work } from './work.ts';
+
+export interface StepAttempt {
+  readonly work: Work;
+  readonly step: Step;
+  readonly context: ExecutionContext;
+  readonly streams: Streams;
+  /** Aborts on the step's timeout as well as when the operation is cancelled. */
+  readonly signal: AbortSignal;
+  readonly deadline: number;
+  /** Where coding agents have worked during the attempt. */
+  readonly agentDirs: Set<string>;
+  readonly sharedTrees: SharedTree[];
+  /** The working directories of its child runs. */
+  readonly workingDirs: Set<string>;
+  /** By checkout, what a person approved in the child run that ended last. */
+  readonly approvedTrees: Map<string, { readonly tree: BoundTree; readonly at: number }>;
+  remoteDrift?: RemoteDrift;
+}
+
+export interface ChildCall {
+  readonly workflow: string;
+  readonly params: SuppliedParams;
+  readonly variables?: Readonly<Record<string, string>>;
+  /** Tells apart calls of one step that are otherwise alike. */
+  readonly call?: string;
+  /** The step's `worker_selector`, on a store that has workers. */
+  readonly selector?: Labels | 'local';
+  /** The item of `parallel` that it is for. */
+  readonly item?: string;
+}

@@ -1,0 +1,31 @@
+import { readFileSync, statSync } from 'node:fs';
+import { Failure, hasCode, messageOf, Refusal } from '../../values/failure.ts';
+import { LIMITS, limitMessage } from '../../workflow/limits.ts';
+import type { WorkflowSource } from '../../workflow/load.ts';
+import type { Host } from '../host/host.ts';
+
+/** A workflow file as the loader takes it, with everything else that it needs read from the disk. */
+export function sourceOnDisk(path: string, host: Host, text = readWorkflowText(path)): WorkflowSource {
+  if (text === undefined) throw new Refusal('not-found', `${path}: no such file`);
+  const { baseConfig, workflowDirs } = host.settings.paths;
+  return {
+    path,
+    text,
+    baseConfigPath: baseConfig,
+    workflowsDir: workflowDirs[0],
+    readFile: readWorkflowText,
+  };
+}
+
+export function readWorkflowText(path: string): string | undefined {
+  try {
+    const stat = statSync(path);
+    if (stat.isDirectory()) throw new Failure('it is a directory');
+    if (stat.size > LIMITS['file size'].max) throw new Failure(limitMessage('file size'));
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    const isEncoding = hasCode(error, 'ERR_ENCODING_INVALID_ENCODED_DATA');
+    throw new Failure(`${path}: ${isEncoding ? 'the file is not UTF-8 text; save it as UTF-8' : messageOf(error)}`);
+  }
+}

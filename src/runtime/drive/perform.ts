@@ -1,0 +1,89 @@
+import type { Result } from '../../run/events.ts';
+import type { Operation } from '../../run/state.ts';
+import { Failure, messageOf, StoreFailure } from '../../values/failure.ts';
+import type { OwnedRun } from '../context/owned-run.ts';
+import { Work } from '../context/work.ts';
+import type { Driver } from '../driver/driver.ts';
+import { runAttempt } from '../steps/attempt.ts';
+import { checkPreconditions, checkRepeat } from '../steps/checks.ts';
+import { meterUnreplayedAgent } from '../steps/meter.ts';
+
+/** Does the I/O that an intent asked for. Any error becomes the operation's result, except a failure of the store. */
+export async function perform(
+  run: OwnedRun,
+  operation: Operation,
+  signal: AbortSignal,
+  driver: Driver,
+): Promise<Result> {
+  const work = new Work(run, operation, signal, driver);
+  const result = await resultOf(work);
+  if (work.isAdopted && !operation.wasElsewhere) await work.endLeftovers();
+  if (work.isAdopted && work.launches === 0) await meterUnreplayedAgent(work);
+  return result;
+}
+
+async function resultOf(work: Work): Promise<Result> {
+  const { run, operation, signal, driver } = work;
+  const failed = (thrown: unknown): Result => failureOf(work, thrown);
+  const { files } = run;
+  if (!files) return act(work).catch(failed);
+  try {
+    await files.ready(driver, signal);
+    files.follow(operation);
+    return await files.settle(operation, await act(work).catch(failed), driver, signal);
+  } catch (thrown) {
+    return failed(thrown);
+  }
+}
+
+async function act(work: Work): Promise<Result> {
+  const { operation } = work;
+  const { number } = operation;
+  switch (operation.kind) {
+    case 'preconditions':
+      return { type: 'preconditions.ended', operation: number, ...(await checkPreconditions(work)) };
+    case 'attempt':
+      return { type: 'attempt.ended', operation: number, ...(await runAttempt(work)) };
+    case 'check':
+      return { type: 'check.ended', operation: number, ...(await checkRepeat(work)) };
+    case 'round':
+      return {
+        type: 'round.opened',
+        operation: number,
+        ...(await (await import('../steps/round.ts')).openRound(work)),
+      };
+    case 'drift-check': {
+      const { checkDrift } = await import('../steps/drift.ts');
+      return { type: 'drift-check.ended', operation: number, findings: await checkDrift(work) };
+    }
+    case 'snapshot': {
+      const { takeSnapshots } = await import('../steps/drift.ts');
+      return { type: 'snapshot.ended', operation: number, left: await takeSnapshots(work) };
+    }
+    default:
+      throw new Error(`a ${operation.kind} operation belongs to no step`);
+  }
+}
+
+function failureOf({ run, operation, signal }: Work, thrown: unknown): Result {
+  if (thrown instanceof StoreFailure) throw thrown;
+  const { number } = operation;
+  const isExpected = thrown instanceof Failure || signal.aborted || (thrown instanceof Error && 'syscall' in thrown);
+  if (!isExpected && thrown instanceof Error) run.log.notice(`unexpected error: ${thrown.stack}`, 'error');
+  const error = messageOf(thrown);
+  if (operation.kind === 'round') return { type: 'round.failed', operation: number, error };
+  if (operation.kind === 'drift-check') return { type: 'drift-check.ended', operation: number, findings: [], error };
+  // With no snapshot, whatever the steps have changed is shown to a person again.
+  if (operation.kind === 'snapshot') return { type: 'snapshot.ended', operation: number, left: [] };
+  if (operation.kind === 'attempt') {
+    return {
+      type: 'attempt.ended',
+      operation: number,
+      outcome: signal.aborted ? 'aborted' : 'failed',
+      exitCode: 1,
+      error,
+    };
+  }
+  const type = operation.kind === 'check' ? 'check.ended' : 'preconditions.ended';
+  return { type, operation: number, verdict: signal.aborted ? 'aborted' : 'error', error };
+}

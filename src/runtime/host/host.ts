@@ -1,0 +1,41 @@
+import type { KeeperProcess } from '../../process/spawn-keeper.ts';
+import type { RunEvent } from '../../run/events.ts';
+import type { RunState } from '../../run/state.ts';
+import type { Settings } from '../../settings/settings.ts';
+import type { Variables } from '../../values/scope.ts';
+
+/** The scripts of the built command, by absolute path. */
+export interface Program {
+  readonly entry: string;
+  readonly keeper: string;
+  /** Names this build of the command. */
+  readonly build: string;
+  /** A keeper that was started ahead, to boot while the engine loads. */
+  readonly bootingKeeper?: KeeperProcess;
+}
+
+/** The hidden command that `ensureCarriedOn` starts. It takes a run's key, and calls `carryOn`. */
+export const CARRY_ON_COMMAND = 'carry-on';
+
+export interface LogEntry {
+  readonly at: number;
+  readonly level: 'info' | 'warn' | 'error';
+  /** Masked. */
+  readonly message: string;
+  /** `name:id` */
+  readonly run?: string;
+}
+
+export interface Observer {
+  log?(entry: LogEntry): void;
+  /** After each commit of a run that this process drives, children too. The state holds secrets in the clear. */
+  progress?(state: RunState, events: readonly RunEvent[]): void;
+}
+
+/** What a workflow needs before there is a store: to be found, loaded and resolved. */
+export interface Host {
+  readonly settings: Settings;
+  /** The environment of this process. */
+  readonly variables: Variables;
+  readonly cwd: string;
+}

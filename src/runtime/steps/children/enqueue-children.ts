@@ -1,0 +1,78 @@
+import { Failure } from '../../../values/failure.ts';
+import type { JsonObject } from '../../../values/json.ts';
+import { resolveText } from '../../../values/resolve.ts';
+import type { Variables } from '../../../values/scope.ts';
+import { maskText } from '../../../values/secrets.ts';
+import type { ChildBody } from '../../../workflow/step.ts';
+import type { ChildCall, StepAttempt } from '../../context/step-attempt.ts';
+import { enqueueRun } from '../../create/enqueue.ts';
+import { handOnFrozenDotenv } from '../../environment/frozen-dotenv.ts';
+import type { Journal } from '../../journal/journal.ts';
+import type { BodyResult } from '../body.ts';
+import { childId } from './child-id.ts';
+import { findCallable } from './start-child.ts';
+
+/** Queues runs that have no parent. Their ids are derived, so doing this again after a crash queues nothing twice. */
+export async function enqueueChildren(
+  body: ChildBody,
+  calls: readonly ChildCall[],
+  attempt: StepAttempt,
+): Promise<BodyResult> {
+  const { work, context, streams, signal } = attempt;
+  const { engine, journal } = work.run;
+  const queue = body.queue && (await resolveText(body.queue, context.scope));
+  for (const call of calls) refuseSecrets(call, queue, journal.secrets);
+  const targets = calls.map((call) => ({ call, loaded: findCallable(attempt, call.workflow) }));
+  const runs: JsonObject[] = [];
+  for (const { call, loaded } of targets) {
+    signal.throwIfAborted();
+    const id = childId(attempt, call);
+    const existing = await engine.store.findRun(loaded.workflow.name, id);
+    const request = {
+      loaded,
+      id,
+      params: call.params,
+      variables: call.variables,
+      selector: call.selector,
+      queue,
+      trigger: 'subdag' as const,
+      actor: work.state.origin.actor,
+    };
+    const prepare = async (run: Journal): Promise<void> => {
+      await engine.cluster?.place(attempt, call, run);
+      handOnFrozenDotenv(work.run, run.state.origin);
+    };
+    const row = existing ?? (await enqueueRun(engine, request, prepare));
+    const { name, params, status } = row;
+    runs.push({
+      name,
+      dagRunId: id,
+      ...(params && { params }),
+      queue: row.queue,
+      status,
+      ...(existing && { alreadyExists: true }),
+    });
+  }
+  const report = body.parallel
+    ? { summary: { total: runs.length, queued: runs.filter((run) => !run.alreadyExists).length }, runs }
+    : runs[0];
+  streams.write('stdout', `${JSON.stringify(report, null, 2)}\n`);
+  return {};
+}
+
+/** A queued run does not know its caller's secrets, so it could neither mask one nor get it back. */
+function refuseSecrets(
+  { workflow, params, variables }: ChildCall,
+  queue: string | undefined,
+  secrets: Variables,
+): void {
+  const stored = [
+    ...params.values.flatMap(({ name, value }) => [name ?? '', value]),
+    variables?.ITEM ?? '',
+    queue ?? '',
+  ];
+  if (stored.every((text) => maskText(text, secrets) === text)) return;
+  throw new Failure(
+    `a secret cannot be a param of a queued run, nor its item or queue, which would store it; declare it under the secrets of "${workflow}"`,
+  );
+}

@@ -1,0 +1,81 @@
+import type { ChildResult } from '../../../actions/action.ts';
+import { approvedTrees } from '../../../run/binding.ts';
+import type { Shortfall } from '../../../run/events.ts';
+import { shortfallOfRun } from '../../../run/outcome.ts';
+import { within } from '../../../run/shortfall.ts';
+import { type UnavailableAgent, unavailableAgentIn } from '../../../run/unavailable-agent.ts';
+import { exportedOutputs, runVariables } from '../../../run/views/run-outputs.ts';
+import { Failure } from '../../../values/failure.ts';
+import type { Json } from '../../../values/json.ts';
+import { sealJson } from '../../../values/secrets.ts';
+import { formatParams } from '../../../workflow/params/supplied.ts';
+import type { OwnedRun } from '../../context/owned-run.ts';
+import type { ChildCall, StepAttempt } from '../../context/step-attempt.ts';
+import { knownDirs } from '../../context/working-dir.ts';
+import { openEnvironment } from '../../environment/open-environment.ts';
+import { Journal } from '../../journal/journal.ts';
+import { noteChildSecrets } from '../evidence-secrets.ts';
+
+export interface ChildOutcome extends ChildResult {
+  readonly params: string;
+  readonly shortfall?: Shortfall;
+  readonly unavailableAgent?: UnavailableAgent;
+}
+
+export async function openChild({ engine, journal }: OwnedRun, id: string): Promise<Journal | undefined> {
+  const row = await engine.store.findDescendant(journal.state.origin.root?.key ?? journal.key, id);
+  return row && Journal.open(engine, row);
+}
+
+/** Reads what a child that is at rest has produced, and notes in the attempt where it has worked. */
+export function readChild(attempt: StepAttempt, call: ChildCall, id: string): Promise<ChildOutcome> {
+  const { run, driver } = attempt.work;
+  const rested = run.restedChildren.get(id);
+  run.restedChildren.delete(id);
+  return driver.withStoreRetry(async () => {
+    const child = rested ?? (await openChild(run, id));
+    if (!child) throw new Failure(`child run ${id} has been deleted`);
+    if (child.secrets.size === 0 && child.epoch === undefined)
+      await openEnvironment(run.engine, child, run.environment);
+    noteChildSecrets(run, child.secrets);
+    await noteFiles(attempt, call, child);
+    return outcomeOf(child, run);
+  });
+}
+
+/** Records where the child has worked, for a review's evidence and for placing later children. */
+async function noteFiles(attempt: StepAttempt, call: ChildCall, { state }: Journal): Promise<void> {
+  for (const node of state.inheritance ? [] : state.steps.nodes.values())
+    for (const dir of node.agentDirs ?? []) attempt.agentDirs.add(dir);
+  for (const dir of state.inheritance ? [] : knownDirs(state)) attempt.workingDirs.add(dir);
+  const { endedAt: at = 0, origin } = state;
+  for (const tree of approvedTrees(state)) {
+    if (at < (attempt.approvedTrees.get(tree.checkout)?.at ?? 0)) continue;
+    const filesystem = tree.filesystem ?? state.filesystem;
+    attempt.approvedTrees.set(tree.checkout, { tree: { ...tree, filesystem, child: origin.id }, at });
+  }
+  if (!attempt.work.run.engine.cluster) return;
+  for (const { pass } of state.nodes.values()) attempt.remoteDrift ??= pass.result?.remoteDrift;
+  attempt.sharedTrees.push(...(state.sharedTrees?.values() ?? []));
+  await attempt.work.run.engine.cluster.noteChild(attempt, call, state);
+}
+
+function outcomeOf({ state, secrets }: Journal, parent: OwnedRun): ChildOutcome {
+  // The parent could not mask a secret that only the child knows, so it never gets one.
+  const known = new Set(parent.journal.secrets.values());
+  const own = new Map([...secrets].filter(([, value]) => !known.has(value)));
+  const shown = <T extends Json>(value: T): T => sealJson(value, own).value as T;
+  const { name, id, params } = state.origin;
+  const shortfall = within(`child run ${name}:${id}`, shortfallOfRun(state));
+  return {
+    name,
+    id,
+    status: state.status,
+    params: shown(formatParams(params)),
+    error: state.error && shown(state.error),
+    shortfall: shortfall && { ...shortfall, reason: shown(shortfall.reason) },
+    variables: shown(runVariables(state)),
+    outputs: shown(exportedOutputs(state)),
+    unavailableAgent: unavailableAgentIn([state.steps]),
+  };
+}

@@ -1,0 +1,61 @@
+import type { EventOf } from '../../run/events.ts';
+import { treesOf } from '../../run/evidence.ts';
+import { normaliseArtifactPath } from '../../values/artifact-path.ts';
+import { Failure, messageOf } from '../../values/failure.ts';
+import { AS_PROMPT, resolveText } from '../../values/resolve.ts';
+import { upstreamOf } from '../context/owned-run.ts';
+import type { Work } from '../context/work.ts';
+import { evidenceSecrets } from './evidence-secrets.ts';
+import { stepExecutionContext } from './execution-context.ts';
+
+type Opening = Pick<EventOf<'round.opened'>, 'prompt' | 'artifacts' | 'evidence'>;
+
+/** Records the prompt and the evidence, so that neither can change while a person reviews them. */
+export async function openRound(work: Work): Promise<Opening> {
+  const { prompt, artifacts } = await question(work);
+  const { state, node, signal } = work;
+  const reviewed = [node, ...upstreamOf(state).before(node)];
+  const worked = reviewed.flatMap(({ agentDirs }) => [...(agentDirs ?? [])]);
+  const { evidenceDir: dir, artifactsDir } = state.origin.places;
+  const request = {
+    dir,
+    artifactsDir,
+    dataDir: work.run.engine.host.settings.paths.data,
+    paths: artifacts,
+    checkouts: [...new Set(worked)],
+    secrets: evidenceSecrets(work.run),
+    earlier: treesOf(node.rounds),
+    signal,
+  };
+  const shared = new Set(reviewed.flatMap(({ sharedCheckouts }) => [...(sharedCheckouts ?? [])]));
+  const trees = [...(state.sharedTrees?.values() ?? [])].filter(({ checkout }) => shared.has(checkout));
+  const { cluster } = work.run.engine;
+  const { recordEvidence } = await work.run.engine.workspace();
+  if (!cluster || trees.length === 0) return { prompt, artifacts, evidence: await recordEvidence(request) };
+  return {
+    prompt,
+    artifacts,
+    evidence: await work.driver.withStoreRetry(() => cluster.gatherEvidence(work.run, request, trees)),
+  };
+}
+
+async function question(work: Work): Promise<Omit<Opening, 'evidence'>> {
+  const { step, chosen } = work.node;
+  if (step.body.kind !== 'task') {
+    const shown = [step.stdout.artifact, step.stderr.artifact].filter((path) => path !== undefined);
+    return { prompt: step.approval?.prompt ?? '', artifacts: await resolvePaths(work, shown) };
+  }
+  try {
+    const { scope } = await stepExecutionContext(work);
+    const prompt = chosen?.prompt ?? (await resolveText(step.body.prompt, scope, AS_PROMPT));
+    return { prompt, artifacts: await resolvePaths(work, step.body.artifacts) };
+  } catch (error) {
+    throw new Failure(`failed to evaluate human task prompt or artifacts: ${messageOf(error)}`);
+  }
+}
+
+async function resolvePaths(work: Work, written: readonly string[]): Promise<string[]> {
+  const { scope } = await stepExecutionContext(work);
+  const paths = await Promise.all(written.map((path) => resolveText(path, scope)));
+  return [...new Set(paths.map(normaliseArtifactPath))];
+}

@@ -1,0 +1,112 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { identify } from '../../process/identity.ts';
+import { KeeperLauncher } from '../../process/keeper-launcher.ts';
+import { MARK_VARIABLE } from '../../process/mark.ts';
+import { type OperatingSystem, thisSystem } from '../../process/operating-system.ts';
+import { type KeeperProcess, spawnKeeper } from '../../process/spawn-keeper.ts';
+import type { Cluster } from '../../runtime/context/cluster.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { Notifier } from '../../runtime/context/notifier.ts';
+import { CARRY_ON_COMMAND, type Host, type Observer, type Program } from '../../runtime/host/host.ts';
+import type { Settings } from '../../settings/settings.ts';
+import type { Store } from '../../store/store.ts';
+import { keepView } from '../runs/read-view.ts';
+import { ignoreHome } from './ignore-home.ts';
+
+/** What a simulation or a test puts in place of this machine, its store and the programs that it runs. */
+export interface EngineOptions
+  extends Partial<Pick<Engine, 'store' | 'launcher' | 'workspace' | 'openModels' | 'startCarryOn'>> {
+  readonly isWorker?: boolean;
+  /** The clock, the files and the process table. */
+  readonly system?: OperatingSystem;
+  /** Changes the cluster that a shared store would give. */
+  readonly cluster?: Partial<Cluster>;
+}
+
+export async function openEngine(
+  host: Host,
+  program: Program,
+  observer: Observer = {},
+  { isWorker = false, system = thisSystem, cluster, ...given }: EngineOptions = {},
+): Promise<Engine> {
+  const { clock, files, processes } = system;
+  const keepers = {
+    dir: join(host.settings.paths.data, 'keepers'),
+    booting: program.bootingKeeper,
+    spawn: (): KeeperProcess => spawnKeeper(program.keeper),
+  };
+  const parts = {
+    host,
+    program,
+    observer,
+    clock,
+    files,
+    processes,
+    id: identify(processes.ownPid, processes),
+    startedAt: clock.now(),
+    drivers: new Map(),
+    store: given.store ?? (await openStore(host.settings)),
+    launcher: given.launcher ?? new KeeperLauncher(system, keepers),
+    workspace: given.workspace ?? ((): ReturnType<Engine['workspace']> => import('../../workspace/workspace.ts')),
+    openModels: given.openModels ?? openModels,
+    startCarryOn: given.startCarryOn ?? ((key: string): Promise<void> => startCarryOn(host, program, key)),
+  };
+  const { leases } = parts.store.processes;
+  const engine: Engine = {
+    ...parts,
+    cluster: leases && {
+      ...(await (await import('../../cluster/join.ts')).joinCluster(parts, leases, isWorker)),
+      ...cluster,
+    },
+    notifier: new Notifier(parts, async () =>
+      (await import('../notifications/open-deliverer.ts')).openDeliverer(engine),
+    ),
+    onRest: (journal): Promise<void> => keepView(engine, journal).catch(() => {}),
+  };
+  return engine;
+}
+
+async function openModels(...chain: Parameters<Engine['openModels']>): ReturnType<Engine['openModels']> {
+  return new (await import('../../models/model-chain.ts')).ModelChain(...chain);
+}
+
+async function startCarryOn({ variables, settings }: Host, { entry }: Program, key: string): Promise<void> {
+  // The step marker is removed, so that the new process is not killed with a step that started this one.
+  const env = { ...Object.fromEntries(variables), ...settings.locator, [MARK_VARIABLE]: undefined };
+  const options = { cwd: '/', env, detached: true, stdio: 'ignore' } as const;
+  const child = spawn(process.execPath, [entry, CARRY_ON_COMMAND, key], options);
+  await once(child, 'spawn');
+  child.unref();
+}
+
+async function openStore(settings: Settings): Promise<Store> {
+  ignoreHome(settings.paths);
+  if (!settings.databaseUrl)
+    return (await import('../../store/sqlite.ts')).openSqliteStore(settings.paths.data, settings.paths);
+  const [{ openPostgresStore }, { homeId }] = await Promise.all([
+    import('../../store/postgres/open.ts'),
+    import('../../cluster/placement/lease.ts'),
+  ]);
+  return openPostgresStore(settings.databaseUrl, homeId(settings), settings.paths);
+}
+
+/** Whether `openEngine` failed because the database server is not up. */
+export async function isDatabaseDown({ databaseUrl }: Settings, error: unknown): Promise<boolean> {
+  return Boolean(databaseUrl) && (await import('../../store/postgres/open.ts')).isUnreachable(error);
+}
+
+export function isStoreUp({ store }: Engine): Promise<boolean> {
+  return store.schedulers().then(Boolean, () => false);
+}
+
+/** Steps that still run are left running, for the next engine to adopt. */
+export async function closeEngine(engine: Engine): Promise<void> {
+  const hasLeftSteps = engine.drivers.size > 0;
+  await Promise.all([...engine.drivers.values()].map((driver) => driver.leave()));
+  await engine.launcher.close(hasLeftSteps);
+  await engine.notifier.close();
+  await engine.cluster?.lease.close(hasLeftSteps);
+  await engine.store.close();
+}

@@ -1,0 +1,73 @@
+import type { Commit } from '../../run/evidence.ts';
+import type { RoundWork } from '../../run/views/round-work.ts';
+import type { JsonObject } from '../../values/json.ts';
+import type { Form } from '../../workflow/form.ts';
+import type { LineComment } from './comments/line-comments.ts';
+
+/** A human task or approval gate that has opened at least once, as a reviewer needs it. */
+export interface Review {
+  readonly kind: 'task' | 'approval' | 'question';
+  /** What the decision routes take: a task's step id, or a gate's name. */
+  readonly step: string;
+  readonly title: string;
+  /** The child run that it belongs to, if it is not the root's own. */
+  readonly child?: { readonly name: string; readonly id: string };
+  /** `reworking`: it was sent back, and has not opened again. `closed`: it can no longer be decided. */
+  readonly state: 'open' | 'reworking' | 'closed';
+  /** When an open task fails if nobody has decided. */
+  readonly expiresAt?: string;
+  readonly form?: Form;
+  readonly pushBack?: PushBackRule;
+  /** Oldest first. */
+  readonly rounds: readonly ReviewRound[];
+  /** The last round before the latest that this reader decided, or meant to approve. */
+  readonly lastReviewed?: number;
+  /** The steps behind the latest round whose repeat ran out before its check passed. */
+  readonly limitsReached: readonly LimitReached[];
+}
+
+export interface PushBackRule {
+  readonly rewindTo: string;
+  readonly form?: Form;
+  /** The field of the form that line comments go in. Without one, there are no line comments. */
+  readonly textField?: string;
+  /** For the feedback as one JSON object of strings. */
+  readonly maxBytes: number;
+}
+
+export interface LimitReached {
+  readonly step: string;
+  readonly attempts: number;
+}
+
+export interface ReviewRound extends RoundWork {
+  /** From 1. */
+  readonly number: number;
+  readonly iteration: number;
+  readonly openedAt: string;
+  readonly prompt: string;
+  /** Whether a working tree was recorded. */
+  readonly hasCode: boolean;
+  /** The evidence covers every file that the agents may have changed. */
+  readonly isComplete: boolean;
+  /** It is known that no file differs from the round before. */
+  readonly noFilesChanged: boolean;
+  /** Those made since the first agent began, newest first. */
+  readonly commits: readonly (Commit & { readonly checkout: string })[];
+  /** What could not be recorded, and why. */
+  readonly problems: readonly string[];
+  /** What to know before trusting the evidence, in sentences. The problems are among them. */
+  readonly warnings: readonly string[];
+  readonly decision?: ReviewDecision;
+  /** How the checkout came to differ from what it showed. An approval of it no longer holds. */
+  readonly outdated?: string;
+}
+
+export interface ReviewDecision {
+  readonly kind: 'completed' | 'pushed-back' | 'rejected';
+  readonly by: string;
+  readonly at: string;
+  /** As stored, but that line comments are taken out of the text field. */
+  readonly input: JsonObject;
+  readonly comments: readonly LineComment[];
+}

@@ -1,0 +1,60 @@
+import { fleet, sharedLimit } from '../../cluster/placement/fleet.ts';
+import { suits } from '../../run/placement.ts';
+import type { Engine } from '../../runtime/context/engine.ts';
+import { takeFromQueue } from '../../runtime/drive/take-queued.ts';
+import { isInterrupted } from '../../runtime/journal/find-run.ts';
+import { deadAmong } from '../../store/processes.ts';
+import type { RunRow } from '../../store/store.ts';
+
+const QUEUE_POLL_MS = 200;
+
+/** Whether a scheduler is running. If a run is given, only schedulers that may take it count. */
+export async function isSchedulerUp(engine: Engine, row?: RunRow): Promise<boolean> {
+  const { store } = engine;
+  const { site } = engine.cluster ?? {};
+  if (site && row?.placement) return (await fleet(engine)).some((each) => !each.worker && suits(each, row.placement));
+  return (await store.processes.living(await store.schedulers())).length > 0;
+}
+
+/** Lists this process as a scheduler, and forgets those that have died. Returns how to take it off the list. */
+export async function registerScheduler({ store, id }: Engine): Promise<() => Promise<void>> {
+  for (const other of await deadAmong(store.processes, await store.schedulers())) await store.removeScheduler(other);
+  await store.addScheduler(id);
+  return () => store.removeScheduler(id);
+}
+
+/** Whether this home's scheduler, server or command line (as opposed to a worker) may drive the run. */
+export function isForThisHome({ cluster }: Engine, { placement }: RunRow): boolean {
+  return !cluster || suits({ filesystem: cluster.site.filesystem }, placement);
+}
+
+/** Makes sure that a process will drive the run: a running scheduler, or else a new background process. */
+export async function ensureCarriedOn(engine: Engine, key: string): Promise<void> {
+  const row = await engine.store.run(key);
+  if (!row || !needsProcess(row) || !isForThisHome(engine, row) || (await isSchedulerUp(engine, row))) return;
+  await engine.startCarryOn(key);
+}
+
+/** Waits until the run's queue has room, then drives the run until it ends or waits. */
+export async function carryOn(engine: Engine, key: string): Promise<void> {
+  for (let row = await engine.store.run(key); row && needsProcess(row); row = await engine.store.run(key)) {
+    const running = (await engine.store.listRuns({ statuses: ['running'] })).filter(
+      (run) => run.queueKey === row.queueKey,
+    );
+    // Without a scheduler nothing adopts a run whose process died, so such runs must not count towards the limit.
+    const ignoredOwners = running.filter(isInterrupted).map((run) => run.owner ?? '');
+    const limit = sharedLimit(engine, await fleet(engine), row.queueKey);
+    if (row.status === 'running' || running.length - ignoredOwners.length < limit) {
+      const taken = await takeFromQueue(engine, row, { name: row.queueKey, limit, ignoredOwners });
+      if (taken === 'held') return;
+      if (taken !== 'lost') return taken.rested;
+    } else if (await isSchedulerUp(engine, row)) {
+      return;
+    }
+    await engine.clock.sleep(QUEUE_POLL_MS);
+  }
+}
+
+function needsProcess(row: RunRow): boolean {
+  return row.status === 'queued' || isInterrupted(row);
+}

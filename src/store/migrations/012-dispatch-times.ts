@@ -1,0 +1,1 @@
+export const addDispatchTimes: readonly string[] = ['alter table dispatches add column due_at bigint'];

@@ -1,0 +1,70 @@
+import { expect } from 'vitest';
+import { test } from '../support/sandbox.ts';
+import { agent, init, result, standInClaude } from '../usage/stand-in.ts';
+
+const info = { status: 'rejected', resetsAt: 4_102_444_800 };
+const limit = `echo '${JSON.stringify({ type: 'rate_limit_event', session_id: 's', rate_limit_info: info })}'`;
+const limited = [init, limit, result({ reply: 'Limit', is_error: true }), 'exit 1'].join('; ');
+const REASON = 'claude has reached a usage limit, which resets at 2100-01-01T00:00:00Z';
+
+const loop = "repeat_policy: {repeat: until, condition: 'test -e <root>/done', limit: 3, on_limit: fail}";
+const tolerant = 'continue_on: {failure: true, mark_success: true}';
+const child = (step) =>
+  `action: dag.run, with: {dag: inner}}\n---\nname: inner\nsteps:\n  - {run: 'true'}\n  - {${step}`;
+
+test.for([
+  ['the agent', agent()],
+  [
+    'the agent, with retries that would come before the reset',
+    `${agent()}, retry_policy: {limit: 2, interval_sec: 60}`,
+  ],
+  ['a fallback chain', agent(', fallback: [{provider: kiro}]')],
+  ['a child run', child(agent())],
+  ['a child run that tolerates it', child(`${agent()}, ${tolerant}`)],
+  ['a foreach', `foreach: {items: [a], steps: [{id: one, ${agent()}}]}`],
+])('a usage limit stops a loop around %s at once', async ([, body], { box }) => {
+  standInClaude(box, limited);
+  const { code, stderr } = await box.start(`steps:\n  - {id: fix, ${loop}, ${body}}`);
+  expect(code).toBe(1);
+  expect(box.lines('calls'), stderr).toHaveLength(1);
+  expect(await box.status()).toMatchObject({ status: 'failed', error: expect.stringContaining(REASON) });
+});
+
+test('an agent that is not installed is no success, and a retry does its work once it is there', async ({ box }) => {
+  await box.start(`type: chain
+steps:
+  - {id: fix, action: harness.run, with: {provider: kiro, prompt: work}, ${loop}, ${tolerant}}
+  - {id: after, run: 'true'}`);
+  const [fix, after] = (await box.status()).steps;
+  expect(fix).toMatchObject({
+    status: 'failed',
+    error: expect.stringContaining('failed to resolve binary "kiro-cli"'),
+  });
+  expect([fix.attempts.length, after.status]).toEqual([1, 'succeeded']);
+
+  box.program('kiro-cli', 'touch <root>/done');
+  await box.succeeds(['retry', '--run-id', 'r', 'flow']);
+  expect(box.exists('done')).toBe(true);
+});
+
+test.for([
+  ['its reply only speaks of a limit', agent(), [init, result({ reply: 'Not logged in · usage limit' }), 'exit 1']],
+  ['its fallback gets to work', agent(', fallback: [{provider: amp}]'), [limited]],
+  [
+    'another agent of the child run gets to work',
+    child(`${agent()}, ${tolerant}}\n  - {action: harness.run, with: {provider: amp, prompt: work}, ${tolerant}`),
+    [limited],
+  ],
+])('a loop goes on when %s', async ([, body, lines], { box }) => {
+  standInClaude(box, ...lines);
+  box.program('amp', 'exit 1');
+  await box.start(`steps:\n  - {id: fix, ${loop}, ${body}}`);
+  expect(box.lines('calls')).toHaveLength(3);
+});
+
+test('retry_policy still applies where a retry may help', async ({ box }) => {
+  standInClaude(box, init, result({ is_error: true, api_error_status: 401 }), 'exit 1');
+  await box.start(`steps:\n  - {id: fix, ${loop}, ${agent()}, retry_policy: {limit: 1, interval_sec: 0}}`);
+  expect(box.lines('calls')).toHaveLength(2);
+  expect((await box.status()).error).toContain('claude is not logged in');
+});
