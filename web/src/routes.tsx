@@ -37,6 +37,7 @@ const pages: RouteObject[] = [
     children: [
       { index: true, Component: later('HistoryTab', () => import('./workflows/HistoryTab.tsx')) },
       { path: 'spec', Component: later('EditorTab', () => import('./workflows/EditorTab.tsx')) },
+      { path: 'schedule', Component: later('ScheduleTab', () => import('./workflows/ScheduleTab.tsx')) },
       {
         path: 'notifications',
         Component: later('WorkflowRulesTab', () => import('./notifications/WorkflowRulesTab.tsx')),

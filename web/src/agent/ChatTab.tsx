@@ -2,39 +2,65 @@ import './agent.css';
 import { MessagesSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
-import type { ChatMessage, StepMessages } from '../../../src/http/schemas/agent.ts';
-import { segments } from '../api/client.ts';
+import type { ChatMessage, StepMessages } from '../../../src/api/schemas/agent.ts';
+import type { Node } from '../../../src/api/schemas/nodes.ts';
+import { segments, withQuery } from '../api/client.ts';
 import { useLive } from '../api/queries.ts';
 import { Limited } from '../components/Limited.tsx';
-import { Empty, Loaded } from '../components/States.tsx';
+import { Empty, Loaded, Loading, Notice } from '../components/States.tsx';
+import { inScreenWords } from '../format/messages.ts';
+import { DIRECTOR, stepTitle } from '../format/names.ts';
+import { useChosenAttempt, useChosenStep } from '../run/chosen.ts';
 import { useRun } from '../run/context.ts';
-import { allNodes, DIRECTOR } from '../run/nodes.ts';
+import { allNodes, chatLink, isChatting } from '../run/nodes.ts';
+import { Attempts } from '../run/steps/Attempts.tsx';
 import { Message } from './Message.tsx';
 import { PromptGrowth } from './PromptGrowth.tsx';
 
-const NO_MESSAGES = <Empty icon={MessagesSquare} title="No messages yet" />;
+const NO_MESSAGES = <Empty icon={MessagesSquare} title="No messages" />;
 
 export function ChatTab(): ReactNode {
-  const { run, path } = useRun();
-  const [params, setParams] = useSearchParams();
-  const chatting = allNodes(run).flatMap((node) => (node.hasMessages ? node.nodeId : []));
-  const steps = [...new Set(run.type === 'agent' ? [DIRECTOR, ...chatting] : chatting)];
-  const step = params.get('step') ?? steps[0];
-  const query = useLive<StepMessages>(step && path + segments`/steps/${step}/messages`);
-  if (!step) return NO_MESSAGES;
+  const { run } = useRun();
+  const [, setParams] = useSearchParams();
+  const chatting = allNodes(run).filter(isChatting);
+  const node = useChosenStep(chatting.find(({ nodeId }) => nodeId === DIRECTOR) ?? chatting[0]);
+  if (!node) return chatting.length > 0 ? <Loading /> : NO_MESSAGES;
+  const steps = [...new Set([...chatting, node].map(({ nodeId }) => nodeId))];
   return (
     <>
       {steps.length > 1 && (
         <label className="row">
           Conversation of
-          <select value={step} onChange={({ target }) => setParams({ step: target.value }, { replace: true })}>
-            {steps.map((name) => (
-              <option key={name} value={name}>
-                {name === DIRECTOR ? 'the agent' : name}
+          <select value={node.nodeId} onChange={({ target }) => setParams({ step: target.value }, { replace: true })}>
+            {steps.map((id) => (
+              <option key={id} value={id}>
+                {stepTitle(id)}
               </option>
             ))}
           </select>
         </label>
+      )}
+      <StepChat key={node.nodeId} node={node} />
+    </>
+  );
+}
+
+/** Each attempt of a chat step has a conversation of its own. An agent DAG has one, which goes on through them all. */
+function StepChat({ node }: { node: Node }): ReactNode {
+  const { path } = useRun();
+  const chosen = useChosenAttempt(node);
+  const attempt = node.nodeId === DIRECTOR ? undefined : chosen;
+  const route = withQuery(segments`/steps/${node.nodeId}/messages`, { attempt: attempt?.number });
+  const query = useLive<StepMessages>(path + route);
+  return (
+    <>
+      {attempt && node.attempts.length > 1 && (
+        <Attempts node={node} shown={attempt} linkTo={(number) => chatLink(path, node.nodeId, number)} />
+      )}
+      {attempt?.error && (
+        <Notice tone="danger">
+          <div className="verbatim">{inScreenWords(attempt.error)}</div>
+        </Notice>
       )}
       <Loaded query={query}>{({ messages }) => <Conversation messages={messages} />}</Loaded>
     </>
@@ -56,7 +82,7 @@ function Conversation({ messages }: { messages: readonly ChatMessage[] }): React
   return (
     <div className="agent-columns">
       <section className="card clipped" aria-label="Messages">
-        <Limited items={entries} className="messages">
+        <Limited items={entries} notable={entries.slice(-10)} className="messages">
           {({ message, index, turn }) => (
             <Message key={index} message={message} turn={turn} tool={toolNames.get(message.toolCallId ?? '')} />
           )}

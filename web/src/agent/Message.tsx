@@ -1,6 +1,6 @@
 import { Bot, CornerDownRight, Settings2, User, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ChatMessage } from '../../../src/http/schemas/agent.ts';
+import type { ChatMessage } from '../../../src/api/schemas/agent.ts';
 import { AnsiText } from '../components/AnsiText.tsx';
 import { CodeBlock, Fold } from '../components/Fold.tsx';
 import { Markdown } from '../components/Markdown.tsx';

@@ -2,19 +2,21 @@ import './agent.css';
 import { Ban, Flag, Hourglass, MessageCircleQuestion, Route } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { AgentEvent } from '../../../src/http/schemas/agent.ts';
-import type { RunDetails } from '../../../src/http/schemas/runs.ts';
+import type { AgentEvent } from '../../../src/api/schemas/agent.ts';
 import { childRunPath } from '../api/paths.ts';
 import { Limited } from '../components/Limited.tsx';
 import { Empty } from '../components/States.tsx';
 import { lookOf, StatusBadge, StatusIcon } from '../components/Status.tsx';
 import { Duration } from '../components/Time.tsx';
+import { inScreenWords } from '../format/messages.ts';
+import { counted } from '../format/numbers.ts';
 import { useRun } from '../run/context.ts';
-import { stepLink } from '../run/nodes.ts';
+import { isFailure, stepLink } from '../run/nodes.ts';
 
 export function TimelineTab(): ReactNode {
   const { run, path } = useRun();
   const events = (run.agentEvents ?? []).map((event, index) => ({ event, index }));
+  const notable = [...events.filter(({ event }) => isFailure(event.status)), ...events.slice(-10)];
   const goals = run.agentTasks ?? [];
   return (
     <div className="agent-columns">
@@ -25,7 +27,7 @@ export function TimelineTab(): ReactNode {
         {events.length === 0 ? (
           <Empty icon={Route} title="No decisions yet" />
         ) : (
-          <Limited items={events} className="trail card-body">
+          <Limited items={events} notable={notable} className="trail card-body">
             {({ event, index }) => <Entry key={index} event={event} />}
           </Limited>
         )}
@@ -79,35 +81,47 @@ function Entry({ event }: { event: AgentEvent }): ReactNode {
             Turn {turn}
           </span>
         </div>
-        {reason && <p className="verbatim muted">{reason}</p>}
+        {reason && <p className="verbatim muted">{kind === 'action' ? inScreenWords(reason) : reason}</p>}
       </div>
     </li>
   );
 }
 
-/** The attempt that an action made. A step that retries or repeats makes several, and then its page offers them all. */
-function stepAttempt({ nodes, agentEvents = [] }: RunDetails, { name, attempt }: AgentEvent): number | undefined {
-  const actions = agentEvents.filter((event) => event.kind === 'action' && event.name === name);
-  return nodes.find((node) => node.nodeId === name)?.attempts.length === actions.length ? attempt : undefined;
+/** Its links lead to what this action did, and never to a later attempt or to one child among several. */
+function Action({ event }: { event: AgentEvent }): ReactNode {
+  const { run, path, rootPath } = useRun();
+  const { name = '', stepAttempt, childDagRunId, childDagName, childCount = 1, isChildRetried } = event;
+  if (!stepAttempt) {
+    // A human task has rounds in place of attempts. Any other step was skipped, or has yet to start.
+    const isTask = run.nodes.some(({ nodeId, step }) => nodeId === name && step.kind === 'task');
+    return <>Chose {isTask ? <Link to={stepLink(path, name)}>{name}</Link> : <strong>{name}</strong>}</>;
+  }
+  const attemptLink = stepLink(path, name, stepAttempt);
+  return (
+    <>
+      Ran <Link to={attemptLink}>{name}</Link>
+      {stepAttempt > 1 && <span className="muted"> · attempt {stepAttempt}</span>}
+      {childDagRunId && (
+        <>
+          {' · '}
+          {childCount > 1 ? (
+            <Link to={attemptLink}>{counted(childCount, 'child run')}</Link>
+          ) : (
+            <Link to={childRunPath(rootPath, childDagRunId)}>child run {childDagName}</Link>
+          )}
+          {isChildRetried && <span className="muted"> (retried since)</span>}
+        </>
+      )}
+    </>
+  );
 }
 
 function Headline({ event }: { event: AgentEvent }): ReactNode {
-  const { path, rootPath, run } = useRun();
-  const { name = '', status = '', attempt = 1, childDagRunId, childDagName } = event;
+  const { path } = useRun();
+  const { name = '', status = '' } = event;
   switch (event.kind) {
     case 'action':
-      return (
-        <>
-          Ran <Link to={stepLink(path, name, stepAttempt(run, event))}>{name}</Link>
-          {attempt > 1 && <span className="muted"> · attempt {attempt}</span>}
-          {childDagRunId && (
-            <>
-              {' · '}
-              <Link to={childRunPath(rootPath, childDagRunId)}>child run {childDagName}</Link>
-            </>
-          )}
-        </>
-      );
+      return <Action event={event} />;
     case 'task_status':
       return (
         <>

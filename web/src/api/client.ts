@@ -1,4 +1,6 @@
-/** The server's answer to a request that it refused. `status` is 0 when it could not be reached. */
+import { inScreenWords } from '../format/messages.ts';
+
+/** The server's answer to a request that it refused, in the screen's words. `status` is 0 when it could not be reached. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,
@@ -38,7 +40,7 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
   throw new ApiError(
     response.status,
     body.code,
-    body.message ?? `The server answered ${response.status}.`,
+    inScreenWords(body.message ?? `The server answered ${response.status}.`),
     body.details,
   );
 }

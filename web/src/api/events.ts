@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { RunChanged } from '../../../src/http/schemas/cockpit.ts';
+import type { RunChanged } from '../../../src/api/schemas/cockpit.ts';
 import { apiUrl } from './client.ts';
 import { refreshLive } from './queries.ts';
 

@@ -8,6 +8,7 @@ import {
   useMutation,
   useQuery,
 } from '@tanstack/react-query';
+import { useRef } from 'react';
 import { ApiError, get } from './client.ts';
 
 export const SESSION_PATH = '/auth/me';
@@ -74,5 +75,15 @@ export async function refreshLive(touches: (path: string) => boolean = () => tru
 export function useAction<Result, Input = void>(
   act: (input: Input) => Promise<Result>,
 ): UseMutationResult<Result, Error, Input> {
-  return useMutation({ mutationFn: act, onSettled: () => refreshLive() });
+  // A second click can come before the button has been drawn as busy. It shares the first one's request.
+  const underWay = useRef<{ input: Input; result: Promise<Result> }>(undefined);
+  const actOnce = (input: Input): Promise<Result> => {
+    if (underWay.current && underWay.current.input === input) return underWay.current.result;
+    const result = act(input).finally(() => {
+      underWay.current = undefined;
+    });
+    underWay.current = { input, result };
+    return result;
+  };
+  return useMutation({ mutationFn: actOnce, onSettled: () => refreshLive() });
 }

@@ -1,5 +1,5 @@
 import { createContext, use } from 'react';
-import type { Me } from '../../../src/http/schemas/access.ts';
+import type { Me } from '../../../src/api/schemas/access.ts';
 
 export const SessionContext = createContext<Me | undefined>(undefined);
 

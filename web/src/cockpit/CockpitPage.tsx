@@ -2,7 +2,7 @@ import './cockpit.css';
 import { CheckCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { Cockpit, CockpitColumn } from '../../../src/http/schemas/cockpit.ts';
+import type { Cockpit, CockpitColumn } from '../../../src/api/schemas/cockpit.ts';
 import { useLive } from '../api/queries.ts';
 import { Limited } from '../components/Limited.tsx';
 import { Empty, Loaded, Notice } from '../components/States.tsx';

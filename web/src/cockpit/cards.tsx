@@ -1,15 +1,18 @@
 import { Clock, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { ReviewItem } from '../../../src/http/schemas/cockpit.ts';
-import type { RunSummary } from '../../../src/http/schemas/runs.ts';
+import type { ReviewItem } from '../../../src/api/schemas/cockpit.ts';
+import type { RunSummary } from '../../../src/api/schemas/runs.ts';
+import { describeCost } from '../../../src/run/spend.ts';
 import { withQuery } from '../api/client.ts';
 import { reviewPath, runPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
+import { ExactTime } from '../components/ExactTime.tsx';
 import { Excerpt } from '../components/Excerpt.tsx';
 import { StatusBadge, shownStatus } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
-import { withoutStderr } from '../format/errors.ts';
+import { inScreenWords } from '../format/messages.ts';
+import { stepTitle } from '../format/names.ts';
 
 /** More than a card can show. */
 const EXCERPT = 600;
@@ -38,9 +41,7 @@ export function ReviewCard({ item }: { item: ReviewItem }): ReactNode {
           </Badge>
         </span>
         <span className="board-question">{task.prompt ? <Excerpt text={task.prompt} /> : `Approve ${task.step}?`}</span>
-        <span className="muted small truncate">
-          {task.nodeId} · {run.params || run.dagRunId}
-        </span>
+        <RunFacts run={run} step={stepTitle(task.nodeId)} at={task.openedAt} />
       </Link>
     </li>
   );
@@ -48,6 +49,7 @@ export function ReviewCard({ item }: { item: ReviewItem }): ReactNode {
 
 export function RunCard({ run }: { run: RunSummary }): ReactNode {
   const status = shownStatus(run);
+  const at = status === 'queued' ? run.queuedAt : run.finishedAt || run.startedAt;
   const note = run.error ?? run.conditions?.[0]?.message;
   return (
     <li>
@@ -55,19 +57,29 @@ export function RunCard({ run }: { run: RunSummary }): ReactNode {
         <span className="row">
           <strong className="grow truncate">{run.name}</strong>
           <span className="muted small board-time">
-            {run.statusLabel === 'running' ? (
-              <Duration from={run.startedAt} />
-            ) : (
-              <Ago at={status === 'queued' ? run.queuedAt : run.finishedAt} />
-            )}
+            {run.statusLabel === 'running' ? <Duration from={run.startedAt} /> : <Ago at={at} />}
           </span>
         </span>
-        <span className="muted small truncate">{run.params || run.dagRunId}</span>
-        {note && <span className="board-note small">{withoutStderr(note).slice(0, EXCERPT)}</span>}
+        <RunFacts run={run} at={at} />
+        {note && <span className="board-note small">{inScreenWords(note).slice(0, EXCERPT)}</span>}
         {['interrupted', 'partially_succeeded', 'aborted', 'rejected'].includes(status) && (
           <StatusBadge status={status} />
         )}
       </Link>
     </li>
+  );
+}
+
+/** What tells one run of a workflow from the next. `at` is when it came to its column. */
+function RunFacts({ run, step, at }: { run: RunSummary; step?: string; at?: string }): ReactNode {
+  return (
+    <span className="muted small">
+      <span className="board-params">
+        {step && `${step} · `}
+        {run.params.slice(0, EXCERPT) || run.dagRunId}
+      </span>
+      <ExactTime at={at} />
+      {run.usage && ` · ${describeCost(run.usage)}`}
+    </span>
   );
 }

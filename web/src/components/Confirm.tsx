@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useAction } from '../api/queries.ts';
+import { withLabels } from '../format/messages.ts';
 import { Button } from './Button.tsx';
 import { Dialog } from './Dialog.tsx';
 import { Notice } from './States.tsx';
@@ -8,13 +9,26 @@ interface ConfirmProps {
   readonly title: string;
   readonly verb: string;
   readonly danger?: boolean;
+  /** What the form calls the request's fields, by their paths, for a refusal that names one. */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** There is nothing to confirm yet, or at all. */
+  readonly disabled?: boolean;
   readonly act: () => Promise<unknown>;
   readonly onClose: () => void;
   readonly children: ReactNode;
 }
 
 /** A dialog that makes one request. It stays open, with what was typed, if the request is refused. */
-export function Confirm({ title, verb, danger, act, onClose, children }: ConfirmProps): ReactNode {
+export function Confirm({
+  title,
+  verb,
+  danger,
+  labels = {},
+  disabled,
+  act,
+  onClose,
+  children,
+}: ConfirmProps): ReactNode {
   const action = useAction(act);
   return (
     <Dialog title={title} onClose={onClose}>
@@ -28,12 +42,12 @@ export function Confirm({ title, verb, danger, act, onClose, children }: Confirm
         {children}
         {action.error && (
           <Notice tone="danger">
-            <span className="verbatim">{action.error.message}</span>
+            <span className="verbatim">{withLabels(action.error.message, labels)}</span>
           </Notice>
         )}
         <div className="row dialog-buttons">
           <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={action.isPending}>
+          <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={action.isPending} disabled={disabled}>
             {verb}
           </Button>
         </div>

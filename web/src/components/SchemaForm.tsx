@@ -2,6 +2,7 @@ import './schema-form.css';
 import { type ReactNode, useId } from 'react';
 import type { FormField } from '../../../src/workflow/form.ts';
 import { choicesOf, type FormSchema, type FormValues, textIn } from './form-values.ts';
+import { useTextCheck } from './text-check.ts';
 
 interface SchemaFormProps {
   readonly form: FormSchema;
@@ -72,6 +73,7 @@ function Control({
     'aria-describedby': hintId,
     onChange: (event: { target: { value: string } }): void => onChange(event.target.value),
   };
+  const problemWith = useTextCheck(field, required);
   const choices = choicesOf(field);
   if (choices) {
     return (
@@ -85,8 +87,9 @@ function Control({
       </select>
     );
   }
-  // `maxLength` would cut pasted text short without a word, so the server is left to say that it is too long.
-  if (field.type === 'string') return <textarea {...common} rows={1} minLength={field.minLength} />;
+  // The `maxLength` attribute would cut pasted text short without a word.
+  if (field.type === 'string')
+    return <textarea {...common} rows={1} ref={(area) => area?.setCustomValidity(problemWith(text))} />;
   if (field.type === 'number')
     return <input {...common} type="number" step="any" min={field.minimum} max={field.maximum} />;
   const checkExact = (input: HTMLInputElement | null): void =>

@@ -38,6 +38,9 @@ const LOOKS = new Map<string, Look>([
   ['aborted', { text: 'Aborted', tone: 'neutral', icon: CircleStop }],
   ['skipped', { text: 'Skipped', tone: 'neutral', icon: CircleSlash }],
   ['repeated', { text: 'Did not end the loop', tone: 'neutral', icon: Repeat }],
+  ['check-failed', { text: 'Check failed', tone: 'danger', icon: Repeat }],
+  ['unchecked', { text: 'Not checked', tone: 'neutral', icon: CircleDashed }],
+  ['retried', { text: 'Retried since', tone: 'neutral', icon: RotateCw }],
   ['open', { text: 'Open', tone: 'neutral', icon: CircleDashed }],
   ['completed', { text: 'Completed', tone: 'success', icon: CircleCheck }],
 ]);

@@ -2,25 +2,33 @@ import { useEffect, useEffectEvent, useState } from 'react';
 import { useSearchParams } from 'react-router';
 import { useSettled } from './settled.ts';
 
-interface Filter {
-  /** What the list is filtered by. It is kept in the URL. */
-  readonly applied: string;
-  readonly input: { readonly value: string; readonly onChange: (event: { target: { value: string } }) => void };
+interface FilterInput {
+  readonly value: string;
+  readonly onChange: (event: { target: { value: string } }) => void;
 }
 
-/** A filter as it is typed. Applying it returns to the list's first page. */
-export function useFilter(): Filter {
+/**
+ * Gives the props of the field for each of a list's filters, by its name in the URL. What is typed goes into the URL
+ * after a pause, for all fields at once, and returns the list to its first page.
+ */
+export function useFilters(): (name: string) => FilterInput {
   const [params, setParams] = useSearchParams();
-  const applied = params.get('q') ?? '';
-  const [draft, setDraft] = useState<string>();
+  const applied = (name: string): string => params.get(name) ?? '';
+  const [draft, setDraft] = useState<Readonly<Record<string, string>>>();
   const settled = useSettled(draft);
-  const apply = useEffectEvent((q: string) => {
-    const kept = [...params].filter(([key]) => !['q', 'page', 'cursor'].includes(key));
-    setParams(q ? [...kept, ['q', q]] : kept, { replace: true });
+  const apply = useEffectEvent((typed: Readonly<Record<string, string>>) => {
+    const all = Object.entries({ ...Object.fromEntries(params), ...typed, page: '', cursor: '' });
+    setParams(
+      all.filter(([, value]) => value !== ''),
+      { replace: true },
+    );
   });
   useEffect(() => {
-    if (settled !== undefined) apply(settled);
+    if (settled) apply(settled);
   }, [settled]);
-  if (draft === applied) setDraft(undefined);
-  return { applied, input: { value: draft ?? applied, onChange: (event) => setDraft(event.target.value) } };
+  if (draft && Object.entries(draft).every(([name, value]) => value === applied(name))) setDraft(undefined);
+  return (name) => ({
+    value: draft?.[name] ?? applied(name),
+    onChange: ({ target }) => setDraft({ ...draft, [name]: target.value }),
+  });
 }

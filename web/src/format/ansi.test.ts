@@ -35,3 +35,10 @@ test('a highlight is plain text, in either case', () => {
   const marked = toSpans('A.(b a.(B axb', 'a.(b').filter((span) => span.marked);
   expect(marked.map((span) => span.text)).toEqual(['A.(b', 'a.(B']);
 });
+
+test('a highlight reaches across colours, and not into their codes', () => {
+  const marked = (highlight) =>
+    toSpans('\x1b[31mFAIL\x1b[0m src/x.ts', highlight).flatMap((span) => (span.marked ? span.text : []));
+  expect(marked('il src/x')).toEqual(['IL', ' src/x']);
+  expect(marked('31m')).toEqual([]);
+});

@@ -1,5 +1,6 @@
 import Anser from 'anser';
 import type { CSSProperties } from 'react';
+import { colouredText } from '../../../src/values/terminal-text.ts';
 
 export interface Span {
   /** Where it starts in the text as shown. */
@@ -7,14 +8,6 @@ export interface Span {
   readonly text: string;
   readonly style?: CSSProperties;
   readonly marked: boolean;
-}
-
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the sequences that set titles, links and charsets.
-const OTHER_ESCAPES = /\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b\([A-Z0-9]/g;
-
-/** A progress bar redraws its line after a carriage return. Only the last drawing is shown. */
-function lastDrawing(line: string): string {
-  return line.split('\r').findLast(Boolean) ?? '';
 }
 
 /** Named colours follow the theme. Others keep their hue, but are drawn towards the text's colour to stay legible. */
@@ -40,17 +33,29 @@ function styleOf({ fg, bg, fg_truecolor, bg_truecolor, decorations }: Anser.Anse
   return Object.keys(style).length > 0 ? style : undefined;
 }
 
-/** Splits terminal output into runs of one look, marking what matches `highlight` in either case. */
+/** The indexes at which each occurrence of a text, in either case, starts and then ends. */
+function edgesOf(highlight: string, text: string): number[] {
+  if (!highlight) return [];
+  const pattern = new RegExp(highlight.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'gi');
+  return [...text.matchAll(pattern)].flatMap(({ 0: found, index }) => [index, index + found.length]);
+}
+
+/** Splits terminal output into runs of one look, marking what matches `highlight`, across colours too. */
 export function toSpans(output: string, highlight = ''): Span[] {
-  const drawn = output.replace(OTHER_ESCAPES, '').split('\n').map(lastDrawing).join('\n');
-  const pattern = highlight && new RegExp(`(${highlight.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')})`, 'i');
+  const entries = Anser.ansiToJson(colouredText(output), { use_classes: true, remove_empty: true });
+  const shown = entries.map(({ content }) => content).join('');
+  const edges = edgesOf(highlight, shown);
   const spans: Span[] = [];
   let start = 0;
-  for (const entry of Anser.ansiToJson(drawn, { use_classes: true, remove_empty: true })) {
+  let passedEdges = 0;
+  for (const entry of entries) {
     const style = styleOf(entry);
-    for (const [index, text] of (pattern ? entry.content.split(pattern) : [entry.content]).entries()) {
-      if (text) spans.push({ start, text, style, marked: index % 2 === 1 });
-      start += text.length;
+    const entryEnd = start + entry.content.length;
+    while (start < entryEnd) {
+      while (edges[passedEdges] === start) passedEdges += 1;
+      const end = Math.min(entryEnd, edges[passedEdges] ?? entryEnd);
+      spans.push({ start, text: shown.slice(start, end), style, marked: passedEdges % 2 === 1 });
+      start = end;
     }
   }
   return spans;

@@ -2,7 +2,7 @@ import './log.css';
 import { ChevronsDown, ChevronsUp, Download } from 'lucide-react';
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { apiUrl, get, type Query, withQuery } from '../api/client.ts';
+import { apiUrl, get, withQuery } from '../api/client.ts';
 import { AnsiText } from '../components/AnsiText.tsx';
 import { Badge } from '../components/Badge.tsx';
 import { IconButton } from '../components/Button.tsx';
@@ -11,12 +11,16 @@ import { formatBytes } from '../format/numbers.ts';
 import { type Found, LogSearch } from './LogSearch.tsx';
 import { LogScroller, type LogState } from './log-scroller.ts';
 import { CHUNK_BYTES } from './log-window.ts';
+import { type LogSource, type StreamSizes, streamPath } from './streams.ts';
 
 interface LogViewProps {
-  /** The API path of a run's or a step's log. */
-  readonly path: string;
-  /** Its `stream` and `attempt`. */
-  readonly choice?: Query;
+  readonly source: LogSource;
+  /** Every stream is searched. */
+  readonly sizes: StreamSizes;
+  /** The one to show. */
+  readonly stream: string;
+  /** Called when a search leads to a match in a stream. */
+  readonly onStream?: (stream: string) => void;
   /** Controls for the start of the toolbar. */
   readonly children?: ReactNode;
 }
@@ -24,13 +28,15 @@ interface LogViewProps {
 const START: LogState = { following: true, position: 0 };
 
 /** A log of any size: live, coloured and searchable. It opens at its end. */
-export function LogView({ path, choice = {}, children }: LogViewProps): ReactNode {
-  const bytesPath = withQuery(`${path}/bytes`, choice);
+export function LogView({ source, sizes, stream, onStream, children }: LogViewProps): ReactNode {
+  const bytesPath = streamPath(source, 'bytes', stream);
   const element = useRef<HTMLDivElement>(null);
   const scroller = useRef<LogScroller>(undefined);
   const [{ window, error, following, position }, setState] = useState(START);
   const [found, setFound] = useState<Found>();
   const [dragged, setDragged] = useState<number>();
+  const knownSize = sizes[stream] ?? 0;
+  const foundHere = found?.stream === stream && found.attempt === source.attempt ? found : undefined;
 
   useEffect(() => {
     if (!element.current) return;
@@ -46,7 +52,13 @@ export function LogView({ path, choice = {}, children }: LogViewProps): ReactNod
     };
   }, [bytesPath]);
 
-  const goTo = (to: number | 'end', margin?: number): void => scroller.current?.goTo(to, margin);
+  // A log that had come to rest grows again when its run is resumed, or when a check adds to it.
+  useEffect(() => scroller.current?.grewTo(knownSize), [knownSize]);
+  useEffect(() => {
+    if (foundHere) scroller.current?.reveal(foundHere.offset);
+  }, [foundHere]);
+
+  const goTo = (to: number | 'end'): void => scroller.current?.goTo(to);
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key !== 'Home' && event.key !== 'End') return;
     event.preventDefault();
@@ -60,11 +72,12 @@ export function LogView({ path, choice = {}, children }: LogViewProps): ReactNod
         {children}
         {window?.live && <Badge tone="info">Live</Badge>}
         <LogSearch
-          key={bytesPath}
-          path={withQuery(`${path}/search`, choice)}
+          source={source}
+          sizes={sizes}
+          stream={stream}
           onFound={(match) => {
             setFound(match);
-            if (match) goTo(match.offset, 80);
+            if (match) onStream?.(match.stream);
           }}
         />
         <div className="log-buttons">
@@ -72,7 +85,7 @@ export function LogView({ path, choice = {}, children }: LogViewProps): ReactNod
           <IconButton icon={ChevronsDown} label="Go to the end" onClick={() => goTo('end')} />
           <a
             className="button ghost icon"
-            href={apiUrl(withQuery(`${path}/download`, choice))}
+            href={apiUrl(streamPath(source, 'download', stream))}
             aria-label="Download the log"
             title="Download the log"
           >
@@ -94,7 +107,7 @@ export function LogView({ path, choice = {}, children }: LogViewProps): ReactNod
           onWheel={() => setDragged(undefined)}
         >
           {window?.chunks.map(({ start, content }) => (
-            <ChunkText key={start} content={content} highlight={found?.text} isFound={found?.offset === start} />
+            <ChunkText key={start} content={content} highlight={found?.text} isFound={foundHere?.offset === start} />
           ))}
         </div>
         {size === 0 && (

@@ -19,6 +19,14 @@ export interface LogState {
   readonly position: number;
 }
 
+interface Jump {
+  readonly to: number | 'end';
+  /** The offset is that of a search's match. */
+  readonly isMatch?: boolean;
+}
+
+/** In pixels above a match. */
+const MATCH_MARGIN = 80;
 /** In pixels beyond the view: more is read within the first, and what lies past the second is dropped. */
 const READ_AHEAD = 1200;
 const KEEP = 3000;
@@ -29,7 +37,7 @@ const POLL_MS = 500;
 /** Keeps an element filled with the part of a log around its scroll position, making one request at a time. */
 export class LogScroller {
   private state: LogState = { following: true, position: 0 };
-  private jump?: { readonly to: number | 'end'; readonly margin: number } = { to: 'end', margin: 0 };
+  private jump?: Jump = { to: 'end' };
   private busy = false;
   private closed = false;
   private pollDue = false;
@@ -49,9 +57,22 @@ export class LogScroller {
     clearInterval(this.timer);
   }
 
-  /** Shows the line at a byte offset, `margin` pixels below the top. */
-  goTo(to: number | 'end', margin = 0): void {
-    this.jump = { to, margin };
+  /** Shows the first whole line from a byte offset on. */
+  goTo(to: number | 'end'): void {
+    this.jump = { to };
+    void this.work();
+  }
+
+  /** Shows the first `<mark>` from a byte offset on, which may be inside a line. */
+  reveal(offset: number): void {
+    this.jump = { to: offset, isMatch: true };
+    void this.work();
+  }
+
+  /** Reads on if the log is longer than it was last seen to be. */
+  grewTo(size: number): void {
+    if (size <= (this.state.window?.size ?? 0)) return;
+    this.pollDue = true;
     void this.work();
   }
 
@@ -90,26 +111,30 @@ export class LogScroller {
     const { jump, element, pollDue } = this;
     const { window, following } = this.state;
     this.pollDue = false;
-    if (jump) {
-      const opened = await openAt(this.read, jump.to);
-      const next = startOf(opened) > 0 && jump.margin > 0 ? await withEarlier(this.read, opened) : opened;
-      if (this.jump === jump) this.jump = undefined;
-      this.update({ window: next, error: undefined, following: jump.to === 'end', position: startOf(opened) });
-      const top = this.boxes().at(-1)?.offsetTop ?? 0;
-      element.scrollTop = jump.to === 'end' ? element.scrollHeight : startOf(opened) && top - jump.margin;
-      return true;
-    }
+    if (jump) return this.open(jump);
     if (!window) return false;
     const unread = window.size - endOf(window);
     const full = window.chunks.length >= MAX_CHUNKS;
     if (following && unread > 0 && (full || unread > 4 * CHUNK_BYTES)) {
-      this.jump = { to: 'end', margin: 0 };
+      this.jump = { to: 'end' };
       return true;
     }
     const below = element.scrollHeight - element.scrollTop - element.clientHeight;
     if (unread > 0 ? below < READ_AHEAD && !full : pollDue) return this.show(await withLater(this.read, window));
     const wantsEarlier = startOf(window) > 0 && element.scrollTop < READ_AHEAD && !full;
     return wantsEarlier && this.show(await withEarlier(this.read, window));
+  }
+
+  private async open(jump: Jump): Promise<true> {
+    const { to, isMatch } = jump;
+    const opened = await openAt(this.read, to, !isMatch);
+    const window = startOf(opened) > 0 && isMatch ? await withEarlier(this.read, opened) : opened;
+    if (this.jump === jump) this.jump = undefined;
+    this.update({ window, error: undefined, following: to === 'end', position: startOf(opened) });
+    const box = this.boxes().at(-1);
+    const matchTop = (box?.querySelector('mark') ?? box)?.offsetTop ?? 0;
+    this.element.scrollTop = to === 'end' ? this.element.scrollHeight : isMatch ? matchTop - MATCH_MARGIN : 0;
+    return true;
   }
 
   /** Shows a longer window, less what is far from the view, without moving what the reader sees. */

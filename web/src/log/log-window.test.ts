@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readRange } from '../../../src/engine/logs/read-range.ts';
+import { readRange } from '../../../src/services/logs/read-range.ts';
 import { CHUNK_BYTES, endOf, openAt, startOf, withEarlier, withLater } from './log-window.ts';
 
 const reader = (bytesNow) => async (query) => {

@@ -1,4 +1,4 @@
-import type { LogBytes } from '../../../src/http/schemas/logs.ts';
+import type { LogBytes } from '../../../src/api/schemas/logs.ts';
 import type { Query } from '../api/client.ts';
 
 /** A stretch of a log, in bytes from `start` to `end`. */
@@ -18,8 +18,9 @@ export const CHUNK_BYTES = 32_768;
 export const startOf = (window: LogWindow): number => window.chunks[0]?.start ?? 0;
 export const endOf = (window: LogWindow): number => window.chunks.at(-1)?.end ?? 0;
 
-export async function openAt(read: ReadLog, at: number | 'end'): Promise<LogWindow> {
-  const { size, live, ...chunk } = await read({ length: CHUNK_BYTES, ...(at !== 'end' && { from: at, align: true }) });
+/** With `align`, an offset inside a line opens at the next line. */
+export async function openAt(read: ReadLog, at: number | 'end', align = true): Promise<LogWindow> {
+  const { size, live, ...chunk } = await read({ length: CHUNK_BYTES, ...(at !== 'end' && { from: at, align }) });
   return { chunks: [chunk], size, live };
 }
 

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { ChannelField, ChannelKind, ChannelView, RulesView } from '../../../src/http/notifications/schemas.ts';
 import { get, segments, send } from '../api/client.ts';
+import { useCreate } from '../api/create.ts';
 import { Confirm } from '../components/Confirm.tsx';
 import { settingsFrom, type Typed, typedFrom } from './channel-draft.ts';
 import { Check, KEPT, Labelled } from './Labelled.tsx';
@@ -19,6 +20,7 @@ export function ChannelForm({ kinds, channel, onClose }: ChannelFormProps): Reac
   const [enabled, setEnabled] = useState(channel?.enabled ?? true);
   const [addsRule, setAddsRule] = useState(true);
   const [edits, setEdits] = useState<Typed>({});
+  const create = useCreate();
   const fields = kinds.find((kind) => kind.type === type)?.fields ?? [];
   const saved = (channel?.[type] ?? {}) as Record<string, unknown>;
   const typed = { ...typedFrom(fields, saved), ...edits };
@@ -26,10 +28,14 @@ export function ChannelForm({ kinds, channel, onClose }: ChannelFormProps): Reac
   const save = async (): Promise<unknown> => {
     const body = { name, type, enabled, [type]: settingsFrom(fields, typed) };
     if (channel) return send('PUT', segments`/notification-channels/${channel.id}`, body);
-    const { id } = await send<ChannelView>('POST', '/notification-channels', body);
-    if (!addsRule) return undefined;
+    const { id } = await create<ChannelView>('/notification-channels', body);
     const rules = await get<RulesView>(GLOBAL_RULES);
-    return send('PUT', GLOBAL_RULES, { ...rules, routes: [...rules.routes, { channelId: id }] });
+    // A try whose reply was lost may have added the rule already.
+    if (addsRule === rules.routes.some(({ channelId }) => channelId === id)) return undefined;
+    const routes = addsRule
+      ? [...rules.routes, { channelId: id }]
+      : rules.routes.filter(({ channelId }) => channelId !== id);
+    return send('PUT', GLOBAL_RULES, { ...rules, routes });
   };
   const input = (field: ChannelField): ReactNode => (
     <FieldInput
@@ -40,10 +46,17 @@ export function ChannelForm({ kinds, channel, onClose }: ChannelFormProps): Reac
       onChange={(value) => setEdits({ ...edits, [field.key]: value })}
     />
   );
+  const labels = { name: 'Name', ...Object.fromEntries(fields.map(({ key, label }) => [`${type}.${key}`, label])) };
   const isMain = (field: ChannelField, index: number): boolean => field.required || index === 0;
 
   return (
-    <Confirm title={channel ? `Edit ${channel.name}` : 'Add a channel'} verb="Save" act={save} onClose={onClose}>
+    <Confirm
+      title={channel ? `Edit ${channel.name}` : 'Add a channel'}
+      verb="Save"
+      labels={labels}
+      act={save}
+      onClose={onClose}
+    >
       {!channel && (
         <Labelled label="Type">
           {(control) => (

@@ -6,11 +6,13 @@ import { useAction, useOnce } from '../api/queries.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Button, IconButton } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
-import { Empty } from '../components/States.tsx';
+import { Empty, Notice } from '../components/States.tsx';
 import { Ago } from '../components/Time.tsx';
+import { inScreenWords } from '../format/messages.ts';
 import { counted } from '../format/numbers.ts';
 import { ChannelForm } from './ChannelForm.tsx';
 import { Entry, Section } from './Section.tsx';
+import { rulesPath, scopeTitle } from './scopes.ts';
 
 export function Channels({ channels }: { channels: readonly ChannelView[] }): ReactNode {
   const kinds = useOnce<{ types: ChannelKind[] }>('/notification-channel-types').data?.types ?? [];
@@ -38,12 +40,12 @@ export function Channels({ channels }: { channels: readonly ChannelView[] }): Re
 }
 
 function Channel({ channel, kinds }: { channel: ChannelView; kinds: readonly ChannelKind[] }): ReactNode {
-  const { id, name, type, enabled, source, health } = channel;
+  const { id, name, type, enabled, source, health, onlyChannelOf } = channel;
   const path = segments`/notification-channels/${id}`;
   const test = useAction(() => send<TestView>('POST', `${path}/test`));
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
   const close = (): void => setDialog(undefined);
-  const failure = test.error?.message ?? test.data?.error;
+  const failure = test.error?.message ?? inScreenWords(test.data?.error ?? '');
   const actions = (
     <>
       {source === 'api' && <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setDialog('edit')} />}
@@ -81,6 +83,13 @@ function Channel({ channel, kinds }: { channel: ChannelView; kinds: readonly Cha
             Its rules are removed too.
             {health.pending > 0 && ` ${counted(health.pending, 'waiting message')} will never be sent.`}
           </p>
+          {onlyChannelOf.map((scope) => (
+            <Notice key={rulesPath(scope)} tone="warning">
+              {scope.scope === 'global'
+                ? 'The global rules have no other channel, so they will send nothing.'
+                : `${scopeTitle(scope)} has no other channel, so it will follow the wider rules instead.`}
+            </Notice>
+          ))}
         </Confirm>
       )}
     </Entry>

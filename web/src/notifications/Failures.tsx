@@ -8,6 +8,7 @@ import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
 import { Notice } from '../components/States.tsx';
 import { Ago } from '../components/Time.tsx';
+import { inScreenWords } from '../format/messages.ts';
 import { counted } from '../format/numbers.ts';
 import { HEALTH_POLL } from './FailingChannels.tsx';
 import { Entry, Section } from './Section.tsx';
@@ -63,7 +64,7 @@ function Failure({ health: { channelId, name, error, pending, failedAt } }: { he
           </span>
         )}
       </div>
-      <p className="setting-error small">{(retry.error ?? discard.error)?.message ?? error}</p>
+      <p className="setting-error small">{(retry.error ?? discard.error)?.message ?? inScreenWords(error ?? '')}</p>
       {discarding && (
         <Confirm
           title="Discard messages"

@@ -25,6 +25,9 @@ const LABELS = {
   serviceAccountJson: "The service account's JSON key",
   from: 'Sender',
 };
+const LABELS_BY_PATH = Object.fromEntries(
+  ['smtp', 'smtp.oauth'].flatMap((path) => Object.entries(LABELS).map(([key, label]) => [`${path}.${key}`, label])),
+);
 const SECRETS = ['password', 'clientSecret', 'refreshToken', 'serviceAccountJson'];
 
 export function MailServerForm({ smtp, onClose }: SettingsView & { onClose: () => void }): ReactNode {
@@ -41,7 +44,7 @@ export function MailServerForm({ smtp, onClose }: SettingsView & { onClose: () =
   };
 
   return (
-    <Confirm title="Mail server" verb="Save" act={save} onClose={onClose}>
+    <Confirm title="Mail server" verb="Save" labels={LABELS_BY_PATH} act={save} onClose={onClose}>
       <Labelled label="Server">
         {(control) => (
           <select {...control} value={provider} onChange={({ target }) => setProvider(target.value)}>

@@ -34,7 +34,13 @@ export function WebhookTab(): ReactNode {
           <div className="stack notifications">
             {webhook && <ShownOnce label="token" text={issued.token} />}
             {webhook?.hmac.enabled && <ShownOnce label="secret" text={issued.hmacSecret} />}
-            {create.error && <Notice tone="danger">{create.error.message}</Notice>}
+            {create.error && !issued.token && (
+              <Notice tone="danger">
+                {webhook
+                  ? 'The webhook exists, but its token did not reach this page. Replace the token to get one.'
+                  : create.error.message}
+              </Notice>
+            )}
             {webhook ? (
               <WebhookSettings
                 path={`${path}/webhook`}

@@ -7,6 +7,7 @@ import { send } from '../api/client.ts';
 import { useAction, useLive } from '../api/queries.ts';
 import { Button } from '../components/Button.tsx';
 import { Loaded, Notice } from '../components/States.tsx';
+import { inScreenWords } from '../format/messages.ts';
 import { useWorkflow } from '../workflows/context.ts';
 import { ScopeRules } from './Rules.tsx';
 import { Section } from './Section.tsx';
@@ -32,7 +33,7 @@ export function WorkflowRulesTab(): ReactNode {
       {test.data?.results.length === 0 && <Notice>No rule sends this workflow’s events anywhere.</Notice>}
       {test.data?.results.map(({ channelId, name, error }) => (
         <Notice key={channelId} tone={error ? 'danger' : 'success'}>
-          {name}: {error ?? 'the test was delivered.'}
+          {name}: {error ? inScreenWords(error) : 'the test was delivered.'}
         </Notice>
       ))}
       <p className="muted">

@@ -1,5 +1,5 @@
 import { use } from 'react';
-import { includesRole } from '../../../src/engine/access/roles.ts';
+import { includesRole } from '../../../src/services/access/roles.ts';
 import { SessionContext } from '../api/session.ts';
 
 /** Whether to offer notification settings and webhooks. */

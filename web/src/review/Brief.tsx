@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Review, ReviewRound } from '../../../src/engine/review/review.ts';
+import type { Review, ReviewRound } from '../../../src/services/review/review.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Markdown } from '../components/Markdown.tsx';
 import { Ago } from '../components/Time.tsx';
@@ -29,6 +29,7 @@ export function Brief({
           <Badge tone={isOpen ? 'accent' : 'neutral'}>
             {review.kind === 'question' ? 'Question' : 'Round'} {round.number}
           </Badge>
+          {round.outdated && <Badge tone="warning">Outdated</Badge>}
           <span className="muted small">
             opened <Ago at={round.openedAt} />
             {isOpen && review.expiresAt && `, expires ${new Date(review.expiresAt).toLocaleString()}`}

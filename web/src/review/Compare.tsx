@@ -1,7 +1,7 @@
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { keyOf, type ReviewFile, type Span } from '../../../src/engine/review/change.ts';
-import type { Review } from '../../../src/engine/review/review.ts';
+import { keyOf, type ReviewFile, type Span } from '../../../src/services/review/change.ts';
+import type { Review } from '../../../src/services/review/review.ts';
 import { counted } from '../format/numbers.ts';
 import { type Layout, useReviewing } from './context.ts';
 import { useDraft } from './drafts.ts';
@@ -23,9 +23,10 @@ export function Compare({ review, files, onSpan, layout, onLayout }: CompareProp
   const viewed = useDraft(drafts, (draft) => changed.filter((file) => draft.viewed[keyOf(file)] === file.hash).length);
   const sum = (side: 'added' | 'removed'): number => changed.reduce((total, file) => total + file[side], 0);
   const options = (rounds: Review['rounds'], marked?: number): ReactNode =>
-    rounds.map(({ number }) => (
+    rounds.map(({ number, outdated }) => (
       <option key={number} value={number}>
         Round {number}
+        {outdated ? ', outdated' : ''}
         {number === marked ? ' (your last review)' : ''}
       </option>
     ));

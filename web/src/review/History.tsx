@@ -1,8 +1,8 @@
-import { Ban, Check, CornerUpLeft } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { keyOf, type ReviewFile } from '../../../src/engine/review/change.ts';
-import { citationOf } from '../../../src/engine/review/line-comments.ts';
-import type { Review, ReviewDecision, ReviewRound } from '../../../src/engine/review/review.ts';
+import { Ban, Check, CornerUpLeft, TriangleAlert } from 'lucide-react';
+import { Fragment, type ReactNode } from 'react';
+import { keyOf, type ReviewFile } from '../../../src/services/review/change.ts';
+import { citationOf } from '../../../src/services/review/comments/line-comments.ts';
+import type { Review, ReviewDecision, ReviewRound } from '../../../src/services/review/review.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Ago } from '../components/Time.tsx';
 import { counted } from '../format/numbers.ts';
@@ -15,18 +15,36 @@ interface HistoryProps {
   readonly onJump: (jump: Jump) => void;
 }
 
-/** What was decided in each round up to the one that is shown, the latest first and open. */
+/** What became of each round up to the one that is shown, the latest first and open. */
 export function History(props: HistoryProps): ReactNode {
   const { span } = useReviewing();
   const rounds = props.review.rounds.slice(0, span.to).reverse();
-  const decided = rounds.flatMap((round) => (round.decision ? { round, decision: round.decision } : []));
-  if (decided.length === 0) return null;
+  const ended = rounds.filter(({ decision, outdated }) => decision || outdated);
+  if (ended.length === 0) return null;
   return (
     <section className="history" aria-label="Earlier feedback">
-      {decided.map((each, index) => (
-        <Decided key={each.round.number} {...props} {...each} isOpen={index === 0} />
+      {ended.map((round, index) => (
+        <Fragment key={round.number}>
+          {round.outdated && <Outdated round={round} />}
+          {round.decision && <Decided {...props} round={round} decision={round.decision} isOpen={index === 0} />}
+        </Fragment>
       ))}
     </section>
+  );
+}
+
+function Outdated({ round }: { round: ReviewRound }): ReactNode {
+  return (
+    <details>
+      <summary>
+        <TriangleAlert />
+        <span>
+          Round {round.number} is <strong>outdated</strong>
+          {round.decision && ', and its approval no longer holds'}
+        </span>
+      </summary>
+      <p className="verbatim">After it opened, {round.outdated}.</p>
+    </details>
   );
 }
 
@@ -80,8 +98,8 @@ function Decided(props: HistoryProps & { round: ReviewRound; decision: ReviewDec
                   <span className="mono muted">{citationOf(comment)}</span>
                 )}{' '}
                 <span className="verbatim">{comment.text}</span>{' '}
-                {round.number < span.to && !comment.removed && place?.isChanged === false && (
-                  <Badge tone="warning">Not changed</Badge>
+                {round.number < span.to && place?.isChanged === false && (
+                  <Badge tone="warning">{comment.removed ? 'Still removed' : 'Not changed'}</Badge>
                 )}
               </li>
             );

@@ -2,7 +2,7 @@ import './review.css';
 import { Inbox } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useLocation, useSearchParams } from 'react-router';
-import type { Review } from '../../../src/engine/review/review.ts';
+import type { Review } from '../../../src/services/review/review.ts';
 import { withQuery } from '../api/client.ts';
 import { useLive } from '../api/queries.ts';
 import { Empty, Loaded, Loading, Notice } from '../components/States.tsx';

@@ -9,7 +9,7 @@ export function StaleLink({ step, shown }: { step: string; shown: number }): Rea
   if (query.get('step') !== step || !(linked > 0 && linked < shown)) return null;
   return (
     <Notice tone="warning">
-      <strong>Your link was for round {linked}.</strong> The work has been redone since, and this is round {shown}.
+      <strong>Your link was for round {linked}.</strong> Round {shown} has replaced it, and is shown here.
     </Notice>
   );
 }

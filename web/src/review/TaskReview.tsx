@@ -1,16 +1,19 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { useSearchParams } from 'react-router';
-import type { Change, Span } from '../../../src/engine/review/change.ts';
-import type { Review } from '../../../src/engine/review/review.ts';
+import type { Change, Span } from '../../../src/services/review/change.ts';
+import type { Review } from '../../../src/services/review/review.ts';
 import { childRunPath } from '../api/paths.ts';
 import { useCan, useSession } from '../api/session.ts';
 import { Loaded } from '../components/States.tsx';
 import { useRun } from '../run/context.ts';
 import { Brief } from './Brief.tsx';
+import { Commits } from './Commits.tsx';
 import { Compare } from './Compare.tsx';
 import { type Jump, type Reviewing, ReviewingContext, reviewRoute } from './context.ts';
 import { DecisionBar } from './decision/DecisionBar.tsx';
+import { useDropDelivered } from './decision/delivered.ts';
 import { DraftStore } from './drafts.ts';
+import { CommentsElsewhere } from './files/Elsewhere.tsx';
 import { Files } from './files/Files.tsx';
 import { groupsOf } from './files/groups.ts';
 import { History } from './History.tsx';
@@ -20,7 +23,7 @@ import { useCarriedComments } from './use-carried-comments.ts';
 import { useLayout } from './use-layout.ts';
 import { Warnings } from './Warnings.tsx';
 
-/** The round that is shown is the one that was open on arrival. Only the reader moves on to another. */
+/** The round that is shown is the one that was open on arrival. Only the reader, or their refused decision, moves on. */
 function useSpan(review: Review): [Span, (span: Span) => void] {
   const [query, setQuery] = useSearchParams();
   const [arrival] = useState({ from: review.lastReviewed ?? 0, to: review.rounds.length });
@@ -48,13 +51,15 @@ export function TaskReview({ review }: { review: Review }): ReactNode {
   const [layout, setLayout] = useLayout();
   const [jumped, setJumped] = useState<{ span: Span; jump: Jump }>();
   const onJump = useMemo(() => (jump: Jump) => setJumped({ span, jump }), [span]);
+  const jump = jumped?.span === span ? jumped.jump : undefined;
 
   const { step, rounds } = review;
   const runPath = review.child ? childRunPath(rootPath, review.child.id) : rootPath;
-  // A run that was deleted may leave its id to another, whose first round opens at another time.
-  const [drafts] = useState(
-    () => new DraftStore(`reprise.review ${JSON.stringify([name, runPath, step, rounds[0]?.openedAt])}`),
-  );
+  // A task's rounds share one draft, but each question has its own. The time also tells a run from a deleted one of its id.
+  const since = rounds[review.kind === 'question' ? span.to - 1 : 0]?.openedAt;
+  const draftKey = `reprise.review ${JSON.stringify([name, runPath, step, since])}`;
+  const drafts = useMemo(() => new DraftStore(draftKey), [draftKey]);
+  useDropDelivered(drafts, review);
   const isLatest = span.to === rounds.length;
   const canComment = canDecide && isLatest && review.state === 'open' && review.pushBack?.textField !== undefined;
   const reviewing = useMemo(
@@ -69,7 +74,10 @@ export function TaskReview({ review }: { review: Review }): ReactNode {
     () => groupsOf(change.data?.files ?? [], round?.hasCode ?? false),
     [change.data, round?.hasCode],
   );
-  const files = useMemo(() => groups.flatMap((group) => (group.isRepeat ? [] : group.files)), [groups]);
+  const files = useMemo(
+    () => groups.flatMap((group) => (group.isRepeat ? [] : group.files)).filter(({ origin }) => origin !== 'earlier'),
+    [groups],
+  );
   if (!round) return null;
   const hasEvidence = round.hasCode || groups.length > 0;
 
@@ -86,23 +94,22 @@ export function TaskReview({ review }: { review: Review }): ReactNode {
         problems={change.data?.problems ?? []}
         onJump={onJump}
       />
+      <Commits commits={round.commits} />
       {hasEvidence && <Compare review={review} files={files} onSpan={show} layout={layout} onLayout={setLayout} />}
       <Loaded query={change}>
-        {() => (
+        {({ files: all, problems }) => (
           <>
-            {round.hasCode && !files.some(({ origin, change }) => origin === 'tree' && change !== 'unchanged') && (
-              <p className="muted">
-                The code is the same as {span.from > 0 ? `in round ${span.from}` : 'at the start of the work'}.
-              </p>
-            )}
+            {round.hasCode &&
+              round.isComplete &&
+              problems.length === 0 &&
+              !files.some(({ origin, change }) => origin === 'tree' && change !== 'unchanged') && (
+                <p className="muted">
+                  The code is the same as {span.from > 0 ? `in round ${span.from}` : 'at the start of the work'}.
+                </p>
+              )}
+            <CommentsElsewhere files={all} jump={jump} />
             {groups.length > 0 && (
-              <Files
-                key={`${span.from} ${span.to}`}
-                groups={groups}
-                layout={layout}
-                jump={jumped?.span === span ? jumped.jump : undefined}
-                onJump={onJump}
-              />
+              <Files key={`${span.from} ${span.to}`} groups={groups} layout={layout} jump={jump} onJump={onJump} />
             )}
           </>
         )}

@@ -1,8 +1,8 @@
 import './threads.css';
 import { Pencil, Trash2 } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
-import type { PlacedComment } from '../../../src/engine/review/change.ts';
-import { citationOf, type LineComment } from '../../../src/engine/review/line-comments.ts';
+import type { PlacedComment } from '../../../src/services/review/change.ts';
+import { citationOf, type LineComment } from '../../../src/services/review/comments/line-comments.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Button, IconButton } from '../components/Button.tsx';
 import type { Thread } from './commenting.ts';

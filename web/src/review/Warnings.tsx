@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { keyOf, type ReviewFile } from '../../../src/engine/review/change.ts';
-import type { Review, ReviewRound } from '../../../src/engine/review/review.ts';
+import { keyOf, type ReviewFile } from '../../../src/services/review/change.ts';
+import type { Review, ReviewRound } from '../../../src/services/review/review.ts';
 import { Notice } from '../components/States.tsx';
 import { counted } from '../format/numbers.ts';
 import { Denials } from '../usage/Denials.tsx';
@@ -39,6 +39,11 @@ export function Warnings({ round, limitsReached, files, problems, onJump }: Warn
   const tests = files.filter(isTouchedTest);
   return (
     <div className="warnings">
+      {round.warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          <span className="verbatim">{warning}</span>
+        </Notice>
+      ))}
       {limitsReached.map(({ step, attempts }) => (
         <Notice key={step} tone="warning">
           <strong>Limit reached, check not passed:</strong> <code>{step}</code> stopped after{' '}
@@ -68,7 +73,7 @@ export function Warnings({ round, limitsReached, files, problems, onJump }: Warn
         (count) => `${counted(count, 'listed file')} missing`,
         files.filter(({ change }) => change === 'missing'),
       )}
-      {[...round.problems, ...problems].map((problem) => (
+      {problems.map((problem) => (
         <Notice key={problem} tone="warning">
           <strong>Evidence is incomplete:</strong> {problem}
         </Notice>

@@ -1,6 +1,6 @@
 import { type KeyboardEvent, useMemo } from 'react';
-import { keyOf, type PlacedComment, type ReviewFile } from '../../../src/engine/review/change.ts';
-import { quoteOf } from '../../../src/engine/review/line-comments.ts';
+import { keyOf, type PlacedComment, type ReviewFile } from '../../../src/services/review/change.ts';
+import { quoteOf } from '../../../src/services/review/comments/line-comments.ts';
 import { type Reviewing, useReviewing } from './context.ts';
 import { useDraft } from './drafts.ts';
 

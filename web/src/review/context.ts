@@ -1,5 +1,5 @@
 import { createContext, use } from 'react';
-import type { FileRef, Span } from '../../../src/engine/review/change.ts';
+import type { FileRef, Span } from '../../../src/services/review/change.ts';
 import { type Query, withQuery } from '../api/client.ts';
 import type { DraftStore } from './drafts.ts';
 

@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from 'react';
-import type { LineComment } from '../../../src/engine/review/line-comments.ts';
+import type { LineComment } from '../../../src/services/review/comments/line-comments.ts';
 import type { FormValues } from '../components/form-values.ts';
 
 export interface DraftComment extends LineComment {
@@ -18,9 +18,11 @@ export interface Draft {
   readonly viewed: Readonly<Record<string, string>>;
   /** The comment that is being written. */
   readonly editing?: string;
+  /** The last round whose decision is known not to have delivered this draft. */
+  readonly checkedRound: number;
 }
 
-export const EMPTY_DRAFT: Draft = { completion: {}, feedback: {}, comments: [], viewed: {} };
+export const EMPTY_DRAFT: Draft = { completion: {}, feedback: {}, comments: [], viewed: {}, checkedRound: 0 };
 
 /** A draft that is kept in the browser, and is the same in each of its tabs. */
 export class DraftStore {
@@ -34,7 +36,8 @@ export class DraftStore {
   update(change: (draft: Draft) => Partial<Draft>): void {
     this.draft = { ...this.draft, ...change(this.draft) };
     try {
-      localStorage.setItem(this.key, JSON.stringify(this.draft));
+      if (isBlank(this.draft)) localStorage.removeItem(this.key);
+      else localStorage.setItem(this.key, JSON.stringify(this.draft));
     } catch {
       // Storage is full or forbidden. The draft lasts as long as the page.
     }
@@ -61,7 +64,6 @@ export class DraftStore {
 
   forget(): void {
     this.update(() => EMPTY_DRAFT);
-    localStorage.removeItem(this.key);
   }
 
   readonly subscribe = (listener: () => void): (() => void) => {
@@ -86,6 +88,10 @@ export class DraftStore {
       return EMPTY_DRAFT;
     }
   }
+}
+
+function isBlank({ completion, feedback, comments, viewed }: Draft): boolean {
+  return [completion, feedback, comments, viewed].every((part) => Object.keys(part).length === 0);
 }
 
 /** Renders again only when what `select` returns is another value, so typing does not redraw the diffs. */

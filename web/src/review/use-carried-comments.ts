@@ -1,5 +1,5 @@
 import { useEffect } from 'react';
-import { keyOf, type Placement } from '../../../src/engine/review/change.ts';
+import { keyOf, type Placement } from '../../../src/services/review/change.ts';
 import { send } from '../api/client.ts';
 import { type Reviewing, reviewRoute } from './context.ts';
 

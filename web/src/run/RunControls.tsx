@@ -1,25 +1,20 @@
 import { CircleStop, Play, RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { useNavigate } from 'react-router';
 import { send } from '../api/client.ts';
-import { runPath } from '../api/paths.ts';
 import { useCan } from '../api/session.ts';
 import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
-import { RetryRun } from '../usage/RetryRun.tsx';
 import type { RunContext } from './context.ts';
 import { isActive } from './nodes.ts';
+import { RunAgain } from './RunAgain.tsx';
+import { RetryDialog } from './retry/RetryDialog.tsx';
 
-export function RunControls({ run, path, rootPath }: RunContext): ReactNode {
+export function RunControls(context: RunContext): ReactNode {
+  const { run, path, rootPath } = context;
   const [asking, setAsking] = useState<'stop' | 'retry' | 'again'>();
-  const navigate = useNavigate();
-  if (!useCan('run') || path !== rootPath) return null;
+  if (!useCan('run')) return null;
   const onClose = (): void => setAsking(undefined);
   const canRetry = run.interrupted || !(isActive(run) || run.statusLabel === 'succeeded');
-  const runAgain = async (): Promise<void> => {
-    const { dagRunId } = await send<{ dagRunId: string }>('POST', `${path}/reschedule`);
-    await navigate(runPath({ name: run.name, dagRunId }));
-  };
   return (
     <div className="row">
       {canRetry && (
@@ -27,15 +22,16 @@ export function RunControls({ run, path, rootPath }: RunContext): ReactNode {
           Retry
         </Button>
       )}
-      {isActive(run) ? (
-        <Button icon={CircleStop} variant="danger" onClick={() => setAsking('stop')}>
-          Stop
-        </Button>
-      ) : (
-        <Button icon={Play} onClick={() => setAsking('again')}>
-          Run again
-        </Button>
-      )}
+      {path === rootPath &&
+        (isActive(run) ? (
+          <Button icon={CircleStop} variant="danger" onClick={() => setAsking('stop')}>
+            Stop
+          </Button>
+        ) : (
+          <Button icon={Play} onClick={() => setAsking('again')}>
+            Run again
+          </Button>
+        ))}
       {asking === 'stop' && (
         <Confirm
           title="Stop this run?"
@@ -50,12 +46,10 @@ export function RunControls({ run, path, rootPath }: RunContext): ReactNode {
           </p>
         </Confirm>
       )}
-      {asking === 'retry' && <RetryRun run={run} path={path} onClose={onClose} />}
-      {asking === 'again' && (
-        <Confirm title="Run it again?" verb="Start new run" act={runAgain} onClose={onClose}>
-          <p>A new run starts from the first step, with this run's definition and params.</p>
-        </Confirm>
+      {asking === 'retry' && (
+        <RetryDialog title="Retry this run?" verb="Retry run" context={context} onClose={onClose} />
       )}
+      {asking === 'again' && <RunAgain name={run.name} path={path} onClose={onClose} />}
     </div>
   );
 }

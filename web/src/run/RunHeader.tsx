@@ -5,6 +5,7 @@ import { childRunPath, workflowPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
 import { StatusBadge, shownStatus } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
+import { startedBy } from '../format/names.ts';
 import { Usage } from '../usage/Usage.tsx';
 import type { RunContext } from './context.ts';
 import { stepLink } from './nodes.ts';
@@ -39,7 +40,7 @@ export function RunHeader(context: RunContext): ReactNode {
           <Hash /> <code className="truncate">{run.dagRunId}</code>
         </span>
         <span title="Started by">
-          <User /> <span className="truncate">{run.triggerActor ?? run.triggerType}</span>
+          <User /> <span className="truncate">{startedBy(run)}</span>
         </span>
         {run.workerId && (
           <span title="Latest worker">

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { LogView } from '../log/LogView.tsx';
+import { useStreamSize } from '../log/streams.ts';
 import { useRun } from './context.ts';
 
 export function RunLogTab(): ReactNode {
-  const { path, run } = useRun();
-  // A log that had come to rest grows again when its run is resumed.
+  const source = { path: `${useRun().path}/log` };
   return (
     <div className="card">
-      <LogView key={run.statusLabel} path={`${path}/log`}>
+      <LogView source={source} sizes={{ stdout: useStreamSize(source, 'stdout') }} stream="stdout">
         <h2>What the engine did</h2>
       </LogView>
     </div>

@@ -4,16 +4,31 @@ import { withQuery } from '../api/client.ts';
 import { Excerpt } from '../components/Excerpt.tsx';
 import { Notice } from '../components/States.tsx';
 import { Duration } from '../components/Time.tsx';
-import { withoutStderr } from '../format/errors.ts';
+import { inScreenWords } from '../format/messages.ts';
+import { stepTitle } from '../format/names.ts';
 import type { RunContext } from './context.ts';
 
 /** What needs attention in a run, above whichever tab is open. */
 export function RunNotices({ run, path }: RunContext): ReactNode {
   return (
     <>
-      {run.error && (
+      {run.shortfall && (
+        <Notice tone="warning">
+          <div className="verbatim">
+            <strong>Only partly succeeded:</strong> {inScreenWords(run.shortfall)}
+          </div>
+        </Notice>
+      )}
+      {run.error && !run.shortfall && (
         <Notice tone="danger">
-          <div className="verbatim">{withoutStderr(run.error)}</div>
+          <div className="verbatim">{inScreenWords(run.error)}</div>
+        </Notice>
+      )}
+      {run.unmetPrecondition && (
+        <Notice tone="warning">
+          <div className="verbatim">
+            <strong>Aborted by its preconditions:</strong> {inScreenWords(run.unmetPrecondition)}
+          </div>
         </Notice>
       )}
       {run.interrupted && (
@@ -23,14 +38,14 @@ export function RunNotices({ run, path }: RunContext): ReactNode {
         </Notice>
       )}
       {run.conditions?.map(({ message }) => (
-        <Notice key={message}>{message}</Notice>
+        <Notice key={message}>{inScreenWords(message)}</Notice>
       ))}
       {run.openTasks.map((task) => (
         <Notice key={task.nodeId} tone="warning">
           <div className="row">
             <div className="grow">
               <strong>
-                {task.nodeId} has waited <Duration from={task.openedAt} />
+                {stepTitle(task.nodeId)} has waited <Duration from={task.openedAt} />
               </strong>
               <div className="truncate">
                 <Excerpt text={task.prompt} />

@@ -1,14 +1,14 @@
 import './run.css';
 import { type ReactNode, Suspense, useEffect } from 'react';
 import { Navigate, NavLink, Outlet, useMatch, useParams } from 'react-router';
-import type { RunDetails, RunDetailsBody } from '../../../src/http/schemas/runs.ts';
+import type { RunDetails, RunDetailsBody } from '../../../src/api/schemas/runs.ts';
 import { childRunPath, runPath } from '../api/paths.ts';
 import { refreshLive, useLive } from '../api/queries.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Loaded, Loading } from '../components/States.tsx';
 import { useTitle } from '../shell/title.ts';
 import { type RunContext, useRun } from './context.ts';
-import { allNodes, isActive } from './nodes.ts';
+import { allNodes, isActive, isChatting } from './nodes.ts';
 import { RunHeader } from './RunHeader.tsx';
 import { RunNotices } from './RunNotices.tsx';
 
@@ -67,10 +67,10 @@ function Tabs({ path, run }: { path: string; run: RunDetails }): ReactNode {
   return (
     <nav className="tabs" aria-label="Run">
       {isAgent ? tab('timeline', 'Timeline') : tab('steps', 'Steps')}
-      {(run.statusLabel === 'waiting' || nodes.some((node) => node.rounds.length > 0)) &&
+      {(run.statusLabel === 'waiting' || run.hasReviews) &&
         tab('actions', 'Actions', open > 0 && <Badge tone="warning">{open}</Badge>)}
       {isAgent && tab('tasks', 'Tasks')}
-      {(isAgent || nodes.some((node) => node.hasMessages)) && tab('chat', 'Chat')}
+      {(isAgent || nodes.some(isChatting)) && tab('chat', 'Chat')}
       {isAgent && tab('steps', 'Steps')}
       {tab('artifacts', 'Artifacts')}
       {tab('log', 'Run log')}

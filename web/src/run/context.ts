@@ -1,5 +1,5 @@
 import { useOutletContext } from 'react-router';
-import type { RunDetails } from '../../../src/http/schemas/runs.ts';
+import type { RunDetails } from '../../../src/api/schemas/runs.ts';
 
 /** What the Run page hands to its tabs. */
 export interface RunContext {

@@ -1,12 +1,19 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
 import { useLocation, useNavigate } from 'react-router';
-import type { AuthStatus, Session } from '../../../src/http/schemas/access.ts';
+import type { AuthStatus, Session } from '../../../src/api/schemas/access.ts';
 import { send } from '../api/client.ts';
 import { useOnce } from '../api/queries.ts';
 import { Button } from '../components/Button.tsx';
 import { Loaded, Loading, Notice } from '../components/States.tsx';
+import { announceSession } from './session-changes.ts';
 import { useTitle } from './title.ts';
+
+async function signIn(path: string, proof: object): Promise<Session> {
+  const session = await send<Session>('POST', path, proof);
+  announceSession();
+  return session;
+}
 
 /** Loads the page anew, so that nothing read as somebody else is kept. */
 function enter({ page = '/' }: Session): void {
@@ -18,7 +25,7 @@ export function LoginPage(): ReactNode {
   const token = useLocation().hash.slice(1);
   const navigate = useNavigate();
   const { mutate, error, isPending, isSuccess } = useMutation({
-    mutationFn: (token: string) => send<Session>('POST', '/auth/link', { token }),
+    mutationFn: (token: string) => signIn('/auth/link', { token }),
     onSuccess: enter,
   });
   useEffect(() => {
@@ -33,7 +40,7 @@ export function SignIn(props: { onSignedIn: (session: Session) => void; refusal?
   useTitle('Sign in');
   const status = useOnce<AuthStatus>('/auth/status');
   const login = useMutation({
-    mutationFn: (form: FormData) => send<Session>('POST', '/auth/login', Object.fromEntries(form)),
+    mutationFn: (form: FormData) => signIn('/auth/login', Object.fromEntries(form)),
     onSuccess: props.onSignedIn,
   });
   const refusal = login.error?.message ?? props.refusal;

@@ -1,8 +1,8 @@
-import { Keyboard, LogOut, WifiOff } from 'lucide-react';
+import { Keyboard, WifiOff } from 'lucide-react';
 import { type ReactNode, Suspense, useRef, useState } from 'react';
 import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
-import type { Me } from '../../../src/http/schemas/access.ts';
-import { ApiError, send } from '../api/client.ts';
+import type { Me } from '../../../src/api/schemas/access.ts';
+import { ApiError } from '../api/client.ts';
 import { useServerEvents } from '../api/events.ts';
 import { SESSION_PATH, useOnce } from '../api/queries.ts';
 import { SessionContext } from '../api/session.ts';
@@ -13,7 +13,9 @@ import { useShortcut } from '../components/shortcut.ts';
 import { NotificationsLink } from '../notifications/NotificationsLink.tsx';
 import { SignIn } from './Login.tsx';
 import { Shortcuts } from './Shortcuts.tsx';
+import { SignOut } from './SignOut.tsx';
 import { ThemeButton } from './ThemeButton.tsx';
+import { useEscapeLeavesField } from './use-escape.ts';
 
 /** The frame around every page. A visitor who is not signed in is asked to, and keeps the address that they came for. */
 export function Shell(): ReactNode {
@@ -21,13 +23,7 @@ export function Shell(): ReactNode {
   if (session.error instanceof ApiError && session.error.status === 401) {
     return <SignIn onSignedIn={() => location.reload()} />;
   }
-  return <Loaded query={session}>{(me) => <Frame me={me} />}</Loaded>;
-}
-
-async function signOut(): Promise<void> {
-  await send('POST', '/auth/logout');
-  sessionStorage.clear();
-  location.assign(document.baseURI);
+  return <Loaded query={session}>{(me) => <Frame key={me.user.username} me={me} />}</Loaded>;
 }
 
 function Frame({ me }: { me: Me }): ReactNode {
@@ -35,6 +31,7 @@ function Frame({ me }: { me: Me }): ReactNode {
   const main = useRef<HTMLElement>(null);
   const [helping, setHelping] = useState(false);
   useShortcut('?', () => setHelping(true));
+  useEscapeLeavesField();
   return (
     <SessionContext value={me}>
       <header className="app-header">
@@ -71,7 +68,7 @@ function Frame({ me }: { me: Me }): ReactNode {
         </span>
         <NotificationsLink />
         <ThemeButton />
-        {me.mode === 'builtin' && <IconButton icon={LogOut} label="Sign out" onClick={signOut} />}
+        {me.mode === 'builtin' && <SignOut />}
       </header>
       <main ref={main} tabIndex={-1}>
         <Suspense fallback={<Loading />}>

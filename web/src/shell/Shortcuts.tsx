@@ -4,15 +4,14 @@ import { Dialog } from '../components/Dialog.tsx';
 const SHORTCUTS = [
   [['r'], 'In Cockpit, open the review that has waited longest'],
   [['Shift A', 'Shift R'], 'In a review, complete or approve it, and request changes'],
+  [['Ctrl Enter'], 'Send the form that you are typing in'],
   [['j', 'k', 'v'], 'Next file, previous file, and mark as viewed'],
   [['c'], 'Go to a line, and comment on it; the arrows move between lines'],
-  [['Shift A', 'Shift R'], 'In a review, complete the task or request changes'],
-  [['j', 'k', 'v', 'c'], 'In a review, next and previous file, mark it viewed, comment'],
   [['/'], 'Search the list or the log'],
   [['Enter', 'Shift Enter'], 'Next and previous match in a log'],
   [['Home', 'End'], 'Start and end of a log'],
   [['Ctrl S'], 'Save a workflow'],
-  [['Esc', 'Tab'], 'One after the other, leave the editor'],
+  [['Esc'], 'Leave a field; in the editor, press Tab after it'],
   [['?'], 'Show this list'],
 ] as const;
 

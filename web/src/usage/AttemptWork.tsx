@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Attempt, Node } from '../../../src/http/schemas/nodes.ts';
-import { describeReported } from '../../../src/run/spend-text.ts';
+import type { Attempt, Node } from '../../../src/api/schemas/nodes.ts';
+import { describeReported } from '../../../src/run/spend.ts';
 import { CodeBlock, Fold } from '../components/Fold.tsx';
 import { counted } from '../format/numbers.ts';
 import { Denials } from './Denials.tsx';

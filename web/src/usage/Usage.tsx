@@ -1,7 +1,6 @@
 import { Coins } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { countText, describeBudget, describeReported, describeSpend } from '../../../src/run/spend-text.ts';
-import type { UsageView } from '../../../src/run/usage-view.ts';
+import { countText, describeBudget, describeReported, describeSpend, type UsageView } from '../../../src/run/spend.ts';
 import type { Budget } from '../../../src/workflow/workflow.ts';
 import { counted } from '../format/numbers.ts';
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { StrandedRun, Worker } from '../../../src/http/schemas/workers.ts';
+import type { StrandedRun, Worker } from '../../../src/api/schemas/workers.ts';
 import { send } from '../api/client.ts';
 import { runPath } from '../api/paths.ts';
 import { useCan } from '../api/session.ts';

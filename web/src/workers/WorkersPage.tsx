@@ -1,12 +1,13 @@
 import { Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Worker, WorkerList, WorkerRun } from '../../../src/http/schemas/workers.ts';
+import type { Worker, WorkerList, WorkerRun } from '../../../src/api/schemas/workers.ts';
 import { childRunPath, runPath } from '../api/paths.ts';
 import { useLive } from '../api/queries.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Empty, Loaded, Notice } from '../components/States.tsx';
 import { Ago } from '../components/Time.tsx';
+import { inScreenWords } from '../format/messages.ts';
 import { useTitle } from '../shell/title.ts';
 import { MoveRun } from './MoveRun.tsx';
 
@@ -32,7 +33,7 @@ export function WorkersPage(): ReactNode {
                 <div className="row">
                   <div className="grow">
                     <RunLink run={run} />
-                    <div>{run.message}</div>
+                    <div>{inScreenWords(run.message)}</div>
                   </div>
                   <MoveRun run={run} workers={workers} />
                 </div>

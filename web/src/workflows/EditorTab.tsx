@@ -1,19 +1,19 @@
 import './editor.css';
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
-import type { DagSpec, SaveResult, Validation } from '../../../src/http/schemas/workflows.ts';
+import type { DagSpec, SaveResult } from '../../../src/api/schemas/workflows.ts';
 import { ApiError, send } from '../api/client.ts';
 import { useAction, useLive } from '../api/queries.ts';
 import { useCan } from '../api/session.ts';
 import { Button } from '../components/Button.tsx';
 import { CodeBlock, Fold } from '../components/Fold.tsx';
 import { Loaded, Notice } from '../components/States.tsx';
-import { useSettled } from '../components/settled.ts';
+import { inScreenWords } from '../format/messages.ts';
 import { GraphCard } from '../run/graph/GraphCard.tsx';
 import { declaredStep } from '../run/graph/graph-steps.ts';
 import { useWorkflow } from './context.ts';
 import { type Draft, useDraft } from './draft.ts';
-import { Problems } from './Problems.tsx';
+import { Problems, placeOf } from './Problems.tsx';
+import { useCheck } from './use-check.ts';
 import { type EditorHandle, YamlEditor } from './YamlEditor.tsx';
 
 export function EditorTab(): ReactNode {
@@ -33,20 +33,16 @@ function Editor({ file }: { file: DagSpec }): ReactNode {
   if (draft?.text === file.spec) setDraft(undefined);
   if (!draft && savedVersion) setSavedVersion(undefined);
 
-  const settled = useSettled(text);
-  const { data: checked } = useQuery({
-    queryKey: ['/dags/validate', fileName, settled],
-    queryFn: () => send<Validation>('POST', '/dags/validate', { spec: settled, name: fileName }),
-    placeholderData: keepPreviousData,
-    enabled: draft !== undefined && canWrite,
-    gcTime: 0,
-  });
-  const findings = (draft && checked) || file;
-  const marks = useMemo(() => findings.problems.filter((problem) => problem.inSpec), [findings]);
+  const check = useCheck(fileName, file, draft?.text);
+  const findings = check.state === 'failed' ? undefined : check.findings;
+  const marks = useMemo(() => findings?.problems.filter((problem) => problem.inSpec) ?? [], [findings]);
 
   const save = useAction(async ({ text: spec, version }: Draft) => {
     const result = await send<SaveResult>('PUT', `${path}/spec`, { spec, version });
-    if (!result.saved) throw new Error('Not saved: the workflow does not load.');
+    if (!result.saved) {
+      const reasons = result.problems.slice(0, 1).map((first) => `${placeOf(first)}: ${inScreenWords(first.message)}`);
+      throw new Error(['Not saved.', ...reasons].join(' '));
+    }
     setSavedVersion({ from: draft?.version ?? version, to: result.version });
   });
   const outdated = base !== undefined && base !== file.version && !save.isPending;
@@ -55,7 +51,7 @@ function Editor({ file }: { file: DagSpec }): ReactNode {
   };
   useSaveKey(saveOver);
 
-  const { dag } = findings;
+  const dag = findings?.dag;
   const isConflict = save.error instanceof ApiError && save.error.status === 409;
   return (
     <>
@@ -113,7 +109,7 @@ function Editor({ file }: { file: DagSpec }): ReactNode {
           />
         </section>
         <div className="stack">
-          <Problems findings={findings} onChoose={(problem) => editor.current?.goTo(problem)} />
+          <Problems check={check} onChoose={(problem) => editor.current?.goTo(problem)} />
           {dag?.type === 'graph' && <GraphCard steps={dag.steps.map(declaredStep)} />}
         </div>
       </div>

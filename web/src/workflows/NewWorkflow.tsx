@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
-import { send } from '../api/client.ts';
+import { useCreate } from '../api/create.ts';
 import { workflowPath } from '../api/paths.ts';
 import { Confirm } from '../components/Confirm.tsx';
 
@@ -18,12 +18,13 @@ const STARTER = `steps:
 export function NewWorkflow({ onClose }: { onClose: () => void }): ReactNode {
   const [name, setName] = useState('');
   const navigate = useNavigate();
-  const create = async (): Promise<void> => {
-    const created = await send<{ name: string }>('POST', '/dags', { name, spec: STARTER });
+  const create = useCreate();
+  const add = async (): Promise<void> => {
+    const created = await create<{ name: string }>('/dags', { name: name.trim(), spec: STARTER });
     await navigate(`${workflowPath(created.name)}/spec`);
   };
   return (
-    <Confirm title="New workflow" verb="Create" act={create} onClose={onClose}>
+    <Confirm title="New workflow" verb="Create" act={add} onClose={onClose}>
       <label className="field">
         <span>Name</span>
         <input required autoCapitalize="none" value={name} onChange={({ target }) => setName(target.value)} />

@@ -1,39 +1,71 @@
-import { CircleCheck, CircleX, TriangleAlert } from 'lucide-react';
+import { CircleCheck, CircleHelp, CircleX, LoaderCircle, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Problem, Validation } from '../../../src/http/schemas/workflows.ts';
+import type { Problem } from '../../../src/api/schemas/workflows.ts';
+import { Button } from '../components/Button.tsx';
+import { inScreenWords } from '../format/messages.ts';
 import { counted } from '../format/numbers.ts';
+import type { Check, Findings } from './use-check.ts';
 
-interface ProblemsProps {
-  readonly findings: Pick<Validation, 'errors' | 'problems' | 'warnings'>;
-  readonly onChoose: (problem: Problem) => void;
-}
+const LOADS = 'This workflow loads';
 
-export function Problems({ findings: { errors, problems, warnings }, onChoose }: ProblemsProps): ReactNode {
-  const failed = errors.length > 0;
-  const Icon = failed ? CircleX : CircleCheck;
+export function Problems({ check, onChoose }: { check: Check; onChoose: (problem: Problem) => void }): ReactNode {
   return (
     <section className="card clipped problems" aria-label="Problems">
       <div className="card-header" role="status">
-        <Icon className="status-icon" data-tone={failed ? 'danger' : 'success'} />
-        <h2>{failed ? counted(errors.length, 'load error') : 'This workflow loads'}</h2>
+        <Headline check={check} />
       </div>
-      {failed && problems.length === 0 && <p className="card-body verbatim">{errors.join('\n')}</p>}
-      {[...problems, ...warnings].map((problem) => (
-        <button
-          key={`${problem.line}:${problem.column}:${problem.field}:${problem.message}`}
-          type="button"
-          onClick={() => problem.inSpec && onChoose(problem)}
-        >
-          <span className="row muted small">
-            {warnings.includes(problem) && (
-              <TriangleAlert className="status-icon" data-tone="warning" role="img" aria-label="Warning" />
-            )}
-            {problem.inSpec ? 'Line' : `${problem.file}, line`} {problem.line}
-            {problem.field && ` · ${problem.field}`}
-          </span>
-          <span className="verbatim">{problem.message}</span>
-        </button>
-      ))}
+      {check.state === 'failed' ? (
+        <div className="card-body row wrap">
+          <p className="grow">{check.error.message}</p>
+          <Button onClick={check.retry}>Check again</Button>
+        </div>
+      ) : (
+        <ProblemList findings={check.findings} onChoose={onChoose} />
+      )}
     </section>
   );
+}
+
+/** A message such as "must be a number" has its subject here. */
+export function placeOf({ inSpec, file, line, field }: Problem): string {
+  return `${inSpec ? 'Line' : `${file}, line`} ${line}${field ? ` · ${field}` : ''}`;
+}
+
+function Headline({ check }: { check: Check }): ReactNode {
+  const line = (icon: ReactNode, text: string): ReactNode => (
+    <>
+      {icon}
+      <h2>{text}</h2>
+    </>
+  );
+  if (check.state === 'pending') return line(<LoaderCircle className="status-icon spin" />, 'Checking…');
+  if (check.state === 'failed') {
+    return line(<CircleHelp className="status-icon" data-tone="warning" />, 'This text could not be checked');
+  }
+  const { errors, warnings } = check.findings;
+  if (errors.length > 0) {
+    return line(<CircleX className="status-icon" data-tone="danger" />, counted(errors.length, 'error'));
+  }
+  if (warnings.length === 0) return line(<CircleCheck className="status-icon" data-tone="success" />, LOADS);
+  const text = `${LOADS}, with ${counted(warnings.length, 'warning')}`;
+  return line(<TriangleAlert className="status-icon" data-tone="warning" />, text);
+}
+
+function ProblemList({ findings, onChoose }: { findings: Findings; onChoose: (problem: Problem) => void }): ReactNode {
+  const { problems, warnings } = findings;
+  return [...problems, ...warnings].map((problem) => (
+    <button
+      key={`${problem.line}:${problem.column}:${problem.field}:${problem.message}`}
+      type="button"
+      onClick={() => problem.inSpec && onChoose(problem)}
+    >
+      <span className="row muted small">
+        {warnings.includes(problem) && (
+          <TriangleAlert className="status-icon" data-tone="warning" role="img" aria-label="Warning" />
+        )}
+        {placeOf(problem)}
+      </span>
+      <span className="verbatim">{inScreenWords(problem.message)}</span>
+    </button>
+  ));
 }

@@ -1,27 +1,29 @@
 import { Plus, Workflow } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useSearchParams } from 'react-router';
-import type { DagList, DagListItem } from '../../../src/http/schemas/workflows.ts';
+import type { DagList, DagListItem } from '../../../src/api/schemas/workflows.ts';
 import { withQuery } from '../api/client.ts';
 import { runPath, workflowPath } from '../api/paths.ts';
 import { useLive } from '../api/queries.ts';
 import { useCan } from '../api/session.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Button } from '../components/Button.tsx';
-import { useFilter } from '../components/filter.ts';
+import { useFilters } from '../components/filter.ts';
 import { SearchBox } from '../components/SearchBox.tsx';
 import { Empty, Loaded, Notice } from '../components/States.tsx';
 import { StatusIcon, shownStatus } from '../components/Status.tsx';
 import { Ago } from '../components/Time.tsx';
+import { inScreenWords } from '../format/messages.ts';
 import { useTitle } from '../shell/title.ts';
 import { NewWorkflow } from './NewWorkflow.tsx';
+import { reasonText } from './slots.ts';
 
 export function WorkflowsPage(): ReactNode {
   useTitle('Workflows');
   const [params] = useSearchParams();
-  const { applied, input } = useFilter();
+  const filter = useFilters();
   const [creating, setCreating] = useState(false);
-  const q = applied || undefined;
+  const q = params.get('q') || undefined;
   const path = withQuery('/dags', { name: q, page: params.get('page') ?? undefined });
   const query = useLive<DagList>(path, { keepPrevious: true, everyMs: 10_000 });
   const pageLink = (page: number, label: string): ReactNode => (
@@ -33,7 +35,7 @@ export function WorkflowsPage(): ReactNode {
     <div className="page stack narrow">
       <div className="row wrap">
         <h1 className="page-title">Workflows</h1>
-        <SearchBox label="Search workflows" {...input} />
+        <SearchBox label="Search workflows" {...filter('q')} />
         {useCan('write') && (
           <Button icon={Plus} onClick={() => setCreating(true)}>
             New
@@ -41,13 +43,23 @@ export function WorkflowsPage(): ReactNode {
         )}
       </div>
       <Loaded query={query}>
-        {({ dags, errors, pagination: { currentPage, totalPages } }) => (
+        {({ dags, errors, namesakes, pagination: { currentPage, totalPages } }) => (
           <>
             {errors.map((error) => (
               <Notice key={error} tone="warning">
-                {error}
+                {inScreenWords(error)}
               </Notice>
             ))}
+            {namesakes.length > 0 && (
+              <p className="row wrap">
+                Not listed until each has a name of its own:
+                {namesakes.map((fileName) => (
+                  <Link key={fileName} to={`${workflowPath(fileName)}/spec`}>
+                    {fileName}
+                  </Link>
+                ))}
+              </p>
+            )}
             <div className="card">
               {dags.length > 0 ? (
                 <WorkflowTable items={dags} />
@@ -85,18 +97,20 @@ function WorkflowTable({ items }: { items: readonly DagListItem[] }): ReactNode 
         </tr>
       </thead>
       <tbody>
-        {items.map(({ fileName, dag, latestDAGRun: run, suspended, errors, nextRun }) => (
+        {items.map(({ fileName, dag, latestDAGRun: run, suspended, errors, nextRun, scheduleProblem }) => (
           <tr key={fileName}>
             <td>
               <div className="row wrap">
                 <Link to={workflowPath(fileName) + (errors.length > 0 ? '/spec' : '')}>{fileName}</Link>
                 {errors.length > 0 && <Badge tone="danger">Does not load</Badge>}
                 {suspended && <Badge tone="warning">Suspended</Badge>}
+                {scheduleProblem && <Badge tone="warning">Schedule cannot run</Badge>}
                 {dag.labels.map((label) => (
                   <Badge key={label}>{label}</Badge>
                 ))}
               </div>
               <div className="muted small">{(errors[0] ?? dag.description)?.slice(0, 200)}</div>
+              {scheduleProblem && <div className="muted small">Because {reasonText(scheduleProblem)}.</div>}
             </td>
             <td className="tight wide-only muted small">
               {dag.schedule.map(({ expression, at }) => (
@@ -104,7 +118,7 @@ function WorkflowTable({ items }: { items: readonly DagListItem[] }): ReactNode 
                   {expression ?? at}
                 </div>
               ))}
-              {nextRun && (
+              {nextRun && !scheduleProblem && (
                 <>
                   Next <Ago at={nextRun} />
                 </>

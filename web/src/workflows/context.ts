@@ -1,5 +1,5 @@
 import { useOutletContext } from 'react-router';
-import type { DagPage } from '../../../src/http/schemas/workflows.ts';
+import type { DagPage } from '../../../src/api/schemas/workflows.ts';
 
 /** What a workflow's page hands to its tabs. */
 export interface WorkflowContext {

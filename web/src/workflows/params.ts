@@ -1,4 +1,4 @@
-import type { ParamDef } from '../../../src/http/schemas/steps.ts';
+import type { ParamDef } from '../../../src/api/schemas/steps.ts';
 import { answerOf, type FormSchema, type FormValues } from '../components/form-values.ts';
 
 export function formOf(params: readonly ParamDef[]): FormSchema {

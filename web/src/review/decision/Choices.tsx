@@ -1,19 +1,21 @@
 import { Ban, Check, ChevronDown, ChevronUp, CornerUpLeft, MessageSquare } from 'lucide-react';
-import { type MouseEvent, type ReactNode, useRef, useState } from 'react';
+import { type FocusEvent, type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
-import type { Review } from '../../../../src/engine/review/review.ts';
+import type { Review } from '../../../../src/services/review/review.ts';
 import { Button } from '../../components/Button.tsx';
 import { answerOf, textIn } from '../../components/form-values.ts';
+import { useTextCheck } from '../../components/text-check.ts';
 import { counted } from '../../format/numbers.ts';
 import { type Jump, useReviewing } from '../context.ts';
 import { type Draft, unsentComments } from '../drafts.ts';
 import { useIsNarrow } from '../use-layout.ts';
-import { DiscardDialog, RejectDialog, UnsentDialog } from './Dialogs.tsx';
+import { ChoiceButton } from './ChoiceButton.tsx';
+import { ChoiceDialog, DiscardDialog, RejectDialog, UnsentDialog } from './Dialogs.tsx';
 import { Fields, hasFields } from './Fields.tsx';
 import { feedbackOf, formsFor, sizeOf } from './feedback.ts';
 import { Note, SizeMeter } from './Note.tsx';
 import type { Verdict } from './use-decide.ts';
-import { useDecisionKey } from './use-decision-keys.ts';
+import { type Choice, useDecisionKeys } from './use-decision-keys.ts';
 
 interface ChoicesProps {
   readonly review: Review;
@@ -34,8 +36,13 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
   const isNarrow = useIsNarrow();
   const [wasUnfolded, setUnfolded] = useState<boolean>();
   const isUnfolded = wasUnfolded ?? !(isNarrow && hasEvidence);
-  const [dialog, setDialog] = useState<'discard' | 'reject' | 'unsent'>();
-  const close = (): void => setDialog(undefined);
+  const [dialog, setDialog] = useState<'discard' | 'reject' | 'unsent' | 'choice'>();
+  // The letter of the decision that the reader has begun, and that waits for a field to be filled in.
+  const [begun, setBegun] = useState<string>();
+  const close = (): void => {
+    setDialog(undefined);
+    setBegun(undefined);
+  };
   const [acceptForm, feedbackForm] = [useRef<HTMLFormElement>(null), useRef<HTMLFormElement>(null)];
   const noteField = useRef<HTMLTextAreaElement>(null);
 
@@ -44,6 +51,8 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
   const size = sizeOf(feedback);
   const textField = pushBack?.textField;
   const note = textField === undefined ? '' : textIn(draft.feedback, textField);
+  const text = String(feedback[textField ?? ''] ?? '');
+  const problemWith = useTextCheck(pushBack?.form?.properties[textField ?? ''], forms.needsNote);
   // A gate's inputs serve both of its decisions.
   const acceptValues = forms.areShared ? draft.feedback : draft.completion;
   const unsent = [
@@ -68,13 +77,13 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
     decide({ verb: 'complete', input: answerOf(review.form, acceptValues) });
   };
   const accept = (): void => {
-    if (isBusy || !isFilledIn(forms.areShared ? feedbackForm.current : acceptForm.current)) return;
-    if (forms.areShared && lacksNote(forms.needsNote && !note.trim() ? 'Fill this in first.' : '')) return;
+    if (!isFilledIn(forms.areShared ? feedbackForm.current : acceptForm.current)) return;
+    if (forms.areShared && lacksNote(problemWith(note))) return;
     if (unsent.length > 0) setDialog('discard');
     else complete();
   };
   const requestChanges = (): void => {
-    if (isBusy || !pushBack) return;
+    if (!pushBack) return;
     const isSilent = textField !== undefined && !note.trim() && comments.length === 0;
     // With nothing said, the first press only goes to the note; a form that allows silence takes the second.
     if (isSilent && (forms.needsNote || !noteField.current?.dataset.asked)) {
@@ -82,16 +91,34 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
       noteField.current?.focus();
       return;
     }
-    if (lacksNote(size > pushBack.maxBytes ? 'Shorten the feedback first.' : '')) return;
+    if (lacksNote(size > pushBack.maxBytes ? 'Shorten the feedback first.' : problemWith(text))) return;
     if (isFilledIn(feedbackForm.current)) decide({ verb: 'push-back', input: feedback });
   };
-  useDecisionKey('A', accept);
-  useDecisionKey('R', requestChanges);
-  // The second press of a double one would land on the next run's button.
-  const once = (act: () => void) => (event: MouseEvent) => event.detail < 2 && act();
+  const choice = (label: string, letter: string, act: () => void): Choice => ({
+    label,
+    letter,
+    take(): void {
+      if (isBusy) return;
+      // A field can take the focus only once the dialog has gone.
+      flushSync(close);
+      setBegun(letter);
+      act();
+    },
+  });
+  const [accepting, requesting] = [choice(ACCEPT[kind], 'A', accept), choice('Request changes', 'R', requestChanges)];
+  const choices = pushBack ? [requesting, accepting] : [accepting];
+  const ask = (): void => setDialog('choice');
+  useDecisionKeys(choices, ask);
+  const meant = forms.areShared ? choices.find(({ letter }) => letter === begun) : requesting;
+  const sendFeedback = meant?.take ?? ask;
+  // A visit to another window, to look something up, is no change of mind.
+  const onBlur = ({ currentTarget, relatedTarget }: FocusEvent): void => {
+    if (document.hasFocus() && !currentTarget.contains(relatedTarget)) setBegun(undefined);
+  };
 
   return (
-    <>
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only notices the focus leaving the fields inside.
+    <div className="choices" onBlur={onBlur}>
       <div className="decision-fields">
         <Fields
           ref={feedbackForm}
@@ -100,7 +127,7 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
           values={draft.feedback}
           isHidden={!isUnfolded}
           onChange={(values) => drafts.update(() => ({ feedback: values }))}
-          onSubmit={requestChanges}
+          onSubmit={sendFeedback}
         />
         <Fields
           ref={acceptForm}
@@ -109,12 +136,17 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
           values={draft.completion}
           isHidden={!isUnfolded}
           onChange={(values) => drafts.update(() => ({ completion: values }))}
-          onSubmit={accept}
+          onSubmit={accepting.take}
         />
       </div>
       {pushBack && <SizeMeter size={size} limit={pushBack.maxBytes} />}
+      {forms.areShared && meant && (
+        <p className="small muted wide-only" role="status">
+          <kbd>Ctrl</kbd> <kbd>Enter</kbd> will <strong>{meant.label.toLowerCase()}</strong>.
+        </p>
+      )}
       <div className="decision-row">
-        {pushBack && <Note ref={noteField} rule={pushBack} values={draft.feedback} onSubmit={requestChanges} />}
+        {pushBack && <Note ref={noteField} rule={pushBack} values={draft.feedback} onSubmit={sendFeedback} />}
         {comments.length > 0 && (
           <Button
             variant="ghost"
@@ -142,41 +174,29 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
             </Button>
           )}
           {pushBack && (
-            <Button
+            <ChoiceButton
+              choice={requesting}
               variant={unsent.length > 0 ? 'primary' : undefined}
               icon={CornerUpLeft}
               busy={isBusy}
-              aria-keyshortcuts="Shift+R"
-              onClick={once(requestChanges)}
-            >
-              Request changes <kbd aria-hidden>⇧R</kbd>
-            </Button>
+            />
           )}
-          <Button
+          <ChoiceButton
+            choice={accepting}
             variant={unsent.length > 0 ? undefined : 'primary'}
             icon={Check}
             busy={isBusy}
-            aria-keyshortcuts="Shift+A"
-            onClick={once(accept)}
-          >
-            {ACCEPT[kind]} <kbd aria-hidden>⇧A</kbd>
-          </Button>
+          />
         </div>
       </div>
+      {dialog === 'choice' && <ChoiceDialog choices={choices} onClose={close} />}
       {dialog === 'discard' && (
         <DiscardDialog unsent={unsent.join(' and ')} action={ACCEPT[kind]} onConfirm={complete} onClose={close} />
       )}
-      {dialog === 'unsent' && (
-        <UnsentDialog
-          comments={comments}
-          text={String(feedback[textField ?? ''] ?? '')}
-          onJump={onJump}
-          onClose={close}
-        />
-      )}
+      {dialog === 'unsent' && <UnsentDialog comments={comments} text={text} onJump={onJump} onClose={close} />}
       {dialog === 'reject' && (
         <RejectDialog
-          note={String(feedback[textField ?? ''] ?? '')}
+          note={text}
           onClose={close}
           onConfirm={(reason) => {
             close();
@@ -184,6 +204,6 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
           }}
         />
       )}
-    </>
+    </div>
   );
 }

@@ -1,7 +1,7 @@
 import './decision.css';
-import type { ReactNode } from 'react';
-import type { Span } from '../../../../src/engine/review/change.ts';
-import type { Review, ReviewRound } from '../../../../src/engine/review/review.ts';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import type { Span } from '../../../../src/services/review/change.ts';
+import type { Review, ReviewRound } from '../../../../src/services/review/review.ts';
 import { ApiError } from '../../api/client.ts';
 import { useCan } from '../../api/session.ts';
 import { Notice } from '../../components/States.tsx';
@@ -10,6 +10,7 @@ import { unsentComments, useDraft } from '../drafts.ts';
 import { Choices } from './Choices.tsx';
 import { Standing } from './Standing.tsx';
 import { useDecide } from './use-decide.ts';
+import { useHandover } from './use-handover.ts';
 
 interface DecisionBarProps {
   readonly review: Review;
@@ -27,28 +28,40 @@ export function DecisionBar({ review, round, isReady, hasEvidence, onSpan, onJum
   const draft = useDraft(drafts, (whole) => whole);
   const decide = useDecide(review, round);
   const isDecidable = useCan('run') && review.state === 'open' && round.number === review.rounds.length;
+  const bar = useRef<HTMLElement>(null);
+  const [tried, setTried] = useState(0);
+  const refused = decide.error ? review.rounds[tried - 1] : undefined;
+  const movedTo = refused?.outdated && round.number > tried ? round.number : undefined;
+  const isNew = useHandover(bar, `${round.number} ${isDecidable}`, movedTo);
   const typed = [...Object.values(draft.feedback), ...Object.values(draft.completion)].filter((text) => text.trim());
   const comments = unsentComments(draft);
-  const moveOn = (span: Span): void => {
-    decide.reset();
-    onSpan(span);
+  const showLatest = (): void => {
+    // Only a round that the reader decided, or meant to approve, may be taken as read.
+    onSpan({ from: Math.min(review.lastReviewed ?? 0, round.number), to: review.rounds.length });
+    scrollTo(0, 0);
   };
+  // A reader whose decision was refused has finished with the round, so the one that replaces it interrupts nothing.
+  const followed = useRef(0);
+  useEffect(() => {
+    if (!refused?.outdated || review.rounds.length === tried || followed.current === tried) return;
+    followed.current = tried;
+    showLatest();
+  });
   return (
-    <section className="decision" aria-label="Decision" data-docked={hasEvidence}>
-      {decide.error && (
-        <Notice tone="danger">
-          {isRefusal(decide.error) && <strong>Nothing was decided: </strong>}
-          {decide.error.message}
-        </Notice>
-      )}
+    <section ref={bar} className="decision" aria-label="Decision" tabIndex={-1} data-docked={hasEvidence}>
+      {decide.error && <Failure error={decide.error} round={refused} />}
       {decide.data?.warning && <Notice tone="warning">The run stays queued: {decide.data.warning}</Notice>}
       {isDecidable ? (
         <Choices
+          key={round.number}
           review={review}
           draft={draft}
-          isBusy={decide.isPending || !isReady}
+          isBusy={decide.isPending || !isReady || isNew}
           hasEvidence={hasEvidence}
-          decide={decide.mutate}
+          decide={(verdict) => {
+            setTried(round.number);
+            decide.mutate(verdict);
+          }}
           onJump={onJump}
         />
       ) : (
@@ -61,7 +74,10 @@ export function DecisionBar({ review, round, isReady, hasEvidence, onSpan, onJum
             round={round}
             hasDraft={typed.length + comments.length > 0}
             outcome={decide.data}
-            onSpan={moveOn}
+            onMoveOn={() => {
+              decide.reset();
+              showLatest();
+            }}
           />
         </>
       )}
@@ -69,7 +85,16 @@ export function DecisionBar({ review, round, isReady, hasEvidence, onSpan, onJum
   );
 }
 
-/** After any other fault, the decision may well have been stored. */
-function isRefusal(error: Error): boolean {
-  return error instanceof ApiError && error.status >= 400 && error.status < 500;
+function Failure({ error, round }: { error: Error; round?: ReviewRound }): ReactNode {
+  const status = error instanceof ApiError ? error.status : 0;
+  if (status >= 400 && status < 500) {
+    const outdated = round?.outdated && `after round ${round.number} opened, ${round.outdated}.`;
+    return (
+      <Notice tone="danger">
+        <strong>Nothing was decided:</strong> <span className="verbatim">{outdated ?? error.message}</span>
+      </Notice>
+    );
+  }
+  // After any other fault, the decision may well have been stored.
+  return !(round?.decision && status === 0) && <Notice tone="danger">{error.message}</Notice>;
 }

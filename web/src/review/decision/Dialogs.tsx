@@ -1,13 +1,30 @@
 import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { citationOf } from '../../../../src/engine/review/line-comments.ts';
+import { citationOf } from '../../../../src/services/review/comments/line-comments.ts';
 import { Button, IconButton } from '../../components/Button.tsx';
 import { Dialog } from '../../components/Dialog.tsx';
 import { type Jump, useReviewing } from '../context.ts';
 import type { DraftComment } from '../drafts.ts';
+import { ChoiceButton, onFirstClick } from './ChoiceButton.tsx';
+import type { Choice } from './use-decision-keys.ts';
 
 interface Closable {
   readonly onClose: () => void;
+}
+
+/** For a key that could have meant more than one thing. */
+export function ChoiceDialog({ choices, onClose }: Closable & { choices: readonly Choice[] }): ReactNode {
+  return (
+    <Dialog title="Choose your decision" onClose={onClose}>
+      <p>Nothing has been sent yet.</p>
+      <div className="row wrap dialog-buttons">
+        <Button onClick={onClose}>Keep reviewing</Button>
+        {choices.map((choice) => (
+          <ChoiceButton key={choice.letter} choice={choice} />
+        ))}
+      </div>
+    </Dialog>
+  );
 }
 
 export function DiscardDialog(props: Closable & { unsent: string; action: string; onConfirm: () => void }): ReactNode {
@@ -18,7 +35,7 @@ export function DiscardDialog(props: Closable & { unsent: string; action: string
       </p>
       <div className="row wrap dialog-buttons">
         <Button onClick={props.onClose}>Keep reviewing</Button>
-        <Button variant="danger" onClick={props.onConfirm}>
+        <Button variant="danger" onClick={onFirstClick(props.onConfirm)}>
           Discard it and {props.action.toLowerCase()}
         </Button>
       </div>
@@ -37,7 +54,7 @@ export function RejectDialog(props: Closable & { note: string; onConfirm: (reaso
       </label>
       <div className="row wrap dialog-buttons">
         <Button onClick={props.onClose}>Keep reviewing</Button>
-        <Button variant="danger" onClick={() => props.onConfirm(reason)}>
+        <Button variant="danger" onClick={onFirstClick(() => props.onConfirm(reason))}>
           Reject and end the run
         </Button>
       </div>

@@ -1,5 +1,5 @@
-import type { FormEvent, ReactNode, RefObject } from 'react';
-import type { PushBackRule } from '../../../../src/engine/review/review.ts';
+import { type FormEvent, type ReactNode, type RefObject, useId } from 'react';
+import type { PushBackRule } from '../../../../src/services/review/review.ts';
 import { type FormValues, textIn } from '../../components/form-values.ts';
 import { counted } from '../../format/numbers.ts';
 import { useReviewing } from '../context.ts';
@@ -15,20 +15,29 @@ interface NoteProps {
 /** The push-back form's text field. */
 export function Note({ ref, rule: { form, textField }, values, onSubmit }: NoteProps): ReactNode {
   const { drafts } = useReviewing();
+  const id = useId();
   if (textField === undefined) return null;
   const field = form?.properties[textField];
-  const label = field?.title ?? (textField === 'feedback' ? 'What should change?' : textField);
+  // The usual note explains itself in a placeholder. Any other field needs its name in sight while it is filled in.
+  const isUsual = textField === 'feedback';
+  const label = field?.title ?? (isUsual ? 'What should change?' : textField);
   const submit = (event: FormEvent): void => {
     event.preventDefault();
     onSubmit();
   };
   return (
-    <form className="note" noValidate onSubmit={submit} onKeyDown={submitOnModEnter}>
+    <form className="note field" noValidate onSubmit={submit} onKeyDown={submitOnModEnter}>
+      {!isUsual && (
+        <span>
+          <label htmlFor={id}>{label}</label>
+        </span>
+      )}
       <textarea
+        id={id}
         ref={ref}
         rows={1}
-        aria-label={label}
-        placeholder={[label, field?.description].filter(Boolean).join(' ')}
+        aria-label={isUsual ? label : undefined}
+        placeholder={[isUsual && label, field?.description].filter(Boolean).join(' ')}
         value={textIn(values, textField, field)}
         onChange={({ target }) => {
           target.setCustomValidity('');

@@ -1,8 +1,7 @@
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Span } from '../../../../src/engine/review/change.ts';
-import type { Review, ReviewRound } from '../../../../src/engine/review/review.ts';
+import type { Review, ReviewRound } from '../../../../src/services/review/review.ts';
 import { Button } from '../../components/Button.tsx';
 import type { Outcome } from './use-decide.ts';
 
@@ -12,26 +11,22 @@ interface StandingProps {
   readonly hasDraft: boolean;
   /** Of the decision that the reader has just made. */
   readonly outcome?: Outcome;
-  readonly onSpan: (span: Span) => void;
+  readonly onMoveOn: () => void;
 }
 
 /** Stands where the buttons would, and says why this round cannot be decided. */
-export function Standing({ review, round, hasDraft, outcome, onSpan }: StandingProps): ReactNode {
+export function Standing({ review, round, hasDraft, outcome, onMoveOn }: StandingProps): ReactNode {
   const latest = review.rounds.length;
   const noun = review.kind === 'question' ? 'question' : 'round';
-  const moveOn = (): void => {
-    onSpan({ from: round.number, to: latest });
-    scrollTo(0, 0);
-  };
   return (
     <div className="row wrap standing" role="status">
       <p className="grow verbatim">
         <strong>{outcome && !round.decision ? 'Your decision is recorded.' : headline(review, round)}</strong>{' '}
         {hasDraft && 'What you wrote is kept.'}
-        {outcome?.isLast && round.number === latest && 'Nothing else is waiting for review.'}
+        {outcome?.isLast && !round.outdated && round.number === latest && 'Nothing else is waiting for review.'}
       </p>
       {round.number < latest ? (
-        <Button variant="primary" icon={ArrowRight} onClick={moveOn}>
+        <Button variant="primary" icon={ArrowRight} onClick={onMoveOn}>
           Go to {noun} {latest}
         </Button>
       ) : (
@@ -43,7 +38,16 @@ export function Standing({ review, round, hasDraft, outcome, onSpan }: StandingP
   );
 }
 
-function headline({ kind, state, rounds, pushBack }: Review, { number, decision }: ReviewRound): string {
+function headline({ kind, state, rounds, pushBack }: Review, { number, decision, outdated }: ReviewRound): string {
+  if (outdated) {
+    const next =
+      number < rounds.length
+        ? ` Round ${rounds.length} has replaced it.`
+        : state === 'closed'
+          ? ''
+          : ' A new round is opening.';
+    return `Round ${number} is outdated, because the checkout has changed.${next}`;
+  }
   if (number < rounds.length) {
     return kind === 'question'
       ? 'The agent has asked another question.'

@@ -1,5 +1,5 @@
-import { formatComments } from '../../../../src/engine/review/line-comments.ts';
-import type { PushBackRule, Review } from '../../../../src/engine/review/review.ts';
+import { formatComments } from '../../../../src/services/review/comments/line-comments.ts';
+import type { PushBackRule, Review } from '../../../../src/services/review/review.ts';
 import type { Scalar } from '../../../../src/values/json.ts';
 import type { Form } from '../../../../src/workflow/form.ts';
 import { answerOf, textIn } from '../../components/form-values.ts';

@@ -1,11 +1,11 @@
-import { type UseMutationResult, useMutation } from '@tanstack/react-query';
+import type { UseMutationResult } from '@tanstack/react-query';
 import { useNavigate } from 'react-router';
-import type { Review, ReviewRound } from '../../../../src/engine/review/review.ts';
-import type { Cockpit } from '../../../../src/http/schemas/cockpit.ts';
+import type { Cockpit } from '../../../../src/api/schemas/cockpit.ts';
+import type { Review, ReviewRound } from '../../../../src/services/review/review.ts';
 import type { Scalar } from '../../../../src/values/json.ts';
 import { get, segments, send, withQuery } from '../../api/client.ts';
 import { runPath as pathOf, reviewPath } from '../../api/paths.ts';
-import { refreshLive } from '../../api/queries.ts';
+import { useAction } from '../../api/queries.ts';
 import { useRun } from '../../run/context.ts';
 import { titleOf } from '../Brief.tsx';
 import { useReviewing } from '../context.ts';
@@ -65,5 +65,5 @@ export function useDecide(review: Review, round: ReviewRound): UseMutationResult
     return { warning, isLast: others?.length === 0 };
   }
 
-  return useMutation({ mutationFn: decide, onSettled: () => refreshLive() });
+  return useAction(decide);
 }

@@ -1,16 +1,27 @@
 import { type KeyboardEvent as ReactKeyboardEvent, useEffect, useEffectEvent } from 'react';
 
+/** A decision that has a key of its own. */
+export interface Choice {
+  readonly label: string;
+  /** Pressed with Shift. */
+  readonly letter: string;
+  readonly take: () => void;
+}
+
 /**
  * A decision cannot be taken back, so its key needs Shift itself, not Caps Lock; and a key that is held down must not
- * go on to decide the next run.
+ * go on to decide the next run. On a menu the letter may be the start of an option's name, so there it calls `ask`.
  */
-export function useDecisionKey(letter: string, act: () => void): void {
+export function useDecisionKeys(choices: readonly Choice[], ask: () => void): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const isPlain = event.shiftKey && !(event.repeat || event.ctrlKey || event.metaKey || event.altKey);
-    if (!isPlain || event.key.toUpperCase() !== letter) return;
-    if (document.activeElement?.closest('input:not([type=checkbox]), textarea, select, dialog')) return;
+    const choice = isPlain ? choices.find(({ letter }) => letter === event.key.toUpperCase()) : undefined;
+    const focused = document.activeElement;
+    const isTaken = focused?.closest('input:not([type=checkbox]), textarea, dialog:not(:has([aria-keyshortcuts]))');
+    if (!choice || isTaken) return;
     event.preventDefault();
-    act();
+    if (focused instanceof HTMLSelectElement) ask();
+    else choice.take();
   });
   useEffect(() => {
     document.addEventListener('keydown', onKeyDown);

@@ -1,7 +1,8 @@
 import './diff.css';
 import { type MouseEvent, type ReactNode, useMemo } from 'react';
-import type { Hunk, ReviewFile } from '../../../../src/engine/review/change.ts';
-import { quoteOf } from '../../../../src/engine/review/line-comments.ts';
+import type { ReviewFile } from '../../../../src/services/review/change.ts';
+import { quoteOf } from '../../../../src/services/review/comments/line-comments.ts';
+import type { Hunk } from '../../../../src/workspace/diff/hunks.ts';
 import { Notice } from '../../components/States.tsx';
 import { commentOn, moveFocus, type Thread, useThreads } from '../commenting.ts';
 import { type Layout, useReviewing } from '../context.ts';

@@ -1,5 +1,5 @@
-import { diffWordsWithSpace } from 'diff';
 import type { RootContent } from 'hast';
+import { changedRanges } from './changed-ranges.ts';
 import type { Highlighter } from './grammars.ts';
 import type { Line, Range } from './rows.ts';
 
@@ -38,7 +38,9 @@ export class Painter {
   pieces(line: Line): Piece[] {
     if (!this.tokens.has(line)) this.colour(this.windows.get(line) ?? []);
     const plain = [{ start: 0, text: line.text }];
-    const pieces = line.text.length > LONGEST_COLOURED ? plain : (this.tokens.get(line) ?? plain);
+    // A grammar would split a spelled byte into tokens.
+    const isPlain = line.text.length > LONGEST_COLOURED || line.text.includes('\ufffd');
+    const pieces = isPlain ? plain : (this.tokens.get(line) ?? plain);
     return marked(pieces, changedRanges(line));
   }
 
@@ -82,26 +84,11 @@ function byLine(nodes: readonly RootContent[]): Piece[][] {
   return lines;
 }
 
-function changedRanges({ kind, text, pair }: Line): Range[] {
-  if (!pair || text.length + pair.text.length > 8000) return [];
-  const [before, after] = kind === 'added' ? [pair.text, text] : [text, pair.text];
-  const ranges: [number, number][] = [];
-  let at = 0;
-  for (const { added, removed, value } of diffWordsWithSpace(before, after, { maxEditLength: 120 }) ?? []) {
-    if (kind === 'added' ? removed : added) continue;
-    const last = ranges.at(-1);
-    // Two changed words with only a space between read as one change.
-    if ((added || removed) && last && at - last[1] <= 1) last[1] = at + value.length;
-    else if (added || removed) ranges.push([at, at + value.length]);
-    at += value.length;
-  }
-  return ranges;
-}
-
 function marked(pieces: Piece[], ranges: readonly Range[]): Piece[] {
   if (ranges.length === 0) return pieces;
   return pieces.flatMap(({ start, text, token }) => {
-    const cuts = [start, ...ranges.flat().filter((cut) => cut > start && cut < start + text.length)];
+    const inside = ranges.flat().filter((cut) => cut > start && cut < start + text.length);
+    const cuts = [...new Set([start, ...inside])].sort((a, b) => a - b);
     return cuts.map((cut, index) => ({
       start: cut,
       text: text.slice(cut - start, (cuts[index + 1] ?? Number.POSITIVE_INFINITY) - start),

@@ -1,4 +1,4 @@
-import type { Hunk } from '../../../../src/engine/review/change.ts';
+import type { Hunk } from '../../../../src/workspace/diff/hunks.ts';
 
 export interface Line {
   readonly kind: 'context' | 'added' | 'removed';
@@ -7,6 +7,8 @@ export interface Line {
   readonly before?: number;
   readonly after?: number;
   lacksNewline?: boolean;
+  /** It ends in a CR that is worth pointing out. */
+  showsCr?: boolean;
   /** The line on the other side that it replaced, or that replaced it. */
   pair?: Line;
 }
@@ -59,6 +61,7 @@ export function sectionsOf(hunks: readonly Hunk[], { source, revealed, goesOn }:
     }
   };
 
+  const keepsCrlf = isCrlfThroughout(hunks);
   for (const hunk of hunks) {
     skipTo(hunk.newStart, hunk.heading);
     [before, after] = [hunk.oldStart, hunk.newStart];
@@ -72,6 +75,7 @@ export function sectionsOf(hunks: readonly Hunk[], { source, revealed, goesOn }:
       if (sign === '+') previous = { kind: 'added', text, after: after++ };
       else if (sign === '-') previous = { kind: 'removed', text, before: before++ };
       else previous = { kind: 'context', text, before: before++, after: after++ };
+      if (!keepsCrlf && text.endsWith('\r')) previous.showsCr = true;
       push(previous);
     }
   }
@@ -84,14 +88,25 @@ export function sectionsOf(hunks: readonly Hunk[], { source, revealed, goesOn }:
   return sections;
 }
 
+/** Whether the file had CRLF line ends before the change, and the change keeps to them. */
+function isCrlfThroughout(hunks: readonly Hunk[]): boolean {
+  const signed = hunks.flatMap(({ lines }) => lines);
+  const ended = signed.filter((line, at) => line[0] !== '\\' && signed[at + 1]?.[0] !== '\\');
+  return ended.some((line) => line[0] !== '+') && ended.every((line) => line.endsWith('\r'));
+}
+
 /** How far ahead among the added lines a removed line's replacement is looked for. */
 const LOOKAHEAD = 12;
 const LIKENESS = { least: 0.5, certain: 0.85 };
+/** How much of a line its likeness is judged by. */
+const SAMPLED = 400;
 
 /** Pairs each removed line with the added line that is most like it, keeping their order. */
 export function pairLines(lines: readonly Line[]): void {
   for (const { removed, added } of blocksOf(lines)) {
     const candidates = removed.length > 0 ? added.map(wordsOf) : [];
+    // Nobody can compare two long lines by eye, however unlike their first words are.
+    const isOnlyLongLine = removed.length === 1 && added.length === 1 && (added[0]?.text.length ?? 0) > SAMPLED;
     let next = 0;
     for (const line of candidates.length > 0 ? removed : []) {
       const words = wordsOf(line);
@@ -100,7 +115,7 @@ export function pairLines(lines: readonly Line[]): void {
         if ((scores.at(-1) ?? 0) < LIKENESS.certain) scores.push(likeness(words, candidate));
       }
       const best = Math.max(...scores);
-      const pair = best >= LIKENESS.least ? added[next + scores.indexOf(best)] : undefined;
+      const pair = best >= LIKENESS.least || isOnlyLongLine ? added[next + scores.indexOf(best)] : undefined;
       if (!pair) continue;
       next += scores.indexOf(best) + 1;
       [line.pair, pair.pair] = [pair, line];
@@ -110,7 +125,7 @@ export function pairLines(lines: readonly Line[]): void {
 
 /** A line with no words, such as a closing brace, counts as one. */
 function wordsOf({ text }: Line): Set<string> {
-  return new Set(text.slice(0, 400).match(/[\w\u0080-\uffff]+/g) ?? [text.trim()]);
+  return new Set(text.slice(0, SAMPLED).match(/(?:(?!\s)[\w\u0080-\uffff])+/g) ?? [text.trim()]);
 }
 
 function likeness(one: ReadonlySet<string>, other: ReadonlySet<string>): number {

@@ -1,5 +1,6 @@
 import { useMemo, useState } from 'react';
-import { type Hunk, type ReviewFile, splitLines } from '../../../../src/engine/review/change.ts';
+import type { ReviewFile } from '../../../../src/services/review/change.ts';
+import { type Hunk, splitLines } from '../../../../src/workspace/diff/hunks.ts';
 import type { Thread } from '../commenting.ts';
 import { contentRoute, type Layout, useReviewing } from '../context.ts';
 import { useRecordedText } from '../queries.ts';

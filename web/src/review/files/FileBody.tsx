@@ -1,5 +1,6 @@
 import { type ReactNode, useRef, useState } from 'react';
-import type { Hunk, ReviewFile } from '../../../../src/engine/review/change.ts';
+import type { ReviewFile } from '../../../../src/services/review/change.ts';
+import type { Hunk } from '../../../../src/workspace/diff/hunks.ts';
 import { apiUrl } from '../../api/client.ts';
 import { AnsiText } from '../../components/AnsiText.tsx';
 import { Loaded } from '../../components/States.tsx';
@@ -25,7 +26,7 @@ export function FileBody(props: BodyProps): ReactNode {
   const { file, isRendered } = props;
   const hasLines = file.format === 'text' || file.format === 'markdown';
   const hasHunks = file.hunks === undefined || file.hunks.length > 0;
-  const showsLines = hasLines && (hasHunks || (file.change === 'unchanged' && file.size !== 0));
+  const showsLines = hasLines && (hasHunks || (file.change === 'unchanged' && Boolean(file.size)));
   return (
     <>
       {file.remark && <p className="file-remark">{file.remark}</p>}
@@ -70,11 +71,14 @@ function Other({ file }: { file: ReviewFile }): ReactNode {
   );
 }
 
-function whyNoLines({ change, format, size, remark }: ReviewFile): string | undefined {
+function whyNoLines({ change, isEdited, format, size, remark }: ReviewFile): string | undefined {
   if (change === 'missing')
     return remark ? 'There is no copy.' : 'This file is listed, but it did not exist when the round opened.';
   if (size === 0) return 'This file is empty.';
-  if (format === 'binary') return `A binary file${size === undefined ? '' : ` of ${formatBytes(size)}`}.`;
+  if (format === 'binary') {
+    const fate = change === 'modified' || isEdited ? ', whose bytes have changed' : '';
+    return `A binary file${size === undefined ? '' : ` of ${formatBytes(size)}`}${fate}.`;
+  }
   if (format === 'log' || format === 'image' || remark) return undefined;
   return change === 'renamed' ? 'Renamed, with no change to its lines.' : 'No lines changed.';
 }
@@ -112,17 +116,17 @@ function scrollToEnd(element: HTMLElement | null): void {
 function Images({ file }: { file: ReviewFile }): ReactNode {
   const reviewing = useReviewing();
   const { from, to } = reviewing.span;
-  const versions = [
-    ...(['modified', 'deleted'].includes(file.change) ? [{ round: from, caption: 'Before' }] : []),
-    ...(file.change === 'deleted' ? [] : [{ round: to, caption: file.change === 'modified' ? 'After' : '' }]),
-  ];
+  const isChanged = file.change === 'modified' || file.isEdited;
+  const before = { round: from, path: file.previousPath ?? file.path, caption: 'Before' };
+  const after = { round: to, path: file.path, caption: isChanged ? 'After' : '' };
+  const versions = file.change === 'deleted' ? [before] : isChanged ? [before, after] : [after];
   return (
     <div className="evidence-images">
-      {versions.map(({ round, caption }) => (
+      {versions.map(({ round, path, caption }) => (
         <figure key={round}>
           {caption && <figcaption className="muted small">{caption}</figcaption>}
           <img
-            src={apiUrl(contentRoute(reviewing, file, round))}
+            src={apiUrl(contentRoute(reviewing, { ...file, path }, round))}
             alt={`${file.path} ${caption}`.trim()}
             loading="lazy"
           />

@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight, Download } from 'lucide-react';
 import { memo, type ReactNode, useRef, useState } from 'react';
-import { keyOf, type ReviewFile } from '../../../../src/engine/review/change.ts';
+import { keyOf, type ReviewFile } from '../../../../src/services/review/change.ts';
 import { apiUrl } from '../../api/client.ts';
 import { Badge } from '../../components/Badge.tsx';
 import { MAX_MARKDOWN_LENGTH } from '../../components/markdown-limits.ts';

@@ -1,6 +1,6 @@
 import { Check, FileMinus, FilePen, FilePlus, FileQuestion, FileText, FlaskConical, MessageSquare } from 'lucide-react';
 import { Fragment, memo, type ReactNode } from 'react';
-import { keyOf, type ReviewFile } from '../../../../src/engine/review/change.ts';
+import { keyOf, type ReviewFile } from '../../../../src/services/review/change.ts';
 import { counted } from '../../format/numbers.ts';
 import { type Jump, useReviewing } from '../context.ts';
 import { useDraft } from '../drafts.ts';

@@ -1,7 +1,7 @@
 import './files.css';
 import { FileDiff, ListTree } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { keyOf, type ReviewFile } from '../../../../src/engine/review/change.ts';
+import { keyOf, type ReviewFile } from '../../../../src/services/review/change.ts';
 import { Button } from '../../components/Button.tsx';
 import { counted } from '../../format/numbers.ts';
 import type { Jump, Layout } from '../context.ts';
@@ -60,6 +60,7 @@ export function Files({ groups, layout, jump, onJump }: FilesProps): ReactNode {
           shown.includes(group) ? (
             <div key={group.key} className="stack">
               {group.files[0]?.origin === 'patch' && <h2 className="muted verbatim">The patch {group.title}</h2>}
+              {group.files[0]?.origin === 'earlier' && <h2 className="muted verbatim">{group.title}</h2>}
               {group.files.map((file) => (
                 <FileCard
                   key={file.path}

@@ -1,6 +1,7 @@
 import { MessageSquarePlus } from 'lucide-react';
 import { createContext, type ReactNode, use, useMemo } from 'react';
-import { type ReviewFile, splitLines } from '../../../../src/engine/review/change.ts';
+import type { ReviewFile } from '../../../../src/services/review/change.ts';
+import { splitLines } from '../../../../src/workspace/diff/hunks.ts';
 import { type BlockProps, Markdown } from '../../components/Markdown.tsx';
 import { isRenderable } from '../../components/markdown-limits.ts';
 import { commentOn, moveFocus, type Thread, useThreads } from '../commenting.ts';

@@ -1,4 +1,4 @@
-import type { ReviewFile } from '../../../../src/engine/review/change.ts';
+import type { ReviewFile } from '../../../../src/services/review/change.ts';
 
 export interface Group {
   readonly key: string;
@@ -8,7 +8,7 @@ export interface Group {
   readonly isRepeat: boolean;
 }
 
-/** The code, then the listed files, then any listed patch that repeats the code. */
+/** The code, the listed files, the edits from before the agent, and then any listed patch that repeats the code. */
 export function groupsOf(files: readonly ReviewFile[], hasCode: boolean): Group[] {
   const bySource = new Map<string, ReviewFile[]>();
   for (const file of files) {
@@ -17,9 +17,14 @@ export function groupsOf(files: readonly ReviewFile[], hasCode: boolean): Group[
   }
   const checkouts = [...bySource.keys()].filter((key) => key.startsWith('tree:')).length;
   const groups = [...bySource].map(([key, own]): Group => {
-    const { origin, source = '' } = own[0] ?? {};
-    const title = origin === 'artifact' ? 'Listed files' : origin === 'tree' && checkouts === 1 ? 'Code' : source;
-    if (origin === 'tree') own.sort(byFolder);
+    const { origin = 'tree', source = '' } = own[0] ?? {};
+    const title = {
+      artifact: 'Listed files',
+      patch: source,
+      tree: checkouts === 1 ? 'Code' : source,
+      earlier: `Already there before the agent${checkouts > 1 ? `: ${source}` : ''}`,
+    }[origin];
+    if (origin === 'tree' || origin === 'earlier') own.sort(byFolder);
     return { key, title, files: own, isRepeat: origin === 'patch' && hasCode };
   });
   return groups.sort((a, b) => Number(a.isRepeat) - Number(b.isRepeat));

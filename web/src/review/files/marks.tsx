@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ReviewFile, Span } from '../../../../src/engine/review/change.ts';
+import type { ReviewFile, Span } from '../../../../src/services/review/change.ts';
 import type { Tone } from '../../components/Badge.tsx';
 
 /** A test that was changed or deleted may now pass for the wrong reason. */
@@ -14,6 +14,7 @@ export function marksOf(file: ReviewFile, { from }: Span): { text: string; tone:
     [change === 'missing', 'Missing', 'danger'],
     [change === 'unchanged', from > 0 ? `Same as in round ${from}` : 'Unchanged', 'neutral'],
     [change === 'added' && (origin !== 'artifact' || from > 0), role === 'test' ? 'New test' : 'New', 'success'],
+    [file.isEdited === true, 'Renamed and changed', 'warning'],
     [change === 'deleted', role === 'test' ? 'Test deleted' : 'Deleted', 'danger'],
     [isTouchedTest(file) && change !== 'deleted', 'Test changed', 'warning'],
     [role === 'lock', 'Lock file', 'neutral'],

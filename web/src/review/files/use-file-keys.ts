@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import { useShortcut } from '../../components/shortcut.ts';
+import { scrollAndHold } from '../scroll-to.ts';
 
 function cards(): HTMLElement[] {
   return [...document.querySelectorAll<HTMLElement>('[data-file]')];
@@ -16,8 +17,9 @@ function currentCard(): HTMLElement | undefined {
 }
 
 function goTo(card: HTMLElement | undefined): void {
-  card?.scrollIntoView();
-  card?.querySelector('button')?.focus({ preventScroll: true });
+  if (!card) return;
+  scrollAndHold(card);
+  card.querySelector('button')?.focus({ preventScroll: true });
 }
 
 function step(by: number): void {

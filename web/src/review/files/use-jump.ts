@@ -1,5 +1,6 @@
 import { type RefObject, useEffect, useState } from 'react';
 import type { Jump } from '../context.ts';
+import { scrollAndHold } from '../scroll-to.ts';
 
 /** Opens a file's card and goes to it. A comment is followed for a moment, since its lines may have yet to arrive. */
 export function useJump(ref: RefObject<HTMLElement | null>, jump: Jump | undefined, open: () => void): void {
@@ -11,7 +12,7 @@ export function useJump(ref: RefObject<HTMLElement | null>, jump: Jump | undefin
   useEffect(() => {
     const card = ref.current;
     if (!jump || !card) return;
-    card.scrollIntoView();
+    scrollAndHold(card);
     card.querySelector('button')?.focus({ preventScroll: true });
     if (!jump.thread) return;
     let shown: HTMLElement | null = null;
@@ -19,7 +20,7 @@ export function useJump(ref: RefObject<HTMLElement | null>, jump: Jump | undefin
       const thread = card.querySelector<HTMLElement>(`[data-thread="${jump.thread}"]`);
       if (!thread || thread === shown) return;
       shown = thread;
-      thread.scrollIntoView({ block: 'center' });
+      scrollAndHold(thread, 'center');
       thread.focus({ preventScroll: true });
     };
     const observer = new MutationObserver(show);

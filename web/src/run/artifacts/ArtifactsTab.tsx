@@ -2,7 +2,7 @@ import './artifacts.css';
 import { FileText, PackageOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
-import type { ArtifactItem, ArtifactList } from '../../../../src/http/schemas/artifacts.ts';
+import type { ArtifactItem, ArtifactList } from '../../../../src/api/schemas/artifacts.ts';
 import { ApiError, withQuery } from '../../api/client.ts';
 import { useLive } from '../../api/queries.ts';
 import { Limited } from '../../components/Limited.tsx';

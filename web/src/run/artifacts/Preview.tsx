@@ -1,6 +1,6 @@
 import { Download, File, FileQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ArtifactPreview } from '../../../../src/http/schemas/artifacts.ts';
+import type { ArtifactPreview } from '../../../../src/api/schemas/artifacts.ts';
 import { apiUrl, withQuery } from '../../api/client.ts';
 import { useLive } from '../../api/queries.ts';
 import { AnsiText } from '../../components/AnsiText.tsx';

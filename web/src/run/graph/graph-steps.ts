@@ -1,5 +1,5 @@
-import type { Node } from '../../../../src/http/schemas/nodes.ts';
-import type { Step } from '../../../../src/http/schemas/steps.ts';
+import type { Node } from '../../../../src/api/schemas/nodes.ts';
+import type { Step } from '../../../../src/api/schemas/steps.ts';
 import { shownStatus } from '../../components/Status.tsx';
 import { formatDuration } from '../../format/time.ts';
 import type { GraphStep } from './layout.ts';

@@ -11,6 +11,7 @@ import { Repeat, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { lookOf, StatusIcon } from '../../components/Status.tsx';
+import { stepTitle } from '../../format/names.ts';
 import type { GraphStep, Line } from './layout.ts';
 
 export type StepNode = Node<{ step: GraphStep; link?: string; current: boolean }>;
@@ -21,7 +22,7 @@ export function StepBox({ data: { step, link, current } }: NodeProps<StepNode>):
     <>
       {link && <StatusIcon status={step.status} />}
       <span className="grow">
-        <strong className="truncate">{step.name}</strong>
+        <strong className="truncate">{stepTitle(step.name)}</strong>
         <span className="truncate muted">{step.detail}</span>
       </span>
     </>

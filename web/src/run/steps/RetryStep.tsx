@@ -1,26 +1,19 @@
 import { RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Node } from '../../../../src/http/schemas/nodes.ts';
-import type { RetryRequest } from '../../../../src/http/schemas/requests.ts';
-import { send } from '../../api/client.ts';
+import type { Node } from '../../../../src/api/schemas/nodes.ts';
 import { useCan } from '../../api/session.ts';
 import { Button } from '../../components/Button.tsx';
-import { Confirm } from '../../components/Confirm.tsx';
 import { useRun } from '../context.ts';
 import { isActive } from '../nodes.ts';
+import { RetryDialog } from '../retry/RetryDialog.tsx';
 
 export function RetryStep({ node }: { node: Node }): ReactNode {
-  const { run, path, rootPath } = useRun();
+  const context = useRun();
+  const { run } = context;
   const [asking, setAsking] = useState(false);
   const [includeDownstream, setIncludeDownstream] = useState(true);
   const offered =
     useCan('run') && !isActive(run) && run.type === 'graph' && run.nodes.includes(node) && node.step.kind !== 'task';
-  const request: RetryRequest = {
-    dagRunId: run.rootDAGRunId,
-    stepName: node.nodeId,
-    includeDownstream,
-    subDAGRunId: path === rootPath ? undefined : run.dagRunId,
-  };
   return (
     <>
       {offered && (
@@ -29,10 +22,11 @@ export function RetryStep({ node }: { node: Node }): ReactNode {
         </Button>
       )}
       {asking && (
-        <Confirm
+        <RetryDialog
           title={`Rerun ${node.nodeId}?`}
           verb="Rerun"
-          act={() => send('POST', `${rootPath}/retry`, request)}
+          context={context}
+          request={{ stepName: node.nodeId, includeDownstream }}
           onClose={() => setAsking(false)}
         >
           <p>The step gets a new attempt in this run. Its earlier attempts and their logs are kept.</p>
@@ -44,7 +38,7 @@ export function RetryStep({ node }: { node: Node }): ReactNode {
             />
             Also rerun the steps that come after it
           </label>
-        </Confirm>
+        </RetryDialog>
       )}
     </>
   );

@@ -1,7 +1,7 @@
 import { CircleCheck, CircleDashed, CircleDot, CircleX, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Node, Round } from '../../../../src/http/schemas/nodes.ts';
+import type { Node, Round } from '../../../../src/api/schemas/nodes.ts';
 import { withQuery } from '../../api/client.ts';
 import { Markdown } from '../../components/Markdown.tsx';
 import { Ago } from '../../components/Time.tsx';

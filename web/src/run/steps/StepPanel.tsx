@@ -1,17 +1,21 @@
 import type { ReactNode } from 'react';
-import { useSearchParams } from 'react-router';
-import type { Node } from '../../../../src/http/schemas/nodes.ts';
-import type { Step } from '../../../../src/http/schemas/steps.ts';
+import { Link } from 'react-router';
+import type { Node } from '../../../../src/api/schemas/nodes.ts';
+import type { Step } from '../../../../src/api/schemas/steps.ts';
 import { CodeBlock, Fold } from '../../components/Fold.tsx';
 import { Notice } from '../../components/States.tsx';
 import { StatusBadge, shownStatus } from '../../components/Status.tsx';
 import { Ago } from '../../components/Time.tsx';
-import { withoutStderr } from '../../format/errors.ts';
+import { inScreenWords } from '../../format/messages.ts';
+import { stepTitle } from '../../format/names.ts';
 import { AttemptWork } from '../../usage/AttemptWork.tsx';
+import { useChosenAttempt } from '../chosen.ts';
 import { useRun } from '../context.ts';
 import { kindOf } from '../graph/graph-steps.ts';
+import { chatLink, stepLink } from '../nodes.ts';
 import { Attempts } from './Attempts.tsx';
-import { ChildRuns, LoopItems } from './Inside.tsx';
+import { Check } from './Check.tsx';
+import { Inside } from './Inside.tsx';
 import { RetryStep } from './RetryStep.tsx';
 import { Rounds } from './Rounds.tsx';
 import { StepLog } from './StepLog.tsx';
@@ -28,29 +32,36 @@ function fieldsText(fields: Record<string, unknown> = {}): string {
 }
 
 export function StepPanel({ node }: { node: Node }): ReactNode {
-  const { run } = useRun();
-  const [params] = useSearchParams();
+  const { run, path } = useRun();
   const { step, attempts } = node;
-  const attempt = attempts.find(({ number }) => String(number) === params.get('attempt')) ?? attempts.at(-1);
-  const error = attempt === attempts.at(-1) ? node.error : attempt?.error;
-  const [command, outputs] = [commandOf(step), fieldsText(node.outputs)];
+  const attempt = useChosenAttempt(node);
+  // The step's own status, error, limit and outputs are those of its latest attempt.
+  const isLatest = attempt === attempts.at(-1);
+  const error = isLatest ? node.error : attempt?.error;
+  const [command, outputs] = [commandOf(step), isLatest && fieldsText(node.outputs)];
   const refusals = run.refusedDecisions.filter(({ nodeId }) => nodeId === node.nodeId);
   return (
     <section className="card clipped" aria-label="Step">
       <div className="card-header">
-        <h2 className="truncate">{node.nodeId}</h2>
-        <StatusBadge status={shownStatus(node)} />
+        <h2 className="truncate">{stepTitle(node.nodeId)}</h2>
+        <StatusBadge status={isLatest || !attempt ? shownStatus(node) : attempt.statusLabel} />
         <span className="grow muted small truncate">{kindOf(step)}</span>
         <RetryStep node={node} />
       </div>
       <div className="step-facts stack">
         {step.description && <p className="verbatim">{step.description}</p>}
+        {run.earlierHandlers.includes(node) && <Notice>This handler ran in an earlier attempt of the run.</Notice>}
         {error && (
           <Notice tone="danger">
-            <div className="verbatim">{withoutStderr(error)}</div>
+            <div className="verbatim">{inScreenWords(error)}</div>
           </Notice>
         )}
-        {node.limitReached && <Notice tone="warning">Limit reached, check not passed.</Notice>}
+        {isLatest && node.shortfall && (
+          <Notice tone="warning">
+            <div className="verbatim">{inScreenWords(node.shortfall)}</div>
+          </Notice>
+        )}
+        {isLatest && node.limitReached && <Notice tone="warning">Limit reached, check not passed.</Notice>}
         {node.pausedUntil && (
           <Notice>
             The next attempt is due <Ago at={node.pausedUntil} />.
@@ -58,14 +69,17 @@ export function StepPanel({ node }: { node: Node }): ReactNode {
         )}
         {refusals.map(({ at, by, reason }) => (
           <Notice key={at} tone="warning">
-            A decision by {by} was refused <Ago at={at} />: {reason}
+            A decision by {by} was refused <Ago at={at} />: {inScreenWords(reason)}
           </Notice>
         ))}
-        {attempt && attempts.length > 1 && <Attempts node={node} shown={attempt} />}
+        {attempt && attempts.length > 1 && (
+          <Attempts node={node} shown={attempt} linkTo={(number) => stepLink(path, node.nodeId, number)} />
+        )}
+        {attempt?.check && <Check node={node} check={attempt.check} />}
         {attempt && <AttemptWork node={node} attempt={attempt} />}
         <Rounds node={node} />
-        <ChildRuns node={node} />
-        <LoopItems node={node} />
+        {attempt && <Inside node={node} attempt={attempt} />}
+        {attempt?.hasMessages && <Link to={chatLink(path, node.nodeId, attempt.number)}>Read the conversation</Link>}
         {command && (
           <Fold summary={step.kind === 'run' || step.kind === 'exec' ? 'Command' : 'Settings'}>
             <CodeBlock>{command}</CodeBlock>
@@ -78,7 +92,7 @@ export function StepPanel({ node }: { node: Node }): ReactNode {
         )}
         {!attempt && node.rounds.length === 0 && <p className="muted">This step has not run.</p>}
       </div>
-      {attempt && <StepLog key={attempt.number} node={node} attempt={attempt} />}
+      {attempt && <StepLog node={node} attempt={attempt} />}
     </section>
   );
 }

@@ -1,15 +1,17 @@
 import './steps.css';
 import { Footprints } from 'lucide-react';
 import type { MouseEvent, ReactNode } from 'react';
-import { Link, useSearchParams } from 'react-router';
+import { Link } from 'react-router';
 import { Limited } from '../../components/Limited.tsx';
-import { Empty } from '../../components/States.tsx';
+import { Empty, Loading } from '../../components/States.tsx';
 import { StatusIcon, shownStatus } from '../../components/Status.tsx';
 import { Duration } from '../../components/Time.tsx';
+import { stepTitle } from '../../format/names.ts';
+import { useChosenStep } from '../chosen.ts';
 import { useRun } from '../context.ts';
 import { GraphCard } from '../graph/GraphCard.tsx';
 import { nodeStep } from '../graph/graph-steps.ts';
-import { allNodes, handlersOf, stepLink, stepOfInterest } from '../nodes.ts';
+import { handlersOf, isFailure, stepLink, stepOfInterest } from '../nodes.ts';
 import { StepPanel } from './StepPanel.tsx';
 
 /** On a phone the graph stands below the step, which a tap on it would otherwise change out of sight. */
@@ -21,11 +23,14 @@ function revealStep({ target, currentTarget }: MouseEvent): void {
 
 export function StepsTab(): ReactNode {
   const { run, path } = useRun();
-  const [params] = useSearchParams();
-  const chosen = allNodes(run).find((node) => node.nodeId === params.get('step')) ?? stepOfInterest(run);
-  if (!chosen) return <Empty icon={Footprints} title="This run has no steps" />;
-  const isLoopNode = run.loopNodes.includes(chosen);
-  const current = isLoopNode ? chosen.nodeId.replace(/\[\d+\]\/.*/, '') : chosen.nodeId;
+  const chosen = useChosenStep(stepOfInterest(run));
+  const listed = [...run.nodes, ...handlersOf(run), ...run.earlierHandlers];
+  if (listed.length === 0) return <Empty icon={Footprints} title="This run has no steps" />;
+  const current = chosen && (listed.includes(chosen) ? chosen.nodeId : chosen.nodeId.replace(/\[\d+\]\/.*/, ''));
+  const notable = [
+    ...listed.filter(({ statusLabel }) => isFailure(statusLabel)),
+    ...listed.filter(({ nodeId }) => nodeId === current),
+  ];
   return (
     <>
       {run.type === 'graph' && (
@@ -35,12 +40,15 @@ export function StepsTab(): ReactNode {
       )}
       <div className="split">
         <nav className="card picker" aria-label="Steps">
-          <Limited items={[...run.nodes, ...handlersOf(run)]}>
+          <Limited items={listed} notable={notable}>
             {({ nodeId, statusLabel, interrupted, startedAt, finishedAt, durationMs }) => (
               <li key={nodeId}>
                 <Link to={stepLink(path, nodeId)} replace aria-current={nodeId === current || undefined}>
                   <StatusIcon status={shownStatus({ statusLabel, interrupted })} />
-                  <span className="grow truncate">{nodeId}</span>
+                  <span className="grow truncate">
+                    {stepTitle(nodeId)}
+                    {run.earlierHandlers.some((handler) => handler.nodeId === nodeId) && ' (earlier)'}
+                  </span>
                   <span className="muted small">
                     <Duration from={startedAt} to={finishedAt} ms={durationMs} />
                   </span>
@@ -49,7 +57,7 @@ export function StepsTab(): ReactNode {
             )}
           </Limited>
         </nav>
-        <StepPanel key={chosen.nodeId} node={chosen} />
+        {chosen ? <StepPanel key={chosen.nodeId} node={chosen} /> : <Loading />}
       </div>
     </>
   );
