@@ -11,8 +11,19 @@ export const json: FlagSpec = { name: 'json', help: 'print JSON' };
 export const rename: FlagSpec = { name: 'name', short: 'N', value: 'name', help: "replace the workflow's name" };
 export const params: FlagSpec = { name: 'params', short: 'p', value: 'text', help: 'name=value words, or JSON' };
 export const newId: FlagSpec = { name: 'run-id', short: 'r', value: 'id', help: "the new run's id" };
-export const runId: FlagSpec = { name: 'run-id', short: 'r', value: 'id', help: 'the run', required: true };
-export const idOrLatest: FlagSpec = { ...runId, help: 'the run (default: the latest)', required: false };
+export const runId: FlagSpec = {
+  name: 'run-id',
+  short: 'r',
+  value: 'id',
+  help: 'the run, unless the argument is name:id',
+  required: true,
+  followsName: true,
+};
+export const idOrLatest: FlagSpec = {
+  ...runId,
+  help: 'the run, unless the argument is name:id (default: the latest)',
+  required: false,
+};
 export const childId: FlagSpec = { name: 'sub-run-id', short: 's', value: 'id', help: 'a child run of that run' };
 export const recursive: FlagSpec = { name: 'recursive-output', help: 'show the steps of child runs too' };
 

@@ -212,7 +212,7 @@ const homeCommands: readonly CommandEntry[] = [
   {
     name: 'dequeue',
     summary: 'Take a run out of its queue',
-    args: ['[queue]'],
+    args: ['[queue-or-run]'],
     flags: [{ name: 'dag-run', short: 'd', value: 'name:id', help: 'the run (default: the head of the queue)' }],
     load: async (): Promise<Run> => (await import('./commands/dequeue.ts')).dequeue,
   },

@@ -23,6 +23,8 @@ describe('a faulty command line', () => {
     [['status', '-s', 'child', 'flow'], '--sub-run-id requires --run-id'],
     [['status', '-r', 'gone', 'flow'], 'failed to find run data for dag-run ID gone'],
     [['retry', '-r', 'r', '-s', 'child', 'flow'], '--sub-run-id requires --step'],
+    [['status', 'flow:gone'], 'failed to find run data for dag-run ID gone of DAG "flow"'],
+    [['stop', '-r', 'b', 'flow:a'], 'flow:a and --run-id b name different runs'],
     [['retry', 'flow'], '"run-id"'],
     [['retry', '-r', 'gone', 'flow'], 'failed to find the record for dag-run ID gone'],
     [['retry', '-r', 'r', '--downstream', 'flow'], '--downstream requires --step'],

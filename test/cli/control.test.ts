@@ -88,3 +88,15 @@ test('a queued run waits for a scheduler, unless it is dequeued', async ({ box }
   scheduler.child.kill('SIGTERM');
   expect((await scheduler.ended).code).toBe(0);
 });
+
+test('name:id names a run, and not the latest of its workflow', async ({ box }) => {
+  await box.start(reviewed);
+  await box.succeeds(['enqueue', '-r', 'later', 'flow']);
+  expect((await box.succeeds(['review', 'flow:r'])).stdout).toContain('flow:r  check  round 1');
+  await box.succeeds(['stop', 'flow:r']);
+  expect((await box.succeeds(['retry', 'flow:r'])).stdout).toMatch(/run id: r\n.*Result: Waiting/s);
+  await box.succeeds(['dequeue', 'flow:later']);
+  expect(await box.status('flow', 'later')).toBeUndefined();
+  await box.succeeds(['human-task', 'complete', '--step', 'check', 'flow:r']);
+  await box.reaches('succeeded');
+});

@@ -28,10 +28,10 @@ export async function review(call: Invocation): Promise<void> {
   }
 }
 
-/** A run is named by its workflow, its id, or `workflow:id`. */
+/** A run is named by its workflow, its id, or both. */
 function isChosen({ target, flags }: Invocation, { root, task }: InboxEntry): boolean {
   return (
-    ['', root.name, root.id, `${root.name}:${root.id}`].includes(target) &&
+    ['', root.name, root.id].includes(target) &&
     (flags.text('run-id') ?? root.id) === root.id &&
     (flags.text('step') ?? task.step) === task.step
   );

@@ -31,8 +31,7 @@ async function parseFor(command: CommandSpec, argv: readonly string[]): Promise<
     (await import('./help.ts')).answerUnknownFlags(unknown, command);
     return undefined;
   }
-  const args = command.rest ? leading : [...leading, ...(rest ?? [])];
-  const flags = new Flags(given);
+  const { args, flags } = withRunId(command, command.rest ? leading : [...leading, ...(rest ?? [])], given);
 
   const context = flags.text('context') ?? 'local';
   if (context !== 'local') {
@@ -43,12 +42,28 @@ async function parseFor(command: CommandSpec, argv: readonly string[]): Promise<
   return { command, args, rest, flags };
 }
 
+/** Reads a first argument `name:id` as `name --run-id id`, for a command that takes an existing run. */
+function withRunId(
+  command: CommandSpec,
+  args: readonly string[],
+  given: Words['given'],
+): Pick<CommandLine, 'args' | 'flags'> {
+  const flags = new Flags(given);
+  const flag = command.flags.find(({ followsName }) => followsName)?.name;
+  const [run, name, id] = /^([^:]+):([\w-]+)$/.exec(args[0] ?? '') ?? [];
+  if (!flag || !name || !id) return { args, flags };
+  if ((flags.text(flag) ?? id) !== id)
+    throw new Failure(`${run} and --${flag} ${flags.text(flag)} name different runs`);
+  return { args: [name, ...args.slice(1)], flags: new Flags(new Map([...given, [flag, [id]]])) };
+}
+
 function checkArguments({ name, args: expected, rest }: CommandSpec, args: readonly string[]): void {
   const missing = expected.find((arg, index) => arg.startsWith('<') && !args[index]?.trim());
   if (missing) throw new Failure(`${name} requires the argument ${missing}`);
   if (args.length <= expected.length) return;
   const extra = args.slice(expected.length).join(' ');
-  if (!rest) throw new Failure(`unexpected arguments: ${extra}`);
+  if (!rest)
+    throw new Failure(`unexpected arguments: ${extra}${expected.length > 0 ? ' (text with spaces needs quotes)' : ''}`);
   const place = expected.length > 0 ? ' after DAG definition' : '';
   throw new Failure(`unexpected arguments${place}: ${extra} (use '--' before ${rest})`);
 }

@@ -8,6 +8,8 @@ export interface FlagSpec {
   /** A flag without help is accepted but not listed. */
   readonly help?: string;
   readonly required?: boolean;
+  /** Its value may also follow the command's first argument, as in `name:id`. */
+  readonly followsName?: boolean;
 }
 
 /** Returns the exit code, or nothing for 0. */
