@@ -46,6 +46,11 @@ export interface ChildResult {
   readonly outputs: JsonObject;
 }
 
+export interface LandRequest {
+  readonly via: 'merge' | 'push';
+  readonly message?: string;
+}
+
 /** One attempt of a step, as its action sees it. Secrets are masked in everything that is written through it. */
 export interface Attempt extends ExecutionContext {
   readonly step: Step;
@@ -91,6 +96,8 @@ export interface Attempt extends ExecutionContext {
    * start, it goes on with the same wait, and `time` is not asked again.
    */
   waitUntil(time: (now: number) => number): Promise<void>;
+  /** Lands the workspace's change. Returns the commit, unless the change is empty. */
+  land(request: LandRequest): Promise<string | undefined>;
   /** Throws a `Failure` when there is no such workflow. */
   findWorkflow(name: string): Promise<Workflow>;
   /** Runs a child workflow to its end. `call` must be unique among the children of one attempt. */

@@ -17,6 +17,7 @@ import { asksForMore } from './repeat.ts';
 import { noteSharedTree } from './shared-trees.ts';
 import { closeOperation, nodeOf, type Operation, openOperation, type RunState } from './state.ts';
 import { dropLoop, isHalted, recheckReadiness, reset, setStatus, startItems } from './transitions.ts';
+import { applyWorkspaceResult } from './workspace.ts';
 
 const kinds: Record<Intent['type'], Operation['kind']> = {
   'preconditions.started': 'preconditions',
@@ -25,6 +26,7 @@ const kinds: Record<Intent['type'], Operation['kind']> = {
   'round.started': 'round',
   'drift-check.started': 'drift-check',
   'snapshot.started': 'snapshot',
+  'workspace.started': 'workspace',
 };
 
 export function applyIntent(state: RunState, event: Timed<Intent>): void {
@@ -32,7 +34,9 @@ export function applyIntent(state: RunState, event: Timed<Intent>): void {
   const node = event.node === undefined ? undefined : nodeOf(state, event.node);
   const kind = kinds[event.type];
   const approvals = event.type === 'snapshot.started' ? event.approvals : undefined;
-  const number = openOperation(state, { kind, node, approvals, startedAt: event.at });
+  const purpose = event.type === 'workspace.started' ? event.purpose : undefined;
+  const number = openOperation(state, { kind, node, approvals, purpose, startedAt: event.at });
+  if (attempt && state.workflow.workspace) attempt.workspacePurpose = purpose ?? 'open';
   if (approvals) beginSnapshot(state, approvals);
   if (!node || !attempt) return;
 
@@ -58,6 +62,7 @@ export function applyIntent(state: RunState, event: Timed<Intent>): void {
       logs: pass.logs,
       startedAt: event.at,
       loop: pass.loop,
+      treeBefore: state.workspace?.snapshot.tree,
     });
   }
   if (event.type === 'round.started') pass.limitReached = event.limitReached;
@@ -76,6 +81,8 @@ export function applyResult(state: RunState, event: Timed<Result>): void {
     applyDriftCheck(state, operation, event);
   } else if (event.type === 'snapshot.ended') {
     applySnapshot(state, event);
+  } else if (event.type === 'workspace.ended') {
+    applyWorkspaceResult(state, operation, event);
   } else if (!node) {
     if (state.attempt && event.type === 'preconditions.ended') state.attempt.preconditions = event;
   } else if (event.type === 'round.opened') {
@@ -119,7 +126,10 @@ function recordCheck({ step, attempts }: StepNode, event: EventOf<'check.ended'>
   record.check = { command: condition.text.trim(), passed, error, output };
 }
 
-type StepResult = Exclude<Result, { type: 'round.opened' | 'drift-check.ended' | 'snapshot.ended' }>;
+type StepResult = Exclude<
+  Result,
+  { type: 'round.opened' | 'drift-check.ended' | 'snapshot.ended' | 'workspace.ended' }
+>;
 
 function stageAfter(node: StepNode, event: StepResult, operation: Operation): Stage {
   const concluded = (ending: StepEnding): Stage => ({ is: 'concluded', ending });

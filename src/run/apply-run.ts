@@ -29,6 +29,7 @@ export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void 
       state.needsSetUp = isFinished(state.status) && state.waiting.size === 0 && !holdsApprovedChange(state);
       applyRetry(state, event);
       state.autoRetryCount += Number(event.automatic === true);
+      if (!event.automatic) state.returns = 0;
       state.retryLapsed = undefined;
       state.endedWithParent = undefined;
       state.parentStop = undefined;

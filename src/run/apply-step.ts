@@ -5,11 +5,13 @@ import { noteNews, releaseChildren } from './apply-child.ts';
 import { shownChange } from './binding.ts';
 import type { Decision, StepFact, Timed } from './events.ts';
 import { halt } from './halt.ts';
+import { applyReturn } from './landing.ts';
 import type { RoundDecision } from './node.ts';
 import { pushBack } from './push-back.ts';
 import { DIRECTOR, nodeOf, type RunState } from './state.ts';
 import { isSuccess } from './status.ts';
 import { setStatus, settle, wake, widenSelection } from './transitions.ts';
+import { replaceFiles, revisionOf } from './workspace.ts';
 
 export function applyStepFact(state: RunState, event: Timed<StepFact>): void {
   if (event.type === 'child.decided') {
@@ -34,6 +36,10 @@ export function applyStepFact(state: RunState, event: Timed<StepFact>): void {
       node.pass.stage = { is: 'suspended', heldBy: event.heldBy };
       // The director is not something that a person can decide, so it never shows as waiting.
       setStatus(state, node, node.id === DIRECTOR ? 'succeeded' : 'waiting');
+      break;
+    case 'step.returned':
+      applyReturn(state, node, event);
+      widenSelection(state);
       break;
     case 'step.ended':
       settle(state, node, event, event.at);
@@ -63,10 +69,13 @@ export function applyDecision(state: RunState, event: Timed<Decision>): void {
     case 'round.outdated':
       reopen(state, node, { reason: event.reason, at: event.at, actor: event.actor });
       return;
-    case 'task.pushed-back':
+    case 'task.pushed-back': {
       record('pushed-back', event.input);
       pushBack(state, node, event);
+      const earlier = event.fromRound && revisionOf(node.rounds[event.fromRound - 1]);
+      if (earlier && state.workspace) replaceFiles(state.workspace, earlier);
       break;
+    }
     case 'task.rejected':
       record('rejected', event.reason ? { reason: event.reason } : {});
       halt(state, { cause: 'rejected', at: event.at });

@@ -14,6 +14,7 @@ import { applyUsage, emptyLedger } from './ledger.ts';
 import { applyPlacement } from './placement.ts';
 import { agentOf, DIRECTOR, type RunState } from './state.ts';
 import { addGraph, setStatus } from './transitions.ts';
+import { applyWorkspaceFact } from './workspace.ts';
 
 export function fold(workflow: Workflow, events: readonly RunEvent[]): RunState {
   const [first, ...rest] = events;
@@ -41,6 +42,7 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'round.started':
     case 'drift-check.started':
     case 'snapshot.started':
+    case 'workspace.started':
       applyIntent(state, event);
       break;
     case 'preconditions.ended':
@@ -50,6 +52,7 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'round.failed':
     case 'drift-check.ended':
     case 'snapshot.ended':
+    case 'workspace.ended':
       applyResult(state, event);
       break;
     case 'drive.started':
@@ -81,6 +84,7 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'step.paused':
     case 'step.suspended':
     case 'step.ended':
+    case 'step.returned':
     case 'child.decided':
       applyStepFact(state, event);
       break;
@@ -90,6 +94,13 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'decision.refused':
     case 'round.outdated':
       applyDecision(state, event);
+      break;
+    case 'workspace.created':
+    case 'workspace.saved':
+    case 'workspace.replaced':
+    case 'landing.prepared':
+    case 'landing.ended':
+      applyWorkspaceFact(state, event);
       break;
     case 'round.reminded':
     case 'round.expired':
@@ -131,6 +142,7 @@ function initialState(workflow: Workflow, { origin, at }: EventOf<'run.created'>
     memories: [],
     agent: workflow.type === 'agent' ? initialAgentState(workflow.goals) : undefined,
     refusals: [],
+    returns: 0,
     bindings: new Map(),
     workingDirs: new Map(),
     hasVariables: false,

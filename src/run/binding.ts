@@ -4,6 +4,7 @@ import { withDescendants } from './graph.ts';
 import { isInHandler } from './handlers.ts';
 import { type Round, type StepNode, withEnclosing } from './node.ts';
 import { DIRECTOR, type RunState } from './state.ts';
+import { WORKSPACE } from './workspace.ts';
 
 // An approval applies only to the tree that the reviewer was shown. The steps after it are its "followers". Before the
 // first follower starts, and after any gap in which none ran, a drift check compares the checkout with the approved
@@ -29,11 +30,14 @@ export interface Binding {
 
 /**
  * The checkouts in which any round of the task showed a change, as this round found them. There are none for the review
- * of a plan or a model's question. Earlier rounds count, because stashed work can be restored unseen.
+ * of a plan or a model's question. Earlier rounds count, because stashed work can be restored unseen. A workspace
+ * always counts, since what it holds may be landed.
  */
 export function shownChange({ workflow }: RunState, node: StepNode, { evidence }: Round): BoundTree[] {
   if (workflow.type === 'agent' && node.id === 'ask_user') return [];
-  const changed = treesOf(node.rounds).filter(({ tree, before, commits }) => tree !== before || commits);
+  const changed = treesOf(node.rounds).filter(
+    ({ checkout, tree, before, commits }) => checkout === WORKSPACE || tree !== before || commits,
+  );
   return [...new Map(changed.map((tree) => [tree.checkout, tree])).values()].flatMap((shown) => {
     const found = evidence.trees.find(({ checkout }) => checkout === shown.checkout);
     if (found) return boundTree(found);
@@ -102,7 +106,9 @@ export function fingerprint(drift: CheckoutDrift | undefined): string | undefine
 
 /** The approved checkouts that a child run reports to its parent, whose later steps depend on them too. */
 export function approvedTrees(state: RunState): BoundTree[] {
-  return bindingsBefore(state).flatMap(({ standing, trees }) => (standing === 'outdated' ? [] : trees));
+  const approved = bindingsBefore(state).flatMap(({ standing, trees }) => (standing === 'outdated' ? [] : trees));
+  // A workspace of its own is not its parent's.
+  return state.workspace ? approved.filter(({ checkout }) => checkout !== WORKSPACE) : approved;
 }
 
 /**

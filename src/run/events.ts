@@ -9,6 +9,7 @@ import type { SharedTree } from './shared-trees.ts';
 import type { Reported, Spend } from './spend.ts';
 import type { RestingStatus, RunStatus, SettledStatus } from './status.ts';
 import type { UnavailableAgent } from './unavailable-agent.ts';
+import type { BranchState, WorkspaceFact, WorkspacePurpose } from './workspace.ts';
 
 // Events are stored for good: a field may be added, but none may change its meaning.
 
@@ -104,7 +105,7 @@ export interface Finding {
   readonly children?: readonly string[];
 }
 
-/** A child on a worker has found that a checkout there is not what a person approved in a run above it. */
+/** An attempt has found that a checkout is not what a person approved: a child's on a worker, or one that a hook changed. */
 export interface RemoteDrift extends Pick<BoundTree, 'checkout' | 'filesystem'> {
   readonly reason: string;
 }
@@ -120,6 +121,8 @@ export interface AttemptResult {
   readonly failedItems?: readonly number[];
   /** The coding agent, of the step or of its child run, that could not work at all. */
   readonly unavailableAgent?: UnavailableAgent;
+  /** Why the work could not land, for the agent that is to mend it. */
+  readonly feedback?: string;
   /** The error is a reference with no value. */
   readonly unresolved?: boolean;
   /** The log matched `continue_on.output`. */
@@ -237,7 +240,8 @@ export type Intent =
   /** Compares the checkouts with the approvals that the node depends on, or else the end of the run. */
   | { readonly type: 'drift-check.started'; readonly node?: string }
   /** Records how the steps after an approval have changed its checkouts, whenever none of them is running. */
-  | { readonly type: 'snapshot.started'; readonly node?: undefined; readonly approvals: readonly string[] };
+  | { readonly type: 'snapshot.started'; readonly node?: undefined; readonly approvals: readonly string[] }
+  | { readonly type: 'workspace.started'; readonly node?: undefined; readonly purpose: WorkspacePurpose };
 
 /** These open an operation on the child run with this id. */
 export type ChildIntent = { readonly child: string } & (
@@ -286,6 +290,7 @@ export type Result = { readonly operation: number } & (
       readonly evidence: Evidence;
     }
   | { readonly type: 'round.failed'; readonly error: string }
+  | { readonly type: 'workspace.ended'; readonly branchState?: BranchState; readonly error?: string }
   | { readonly type: 'drift-check.ended'; readonly findings: readonly Finding[]; readonly error?: string }
   | {
       readonly type: 'snapshot.ended';
@@ -346,13 +351,21 @@ export type StepFact = { readonly node: string } & (
   /** `heldBy` is an outdated approval that has reopened, and that the step waits for. */
   | { readonly type: 'step.suspended'; readonly heldBy?: string }
   | ({ readonly type: 'step.ended' } & StepEnding)
+  /** The work could not land, and goes back to the step `target`. */
+  | { readonly type: 'step.returned'; readonly target: string; readonly reason: string; readonly feedback: string }
   /** `child` is the key of the run, at any depth, in which a person decided. `via` is the id of the direct child. */
   | { readonly type: 'child.decided'; readonly child?: string; readonly via?: string }
 );
 
 export type Decision = { readonly node: string; readonly actor: Actor } & (
   | { readonly type: 'task.completed'; readonly input: JsonObject; readonly published: Published }
-  | { readonly type: 'task.pushed-back'; readonly target: string; readonly input: Readonly<Record<string, string>> }
+  | {
+      readonly type: 'task.pushed-back';
+      readonly target: string;
+      readonly input: Readonly<Record<string, string>>;
+      /** The number of the round whose files the workspace goes back to. */
+      readonly fromRound?: number;
+    }
   | { readonly type: 'task.rejected'; readonly reason?: string }
   | { readonly type: 'decision.refused'; readonly reason: string }
   /** The actor meant to approve, but the checkout is no longer what the round showed. */
@@ -378,6 +391,7 @@ export type Fact =
   | AgentFact
   | Decision
   | DeadlineFact
+  | WorkspaceFact
   | PlacementFact;
 
 /** `at` is in milliseconds since the epoch. */

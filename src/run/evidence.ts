@@ -125,6 +125,8 @@ export interface ChangedFile {
   readonly previousPath?: string;
 }
 
+export const MAX_LISTED_FILES = 200;
+
 /** What changed in a git checkout during one attempt of a coding agent. */
 export interface FileChanges {
   readonly count: number;

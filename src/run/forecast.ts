@@ -69,6 +69,8 @@ function endingOf(state: RunState, open: Operation, assumptions: Assumptions): F
     }
     case 'snapshot':
       return [{ type: 'snapshot.ended', operation, left: [] }];
+    case 'workspace':
+      return [{ type: 'workspace.ended', operation }];
     case 'stop':
       return [{ type: 'stop.ended', operation }];
     case 'drive':

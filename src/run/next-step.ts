@@ -1,6 +1,7 @@
 import { bindingsBefore } from './binding.ts';
 import type { AttemptResult, Fact, StepEnding } from './events.ts';
 import { isInHandler } from './handlers.ts';
+import { returnOf } from './landing.ts';
 import type { StepNode } from './node.ts';
 import { afterExecution, isFailure } from './repeat.ts';
 import { hasPolicyReference, pauseMs, resolvedPolicyOf } from './resolved-policy.ts';
@@ -63,6 +64,7 @@ function afterAttempt(state: RunState, node: StepNode, result: AttemptResult, no
   if (node.graph === state.handlers) {
     return ended(node, isFailure(result) ? { status: 'failed', error: result.error } : { status: 'succeeded' });
   }
+  if (result.feedback !== undefined) return returnOf(state, node) ?? conclude(node, result);
   if (result.outcome === 'timed-out' || result.unresolved) return conclude(node, result);
   if (pass.stage?.is === 'checked' && pass.stage.unresolved) {
     // An attempt that failed is likely to be why the value is missing.

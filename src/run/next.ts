@@ -10,6 +10,7 @@ import { hasAutoRetriesLeft } from './retry.ts';
 import { type Conclusion, DIRECTOR, type RunAttempt, type RunState } from './state.ts';
 import { isActive, isSuccess } from './status.ts';
 import { endedWaits, nextWaitEnd, runTimeout } from './waits.ts';
+import { isTendingWorkspace, needsOpening, putAwayWorkspace } from './workspace.ts';
 
 /**
  * The facts that follow from the state at this time. The caller applies them and asks again until there are none;
@@ -32,12 +33,15 @@ export function next(state: RunState, now: number): Fact[] {
     state.operations.size > 0 || state.paused.size > 0 || (attempt.phase === 'steps' && state.ready.size > 0);
   if (isBusy) return snapshotOf(idleBindings(state)) ?? [];
   const facts = nextPhase(state, attempt);
-  return (facts[0]?.type === 'run.ended' && snapshotOf([...state.bindings.values()])) || facts;
+  return (
+    (facts[0]?.type === 'run.ended' && snapshotOf([...state.bindings.values()])) ||
+    (putAwayWorkspace(state, facts[0]) ?? facts)
+  );
 }
 
 /** No step starts or goes on while something else may be reading or changing its files. */
 function mustHoldSteps(state: RunState): boolean {
-  return hasUnwantedChildren(state) || isTakingSnapshot(state);
+  return hasUnwantedChildren(state) || isTakingSnapshot(state) || isTendingWorkspace(state);
 }
 
 function snapshotOf(bindings: readonly Binding[]): Fact[] | undefined {
@@ -93,6 +97,8 @@ function nextPhase(state: RunState, attempt: RunAttempt): Fact[] {
   const toSteps: Fact[] = [{ type: 'run.advanced', phase: 'steps' }];
   switch (attempt.phase) {
     case 'preconditions':
+      if (needsOpening(state)) return [{ type: 'workspace.started', purpose: 'open' }];
+      if (attempt.workspaceError && !state.halt) return conclude(state, conclusionOf(state));
       if (state.halt || !state.needsSetUp) return toSteps;
       if (!attempt.preconditions && state.workflow.preconditions.length > 0) return [{ type: 'preconditions.started' }];
       if (attempt.preconditions && attempt.preconditions.verdict !== 'met') return conclude(state, conclusionOf(state));

@@ -59,6 +59,8 @@ export interface AttemptRecord {
   spend?: Spend;
   denials?: readonly string[];
   changes?: FileChanges;
+  /** The workspace's snapshot when it began. */
+  readonly treeBefore?: string;
   /** The loop that it worked on and the children that it called. Unlike those of the pass, they outlast a reset. */
   loop?: Loop;
   children?: ChildLink[];

@@ -15,6 +15,7 @@ export function conclusionOf(state: RunState): Conclusion {
   if (halt?.cause === 'stopped' && nodes.some(({ status }) => !isSuccess(status) && status !== 'skipped')) {
     return { status: 'aborted', error: 'the run was stopped' };
   }
+  if (state.attempt?.workspaceError && !halt) return { status: 'failed', error: state.attempt.workspaceError };
   if (halt?.refused) return { status: 'failed', error: halt.refused.error };
   const init = calledHandler(state, 'init');
   if (init?.status === 'failed') return { status: 'aborted', error: failureOf(init) };
@@ -28,8 +29,9 @@ export function conclusionOf(state: RunState): Conclusion {
   return isDirected(state) ? directedConclusion(state, nodes) : conclusionOfGraph(state.steps);
 }
 
-/** Whether the run's preconditions or `init` handler ended this attempt before any step could start. */
+/** Whether the run's workspace, preconditions or `init` handler ended this attempt before any step could start. */
 export function isCutShort(state: RunState): boolean {
+  if (state.attempt?.workspaceError) return true;
   const verdict = state.attempt?.preconditions?.verdict;
   return verdict === 'error' || verdict === 'unmet' || calledHandler(state, 'init')?.status === 'failed';
 }

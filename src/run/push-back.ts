@@ -8,7 +8,11 @@ import type { RunState } from './state.ts';
 import { recheckReadiness, reset } from './transitions.ts';
 
 /** Sends work back: resets the target and everything after it, and leaves the feedback on each of those steps. */
-export function pushBack(state: RunState, task: StepNode, event: EventOf<'task.pushed-back'>): void {
+export function pushBack(
+  state: RunState,
+  task: StepNode,
+  event: Omit<EventOf<'task.pushed-back'>, 'type' | 'node'>,
+): void {
   const target = task.graph.nodes.get(event.target) ?? task;
   const members = withDescendants([target]);
   const iteration = 1 + [...members].reduce((highest, member) => Math.max(highest, member.iteration), 0);

@@ -10,11 +10,21 @@ import type { Graph, StepNode } from './node.ts';
 import type { Inheritance, Labels } from './placement.ts';
 import type { SharedTree } from './shared-trees.ts';
 import type { RestingStatus, RunStatus } from './status.ts';
+import type { Workspace, WorkspacePurpose } from './workspace.ts';
 
 /** I/O that the journal has asked for and has no result of yet. */
 export interface Operation {
   readonly number: number;
-  readonly kind: 'preconditions' | 'attempt' | 'check' | 'round' | 'drift-check' | 'snapshot' | 'drive' | 'stop';
+  readonly kind:
+    | 'preconditions'
+    | 'attempt'
+    | 'check'
+    | 'round'
+    | 'drift-check'
+    | 'snapshot'
+    | 'workspace'
+    | 'drive'
+    | 'stop';
   /** Absent for what concerns the whole run, or a child. */
   readonly node?: StepNode;
   /** The child to drive or stop, and the signal to stop it with. */
@@ -22,6 +32,7 @@ export interface Operation {
   readonly signal?: string;
   /** The nodes whose approvals a snapshot is for. */
   readonly approvals?: readonly string[];
+  readonly purpose?: WorkspacePurpose;
   readonly startedAt: number;
   /** The keepers that may have launched a command for it: one for each owner of the run since it opened. */
   readonly keepers: string[];
@@ -65,6 +76,10 @@ export interface RunAttempt {
   worker?: string;
   phase: Phase;
   preconditions?: { readonly verdict: Verdict; readonly error?: string };
+  /** That of its latest `workspace` operation, or `open` if a step has worked since. */
+  workspacePurpose?: WorkspacePurpose;
+  /** Why the workspace could not be opened. */
+  workspaceError?: string;
   conclusion?: Conclusion;
 }
 
@@ -139,6 +154,9 @@ export interface RunState {
   /** In an agent DAG: the conversation, the goals and the timeline. */
   readonly agent?: AgentState;
   readonly refusals: RefusedDecision[];
+  workspace?: Workspace;
+  /** How often work that could not land has gone back, since a person last retried the run. */
+  returns: number;
   /** The approvals that are bound to a change, by their node. */
   readonly bindings: Map<StepNode, Binding>;
   /** The working directories that have been seen to exist, each with the filesystem that had it. */

@@ -46,7 +46,9 @@ export class Lookup {
   }
 
   async dotted(name: string, selector: string): Promise<string | undefined> {
-    return (await this.stepProperty(name, selector)) ?? this.read(this.variable(name), selector);
+    // Only a run with a workspace has these, so `workspace` stays free as the name of a variable.
+    const ofWorkspace = name === 'workspace' ? this.scope.context.get(name + selector) : undefined;
+    return ofWorkspace ?? (await this.stepProperty(name, selector)) ?? this.read(this.variable(name), selector);
   }
 
   private environment(name: string): string | undefined {

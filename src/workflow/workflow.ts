@@ -26,6 +26,15 @@ export interface Budget {
   readonly usd?: number;
 }
 
+/** The root `workspace`, as written. */
+export interface WorkspaceSpec {
+  readonly repo?: string;
+  readonly base?: string;
+  readonly branch?: string;
+  readonly copy: readonly string[];
+  readonly setup?: string;
+}
+
 /** An entry of an agent DAG's `tasks`. */
 export interface Goal {
   readonly name: string;
@@ -57,6 +66,7 @@ export interface Workflow {
   readonly secrets: readonly SecretSource[];
   readonly shell: ShellChoice;
   readonly workingDir?: string;
+  readonly workspace?: WorkspaceSpec;
   readonly preconditions: readonly Condition[];
   readonly retry?: RunRetryPolicy;
   readonly budget?: Budget;

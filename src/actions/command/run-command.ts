@@ -5,6 +5,7 @@ import type { ExecBody, RunBody } from '../../workflow/step.ts';
 import type { Attempt, ExecutionContext } from '../action.ts';
 import { resolvePath } from '../paths.ts';
 import { resolveArguments } from './arguments.ts';
+import type { CommandContext } from './context.ts';
 import { processEnvironment } from './environment.ts';
 import { programProblem } from './find-program.ts';
 import { scriptLaunch, textLaunch } from './launch-builder.ts';
@@ -31,6 +32,11 @@ export async function runCommand(body: RunBody | ExecBody, attempt: Attempt): Pr
     if (problem) throw new Failure(`failed to resolve ${role} "${program}": it ${problem}`);
   }
   throwIfFailed(result);
+}
+
+/** A script that is no step's, in the workflow's shell. */
+export async function planScript(script: string, context: CommandContext): Promise<Launch> {
+  return scriptLaunch(await chooseShell(undefined, context), await shebangOf(script, context), script, context);
 }
 
 async function planExec(body: ExecBody, attempt: Attempt): Promise<PlannedLaunch> {

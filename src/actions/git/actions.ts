@@ -2,7 +2,7 @@ import { isObject } from '../../values/json.ts';
 import type { ActionLoadContext } from '../../workflow/action-spec.ts';
 import type { Action } from '../action.ts';
 import { defineAction } from '../define-action.ts';
-import { flag, type Inputs, integer, literalFlag, nonEmpty, required, text } from '../inputs.ts';
+import { choice, flag, type Inputs, integer, literalFlag, nonEmpty, required, text, withDefault } from '../inputs.ts';
 
 const add = {
   branch: nonEmpty('The branch to check out. By default one is made for this run and step.'),
@@ -37,6 +37,21 @@ export type RemoveInputs = Inputs<typeof remove>;
 export type CheckoutInputs = Inputs<typeof checkout>;
 
 export const gitActions: readonly Action[] = [
+  defineAction({
+    name: 'git.land',
+    description: "Lands the workspace's change, exactly as it was approved, as one commit.",
+    inputs: {
+      via: withDefault(
+        choice('`merge` moves the local base branch, and `push` the remote one.', ['merge', 'push']),
+        'merge',
+      ),
+      message: nonEmpty("The commit message. The default is the first line of the agent's task."),
+    },
+    unresolved: 'fail',
+    replayable: true,
+    outputNames: () => ['commit'],
+    run: async (inputs, attempt) => ({ outputs: { commit: (await attempt.land(inputs)) ?? '' } }),
+  }),
   defineAction({
     name: 'git.worktree.add',
     description: "Creates or reuses a worktree of the repository that holds the step's directory.",

@@ -1,10 +1,7 @@
 import { Failure, messageOf } from '../../values/failure.ts';
-import { startGit } from '../../workspace/git/run-git.ts';
+import { startGit, withoutRepository } from '../../workspace/git/run-git.ts';
 import type { Attempt } from '../action.ts';
 import { processEnvironment } from '../command/environment.ts';
-
-/** A run started from a Git hook inherits these, and they would aim every command at the hook's repository. */
-const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX)$/;
 
 /** Options that come before the subcommand, and variables over the step's. */
 export interface GitSettings {
@@ -45,10 +42,8 @@ export class Git {
 
   private async execute(args: readonly string[]): Promise<{ code: number | null; stdout: string; stderrTail: string }> {
     const { attempt, settings } = this;
-    const inherited = Object.entries(processEnvironment(attempt.scope)).filter(
-      ([key]) => !REPOSITORY_VARIABLE.test(key),
-    );
-    const env = { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en', ...settings.env };
+    const inherited = withoutRepository(Object.entries(processEnvironment(attempt.scope)));
+    const env = { ...inherited, GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en', ...settings.env };
     let [stdout, stderrTail] = ['', ''];
     const git = startGit(['-C', this.directory, ...(settings.options ?? []), ...args], {
       env,

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Failure } from '../../values/failure.ts';
 import type { JsonObject } from '../../values/json.ts';
+import { withLock } from '../../workspace/storage/lock.ts';
 import type { ActionResult, Attempt } from '../action.ts';
 import { physicalPath } from '../paths.ts';
 import { Git } from './git.ts';
-import { withLock } from './lock.ts';
 
 /** An entry of `git worktree list`. */
 export interface Worktree {

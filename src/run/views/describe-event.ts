@@ -62,6 +62,14 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
         message: `step "${event.node}" ${event.status}${notes.join('')}`,
       };
     }
+    case 'step.returned':
+      return warn(`step "${event.node}" sent the work back to "${event.target}": ${event.reason}`);
+    case 'workspace.created':
+      return info(
+        `workspace on ${event.workspace.branch}, from ${event.workspace.baseName} at ${event.base.slice(0, 12)}`,
+      );
+    case 'workspace.ended':
+      return event.error ? warn(event.error) : undefined;
     case 'round.started':
       return info(`step "${event.node}" asks a person`);
     case 'round.reminded':

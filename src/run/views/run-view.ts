@@ -17,6 +17,7 @@ import { isActive, type RunStatus, type StepStatus } from '../status.ts';
 import { logsOf } from '../step-context.ts';
 import { type AgentView, viewAgent } from './agent-view.ts';
 import { roundWork } from './round-work.ts';
+import { viewWorkspace, type WorkspaceView } from './workspace-view.ts';
 
 // Times are RFC 3339 in UTC, to the millisecond.
 
@@ -51,6 +52,7 @@ export interface RunView {
   /** The handlers that have been called. */
   readonly handlers: readonly StepView[];
   readonly agent?: AgentView;
+  readonly workspace?: WorkspaceView;
   readonly refusals: readonly { step: string; actor: Actor; reason: string; at: string }[];
 }
 
@@ -153,6 +155,7 @@ export function viewRun(state: RunState, isInterrupted = false): RunView {
     steps: shown(state.steps),
     handlers: shown(state.handlers).filter(({ status }) => status !== 'not_started'),
     agent: state.agent && viewAgent(state, state.agent, isInterrupted),
+    workspace: state.workspace && viewWorkspace(state.workspace),
     refusals: state.refusals.map(({ node, actor, reason, at }) => ({ step: node, actor, reason, at: time(at) })),
   };
 }

@@ -5,12 +5,15 @@ import type { ProcessId } from '../../process/identity.ts';
 import type { Launcher } from '../../process/launcher.ts';
 import type { ProcessTable } from '../../process/process-table.ts';
 import type { Store } from '../../store/store.ts';
+import type * as Checkouts from '../../workspace/private/private-checkouts.ts';
 import type * as Workspace from '../../workspace/workspace.ts';
 import type { Driver } from '../driver/driver.ts';
 import type { Host, Observer, Program } from '../host/host.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Cluster } from './cluster.ts';
 import type { Notifier } from './notifier.ts';
+
+export type PrivateCheckouts = typeof Checkouts;
 
 /** Everything that a process needs to drive runs. `services/engine/open-engine.ts` puts it together. */
 export interface Engine {
@@ -29,8 +32,9 @@ export interface Engine {
   readonly notifier: Notifier;
   /** Present on a store that several machines share. */
   readonly cluster?: Cluster;
-  /** Both are loaded on first use, since most runs need neither. */
+  /** These are loaded on first use, since most runs need none. */
   workspace(): Promise<typeof Workspace>;
+  privateCheckouts(): Promise<PrivateCheckouts>;
   openModels(...chain: ConstructorParameters<typeof ModelChain>): Promise<Pick<ModelChain, 'complete'>>;
   /** Starts a process that outlives this one and calls `carryOn` for the run. */
   startCarryOn(key: string): Promise<void>;

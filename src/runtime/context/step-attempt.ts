@@ -23,6 +23,8 @@ export interface StepAttempt {
   /** By checkout, what a person approved in the child run that ended last. */
   readonly approvedTrees: Map<string, { readonly tree: BoundTree; readonly at: number }>;
   remoteDrift?: RemoteDrift;
+  /** Why its work could not land, for the agent. */
+  feedback?: string;
 }
 
 export interface ChildCall {

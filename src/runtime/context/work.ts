@@ -115,6 +115,11 @@ export class Work {
     }
   }
 
+  /** Waits for the launch of this name to end, if an earlier engine made it. */
+  async awaitLaunch(name: string): Promise<void> {
+    await this.adopt(this.keyOf(name));
+  }
+
   /** Ends the launches of earlier engines that this one did not adopt, so that nothing keeps running unrecorded. */
   async endLeftovers(): Promise<void> {
     const { launches } = this.run;

@@ -37,6 +37,15 @@ async function resultOf(work: Work): Promise<Result> {
 }
 
 async function act(work: Work): Promise<Result> {
+  const { run, operation } = work;
+  if (run.environment.workspaceDir === undefined) return actOn(work);
+  if (operation.kind !== 'workspace')
+    return (await import('../steps/workspace/step-work.ts')).inWorkspace(work, () => actOn(work));
+  const { tendWorkspace } = await import('../steps/workspace/lifecycle.ts');
+  return { type: 'workspace.ended', operation: operation.number, ...(await tendWorkspace(work)) };
+}
+
+async function actOn(work: Work): Promise<Result> {
   const { operation } = work;
   const { number } = operation;
   switch (operation.kind) {
@@ -71,6 +80,10 @@ function failureOf({ run, operation, signal }: Work, thrown: unknown): Result {
   const isExpected = thrown instanceof Failure || signal.aborted || (thrown instanceof Error && 'syscall' in thrown);
   if (!isExpected && thrown instanceof Error) run.log.notice(`unexpected error: ${thrown.stack}`, 'error');
   const error = messageOf(thrown);
+  if (operation.kind === 'workspace') {
+    const verb = operation.purpose === 'open' ? 'opened' : 'put away';
+    return { type: 'workspace.ended', operation: number, error: `the workspace could not be ${verb}: ${error}` };
+  }
   if (operation.kind === 'round') return { type: 'round.failed', operation: number, error };
   if (operation.kind === 'drift-check') return { type: 'drift-check.ended', operation: number, findings: [], error };
   // With no snapshot, whatever the steps have changed is shown to a person again.

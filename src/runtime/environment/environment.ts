@@ -7,6 +7,7 @@ import { findReferences } from '../../values/references.ts';
 import { type ResolveOptions, resolveText } from '../../values/resolve.ts';
 import type { Scope, UnresolvedEntry, Variables } from '../../values/scope.ts';
 import { whyNotInScope } from '../../values/unresolved.ts';
+import { layoutOf } from '../../workspace/private/layout.ts';
 import type { LoadedWorkflow } from '../definition/definition.ts';
 import type { Host } from '../host/host.ts';
 import { type DotenvFile, variablesOf } from './dotenv.ts';
@@ -21,6 +22,10 @@ export interface RunEnvironment {
   /** For the fields that may read the whole environment of the host. */
   readonly host: Variables;
   readonly workingDir: string;
+  /** The checkout of the run's workspace, or of the one that it shares with a run above it. */
+  readonly workspaceDir?: string;
+  /** Where a workspace's repository is looked for. */
+  readonly repositoryDir: string;
   readonly defaultShell: string;
   /** Everything to mask: the declared secrets and the credentials in dotenv files, a parent's too. */
   readonly secrets: Variables;
@@ -122,7 +127,8 @@ export async function buildEnvironment(
     isOnHost: (name: string): boolean => hostVariables.has(name),
   };
   let problem: string | undefined;
-  const workingDir = await rootDirectory(inputs, pinned, scope, 'fail-variables-too').catch((error) => {
+  const { workflow, origin } = state;
+  const rootDir = await rootDirectory(inputs, pinned, scope, 'fail-variables-too').catch((error) => {
     problem = `working_dir: ${messageOf(error)}`;
     return state.origin.places.workDir;
   });
@@ -131,7 +137,9 @@ export async function buildEnvironment(
   return {
     scope,
     host: hostVariables,
-    workingDir,
+    workingDir: (workflow.workspace && workspaceDirOf(state)) ?? rootDir,
+    workspaceDir: workspaceDirOf(state, parent),
+    repositoryDir: rootDir === origin.places.workDir ? dirname(origin.file) : rootDir,
     defaultShell: pinned.defaultShell,
     secrets: secretsToMask(own, files, pinned, parent),
     declaredSecrets: scope.secrets,
@@ -196,13 +204,20 @@ function pinnedHost(live: Variables, pinned: Pinned): Variables {
   return host;
 }
 
+export function workspaceDirOf({ workflow, origin }: RunState, parent?: RunEnvironment): string | undefined {
+  return workflow.workspace ? layoutOf(origin.places.dataDir).checkout : parent?.workspaceDir;
+}
+
 async function rootDirectory(
-  { state: { workflow, origin } }: EnvInputs,
+  { state: { workflow, origin }, parent }: EnvInputs,
   pinned: Pinned,
   scope: Scope,
   unresolved: ResolveOptions['unresolved'],
 ): Promise<string> {
   const written = workflow.workingDir;
+  // A `.` must not lead a child out of the workspace, into the checkout that its file came from.
+  const shared = workflow.workspace ? undefined : parent?.workspaceDir;
+  if (shared) return resolveDirectory(written ?? '.', scope, shared, unresolved);
   if (!written) return origin.places.defaultWorkingDir ?? origin.places.workDir;
   return resolveDirectory(written, scope, written.startsWith('$') ? pinned.cwd : dirname(origin.file), unresolved);
 }

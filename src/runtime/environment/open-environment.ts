@@ -10,6 +10,7 @@ import {
   pinEnvironment,
   type RunEnvironment,
   resolveRootEnv,
+  workspaceDirOf,
 } from './environment.ts';
 import type { PinStore, ReadPins } from './pinned.ts';
 import { type Pinned, parsePinned, pinnedText } from './pinned.ts';
@@ -35,7 +36,8 @@ export async function openEnvironment(
   const attempt = status === 'running' && last ? last : { id: newAttemptId(), startedAt: journal.clock.now() };
   const inputs = (): EnvInputs => {
     const { state, loaded } = journal;
-    return { host: engine.host, loaded, state, parent, context: runContext(state, attempt, engine.host.settings) };
+    const context = runContext(state, attempt, engine.host.settings, workspaceDirOf(state, parent));
+    return { host: engine.host, loaded, state, parent, context };
   };
   const inStore = journal.isNew ? undefined : await journal.store.pinned(journal.key);
   const pins: ReadPins = engine.cluster?.pins.read(journal, inStore) ?? { stored: inStore };

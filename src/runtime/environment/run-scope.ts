@@ -8,7 +8,12 @@ import { allSteps } from '../../workflow/all-steps.ts';
 import type { Workflow } from '../../workflow/workflow.ts';
 
 /** The fields of `context` that are the same for every step of a run's attempt. */
-export function runContext(state: RunState, attempt: { id: string; startedAt: number }, settings: Settings): Variables {
+export function runContext(
+  state: RunState,
+  attempt: { id: string; startedAt: number },
+  settings: Settings,
+  workspaceDir?: string,
+): Variables {
   const { name, id, root, scheduledAt, slot, actor, places } = state.origin;
   const time = (at?: number): string | undefined => (at === undefined ? undefined : timeText(at));
   return new Map(
@@ -31,6 +36,7 @@ export function runContext(state: RunState, attempt: { id: string; startedAt: nu
       'paths.artifacts_dir': places.artifactsDir,
       'paths.wiki_dir': settings.paths.wiki,
       'paths.docs_dir': settings.paths.wiki,
+      'workspace.path': workspaceDir,
     }),
   );
 }

@@ -1,5 +1,7 @@
+import { basename } from 'node:path';
 import { HOLDER_SUFFIX } from '../../store/files.ts';
 import type { RunRow } from '../../store/store.ts';
+import { repositoryNote } from '../../workspace/private/layout.ts';
 import type { Engine } from '../context/engine.ts';
 import { readPlaces } from '../journal/read-places.ts';
 
@@ -11,7 +13,12 @@ export async function removeRun(engine: Engine, row: RunRow): Promise<boolean> {
   return true;
 }
 
-export async function removeDirectories({ store, files }: Engine, dirs: readonly string[]): Promise<void> {
+export async function removeDirectories(engine: Engine, dirs: readonly string[]): Promise<void> {
+  const { store, files } = engine;
+  for (const dir of dirs.filter((each) => files.exists(repositoryNote(each)))) {
+    // A repository that can no longer be written must not keep a run from being deleted.
+    await (await engine.privateCheckouts()).removeRefs(basename(dir), dir).catch(() => {});
+  }
   const tokens = store.files ? dirs.map((dir) => dir + HOLDER_SUFFIX) : [];
   for (const path of [...dirs, ...tokens]) await files.removeTree(path);
 }

@@ -90,6 +90,7 @@ export function attemptFor(attempt: StepAttempt): Attempt {
         ...options,
         timeoutMs: Number.isFinite(deadline) ? deadline - work.driver.now() : undefined,
       }),
+    land: async (request): Promise<string | undefined> => (await import('./workspace/land.ts')).land(attempt, request),
     findWorkflow: async (workflow): Promise<Workflow> =>
       findChild(run.journal.loaded, workflow, run.engine.host).workflow,
     async runChild(workflow, params, call): Promise<ChildResult> {

@@ -1,18 +1,26 @@
 import { join } from 'node:path';
 import { timeoutSignal } from '../../process/clock.ts';
+import { MAX_LISTED_FILES } from '../../run/evidence.ts';
+import { WORKSPACE } from '../../run/workspace.ts';
 import { messageOf } from '../../values/failure.ts';
 import { allSteps } from '../../workflow/all-steps.ts';
 import { type OwnedRun, withParentRuns } from '../context/owned-run.ts';
 import type { StepAttempt } from '../context/step-attempt.ts';
 import { freezeDotenv } from '../environment/frozen-dotenv.ts';
 import { evidenceSecrets } from './evidence-secrets.ts';
+import { isInWorkspace } from './workspace/owner.ts';
 
 const AFTER_STOP_MS = 5000;
-const MAX_LISTED_FILES = 200;
 
 /** Lets a coding agent work, and records which files it changed, also when it fails or is stopped. */
 export async function asAgentWork<T>(attempt: StepAttempt, act: () => Promise<T>): Promise<T> {
   const { work, context, signal, step } = attempt;
+  freezeDotenv(work.run, context.cwd);
+  // A workspace is snapshotted around every step.
+  if (isInWorkspace(work.run, context.cwd)) {
+    attempt.agentDirs.add(WORKSPACE);
+    return act();
+  }
   const { engine } = work.run;
   const workspace = await engine.workspace();
   const operation = work.operation.number;
@@ -26,7 +34,6 @@ export async function asAgentWork<T>(attempt: StepAttempt, act: () => Promise<T>
   // The round reports a checkout that cannot be read.
   await workspace.noteAttemptStart(noted, signal).catch(() => signal.throwIfAborted());
   await noteAgentDir(attempt, noted.dirs);
-  freezeDotenv(work.run, context.cwd);
   // An agent from before a crash may be halfway through its edits. The tree from before it is still on disk.
   if (!(await work.hasLaunched())) await workspace.noteTreeBefore(scratch, context.cwd, signal).catch(warn);
   try {

@@ -77,6 +77,7 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     agentDirs: attempt.agentDirs.size > 0 ? [...attempt.agentDirs] : undefined,
     sharedTrees: attempt.sharedTrees.length > 0 ? attempt.sharedTrees : undefined,
     remoteDrift: attempt.remoteDrift,
+    feedback: attempt.feedback,
     workingDirs: newDirs(attempt, result),
     approvedTrees:
       attempt.approvedTrees.size > 0 ? [...attempt.approvedTrees.values()].map(({ tree }) => tree) : undefined,

@@ -3,12 +3,14 @@ import type { BoundTree, EventOf, Finding } from '../../run/events.ts';
 import type { CheckoutDrift } from '../../run/evidence.ts';
 import { lastRecord } from '../../run/shared-trees.ts';
 import type { RunState } from '../../run/state.ts';
+import { WORKSPACE } from '../../run/workspace.ts';
 import { messageOf } from '../../values/failure.ts';
 import { checkoutDrift } from '../../workspace/evidence/checkout-drift.ts';
 import { authorsSince } from '../../workspace/git/history.ts';
 import type { Engine } from '../context/engine.ts';
 import type { Work } from '../context/work.ts';
 import { readRun } from '../journal/find-run.ts';
+import { workspaceDrift } from './workspace/review.ts';
 
 interface Comparison {
   /** When the checkout was last known to match the tree. */
@@ -19,12 +21,14 @@ interface Comparison {
 
 /** How the checkout differs from the tree. For one on another machine, the children's last record stands in. */
 export async function driftOf(
-  { cluster }: Engine,
+  engine: Engine,
   state: RunState,
   tree: BoundTree,
   signal?: AbortSignal,
 ): Promise<CheckoutDrift | undefined> {
+  const { cluster } = engine;
   const { checkout, filesystem = state.filesystem } = tree;
+  if (checkout === WORKSPACE) return workspaceDrift(engine, state, tree, signal);
   if (!cluster || filesystem === undefined || filesystem === cluster.site.filesystem)
     return checkoutDrift(state.origin.places.evidenceDir, tree, signal);
   const last = lastRecord(state, tree) ?? tree;
@@ -60,9 +64,12 @@ async function explainDrift(engine: Engine, tree: BoundTree, drift: CheckoutDrif
   const clauses = branch ? [`${checkout} is on ${branchText(branch.now)}, not ${branchText(branch.was)}`] : [];
   if (drift.tree !== tree.tree) {
     const more = paths.length > NAMED_FILES ? ` and ${paths.length - NAMED_FILES} more` : '';
-    const authors = [...(await agentsAtWork(engine, drift, since)), ...(await committers(tree, paths))];
+    const isShared = checkout !== WORKSPACE;
+    const authors = isShared ? [...(await agentsAtWork(engine, drift, since)), ...(await committers(tree, paths))] : [];
     const by = authors.length > 0 ? ` (by ${authors.join(', ')})` : '';
-    clauses.push(`${paths.slice(0, NAMED_FILES).join(', ') || 'files'}${more} changed in ${checkout}${by}`);
+    clauses.push(
+      `${paths.slice(0, NAMED_FILES).join(', ') || 'files'}${more} changed in ${isShared ? checkout : 'the workspace'}${by}`,
+    );
   }
   return clauses.join(', and ') || `${checkout} is no longer as the run left it`;
 }

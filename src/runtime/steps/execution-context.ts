@@ -11,12 +11,15 @@ import { resolveDirectory } from '../environment/environment.ts';
 import { resolveEnv } from '../environment/resolve-env.ts';
 import { contextVariables } from '../environment/run-scope.ts';
 import { payloadFileVariable } from './payload-file.ts';
+import { workingDirOf, workspaceContext } from './workspace/owner.ts';
 
-/** Where the run's own preconditions are checked. */
-export function runExecutionContext(work: Work): ExecutionContext {
-  const { scope, workingDir } = work.run.environment;
-  const variables = new Map([...scope.variables, ...payloadFileVariable(work.run)]).set('PWD', workingDir);
-  return contextOf(work, { ...scope, variables: withShims(variables, scope, work.run) }, workingDir);
+/** Where a run's own commands work: its preconditions, and its workspace's `setup`. `run` may be an ancestor. */
+export function runExecutionContext(work: Work, run = work.run): ExecutionContext {
+  const { scope, workingDir } = run.environment;
+  const variables = new Map([...scope.variables, ...payloadFileVariable(run)]).set('PWD', workingDir);
+  const context = new Map([...scope.context, ...workspaceContext(work)]);
+  const own = contextOf(work, { ...scope, context, variables: withShims(variables, scope, run) }, workingDir);
+  return { ...own, workflow: run.journal.state.workflow };
 }
 
 /** Where the operation's step works: its directory, and its variables layered over the run's. */
@@ -37,9 +40,9 @@ export async function stepExecutionContext(work: Work, outputFile?: string): Pro
     new Map([...own, ...feedback]),
   );
   const unresolved = [...(run.environment.scope.unresolved ?? [])];
-  const context = new Map([...run.environment.scope.context, ...named]);
+  const context = new Map([...run.environment.scope.context, ...workspaceContext(work), ...named]);
   const scope: Scope = { ...referenceScope(work, node), variables, context, unresolved };
-  const { workingDir } = run.environment;
+  const workingDir = workingDirOf(work);
   const cwd = step.workingDir ? await resolveDirectory(step.workingDir, scope, workingDir) : workingDir;
 
   variables.set('PWD', cwd);

@@ -1,5 +1,6 @@
 import type { EventOf } from '../../run/events.ts';
 import { treesOf } from '../../run/evidence.ts';
+import { WORKSPACE } from '../../run/workspace.ts';
 import { normaliseArtifactPath } from '../../values/artifact-path.ts';
 import { Failure, messageOf } from '../../values/failure.ts';
 import { AS_PROMPT, resolveText } from '../../values/resolve.ts';
@@ -7,6 +8,7 @@ import { upstreamOf } from '../context/owned-run.ts';
 import type { Work } from '../context/work.ts';
 import { evidenceSecrets } from './evidence-secrets.ts';
 import { stepExecutionContext } from './execution-context.ts';
+import { withWorkspace } from './workspace/review.ts';
 
 type Opening = Pick<EventOf<'round.opened'>, 'prompt' | 'artifacts' | 'evidence'>;
 
@@ -22,7 +24,7 @@ export async function openRound(work: Work): Promise<Opening> {
     artifactsDir,
     dataDir: work.run.engine.host.settings.paths.data,
     paths: artifacts,
-    checkouts: [...new Set(worked)],
+    checkouts: [...new Set(worked)].filter((dir) => dir !== WORKSPACE),
     secrets: evidenceSecrets(work.run),
     earlier: treesOf(node.rounds),
     signal,
@@ -31,12 +33,10 @@ export async function openRound(work: Work): Promise<Opening> {
   const trees = [...(state.sharedTrees?.values() ?? [])].filter(({ checkout }) => shared.has(checkout));
   const { cluster } = work.run.engine;
   const { recordEvidence } = await work.run.engine.workspace();
-  if (!cluster || trees.length === 0) return { prompt, artifacts, evidence: await recordEvidence(request) };
-  return {
-    prompt,
-    artifacts,
-    evidence: await work.driver.withStoreRetry(() => cluster.gatherEvidence(work.run, request, trees)),
-  };
+  const evidence = await (cluster && trees.length > 0
+    ? work.driver.withStoreRetry(() => cluster.gatherEvidence(work.run, request, trees))
+    : recordEvidence(request));
+  return { prompt, artifacts, evidence: await withWorkspace(work, request, evidence) };
 }
 
 async function question(work: Work): Promise<Omit<Opening, 'evidence'>> {

@@ -11,8 +11,8 @@ import { Refusal } from '../../values/failure.ts';
 import { syncDirectories } from '../../workspace/storage/file-copies.ts';
 import { copyTree } from './copy-tree.ts';
 
-/** Not copied from the data directory: the database's own files, and the state of running processes. */
-const LEFT_OUT = /^(reprise\.db.*|bin|keepers|runs\/[^/]+\/spool[.-].*)$/;
+/** Not copied from the data directory: the database's own files, the state of running processes, and caches. */
+const LEFT_OUT = /^(reprise\.db.*|bin|keepers|runs\/[^/]+\/(spool[.-]|workspace).*)$/;
 const NOBODY = 'backup';
 
 /** Makes a home at `target` that holds every run as it was at one moment. It appears whole or not at all. */

@@ -17,7 +17,9 @@ import { ignoreHome } from './ignore-home.ts';
 
 /** What a simulation or a test puts in place of this machine, its store and the programs that it runs. */
 export interface EngineOptions
-  extends Partial<Pick<Engine, 'store' | 'launcher' | 'workspace' | 'openModels' | 'startCarryOn'>> {
+  extends Partial<
+    Pick<Engine, 'store' | 'launcher' | 'workspace' | 'privateCheckouts' | 'openModels' | 'startCarryOn'>
+  > {
   readonly isWorker?: boolean;
   /** The clock, the files and the process table. */
   readonly system?: OperatingSystem;
@@ -49,6 +51,9 @@ export async function openEngine(
     drivers: new Map(),
     store: given.store ?? (await openStore(host.settings)),
     launcher: given.launcher ?? new KeeperLauncher(system, keepers),
+    privateCheckouts:
+      given.privateCheckouts ??
+      ((): ReturnType<Engine['privateCheckouts']> => import('../../workspace/private/private-checkouts.ts')),
     workspace: given.workspace ?? ((): ReturnType<Engine['workspace']> => import('../../workspace/workspace.ts')),
     openModels: given.openModels ?? openModels,
     startCarryOn: given.startCarryOn ?? ((key: string): Promise<void> => startCarryOn(host, program, key)),

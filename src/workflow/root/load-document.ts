@@ -20,6 +20,7 @@ import { loadLabels } from './labels.ts';
 import { loadRootParams } from './params.ts';
 import { loadSecrets } from './secrets.ts';
 import { loadRunRetry, loadSections } from './sections.ts';
+import { checkLandings, loadWorkspace } from './workspace.ts';
 
 interface WrittenDocument {
   readonly name: string;
@@ -68,6 +69,7 @@ export function loadDocument(
   const handlers = loadHandlers(context);
   const steps = graph.steps.map(({ step }) => step);
 
+  checkLandings(graph.steps, [...handlers.values()], settings.workspace !== undefined);
   const isAgent = type === 'agent';
   if (isAgent && steps.length === 0) root.at('steps').error('type: agent requires at least one step');
   if (!isAgent && root.at('tasks').items().length > 0) root.at('tasks').error('tasks require type: agent');
@@ -115,6 +117,7 @@ function loadSettings(root: Field): RootSettings {
     ...dotenvOf(root.get('dotenv')),
     shell: loadRootShell(root),
     workingDir: root.trimmed('working_dir'),
+    workspace: loadWorkspace(root.get('workspace')),
     retry: loadRunRetry(root.get('retry_policy')),
     timeoutSec: root.number('timeout_sec') ?? 0,
     delaySec: root.number('delay_sec') ?? 0,

@@ -106,6 +106,17 @@ const rootKeys: Keys = {
   shell: textOrList('The shell of `run` steps, with any arguments.'),
   shell_args: textList('More arguments for the shell.'),
   working_dir: text("The steps' directory. The default is a new one for each run."),
+  workspace: map(
+    'A checkout that this run alone works in. `true` takes every default.',
+    {
+      repo: text('A path or a URL. The default is the repository that holds `working_dir`, or else this file.'),
+      base: text('What the work starts from and lands on. The default is the branch that is checked out.'),
+      branch: text("The branch that holds the run's work. The default is `reprise/<workflow>/<run id>`."),
+      copy: textOrList("Untracked files to bring from the user's checkout."),
+      setup: text('A command that makes the directory ready to work in.'),
+    },
+    { kinds: ['boolean', 'object'] },
+  ),
   defaults: map('Fields for every step that does not set them.', defaultsKeys),
   actions: {
     kinds: ['object'],

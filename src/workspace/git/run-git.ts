@@ -10,6 +10,13 @@ const CLEAN_UP_MS = 2000;
 /** A daemon that a hook or ssh left behind may hold stderr open for good. */
 const STDERR_GRACE_MS = 250;
 
+/** A run started from a git hook inherits these, and they would aim every command at the hook's repository. */
+const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX)$/;
+
+export function withoutRepository(variables: Iterable<readonly [string, string]>): Record<string, string> {
+  return Object.fromEntries([...variables].filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
+}
+
 export interface GitLaunch {
   /** All of its variables. It inherits none. */
   readonly env: NodeJS.ProcessEnv;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { GitRepo } from '../git/commands.ts';
 import type { Checkout } from '../git/find-checkout.ts';
 
-const IN_CHECKOUT = [
+export const IN_CHECKOUT = [
   // A checkout's own values for these could keep git from noticing an edit.
   ...['core.ignoreStat=false', 'core.trustCtime=true', 'core.checkStat=default', 'core.sparseCheckout=false'],
   // Larger files are streamed, and what is written here is too short-lived to be worth compressing.

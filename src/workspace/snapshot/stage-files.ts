@@ -51,18 +51,28 @@ export async function stageFiles(repo: GitRepo, checkout: Checkout, staging: Sta
   const listed = await gitList(repo, ['ls-files', '-z', '--modified', '--others', '--exclude-standard']);
   const submodules = new Set(unusual.filter(({ mode }) => mode === MODE.gitlink).map(({ path }) => path));
   const conflicts = unusual.filter(({ tag }) => tag === 'M').map(({ path }) => path);
-  const unstaged = new Set([...listed, ...conflicts].filter((path) => !path.endsWith('/')));
+  return stagePaths(repo, checkout.root, [...listed, ...conflicts], staging.writes, submodules);
+}
 
+/** Stages the paths that `ls-files` has listed, where a nested repository's ends with a slash. */
+export async function stagePaths(
+  repo: GitRepo,
+  root: string,
+  listed: readonly string[],
+  writes: StagingOptions['writes'],
+  submodules: ReadonlySet<string> = new Set(),
+): Promise<Staged> {
+  const unstaged = new Set(listed.filter((path) => !path.endsWith('/')));
   const sizes = new Map<string, number>();
   const gone: string[] = [];
   const unreadable: string[] = [];
   for (const path of unstaged) {
-    const found = sizeOnDisk(checkout, path);
+    const found = sizeOnDisk(root, path);
     if (typeof found === 'number') sizes.set(path, found);
     else if (found === 'unreadable') unreadable.push(path);
     else if (found === 'gone' || !submodules.has(path)) gone.push(path);
   }
-  const written = withinBudget(sizes, staging.writes);
+  const written = withinBudget(sizes, writes);
   const add = ['--add', '--remove', '--replace'];
   await updateIndex(repo, ['--force-remove'], gone);
   await updateIndex(repo, add, [...written]);
@@ -73,7 +83,7 @@ export async function stageFiles(repo: GitRepo, checkout: Checkout, staging: Sta
   );
 
   const untracked = listed.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1));
-  const repositories = [...submodules, ...untracked].filter((path) => existsSync(onDisk(checkout, `${path}/.git`)));
+  const repositories = [...submodules, ...untracked].filter((path) => existsSync(onDisk(root, `${path}/.git`)));
   return { unstaged, repositories, unreadable };
 }
 
@@ -93,7 +103,7 @@ async function clearIndexFlags(repo: GitRepo, checkout: Checkout, entries: reado
   await updateIndex(
     repo,
     ['--no-skip-worktree'],
-    skipped.filter((path) => !isSparse || existsSync(onDisk(checkout, path))),
+    skipped.filter((path) => !isSparse || existsSync(onDisk(checkout.root, path))),
   );
 }
 
@@ -102,21 +112,21 @@ async function updateIndex(repo: GitRepo, options: readonly string[], paths: rea
 }
 
 /** The size of a file or link, or else why it has none. */
-function sizeOnDisk(checkout: Checkout, path: string): number | 'directory' | 'gone' | 'unreadable' {
+function sizeOnDisk(root: string, path: string): number | 'directory' | 'gone' | 'unreadable' {
   try {
     // For git, a file is gone when a directory above it has become a link.
     for (let above = dirname(path); above !== '.'; above = dirname(above)) {
-      if (!lstatSync(onDisk(checkout, above)).isDirectory()) return 'gone';
+      if (!lstatSync(onDisk(root, above)).isDirectory()) return 'gone';
     }
-    const stats = lstatSync(onDisk(checkout, path));
-    if (stats.isFile()) accessSync(onDisk(checkout, path), constants.R_OK);
+    const stats = lstatSync(onDisk(root, path));
+    if (stats.isFile()) accessSync(onDisk(root, path), constants.R_OK);
     return stats.isFile() || stats.isSymbolicLink() ? stats.size : stats.isDirectory() ? 'directory' : 'gone';
   } catch (error) {
     return hasCode(error, 'ENOENT', 'ENOTDIR') ? 'gone' : 'unreadable';
   }
 }
 
-function onDisk({ root }: Checkout, path: string): Buffer {
+function onDisk(root: string, path: string): Buffer {
   return Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]);
 }
 

@@ -34,7 +34,11 @@ export async function writeNote(path: string, text: string, existing: 'keep' | '
   }
 }
 
-export async function ensureShadowRepo(dir: string, checkout: Checkout, signal: AbortSignal): Promise<string> {
+export async function ensureShadowRepo(
+  dir: string,
+  checkout: Pick<Checkout, 'root' | 'objects' | 'objectFormat'>,
+  signal: AbortSignal,
+): Promise<string> {
   const shadow = await shadowRepoPath(dir, checkout.root);
   if (!existsSync(shadow)) await initShadowRepo(shadow, checkout.objectFormat, [checkout.objects], signal);
   return shadow;

@@ -5,6 +5,7 @@ import { shortfallOfRun } from '../../../run/outcome.ts';
 import { within } from '../../../run/shortfall.ts';
 import { type UnavailableAgent, unavailableAgentIn } from '../../../run/unavailable-agent.ts';
 import { exportedOutputs, runVariables } from '../../../run/views/run-outputs.ts';
+import { WORKSPACE } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
 import type { Json } from '../../../values/json.ts';
 import { sealJson } from '../../../values/secrets.ts';
@@ -46,7 +47,7 @@ export function readChild(attempt: StepAttempt, call: ChildCall, id: string): Pr
 /** Records where the child has worked, for a review's evidence and for placing later children. */
 async function noteFiles(attempt: StepAttempt, call: ChildCall, { state }: Journal): Promise<void> {
   for (const node of state.inheritance ? [] : state.steps.nodes.values())
-    for (const dir of node.agentDirs ?? []) attempt.agentDirs.add(dir);
+    for (const dir of node.agentDirs ?? []) if (dir !== WORKSPACE || !state.workspace) attempt.agentDirs.add(dir);
   for (const dir of state.inheritance ? [] : knownDirs(state)) attempt.workingDirs.add(dir);
   const { endedAt: at = 0, origin } = state;
   for (const tree of approvedTrees(state)) {

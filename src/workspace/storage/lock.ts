@@ -1,7 +1,7 @@
 import type Sqlite from 'better-sqlite3';
+import { systemClock } from '../../process/clock.ts';
 import { loadSqlite } from '../../store/sqlite-binding.ts';
 import { Failure, hasCode, messageOf } from '../../values/failure.ts';
-import { sleep } from '../sleep.ts';
 
 const POLL_MS = 25;
 
@@ -14,7 +14,7 @@ export async function withLock<T>(path: string, signal: AbortSignal, work: () =>
     signal.throwIfAborted();
     const lock = await tryLock(path);
     if (lock) return work().finally(() => lock.close());
-    await sleep(POLL_MS, signal);
+    await systemClock.sleep(POLL_MS, signal);
   }
 }
 

@@ -1,0 +1,149 @@
+import type { EventOf, Fact, Timed } from './events.ts';
+import type { Round } from './node.ts';
+import type { Operation, RunState } from './state.ts';
+import { isFinished } from './status.ts';
+
+// The files of a workspace are a fact of the run: the journal names their latest snapshot, and a directory is a cache
+// of it, which any machine can make again.
+
+/** Stands for the workspace wherever a checkout is named, because its path differs from one machine to the next. */
+export const WORKSPACE = 'workspace';
+
+/** A tree of files, and the commit that its change counts from. */
+export interface Revision {
+  readonly base: string;
+  readonly tree: string;
+}
+
+export interface WorkspaceOrigin {
+  /** The root of the user's checkout, a bare repository, or a URL. */
+  readonly repo: string;
+  /** The run's own branch. */
+  readonly branch: string;
+  /** As the user would write it, such as `origin/main`. */
+  readonly baseName: string;
+  /** The branch to land on. Absent if the base is a tag, a commit or a detached HEAD. */
+  readonly baseBranch?: string;
+  /** Present if the base was fetched. */
+  readonly remote?: string;
+  readonly copy: readonly string[];
+}
+
+export interface Snapshot extends Revision {
+  /** Rises with each snapshot, from 0. */
+  readonly version: number;
+  /** The id of the directory that it was taken of. Every other directory has to be brought to it. */
+  readonly directory?: string;
+}
+
+/** A commit that a step has made, and may have landed. */
+export interface Landing {
+  readonly operation: number;
+  readonly commit: string;
+  readonly tree: string;
+  /** The tree before any rebase. */
+  readonly approved: string;
+  /** Where it goes, such as `main` or `origin/main`. */
+  readonly onto: string;
+}
+
+/** `held`: it has the run's work. `taken`: the user has checked it out or moved it. */
+export type BranchState = 'held' | 'taken' | 'removed';
+
+export interface Workspace extends WorkspaceOrigin {
+  snapshot: Snapshot;
+  branchState: BranchState;
+  /** The files in which a rebase has left conflict markers. */
+  readonly conflicts: Set<string>;
+  /** The files that changed while no step was working. */
+  readonly handEdits: Set<string>;
+  readonly landings: Landing[];
+  landed?: Landing;
+}
+
+/** `open` comes before an attempt of the run, `rest` before it waits, and `close` before it ends. */
+export type WorkspacePurpose = 'open' | 'rest' | 'close';
+
+export type WorkspaceFact =
+  | ({ readonly type: 'workspace.created'; readonly workspace: WorkspaceOrigin } & Revision)
+  /** `after` is the version of the snapshot that the directory held before. */
+  | {
+      readonly type: 'workspace.saved';
+      readonly tree: string;
+      readonly directory: string;
+      readonly after: number;
+      readonly handEdits?: readonly string[];
+    }
+  | ({ readonly type: 'workspace.replaced'; readonly conflicts?: readonly string[] } & Revision)
+  | ({ readonly type: 'landing.prepared' } & Landing)
+  | { readonly type: 'landing.ended'; readonly commit: string };
+
+export function applyWorkspaceFact(state: RunState, event: Timed<WorkspaceFact>): void {
+  if (event.type === 'workspace.created') {
+    const snapshot = { base: event.base, tree: event.tree, version: 0 };
+    const sets = { conflicts: new Set<string>(), handEdits: new Set<string>() };
+    state.workspace = { ...event.workspace, ...sets, snapshot, branchState: 'held', landings: [] };
+    return;
+  }
+  const workspace = workspaceOf(state);
+  const { base, version } = workspace.snapshot;
+  switch (event.type) {
+    case 'workspace.saved':
+      // Another process may have asked for other files while this snapshot was being taken.
+      if (event.after !== version) break;
+      workspace.snapshot = { base, tree: event.tree, version: version + 1, directory: event.directory };
+      for (const path of event.handEdits ?? []) workspace.handEdits.add(path);
+      break;
+    case 'workspace.replaced':
+      replaceFiles(workspace, event);
+      for (const path of event.conflicts ?? []) workspace.conflicts.add(path);
+      break;
+    case 'landing.prepared':
+      workspace.landings.push(event);
+      break;
+    case 'landing.ended':
+      workspace.landed = workspace.landings.find(({ commit }) => commit === event.commit);
+      break;
+  }
+}
+
+/** A workspace that cannot be put away keeps its directory, and does not change how the run ends. */
+export function applyWorkspaceResult(state: RunState, { purpose }: Operation, event: EventOf<'workspace.ended'>): void {
+  if (state.attempt && purpose === 'open') state.attempt.workspaceError = event.error;
+  if (state.workspace && event.branchState) state.workspace.branchState = event.branchState;
+}
+
+/** The workspace's files as a round showed them. */
+export function revisionOf(round: Round | undefined): Revision | undefined {
+  const shown = round?.evidence.trees.find(({ checkout }) => checkout === WORKSPACE);
+  return shown?.head ? { base: shown.head, tree: shown.tree } : undefined;
+}
+
+export function replaceFiles(workspace: Workspace, { base, tree }: Revision): void {
+  workspace.snapshot = { base, tree, version: workspace.snapshot.version + 1 };
+}
+
+export function workspaceOf({ workspace }: RunState): Workspace {
+  if (!workspace) throw new Error('the journal speaks of a workspace that was never created');
+  return workspace;
+}
+
+/** Whether steps can work in the run's own workspace. If it failed to open, handlers get the scratch directory. */
+export function isUsable({ workspace, attempt }: RunState): boolean {
+  return workspace !== undefined && attempt?.workspaceError === undefined;
+}
+
+export function isTendingWorkspace({ workflow, operations }: RunState): boolean {
+  return workflow.workspace !== undefined && [...operations.values()].some(({ kind }) => kind === 'workspace');
+}
+
+export function needsOpening({ workflow, attempt, halt }: RunState): boolean {
+  return workflow.workspace !== undefined && !halt && attempt?.workspacePurpose === undefined;
+}
+
+/** The operation that has to come before this fact, if the fact brings the run to rest. */
+export function putAwayWorkspace({ workspace, attempt }: RunState, fact?: Fact): Fact[] | undefined {
+  if (!workspace || fact?.type !== 'run.ended') return undefined;
+  const purpose = isFinished(fact.status) ? 'close' : 'rest';
+  return attempt?.workspacePurpose === purpose ? undefined : [{ type: 'workspace.started', purpose }];
+}

@@ -1,0 +1,29 @@
+import type { RunOrigin } from '../../../run/events.ts';
+import type { Approval } from '../../../run/landing.ts';
+
+const MAX_SUBJECT = 72;
+
+/** A task's first line, as a commit message. A long one is cut for the subject, and follows whole. */
+export function messageOfTask(task: string): string | undefined {
+  const line = task
+    .trim()
+    .split('\n')[0]
+    ?.replace(/^#+\s+/, '')
+    .trim();
+  if (!line || line.length <= MAX_SUBJECT) return line || undefined;
+  const subject = [...line]
+    .slice(0, MAX_SUBJECT - 2)
+    .join('')
+    .replace(/\s+\S*$/, '');
+  return `${subject}...\n\n${line}`;
+}
+
+export function withTrailers(message: string, { name, id }: RunOrigin, approval?: Approval): string {
+  const round = approval?.node.rounds.at(-1);
+  const trailers = [
+    ['Reprise-Run', `${name}:${id}`],
+    ['Reviewed-by', round?.decision?.actor.name],
+    ['Reprise-Round', round?.number],
+  ].flatMap(([key, value]) => (value ? `${key}: ${String(value).replace(/\s+/g, ' ')}\n` : []));
+  return `${message.trim().replaceAll('\r\n', '\n')}\n\n${trailers.join('')}`;
+}

@@ -1,0 +1,216 @@
+import type { LandRequest } from '../../../actions/action.ts';
+import { type Approval, approvalBefore, authorBefore, MAX_RETURNS, returnTarget } from '../../../run/landing.ts';
+import { type Landing, type Revision, WORKSPACE } from '../../../run/workspace.ts';
+import { Failure } from '../../../values/failure.ts';
+import { AS_PROMPT, resolveText } from '../../../values/resolve.ts';
+import { maskText } from '../../../values/secrets.ts';
+import type { RunRefs } from '../../../workspace/private/run-refs.ts';
+import type { Target } from '../../../workspace/private/target.ts';
+import type { PrivateCheckouts } from '../../context/engine.ts';
+import type { StepAttempt } from '../../context/step-attempt.ts';
+import { messageOfTask, withTrailers } from './commit-message.ts';
+import { Hooks, type Objection } from './hooks.ts';
+import { objectionsAtLanding } from './objections.ts';
+import { RunWorkspace } from './run-workspace.ts';
+import { inTurn } from './turns.ts';
+
+const MAX_RACES = 3;
+const NAMED_FILES = 20;
+
+/** Performs `git.land`. Returns the commit, or nothing if the branch has the whole change already. */
+export async function land(attempt: StepAttempt, request: LandRequest): Promise<string | undefined> {
+  const { work, signal, streams } = attempt;
+  const git = await work.run.engine.privateCheckouts();
+  const workspace = await RunWorkspace.of(work, signal);
+  if (!workspace) throw new Failure('the run has no workspace to land');
+  const refs = await workspace.refs();
+  const target = await git.findTarget(refs, workspace.facts, request.via);
+  const current = await workspace.current();
+  const approval = approvalToLand(attempt);
+  if (approval?.base === current.base && approval.tree !== current.tree) {
+    const files = await workspace.directory.filesChanged(approval.tree, current.tree);
+    const paths = listOf(files.map(({ path }) => path));
+    work.run.log.notice(`what steps changed after the approval is not landed: ${paths}`);
+  }
+  const lander = new Lander(
+    attempt,
+    git,
+    workspace,
+    refs,
+    target,
+    approval,
+    await messageFor(attempt, request, approval),
+  );
+  const onWait = (run: string): void => streams.write('stderr', `waiting for ${run} to land on ${target.name}\n`);
+  const commit = await inTurn(work, target.identity, onWait, () => lander.land(approval ?? current));
+  if (commit) await workspace.record({ type: 'landing.ended', commit });
+  const outcome = commit
+    ? `landed ${commit.slice(0, 12)} on ${target.name}`
+    : `nothing to land: ${target.name} would not change`;
+  streams.write('stdout', `${outcome}\n`);
+  work.run.log.notice(outcome, 'info');
+  return commit;
+}
+
+/** Nothing if no person is meant to review the change, which is so after the review of a plan. */
+function approvalToLand({ work: { state, node } }: StepAttempt): Approval | undefined {
+  const approval = approvalBefore(state, node);
+  const task = state.workflow.steps.find(({ name, body }) => body.kind === 'task' && name !== 'ask_user');
+  if (state.agent && task && (!approval || approval.laterAgent))
+    throw new Failure(`no person has approved the work as it is now; run "${task.name}" first`);
+  if (!approval?.laterAgent) return approval;
+  if (approval.isEmpty) return undefined;
+  const { laterAgent, node: review } = approval;
+  throw new Failure(`"${laterAgent.id}" worked on the change after "${review.id}" approved it; put a review after it`);
+}
+
+async function messageFor({ work, context }: StepAttempt, request: LandRequest, approval?: Approval): Promise<string> {
+  const { state, node } = work;
+  const body = authorBefore(state, node)?.step.body;
+  const prompt = body?.kind === 'action' && typeof body.inputs.prompt === 'string' ? body.inputs.prompt : '';
+  const task = request.message ? '' : await resolveText(prompt, context.scope, AS_PROMPT).catch(() => '');
+  const message = request.message ?? messageOfTask(task) ?? state.workflow.description ?? state.origin.name;
+  return maskText(withTrailers(message, state.origin, approval), work.run.journal.secrets);
+}
+
+function listOf(paths: readonly string[]): string {
+  const more = paths.length > NAMED_FILES ? ` and ${paths.length - NAMED_FILES} more` : '';
+  return paths.slice(0, NAMED_FILES).join(', ') + more;
+}
+
+/** One attempt to land, in its turn. The journal names each commit before the branch moves, so none lands twice. */
+class Lander {
+  constructor(
+    private readonly attempt: StepAttempt,
+    private readonly git: PrivateCheckouts,
+    private readonly workspace: RunWorkspace,
+    private readonly refs: RunRefs,
+    private readonly target: Target,
+    private readonly approval: Approval | undefined,
+    private readonly message: string,
+  ) {}
+
+  async land(change: Revision): Promise<string | undefined> {
+    const { target, attempt } = this;
+    const unfinished = this.workspace.facts.landings.at(-1);
+    // The git that an earlier engine started may still be moving the branch.
+    if (unfinished?.operation === attempt.work.operation.number) await attempt.work.awaitLaunch(launchName(unfinished));
+    let refusal: { tip: string; output: string } | undefined;
+    for (let races = 0; ; races += 1) {
+      const tip = await target.tip(change.base);
+      const landed = await this.landedEarlier(change, tip);
+      if (landed) return landed;
+      if (refusal && (refusal.tip === tip || races === MAX_RACES))
+        throw this.refused(refusal.tip === tip && refusal.output);
+      const landing = await this.prepare(change, tip);
+      if (!landing) return undefined;
+      const output = await this.fastForward(landing);
+      if (output === undefined) return landing.commit;
+      refusal = { tip, output };
+    }
+  }
+
+  private async landedEarlier({ tree }: Revision, tip: string): Promise<string | undefined> {
+    for (const { commit, ...landing } of this.workspace.facts.landings) {
+      const isSame = landing.onto === this.target.name && [landing.approved, landing.tree].includes(tree);
+      if (isSame && (await this.git.isAncestor(this.refs.repo, commit, tip))) return commit;
+    }
+    return undefined;
+  }
+
+  /** Makes the commit, once the checks and the hooks have passed on its very tree. */
+  private async prepare(change: Revision, tip: string): Promise<Landing | undefined> {
+    const { git, refs, workspace, target, approval } = this;
+    const { work } = this.attempt;
+    const hasMoved = tip !== change.base;
+    let revision = hasMoved ? await this.rebase(change, tip) : change;
+    if (revision.tree === (await git.treeOf(refs.repo, tip))) return undefined;
+
+    const hooks = await Hooks.open(work, workspace, tip, approval !== undefined);
+    const hasHooks = hooks.has('pre-commit', 'prepare-commit-msg', 'commit-msg', 'pre-push');
+    if (hasMoved || hasHooks) await workspace.replace(revision);
+    const committed = await hooks.preCommit(revision);
+    this.object(committed.objection);
+    if (committed.tree !== revision.tree && approval) await this.askAgain(revision.tree, committed.tree);
+    revision = { base: tip, tree: committed.tree };
+    const where = hasMoved ? ` once rebased on ${target.name}` : '';
+    if (hasMoved || !approval) this.object((await objectionsAtLanding(work, workspace, revision, approval))[0], where);
+
+    const message = await hooks.message(revision, this.message);
+    this.object(message.objection);
+    await git.copyToRepository(refs.repo, workspace.directory.snapshots, tip, revision.tree);
+    const commit = await git.commitAsUser(refs.repo, tip, revision.tree, message.text);
+    if (target.remote) this.object(await hooks.prePush(target.remote, tip, commit));
+    const landing = {
+      operation: work.operation.number,
+      commit,
+      tree: revision.tree,
+      approved: change.tree,
+      onto: target.name,
+    };
+    await workspace.record({ type: 'landing.prepared', ...landing });
+    return landing;
+  }
+
+  private async rebase(change: Revision, tip: string): Promise<Revision> {
+    const { git, workspace, target, attempt } = this;
+    const { directory } = workspace;
+    attempt.streams.write('stderr', `${target.name} has moved to ${tip.slice(0, 12)}; rebasing\n`);
+    await git.checkSupported(this.refs.repo, tip);
+    await git.pin(this.refs, tip);
+    const { conflicts, messages, ...rebased } = await directory.exclusively(async () => {
+      const merged = await git.rebase(directory.repo, change, tip);
+      await directory.store(tip, merged.tree);
+      return merged;
+    });
+    if (conflicts.length === 0) return rebased;
+    // Markers go into the workspace only if somebody is going to resolve them.
+    if (returnTarget(attempt.work.state, attempt.work.node)) await workspace.replace(rebased, conflicts);
+    const advice =
+      'The files now hold both sides. Resolve each conflict, keeping the intent of both, and leave no markers.';
+    return this.sendBack(`it conflicts with ${target.name} in ${listOf(conflicts)}`, `${messages}\n${advice}`);
+  }
+
+  /** Returns git's output if the branch did not move. It runs as a step's command does, so it outlives the engine. */
+  private async fastForward(landing: Landing): Promise<string | undefined> {
+    const { work, streams } = this.attempt;
+    const { cwd, env = {} } = this.refs.repo;
+    const launch = { commands: [await this.target.fastForward(landing.commit)], cwd, env };
+    const log = { log: streams.logs.stderr, copies: [] };
+    const named = { name: launchName(landing), mayHaveStarted: false };
+    const { error, stderrTail } = await work.launchAs(named, launch, { stdout: log, stderr: log });
+    return error && (stderrTail.trim() || error);
+  }
+
+  private object(objection: Objection | undefined, where = ''): void {
+    if (objection) this.sendBack(`${objection.name} failed${where}`, objection.output);
+  }
+
+  private sendBack(reason: string, details: string): never {
+    const { state } = this.attempt.work;
+    this.attempt.feedback = `The change could not land: ${reason}.\n${details}`;
+    const given = state.returns >= MAX_RETURNS ? `, and it has gone back ${MAX_RETURNS} times already` : '';
+    throw new Failure(`the change could not land: ${reason}${given}`);
+  }
+
+  private async askAgain(approved: string, now: string): Promise<never> {
+    const files = await this.workspace.directory.filesChanged(approved, now);
+    const reason = `the pre-commit hook changed ${listOf(files.map(({ path }) => path))}`;
+    this.attempt.remoteDrift = { checkout: WORKSPACE, reason };
+    throw new Failure(reason);
+  }
+
+  private refused(output: string | false): Failure {
+    const { name, remote } = this.target;
+    const problem = output
+      ? `could not land on ${name}: ${output}`
+      : `${name} moved ${MAX_RACES} times during the landing`;
+    const isWorthAsking = remote && (!output || /remote rejected/.test(output));
+    const { branch } = this.workspace.facts;
+    return new Failure(isWorthAsking ? `${problem}\nOpen a pull request instead: the work is on ${branch}` : problem);
+  }
+}
+
+function launchName({ commit }: Landing): string {
+  return `land-${commit}`;
+}

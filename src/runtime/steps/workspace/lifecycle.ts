@@ -1,0 +1,76 @@
+import type { EventOf } from '../../../run/events.ts';
+import type { RunState } from '../../../run/state.ts';
+import type { WorkspaceOrigin } from '../../../run/workspace.ts';
+import { resolveText } from '../../../values/resolve.ts';
+import type { Work } from '../../context/work.ts';
+import { resolveDirectory } from '../../environment/environment.ts';
+import { openRefs, RunWorkspace } from './run-workspace.ts';
+
+type Outcome = Pick<EventOf<'workspace.ended'>, 'branchState'>;
+
+/** Performs a `workspace` operation: opens the workspace for an attempt of the run, or puts it away after one. */
+export async function tendWorkspace(work: Work): Promise<Outcome> {
+  const { purpose } = work.operation;
+  if (purpose !== 'open') return putAway(work, purpose === 'close');
+  if (!work.state.workspace) await create(work);
+  const workspace = await RunWorkspace.of(work);
+  const hadFiles = await workspace?.directory.holds(workspace.facts.snapshot);
+  await (hadFiles ? workspace?.save('person') : workspace?.prepare());
+  return {};
+}
+
+/** Whatever would keep the work from landing is refused here, before an agent is paid for it. */
+async function create(work: Work): Promise<void> {
+  const { run, state, signal } = work;
+  const git = await run.engine.privateCheckouts();
+  const { scope, repositoryDir } = run.environment;
+  const resolve = async (text?: string): Promise<string | undefined> =>
+    text && resolveText(text, scope, { host: new Map(), unresolved: 'fail-variables-too' });
+  const spec = state.workflow.workspace;
+  const named = await resolve(spec?.repo);
+  const location = named && git.isUrl(named) ? named : await resolveDirectory(spec?.repo ?? '.', scope, repositoryDir);
+  const refs = await openRefs(run, location, signal);
+  const { commit: base, ...from } = await git.findBase(refs, location, await resolve(spec?.base));
+  const workspace: WorkspaceOrigin = {
+    ...from,
+    repo: git.isUrl(location) ? location : refs.repo.cwd,
+    branch: (await resolve(spec?.branch)) ?? defaultBranch(state),
+    copy: await Promise.all(spec?.copy.map(async (path) => (await resolve(path)) ?? '') ?? []),
+  };
+  await git.checkSupported(refs.repo, base);
+  for (const { body } of state.workflow.steps) {
+    if (body.kind !== 'action' || body.action !== 'git.land') continue;
+    const { via = 'merge' } = body.inputs;
+    if (via === 'merge' || via === 'push') await git.findTarget(refs, workspace, via);
+  }
+  await git.pin(refs, base);
+  await git.claimBranch(refs, workspace.branch, base);
+  await work.driver.record([{ type: 'workspace.created', workspace, base, tree: await git.treeOf(refs.repo, base) }]);
+}
+
+/** A name may hold what a branch's cannot: two dots, a dot at either end, or `.lock` at its end. */
+function defaultBranch({ origin }: RunState): string {
+  const parts = [origin.name, origin.id].map((part) => part.replace(/[^\w.-]|^\.|\.(?=\.|$|lock$)/g, '-'));
+  return ['reprise', ...parts].join('/');
+}
+
+/** Leaves the latest work on the run's branch. The directory is removed only once that has succeeded. */
+async function putAway(work: Work, hasEnded: boolean): Promise<Outcome> {
+  const { name, id } = work.state.origin;
+  // A stop is one of the reasons to come here, so it must not cut this short.
+  const workspace = await RunWorkspace.of(work, new AbortController().signal, work);
+  if (!workspace) return {};
+  const { directory } = workspace;
+  const { unreadable = [] } = (await workspace.save()) ?? {};
+  const git = await work.run.engine.privateCheckouts();
+  const refs = await workspace.refs();
+  const { snapshot, landed, branch } = workspace.facts;
+  await git.obtainBase(refs, workspace.facts, snapshot.base);
+  const isDone = [landed?.tree, await git.treeOf(refs.repo, snapshot.base)].includes(snapshot.tree);
+  const update = { ...snapshot, branch, message: `Work of run ${name}:${id}\n`, snapshots: directory.snapshots };
+  const branchState = await git.updateBranch(refs, { ...update, isSpent: hasEnded && isDone });
+  if (!hasEnded) return { branchState };
+  if (unreadable.length === 0 || landed) await directory.exclusively(() => directory.remove());
+  else work.run.log.notice(`${directory.layout.checkout} is kept, since no snapshot has all of it: ${unreadable[0]}`);
+  return { branchState };
+}

@@ -1,0 +1,120 @@
+import type { Revision, Workspace, WorkspaceFact } from '../../../run/workspace.ts';
+import { workspaceOf } from '../../../run/workspace.ts';
+import { Failure } from '../../../values/failure.ts';
+import type { Reading, WorkspaceDirectory } from '../../../workspace/private/directory.ts';
+import type { RunRefs } from '../../../workspace/private/run-refs.ts';
+import type { Work } from '../../context/work.ts';
+import { evidenceSecrets } from '../evidence-secrets.ts';
+import { type WorkspaceOwner, workspaceOwner } from './owner.ts';
+import { runSetup } from './setup.ts';
+
+/** More are not worth listing one by one. */
+const MAX_HAND_EDITS = 200;
+
+/** A run's workspace, as one operation of that run or of a descendant uses it. */
+export class RunWorkspace {
+  /** Why `setup` failed on the work that this operation last put in place. */
+  setupFailure?: string;
+
+  private constructor(
+    private readonly work: Work,
+    private readonly owner: WorkspaceOwner,
+    readonly directory: WorkspaceDirectory,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Undefined if the operation's run works in none. */
+  static async of(work: Work, signal = work.signal, owner = workspaceOwner(work)): Promise<RunWorkspace | undefined> {
+    const { workspace: origin, origin: run } = owner?.run.journal.state ?? {};
+    if (!owner || !origin || !run) return undefined;
+    const { WorkspaceDirectory } = await work.run.engine.privateCheckouts();
+    return new RunWorkspace(work, owner, new WorkspaceDirectory({ ...run.places, origin, signal }), signal);
+  }
+
+  /** As the journal has it now. */
+  get facts(): Workspace {
+    return workspaceOf(this.owner.run.journal.state);
+  }
+
+  refs(): Promise<RunRefs> {
+    return openRefs(this.owner.run, this.facts.repo, this.signal);
+  }
+
+  record(fact: WorkspaceFact): Promise<void> {
+    return this.owner.driver.record([fact]);
+  }
+
+  /** Makes the directory hold the journal's snapshot, unless it does. */
+  async prepare(): Promise<void> {
+    const { directory, work, owner } = this;
+    if (await directory.holds(this.facts.snapshot)) return;
+    await directory.exclusively(async () => {
+      const refs = await this.refs();
+      const { snapshot } = this.facts;
+      await (await work.run.engine.privateCheckouts()).obtainBase(refs, this.facts, snapshot.base);
+      this.setupFailure = undefined;
+      const setUp = async (on: 'base' | 'work', name: string): Promise<void> => {
+        const failure = await runSetup(work, owner.run, on, name);
+        if (failure && on === 'base') throw new Failure(failure);
+        // The work may have broken it, and the agent needs the directory to mend that.
+        if (failure) work.run.log.notice(failure);
+        this.setupFailure = failure;
+      };
+      await directory.bringTo(snapshot, {
+        repo: refs.repo,
+        setUp: owner.run.journal.state.workflow.workspace?.setup ? setUp : undefined,
+        warn: (message): void => work.run.log.notice(message),
+      });
+    });
+  }
+
+  /** Takes a snapshot. Undefined if the directory is gone, or the journal has asked for other files. */
+  async save(by: 'step' | 'person' = 'step'): Promise<Reading | undefined> {
+    const { directory, work } = this;
+    return directory.exclusively(async () => {
+      const { snapshot } = this.facts;
+      if (!(await directory.holds(snapshot))) return undefined;
+      const reading = await directory.read(snapshot, declaredSecrets(work));
+      const { tree, changes } = reading;
+      if (tree === snapshot.tree) return reading;
+      await directory.store(snapshot.tree, tree);
+      const handEdits = by === 'person' ? changes.slice(0, MAX_HAND_EDITS).map(({ path }) => path) : undefined;
+      const after = snapshot.version;
+      await this.record({ type: 'workspace.saved', tree, directory: reading.directory, after, handEdits });
+      return reading;
+    });
+  }
+
+  /** The files as they are now, snapshotted. */
+  async current(by?: 'step' | 'person'): Promise<Reading & Revision> {
+    await this.prepare();
+    const reading = await this.save(by);
+    if (!reading) throw new Failure(`the workspace ${this.directory.layout.checkout} was removed while in use`);
+    return { ...reading, base: this.facts.snapshot.base };
+  }
+
+  /** Puts other files in the directory. The tree must be stored already. */
+  async replace({ base, tree }: Revision, conflicts?: readonly string[]): Promise<void> {
+    const { snapshot } = this.facts;
+    if (snapshot.base !== base || snapshot.tree !== tree)
+      await this.record({ type: 'workspace.replaced', base, tree, conflicts });
+    await this.prepare();
+  }
+}
+
+export async function openRefs(
+  { engine, journal, environment }: WorkspaceOwner['run'],
+  location: string,
+  signal: AbortSignal,
+): Promise<RunRefs> {
+  const access = { dataDir: engine.host.settings.paths.data, variables: environment.host, signal };
+  const repo = await (await engine.privateCheckouts()).openRepository(location, access);
+  return { repo, key: journal.key, dataDir: journal.state.origin.places.dataDir };
+}
+
+/** A dotenv file's credentials are only guessed at, so they are masked in a review but keep no file from landing. */
+function declaredSecrets({ run }: Work): Map<string, string> {
+  const declared = new Set(run.environment.declaredSecrets.values());
+  const guessed = new Set([...run.environment.secrets.values()].filter((value) => !declared.has(value)));
+  return new Map([...evidenceSecrets(run)].filter(([, value]) => !guessed.has(value)));
+}

@@ -1,0 +1,33 @@
+import type { Work } from '../../context/work.ts';
+
+const SPACE = { scope: 'landing', namespace: '' };
+const POLL_MS = 100;
+
+/**
+ * Lands while no other run lands on this branch, on any machine. That only spares checks on a base that is about to
+ * move: a fast-forward is safe without it, so the turn of a process that has died is simply taken.
+ */
+export async function inTurn<T>(
+  work: Work,
+  branch: string,
+  onWait: (run: string) => void,
+  land: () => Promise<T>,
+): Promise<T> {
+  const { store, clock, id: process } = work.run.engine;
+  const { name, id } = work.state.origin;
+  const mine = JSON.stringify({ run: `${name}:${id}`, process });
+  for (let waitsFor: string | undefined; ; ) {
+    work.signal.throwIfAborted();
+    const entry = await store.keyValues.get(SPACE, branch);
+    const holder: { run: string; process: string } | null = JSON.parse(entry?.value ?? 'null');
+    const isTaken = holder && entry?.value !== mine && (await store.processes.living([holder.process])).length > 0;
+    const turn = isTaken ? undefined : await store.keyValues.put(SPACE, branch, mine, entry?.version ?? 0);
+    if (turn) {
+      const release = (): Promise<unknown> => store.keyValues.put(SPACE, branch, 'null', turn.version);
+      return land().finally(() => work.driver.withStoreRetry(release));
+    }
+    if (holder && holder.run !== waitsFor) onWait(holder.run);
+    waitsFor = holder?.run;
+    await clock.sleep(POLL_MS, work.signal);
+  }
+}

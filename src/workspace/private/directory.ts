@@ -1,0 +1,218 @@
+import { randomUUID } from 'node:crypto';
+import { lstat, mkdir, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { ChangedFile } from '../../run/evidence.ts';
+import type { Revision, Snapshot, WorkspaceOrigin } from '../../run/workspace.ts';
+import { Failure } from '../../values/failure.ts';
+import type { Variables } from '../../values/scope.ts';
+import { asUtf8, type GitRepo } from '../git/commands.ts';
+import { type Difference, differences, treeOf } from '../git/objects.ts';
+import { withLock } from '../storage/lock.ts';
+import { SecretSearch } from '../storage/secret-search.ts';
+import { readNote, writeNote } from '../storage/shadow-repo.ts';
+import { type AgentRepository, initRepository, resetAgentSettings, writeAgentRepository } from './agent-repository.ts';
+import { copyUntracked } from './copy-untracked.ts';
+import { discardCache } from './discard.ts';
+import { type Exclusion, editsTo, excluding, stillExcluded, withNewSecrets } from './exclusions.ts';
+import { layoutOf, type WorkspaceLayout } from './layout.ts';
+import { objectsOf, type Repository } from './repository.ts';
+import { snapshotsDir, storeSnapshot } from './snapshots.ts';
+import { WorkingTree } from './working-tree.ts';
+
+/** What is known of a directory. One that has no note is half made, or half restored, and is made again. */
+interface Note {
+  readonly id: string;
+  /** The snapshot that it was last brought to. */
+  readonly version: number;
+  readonly base: string;
+}
+
+export interface DirectoryHome {
+  readonly dataDir: string;
+  readonly evidenceDir: string;
+  readonly origin: WorkspaceOrigin;
+  readonly signal: AbortSignal;
+}
+
+export interface Preparation {
+  readonly repo: Repository;
+  /** Runs `workspace.setup`. `name` is new each time. It throws if the directory is of no use. */
+  readonly setUp?: (on: 'base' | 'work', name: string) => Promise<void>;
+  warn(message: string): void;
+}
+
+/** The directory as it is now. Paths are text. */
+export interface Reading {
+  readonly directory: string;
+  readonly tree: string;
+  /** The files that differ from the snapshot. */
+  readonly changes: readonly Difference[];
+  /** The files that are left out of `tree` because they hold a secret. */
+  readonly secretFiles: readonly string[];
+  /** A sentence for each part that git cannot take in. */
+  readonly unreadable: readonly string[];
+}
+
+/** A workspace's directory on this machine. Every method but `holds` is for use inside `exclusively`. */
+export class WorkspaceDirectory {
+  readonly layout: WorkspaceLayout;
+  readonly snapshots: string;
+  private readonly files: WorkingTree;
+
+  constructor(private readonly home: DirectoryHome) {
+    this.layout = layoutOf(home.dataDir);
+    this.snapshots = snapshotsDir(home.evidenceDir);
+    this.files = new WorkingTree(this.layout.gitDir, this.layout.checkout, home.signal);
+  }
+
+  /** For reading and writing objects. Paths are bytes, read as `latin1`. */
+  get repo(): GitRepo {
+    return this.files.repo;
+  }
+
+  /** Keeps every other operation and process away from the directory meanwhile. */
+  async exclusively<T>(work: () => Promise<T>): Promise<T> {
+    await mkdir(this.home.dataDir, { recursive: true, mode: 0o700 });
+    return withLock(join(this.home.dataDir, 'workspace-lock'), this.home.signal, work);
+  }
+
+  /** Whether it has this snapshot, perhaps with edits made since. */
+  async holds({ directory, version }: Snapshot): Promise<boolean> {
+    const note = await this.note();
+    return note !== undefined && (note.id === directory || note.version === version);
+  }
+
+  /** Makes or restores the directory, unless it holds the snapshot already. */
+  async bringTo(snapshot: Snapshot, preparation: Preparation): Promise<void> {
+    if (await this.holds(snapshot)) return;
+    const found = await this.note();
+    await this.writeNote(undefined);
+    const id = found?.id ?? (await this.make(snapshot.base, preparation));
+    const { base, tree, version } = snapshot;
+    const baseTree = await treeOf(this.repo, base);
+    if (found || tree !== baseTree) {
+      await this.restore(found?.base ?? base, tree);
+      await this.stage(preparation.repo, base, base);
+      await this.setUp(base, tree, () => preparation.setUp?.('work', `${id}-${version}`));
+    }
+    await this.writeNote({ id, version, base });
+  }
+
+  /** Reads the files of a directory that holds the snapshot. Those with a new one of these secrets are left out. */
+  async read({ base, tree: saved }: Revision, secrets: Variables = new Map()): Promise<Reading> {
+    const { tree: whole, unreadable } = await this.files.read(base);
+    const all = await this.changes(saved, whole);
+    const excluded = stillExcluded(await this.exclusions(), all);
+    const paths = new Set(excluded.map(({ path }) => path));
+    const rest = all.filter(({ path }) => !paths.has(path));
+    const withheld = excluding(await withNewSecrets(this.repo, rest, new SecretSearch(secrets)), 'secret');
+    excluded.push(...withheld);
+    if (withheld.length > 0) await this.writeExclusions([...(await this.exclusions()), ...withheld]);
+    const tree = await this.files.edited(whole, editsTo('kept', excluded));
+    return {
+      directory: (await this.note())?.id ?? '',
+      tree,
+      changes: await differences({ ...this.repo, encoding: 'utf8' }, saved, tree, '--no-renames'),
+      secretFiles: excluded.filter(({ reason }) => reason === 'secret').map(({ path }) => asUtf8(path)),
+      unreadable,
+    };
+  }
+
+  async filesChanged(from: string, to: string): Promise<ChangedFile[]> {
+    const found = await differences({ ...this.repo, encoding: 'utf8' }, from, to, '--find-renames');
+    return found.map(({ path, previousPath, change }) => ({ ...(previousPath && { previousPath }), path, change }));
+  }
+
+  store(from: string, tree: string): Promise<void> {
+    return storeSnapshot(this.repo, this.snapshots, from, tree);
+  }
+
+  /** Gives the checkout a new `.git`, at the base, with this tree staged. */
+  stage(repo: Repository, base: string, tree: string): Promise<void> {
+    return this.files.withIndexOf(tree, (index) => writeAgentRepository(this.agentRepository(repo, base), index));
+  }
+
+  /** Makes it safe for a person to run git in the checkout. */
+  async resetSettings(repo: Repository, base: string): Promise<void> {
+    if (!(await resetAgentSettings(this.agentRepository(repo, base)))) await this.stage(repo, base, base);
+  }
+
+  remove(): Promise<void> {
+    return discardCache(this.home.dataDir);
+  }
+
+  /** It is built under another name, which a git that outlives a killed engine may go on writing to. */
+  private async make(base: string, { repo, setUp, warn }: Preparation): Promise<string> {
+    const { dataDir, origin, signal } = this.home;
+    await this.remove();
+    const id = randomUUID();
+    const draft = layoutOf(dataDir, `workspace.${id}`);
+    for (const dir of [draft.checkout, this.snapshots]) await mkdir(dir, { recursive: true });
+    const clone = { ...this.agentRepository(repo, base), checkout: draft.checkout };
+    await initRepository(repo, draft.gitDir, clone.borrowed);
+    // An agent's `.gitattributes` must not make Reprise run one of the user's filters.
+    await writeFile(join(draft.gitDir, 'info', 'attributes'), '* -filter\n');
+    const files = new WorkingTree(draft.gitDir, draft.checkout, signal);
+    await files.write(base);
+    await writeAgentRepository(clone, files.index);
+    await rename(draft.cache, this.layout.cache);
+    if (!setUp && origin.copy.length === 0) return id;
+    await this.setUp(base, base, async () => {
+      for (const pattern of await copyUntracked(repo, origin.copy, this.layout.checkout))
+        warn(`workspace.copy: ${repo.cwd} has no untracked file that matches ${pattern}`);
+      await setUp?.('base', id);
+    });
+    return id;
+  }
+
+  /** Whatever the action writes is no part of the change. */
+  private async setUp(base: string, tree: string, action: () => Promise<void> | undefined): Promise<void> {
+    await action();
+    const changes = await this.changes(tree, (await this.files.read(base)).tree);
+    await this.writeExclusions(excluding(changes, 'setup'));
+  }
+
+  /** What `setup` wrote stays, unless the tree has another version of that file. */
+  private async restore(base: string, tree: string): Promise<void> {
+    const { tree: before } = await this.files.read(base);
+    const changes = await this.changes(tree, before);
+    const inTree = new Map(changes.map(({ path, before: entry }) => [path, entry]));
+    const staying = stillExcluded(await this.exclusions(), changes).filter(
+      ({ path, reason, kept }) => reason === 'setup' && inTree.get(path)?.hash === kept?.hash,
+    );
+    const wanted = await this.files.edited(tree, editsTo('written', staying));
+    await this.files.write(wanted);
+    // Git only warns of a file that it cannot remove.
+    const touched = new Set((await this.changes(before, wanted)).map(({ path }) => path));
+    const wrong = (await this.changes(wanted, (await this.files.read(wanted)).tree)).find(({ path }) =>
+      touched.has(path),
+    );
+    if (wrong) throw new Failure(`could not put back ${asUtf8(wrong.path)} in ${this.layout.checkout}`);
+  }
+
+  private changes(from: string, to: string): Promise<Difference[]> {
+    return differences(this.repo, from, to, '--no-renames');
+  }
+
+  private agentRepository(repo: Repository, base: string): AgentRepository {
+    const borrowed = [objectsOf(repo), this.snapshots];
+    return { repo, checkout: this.layout.checkout, borrowed, branch: this.home.origin.branch, base };
+  }
+
+  private async note(): Promise<Note | undefined> {
+    const isThere = (await lstat(this.layout.checkout).catch(() => undefined))?.isDirectory();
+    return (isThere && JSON.parse((await readNote(join(this.layout.cache, 'note.json'))) ?? 'null')) || undefined;
+  }
+
+  private writeNote(note: Note | undefined): Promise<void> {
+    return writeNote(join(this.layout.cache, 'note.json'), JSON.stringify(note ?? null), 'replace');
+  }
+
+  private async exclusions(): Promise<Exclusion[]> {
+    return JSON.parse((await readNote(join(this.layout.cache, 'exclusions.json'))) ?? '[]');
+  }
+
+  private writeExclusions(exclusions: readonly Exclusion[]): Promise<void> {
+    return writeNote(join(this.layout.cache, 'exclusions.json'), JSON.stringify(exclusions), 'replace');
+  }
+}

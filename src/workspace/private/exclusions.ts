@@ -1,0 +1,48 @@
+import { asUtf8, type GitRepo } from '../git/commands.ts';
+import { type Difference, type Entry, isBlob, objectSizes } from '../git/objects.ts';
+import { blobsWithSecrets } from '../storage/placeholders.ts';
+import type { SecretSearch } from '../storage/secret-search.ts';
+import type { Edits } from './working-tree.ts';
+
+/** A file of the directory that is no part of the change, for as long as it stays as it was written. */
+export interface Exclusion {
+  /** Bytes, read as `latin1`. */
+  readonly path: string;
+  readonly reason: 'setup' | 'secret';
+  /** As it is in the directory, and as snapshots have it. Either is absent if there is no such file. */
+  readonly written?: Entry;
+  readonly kept?: Entry;
+}
+
+export function excluding(changes: readonly Difference[], reason: Exclusion['reason']): Exclusion[] {
+  return changes.map(({ path, before, after }) => ({ path, reason, written: after, kept: before }));
+}
+
+/** The exclusions that hold for a directory, given how it differs from its snapshot. */
+export function stillExcluded(exclusions: readonly Exclusion[], changes: readonly Difference[]): Exclusion[] {
+  const now = new Map(changes.map(({ path, after }) => [path, after]));
+  return exclusions.filter(
+    ({ path, written }) =>
+      now.has(path) && now.get(path)?.hash === written?.hash && now.get(path)?.mode === written?.mode,
+  );
+}
+
+export function editsTo(side: 'written' | 'kept', exclusions: readonly Exclusion[]): Edits {
+  return new Map(exclusions.map((each) => [each.path, each[side]]));
+}
+
+/** The changes that bring a secret into a file, or into its name. */
+export async function withNewSecrets(
+  repo: GitRepo,
+  changes: readonly Difference[],
+  search: SecretSearch,
+): Promise<Difference[]> {
+  if (search.margin === 0) return [];
+  const blobs = changes.flatMap(({ before, after }) => [before, after].filter(isBlob).map(({ hash }) => hash));
+  const found = new Set<string | undefined>();
+  for await (const [blob] of blobsWithSecrets(repo, await objectSizes(repo, blobs), search)) found.add(blob);
+  return changes.filter(
+    ({ path, before, after }) =>
+      (found.has(after?.hash) && !found.has(before?.hash)) || (!before && search.finds(Buffer.from(asUtf8(path)))),
+  );
+}

@@ -1,0 +1,35 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type GitRepo, gitLines } from '../git/commands.ts';
+import { differences, MODE } from '../git/objects.ts';
+import { syncDirectories } from '../storage/file-copies.ts';
+import { objectsOf, type Repository } from './repository.ts';
+
+// A snapshot is a git tree. Its objects are in a pinned base, or in the packs of the run's evidence directory, each of
+// which holds what one snapshot added.
+
+/** The object directory of a run's snapshots. */
+export function snapshotsDir(evidenceDir: string): string {
+  return join(evidenceDir, 'snapshots');
+}
+
+/** Stores `tree`, given that `from` is stored or pinned. It is on disk when this returns. */
+export async function storeSnapshot(repo: GitRepo, snapshots: string, from: string, tree: string): Promise<void> {
+  const packs = join(snapshots, 'pack');
+  await mkdir(packs, { recursive: true, mode: 0o700 });
+  await packDifference(repo, from, tree, packs);
+  await syncDirectories(packs, snapshots);
+}
+
+/** Gives the user's repository the objects of a snapshot that the commit `from` lacks. */
+export async function copyToRepository(repo: Repository, snapshots: string, from: string, tree: string): Promise<void> {
+  const env = { ...repo.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(snapshots) };
+  await packDifference({ ...repo, env }, from, tree, join(objectsOf(repo), 'pack'));
+}
+
+async function packDifference(repo: GitRepo, from: string, tree: string, packs: string): Promise<void> {
+  const added = (await differences(repo, from, tree)).flatMap(({ after }) =>
+    after && after.mode !== MODE.gitlink ? after.hash : [],
+  );
+  await gitLines(repo, ['pack-objects', '--window=0', '--quiet', join(packs, 'pack')], [tree, ...added]);
+}
