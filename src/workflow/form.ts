@@ -36,3 +36,10 @@ export interface Form {
   readonly required?: readonly string[];
   readonly additionalProperties: boolean;
 }
+
+/** What a push-back asks for when the workflow gives it no form. */
+export const FEEDBACK_FORM: Form = {
+  type: 'object',
+  properties: { feedback: { type: 'string' } },
+  additionalProperties: false,
+};

@@ -65,7 +65,7 @@ export const OWN_ACTIONS = {
       'Lets the person send the work back.',
       {
         rewind_to: text('The first step to run again.', { missing: NO_TARGET, wrongKind: NO_TARGET, empty: NO_TARGET }),
-        form: form('with.push_back.form', 'The feedback that the person gives.'),
+        form: form('with.push_back.form', 'The feedback that the person gives. The default is one optional text, `feedback`.'),
       },
       {
         refusesNull: true,

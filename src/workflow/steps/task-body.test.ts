@@ -32,6 +32,15 @@ describe('human.task', () => {
     expect(problemsOf(text.replace('TASK', () => step))).toEqual([]);
   });
 
+  test('gives a push-back with no form one optional text', () => {
+    const { body } = workflowOf(pushBack('{rewind_to: draft}')).steps.find(({ body }) => body.kind === 'task');
+    expect(body.pushBack.form).toEqual({
+      type: 'object',
+      properties: { feedback: { type: 'string' } },
+      additionalProperties: false,
+    });
+  });
+
   const refused =
     'approval container foreach log_output mail_on_error output output_schema parallel repeat_policy retry_policy signal_on_stop stderr stdout timeout_sec worker_selector';
   refuses(

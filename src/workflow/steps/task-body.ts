@@ -1,6 +1,7 @@
 import { normaliseArtifactPath } from '../../values/artifact-path.ts';
 import { isManagedVariable } from '../../values/context-fields.ts';
 import { parseDuration } from '../../values/time.ts';
+import { FEEDBACK_FORM } from '../form.ts';
 import { loadForm } from '../forms/load-form.ts';
 import type { Field } from '../source/field.ts';
 import type { Approval, TaskBody } from '../step.ts';
@@ -91,7 +92,7 @@ function loadArtifacts(field: Field): string[] {
 function loadPushBack(field: Field, { type }: LoadContext): TaskBody['pushBack'] {
   if (type === 'agent') return field.error('with.push_back is not allowed in type: agent');
   const written = field.get('form');
-  const form = written && loadForm(written.object, written);
+  const form = written ? loadForm(written.object, written) : FEEDBACK_FORM;
   if (form?.additionalProperties) {
     field.at('form', 'additionalProperties').error('with.push_back.form additionalProperties must be false');
   }
