@@ -76,6 +76,12 @@ const homeCommands: readonly CommandEntry[] = [
     load: async (): Promise<Run> => (await import('./commands/history.ts')).history,
   },
   {
+    name: 'spending',
+    summary: 'Show what models and coding agents have cost, deleted runs included',
+    flags: [{ name: 'days', value: 'n', help: 'how far back to look (default 1)' }, json],
+    load: async (): Promise<Run> => (await import('./commands/spending.ts')).spending,
+  },
+  {
     name: 'inbox',
     summary: 'List what waits for a person, oldest first',
     flags: [json],

@@ -74,7 +74,9 @@ export function hasEnded({ unified, raw }: LanguageModelV3FinishReason): boolean
 export function reportedIn({ usage }: Generated): Reported {
   const counts = usageOf(usage);
   if (!counts) return {};
-  return { tokens: { input: counts.promptTokens, output: counts.completionTokens, cached: counts.cachedTokens } };
+  const tokens = { input: counts.promptTokens, output: counts.completionTokens, cached: counts.cachedTokens };
+  const written = usage.inputTokens.cacheWrite;
+  return { tokens: written ? { ...tokens, written } : tokens };
 }
 
 function callIdsOf(history: readonly Message[]): Set<string> {

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { StopRequest } from './end-processes.ts';
 import type { Launch, LaunchResult } from './launch.ts';
+import type { MeterPlan } from './metering.ts';
 import type { StreamPlan } from './output-sink.ts';
 import type { ReaderConfig } from './readers/table.ts';
 
@@ -29,6 +30,7 @@ export interface Order extends Launch {
   readonly timeoutMs?: number;
   readonly hasFallback?: boolean;
   readonly events?: EventPlan;
+  readonly metering?: MeterPlan;
 }
 
 export type Request =

@@ -1,10 +1,16 @@
 import { Refusal } from '../values/failure.ts';
 import type { Budget } from '../workflow/workflow.ts';
-import type { Inheritance } from './placement.ts';
-import { describeBudget, describeSpend, roundUsd, type Spend, tokensOf } from './spend.ts';
+import type { Ledger } from './ledger.ts';
+import { describeBudget, describeSpend, type Spend, tokensOf } from './spend.ts';
 import type { RunState } from './state.ts';
 
-export type BudgetAccount = Pick<RunState, 'budget' | 'ledger'> & Pick<Inheritance, 'mostUnreported'>;
+export interface BudgetAccount {
+  readonly budget?: Budget;
+  readonly ledger: Pick<Ledger, 'total' | 'atLastRaise'>;
+}
+
+/** `usd_per_day` holds over any period of this length, so that a night does not get two days' worth. */
+export const DAY_MS = 86_400_000;
 
 const NAMED_SPENDERS = 3;
 /** How many calls may not report their usage. Otherwise an agent that keeps timing out never reaches a limit. */
@@ -16,19 +22,14 @@ export function reachedLimit(account: BudgetAccount): keyof Budget | undefined {
 }
 
 /** How many more calls may fail to report the usage that this limit counts. */
-export function unreportedLeft({ budget, ledger, mostUnreported }: BudgetAccount, limit: keyof Budget): number {
+function unreportedLeft({ budget, ledger }: BudgetAccount, limit: keyof Budget): number {
   if (budget?.[limit] === undefined) return Number.POSITIVE_INFINITY;
-  const most = mostUnreported?.[limit] ?? unreportedIn(ledger.atLastRaise, limit) + MOST_UNREPORTED;
+  const most = unreportedIn(ledger.atLastRaise, limit) + MOST_UNREPORTED;
   return most - unreportedIn(ledger.total, limit);
 }
 
-export function unreportedIn(spend: Spend | undefined, limit: keyof Budget): number {
+function unreportedIn(spend: Spend | undefined, limit: keyof Budget): number {
   return (limit === 'usd' ? spend?.unpriced : spend?.uncounted) ?? 0;
-}
-
-/** The run's share of its ancestors' budgets, when they run on another machine. */
-export function inheritedAccount({ inheritance, ledger }: RunState): BudgetAccount | undefined {
-  return inheritance?.budget && { budget: inheritance.budget, mostUnreported: inheritance.mostUnreported, ledger };
 }
 
 /** The limit that the reported figures alone have reached. */
@@ -38,31 +39,31 @@ export function spentLimit({ budget, ledger: { total } }: BudgetAccount): keyof 
   return total.usd >= (budget.usd ?? Number.POSITIVE_INFINITY) ? 'usd' : undefined;
 }
 
-/** The fewest dollars that any of these runs has left. Undefined when none has a limit in dollars. */
-export function usdLeft(runs: readonly BudgetAccount[]): number | undefined {
-  const left = runs.flatMap(({ budget, ledger }) =>
-    budget?.usd === undefined ? [] : roundUsd(budget.usd - (ledger.total?.usd ?? 0)),
-  );
-  return left.length > 0 ? Math.min(...left) : undefined;
-}
-
 /** The error for a reached budget: what was spent, by which steps, and how to go on. `step` was refused. */
-export function describeReached(state: RunState, limit: keyof Budget, step: string): string {
-  const { budget, ledger, origin } = state;
+export function describeReached(state: RunState, total: Spend | undefined, limit: keyof Budget, step: string): string {
+  const { budget, origin } = state;
   const amount = describeBudget({ [limit]: budget?.[limit] });
   const spenders = [...state.steps.nodes.values(), ...state.handlers.nodes.values()]
     .flatMap(({ id, spend }) => (spend ? { id, spend, size: limit === 'usd' ? spend.usd : tokensOf(spend) } : []))
     .sort((a, b) => b.size - a.size);
   const shares = spenders.slice(0, NAMED_SPENDERS).map(({ id, spend }) => `"${id}": ${describeSpend(spend)}`);
   if (spenders.length > NAMED_SPENDERS) shares.push(`and ${spenders.length - NAMED_SPENDERS} more`);
-  const doubt = spentLimit(state)
+  const doubt = spentLimit({ budget, ledger: { total } })
     ? ''
-    : `${unreportedIn(ledger.total, limit)} calls did not report their full ${limit === 'usd' ? 'cost' : 'tokens'}, ` +
+    : `${unreportedIn(total, limit)} calls did not report their full ${limit === 'usd' ? 'cost' : 'tokens'}, ` +
       'as after a timeout, so what is left is unknown. ';
   return (
     `budget reached at step "${step}": run ${origin.name}:${origin.id} may spend ${amount} and has spent ` +
-    `${ledger.total ? describeSpend(ledger.total) : 'nothing'} (${shares.join('; ')}). ` +
+    `${total ? describeSpend(total) : 'nothing'}${shares.length > 0 ? ` (${shares.join('; ')})` : ''}. ` +
     `${doubt}To carry on, retry that run with --budget ${limit}=N`
+  );
+}
+
+export function describeDayReached(budget: Budget, total: Spend | undefined, step: string): string {
+  return (
+    `budget reached at step "${step}": all runs together may spend ${describeBudget(budget)} a day, and in the last ` +
+    `24 hours have spent ${total ? describeSpend(total) : 'nothing'}. ` +
+    'To carry on, retry later, or raise budget.usd_per_day in config.yaml'
   );
 }
 

@@ -319,6 +319,8 @@ export type UsageFact =
       readonly operation: number;
       /** A coding agent's provider, or `provider/model`. */
       readonly source: string;
+      /** The model that a coding agent used most. */
+      readonly model?: string;
       readonly spend: Spend;
       /** Which of the operation's launches a coding agent was. */
       readonly launch?: number;

@@ -1,5 +1,4 @@
 import { isCodingAgent } from '../workflow/step.ts';
-import type { Budget } from '../workflow/workflow.ts';
 import type { Actor, BoundTree, Timed } from './events.ts';
 import type { EnqueuedRun, FileLocation } from './file-locations.ts';
 import type { PushBackHistory, StepNode } from './node.ts';
@@ -40,10 +39,6 @@ export interface Inheritance {
   readonly trees?: readonly TreeStart[];
   /** The checkouts approved in an ancestor. The child checks them for drift, since only its machine can. */
   readonly approved?: readonly BoundTree[];
-  /** The most that the child may spend in total without exceeding an ancestor's budget. */
-  readonly budget?: Budget;
-  /** For each of those limits, how many of the child's calls may fail to report their usage. */
-  readonly mostUnreported?: Budget;
 }
 
 export type PlacementFact =

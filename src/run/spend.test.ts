@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { inheritedAccount, parseBudget, reachedLimit } from './budget.ts';
+import { parseBudget, reachedLimit } from './budget.ts';
 import { describeSpend, reportedSince, spendOf, sumSpend } from './spend.ts';
 
 const tokens = (input) => ({ input, output: 0, cached: 0 });
@@ -10,6 +10,13 @@ test.each([
   [[{ tokens: tokens(5), usd: 0.05 }], '5 tokens, $0.05'],
   [[{ tokens: tokens(0), usd: 0 }], '0 tokens, $0.00'],
   [[{ tokens: tokens(5) }], '5 tokens, cost unknown'],
+  [
+    [
+      { tokens: tokens(5), usd: 1, isEstimate: true },
+      { tokens: tokens(5), usd: 1 },
+    ],
+    '10 tokens, about $2.00',
+  ],
   [[{}], 'tokens unknown, cost unknown'],
   [[{ tokens: tokens(5), usd: 1 }, {}], 'at least 5 tokens, $1.00 + unknown'],
 ])('%j reads as %s', (calls, text) => {
@@ -22,12 +29,6 @@ test('ten calls of ten cents reach a budget of a dollar, and nine do not', () =>
     ledger: { total: sumSpend(Array(count).fill(spendOf({ usd: 0.1 }))) },
   });
   expect([reachedLimit(after(9)), reachedLimit(after(10))]).toEqual([undefined, 'usd']);
-});
-
-test('a child on another machine may make only the calls of unknown cost that the runs above have left', () => {
-  const ledger = { total: sumSpend(Array(4).fill(spendOf({}))) };
-  const allowing = (usd) => inheritedAccount({ ledger, inheritance: { budget: { usd: 1 }, mostUnreported: { usd } } });
-  expect([reachedLimit(allowing(5)), reachedLimit(allowing(4))]).toEqual([undefined, 'usd']);
 });
 
 test('a running total that has shrunk was started again', () => {

@@ -1,10 +1,21 @@
 import type { Budget } from '../workflow/workflow.ts';
 
+export interface Tokens {
+  /** Includes `cached` and `written`. */
+  readonly input: number;
+  readonly output: number;
+  /** Read from a cache. */
+  readonly cached: number;
+  /** Written to a cache. It matters only to the price. */
+  readonly written?: number;
+}
+
 /** What one model call or coding agent says that it used. A figure that it does not give is absent, never zero. */
 export interface Reported {
-  /** `input` includes `cached`. */
-  readonly tokens?: { readonly input: number; readonly output: number; readonly cached: number };
+  readonly tokens?: Tokens;
   readonly usd?: number;
+  /** `usd` comes from a price list, and not from the caller. */
+  readonly isEstimate?: boolean;
   /** It was cut short, so it may have used more. */
   readonly isPartial?: boolean;
 }
@@ -18,13 +29,15 @@ export interface Spend {
   readonly cachedTokens: number;
   /** The calls whose tokens are missing from these, wholly or in part. */
   readonly uncounted: number;
-  /** Only what was reported. */
+  /** What was reported or estimated. */
   readonly usd: number;
   /** The calls whose cost is missing from `usd`. */
   readonly unpriced: number;
+  /** The calls whose cost is an estimate. Absent when none is. */
+  readonly estimated?: number;
 }
 
-export function spendOf({ tokens, usd, isPartial }: Reported): Spend {
+export function spendOf({ tokens, usd, isPartial, isEstimate }: Reported): Spend {
   return {
     calls: 1,
     inputTokens: tokens?.input ?? 0,
@@ -33,7 +46,12 @@ export function spendOf({ tokens, usd, isPartial }: Reported): Spend {
     uncounted: Number(!tokens || isPartial === true),
     usd: roundUsd(usd ?? 0),
     unpriced: Number(usd === undefined || isPartial === true),
+    ...(isEstimate && { estimated: 1 }),
   };
+}
+
+export function addTokens(a: Tokens, b: Tokens): Tokens {
+  return { input: a.input + b.input, output: a.output + b.output, cached: a.cached + b.cached };
 }
 
 export function addSpend(a: Spend | undefined, b: Spend): Spend {
@@ -73,7 +91,7 @@ export function roundUsd(usd: number): number {
 }
 
 function combine(a: Spend, b: Spend | undefined, sign: 1 | -1): Spend {
-  const of = (key: keyof Spend): number => a[key] + sign * (b?.[key] ?? 0);
+  const of = (key: keyof Spend): number => (a[key] ?? 0) + sign * (b?.[key] ?? 0);
   return {
     calls: of('calls'),
     inputTokens: of('inputTokens'),
@@ -82,6 +100,7 @@ function combine(a: Spend, b: Spend | undefined, sign: 1 | -1): Spend {
     uncounted: of('uncounted'),
     usd: roundUsd(of('usd')),
     unpriced: of('unpriced'),
+    ...(of('estimated') !== 0 && { estimated: of('estimated') }),
   };
 }
 
@@ -119,9 +138,10 @@ function describeTokens(spend: UsageView): string {
   return tokens === 0 ? 'tokens unknown' : `at least ${countText(tokens)} tokens`;
 }
 
-export function describeCost({ usd, unpriced }: UsageView): string {
-  if (unpriced === 0) return usdText(usd ?? 0);
-  return usd ? `${usdText(usd)} + unknown` : 'cost unknown';
+export function describeCost({ usd, unpriced, estimated }: UsageView): string {
+  const sum = `${estimated ? 'about ' : ''}${usdText(usd ?? 0)}`;
+  if (unpriced === 0) return sum;
+  return usd ? `${sum} + unknown` : 'cost unknown';
 }
 
 export function describeBudget({ tokens, usd }: Budget): string {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Failure } from '../values/failure.ts';
 import type { Variables } from '../values/scope.ts';
+import { checkBudgetKeys } from './budget-settings.ts';
 import { type ConfigFile, readConfigFile } from './config-file.ts';
 import { absolutePath, findHome } from './home.ts';
 import { findDatabase, Locator } from './locator.ts';
@@ -26,6 +27,7 @@ export function loadSettings(flags: SettingFlags, host: Variables): Settings {
     : join(home.configDir, 'config.yaml');
   const config = readConfigFile(configFile);
   if (namedFile && !config) throw new Failure(`config file not found: ${configFile}`);
+  checkBudgetKeys(config);
 
   const paths = findPaths(home, { host, config, locator }, flags.workflowsDir);
   const read = <T>(setting: Setting<T>): T | undefined => lookUp(setting, host, config);
@@ -49,6 +51,8 @@ export function loadSettings(flags: SettingFlags, host: Variables): Settings {
     scheduler: { port: read(table.schedulerPort) ?? 8090, retryWindowMs: read(table.retryWindow) ?? 86_400_000 },
     recursiveDiscovery: read(table.recursiveDiscovery) ?? false,
     discoversSymlinks: read(table.discoversSymlinks) ?? false,
+    usdPerDay: read(table.usdPerDay),
+    prices: read(table.prices) ?? {},
     logFormat: read(table.logFormat) ?? 'text',
     timeZone: read(table.timeZone),
     notifications: read(table.notifications),

@@ -1,3 +1,4 @@
+import type { OwnPrices } from '../run/price.ts';
 import type { Json } from '../values/json.ts';
 import type { WorkerSettings } from './worker-settings.ts';
 
@@ -44,6 +45,8 @@ export interface Settings {
   };
   readonly recursiveDiscovery: boolean;
   readonly discoversSymlinks: boolean;
+  readonly usdPerDay?: number;
+  readonly prices: OwnPrices;
   readonly logFormat: 'text' | 'json';
   readonly timeZone?: string;
   /** The `notifications` block, not yet validated. */

@@ -1,4 +1,5 @@
 import { oneOf, text, type Validator } from '../values/validator.ts';
+import { dollars, prices } from './budget-settings.ts';
 import { block, duration, names, port, queueLimits, timeZone, toggle } from './kinds.ts';
 import { labels, positive } from './worker-settings.ts';
 
@@ -72,6 +73,13 @@ export const table = {
     toggle,
     'Whether a workflow file that links outside the workflows directory is found.',
   ),
+  usdPerDay: setting(
+    'budget.usd_per_day',
+    ['BUDGET_USD_PER_DAY'],
+    dollars,
+    'The most that all runs together may spend in any 24 hours.',
+  ),
+  prices: setting('prices', [], prices, 'Dollars for a million tokens, by model. They override the built-in table.'),
   logFormat: setting('log_format', ['LOG_FORMAT'], oneOf('text', 'json'), "The format of the engine's log lines."),
   timeZone: setting('tz', ['TZ'], timeZone, "The time zone, if not the system's."),
   notifications: setting('notifications', [], block, 'Notification channels, their rules and their mail server.'),

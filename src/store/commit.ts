@@ -7,6 +7,7 @@ import { executeAgain } from './execute-again.ts';
 import { RunTimes } from './run-times.ts';
 import { indexRuns, reindexRuns } from './run-words.ts';
 import { writeSlotClaim } from './schedules.ts';
+import { writeSpending } from './spending.ts';
 import { type Claim, Conflict, type RunChange, type RunIdentity } from './store.ts';
 import type { Database, RunsTable, Tables } from './tables.ts';
 
@@ -29,6 +30,7 @@ export async function writeChange(db: Database, change: RunChange): Promise<void
     await executeAgain(db, `events ${bodies.length}`, () => db.insertInto('events').values(rows()), parameters);
   }
 
+  for (const entry of change.spending ?? []) await writeSpending(db, entry);
   if (change.dispatch !== undefined) await writeDispatch(db, change.key, change.dispatch);
   if (change.pinned !== undefined) await db.deleteFrom('pinned_variables').where('run_key', '=', change.key).execute();
   if (change.pinned)

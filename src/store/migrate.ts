@@ -12,6 +12,7 @@ import { indexDispatchRoutes } from './migrations/009-dispatch-routes.ts';
 import { createRunWords } from './migrations/010-run-words.ts';
 import { addProjects } from './migrations/011-projects.ts';
 import { addDispatchTimes } from './migrations/012-dispatch-times.ts';
+import { createSpending } from './migrations/013-spending.ts';
 import type { Database, SqlDialect } from './tables.ts';
 
 /** SQL statements, or a function where SQL alone will not do. */
@@ -31,6 +32,7 @@ const migrations: readonly Migration[] = [
   createRunWords,
   addProjects,
   addDispatchTimes,
+  createSpending,
 ];
 
 export const STORE_VERSION = migrations.length;

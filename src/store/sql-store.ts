@@ -10,6 +10,7 @@ import type { Processes } from './processes.ts';
 import { deleteRunTree, filtered, selectRuns } from './run-queries.ts';
 import { RunTimes } from './run-times.ts';
 import { ScheduleStore } from './schedules.ts';
+import { SpendingStore } from './spending.ts';
 import type { CommitEvent, RunChange, RunFilter, RunRow, Store } from './store.ts';
 import type { Database } from './tables.ts';
 import { WebhookStore } from './webhooks.ts';
@@ -41,6 +42,7 @@ export class SqlStore implements Store {
   readonly webhooks: WebhookStore;
   readonly runTimes: RunTimes;
   readonly schedules: ScheduleStore;
+  readonly spending: SpendingStore;
   private readonly listeners = new Set<(commit?: CommitEvent) => void>();
   private stopWatching?: () => void;
 
@@ -61,6 +63,7 @@ export class SqlStore implements Store {
     this.webhooks = new WebhookStore(db);
     this.runTimes = new RunTimes(db);
     this.schedules = new ScheduleStore(db);
+    this.spending = new SpendingStore(db);
   }
 
   async commit(changes: readonly RunChange[]): Promise<void> {

@@ -11,6 +11,7 @@ import type { Roots } from './places.ts';
 import type { Processes } from './processes.ts';
 import type { RunTimes } from './run-times.ts';
 import type { ScheduleStore, SlotClaim } from './schedules.ts';
+import type { SpendingEntry, SpendingStore } from './spending.ts';
 import type { WebhookStore } from './webhooks.ts';
 
 export interface RunIdentity extends RunRef {
@@ -63,6 +64,7 @@ export interface RunChange {
   readonly slots?: SlotClaim;
   /** The run's pinned variables; `null` drops them. */
   readonly pinned?: string | null;
+  readonly spending?: readonly SpendingEntry[];
   readonly outbox?: readonly OutboxEntry[];
   /** The run needs a worker from now on; with `null`, no longer. */
   readonly dispatch?: Dispatch | null;
@@ -132,6 +134,7 @@ export interface Store {
   readonly webhooks: WebhookStore;
   readonly runTimes: RunTimes;
   readonly schedules: ScheduleStore;
+  readonly spending: SpendingStore;
   /** The processes that have registered to serve the queues. Some may have died since. */
   schedulers(): Promise<string[]>;
   addScheduler(process: string): Promise<void>;

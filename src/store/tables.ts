@@ -5,6 +5,7 @@ import type { FileTables } from './files.ts';
 import type { SettingKind } from './notification-settings.ts';
 import type { RunWordsTable } from './run-words.ts';
 import type { ScheduleTables } from './schedules.ts';
+import type { SpendingTable } from './spending.ts';
 
 export interface RunsTable {
   key: string;
@@ -82,6 +83,7 @@ export interface Tables extends FileTables, ScheduleTables {
     is_relayed: number;
   };
   deletions: { at: number; run_key: string; name: string; id: string; places: string };
+  spending: SpendingTable;
   schedulers: { process: string };
 }
 

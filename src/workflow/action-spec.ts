@@ -17,7 +17,7 @@ export interface SectionSpec {
   check(value: Json, location: SourceLocation, root: JsonObject): void;
 }
 
-/** A model or coding agent that counts against a budget, and how much of its usage it reports. */
+/** A coding agent that counts against a budget, and how much of its usage it reports. */
 export interface UsageSource {
   readonly name: string;
   readonly reports: 'nothing' | 'tokens' | 'cost';

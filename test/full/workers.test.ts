@@ -2,7 +2,7 @@ import { afterAll, expect } from 'vitest';
 import { testOn } from '../support/machines.ts';
 import { PASSWORD, Postgres } from '../support/postgres.ts';
 import { eventually, isRunning } from '../support/sandbox.ts';
-import { agent, init, result, standInClaude } from '../usage/stand-in.ts';
+import { agent, dimeAReply, init, result, standInClaude, works } from '../usage/stand-in.ts';
 
 const postgres = await Postgres.create();
 afterAll(() => postgres.remove());
@@ -235,6 +235,30 @@ steps: [{${agent()}}, {${agent()}}]`);
   expect(box.lines('calls')).toHaveLength(1);
   await desk.succeeds(['retry', '--run-id', 'r', '--budget', 'tokens=5000', 'flow']);
   expect(await desk.status()).toMatchObject({ status: 'succeeded', usage: { calls: 2 } });
+});
+
+test('agents on two workers draw on one budget, that of a child in the middle', async ({ machines }) => {
+  const { desk } = machines;
+  for (const name of ['a', 'b']) {
+    const box = machines.add(name);
+    box.write('home/config.yaml', dimeAReply);
+    standInClaude(box, init, works('a'), works('b'), works('c'), 'sleep 600');
+    await machines.worker(name, ['-l', `is=${name}`], box);
+  }
+  const on = (name) => `{id: ${name}, action: dag.run, with: {dag: leaf}, worker_selector: {is: ${name}}}`;
+  const { stderr } = await desk.start(`steps: [{action: dag.run, with: {dag: middle}}]
+---
+name: middle
+type: graph
+budget: {usd: 0.55}
+steps: [${on('a')}, ${on('b')}]
+---
+name: leaf
+steps: [{${agent()}}]`);
+  expect(stderr).toContain('may spend $0.55');
+  const usage = { calls: 2, inputTokens: 6000, usd: 0.6, estimated: 2 };
+  expect((await desk.status()).usage).toMatchObject(usage);
+  expect(JSON.parse((await desk.succeeds(['spending', '--json'])).stdout).usage).toMatchObject(usage);
 });
 
 test('a worker that lacks a variable that the run began with leaves it queued', async ({ machines }) => {

@@ -24,6 +24,11 @@ export function unpackFiles(box, name, modelUrl, workflowsDir = 'home/dags') {
 export async function expectRunsToGoOn(box, model) {
   const run = ['--run-id', 'r'];
 
+  const { groups } = JSON.parse((await box.succeeds(['spending', '--days', '3660', '--json'])).stdout);
+  expect(groups).toMatchObject([
+    { dagName: 'agent', model: 'local/small', usage: { calls: 2, inputTokens: 200, usd: null } },
+  ]);
+
   const finished = await box.status('finished');
   expect(finished.status).toBe('succeeded');
   expect(finished.steps[1].variables).toEqual({ RESULT: 'done' });

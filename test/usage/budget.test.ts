@@ -171,11 +171,11 @@ steps: [{run: 'true'}]`);
 });
 
 test('a provider that turns out at run time to report no cost is not started under a usd budget', async ({ box }) => {
-  box.program('codex', 'touch <root>/started');
+  box.program('aider', 'touch <root>/started');
   const { stderr } = await box.start(`budget: {usd: 5}
-params: {agent: codex}
+params: {agent: aider}
 steps: [{id: fix, action: harness.run, with: {provider: '\${params.agent}', prompt: work}}]`);
-  expect(stderr).toContain('provider "codex" does not report its cost');
+  expect(stderr).toContain('provider "aider" does not report its cost');
   expect(box.exists('started')).toBe(false);
 });
 
@@ -229,10 +229,8 @@ test.for([
   ['budget: {tokens: 5}', agent(', fallback: [{provider: aider}]'), 'provider "aider" does not report its tokens'],
   ['budget: {tokens: 5}', agent(', output_format: json'), 'set no output format, or remove budget'],
   ['budget: {tokens: 5}', 'action: dag.run, with: {dag: inner}', 'provider "pi" does not report its tokens'],
-  ['budget: {usd: 5}', 'action: harness.run, with: {provider: codex, prompt: p}', 'use budget.tokens instead'],
   ['budget: {usd: 5}', agent(', fallback: [{provider: aider}]'), 'provider "aider" does not report its cost'],
   ['budget: {usd: 5}', agent(', output_format: json'), 'with an output format of its own'],
-  ['budget: {usd: 5}', 'action: chat.completion, with: {provider: openai, model: m, prompt: p}', "a chat step's model"],
   ['budget: {usd: 5}', 'action: dag.run, with: {dag: inner}', 'provider "pi" does not report its cost'],
   ['budget: {}', agent(), 'budget needs tokens, usd or both'],
   ['budget: {usd: 0}', agent(), 'usd must be above 0'],

@@ -24,3 +24,12 @@ export const review = (after) => `
     depends: ${after}
     action: human.task
     with: {prompt: Merge?, push_back: {rewind_to: ${after}}}`;
+
+/** A reply of 1,000 tokens that calls a tool, and the `config.yaml` in which it costs ten cents. */
+export const works = (id) =>
+  line({
+    type: 'assistant',
+    message: { id, model: 'm', content: [{ type: 'tool_use', name: 'Bash' }], usage: { input_tokens: 1000 } },
+  });
+
+export const dimeAReply = 'prices: {m: {input: 100, output: 0}}';

@@ -14,7 +14,6 @@ export const chatCompletion: Action = {
   // Tools have effects, and the part of a reply that has been streamed cannot be taken back.
   replayable: (inputs, hasPrinted): boolean => offeredWorkflows(readLlm(inputs)).length === 0 && !hasPrinted,
   load: loadChat,
-  usageSources: () => [{ name: "a chat step's model", reports: 'tokens' }],
   calledWorkflows: (inputs): string[] => offeredWorkflows(readLlm(inputs)).map(({ name }) => name),
   run: async (inputs, attempt): Promise<ActionResult> => (await import('./run-chat.ts')).runChat(inputs, attempt),
 };

@@ -5,6 +5,8 @@ import { eventsOf, readingOf, usageSourceOf, withEventFlags } from './events.ts'
 import { type AgentRequest, type Candidate, invocationOf } from './invocation.ts';
 import { schemaDelivery } from './output-schema.ts';
 
+const CARRY_ON = 'You were paused. Carry on with the task from where you stopped.';
+
 /** Runs one coding agent, resuming the step's earlier conversation if the step asks for that and it is possible. */
 export async function askAgent(
   candidate: Candidate,
@@ -48,7 +50,10 @@ async function launchAgent(
   await meter.recordAgent(candidate.name, result.agent);
   // It may have stopped at its cost cap, which must halt the run rather than be tolerated by `continue_on`.
   if (result.ending === 'exited' && result.error !== undefined) await meter.check();
-  return result;
+  const conversation = result.agent?.isAtCap && usdLeft !== undefined && result.agent.conversation;
+  if (!conversation || usageSourceOf(candidate).cap !== 'share' || result.ending !== 'exited') return result;
+  attempt.notice(`harness: ${candidate.name} has used its share of the budget, and goes on with what the others left`);
+  return launchAgent(candidate, { prompt: CARRY_ON, stdin: '', conversation }, hasFallback, attempt);
 }
 
 function noteEndedProcesses({ overstayed, leftovers }: LaunchResult, { name }: Candidate, attempt: Attempt): void {

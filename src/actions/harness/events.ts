@@ -1,6 +1,6 @@
 import type { ReaderConfig } from '../../process/readers/table.ts';
 import type { JsonObject } from '../../values/json.ts';
-import type { UsageSource } from '../../workflow/action-spec.ts';
+import type { MeteredAgent } from '../meter.ts';
 import { givesFlag, hyphenated, writtenValue } from './flags.ts';
 import type { Candidate } from './invocation.ts';
 import type { EventSupport } from './provider.ts';
@@ -22,16 +22,39 @@ export function readingOf(candidate: Candidate): ReaderConfig | undefined {
   return isEvents ? { reader, needsStructuredOutput, keepsEvents: true } : undefined;
 }
 
-export function usageSourceOf(candidate: Candidate): UsageSource {
+/** With any of these, Reprise cannot be sure of resuming the conversation that a launch began. */
+const SESSION_KEYS = [
+  'session-id',
+  'session-persistence',
+  'no-session-persistence',
+  'resume',
+  'continue',
+  'fork-session',
+];
+
+export function usageSourceOf(candidate: Candidate): MeteredAgent {
   const events = eventsOf(candidate);
   const caveat = candidate.provider.events?.reports && !events ? ', with an output format of its own,' : '';
-  return { name: `provider "${candidate.name}"${caveat}`, reports: events?.reports ?? 'nothing' };
+  const { name: provider, config } = candidate;
+  const model = writtenValue(config, 'model') ?? writtenValue(config, 'm');
+  const isFixed = [events?.costCapKey ?? '', ...SESSION_KEYS].some((key) => writtenValue(config, key) !== undefined);
+  return {
+    name: `provider "${provider}"${caveat}`,
+    reports: events?.reports ?? 'nothing',
+    provider,
+    model: typeof model === 'string' && model !== '' ? model : undefined,
+    cap: events?.costCapKey ? (isFixed ? 'left' : 'share') : undefined,
+  };
 }
 
 /** The step's flags, with those that ask for the event stream and hold the CLI to the dollars that are left. */
-export function withEventFlags(config: JsonObject, { flags, costCapKey }: EventSupport, usdLeft?: number): JsonObject {
+export function withEventFlags(
+  config: JsonObject,
+  { flags, costCapKey, usageFlags }: EventSupport,
+  usdLeft?: number,
+): JsonObject {
   if (!costCapKey || usdLeft === undefined) return { ...config, ...flags };
   const written = Object.entries(config).filter(([key]) => hyphenated(key) === costCapKey);
   const caps = written.map(([, value]) => Number(value)).filter((cap) => cap > 0);
-  return { ...config, ...flags, [costCapKey]: Math.min(usdLeft, ...caps) };
+  return { ...config, ...flags, ...usageFlags, [costCapKey]: Math.min(usdLeft, ...caps) };
 }

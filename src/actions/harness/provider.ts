@@ -20,6 +20,8 @@ export interface EventSupport {
   readonly reports?: 'cost' | 'tokens';
   /** The flag that limits what it spends in dollars. */
   readonly costCapKey?: string;
+  /** The flags that make it report each reply's whole usage, which a budget in dollars needs. */
+  readonly usageFlags?: JsonObject;
   readonly schemaFlag?: SchemaFlag;
   /** `word` goes after the flags, with a conversation's id. If it is a subcommand, the prompt is its argument. */
   readonly resume?: { readonly word: string; readonly isSubcommand?: boolean };

@@ -42,6 +42,7 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
       formats: { 'output-format': ['stream-json', 'json'] },
       reports: 'cost',
       costCapKey: 'max-budget-usd',
+      usageFlags: { 'include-partial-messages': true },
       schemaFlag: { key: 'json-schema', dialect: 'claude' },
       resume: { word: '--resume' },
     },

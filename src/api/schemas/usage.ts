@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { count } from './common.ts';
+import { count, time } from './common.ts';
 
 export const usage = z
   .object({
@@ -8,14 +8,27 @@ export const usage = z
     outputTokens: count.nullable(),
     cachedTokens: count.nullable(),
     uncounted: count.describe('The calls whose tokens are missing from these, wholly or in part.'),
-    usd: z.number().nullable().describe('The sum of the costs that were reported. Null when none was.'),
+    usd: z.number().nullable().describe('The sum of the costs that were reported or estimated. Null when none was.'),
     unpriced: count.describe('The calls whose cost is missing from `usd`.'),
+    estimated: count.optional().describe('The calls whose cost is an estimate from a price list.'),
   })
   .meta({ id: 'Usage' });
 
 export const budget = z
   .strictObject({ tokens: z.int().positive().optional(), usd: z.number().positive().optional() })
   .meta({ id: 'Budget' });
+
+export const spending = z
+  .object({
+    since: time,
+    usage: usage.optional().describe('Agents that still work are included. Absent when nothing was called.'),
+    usdPerDay: z.number().optional().describe('`budget.usd_per_day`, which holds over any 24 hours.'),
+    groups: z
+      .array(z.object({ dagName: z.string(), agent: z.string().optional(), model: z.string().optional(), usage }))
+      .describe('By the root workflow, the coding agent and the model. The dearest comes first.'),
+  })
+  .meta({ id: 'Spending' });
+export type Spending = z.infer<typeof spending>;
 
 export const fileChanges = z
   .object({

@@ -1,10 +1,8 @@
 import { bindingsBefore } from '../../run/binding.ts';
-import { inheritedAccount, unreportedIn, unreportedLeft } from '../../run/budget.ts';
 import type { BoundTree } from '../../run/events.ts';
 import { mayOverlap } from '../../run/file-locations.ts';
 import type { Inheritance } from '../../run/placement.ts';
 import { lastRecord, type TreeStart, treeStartOf } from '../../run/shared-trees.ts';
-import { roundUsd, tokensOf } from '../../run/spend.ts';
 import type { RunState } from '../../run/state.ts';
 import type { CallingStep, OwnedRun } from '../../runtime/context/owned-run.ts';
 import { callersOf, withParentRuns } from '../../runtime/context/owned-run.ts';
@@ -14,7 +12,6 @@ import { nearestFailedCheck } from '../../runtime/steps/failed-check.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Variables } from '../../values/scope.ts';
 import { maskText } from '../../values/secrets.ts';
-import type { Budget } from '../../workflow/workflow.ts';
 
 /** The checkouts under review in the run or its ancestors. Where one is listed twice, the later entry wins. */
 export function treesKnownTo(run: OwnedRun): TreeStart[] {
@@ -59,8 +56,6 @@ export function inheritanceFor(
       .filter(({ checkout, filesystem }) => filesystem === child.filesystem || mayOverlap([checkout], dirs))
       .map(treeStartOf),
     approved: approvedBefore(work),
-    budget: budgetFor(child, run),
-    mostUnreported: mostUnreportedFor(child, run),
   };
 }
 
@@ -103,28 +98,4 @@ function portableNames(run: OwnedRun): Set<string> {
     for (const name of environment.dotenvNames) names.delete(name);
   }
   return names;
-}
-
-function budgetFor(child: RunState, run: OwnedRun): Budget | undefined {
-  const spent = ({ ledger: { total } }: RunState, limit: keyof Budget): number =>
-    total ? (limit === 'usd' ? total.usd : tokensOf(total)) : 0;
-  const most = (limit: keyof Budget): number | undefined => {
-    const left = withParentRuns(run).flatMap(({ journal: { state } }) =>
-      [state.budget?.[limit], state.inheritance?.budget?.[limit]].flatMap((each) =>
-        each === undefined ? [] : each - spent(state, limit),
-      ),
-    );
-    return left.length > 0 ? roundUsd(Math.min(...left) + spent(child, limit)) : undefined;
-  };
-  const [tokens, usd] = [most('tokens'), most('usd')];
-  return tokens === undefined && usd === undefined ? undefined : { tokens, usd };
-}
-
-function mostUnreportedFor(child: RunState, run: OwnedRun): Budget {
-  const above = withParentRuns(run).flatMap(({ journal: { state } }) => [state, inheritedAccount(state) ?? []].flat());
-  const most = (limit: keyof Budget): number | undefined => {
-    const left = Math.min(...above.map((account) => unreportedLeft(account, limit)));
-    return Number.isFinite(left) ? left + unreportedIn(child.ledger.total, limit) : undefined;
-  };
-  return { tokens: most('tokens'), usd: most('usd') };
 }

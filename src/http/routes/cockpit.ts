@@ -2,13 +2,16 @@ import * as z from 'zod';
 import { type CockpitColumn, cockpit, type ReviewItem } from '../../api/schemas/cockpit.ts';
 import { queryCount } from '../../api/schemas/common.ts';
 import { queues } from '../../api/schemas/runs.ts';
+import { spending } from '../../api/schemas/usage.ts';
 import { openTaskView, summaryView, summaryViews } from '../../api/views/run.ts';
+import { spendingView } from '../../api/views/spending.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { listQueues } from '../../services/queues/read-queues.ts';
 import { readBoard } from '../../services/runs/board.ts';
 import type { InboxEntry } from '../../services/runs/inbox.ts';
 import type { RunRow } from '../../services/runs/read-runs.ts';
 import { isSchedulerUp } from '../../services/runs/resume.ts';
+import { MOST_DAYS, readSpending } from '../../services/runs/spending.ts';
 import { timeText } from '../../values/time.ts';
 import { READ, route } from '../route.ts';
 
@@ -37,6 +40,19 @@ export const cockpitRoutes = [
         now: timeText(Date.now()),
       };
     },
+  ),
+
+  route(
+    'GET /spending',
+    {
+      summary: 'What models and coding agents have cost, deleted runs included',
+      needs: READ,
+      query: z.object({
+        days: queryCount.min(1).max(MOST_DAYS).default(1).describe('Periods of 24 hours, up to now.'),
+      }),
+      response: spending,
+    },
+    async ({ engine, query: { days } }) => spendingView(await readSpending(engine, days)),
   ),
 
   route(

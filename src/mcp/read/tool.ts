@@ -8,6 +8,7 @@ import { badUri, linkTo, parseUri, uriOf } from '../uris.ts';
 import { BadQuery } from './query.ts';
 import { diff, evidence, review } from './reviews.ts';
 import { run, runLogs, runs, stepLogs } from './runs.ts';
+import { spending } from './spending.ts';
 import type { ReadInput, ReadResult, Target } from './target.ts';
 import { reference, references } from './topics.ts';
 import { dag, dagSearch, dagSpec, dags } from './workflows.ts';
@@ -30,6 +31,7 @@ const targets = new Map<string, Target>(
     review,
     diff,
     evidence,
+    spending,
   }),
 );
 
@@ -44,7 +46,7 @@ const schema = z.strictObject({
     'URL-encoded. dags: name, labels, active, page, perPage, sort, order. ' +
       'runs: status (7 is waiting), name, dagRunId, labels, fromDate, toDate, limit, cursor. run_logs: tail. ' +
       'step_log: tail, head, offset, limit, stream. diff: from, to, path, limit, cursor. ' +
-      'evidence: path, round, offset, limit.',
+      'evidence: path, round, offset, limit. spending: days.',
   ),
   search: text('For dag_search: text to find in workflow files.'),
   workspace: text('For dag_search: all, default, or the value of a workspace label.'),

@@ -3,7 +3,7 @@ import { maskText } from '../../values/secrets.ts';
 import { OutputSink } from '../output-sink.ts';
 import type { EventPlan } from '../protocol.ts';
 import { EventStream } from '../readers/event-stream.ts';
-import type { AgentReport } from '../readers/reader.ts';
+import type { AgentReport, UsageListener } from '../readers/reader.ts';
 
 /** Stands between a coding agent's stdout and the step's. */
 export class AgentOutput {
@@ -11,12 +11,13 @@ export class AgentOutput {
   private activity?: OutputSink;
   private finishedAt?: number;
 
-  constructor({ activityLog, ...reading }: EventPlan, stdout: OutputSink, secrets: Variables) {
+  constructor({ activityLog, ...reading }: EventPlan, stdout: OutputSink, secrets: Variables, usage?: UsageListener) {
     this.activity = new OutputSink({ log: activityLog, copies: [] }, secrets);
     this.events = new EventStream(reading, {
       stdout: (bytes): void => stdout.write(bytes),
       activity: (line): void => this.activity?.write(Buffer.from(line)),
       mask: (text): string => maskText(text, secrets),
+      usage,
     });
   }
 

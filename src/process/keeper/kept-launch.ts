@@ -14,6 +14,7 @@ import { createFiles, openStdin, readOutputFile } from './files.ts';
 import { nodeSpawn } from './spawn.ts';
 import { canShare, openStream, type Stream } from './streams.ts';
 import type { System } from './system.ts';
+import { UsageWatch } from './usage-watch.ts';
 
 interface KeeperContext extends System {
   readonly id: ProcessId;
@@ -29,6 +30,7 @@ const EXIT_POLL_MS = 250;
 const TERMINATE: StopRequest = { signal: 'SIGTERM', graceMs: 2000 };
 
 const TIMED_OUT: Exit = { ending: 'timed-out', exitCode: 124, error: 'timed out' };
+const OVER_BUDGET: Exit = { ending: 'exited', exitCode: 1, error: 'the agent was stopped' };
 const OVERSTAYED: Exit = { ending: 'exited', exitCode: 0, overstayed: true };
 
 const LEASE_ENDED: Exit = {
@@ -89,7 +91,8 @@ export class KeptLaunch {
     enterDirectory(order.cwd);
     createFiles(order);
 
-    const stdout = openStream(order.stdout, this.secrets, this.keeper.pipes, order.events);
+    const usage = order.metering && new UsageWatch(order, order.metering, () => this.cutShort(OVER_BUDGET, TERMINATE));
+    const stdout = openStream(order.stdout, this.secrets, this.keeper.pipes, order.events, usage);
     const unwatchAgent = this.watchAgent(stdout);
     let stderr = stdout;
     let exit: Exit = { ending: 'exited', exitCode: 0 };
@@ -97,6 +100,7 @@ export class KeptLaunch {
       if (order.events || !canShare(order.stdout, order.stderr)) {
         stderr = openStream(order.stderr, this.secrets, this.keeper.pipes);
       }
+      if (usage) await usage.start();
       for (const command of order.commands) {
         if (this.cut) break;
         exit = await this.runCommand(command, stdout, stderr);
@@ -106,6 +110,7 @@ export class KeptLaunch {
       exit = { ending: 'not-started', exitCode: 1, error: messageOf(error) };
     }
     unwatchAgent();
+    usage?.end();
     if (this.cut) {
       exit = this.cut.exit;
       await this.cut.gone;
@@ -117,7 +122,7 @@ export class KeptLaunch {
     ]);
     const leftovers =
       order.endsLeftovers && this.leader && !this.cut ? await endLeftovers(this.leader, order.mark, TERMINATE) : 0;
-    const { agent } = out;
+    const agent = usage ? await usage.complete(out.agent) : out.agent;
     if (agent?.failure && exit.ending === 'exited') {
       exit = { ...exit, exitCode: exit.exitCode || 1, error: `${exit.error ?? 'the agent failed'}: ${agent.failure}` };
     }

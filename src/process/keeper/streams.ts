@@ -1,7 +1,7 @@
 import type { Variables } from '../../values/scope.ts';
 import { OutputSink, type StreamOutcome, type StreamPlan } from '../output-sink.ts';
 import type { EventPlan } from '../protocol.ts';
-import type { AgentReport } from '../readers/reader.ts';
+import type { AgentReport, UsageListener } from '../readers/reader.ts';
 import { AgentOutput } from './agent-output.ts';
 import type { Pipe, Pipes } from './pipes.ts';
 
@@ -18,7 +18,13 @@ export interface Stream {
 
 type Finished = StreamOutcome & { readonly agent?: AgentReport };
 
-export function openStream(plan: StreamPlan, secrets: Variables, pipes: Pipes, events?: EventPlan): Stream {
+export function openStream(
+  plan: StreamPlan,
+  secrets: Variables,
+  pipes: Pipes,
+  events?: EventPlan,
+  usage?: UsageListener,
+): Stream {
   if (!plan.log && plan.captureLimit === undefined) {
     return { writeFd: 'ignore', finish: async () => ({ tail: '', overflowed: false }) };
   }
@@ -28,7 +34,7 @@ export function openStream(plan: StreamPlan, secrets: Variables, pipes: Pipes, e
   let hasEnded = false;
   let onEnd = (): void => {};
   try {
-    agentOutput = events && new AgentOutput(events, sink, secrets);
+    agentOutput = events && new AgentOutput(events, sink, secrets, usage);
     pipe = pipes.open({
       data: (chunk): void => (agentOutput ?? sink).write(chunk),
       end(): void {

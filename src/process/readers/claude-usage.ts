@@ -1,8 +1,6 @@
-import type { Reported } from '../../run/spend.ts';
+import { addTokens, type Reported, type Tokens } from '../../run/spend.ts';
 import { isObject, type Json, type JsonObject, objectIn } from '../../values/json.ts';
 import { type AgentReport, countIn, textIn } from './reader.ts';
-
-type Tokens = NonNullable<Reported['tokens']>;
 
 const NONE: Tokens = { input: 0, output: 0, cached: 0 };
 const REMEMBERED_MESSAGES = 64;
@@ -48,7 +46,7 @@ export class ClaudeUsage {
   }
 }
 
-function tokensOf(usage: JsonObject): Tokens {
+export function tokensOf(usage: JsonObject): Tokens {
   const cached = countIn(usage.cache_read_input_tokens);
   const input = countIn(usage.input_tokens) + countIn(usage.cache_creation_input_tokens) + cached;
   return { input, cached, output: countIn(usage.output_tokens) };
@@ -66,5 +64,5 @@ function tokensByModel(models: Record<string, Json>): Tokens {
 }
 
 function add(a: Tokens = NONE, b: Tokens = NONE): Tokens {
-  return { input: a.input + b.input, output: a.output + b.output, cached: a.cached + b.cached };
+  return addTokens(a, b);
 }

@@ -1,5 +1,6 @@
 import type { Unavailability } from '../../run/unavailable-agent.ts';
 import { type JsonObject, objectIn } from '../../values/json.ts';
+import { ClaudeReplies } from './claude-replies.ts';
 import { ClaudeUsage } from './claude-usage.ts';
 import {
   type AgentReport,
@@ -17,8 +18,12 @@ import {
 } from './reader.ts';
 
 /** Reads `claude -p --output-format stream-json --verbose`. */
-export function claudeReader({ activity, denied }: Listener, { needsStructuredOutput }: ReaderOptions): EventReader {
+export function claudeReader(
+  { activity, denied, usage: meter }: Listener,
+  { needsStructuredOutput }: ReaderOptions,
+): EventReader {
   const usage = new ClaudeUsage();
+  const replies = meter && new ClaudeReplies(meter);
   const errors = new ClaudeErrors();
   let conversation: string | undefined;
   /** The result of the prompt's own turn, and that of the last turn that background work or the like began. */
@@ -46,6 +51,7 @@ export function claudeReader({ activity, denied }: Listener, { needsStructuredOu
     const text = typeof result.result === 'string' ? result.result : undefined;
     if (result.is_error) {
       const failure = listIn(result.errors).map(textIn).join('; ') || text || textIn(result.subtype) || 'an error';
+      if (result.subtype === 'error_max_budget_usd') return { failure, isAtCap: true };
       const cause = errors.causeOf(result);
       // A fresh conversation may replace one that is too long, and its reply must then be the only one.
       return { reply: cause.isTooLong ? undefined : withLineEnd(text), failure, ...cause };
@@ -65,6 +71,7 @@ export function claudeReader({ activity, denied }: Listener, { needsStructuredOu
       const isInit = event.type === 'system' && event.subtype === 'init';
       const isMessage = event.type === 'assistant' || event.type === 'user';
       errors.read(event);
+      replies?.read(event);
       if (isInit) conversation = textIn(event.session_id);
       if (event.type === 'system' && event.subtype === 'api_retry')
         activity('note', `retrying: ${textIn(event.error)}`);

@@ -1,4 +1,4 @@
-import type { Reported } from '../../run/spend.ts';
+import type { Reported, Tokens } from '../../run/spend.ts';
 import { isObject, type JsonObject, objectIn } from '../../values/json.ts';
 import { countIn, type EventReader, type Listener, listIn, type ReaderResult, textIn, UNFINISHED } from './reader.ts';
 
@@ -9,7 +9,7 @@ const NOT_LOGGED_IN = /^(unexpected status 401|Your access token could not be re
 const TOO_LONG = /^Codex ran out of room in the model's context window/;
 
 /** Reads `codex exec --json`. It reports no cost, and tokens only at the end of a turn that completes. */
-export function codexReader({ activity, denied }: Listener): EventReader {
+export function codexReader({ activity, denied, usage: meter }: Listener): EventReader {
   let conversation: string | undefined;
   let runningTotal: Reported | undefined;
   let message: string | undefined;
@@ -33,15 +33,14 @@ export function codexReader({ activity, denied }: Listener): EventReader {
 
     read({ type, thread_id: thread, item, usage, error, message: notice }): void {
       if (type === 'thread.started') conversation = textIn(thread);
+      if (type === 'thread.started') meter?.opened(textIn(thread));
       if (type === 'item.started') activity('tool', describeCall(objectIn(item)));
       if (type === 'item.completed') readCompleted(objectIn(item));
       if (type === 'error') activity('error', textIn(notice));
       if (type === 'turn.failed') failure = textIn(objectIn(error).message) || 'the turn failed';
       if (type !== 'turn.completed') return;
       failure = undefined;
-      if (!isObject(usage)) return;
-      const [input, output] = [countIn(usage.input_tokens), countIn(usage.output_tokens)];
-      runningTotal = { tokens: { input, output, cached: countIn(usage.cached_input_tokens) } };
+      if (isObject(usage)) runningTotal = { tokens: codexTokens(usage) };
     },
 
     isFinished: (): boolean => failure !== UNFINISHED,
@@ -51,6 +50,12 @@ export function codexReader({ activity, denied }: Listener): EventReader {
       return { conversation, runningTotal, reply, failure, ...causeOf(failure ?? '') };
     },
   };
+}
+
+export function codexTokens(usage: JsonObject): Tokens {
+  const [input, output] = [countIn(usage.input_tokens), countIn(usage.output_tokens)];
+  const written = countIn(usage.cache_write_input_tokens);
+  return { input, output, cached: countIn(usage.cached_input_tokens), ...(written > 0 && { written }) };
 }
 
 function causeOf(failure: string): ReaderResult {

@@ -1,5 +1,5 @@
 import { isObject, tryParseJson } from '../../values/json.ts';
-import type { AgentReport, EventReader, Listener } from './reader.ts';
+import type { AgentReport, EventReader, Listener, UsageListener } from './reader.ts';
 import { type ReaderConfig, readers } from './table.ts';
 
 interface EventSinks {
@@ -8,6 +8,7 @@ interface EventSinks {
   /** One line, with its line break. */
   activity(line: string): void;
   mask(text: string): string;
+  readonly usage?: UsageListener;
 }
 
 const MAX_EVENT_MIB = 8;
@@ -32,6 +33,7 @@ export class EventStream {
   ) {
     const listener: Listener = {
       activity: (kind, text): void => this.show(kind, text),
+      usage: outlets.usage,
       denied: (text): void => {
         const denial = this.shorten(text);
         if (!this.denials.has(denial)) this.show('denied', text);
@@ -115,6 +117,7 @@ export class EventStream {
   }
 
   private show(kind: string, text: string): void {
+    if (kind === 'tool') this.outlets.usage?.calledTool();
     const line = this.shorten(text, kind === 'says' ? MAX_LENGTH.says : MAX_LENGTH.other);
     if (line && !this.reading.keepsEvents) this.outlets.activity(`${kind}: ${line}\n`);
   }

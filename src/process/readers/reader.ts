@@ -1,4 +1,4 @@
-import type { Reported } from '../../run/spend.ts';
+import type { Reported, Tokens } from '../../run/spend.ts';
 import type { Unavailability } from '../../run/unavailable-agent.ts';
 import { type Json, type JsonObject, objectIn } from '../../values/json.ts';
 
@@ -10,6 +10,10 @@ export interface AgentReport {
   readonly used?: Reported;
   /** What the conversation has used so far, in earlier processes too. */
   readonly runningTotal?: Reported;
+  /** The model that it used most. */
+  readonly model?: string;
+  /** It stopped at the cost that a flag allowed it. */
+  readonly isAtCap?: boolean;
   readonly denials: readonly string[];
   /** Why the CLI says that it failed, whatever its exit status. */
   readonly failure?: string;
@@ -23,6 +27,21 @@ export interface AgentReport {
 export interface Listener {
   activity(kind: 'says' | 'tool' | 'error' | 'note', text: string): void;
   denied(text: string): void;
+  readonly usage?: Pick<UsageListener, 'opened' | 'replied'>;
+}
+
+/** What one request to a model has used so far. A later count with the same id replaces it. */
+export interface ModelReply {
+  readonly id: string;
+  readonly model?: string;
+  readonly tokens: Tokens;
+}
+
+/** Follows an agent's usage while it works, so that a budget can stop it. */
+export interface UsageListener {
+  opened(conversation: string): void;
+  replied(reply: ModelReply): void;
+  calledTool(): void;
 }
 
 export interface ReaderOptions {

@@ -12,7 +12,10 @@ import type { Driver } from '../driver/driver.ts';
 import type { OwnedRun } from './owned-run.ts';
 import { checkWorkingDir } from './working-dir.ts';
 
-type OutputOptions = Pick<Order, 'stdout' | 'stderr' | 'outputFile' | 'timeoutMs' | 'hasFallback' | 'events'>;
+type OutputOptions = Pick<
+  Order,
+  'stdout' | 'stderr' | 'outputFile' | 'timeoutMs' | 'hasFallback' | 'events' | 'metering'
+>;
 
 interface LaunchName {
   /** Unique in the operation, and the same for whichever engine comes to this launch. */

@@ -14,6 +14,7 @@ import { type LoadedWorkflow, remember, storedDefinition } from '../definition/d
 import { dispatchFor } from './dispatch-for.ts';
 import { eventText, parseEvent } from './event-text.ts';
 import { outboxEntry, unloadableEntry } from './outbox-entries.ts';
+import { spendingEntries } from './spending-entries.ts';
 
 const noSecrets: Variables = new Map();
 
@@ -261,6 +262,7 @@ export class Journal implements JournalHome {
       summary: JSON.stringify(summary) === this.storedSummary ? undefined : summary,
       create: this.isNew ? { identity, definitionText: this.loaded.definition.text } : undefined,
       outbox: noticesOf(this.state, this.staged, mask).map(outboxEntry),
+      spending: spendingEntries(this.state, this.staged, identity.project, mask),
       dispatch: dispatchFor(this.state, this.staged),
       ...this.extras,
       ...(status === 'succeeded' && { pinned: null }),

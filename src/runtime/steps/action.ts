@@ -58,6 +58,7 @@ export function attemptFor(attempt: StepAttempt): Attempt {
   const { run, state, node } = work;
   const { name, id, root, scheduledAt, places } = state.origin;
   const attemptStartedAt = state.attempt?.startedAt ?? state.createdAt;
+  const meter = new WorkMeter(work);
   return {
     ...context,
     step,
@@ -75,7 +76,7 @@ export function attemptFor(attempt: StepAttempt): Attempt {
       ),
     },
     keyValues: run.engine.store.keyValues,
-    meter: new WorkMeter(work),
+    meter,
     earlierConversation: (provider): string | undefined =>
       earlierConversation(work.state, work.node, provider, work.operation.number),
     notice(message): void {
@@ -86,10 +87,13 @@ export function attemptFor(attempt: StepAttempt): Attempt {
     stderr: (chunk): void => streams.write('stderr', chunk),
     mask: (text): string => maskText(text, run.journal.secrets),
     launch: (launch, options): Promise<LaunchResult> =>
-      streams.launch(launch, {
-        ...options,
-        timeoutMs: Number.isFinite(deadline) ? deadline - work.driver.now() : undefined,
-      }),
+      meter.launch(options?.reading, (metering) =>
+        streams.launch(launch, {
+          ...options,
+          metering,
+          timeoutMs: Number.isFinite(deadline) ? deadline - work.driver.now() : undefined,
+        }),
+      ),
     land: async (request): Promise<string | undefined> => (await import('./workspace/land.ts')).land(attempt, request),
     findWorkflow: async (workflow): Promise<Workflow> =>
       findChild(run.journal.loaded, workflow, run.engine.host).workflow,

@@ -1,24 +1,28 @@
-import { BudgetReached, type Meter } from '../../actions/meter.ts';
+import type { Meter, MeteredAgent } from '../../actions/meter.ts';
 import type { ModelMeter } from '../../models/request.ts';
+import type { LaunchResult } from '../../process/launch.ts';
+import type { LimitPlan, MeterPlan } from '../../process/metering.ts';
+import { PriceList } from '../../process/price-list.ts';
 import type { AgentReport } from '../../process/readers/reader.ts';
-import {
-  type BudgetAccount,
-  describeReached,
-  inheritedAccount,
-  reachedLimit,
-  spentLimit,
-  usdLeft,
-} from '../../run/budget.ts';
+import type { ReaderConfig } from '../../process/readers/table.ts';
+import { allowanceOf } from '../../run/allowance.ts';
+import { reachedLimit, spentLimit } from '../../run/budget.ts';
 import type { EventOf } from '../../run/events.ts';
-import { withEnclosing } from '../../run/node.ts';
-import { reportedSince, spendOf } from '../../run/spend.ts';
+import { describeUnpriced, type ModelName, modelOfSource } from '../../run/price.ts';
+import { type Reported, reportedSince, spendOf } from '../../run/spend.ts';
 import type { RunState } from '../../run/state.ts';
 import { ExitFailure, Failure } from '../../values/failure.ts';
-import type { UsageSource } from '../../workflow/action-spec.ts';
 import { unboundedProblem } from '../../workflow/root/budget.ts';
 import type { OwnedRun } from '../context/owned-run.ts';
 import type { Work } from '../context/work.ts';
 import type { Driver } from '../driver/driver.ts';
+import { launchEntry } from '../journal/spending-entries.ts';
+import { haltIfReached } from './budget/halt.ts';
+import { callChain, type RunBalance, readBalances, withStartingAgents } from './budget/limits.ts';
+import { LiveLaunch } from './budget/live-launch.ts';
+
+/** A smaller number would be written with an exponent. */
+const SMALLEST_CAP = 0.000001;
 
 type Entry = Omit<EventOf<'usage.recorded'>, 'type' | 'operation' | 'at'>;
 
@@ -49,66 +53,100 @@ export async function meterUnreplayedAgent(work: Work): Promise<void> {
 
 export class WorkMeter implements Meter {
   private recorded: Promise<unknown> = Promise.resolve();
+  private readonly prices: PriceList;
+  /** The coding agent that was admitted last. */
+  private admitted?: { readonly agent: MeteredAgent; readonly limit?: Pick<LimitPlan, 'allowance' | 'capUsd'> };
 
-  constructor(private readonly work: Work) {}
+  constructor(private readonly work: Work) {
+    this.prices = new PriceList(work.run.engine.host.settings.prices);
+  }
 
   readonly models: ModelMeter = {
     admit: async (source): Promise<void> => {
-      this.refuseUnbounded({ name: source, reports: 'tokens' });
-      await this.haltAt(reachedLimit);
+      const model = modelOfSource(source);
+      await this.prices.load(model);
+      const balances = await this.balances();
+      if (limitsUsd(balances)) this.refuseUnpriced(model, source);
+      await haltIfReached(this.work, balances, reachedLimit);
     },
     // Not awaited, so that it shares a commit with whatever the reply leads to.
-    record: (source, used): void => void this.record({ source, spend: spendOf(used) }),
+    record: (source, used): void => {
+      const usd = used.tokens && this.prices.ofReply(modelOfSource(source), used.tokens);
+      void this.record({ source, spend: spendOf(withEstimate(used, usd)) });
+    },
   };
 
-  async admitAgent(agent: UsageSource): Promise<number | undefined> {
-    this.refuseUnbounded(agent);
+  async admitAgent(agent: MeteredAgent): Promise<number | undefined> {
+    const { work } = this;
     // A launch from before a crash was admitted then, and has to be adopted whatever has been spent since.
-    if (await this.work.hasLaunched(this.work.launches + 1)) return undefined;
-    await this.haltAt(reachedLimit);
-    // Otherwise an agent that never started would be recorded as one whose usage is unknown.
-    if (this.work.signal.aborted) throw new ExitFailure('stopped', 124);
-    return this.usdLeft();
+    const isAdopted = await work.hasLaunched(work.launches + 1);
+    const balances = await this.balances();
+    if (!isAdopted) {
+      await this.refuseUnbounded(agent, balances);
+      await haltIfReached(work, balances, reachedLimit);
+      // Otherwise an agent that never started would be recorded as one whose usage is unknown.
+      if (work.signal.aborted) throw new ExitFailure('stopped', 124);
+    }
+    const allowance = allowanceOf(withStartingAgents(balances, work));
+    const usd = (agent.cap === 'share' ? allowance.share : allowance.most).usd;
+    const capUsd = usd === undefined ? undefined : Math.max(usd, SMALLEST_CAP);
+    this.admitted = { agent, limit: balances.length > 0 ? { allowance, capUsd: agent.cap && capUsd } : undefined };
+    return capUsd;
+  }
+
+  /** Makes a launch. If it is the admitted agent's, its replies are counted as they come. */
+  launch(reading: ReaderConfig | undefined, start: (plan?: MeterPlan) => Promise<LaunchResult>): Promise<LaunchResult> {
+    if (!this.admitted || !reading || reading.keepsEvents) return start();
+    const { agent, limit } = this.admitted;
+    const { prices } = this.work.run.engine.host.settings;
+    const plan = { prices, model: agent.model, reportsCost: agent.reports === 'cost' };
+    if (!limit) return start(plan);
+    const live = new LiveLaunch(this.work, agent.provider);
+    return live.follow(start({ ...plan, limit: { ...limit, ...live.files } }));
   }
 
   async recordAgent(source: string, report: AgentReport | undefined): Promise<void> {
     const { launches: launch, state, operation } = this.work;
     if (launch <= (state.operations.get(operation.number)?.meteredLaunches ?? 0)) return;
-    const { conversation, used, runningTotal, denials = [] } = report ?? {};
-    const earlier = state.ledger.runningTotals.get(conversation ?? '');
-    const grown = runningTotal && reportedSince(runningTotal, earlier);
-    const spend = spendOf({ ...used, tokens: used?.tokens ?? grown?.tokens, usd: used?.usd ?? grown?.usd });
-    await this.record({ source, launch, spend, conversation, runningTotal, ...(denials.length > 0 && { denials }) });
+    const { conversation, runningTotal, denials = [] } = report ?? {};
+    const figures = report ? await this.figuresIn(report) : await this.lastKnownFigures();
+    await this.record({
+      source,
+      launch,
+      ...figures,
+      conversation,
+      runningTotal,
+      ...(denials.length > 0 && { denials }),
+    });
   }
 
-  check(): Promise<void> {
-    return this.haltAt(spentLimit);
+  async check(): Promise<void> {
+    await haltIfReached(this.work, await this.balances(), spentLimit);
   }
 
-  private async haltAt(limitOf: typeof reachedLimit): Promise<void> {
-    if (!this.hasBudget()) return;
-    const chain = this.chain();
+  private async figuresIn(report: AgentReport): Promise<Pick<Entry, 'spend' | 'model'>> {
+    const { conversation = '', used, runningTotal, model = this.admitted?.agent.model } = report;
+    const grown = runningTotal && reportedSince(runningTotal, this.work.state.ledger.runningTotals.get(conversation));
+    const own = { ...used, tokens: used?.tokens ?? grown?.tokens, usd: used?.usd ?? grown?.usd };
+    if (own.usd !== undefined || !own.tokens || !model) return { model, spend: spendOf(own) };
+    await this.prices.load({ name: model });
+    return { model, spend: spendOf(withEstimate(own, this.prices.ofSum({ name: model }, own.tokens))) };
+  }
+
+  /** For an agent that was lost with its keeper or its machine. */
+  private async lastKnownFigures(): Promise<Pick<Entry, 'spend' | 'model'>> {
+    const { run, driver, operation, launches } = this.work;
+    const entry = launchEntry(operation.number, launches);
+    const noted = await driver.withStoreRetry(() => run.engine.store.spending.lastNoted(run.journal.key, entry));
+    return { model: noted?.model, spend: { ...(noted?.spend ?? spendOf({})), uncounted: 1, unpriced: 1 } };
+  }
+
+  private async balances(): Promise<RunBalance[]> {
+    const { work } = this;
+    const mayBeLimited = work.state.budget || work.state.origin.parent || work.run.engine.host.settings.usdPerDay;
+    if (!mayBeLimited) return [];
     await this.recorded;
-    await this.reportUpwards();
-    // Report the outermost budget that is reached, because raising an inner one alone would not help.
-    const above = this.accountAbove();
-    const limitAbove = above && limitOf(above);
-    const index = limitAbove ? chain.length - 1 : chain.findLastIndex(({ state }) => limitOf(state));
-    const owner = chain[index];
-    const limit = owner && (limitAbove ?? limitOf(owner.state));
-    if (!limit) return;
-    const error = limitAbove
-      ? `budget reached at step "${owner.node.id}": a run above this one has reached its ${limit} budget. ` +
-        `To carry on, retry that run with --budget ${limit}=N`
-      : describeReached(owner.state, limit, owner.node.id);
-    await Promise.all(
-      chain.slice(0, index + 1).map(({ state, node, driver }) => {
-        // A handler only fails: the run's own work is over, or waits for a person whose answer must not be lost.
-        if (state.halt || withEnclosing(node).at(-1)?.graph === state.handlers) return undefined;
-        return driver.record([{ type: 'run.over-budget', node: node.id, error }]);
-      }),
-    );
-    throw new BudgetReached(error);
+    return work.driver.withStoreRetry(() => readBalances(work));
   }
 
   private record(entry: Entry): Promise<unknown> {
@@ -119,34 +157,30 @@ export class WorkMeter implements Meter {
   }
 
   private async reportUpwards(): Promise<void> {
-    for (const { run, state } of this.chain())
+    for (const { run, state } of callChain(this.work))
       if (run.caller) await reportSpend(state, run.caller.run, run.caller.driver);
   }
 
-  private refuseUnbounded(source: UsageSource): void {
-    if (!this.hasBudget()) return;
-    const problem = unboundedProblem(source, this.usdLeft() === undefined ? 'tokens' : 'usd');
+  private async refuseUnbounded(agent: MeteredAgent, balances: readonly RunBalance[]): Promise<void> {
+    if (balances.length === 0) return;
+    const limit = limitsUsd(balances) ? 'usd' : 'tokens';
+    const isOfRun = balances.some(({ owner }) => owner?.budget?.[limit] !== undefined);
+    const problem = unboundedProblem(agent, limit, isOfRun ? limit : 'usd_per_day in config.yaml');
     if (problem) throw new Failure(problem);
+    if (limit === 'tokens' || agent.reports === 'cost' || !agent.model) return;
+    await this.prices.load({ name: agent.model });
+    this.refuseUnpriced({ name: agent.model }, agent.model);
   }
 
-  private hasBudget(): boolean {
-    return this.accountAbove() !== undefined || this.chain().some(({ state }) => state.budget);
+  private refuseUnpriced(model: ModelName, label: string): void {
+    if (!this.prices.knows(model)) throw new Failure(describeUnpriced(label));
   }
+}
 
-  private usdLeft(): number | undefined {
-    return usdLeft([this.accountAbove() ?? [], this.chain().map(({ state }) => state)].flat());
-  }
+function limitsUsd(balances: readonly RunBalance[]): boolean {
+  return balances.some(({ budget }) => budget.usd !== undefined);
+}
 
-  /** What the runs above have left, when they are on another machine. */
-  private accountAbove(): BudgetAccount | undefined {
-    const state = this.chain().at(-1)?.state;
-    return state && inheritedAccount(state);
-  }
-
-  /** This operation, then the one that called its run, and so on up to the root. */
-  private chain(): Work[] {
-    const chain: Work[] = [];
-    for (let work: Work | undefined = this.work; work; work = work.run.caller?.work) chain.push(work);
-    return chain;
-  }
+function withEstimate(used: Reported, usd: number | undefined): Reported {
+  return usd === undefined ? used : { ...used, usd, isEstimate: usd > 0 };
 }

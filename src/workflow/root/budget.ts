@@ -32,26 +32,20 @@ export function checkBudgets(documents: readonly LoadedDocument[]): void {
 }
 
 /** The error if `limit` cannot be enforced on this model or agent. */
-export function unboundedProblem({ name, reports }: UsageSource, limit: keyof Budget): string | undefined {
-  if (reports === 'cost' || (reports === 'tokens' && limit === 'tokens')) return undefined;
-  const problem = `${name} does not report its ${limit === 'usd' ? 'cost' : 'tokens'}, so budget.${limit} could not be kept`;
-  if (reports === 'tokens') return `${problem}; use budget.tokens instead`;
-  const providers = limit === 'usd' ? 'claude, or codex under budget.tokens,' : 'claude or codex';
-  return `${problem}; use ${providers} and set no output format, or remove budget and bound the run with timeout_sec`;
+export function unboundedProblem(
+  { name, reports }: UsageSource,
+  limit: keyof Budget,
+  key: string = limit,
+): string | undefined {
+  if (reports !== 'nothing') return undefined;
+  const problem = `${name} does not report its ${limit === 'usd' ? 'cost' : 'tokens'}, so budget.${key} could not be kept`;
+  return `${problem}; use claude or codex and set no output format, or remove budget and bound the run with timeout_sec`;
 }
 
-function usageSourcesOf({
-  workflow,
-  graph,
-  handlers,
-  context: { catalog, root },
-}: LoadedDocument): [Field, UsageSource][] {
+function usageSourcesOf({ workflow, graph, handlers, context: { catalog } }: LoadedDocument): [Field, UsageSource][] {
   const ofStep = ({ field, step: { body }, inner }: LoadedStep): [Field, UsageSource][] => {
     const own = body.kind === 'action' && catalog.get(body.action)?.usageSources?.(body.inputs, workflow.sections);
     return [...(own || []).map((source): [Field, UsageSource] => [field, source]), ...inner.flatMap(ofStep)];
   };
-  const usageSources = [...graph.steps, ...handlers].flatMap(ofStep);
-  if (workflow.type === 'agent')
-    usageSources.push([root.at('type'), { name: "an agent DAG's model", reports: 'tokens' }]);
-  return usageSources;
+  return [...graph.steps, ...handlers].flatMap(ofStep);
 }

@@ -143,7 +143,7 @@ const rootKeys: Keys = {
     tokens: count('Input and output tokens, cached ones included.', { minimum: 1 }),
     usd: {
       kinds: ['number'],
-      about: 'US dollars, as the coding agent reports them.',
+      about: 'US dollars, as a coding agent reports them or as a price list estimates them.',
       minimum: 0.000001,
       outOfRange: 'usd must be above 0',
     },

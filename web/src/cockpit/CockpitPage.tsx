@@ -11,6 +11,7 @@ import { useShortcut } from '../components/shortcut.ts';
 import { counted } from '../format/numbers.ts';
 import { FailingChannels } from '../notifications/FailingChannels.tsx';
 import { useTitle } from '../shell/title.ts';
+import { DaySpending } from '../usage/DaySpending.tsx';
 import { ReviewCard, RunCard, reviewLink } from './cards.tsx';
 
 export function CockpitPage(): ReactNode {
@@ -35,6 +36,7 @@ function Board({ cockpit }: { cockpit: Cockpit }): ReactNode {
             {next ? `${counted(review.length, 'decision')} waiting` : 'Nothing is waiting for you'}
           </p>
         </div>
+        <DaySpending />
         {next && (
           <Link className="button primary" to={reviewLink(next)} aria-keyshortcuts="r">
             Review next <kbd aria-hidden>R</kbd>

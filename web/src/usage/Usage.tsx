@@ -4,9 +4,14 @@ import { countText, describeBudget, describeReported, describeSpend, type UsageV
 import type { Budget } from '../../../src/workflow/workflow.ts';
 import { counted } from '../format/numbers.ts';
 
-function breakdownOf({ calls, inputTokens, cachedTokens, outputTokens, unpriced }: UsageView): string {
+function breakdownOf({ calls, inputTokens, cachedTokens, outputTokens, unpriced, estimated }: UsageView): string {
   const tokens = `${countText(inputTokens ?? 0)} in (${countText(cachedTokens ?? 0)} cached), ${countText(outputTokens ?? 0)} out`;
-  return [counted(calls, 'call'), inputTokens !== null && tokens, unpriced > 0 && `${unpriced} with no reported cost`]
+  return [
+    counted(calls, 'call'),
+    inputTokens !== null && tokens,
+    estimated && `${estimated} estimated from a price list`,
+    unpriced > 0 && `${unpriced} with no reported cost`,
+  ]
     .filter(Boolean)
     .join(' · ');
 }
