@@ -71,6 +71,8 @@ export interface Attempt extends ExecutionContext {
     /** Every `memory` in the journal, replaced ones too, so that one can refer to another and not copy it. */
     stored(): Promise<readonly Json[]>;
   };
+  /** Whether its launches go into a sandbox, unless they say otherwise. */
+  readonly isSandboxed?: boolean;
   readonly keyValues: KeyValueStore;
   readonly meter: Meter;
   /** The id of the latest conversation that an earlier attempt of this step had with this coding agent. */

@@ -18,6 +18,13 @@ export interface Launch {
   readonly files?: Readonly<Record<string, string>>;
   /** Whatever the commands leave running is ended with them. By default it lives on. */
   readonly endsLeftovers?: boolean;
+  /**
+   * Whether it runs what an agent wrote, and so goes into the sandbox if the step has one. By default a coding agent's
+   * launches do, and those of a step that sets `sandbox`.
+   */
+  readonly sandbox?: boolean;
+  /** The coding agent's CLI that it runs, whose state and model service the sandbox provides. */
+  readonly agent?: string;
 }
 
 export interface LaunchResult {
@@ -45,4 +52,6 @@ export interface LaunchResult {
   readonly overstayed?: true;
   /** How many processes `endsLeftovers` ended. */
   readonly leftovers?: number;
+  /** What the sandbox kept it from reaching, as entries of `sandbox.network`. */
+  readonly refusedHosts?: readonly string[];
 }

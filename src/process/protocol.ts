@@ -4,6 +4,7 @@ import type { Launch, LaunchResult } from './launch.ts';
 import type { MeterPlan } from './metering.ts';
 import type { StreamPlan } from './output-sink.ts';
 import type { ReaderConfig } from './readers/table.ts';
+import type { Policy } from './sandbox/policy.ts';
 
 /** Stdout may be a coding agent's event stream. */
 export interface EventPlan extends ReaderConfig {
@@ -31,6 +32,8 @@ export interface Order extends Launch {
   readonly hasFallback?: boolean;
   readonly events?: EventPlan;
   readonly metering?: MeterPlan;
+  /** Present if it runs in a sandbox. */
+  readonly policy?: Policy;
 }
 
 export type Request =

@@ -1,3 +1,4 @@
+import type { HostPattern } from '../values/hosts.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { OutputSpec } from '../values/outputs/spec.ts';
 import type { Form } from './form.ts';
@@ -146,6 +147,16 @@ export interface Redirect {
   readonly artifact?: string;
 }
 
+/** What a sandbox allows beyond its defaults. Paths are as written. */
+export interface SandboxSpec {
+  readonly write: readonly string[];
+  readonly read: readonly string[];
+  /** Absent when the network is open. */
+  readonly network?: readonly HostPattern[];
+}
+
+export type SandboxSetting = boolean | SandboxSpec;
+
 export interface Step {
   /** The runtime name: unique in its document, and what status, logs and edges use. */
   readonly name: string;
@@ -171,6 +182,7 @@ export interface Step {
   /** Whether its coding agent continues the same conversation after a push-back. */
   readonly resumesSession?: boolean;
   readonly signalOnStop?: string;
+  readonly sandbox?: SandboxSetting;
   readonly approval?: Approval;
   readonly mailOnError: boolean;
   readonly workerSelector?: Json;

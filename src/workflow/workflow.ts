@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Variables } from '../values/scope.ts';
 import type { ParamSet } from './params/param-set.ts';
-import type { Condition, EnvEntry, ShellChoice, Step } from './step.ts';
+import type { Condition, EnvEntry, SandboxSetting, ShellChoice, Step } from './step.ts';
 
 export type HandlerKind = 'init' | 'success' | 'failure' | 'abort' | 'wait' | 'exit';
 
@@ -66,6 +66,7 @@ export interface Workflow {
   readonly secrets: readonly SecretSource[];
   readonly shell: ShellChoice;
   readonly workingDir?: string;
+  readonly sandbox?: SandboxSetting;
   readonly workspace?: WorkspaceSpec;
   readonly preconditions: readonly Condition[];
   readonly retry?: RunRetryPolicy;

@@ -77,6 +77,7 @@ test('a repository that is named by its URL is fetched, and landed on by a push'
   box.workflow(`
 type: chain
 workspace: { repo: "file://<root>/remote.git" }
+sandbox: false
 steps: [{ run: echo two >> app.txt }, ${land('push')}]
 `);
   expect((await start()).code).toBe(0);

@@ -18,6 +18,7 @@ export function shop(box, agent = 'echo agent >> app.txt', files = {}) {
       box.workflow(`
 type: chain
 workspace: { repo: "${repo}", ${workspace} }
+sandbox: false
 harnesses: { coder: { binary: coder } }
 steps: [${steps.join(', ')}]
 `),

@@ -88,6 +88,7 @@ test('a child works in the workspace, even with a working_dir of its own', async
   box.workflow(`
 type: chain
 workspace: { repo: "${repo}" }
+sandbox: false
 steps:
   - { action: dag.run, with: { dag: inner } }
   - { action: git.land, with: { message: "From a child" } }

@@ -4,6 +4,7 @@ import { processEnvironment } from '../command/environment.ts';
 import { eventsOf, readingOf, usageSourceOf, withEventFlags } from './events.ts';
 import { type AgentRequest, type Candidate, invocationOf } from './invocation.ts';
 import { schemaDelivery } from './output-schema.ts';
+import { cliOf, withUnattendedFlags } from './unattended.ts';
 
 const CARRY_ON = 'You were paused. Carry on with the task from where you stopped.';
 
@@ -38,11 +39,12 @@ async function launchAgent(
   const events = eventsOf(candidate);
   const usdLeft = await meter.admitAgent(usageSourceOf(candidate));
   const { flags, files } = schemaDelivery(candidate, attempt);
-  const config = events ? { ...withEventFlags(candidate.config, events, usdLeft), ...flags } : candidate.config;
+  const { config: permitted } = attempt.isSandboxed ? withUnattendedFlags(candidate) : candidate;
+  const config = events ? { ...withEventFlags(permitted, events, usdLeft), ...flags } : permitted;
   const invocation = invocationOf({ ...candidate, config }, request, attempt);
   // Do not check for the binary first: a replay must make the same launches, whatever was installed meanwhile.
   const result = await attempt.launch(
-    { ...invocation, files, cwd, env: processEnvironment(scope), endsLeftovers: true },
+    { ...invocation, files, cwd, env: processEnvironment(scope), endsLeftovers: true, agent: cliOf(candidate) },
     { hasFallback, reading: readingOf(candidate) },
   );
   noteEndedProcesses(result, candidate, attempt);

@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { checkKeys, type SourceLocation } from '../../workflow/problem.ts';
+import { checkExtension, extendedProvider } from './extends.ts';
 import type { AgentProvider } from './provider.ts';
 import { definitionSchema } from './schemas.ts';
 
@@ -20,6 +21,8 @@ export function checkDefinitions(value: Json, location: SourceLocation): void {
 }
 
 export function providerFrom(definition: JsonObject): AgentProvider {
+  const extended = extendedProvider(definition);
+  if (extended) return extended;
   const { binary, prefix_args: prefix, prompt_mode: mode, prompt_flag: flag, option_flags: options } = definition;
   return {
     binary: String(binary).trim(),
@@ -52,7 +55,9 @@ function checkDefinition(definition: JsonObject, location: SourceLocation): void
     location.at(key).error(`${key} must be one of: ${choices.join(', ')}`);
   }
   const { binary, prefix_args: prefix, prompt_mode: mode, prompt_flag: flag, option_flags: options } = definition;
-  if (!isText(binary)) location.at('binary').error('binary is required: the name or path of the program');
+  checkExtension(definition, location);
+  if (!isText(binary ?? definition.extends))
+    location.at('binary').error('binary is required: the name or path of the program');
   if (prefix != null && !(Array.isArray(prefix) && prefix.every((arg) => typeof arg !== 'object'))) {
     location.at('prefix_args').error('prefix_args must be an array of strings');
   }

@@ -69,6 +69,8 @@ export interface AgentProvider {
   readonly events?: EventSupport;
   readonly unavailableExits?: readonly UnavailableExit[];
   readonly install?: string;
+  /** The built-in provider that an entry of `harnesses` wraps. */
+  readonly extends?: string;
   /** Present for an entry of `harnesses`, whose keys become flags as they are written. */
   readonly custom?: { readonly dashes: '-' | '--'; readonly optionFlags: ReadonlyMap<string, string> };
 }

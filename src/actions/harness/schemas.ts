@@ -33,8 +33,9 @@ export const defaultsSchema: JsonObject = {
 
 export const definitionSchema = {
   type: ['object', 'null'],
-  required: ['binary'],
+  anyOf: [{ required: ['binary'] }, { required: ['extends'] }],
   properties: {
+    extends: { type: 'string', description: 'The built-in provider that `binary` wraps.' },
     binary: { type: 'string' },
     prefix_args: { type: 'array', items: { type: ['string', 'number', 'boolean'] } },
     protocol: { enum: ['cli'] },

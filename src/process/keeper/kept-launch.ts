@@ -9,6 +9,7 @@ import { identify, type ProcessId } from '../identity.ts';
 import type { Command, LaunchResult } from '../launch.ts';
 import { isLapsed, onLeaseEnd } from '../lease.ts';
 import { failedLaunch, type Order } from '../protocol.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import { appendToSpool, type SpoolEntry, spoolPath } from '../spool.ts';
 import { createFiles, openStdin, readOutputFile } from './files.ts';
 import { nodeSpawn } from './spawn.ts';
@@ -44,6 +45,7 @@ export class KeptLaunch {
   private readonly secrets: Variables;
   private spool?: number;
   private leader?: ProcessId;
+  private sandbox?: Sandbox;
   private agentOutput?: Stream['agentOutput'];
   private cut?: { readonly exit: Exit; readonly gone: Promise<void> };
 
@@ -62,7 +64,9 @@ export class KeptLaunch {
     );
     const { leaseFile } = this.order;
     const unwatchLease = leaseFile ? onLeaseEnd(leaseFile, () => this.cutShort(LEASE_ENDED, KILL)) : undefined;
-    const result = await this.execute().catch((error) => failedLaunch('not-started', messageOf(error)));
+    const executed = await this.execute().catch((error) => failedLaunch('not-started', messageOf(error)));
+    const result = this.sandbox?.conclude(executed) ?? executed;
+    this.sandbox?.close();
     cancelTimeout();
     unwatchLease?.();
     if (result.isUnnoted) this.closeSpool();
@@ -90,6 +94,11 @@ export class KeptLaunch {
     }
     enterDirectory(order.cwd);
     createFiles(order);
+    if (order.policy) {
+      const { Sandbox } = await import('../sandbox/sandbox.ts');
+      this.sandbox = new Sandbox(order, order.policy, this.keeper.privateDir);
+      await this.sandbox.open();
+    }
 
     const usage = order.metering && new UsageWatch(order, order.metering, () => this.cutShort(OVER_BUDGET, TERMINATE));
     const stdout = openStream(order.stdout, this.secrets, this.keeper.pipes, order.events, usage);
@@ -162,6 +171,7 @@ export class KeptLaunch {
         ...command,
         cwd: order.cwd,
         env: order.env,
+        ...this.sandbox?.wrap(command),
         stdio: [stdin, stdout.writeFd, stderr.writeFd],
       });
       if (pid !== undefined) {

@@ -10,6 +10,7 @@ import { Failure, StoreFailure } from '../../values/failure.ts';
 import { isCodingAgent } from '../../workflow/step.ts';
 import type { Driver } from '../driver/driver.ts';
 import type { OwnedRun } from './owned-run.ts';
+import { sandboxOf } from './sandbox.ts';
 import { checkWorkingDir } from './working-dir.ts';
 
 type OutputOptions = Pick<
@@ -98,6 +99,8 @@ export class Work {
 
     this.prepare();
     checkWorkingDir(this, launch.cwd);
+    const sandbox = sandboxOf(this, launch);
+    const policy = sandbox && (await (await import('./sandbox-policy.ts')).launchPolicy(this.run, launch, sandbox));
     const { launcher, host } = this.run.engine;
     const keeper = launcher.keeperId();
     const { attempt } = this.state;
@@ -108,7 +111,7 @@ export class Work {
     }
     const ref = this.refTo(keeper, key);
     const env = { ...launch.env, [MARK_VARIABLE]: (host.variables.get(MARK_VARIABLE) ?? '') + ref.mark };
-    const order = { ...launch, ...output, ...ref, env };
+    const order = { ...launch, ...output, ...ref, env, policy };
     try {
       return await this.driver.withStoreRetry(() => this.send(order));
     } catch (fault) {

@@ -13,6 +13,7 @@ import type { Scope } from '../../values/scope.ts';
 import { maskText } from '../../values/secrets.ts';
 import type { ActionBody } from '../../workflow/step.ts';
 import type { Workflow } from '../../workflow/workflow.ts';
+import { sandboxOf } from '../context/sandbox.ts';
 import type { StepAttempt } from '../context/step-attempt.ts';
 import { findChild } from '../definition/pin.ts';
 import { agentScope } from './agent-scope.ts';
@@ -75,6 +76,7 @@ export function attemptFor(attempt: StepAttempt): Attempt {
         pass.result?.memory === undefined ? [] : [pass.result.memory],
       ),
     },
+    isSandboxed: sandboxOf(work) !== undefined,
     keyValues: run.engine.store.keyValues,
     meter,
     earlierConversation: (provider): string | undefined =>

@@ -12,7 +12,7 @@ import { syncDirectories } from '../../workspace/storage/file-copies.ts';
 import { copyTree } from './copy-tree.ts';
 
 /** Not copied from the data directory: the database's own files, the state of running processes, and caches. */
-const LEFT_OUT = /^(reprise\.db.*|bin|keepers|runs\/[^/]+\/(spool[.-]|workspace).*)$/;
+const LEFT_OUT = /^(reprise\.db.*|bin|keepers|runs\/[^/]+\/(spool[.-]|workspace|sandbox).*)$/;
 const NOBODY = 'backup';
 
 /** Makes a home at `target` that holds every run as it was at one moment. It appears whole or not at all. */

@@ -9,6 +9,7 @@ import { type LoadedGraph, loadGraph } from '../steps/graph/load-graph.ts';
 import type { LoadContext, LoadedStep, WorkflowType } from '../steps/load-context.ts';
 import { loadDefaults } from '../steps/overlay.ts';
 import { loadRootShell } from '../steps/run-body.ts';
+import { loadSandbox } from '../steps/sandbox.ts';
 import type { Workflow } from '../workflow.ts';
 import { agentSteps, loadGoals } from './agent.ts';
 import { loadArtifacts } from './artifacts.ts';
@@ -118,6 +119,7 @@ function loadSettings(root: Field): RootSettings {
     shell: loadRootShell(root),
     workingDir: root.trimmed('working_dir'),
     workspace: loadWorkspace(root.get('workspace')),
+    sandbox: loadSandbox(root.get('sandbox')),
     retry: loadRunRetry(root.get('retry_policy')),
     timeoutSec: root.number('timeout_sec') ?? 0,
     delaySec: root.number('delay_sec') ?? 0,

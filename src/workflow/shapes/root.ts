@@ -2,6 +2,7 @@ import type { ActionCatalog, SectionSpec } from '../action-spec.ts';
 import { paramsSchema } from '../params/params-schema.ts';
 import type { HandlerKind } from '../workflow.ts';
 import { envShape, preconditionsShape } from './policies.ts';
+import { sandboxShape } from './sandbox.ts';
 import { runRetryShape, serviceKeys } from './services.ts';
 import {
   count,
@@ -117,6 +118,7 @@ const rootKeys: Keys = {
     },
     { kinds: ['boolean', 'object'] },
   ),
+  sandbox: sandboxShape('Contains agents, critics and checks. It is on by default with a workspace.'),
   defaults: map('Fields for every step that does not set them.', defaultsKeys),
   actions: {
     kinds: ['object'],

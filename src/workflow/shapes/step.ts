@@ -1,6 +1,7 @@
 import { shellKeys } from './inputs.ts';
 import { outputKeys } from './outputs.ts';
 import { policyKeys } from './policies.ts';
+import { sandboxShape } from './sandbox.ts';
 import { flag, IDENTIFIER, type Keys, map, SCALAR, type Shape, text, textList, unsupportedKeys } from './shape.ts';
 
 /** Steps are checked one by one as they load, so this shape only points editors at their schema. */
@@ -122,6 +123,7 @@ export const stepKeys: Keys = {
   session: text('With `resume`, a coding agent continues its own conversation after a push-back.', {
     choices: ['fresh', 'resume'],
   }),
+  sandbox: sandboxShape("Overrides the root's. `true` puts a plain step in the sandbox."),
   ...outputKeys,
   log_output: logOutputShape,
   ...policyKeys,

@@ -12,6 +12,7 @@ import { loadOutputs, loadRedirects } from './outputs.ts';
 import { loadContinueOn, loadRepeat, loadRetry } from './policies.ts';
 import { loadRouterBody } from './router-body.ts';
 import { loadRunBody } from './run-body.ts';
+import { loadStepSandbox } from './sandbox.ts';
 import { loadApproval, loadTaskBody } from './task-body.ts';
 
 const NOTHING: StepBody = { kind: 'action', action: 'noop', inputs: {} };
@@ -75,6 +76,7 @@ export function loadStep(
     repeat: loadRepeat(field.get('repeat_policy')),
     timeoutSec: field.number('timeout_sec') ?? 0,
     resumesSession: field.string('session') === 'resume' || undefined,
+    sandbox: isBodyValid ? loadStepSandbox(field.get('sandbox'), body) : undefined,
     signalOnStop: field.trimmed('signal_on_stop'),
     approval: approval && loadApproval(approval, name, context),
     mailOnError: field.flag('mail_on_error'),

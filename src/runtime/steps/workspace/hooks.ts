@@ -98,6 +98,7 @@ export class Hooks {
       cwd: this.workspace.directory.layout.checkout,
       env: { ...withoutRepository(Object.entries(processEnvironment(scope))), GIT_EDITOR: ':' },
       stdin: input === undefined ? undefined : { text: input },
+      sandbox: !this.isApproved,
     };
     work.run.engine.files.makeDir(logs.dir);
     const log = { log: logs.stderr, copies: [], tailBytes: TAIL_BYTES };

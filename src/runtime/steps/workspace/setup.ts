@@ -23,7 +23,11 @@ export async function runSetup(
   const log = { log: path, copies: [], tailBytes: TAIL_BYTES };
   // A directory whose set-up was cut short is made again, so there is never a launch to adopt.
   const named = { name: `setup-${name}`, mayHaveStarted: false };
-  const { error, stderrTail } = await work.launchAs(named, launch, { stdout: log, stderr: log });
+  const { error, stderrTail } = await work.launchAs(
+    named,
+    { ...launch, sandbox: on === 'work' },
+    { stdout: log, stderr: log },
+  );
   work.signal.throwIfAborted();
   return error && `workspace.setup failed (${error}). The end of ${path}:\n${stderrTail.trimEnd()}`;
 }

@@ -1,0 +1,64 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { allowsHost, type HostPattern, isLoopback } from '../../values/hosts.ts';
+import { unlessMissing } from '../files.ts';
+import { findProgram, socketScope } from './availability.ts';
+import type { Confinement } from './mechanism.ts';
+
+export interface LinuxNetwork {
+  /** For bubblewrap. */
+  readonly args: readonly string[];
+  /** Words to put before the sandbox's first process, and lines for its script. */
+  readonly prefix: readonly string[];
+  readonly setUp: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+}
+
+const SOCKETS = '/run/reprise/sockets';
+/** Any port would do in a network of its own. This one is above those that Linux hands out. */
+const PROXY_PORT = 61_080;
+
+/**
+ * An open network is this machine's own. A limited one is a loopback of its own, on which socat relays the proxy's port
+ * and each allowed port of this machine to the keeper.
+ */
+export async function linuxNetwork({ network, scratch, openGateway, log }: Confinement): Promise<LinuxNetwork> {
+  const scope = network ? undefined : socketScope();
+  if (scope) return { args: [], prefix: scope, setUp: [], env: {} };
+  if (!network) log('sharing the network safely needs Linux 6.12 and perl, so other hosts are reached through a proxy');
+
+  const patterns = network ?? [{ host: '*' }, ...listeningPorts().map((port) => ({ host: 'localhost', port }))];
+  const gateway = await openGateway((host, port) => allowsHost(patterns, host, port));
+  const dir = join(scratch, 'net');
+  mkdirSync(dir);
+  await gateway.serveProxy(join(dir, String(PROXY_PORT)));
+  const forwarded = localPorts(patterns);
+  for (const [port, host] of forwarded) await gateway.forward(join(dir, String(port)), host, port);
+  return {
+    args: ['--unshare-net', '--ro-bind', dir, SOCKETS],
+    prefix: [],
+    setUp: [PROXY_PORT, ...forwarded.keys()].flatMap(relayLines),
+    env: gateway.variables(PROXY_PORT),
+  };
+}
+
+function localPorts(patterns: readonly HostPattern[]): Map<number, string> {
+  const local = patterns.filter(({ host, port = 0 }) => isLoopback(host) && port >= 1024 && port !== PROXY_PORT);
+  return new Map(local.map(({ host, port = 0 }) => [port, host]));
+}
+
+/** The command must not start before the relay listens, which shows in the kernel's table. */
+function relayLines(port: number): string[] {
+  const address = `:${port.toString(16).toUpperCase().padStart(4, '0')}`;
+  return [
+    `'${findProgram('socat')}' -t 3600 TCP4-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr,backlog=256 UNIX-CONNECT:${SOCKETS}/${port} >/dev/null 2>&1 &`,
+    `while kill -0 $! || exit; do while read -r _ at _; do case $at in *${address}) break 2;; esac; done </proc/net/tcp; done`,
+  ];
+}
+
+function listeningPorts(): number[] {
+  const tables = ['tcp', 'tcp6'].map((name) => unlessMissing(() => readFileSync(`/proc/net/${name}`, 'utf8')));
+  return Array.from(tables.join('\n').matchAll(/:([\dA-F]{4}) 0+:0000 0A /g), ([, port = '']) =>
+    Number.parseInt(port, 16),
+  );
+}
