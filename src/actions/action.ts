@@ -10,6 +10,7 @@ import type { ActionSpec } from '../workflow/action-spec.ts';
 import type { SuppliedParams } from '../workflow/params/param-set.ts';
 import type { Step } from '../workflow/step.ts';
 import type { Workflow } from '../workflow/workflow.ts';
+import type { Logins } from './logins.ts';
 import type { Meter } from './meter.ts';
 
 /** The directory, variables and shell with which the commands of a step or a run start. */
@@ -77,6 +78,9 @@ export interface Attempt extends ExecutionContext {
   readonly meter: Meter;
   /** The id of the latest conversation that an earlier attempt of this step had with this coding agent. */
   earlierConversation(provider: string): string | undefined;
+  /** The same, if that conversation was cut short because the agent became unavailable. */
+  interruptedConversation(provider: string): string | undefined;
+  readonly logins: Logins;
   /** Tells the user something, in the step's stderr and the run's log. */
   notice(message: string): void;
   stdout(chunk: string | Uint8Array): void;

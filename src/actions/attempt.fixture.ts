@@ -34,6 +34,8 @@ export function testAttempt(overrides: Partial<Attempt> = {}) {
     signal: controller.signal,
     memories: { inherited: [] },
     meter: { admitAgent: async () => undefined, recordAgent: async () => {}, check: async () => {} },
+    logins: { limitOn: async () => undefined, noteLimit: async (agent) => agent, noteSuccess: async () => {} },
+    interruptedConversation: () => undefined,
     stdout: (chunk: string | Uint8Array) => void stdout.push(Buffer.from(chunk)),
     stderr: (chunk: string | Uint8Array) => void stderr.push(Buffer.from(chunk)),
     waitUntil: async (time) => sleep(time(Date.now()) - Date.now(), controller.signal),

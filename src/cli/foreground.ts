@@ -8,7 +8,7 @@ import { LiveActivity } from './print/live-activity.ts';
 import { showRun } from './show-run.ts';
 import { onStopSignal } from './signals.ts';
 
-/** Asks a run on another machine to stop. That machine may be down, so a second signal stops waiting for it. */
+/** Stops a run that this process is not driving. Its machine may be down, so a second signal stops waiting for it. */
 function stopElsewhere(call: Invocation, engine: Engine, run: StartedRun): void {
   onStopSignal(() => process.exit(1));
   Promise.all([import('../services/runs/stop.ts'), findRun(engine, run)])
@@ -16,7 +16,7 @@ function stopElsewhere(call: Invocation, engine: Engine, run: StartedRun): void 
     .catch((error) => call.log('error', `the run could not be stopped: ${messageOf(error)}`));
 }
 
-/** Drives the run that `begin` starts, if any, until it rests. Prints its tree, and returns the exit code. */
+/** Drives the run that `begin` starts, if any, until it ends or needs a person. Prints its tree, and returns the exit code. */
 export async function runInForeground(
   call: Invocation,
   begin: (engine: Engine) => Promise<StartedRun | undefined>,
@@ -28,15 +28,18 @@ export async function runInForeground(
   for (const message of engine.host.settings.notices) observer.log({ at: Date.now(), level: 'warn', message });
 
   let run: StartedRun | undefined;
+  let isStaying = false;
   onStopSignal((signal) => {
     const key = run?.key ?? engine.drivers.keys().next().value;
     if (key === undefined) process.exit(1);
-    if (run && !run.rested) stopElsewhere(call, engine, run);
+    if (run && (!run.rested || isStaying) && !engine.drivers.has(key)) stopElsewhere(call, engine, run);
     else interruptRun(engine, key, signal);
   });
   try {
     run = await begin(engine);
     if (run) await (run.rested ?? (await import('./follow-elsewhere.ts')).followElsewhere(engine, run.key));
+    isStaying = run?.waitsForLimit?.() ?? false;
+    if (run && isStaying) await (await import('./stay.ts')).stay(engine, call, run.key);
   } finally {
     observer.close();
     display?.close();

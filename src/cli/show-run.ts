@@ -7,6 +7,7 @@ import { isInterrupted, listRuns, type RunRow, readRun, runByKey } from '../serv
 import { readView } from '../services/runs/read-view.ts';
 import { isForThisHome } from '../services/runs/resume.ts';
 import { whyQueued } from '../services/runs/why-queued.ts';
+import { timeText } from '../values/time.ts';
 import type { Invocation } from './invocation.ts';
 import { commandToType, decisionCommands } from './print/next-commands.ts';
 import { printRunTree } from './print/run-tree.ts';
@@ -42,6 +43,8 @@ async function advice(call: Invocation, engine: Engine, row: RunRow): Promise<st
   } else if (row.held) {
     notes.push(`To carry on, from a shell that has what the run needs:\n  ${retry}`);
   }
+  if (root.resumesAt !== undefined)
+    notes.push(`It goes on by itself at ${timeText(root.resumesAt)}. To try at once:\n  ${retry}`);
   const open = (await listInbox(engine)).filter((entry) => entry.root.key === row.key || entry.run.key === row.key);
   if (open.length === 0) return notes;
   const commands: string[] = [];

@@ -50,6 +50,8 @@ export interface LaunchResult {
   readonly agent?: AgentReport;
   /** The agent had given its result and did not exit, so it was ended. That counts as an exit with 0. */
   readonly overstayed?: true;
+  /** It was ended because it printed nothing for too long. That counts as an exit with 124. */
+  readonly wasIdle?: true;
   /** How many processes `endsLeftovers` ended. */
   readonly leftovers?: number;
   /** What the sandbox kept it from reaching, as entries of `sandbox.network`. */

@@ -29,6 +29,8 @@ export interface Order extends Launch {
   readonly stderr: StreamPlan;
   readonly outputFile?: { readonly path: string; readonly limit: number };
   readonly timeoutMs?: number;
+  /** The launch fails once it has printed nothing for this long. */
+  readonly idleTimeoutMs?: number;
   readonly hasFallback?: boolean;
   readonly events?: EventPlan;
   readonly metering?: MeterPlan;

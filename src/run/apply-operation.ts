@@ -98,7 +98,8 @@ export function applyResult(state: RunState, event: Timed<Result>): void {
 function applyChildApprovals(state: RunState, node: StepNode, event: EventOf<'attempt.ended'>): void {
   const { outcome, agentDirs, approvedTrees, remoteDrift, at } = event;
   node.pass.outdatedChildren = undefined;
-  if (agentDirs && (outcome === 'waiting' || approvedTrees)) supersede(state, node, agentDirs);
+  const asksPerson = outcome === 'waiting' && !event.unavailableAgent;
+  if (agentDirs && (asksPerson || approvedTrees)) supersede(state, node, agentDirs);
   if (remoteDrift) applyRemoteDrift(state, node, remoteDrift, at);
 }
 
@@ -141,6 +142,7 @@ function stageAfter(node: StepNode, event: StepResult, operation: Operation): St
     case 'attempt.ended':
       node.pass.result = event;
       node.pass.published = event.published;
+      if (!event.unavailableAgent) node.pass.outage = undefined;
       return { is: 'attempted' };
     case 'check.ended':
       return { is: 'checked', verdict: event.verdict, error: event.error, unresolved: event.unresolved };

@@ -65,6 +65,7 @@ export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void 
       if (state.status === 'running' && state.attempt) state.spentMs += event.at - state.attempt.startedAt;
       Object.assign(state, { status: event.status, error: event.error, endedAt: event.at, held: undefined });
       state.endedWithParent = event.withParent;
+      if (event.status === 'queued') state.queuedAt = event.at;
       if (isFinished(event.status)) putBackWoken(state);
       break;
   }

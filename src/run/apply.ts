@@ -11,6 +11,7 @@ import { applyDeadline } from './deadlines.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { buildGraph, withAncestors, withDescendants } from './graph.ts';
 import { applyUsage, emptyLedger } from './ledger.ts';
+import { applyLimitFact } from './limit-waits.ts';
 import { applyPlacement } from './placement.ts';
 import { agentOf, DIRECTOR, type RunState } from './state.ts';
 import { addGraph, setStatus } from './transitions.ts';
@@ -101,6 +102,12 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'landing.prepared':
     case 'landing.ended':
       applyWorkspaceFact(state, event);
+      break;
+    case 'limit.reached':
+    case 'limit.lifted':
+    case 'limit.hurried':
+    case 'limit.skipped':
+      applyLimitFact(state, event);
       break;
     case 'round.reminded':
     case 'round.expired':

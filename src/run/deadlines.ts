@@ -1,5 +1,6 @@
 import { timeText } from '../values/time.ts';
 import type { DeadlineFact, Timed } from './events.ts';
+import { restingWait } from './limit-waits.ts';
 import { openRound, type StepNode } from './node.ts';
 import { autoRetryTime } from './retry.ts';
 import { nodeOf, type RunState } from './state.ts';
@@ -8,10 +9,12 @@ import { settle, widenSelection } from './transitions.ts';
 
 const NEVER = Number.POSITIVE_INFINITY;
 
-/** When a scheduler must next look at a run that no process drives: for a reminder, an expiry or a retry. */
+/** When a scheduler must next look at a run that no process drives: for a reminder, an expiry, a retry or a usage limit. */
 export function dueAt(state: RunState): number | undefined {
   if (state.status === 'running') return undefined;
-  const at = Math.min(nextDeadline(state), autoRetryTime(state) ?? NEVER);
+  // A child is woken by its parent.
+  const resumesAt = state.origin.parent ? undefined : restingWait(state)?.until;
+  const at = Math.min(nextDeadline(state), autoRetryTime(state) ?? NEVER, resumesAt ?? NEVER);
   return at === NEVER ? undefined : at;
 }
 

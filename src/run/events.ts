@@ -4,6 +4,7 @@ import type { Published } from '../values/outputs/spec.ts';
 import type { BoundParams } from '../workflow/params/param-set.ts';
 import type { Budget } from '../workflow/workflow.ts';
 import type { Evidence, EvidenceTree, FileChanges } from './evidence.ts';
+import type { LimitFact, LimitWait } from './limit-waits.ts';
 import type { Labels, PlacementFact } from './placement.ts';
 import type { SharedTree } from './shared-trees.ts';
 import type { Reported, Spend } from './spend.ts';
@@ -111,7 +112,7 @@ export interface RemoteDrift extends Pick<BoundTree, 'checkout' | 'filesystem'> 
 }
 
 export interface AttemptResult {
-  /** `waiting`: something inside the step, such as a child run, waits for a person. */
+  /** `waiting`: something inside the step, such as a child run, waits for a person, or only for `unavailableAgent`. */
   readonly outcome: 'succeeded' | 'partially_succeeded' | 'skipped' | 'failed' | 'timed-out' | 'aborted' | 'waiting';
   readonly exitCode: number;
   readonly error?: string;
@@ -219,7 +220,7 @@ export type RunLevelFact =
   | {
       readonly type: 'run.concluding';
       readonly phase: 'status-handler' | 'exit-handler';
-      readonly status: RestingStatus;
+      readonly status: Exclude<RestingStatus, 'queued'>;
       readonly error?: string;
     }
   | {
@@ -255,6 +256,8 @@ export interface DriveResult {
   readonly status: RunStatus;
   /** When to drive it again even without news. */
   readonly wakeAt?: number;
+  /** It rests, and this is the first of its waits for a usage limit to end. */
+  readonly limitWait?: LimitWait;
   /** The child's own preconditions were not met, before any of its steps had run. */
   readonly wasSkipped?: boolean;
   /** Of a parked child that runs in its parent's process: the labels that the parent's next worker must have. */
@@ -394,6 +397,7 @@ export type Fact =
   | Decision
   | DeadlineFact
   | WorkspaceFact
+  | LimitFact
   | PlacementFact;
 
 /** `at` is in milliseconds since the epoch. */

@@ -1,10 +1,9 @@
 import type { Step } from '../workflow/step.ts';
 import type { HandlerKind } from '../workflow/workflow.ts';
 import { type StepNode, withEnclosing } from './node.ts';
-import type { RunState } from './state.ts';
-import type { RestingStatus } from './status.ts';
+import type { Conclusion, RunState } from './state.ts';
 
-const handlerKinds: Record<RestingStatus, HandlerKind> = {
+const handlerKinds: Record<Conclusion['status'], HandlerKind> = {
   succeeded: 'success',
   partially_succeeded: 'success',
   failed: 'failure',
@@ -13,7 +12,7 @@ const handlerKinds: Record<RestingStatus, HandlerKind> = {
   waiting: 'wait',
 };
 
-export function handlerKindFor(status: RestingStatus): HandlerKind {
+export function handlerKindFor(status: Conclusion['status']): HandlerKind {
   return handlerKinds[status];
 }
 

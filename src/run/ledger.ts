@@ -61,9 +61,10 @@ export function earlierConversation(
   node: StepNode,
   source: string,
   operation: number,
+  since = 0,
 ): string | undefined {
-  return state.ledger.conversations.get(conversationKey(node, source))?.findLast((each) => each.operation < operation)
-    ?.id;
+  const conversations = state.ledger.conversations.get(conversationKey(node, source));
+  return conversations?.findLast((each) => each.operation < operation && each.operation >= since)?.id;
 }
 
 function charge(state: RunState, node: StepNode | undefined, spend: Spend, denials: readonly string[]): void {

@@ -2,6 +2,7 @@ import { bindingsBefore } from './binding.ts';
 import type { AttemptResult, Fact, StepEnding } from './events.ts';
 import { isInHandler } from './handlers.ts';
 import { returnOf } from './landing.ts';
+import { waitForLimit } from './limit-waits.ts';
 import type { StepNode } from './node.ts';
 import { afterExecution, isFailure } from './repeat.ts';
 import { hasPolicyReference, pauseMs, resolvedPolicyOf } from './resolved-policy.ts';
@@ -50,7 +51,10 @@ function carryOn(state: RunState, node: StepNode, now: number): Fact {
 function afterChildWaits(state: RunState, node: StepNode): Fact {
   if (node.pass.woken) return { type: 'attempt.started', node: node.id };
   if (!isInHandler(state, node)) return { type: 'step.suspended', node: node.id };
-  const error = 'its child run was stopped at an approval gate: a handler cannot wait for a person';
+  const agent = node.pass.result?.unavailableAgent;
+  const error = agent
+    ? `${describeUnavailable(agent)}, and a handler cannot wait for that`
+    : 'its child run was stopped at an approval gate: a handler cannot wait for a person';
   return ended(node, { status: 'failed', error });
 }
 
@@ -72,14 +76,14 @@ function afterAttempt(state: RunState, node: StepNode, result: AttemptResult, no
     return conclude(node, { ...result, outcome: 'failed', error, unresolved: true });
   }
 
+  const wait = waitForLimit(state, node, now);
+  if (wait) return wait;
   const unavailable = unavailableAgentOf(node);
   if (result.outcome === 'failed' && step.retry && pass.stage?.is === 'attempted') {
     const resolved = resolvedPolicyOf(node, 'retry', step.retry);
     const { exitCodes, backoff } = step.retry;
     const left = (resolved.limit ?? 0) - pass.retries;
-    // Retrying is pointless if the agent's usage limit resets only after the longest that all retries could wait.
-    const isInVain = (unavailable?.resetsAt ?? 0) > now + left * pauseMs(resolved, backoff, pass.retries + left - 1);
-    if (left > 0 && !isInVain && (exitCodes.length === 0 || exitCodes.includes(result.exitCode))) {
+    if (left > 0 && (exitCodes.length === 0 || exitCodes.includes(result.exitCode))) {
       return { type: 'step.paused', node: id, before: 'retry', until: now + pauseMs(resolved, backoff, pass.retries) };
     }
   }

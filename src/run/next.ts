@@ -3,12 +3,14 @@ import { childWakeTime, hasUnwantedChildren, nextForChildren } from './children.
 import { nextDeadline, passedDeadlines } from './deadlines.ts';
 import type { Fact } from './events.ts';
 import { handlerFor, handlerKindFor, isInHandler } from './handlers.ts';
+import { liftedLimits, soonestLimitWait, waitsOnlyForLimits } from './limit-waits.ts';
 import { nextForStep } from './next-step.ts';
 import type { StepNode } from './node.ts';
 import { conclusionOf, isCutShort, withHandlerFailure } from './outcome.ts';
+import { freeSlots } from './readiness.ts';
 import { hasAutoRetriesLeft } from './retry.ts';
 import { type Conclusion, DIRECTOR, type RunAttempt, type RunState } from './state.ts';
-import { isActive, isSuccess } from './status.ts';
+import { isSuccess } from './status.ts';
 import { endedWaits, nextWaitEnd, runTimeout } from './waits.ts';
 import { isTendingWorkspace, needsOpening, putAwayWorkspace } from './workspace.ts';
 
@@ -25,6 +27,8 @@ export function next(state: RunState, now: number): Fact[] {
 
   const outside = [...endedWaits(state, now), ...nextForChildren(state, now)];
   if (outside.length > 0) return outside;
+  const lifted = liftedLimits(state, now);
+  if (lifted.length > 0) return lifted;
 
   const moves = nextForSteps(state, attempt, now);
   if (mustHoldSteps(state)) return moves.filter(({ type }) => type === 'step.ended');
@@ -52,6 +56,7 @@ function snapshotOf(bindings: readonly Binding[]): Fact[] | undefined {
 /** The earliest time at which `next` will return a fact without any new event. */
 export function wakeTime(state: RunState): number {
   let earliest = Math.min(runTimeout(state), nextDeadline(state), nextWaitEnd(state), childWakeTime(state));
+  earliest = Math.min(earliest, soonestLimitWait(state)?.until ?? earliest);
   if (mustHoldSteps(state)) return earliest;
   for (const { pass } of state.paused) if (pass.stage?.is === 'paused') earliest = Math.min(earliest, pass.stage.until);
   const isDelayed = state.attempt?.phase === 'steps' && state.ready.size > 0 && freeSlots(state) > 0;
@@ -61,7 +66,9 @@ export function wakeTime(state: RunState): number {
 
 /** Whether a run that waits has something to do again. */
 export function hasWork(state: RunState): boolean {
-  return state.ready.size > 0 || state.due.size > 0 || state.waiting.size === 0;
+  if (state.ready.size > 0 || state.due.size > 0 || state.waiting.size === 0) return true;
+  // Once the last person has decided, it has to come to rest again as `queued`.
+  return state.status !== 'queued' && waitsOnlyForLimits(state);
 }
 
 function nextForSteps(state: RunState, attempt: RunAttempt, now: number): Fact[] {
@@ -81,12 +88,6 @@ function nextForSteps(state: RunState, attempt: RunAttempt, now: number): Fact[]
     }
   }
   return nodes.map((node) => nextForStep(state, node, now));
-}
-
-function freeSlots({ workflow, steps }: RunState): number {
-  if (workflow.maxActiveSteps === 0) return Number.POSITIVE_INFINITY;
-  const director = workflow.type === 'agent' ? steps.nodes.get(DIRECTOR) : undefined;
-  return workflow.maxActiveSteps - steps.tally.active + Number(director !== undefined && isActive(director.status));
 }
 
 function nextLaunchTime({ lastLaunchAt, workflow }: RunState): number {
@@ -128,6 +129,7 @@ function nextForDirector(state: RunState): Fact[] | undefined {
 }
 
 function conclude(state: RunState, conclusion: Conclusion): Fact[] {
+  if (conclusion.status === 'waiting' && waitsOnlyForLimits(state)) return [{ type: 'run.ended', status: 'queued' }];
   // A handler or a parent run may publish the work, so the approvals are checked once more.
   const isFollowed = state.origin.parent ?? handlerFor(state, 'success') ?? handlerFor(state, 'exit');
   if (isSuccess(conclusion.status) && isFollowed && !state.halt && uncheckedBefore(state).length > 0)

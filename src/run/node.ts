@@ -12,6 +12,7 @@ import type {
   Verdict,
 } from './events.ts';
 import type { Evidence, FileChanges } from './evidence.ts';
+import type { Outage } from './limit-waits.ts';
 import type { LogMark } from './log-paths.ts';
 import type { Feedback, PushBackEntry } from './push-back.ts';
 import type { Spend } from './spend.ts';
@@ -29,7 +30,7 @@ export type Stage =
       readonly unresolved?: boolean;
     }
   | { readonly is: 'paused'; readonly until: number }
-  /** Something inside the step waits for a person; its attempt goes on once they have decided. */
+  /** Something inside the step waits for a person or a usage limit, after which its attempt goes on. */
   | { readonly is: 'suspended'; readonly heldBy?: string }
   /** The checkout has changed since the last round, so a new round must open. */
   | { readonly is: 'outdated' }
@@ -133,6 +134,7 @@ export interface Pass {
   resumed?: boolean;
   /** A person decided something inside the step while its attempt was open. */
   woken?: boolean;
+  outage?: Outage;
   loop?: Loop;
   /** `loop` was kept from before a retry, and the next attempt redoes its unfinished items. */
   reopensLoop?: boolean;

@@ -148,6 +148,7 @@ function forTask(state: RunState, task: OpenTask | undefined, isReminder: boolea
 }
 
 function forEnding(state: RunState, { status }: EventOf<'run.ended'>): Cause | undefined {
+  if (status === 'queued') return undefined;
   // A waiting run has already sent a notice for each task, and a child's ending is reported by its parent.
   const isForRules = status !== 'waiting' && !state.origin.parent && !willRetryAutomatically(state);
   const hasError = (): boolean =>

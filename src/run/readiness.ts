@@ -1,7 +1,7 @@
 import type { StepEnding } from './events.ts';
 import type { StepNode } from './node.ts';
 import { DIRECTOR, type RunState } from './state.ts';
-import { isSettled } from './status.ts';
+import { isActive, isSettled } from './status.ts';
 
 /**
  * Marks an unstarted step as ready or due once its dependencies have settled. Dependencies are checked in order, each
@@ -20,6 +20,13 @@ export function checkReadiness(state: RunState, node: StepNode): void {
   }
   if (node.isLeftOut && !node.chosen) conclude(state, node, { status: 'skipped' });
   else (node.graph === state.steps && node.id !== DIRECTOR ? state.ready : state.due).add(node);
+}
+
+/** How many more top-level steps `max_active_steps` allows. */
+export function freeSlots({ workflow, steps }: RunState): number {
+  if (workflow.maxActiveSteps === 0) return Number.POSITIVE_INFINITY;
+  const director = workflow.type === 'agent' ? steps.nodes.get(DIRECTOR) : undefined;
+  return workflow.maxActiveSteps - steps.tally.active + Number(director !== undefined && isActive(director.status));
 }
 
 function conclude(state: RunState, node: StepNode, ending: StepEnding): void {

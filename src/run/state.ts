@@ -10,6 +10,7 @@ import type { Graph, StepNode } from './node.ts';
 import type { Inheritance, Labels } from './placement.ts';
 import type { SharedTree } from './shared-trees.ts';
 import type { RestingStatus, RunStatus } from './status.ts';
+import type { UnavailableAgent } from './unavailable-agent.ts';
 import type { Workspace, WorkspacePurpose } from './workspace.ts';
 
 /** I/O that the journal has asked for and has no result of yet. */
@@ -47,6 +48,8 @@ export interface Operation {
   wasParked?: boolean;
   /** The last of its launches whose usage is in the ledger. */
   meteredLaunches?: number;
+  /** The coding agents that it did not launch, because of their logins' limits. */
+  skippedAgents?: readonly UnavailableAgent[];
 }
 
 /** Why no further step may start. */
@@ -61,7 +64,7 @@ export interface Halt {
 }
 
 export interface Conclusion {
-  readonly status: RestingStatus;
+  readonly status: Exclude<RestingStatus, 'queued'>;
   readonly error?: string;
 }
 

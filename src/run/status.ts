@@ -27,8 +27,8 @@ export const stepStatuses = [
 export type RunStatus = (typeof runStatuses)[number];
 export type StepStatus = (typeof stepStatuses)[number];
 
-/** What a run comes to when no process works on it any more. */
-export type RestingStatus = Exclude<RunStatus, 'not_started' | 'running' | 'queued'>;
+/** What a run comes to when no process works on it any more. `queued`: it waits for a usage limit. */
+export type RestingStatus = Exclude<RunStatus, 'not_started' | 'running'>;
 export type SettledStatus = Exclude<StepStatus, 'not_started' | 'running' | 'retrying' | 'waiting'>;
 
 export function isFinished(status: RunStatus): boolean {

@@ -11,6 +11,9 @@ export interface Unavailability {
 
 export interface UnavailableAgent extends Unavailability {
   readonly provider: string;
+  /** At a usage limit: the key of its login, and when to try that again. */
+  readonly login?: string;
+  readonly retryAt?: number;
 }
 
 export function describeUnavailable({ provider, reason, resetsAt }: UnavailableAgent): string {

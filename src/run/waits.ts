@@ -5,11 +5,13 @@ import type { Operation, RunState } from './state.ts';
 //
 // - a person: `round.opened`, or `step.suspended` if the round is inside the step
 // - a time: `step.paused` between two attempts, or `wait.started` during one
+// - a usage limit: `limit.reached` (see limit-waits.ts)
 // - a child: `child.started`
 // - other steps: `loop.opened` and `step.chosen`
 //
-// A run that waits only for people ends its attempt as `waiting`. One with other waits is still running, but a worker
-// may park it: the attempts stay open, and whoever claims the run next performs them again up to their waits.
+// A run that waits only for people and usage limits ends its attempt, as `waiting` or `queued`. One with other waits is
+// still running, but a worker may park it: the attempts stay open, and whoever claims the run next performs them again
+// up to their waits.
 
 /** A shorter wait is not worth loading the run again for. */
 const SHORTEST_PARKING_MS = 3000;

@@ -143,7 +143,8 @@ function summaryColumns(
   return {
     summary: JSON.stringify(summary),
     status: summary.status,
-    queued_at: summary.queuedAt ?? null,
+    // A run that waits for a usage limit is behind all that could start now.
+    queued_at: summary.resumesAt ?? summary.queuedAt ?? null,
     waiting_since: summary.openTasks[0]?.openedAt ?? null,
     due_at: summary.dueAt ?? null,
     finished_at: (isFinished(summary.status) && summary.endedAt) || null,

@@ -179,6 +179,8 @@ export interface Step {
   readonly repeat?: RepeatPolicy;
   /** 0 means no timeout. */
   readonly timeoutSec: number;
+  /** Absent where the default applies, which depends on what the step launches. */
+  readonly idleTimeoutSec?: number;
   /** Whether its coding agent continues the same conversation after a push-back. */
   readonly resumesSession?: boolean;
   readonly signalOnStop?: string;

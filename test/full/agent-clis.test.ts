@@ -17,6 +17,7 @@ const clis = [
     answer: (value) => [callTool('StructuredOutput', value), say('There it is.')],
     schemaIn: ({ tools }) => tools.find(({ name }) => name === 'StructuredOutput').input_schema,
     noCredit: refuse(400, 'Your credit balance is too low to access the Anthropic API.'),
+    reset: '',
     tooLong: refuse(400, 'prompt is too long: 250000 tokens > 200000 maximum'),
   },
   {
@@ -33,6 +34,7 @@ const clis = [
     answer: (value) => [say(JSON.stringify({ note: null, ...value }))],
     schemaIn: ({ text }) => text.format.schema,
     noCredit: respondWith(429, { error: { type: 'usage_limit_reached', resets_at: 4_102_444_800 } }),
+    reset: ', which resets at 2100-01-01T00:01:00Z',
     tooLong: streamOf([{ type: 'response.failed', response: { id: 'r', error: { code: 'context_length_exceeded' } } }]),
   },
 ];
@@ -159,13 +161,17 @@ steps:
     expect(view.steps[0].variables).toEqual({ REPLY: '{"verdict":"accept"}' });
   });
 
-  test('a usage limit stops its loop at once', async ({ box }) => {
-    box.repository({ 'README.md': 'shop\n' });
+  test('waits at a usage limit, and a retry goes on in the same conversation', async ({ box }) => {
+    const repo = box.repository({ 'README.md': 'shop\n' });
     const { replies, requests } = await realAgents(box);
-    replies.push(...Array(3).fill(cli.noCredit));
-    await box.start(loop('repeat_policy: {repeat: until, condition: test -f done.txt, limit: 3, on_limit: fail}'));
-    expect((await box.status()).error).toContain(`${provider} has reached a usage limit`);
-    expect(requests).toHaveLength(1);
+    replies.push(write(`${repo}/draft.txt`, 'half'), cli.noCredit, say('Finished.'));
+    box.workflow(loop());
+    const started = box.spawn(['start', '--run-id', 'r', 'flow']);
+    expect((await box.reaches('queued')).resumeReason).toBe(`${provider} has reached a usage limit${cli.reset}`);
+    await box.succeeds(['retry', '--run-id', 'r', 'flow']);
+    expect((await started.ended).code).toBe(0);
+    expect((await box.status()).steps[0].variables).toEqual({ REPLY: 'Finished.' });
+    expect(requests.at(-1).text).toMatch(/draft\.txt.*Your work was interrupted/s);
   });
 
   test('a conversation that is too long is started afresh', async ({ box }) => {

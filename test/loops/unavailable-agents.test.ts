@@ -12,21 +12,25 @@ const tolerant = 'continue_on: {failure: true, mark_success: true}';
 const child = (step) =>
   `action: dag.run, with: {dag: inner}}\n---\nname: inner\nsteps:\n  - {run: 'true'}\n  - {${step}`;
 
+const missing = 'action: harness.run, with: {provider: kiro, prompt: work}';
+
 test.for([
-  ['the agent', agent()],
-  [
-    'the agent, with retries that would come before the reset',
-    `${agent()}, retry_policy: {limit: 2, interval_sec: 60}`,
-  ],
-  ['a fallback chain', agent(', fallback: [{provider: kiro}]')],
-  ['a child run', child(agent())],
-  ['a child run that tolerates it', child(`${agent()}, ${tolerant}`)],
-  ['a foreach', `foreach: {items: [a], steps: [{id: one, ${agent()}}]}`],
-])('a usage limit stops a loop around %s at once', async ([, body], { box }) => {
+  ['a child run', child(missing)],
+  ['a child run that tolerates it', child(`${missing}, ${tolerant}`)],
+  ['a foreach', `foreach: {items: [a], steps: [{id: one, ${missing}}]}`],
+])('an agent that is not installed stops a loop around %s at once', async ([, body], { box }) => {
+  await box.start(`steps:\n  - {id: fix, ${loop}, ${body}}`);
+  const { status, error, steps } = await box.status();
+  expect([status, steps[0].attempts.length]).toEqual(['failed', 1]);
+  expect(error).toContain('kiro');
+});
+
+test.for([
+  ['its agent', agent()],
+  ['its child run', child(agent())],
+])('a handler cannot wait for the usage limit of %s, and fails with the reason', async ([, body], { box }) => {
   standInClaude(box, limited);
-  const { code, stderr } = await box.start(`steps:\n  - {id: fix, ${loop}, ${body}}`);
-  expect(code).toBe(1);
-  expect(box.lines('calls'), stderr).toHaveLength(1);
+  await box.start(`steps: [{run: 'true'}]\nhandler_on:\n  success: {${body}}`);
   expect(await box.status()).toMatchObject({ status: 'failed', error: expect.stringContaining(REASON) });
 });
 
@@ -52,14 +56,14 @@ test.for([
   ['its fallback gets to work', agent(', fallback: [{provider: amp}]'), [limited]],
   [
     'another agent of the child run gets to work',
-    child(`${agent()}, ${tolerant}}\n  - {action: harness.run, with: {provider: amp, prompt: work}, ${tolerant}`),
-    [limited],
+    child(`${missing}, ${tolerant}}\n  - {action: harness.run, with: {provider: amp, prompt: work}, ${tolerant}`),
+    [],
   ],
 ])('a loop goes on when %s', async ([, body, lines], { box }) => {
   standInClaude(box, ...lines);
   box.program('amp', 'exit 1');
   await box.start(`steps:\n  - {id: fix, ${loop}, ${body}}`);
-  expect(box.lines('calls')).toHaveLength(3);
+  expect((await box.status()).steps[0].attempts).toHaveLength(3);
 });
 
 test('retry_policy still applies where a retry may help', async ({ box }) => {

@@ -141,7 +141,8 @@ export class EngineProcess {
     return Object.assign(remote(store, STORE_CALLS), {
       commit: this.remote((changes) => this.commit(store, changes)),
       dispatches: leases && remote(store.dispatches, DISPATCH_CALLS),
-      runTimes: remote(store.runTimes, ['outdated']),
+      runTimes: remote(store.runTimes, ['outdated', 'due']),
+      keyValues: remote(store.keyValues, ['get', 'put', 'delete']),
       processes: {
         ...remote(processes, ['living']),
         leases: leases && { ...remote(leases, LEASE_CALLS), home: leases.home },

@@ -101,6 +101,14 @@ export class Keeper {
       // An edit ties the run to this machine.
       if (random.chance(0.5)) system.files.replace(`${cwd}/edited`, '');
       result = { ...result, stdout: 'Done.', agent: { conversation: key } };
+      if (world.limitRandom.chance(0.2)) {
+        const unavailable = {
+          reason: 'usage-limit',
+          resetsAt: system.clock.now() + world.limitRandom.pick([50, 3000]),
+        };
+        result = { ...FAILED, agent: { conversation: key, unavailable } };
+        world.counts.limits += 1;
+      }
     }
     const outlastsLease = leaseFile && random.chance(0.05);
     loop.after(outlastsLease ? 30_000 : random.pick([1, 5, 20, 100, 600]), () => end(result));

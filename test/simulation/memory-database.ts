@@ -14,9 +14,11 @@ export class MemoryDatabase {
   definitions = new Map();
   dispatches = new Map();
   schedulers = new Set();
+  /** By key alone: the only space in use is that of the logins' limits. */
+  values = new Map();
 
   connect({ processes }) {
-    const { runs, schedulers } = this;
+    const { runs, schedulers, values } = this;
     const withOrphans = async (rows) => {
       if (!rows.some(isOwned)) return rows;
       const living = await processes.living(rows.filter(isOwned).map(({ owner }) => owner));
@@ -41,7 +43,7 @@ export class MemoryDatabase {
       listQueued: async (queue, limit, only) =>
         this.rows((row) => isQueued(row) && row.queueKey === queue && !row.parentKey)
           .filter(({ key }) => !only || !this.dispatches.has(key))
-          .sort(by('queuedAt'))
+          .sort((a, b) => (a.resumesAt ?? a.queuedAt) - (b.resumesAt ?? b.queuedAt))
           .slice(0, limit),
       definition: async (hash) => this.definitions.get(hash),
       pinned: async (key) => runs.get(key)?.pinned,
@@ -49,8 +51,16 @@ export class MemoryDatabase {
       addScheduler: async (id) => void schedulers.add(id),
       removeScheduler: async (id) => void schedulers.delete(id),
       dispatches: this.connectDispatches(),
+      keyValues: {
+        get: async (_, key) => values.get(key),
+        put: async (_, key, value, version) =>
+          (values.get(key)?.version ?? 0) === version
+            ? values.set(key, { value, version: version + 1 }).get(key)
+            : undefined,
+        delete: async (_, key) => values.delete(key),
+      },
       // A simulation's history is one run long, and it sends no messages.
-      runTimes: { outdated: async () => [] },
+      runTimes: { outdated: async () => [], due: async (now) => this.rows((row) => row.dueAt <= now) },
       outbox: {},
     };
   }

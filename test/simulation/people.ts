@@ -50,10 +50,12 @@ export class People {
 
   async act(row, isWilful, isBusy) {
     const { world } = this;
-    const needsScheduler = this.usesScheduler || (row.status === 'queued' && !isBusy && !row.placement?.selector);
+    const needsScheduler =
+      this.usesScheduler || ((row.status === 'queued' || row.resumesAt) && !isBusy && !row.placement?.selector);
     if (needsScheduler && (this.scheduler?.isDead ?? true)) this.scheduler = world.startScheduler();
     const needsPerson = !this.usesScheduler && !row.placement?.selector;
     if (row.isOrphaned && (needsPerson || (this.isImpatient && world.random.chance(0.3)))) this.retry(row);
+    if (row.resumesAt && world.limitRandom.chance(0.05)) this.retry(row);
     if (isWilful && world.random.chance(this.stopChance))
       world.spawn('stop', async (engine) => {
         const actor = this.actor();

@@ -2,6 +2,19 @@ const work = { id: 's0', run: 'work' };
 const agent = { action: 'harness.run', with: { provider: 'claude', prompt: 'Work.' } };
 const pause = { id: 's0', action: 'wait.duration', with: { duration: '2s' } };
 
+/** Agents in a loop and in a fan-out, beside a task. */
+const manyAgents = [
+  {
+    worker_selector: { a: 'yes' },
+    steps: [
+      { id: 's0', depends: [], foreach: { items: [1, 2], steps: [{ id: 'body', ...agent }] } },
+      { id: 's1', depends: [], action: 'dag.run', with: { dag: 'child' }, parallel: { items: ['a', 'b', 'c'] } },
+      { id: 's2', depends: [], run: 'work', approval: {} },
+    ],
+  },
+  { name: 'child', worker_selector: { b: 'yes' }, steps: [{ id: 'inner', ...agent }] },
+];
+
 const hasBothLabels = ({ worker }) => 'a' in worker.labels && 'b' in worker.labels;
 const isAnyFrozen = (world) => world.processes.some((each) => !each.isDead && each.silentForMs() > 0);
 
@@ -60,5 +73,11 @@ export const SCENARIOS = {
     at: /"attempt.started".*"inner"/,
     fault: 'kill-after',
     stopChance: 0.25,
+  },
+  'agents in loops and children wait out a usage limit although the engine dies': {
+    hasWorkers: true,
+    documents: manyAgents,
+    at: /"limit\./,
+    fault: 'kill-after',
   },
 };

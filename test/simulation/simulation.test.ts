@@ -21,6 +21,7 @@ test('the guarantees hold under random faults, and under a crash at every commit
   expect(failures).toEqual([]);
   for (const what of ['faults', 'launches', 'decisions']) expect(totals[what], what).toBeGreaterThan(200);
   expect(totals.agents).toBeGreaterThan(50);
+  expect(totals.limits).toBeGreaterThan(10);
 });
 
 test('they hold between workers that die, freeze and lose their leases', patient, async () => {

@@ -1,5 +1,6 @@
 import { runWorker } from '../../src/cluster/workers/worker.ts';
 import { isUrgentRoute } from '../../src/run/placement.ts';
+import { DueRuns } from '../../src/services/queues/due-runs.ts';
 import { QueueServer } from '../../src/services/queues/queue-server.ts';
 import { registerScheduler } from '../../src/services/runs/resume.ts';
 import { MemoryBroker } from './broker.ts';
@@ -36,11 +37,13 @@ export class World {
   faults = [];
   outageEnds = 0;
   /** How often the rarer things have happened, to show that a set of seeds reaches them. */
-  counts = { parkings: 0, lostLeases: 0, takeovers: 0 };
+  counts = { parkings: 0, lostLeases: 0, takeovers: 0, limits: 0 };
 
   /** `faultAt` is given the number and the changes of each commit. `planted` breaks a part on purpose: see `planted.ts`. */
   constructor({ seed, host, database, faultAt, isOutrun, planted, tellsStory }) {
     Object.assign(this, { host, database, faultAt, isOutrun, planted, tellsStory, random: new Random(seed, 'world') });
+    // Apart, so that a seed in which no agent meets a limit plays out as it would without them.
+    this.limitRandom = new Random(seed, 'limits');
     this.hasWorkers = host.settings.databaseUrl !== undefined;
     const labels = this.hasWorkers ? WORKER_LABELS.slice(0, 2 + this.random.below(2)) : [{}];
     this.machines = labels.map((_, index) => new Machine(this, `m${index}`));
@@ -76,8 +79,9 @@ export class World {
     return this.spawn('scheduler', async (engine, { stopping: { signal } }) => {
       const unregister = await registerScheduler(engine);
       const queues = new QueueServer(engine, signal, () => {});
+      const dueRuns = new DueRuns(engine);
       for (; !signal.aborted; await engine.clock.sleep(250))
-        await Promise.all([queues.adoptInterrupted(), queues.startQueued()]).catch(() => {});
+        await Promise.all([queues.adoptInterrupted(), queues.startQueued(), dueRuns.serve()]).catch(() => {});
       await unregister();
     });
   }

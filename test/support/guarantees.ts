@@ -49,6 +49,12 @@ async function checkJournal(store, row, [created, ...events], facts) {
         problems.push(`the usage of ${ended.id} is recorded ${usageCount} times`);
       if (launch) lastLaunches.set(ended.id, launch);
     }
+    if (
+      event.type === 'step.paused' &&
+      state.nodes.get(event.node).pass.outage &&
+      isCodingAgent(state.nodes.get(event.node).step)
+    )
+      problems.push(`a usage limit cost ${event.node} a ${event.before}`);
     if (event.type === 'usage.recorded') usages.push(event.operation);
     try {
       apply(state, event);
@@ -73,10 +79,11 @@ function bypassed(state, { id, step }) {
 }
 
 /** No fault of the engine may become a step's result, unless it took the step's keeper or its lease. */
-function misreported({ id, step }, { outcome, error = '' }, launch, { mayInterrupt }) {
+function misreported({ id, step }, { outcome, error = '', unavailableAgent }, launch, { mayInterrupt }) {
   if (mayInterrupt && error.includes('interrupted')) return [];
   if (/store|taken over|interrupted|child run \S+ running/.test(error)) return [`${id} failed with: ${error}`];
   if (step.body.kind !== 'run' && !isCodingAgent(step)) return [];
+  if (!launch && unavailableAgent?.reason === 'usage-limit') return [];
   if (!launch) return [`${id} is recorded as ${outcome}, and never ran: ${error}`];
   if (!launch.result) return [`${id} is recorded as ${outcome}, and never ended`];
   const truth = launch.result.error ? 'failed' : 'succeeded';

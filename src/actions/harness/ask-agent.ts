@@ -7,8 +7,9 @@ import { schemaDelivery } from './output-schema.ts';
 import { cliOf, withUnattendedFlags } from './unattended.ts';
 
 const CARRY_ON = 'You were paused. Carry on with the task from where you stopped.';
+const INTERRUPTED = 'Your work was interrupted, and your files are as you left them. Carry on with this task:';
 
-/** Runs one coding agent, resuming the step's earlier conversation if the step asks for that and it is possible. */
+/** Runs one coding agent. Where it can, it resumes a conversation that was interrupted, or that the step asks for. */
 export async function askAgent(
   candidate: Candidate,
   request: AgentRequest,
@@ -16,9 +17,12 @@ export async function askAgent(
   attempt: Attempt,
 ): Promise<LaunchResult> {
   const { name } = candidate;
-  if (attempt.step.resumesSession && (attempt.feedback || attempt.isRepeat)) {
-    const conversation = eventsOf(candidate)?.resume && attempt.earlierConversation(name);
-    const result = conversation && (await launchAgent(candidate, { ...request, conversation }, hasFallback, attempt));
+  const interrupted = eventsOf(candidate)?.resume && attempt.interruptedConversation(name);
+  if (interrupted || (attempt.step.resumesSession && (attempt.feedback || attempt.isRepeat))) {
+    const conversation = interrupted || (eventsOf(candidate)?.resume && attempt.earlierConversation(name));
+    const prompt = interrupted ? `${INTERRUPTED}\n\n${request.prompt}` : request.prompt;
+    const result =
+      conversation && (await launchAgent(candidate, { ...request, prompt, conversation }, hasFallback, attempt));
     if (!result) attempt.notice(`harness: ${name} has no earlier conversation to continue; starting afresh`);
     else if (neverOpenedConversation(result))
       attempt.notice(`harness: ${name} could not continue conversation ${conversation}; starting afresh`);

@@ -8,9 +8,10 @@ import { BudgetReached } from '../meter.ts';
 import { askAgent } from './ask-agent.ts';
 import { candidatesOf } from './candidates.ts';
 import type { Candidate } from './invocation.ts';
+import { loginOf } from './login.ts';
 import { answerIn } from './output-schema.ts';
 import { promptFor } from './prompt.ts';
-import { missingBinary, soonestAvailable, unavailableAgent } from './unavailable.ts';
+import { missingBinary, noteAvailability, soonestAvailable } from './unavailable.ts';
 
 /** A stop or a timeout. It is not the provider's failure, so no fallback is tried. */
 class AgentInterrupted extends ExitFailure {}
@@ -25,14 +26,17 @@ export async function runHarness(inputs: JsonObject, attempt: Attempt): Promise<
   for (const [index, candidate] of candidates.entries()) {
     const next = candidates[index + 1];
     try {
+      const limited = await attempt.logins.limitOn(loginOf(candidate, attempt));
+      if (limited) unavailable.push(limited);
+      if (limited) throw new Failure(describeUnavailable(limited));
       const result = await askAgent(candidate, request, next !== undefined, attempt);
+      const agent = await noteAvailability(result, candidate, attempt);
       if (result.error === undefined) return { answer: result.stdout && answerIn(result.stdout, candidate, attempt) };
-      const agent = unavailableAgent(result, candidate, attempt);
       if (agent) unavailable.push(agent);
       throw failureOf(result, candidate, agent, attempt);
     } catch (error) {
       const isFinal = error instanceof AgentInterrupted || error instanceof BudgetReached || attempt.signal.aborted;
-      if (!(error instanceof Failure) || isFinal) throw error;
+      if (!(error instanceof Failure) || error instanceof AgentUnavailable || isFinal) throw error;
       if (!next) throw unavailable.length === candidates.length ? noAgentFailure(error, unavailable) : error;
       // An agent that never started has logged nothing, so log the reason.
       if (!(error instanceof ExitFailure)) attempt.stderr(`${error.message}\n`);

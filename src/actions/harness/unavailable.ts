@@ -1,12 +1,28 @@
 import type { LaunchResult } from '../../process/launch.ts';
 import type { UnavailableAgent } from '../../run/unavailable-agent.ts';
-import type { ExecutionContext } from '../action.ts';
+import type { Attempt, ExecutionContext } from '../action.ts';
 import { programProblem } from '../command/find-program.ts';
 import type { Candidate } from './invocation.ts';
+import { loginOf } from './login.ts';
 import type { AgentProvider } from './provider.ts';
 
-/** Why the agent is unavailable, if it is. Judged by the CLI's events and exit, never by the agent's reply. */
-export function unavailableAgent(
+/** Tells other runs what a launch has shown of its login's limit. Returns why the agent is unavailable, if it is. */
+export async function noteAvailability(
+  result: LaunchResult,
+  candidate: Candidate,
+  attempt: Attempt,
+): Promise<UnavailableAgent | undefined> {
+  const login = loginOf(candidate, attempt);
+  if (result.error === undefined) {
+    await attempt.logins.noteSuccess(login);
+    return undefined;
+  }
+  const agent = unavailableAgent(result, candidate, attempt);
+  return agent?.reason === 'usage-limit' ? attempt.logins.noteLimit({ ...agent, ...login }) : agent;
+}
+
+/** Judged by the CLI's events and exit, never by the agent's reply. */
+function unavailableAgent(
   { ending, exitCode, stderrTail, agent }: LaunchResult,
   { name, provider }: Candidate,
   context: ExecutionContext,
@@ -23,7 +39,7 @@ export function unavailableAgent(
 /** The agent likely to be available soonest. A usage limit resets by itself, so those come first. */
 export function soonestAvailable(agents: readonly UnavailableAgent[]): UnavailableAgent | undefined {
   const limited = agents.filter(({ reason }) => reason === 'usage-limit');
-  return limited.toSorted((a, b) => (a.resetsAt ?? 0) - (b.resetsAt ?? 0))[0] ?? agents[0];
+  return limited.toSorted((a, b) => (a.retryAt ?? 0) - (b.retryAt ?? 0))[0] ?? agents[0];
 }
 
 /** The error message for a provider whose CLI cannot be started, if it cannot. */

@@ -39,6 +39,8 @@ export const runSummary = z
     autoRetryCount: count,
     autoRetryLimit: count.optional(),
     autoRetryAt: time.optional().describe('When a scheduler will retry it. A stop cancels that.'),
+    resumesAt: time.optional().describe('When it goes on by itself, after a usage limit. A retry tries at once.'),
+    resumeReason: z.string().optional(),
     params: z.string(),
     labels: strings,
     tags: strings,

@@ -1,10 +1,13 @@
+import { limitWaitOf } from '../../run/limit-waits.ts';
 import { openRound, type StepNode } from '../../run/node.ts';
 import { viewUsage } from '../../run/spend.ts';
 import type { RunState } from '../../run/state.ts';
 import { isActive, isFinished, isSuccess, stepStatuses } from '../../run/status.ts';
 import { logsOf } from '../../run/step-context.ts';
 import { publicId } from '../../run/views/attempts.ts';
+import { viewResumption } from '../../run/views/resumption.ts';
 import { roundWork } from '../../run/views/round-work.ts';
+import { lastActivityOf } from '../../services/logs/last-activity.ts';
 import { hasConversation } from '../../services/runs/conversations.ts';
 import { outputsOf } from '../../values/outputs/publish.ts';
 import { timeText } from '../../values/time.ts';
@@ -34,6 +37,8 @@ export function nodeView(state: RunState, node: StepNode, isRunInterrupted: bool
     error: pass.error,
     shortfall: isSuccess(status) ? pass.result?.shortfall?.reason : undefined,
     pausedUntil: pass.stage?.is === 'paused' ? timeText(pass.stage.until) : undefined,
+    ...viewResumption(limitWaitOf(state, node)),
+    lastActivityAt: lastActivityOf(state, node),
     limitReached: pass.limitReached ?? false,
     outputs: Object.keys(outputs).length > 0 ? outputs : undefined,
     usage: viewUsage(node.spend),

@@ -10,6 +10,7 @@ import { earlierHandlers } from '../../run/views/attempts.ts';
 import type * as summary from '../../run/views/summary.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { hasArtifacts } from '../../services/logs/artifacts.ts';
+import { fetchAgentLogs } from '../../services/logs/last-activity.ts';
 import { isInterrupted, type RunRow, storedArtifacts } from '../../services/runs/read-runs.ts';
 import { whyQueued } from '../../services/runs/why-queued.ts';
 import { timeText } from '../../values/time.ts';
@@ -53,6 +54,8 @@ function rowView(row: RunRow, holds: readonly QueueBlocker[], stored?: ReadonlyS
     autoRetryCount: row.autoRetryCount ?? 0,
     autoRetryLimit: row.autoRetryLimit,
     autoRetryAt: (status === 'failed' && timeText(row.dueAt)) || undefined,
+    resumesAt: timeText(row.resumesAt) || undefined,
+    resumeReason: row.resumeReason,
     params: row.params,
     labels: [...row.labels],
     tags: [...row.labels],
@@ -84,6 +87,7 @@ export function openTaskView({ node, openedAt, expiresAt, ...task }: summary.Ope
 
 export async function detailsView(engine: Engine, row: RunRow, state: RunState): Promise<RunDetails> {
   const { origin, workflow } = state;
+  await fetchAgentLogs(engine, state);
   const view = (node: StepNode): Node => nodeView(state, node, isInterrupted(row));
   const handler = (kind: HandlerKind): Node | undefined => {
     const node = calledHandler(state, kind);

@@ -103,6 +103,7 @@ function asJson(row: RunRow): object {
     status: shownStatus(row),
     startedAt: row.startedAt && timeText(row.startedAt),
     finishedAt: row.endedAt && timeText(row.endedAt),
+    resumesAt: row.resumesAt && timeText(row.resumesAt),
     duration: durationOf(row) || undefined,
     params: row.params || undefined,
     labels: row.labels.length > 0 ? row.labels : undefined,

@@ -37,8 +37,9 @@ export class LiveActivity implements Observer {
     const { key, name, id } = state.origin;
     const known = this.working.get(key);
     const watched = new Map<string, Watched>();
-    // A step that pauses will append to the same log.
-    for (const node of [...[...state.operations.values()].map((operation) => operation.node), ...state.paused]) {
+    // A step that pauses, or waits for a usage limit, will append to the same log.
+    const resting = [...state.paused, ...[...state.waiting].filter(({ pass }) => pass.outage)];
+    for (const node of [...[...state.operations.values()].map((operation) => operation.node), ...resting]) {
       const path = node && isCodingAgent(node.step) && logsOf(state, node)?.activity;
       if (path)
         watched.set(path, known?.get(path) ?? { step: node.id, run: `${name}:${id}`, cursor: new LogCursor(path) });

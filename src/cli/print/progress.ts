@@ -1,12 +1,15 @@
+import { limitWaitOf } from '../../run/limit-waits.ts';
 import type { StepNode } from '../../run/node.ts';
 import { describeReported } from '../../run/spend.ts';
 import type { RunState } from '../../run/state.ts';
 import { isActive } from '../../run/status.ts';
 import type { LogEntry, Observer } from '../../runtime/host/host.ts';
+import { lastActivityOf } from '../../services/logs/last-activity.ts';
+import { timeText } from '../../values/time.ts';
 import { painterFor, statusColours } from './colour.ts';
 import { printError } from './output.ts';
 import { oneLine } from './safe-text.ts';
-import { fineDuration } from './words.ts';
+import { fineDuration, roughDuration } from './words.ts';
 
 const FRAME_MS = 100;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -65,14 +68,18 @@ export class Progress implements Observer {
     this.show([title, ...shown.map((node) => this.row(node))]);
   }
 
-  private row({ step, status, pass, spend }: StepNode): string {
+  private row(node: StepNode): string {
+    const { step, status, pass, spend } = node;
+    const wait = this.state && limitWaitOf(this.state, node);
+    const activeAt = this.state && lastActivityOf(this.state, node);
     const mark = isActive(status) ? SPINNER.charAt(this.frame % SPINNER.length) : (MARKS[status] ?? '·');
     const attempt = pass.repeatIndex + pass.retries + 1;
     const facts = [
-      status !== 'not_started' && status,
+      wait ? `waits for a usage limit until ${timeText(wait.until)}` : status !== 'not_started' && status,
       attempt > 1 && `attempt ${attempt}`,
       pass.startedAt !== undefined && fineDuration((pass.endedAt ?? Date.now()) - pass.startedAt),
       describeReported(spend),
+      activeAt && `last activity ${roughDuration(Date.now() - Date.parse(activeAt))} ago`,
     ].filter(Boolean);
     return `  ${this.paint(statusColours[status], mark)} ${oneLine(step.name)}  ${this.paint('dim', facts.join(', '))}`;
   }

@@ -10,7 +10,7 @@ import { oneLine, plain } from './safe-text.ts';
 import { taskLines } from './task-lines.ts';
 import { type Branch, drawBranches } from './tree.ts';
 import { runUsageLines, stepUsageLines } from './usage-lines.ts';
-import { fineDuration, statusWords } from './words.ts';
+import { fineDuration, roughDuration, statusWords } from './words.ts';
 
 export interface TreeExtras {
   /** The child runs to expand, by id. */
@@ -78,6 +78,9 @@ function details(step: StepView, drawing: TreeContext): Branch[] {
   const attempts = step.repeatIndex + step.retries + 1;
   const lines = step.commands.map((command) => command.trim().replace(/\n.*/s, ' ...'));
   if (attempts > 1) lines.push(`attempts: ${attempts}`);
+  if (step.resumesAt) lines.push(`waits until ${step.resumesAt}: ${step.resumeReason}`);
+  if (step.lastActivityAt)
+    lines.push(`last activity: ${roughDuration(Date.now() - Date.parse(step.lastActivityAt))} ago`);
   const branches = lines.map(leaf);
   if (step.limitReached) branches.push({ label: drawing.paint('yellow', LIMIT_REACHED) });
   if (step.task) branches.push(...taskLines(step).map(leaf));

@@ -1,6 +1,7 @@
 import { isAlive } from '../../process/identity.ts';
 import { isWantedAgain } from '../../run/children.ts';
 import type { DriveResult } from '../../run/events.ts';
+import { isResting } from '../../run/limit-waits.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import type { CallingStep } from '../../runtime/context/owned-run.ts';
 import { openEnvironment } from '../../runtime/environment/open-environment.ts';
@@ -25,7 +26,7 @@ export async function handOver(child: Journal, caller: CallingStep): Promise<Dri
     await commitAndLog(child);
     return undefined;
   }
-  if (!inheritance || (status !== 'queued' && status !== 'running')) {
+  if (!inheritance || isResting(child.state) || (status !== 'queued' && status !== 'running')) {
     // As it is stored, a param that holds a secret reads as a mask.
     if (run.journal.secrets.size > 0) await openEnvironment(run.engine, child, run.environment);
     if (!halt) refuseSecrets(child.state, run);

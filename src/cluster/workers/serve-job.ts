@@ -52,15 +52,15 @@ async function tryToDrive(engine: Engine, { key, job }: HeldJob): Promise<JobOut
   const row = dispatch && (await store.run(key));
   // No other worker may take a run that this one owns, so this one sees to it even if the job has been replaced.
   if (!dispatch || !row || !site || (dispatch.job !== job && !isOwn(engine, row))) return 'done';
-  const isFree =
-    row.status === 'queued' || (row.status === 'running' && (row.isOrphaned || row.isParked || row.owner === id));
+  const isQueued = row.status === 'queued' || row.resumesAt !== undefined;
+  const isFree = isQueued || (row.status === 'running' && (row.isOrphaned || row.isParked || row.owner === id));
   if (!isFree) return SOON_MS;
   if (!suits(site, row.placement)) {
     // The run has been bound to another filesystem since the job was made.
     await store.dispatches.reroute(dispatch, routeOf(row.placement ?? {}));
     return 'done';
   }
-  const needsSlot = row.status === 'queued' && dispatch.queue !== NO_QUEUE;
+  const needsSlot = isQueued && dispatch.queue !== NO_QUEUE;
   const slot = needsSlot
     ? { name: row.queueKey, limit: sharedLimit(engine, await fleet(engine), row.queueKey), ignoredOwners: [] }
     : undefined;

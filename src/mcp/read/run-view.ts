@@ -1,10 +1,13 @@
 import { attemptMark } from '../../run/decisions.ts';
 import type { RunOrigin } from '../../run/events.ts';
 import { calledHandler } from '../../run/handlers.ts';
+import { limitWaitOf } from '../../run/limit-waits.ts';
 import { openRound, type Round, type StepNode } from '../../run/node.ts';
 import { unmetPrecondition } from '../../run/outcome.ts';
 import { isActive, isFinished, runStatuses, stepStatuses } from '../../run/status.ts';
+import { viewResumption } from '../../run/views/resumption.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
+import { fetchAgentLogs, lastActivityOf } from '../../services/logs/last-activity.ts';
 import { reviewOf, type Subject } from '../../services/review/read-reviews.ts';
 import { inboxOf } from '../../services/runs/inbox.ts';
 import { isInterrupted, type RunRow, readRun } from '../../services/runs/read-runs.ts';
@@ -35,6 +38,8 @@ export function statusView(row: RunRow): Fields {
     status: runStatuses.indexOf(row.status),
     statusLabel: row.status,
     interrupted: isInterrupted(row) || undefined,
+    resumesAt: timeOf(row.resumesAt),
+    resumeReason: row.resumeReason,
   };
 }
 
@@ -74,6 +79,7 @@ export async function runDetail(engine: Engine, row: RunRow): Promise<Fields> {
   const { origin, status, held, startedAt } = state;
   const { root, parent } = origin;
   const holds = (await whyQueued(engine, [row]))(row);
+  await fetchAgentLogs(engine, state);
   const steps: Fields[] = [];
   for (const node of state.nodes.values()) {
     // A loop's body is left out, but for what someone has to decide.
@@ -125,6 +131,8 @@ async function stepView(engine: Engine, row: RunRow, subject: Subject): Promise<
     startedAt: timeOf(pass.startedAt),
     finishedAt: timeOf(pass.endedAt),
     error: pass.error,
+    ...viewResumption(limitWaitOf(state, node)),
+    lastActivityAt: lastActivityOf(state, node),
     retryCount: pass.retries || undefined,
     lastCheck: pass.result && node.attempts.at(-1)?.check,
     subRuns: unlessEmpty(children),

@@ -12,6 +12,7 @@ import { failedLaunch, type Order } from '../protocol.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { appendToSpool, type SpoolEntry, spoolPath } from '../spool.ts';
 import { createFiles, openStdin, readOutputFile } from './files.ts';
+import { watchIdle } from './idle.ts';
 import { nodeSpawn } from './spawn.ts';
 import { canShare, openStream, type Stream } from './streams.ts';
 import type { System } from './system.ts';
@@ -22,7 +23,7 @@ interface KeeperContext extends System {
   readonly privateDir: string;
 }
 
-type Exit = Pick<LaunchResult, 'ending' | 'exitCode' | 'error' | 'overstayed'>;
+type Exit = Pick<LaunchResult, 'ending' | 'exitCode' | 'error' | 'overstayed' | 'wasIdle'>;
 
 const NOTE_AGAIN_MS = 1000;
 /** How long a coding agent has to exit after its result. */
@@ -104,6 +105,7 @@ export class KeptLaunch {
     const stdout = openStream(order.stdout, this.secrets, this.keeper.pipes, order.events, usage);
     const unwatchAgent = this.watchAgent(stdout);
     let stderr = stdout;
+    const unwatchIdle = this.watchIdle(() => [stdout, stderr]);
     let exit: Exit = { ending: 'exited', exitCode: 0 };
     try {
       if (order.events || !canShare(order.stdout, order.stderr)) {
@@ -120,6 +122,7 @@ export class KeptLaunch {
     }
     unwatchAgent();
     usage?.end();
+    unwatchIdle?.();
     if (this.cut) {
       exit = this.cut.exit;
       await this.cut.gone;
@@ -132,7 +135,7 @@ export class KeptLaunch {
     const leftovers =
       order.endsLeftovers && this.leader && !this.cut ? await endLeftovers(this.leader, order.mark, TERMINATE) : 0;
     const agent = usage ? await usage.complete(out.agent) : out.agent;
-    if (agent?.failure && exit.ending === 'exited') {
+    if (agent?.failure && exit.ending === 'exited' && !exit.wasIdle) {
       exit = { ...exit, exitCode: exit.exitCode || 1, error: `${exit.error ?? 'the agent failed'}: ${agent.failure}` };
     }
     const written = exit.error ? {} : readOutputFile(order);
@@ -159,6 +162,17 @@ export class KeptLaunch {
       if (!this.cut && (agentOutput.finishedForMs ?? 0) >= EXIT_GRACE_MS) this.cutShort(OVERSTAYED, TERMINATE);
     }, EXIT_POLL_MS);
     return (): void => clearInterval(timer);
+  }
+
+  /** A hang is the command's own failure, unlike a timeout, so a retry or a fallback may follow it. */
+  private watchIdle(streams: () => Stream[]): (() => void) | undefined {
+    const { idleTimeoutMs } = this.order;
+    if (!idleTimeoutMs) return undefined;
+    const error = `it printed nothing for ${idleTimeoutMs / 1000}s, so it was ended (idle_timeout_sec)`;
+    return watchIdle(streams, idleTimeoutMs, () => {
+      const hung: Exit = { ending: 'exited', exitCode: 124, error, wasIdle: true };
+      if (!this.cut) this.cutShort(this.agentOutput?.finishedForMs === undefined ? hung : OVERSTAYED, TERMINATE);
+    });
   }
 
   private async runCommand(command: Command, stdout: Stream, stderr: Stream): Promise<Exit> {

@@ -10,6 +10,8 @@ const LINGER_MS = 100;
 
 export interface Stream {
   readonly writeFd: number | 'ignore';
+  /** When it last carried anything, by `performance.now()`. */
+  lastOutputAt?: number;
   /** Present when it carries a coding agent's events. */
   readonly agentOutput?: AgentOutput;
   /** With `hasFallback`, a launch that has failed, or whose agent says so, leaves nothing in the copies. */
@@ -36,7 +38,10 @@ export function openStream(
   try {
     agentOutput = events && new AgentOutput(events, sink, secrets, usage);
     pipe = pipes.open({
-      data: (chunk): void => (agentOutput ?? sink).write(chunk),
+      data(chunk): void {
+        stream.lastOutputAt = performance.now();
+        (agentOutput ?? sink).write(chunk);
+      },
       end(): void {
         agentOutput?.end();
         sink.end();
@@ -58,7 +63,7 @@ export function openStream(
         resolve();
       };
     });
-  return {
+  const stream: Stream = {
     writeFd: pipe.writeFd,
     agentOutput,
     async finish(ending): Promise<Finished> {
@@ -72,6 +77,7 @@ export function openStream(
       return { ...outcome, agent };
     },
   };
+  return stream;
 }
 
 /** Two streams with nothing to tell them apart share a pipe, which keeps their lines in order. */

@@ -53,8 +53,8 @@ export function claudeReader(
       const failure = listIn(result.errors).map(textIn).join('; ') || text || textIn(result.subtype) || 'an error';
       if (result.subtype === 'error_max_budget_usd') return { failure, isAtCap: true };
       const cause = errors.causeOf(result);
-      // A fresh conversation may replace one that is too long, and its reply must then be the only one.
-      return { reply: cause.isTooLong ? undefined : withLineEnd(text), failure, ...cause };
+      // Another launch may take the place of this one, and its reply must then be the only one.
+      return { reply: cause.isTooLong || cause.unavailable ? undefined : withLineEnd(text), failure, ...cause };
     }
     // An agent that waited for background work can only give its structured output in the later turn.
     const structured = [result, woken].find((each) => each?.structured_output !== undefined)?.structured_output;

@@ -1,5 +1,6 @@
 import type { Reported, Tokens } from '../../run/spend.ts';
 import { isObject, type JsonObject, objectIn } from '../../values/json.ts';
+import { resetTimeIn } from './codex-reset.ts';
 import { countIn, type EventReader, type Listener, listIn, type ReaderResult, textIn, UNFINISHED } from './reader.ts';
 
 /** `turn.failed` has no error code, so these match the start of the CLI's message. */
@@ -59,7 +60,8 @@ export function codexTokens(usage: JsonObject): Tokens {
 }
 
 function causeOf(failure: string): ReaderResult {
-  if (USAGE_LIMIT.test(failure)) return { unavailable: { reason: 'usage-limit' } };
+  if (USAGE_LIMIT.test(failure))
+    return { unavailable: { reason: 'usage-limit', resetsAt: resetTimeIn(failure, Date.now()) } };
   if (NOT_LOGGED_IN.test(failure)) return { unavailable: { reason: 'not-logged-in' } };
   return TOO_LONG.test(failure) ? { isTooLong: true } : {};
 }

@@ -64,7 +64,7 @@ test.each([
   ['claude', [limit({ isUsingOverage: true }), failed('Too many turns')], undefined],
   ['claude', [event('assistant', { error: 'rate_limit', parent_tool_use_id: 't' }), failed('Bad')], undefined],
   ['claude', [limit(), result("Not logged in · You've hit your limit")], undefined],
-  ['codex', turnFailed('You’ve hit your usage limit. Try again at 5:14 AM.'), { reason: 'usage-limit' }],
+  ['codex', turnFailed('You’ve hit your usage limit. Try again later.'), { reason: 'usage-limit' }],
   ['codex', turnFailed('unexpected status 401 Unauthorized: bad key'), { reason: 'not-logged-in' }],
   ['codex', turnFailed('unexpected status 400: You’ve hit your usage limit'), undefined],
   ['pi', piError('429: slow down'), { reason: 'usage-limit' }],

@@ -7,6 +7,7 @@ import type { Budget } from '../../workflow/workflow.ts';
 import { expiryTime } from '../deadlines.ts';
 import type { Actor, AttemptResult, Trigger } from '../events.ts';
 import type { Evidence, FileChanges } from '../evidence.ts';
+import { limitWaitOf, restingWait } from '../limit-waits.ts';
 import { stepLogs } from '../log-paths.ts';
 import { type AttemptCheck, type Graph, openRound, type Round, type RoundDecision, type StepNode } from '../node.ts';
 import { unmetPrecondition } from '../outcome.ts';
@@ -16,6 +17,7 @@ import type { RunState } from '../state.ts';
 import { isActive, type RunStatus, type StepStatus } from '../status.ts';
 import { logsOf } from '../step-context.ts';
 import { type AgentView, viewAgent } from './agent-view.ts';
+import { type ResumptionView, viewResumption } from './resumption.ts';
 import { roundWork } from './round-work.ts';
 import { viewWorkspace, type WorkspaceView } from './workspace-view.ts';
 
@@ -24,7 +26,7 @@ import { viewWorkspace, type WorkspaceView } from './workspace-view.ts';
 /** `interrupted`: the journal says that the run is running, but its process has died. */
 export type ShownStatus = RunStatus | 'interrupted';
 
-export interface RunView {
+export interface RunView extends ResumptionView {
   readonly name: string;
   readonly id: string;
   readonly status: ShownStatus;
@@ -56,7 +58,7 @@ export interface RunView {
   readonly refusals: readonly { step: string; actor: Actor; reason: string; at: string }[];
 }
 
-export interface StepView {
+export interface StepView extends ResumptionView {
   readonly name: string;
   readonly id?: string;
   readonly status: StepStatus | 'interrupted';
@@ -75,6 +77,8 @@ export interface StepView {
   readonly stderr?: string;
   /** The path of a coding agent's activity log, which need not exist. */
   readonly activity?: string;
+  /** When a coding agent that is at work last did anything. It comes from the logs, so `readView` adds it. */
+  readonly lastActivityAt?: string;
   /** Over all of its attempts. */
   readonly usage?: UsageView;
   readonly outputs?: Published['outputs'];
@@ -138,6 +142,7 @@ export function viewRun(state: RunState, isInterrupted = false): RunView {
     error: state.error,
     unmetPrecondition: unmetPrecondition(state),
     held: state.held,
+    ...viewResumption(restingWait(state)),
     retryAt: timeIfAny(autoRetryTime(state)),
     autoRetryCount: state.autoRetryCount,
     trigger: state.trigger,
@@ -183,6 +188,7 @@ function viewStep(state: RunState, node: StepNode): StepView {
     endedAt: timeIfAny(pass.endedAt),
     exitCode: pass.result?.exitCode,
     error: pass.error,
+    ...viewResumption(limitWaitOf(state, node)),
     retries: pass.retries,
     repeatIndex: pass.repeatIndex,
     limitReached: pass.limitReached ?? false,

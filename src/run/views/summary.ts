@@ -1,11 +1,13 @@
 import { formatParams } from '../../workflow/params/supplied.ts';
 import { dueAt, expiryTime } from '../deadlines.ts';
 import type { Trigger } from '../events.ts';
+import { restingWait } from '../limit-waits.ts';
 import { openRound } from '../node.ts';
 import { type Placement, placementOf } from '../placement.ts';
 import type { Spend } from '../spend.ts';
 import type { RunState } from '../state.ts';
 import { isFinished, type RunStatus } from '../status.ts';
+import { describeUnavailable } from '../unavailable-agent.ts';
 
 /** Something that a person can decide now. */
 export interface OpenTask {
@@ -49,6 +51,9 @@ export interface RunSummary {
   readonly autoRetryLimit?: number;
   /** The next reminder, expiry or automatic retry, while no process drives the run. */
   readonly dueAt?: number;
+  /** When a run that rests goes on by itself, and the usage limit that it waits for until then. */
+  readonly resumesAt?: number;
+  readonly resumeReason?: string;
   /** Children included. Absent when no model or coding agent was called. */
   readonly spend?: Spend;
   /** Oldest first. */
@@ -60,6 +65,7 @@ const LISTED_PAYLOAD = 2000;
 /** `mask` sees each param before it is quoted, which could change a secret past recognition. */
 export function summarise(state: RunState, mask = (text: string): string => text): RunSummary {
   const { status, trigger, queuedAt, startedAt, endedAt, error, held } = state;
+  const wait = restingWait(state);
   const params = formatParams({
     values: state.origin.params.values.map(([name, value]) => listed([name, mask(value)])),
   });
@@ -82,6 +88,8 @@ export function summarise(state: RunState, mask = (text: string): string => text
     autoRetryCount: state.workflow.retry && state.autoRetryCount,
     autoRetryLimit: state.workflow.retry?.limit,
     dueAt: dueAt(state),
+    resumesAt: wait?.until,
+    resumeReason: wait && describeUnavailable(wait.agent),
     spend: state.ledger.total,
     openTasks: openTasks(state),
   };

@@ -17,6 +17,9 @@ import { resolveText } from '../../values/resolve.ts';
 import type { Redirect, Step } from '../../workflow/step.ts';
 import type { Work } from './work.ts';
 
+/** An agent prints an event for each thing that it does, so only a hang is this quiet. */
+const AGENT_IDLE_SEC = 1800;
+
 type Name = 'stdout' | 'stderr';
 
 export type Captured = Pick<LaunchResult, 'overflowed'> & { stdout: string; stderr: string; outputFile: string | null };
@@ -65,7 +68,8 @@ export class Streams {
     for (const sink of Object.values(this.sinks)) sink.end();
     const outputFile = { path: this.outputFile, limit: this.work.state.workflow.maxOutputSize };
     const events = reading && { ...reading, activityLog: this.logs.activity };
-    this.lastLaunch = await this.work.launch(launch, { ...this.plans, ...options, outputFile, events });
+    const idleTimeoutMs = (this.work.node.step.idleTimeoutSec ?? (reading ? AGENT_IDLE_SEC : 0)) * 1000 || undefined;
+    this.lastLaunch = await this.work.launch(launch, { ...this.plans, ...options, idleTimeoutMs, outputFile, events });
     return this.lastLaunch;
   }
 

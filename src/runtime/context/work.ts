@@ -15,7 +15,7 @@ import { checkWorkingDir } from './working-dir.ts';
 
 type OutputOptions = Pick<
   Order,
-  'stdout' | 'stderr' | 'outputFile' | 'timeoutMs' | 'hasFallback' | 'events' | 'metering'
+  'stdout' | 'stderr' | 'outputFile' | 'timeoutMs' | 'idleTimeoutMs' | 'hasFallback' | 'events' | 'metering'
 >;
 
 interface LaunchName {

@@ -1,5 +1,6 @@
 import { type Child, callingAttempt, isWantedAgain } from '../../run/children.ts';
 import type { ChildOperationResult, DriveResult, Fact } from '../../run/events.ts';
+import { isResting, liftedLimits, restingWait } from '../../run/limit-waits.ts';
 import { hasWork } from '../../run/next.ts';
 import { placementOf } from '../../run/placement.ts';
 import { pushBackOf } from '../../run/push-back.ts';
@@ -46,7 +47,8 @@ async function advance(child: Journal, caller: CallingStep, take: typeof takeRun
   const { engine } = caller.run;
   const isOwedRetry = child.state.endedWithParent || isWantedAgain(caller.run.journal.state, child.state);
   if (caller.work && isOwedRetry && isRetriedByCaller(child.state)) child.stage(retryFact());
-  if (child.state.status === 'waiting' ? !hasWork(child.state) : isFinished(child.state.status)) return undefined;
+  if (isResting(child.state)) for (const fact of liftedLimits(child.state, caller.driver.now())) child.stage(fact);
+  if (isResting(child.state) ? !hasWork(child.state) : isFinished(child.state.status)) return undefined;
   const taken = await take(engine, child, { caller });
   if ('problem' in taken) throw new Failure(taken.problem);
   if ('isElsewhere' in taken) return engine.cluster?.handOver(child, caller);
@@ -61,6 +63,7 @@ function standingOf(child: RunState): DriveResult {
   return {
     status,
     wakeAt: parked?.until,
+    limitWait: restingWait(child),
     selector: parked && placementOf(child)?.selector,
     wasSkipped: wasSkipped || undefined,
   };

@@ -17,7 +17,7 @@ export async function takeFromQueue(
   try {
     const journal = await Journal.open(engine, row).catch((error) => failUnloadable(engine, row, error));
     if (!journal) return 'held';
-    const taken = await takeRun(engine, journal, { queue: row.status === 'queued' ? queue : undefined });
+    const taken = await takeRun(engine, journal, { queue: row.status === 'running' ? undefined : queue });
     if ('rested' in taken) return taken;
     if ('isElsewhere' in taken) return 'held';
     if (journal.state.held !== taken.problem) journal.stage({ type: 'run.held', reason: taken.problem });

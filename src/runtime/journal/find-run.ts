@@ -1,4 +1,5 @@
 import { awaitsChild } from '../../run/children.ts';
+import { isResting } from '../../run/limit-waits.ts';
 import { hasWork } from '../../run/next.ts';
 import type { RunState } from '../../run/state.ts';
 import { Conflict, type RunRow } from '../../store/store.ts';
@@ -83,10 +84,10 @@ export function stageResume(lineage: readonly [Journal, ...Journal[]], hasChange
     root = parent;
   }
   const { state } = root;
-  if (state.status === 'waiting' && hasWork(state)) {
+  if (isResting(state) && hasWork(state)) {
     root.stage({ type: 'run.queued' });
     return 'queued';
   }
-  if (!hasChanged || state.status === 'waiting') return 'none';
+  if (!hasChanged || isResting(state)) return 'none';
   return state.status === 'queued' ? 'already-queued' : 'queued';
 }

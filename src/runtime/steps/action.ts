@@ -19,6 +19,7 @@ import { findChild } from '../definition/pin.ts';
 import { agentScope } from './agent-scope.ts';
 import type { BodyResult } from './body.ts';
 import { nearestFailedCheck } from './failed-check.ts';
+import { WorkLogins } from './logins.ts';
 import { WorkMeter } from './meter.ts';
 
 export async function runAction(body: ActionBody, attempt: StepAttempt): Promise<BodyResult> {
@@ -81,6 +82,13 @@ export function attemptFor(attempt: StepAttempt): Attempt {
     meter,
     earlierConversation: (provider): string | undefined =>
       earlierConversation(work.state, work.node, provider, work.operation.number),
+    interruptedConversation(provider): string | undefined {
+      const { outage } = work.node.pass;
+      return (
+        outage && earlierConversation(work.state, work.node, provider, work.operation.number, outage.firstOperation)
+      );
+    },
+    logins: new WorkLogins(work),
     notice(message): void {
       streams.write('stderr', `${message}\n`);
       run.log.notice(`step "${node.id}": ${message}`);

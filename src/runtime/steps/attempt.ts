@@ -14,6 +14,7 @@ import { checkWorkingDir, isNewDir } from '../context/working-dir.ts';
 import { type BodyResult, runBody } from './body.ts';
 import { stepExecutionContext } from './execution-context.ts';
 import { logMatches } from './log-match.ts';
+import { WorkLogins } from './logins.ts';
 
 /** Runs a step's body once, within its timeout, and works out what it published. */
 export async function runAttempt(work: Work): Promise<AttemptResult> {
@@ -53,7 +54,8 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
       throw error;
     }
     body = failedBy(error);
-    if (error instanceof AgentUnavailable) body = { ...body, unavailableAgent: error.agent };
+    if (error instanceof AgentUnavailable)
+      body = { ...body, unavailableAgent: await new WorkLogins(work).withTurn(error.agent) };
     if (error instanceof FailureWithMemory) body = { ...body, memory: error.memory };
     if (!(error instanceof Failure || signal.aborted || (error instanceof Error && 'syscall' in error))) {
       work.run.log.notice(`unexpected error: ${error instanceof Error ? error.stack : error}`, 'error');
@@ -69,7 +71,7 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
   const patterns = isFailed ? step.continueOn.output : [];
   const outputMatched =
     patterns.length > 0 ? await logMatches(work.run.engine, streams.logs.stdout, patterns) : undefined;
-  const logEnds = step.retry || step.repeat ? sizesOf(files, streams.logs) : undefined;
+  const logEnds = step.retry || step.repeat || result.unavailableAgent ? sizesOf(files, streams.logs) : undefined;
   return {
     ...result,
     outputMatched,

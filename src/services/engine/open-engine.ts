@@ -6,6 +6,7 @@ import { KeeperLauncher } from '../../process/keeper-launcher.ts';
 import { MARK_VARIABLE } from '../../process/mark.ts';
 import { type OperatingSystem, thisSystem } from '../../process/operating-system.ts';
 import { type KeeperProcess, spawnKeeper } from '../../process/spawn-keeper.ts';
+import { restingWait } from '../../run/limit-waits.ts';
 import type { Cluster } from '../../runtime/context/cluster.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { Notifier } from '../../runtime/context/notifier.ts';
@@ -68,7 +69,12 @@ export async function openEngine(
     notifier: new Notifier(parts, async () =>
       (await import('../notifications/open-deliverer.ts')).openDeliverer(engine),
     ),
-    onRest: (journal): Promise<void> => keepView(engine, journal).catch(() => {}),
+    async onRest(journal): Promise<void> {
+      // Also for a command that stays with the run, since its terminal may be closed.
+      if (!journal.state.origin.parent && restingWait(journal.state))
+        await (await import('../runs/resume.ts')).ensureCarriedOn(engine, journal.key);
+      await keepView(engine, journal).catch(() => {});
+    },
   };
   return engine;
 }

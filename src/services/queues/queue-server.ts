@@ -76,7 +76,10 @@ export class QueueServer {
     const { site } = this.engine.cluster ?? {};
     for (let limit = wanted + this.cooldown.count() + this.taking.size; ; limit *= 4) {
       const rows = await store.listQueued(queue, limit, site && 'local');
-      const heads = rows.filter((row) => this.isFree(row) && isForThisHome(this.engine, row));
+      // `DueRuns` queues a run that waits for a usage limit again when its time comes.
+      const heads = rows.filter(
+        (row) => row.resumesAt === undefined && this.isFree(row) && isForThisHome(this.engine, row),
+      );
       if (!site || heads.length >= wanted || rows.length < limit) return heads;
     }
   }

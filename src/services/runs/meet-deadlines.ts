@@ -1,11 +1,12 @@
 import { passedDeadlines } from '../../run/deadlines.ts';
+import { isResting, liftedLimits } from '../../run/limit-waits.ts';
 import { dueAutoRetry } from '../../run/retry.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { openLineage, retryOnConflict, stageResume } from '../../runtime/journal/find-run.ts';
 import { commitAndLog } from '../../runtime/journal/run-log.ts';
 import type { RunRow } from '../../store/store.ts';
 
-/** Records a run's due reminders, expiries and automatic retry, and queues the run if it can then go on. */
+/** Records a run's due reminders, expiries, resets and automatic retry, and queues the run if it can then go on. */
 export function meetDeadlines(engine: Engine, { key }: Pick<RunRow, 'key'>): Promise<void> {
   return retryOnConflict(async () => {
     const lineage = await openLineage(engine, key);
@@ -14,7 +15,9 @@ export function meetDeadlines(engine: Engine, { key }: Pick<RunRow, 'key'>): Pro
     const passed = passedDeadlines(journal.state, now);
     const retry = dueAutoRetry(journal.state, now, engine.host.settings.scheduler.retryWindowMs);
     for (const fact of [...passed, ...retry]) journal.stage(fact, now);
-    if (passed.some(({ type }) => type === 'round.expired')) stageResume(lineage, true);
+    const lifted = isResting(journal.state) && lineage.length === 1 ? liftedLimits(journal.state, now) : [];
+    for (const fact of lifted) journal.stage(fact, now);
+    if (lifted.length > 0 || passed.some(({ type }) => type === 'round.expired')) stageResume(lineage, true);
     await commitAndLog(...lineage);
   });
 }

@@ -15,6 +15,7 @@ import { Journal } from '../../runtime/journal/journal.ts';
 import { loopResult } from '../../runtime/steps/foreach.ts';
 import type { RunRow } from '../../store/store.ts';
 import type { Budget } from '../../workflow/workflow.ts';
+import { stageHurry } from './resume-at.ts';
 import { budgetOwner, needsOnlyProcess, type RetryOptions, stageRetries } from './retry.ts';
 
 export interface PlannedStep {
@@ -73,6 +74,7 @@ export async function planRetry(engine: Engine, row: RunRow, options: RetryOptio
   const isRetried = !needsOnlyProcess(root, options);
   const budget = isRetried ? fundingOf(budgetOwner(lineage)) : undefined;
   if (isRetried) stageRetries(lineage, options);
+  else await stageHurry(engine, root);
 
   const { state, steps } = await play(engine, top, staged, 0);
   const isUpToModel = steps.some(({ nodeId, depth }) => nodeId === DIRECTOR && depth === 0) && isSuccess(state.status);

@@ -7,6 +7,7 @@ import type { Journal } from '../../runtime/journal/journal.ts';
 import { readPlaces } from '../../runtime/journal/read-places.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
+import { withLastActivity } from '../logs/last-activity.ts';
 
 /** A shorter journal is folded before anyone would notice. */
 const CACHED_FROM_EVENTS = 1000;
@@ -21,11 +22,13 @@ export async function readView(engine: Engine, row: RunRow): Promise<RunView> {
   if (!places) throw new Refusal('not-found', 'the run has been deleted');
   await fetchFiles(engine, { origin: { key, places }, status }, 'logs');
   const build = async (): Promise<RunView> => viewRun(await readRun(engine, row), isInterrupted(row));
-  if (!isViewCached(row)) return build();
+  const withActivity = (view: RunView): RunView =>
+    status === 'running' ? { ...view, steps: view.steps.map(withLastActivity) } : view;
+  if (!isViewCached(row)) return withActivity(await build());
   // A restored store may reach the same length by other events, but not at the same time.
   const [last] = await engine.store.events(key, seq - 1, seq);
   const stamp = JSON.stringify([engine.program.build, places, seq, last, isInterrupted(row)]);
-  return cached(engine, join(places.dataDir, 'view.json'), stamp, build);
+  return withActivity(await cached(engine, join(places.dataDir, 'view.json'), stamp, build));
 }
 
 export function isViewCached({ seq }: RunRow): boolean {

@@ -5,8 +5,12 @@ import { takeFromQueue } from '../../runtime/drive/take-queued.ts';
 import { isInterrupted } from '../../runtime/journal/find-run.ts';
 import { deadAmong } from '../../store/processes.ts';
 import type { RunRow } from '../../store/store.ts';
+import { meetDeadlines } from './meet-deadlines.ts';
+import { untilResumeTime } from './resume-at.ts';
 
 const QUEUE_POLL_MS = 200;
+/** A command that has stayed with a run shows its progress, so it is given this long to resume the run first. */
+const HEAD_START_MS = 2000;
 
 /** Whether a scheduler is running. If a run is given, only schedulers that may take it count. */
 export async function isSchedulerUp(engine: Engine, row?: RunRow): Promise<boolean> {
@@ -35,9 +39,16 @@ export async function ensureCarriedOn(engine: Engine, key: string): Promise<void
   await engine.startCarryOn(key);
 }
 
-/** Waits until the run's queue has room, then drives the run until it ends or waits. */
+/** Waits until the run's time has come and its queue has room, then drives the run until it ends or waits. */
 export async function carryOn(engine: Engine, key: string): Promise<void> {
+  const first = await engine.store.run(key);
+  if (first?.resumesAt !== undefined) {
+    // Whoever takes the run meanwhile sees to its next wait.
+    if (!(await untilResumeTime(engine, first, HEAD_START_MS))) return;
+    await meetDeadlines(engine, first);
+  }
   for (let row = await engine.store.run(key); row && needsProcess(row); row = await engine.store.run(key)) {
+    if (row.resumesAt !== undefined) return;
     const running = (await engine.store.listRuns({ statuses: ['running'] })).filter(
       (run) => run.queueKey === row.queueKey,
     );
@@ -56,5 +67,5 @@ export async function carryOn(engine: Engine, key: string): Promise<void> {
 }
 
 function needsProcess(row: RunRow): boolean {
-  return row.status === 'queued' || isInterrupted(row);
+  return row.status === 'queued' || row.resumesAt !== undefined || isInterrupted(row);
 }

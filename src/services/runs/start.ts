@@ -13,10 +13,12 @@ export interface StartedRun {
   readonly key: string;
   readonly name: string;
   readonly id: string;
-  /** Resolves when the run has ended or waits for a person. Absent when it has been handed over. */
+  /** Resolves when the run has ended, or waits for a person or a usage limit. Absent when it has been handed over. */
   readonly rested?: Promise<void>;
   /** After `rested`: this process gave the run up before it came to rest, as it must when its lease ends. */
   isLost?(): boolean;
+  /** After `rested`: it has nothing to do until a usage limit resets. */
+  waitsForLimit?(): boolean;
 }
 
 /** Starts a run, in this process if it may, whatever its queue's limit. */
@@ -39,7 +41,8 @@ export async function driveHere(
   const taken = await takeRun(engine, journal, { alongside });
   if ('problem' in taken) throw new Failure(`run ${name}:${id} cannot go on: ${taken.problem}`);
   const isLost = (): boolean => journal.state.status === 'running' || journal.hasStaged;
-  if ('rested' in taken) return { key, name, id, rested: taken.rested, isLost };
+  const waitsForLimit = (): boolean => journal.state.status === 'queued';
+  if ('rested' in taken) return { key, name, id, rested: taken.rested, isLost, waitsForLimit };
   await maskSecrets(engine, journal);
   journal.stage({ type: 'run.handed-over' });
   await commitAndLog(journal, ...alongside);

@@ -26,7 +26,7 @@ export async function whyQueued(engine: Engine, rows: readonly RunRow[]): Promis
     const missing =
       isElsewhere && (status === 'queued' || isInterrupted(row) || row.isParked) && missingMachine(members, row);
     if (missing) holds.push(missing);
-    if (status !== 'queued') return holds;
+    if (status !== 'queued' || row.resumesAt !== undefined) return holds;
     const limit = sharedLimit(engine, members, queueKey);
     const rivals = holders.filter((holder) => holder.queueKey === queueKey);
     if (rivals.length >= limit && !row.skipsLimit) {

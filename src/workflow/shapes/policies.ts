@@ -104,6 +104,9 @@ export const policyKeys: Keys = {
     max_interval_sec: longestPause,
   }),
   timeout_sec: count('The time allowed for each attempt, in seconds. 0 is no limit.'),
+  idle_timeout_sec: count(
+    'How long a command may print nothing before it is ended and fails, in seconds. 0 is no limit. The default is 1800 for a coding agent whose events are read, and otherwise 0.',
+  ),
   signal_on_stop: text('The signal that stops the step. The default is SIGTERM.', {
     pattern: new RegExp(`^(SIG(${SIGNALS.replaceAll(' ', '|')}))?$`),
     mismatch: (value) => `invalid signal "${value}"; give a name such as SIGINT`,

@@ -75,6 +75,7 @@ export function loadStep(
     retry: loadRetry(field.get('retry_policy')),
     repeat: loadRepeat(field.get('repeat_policy')),
     timeoutSec: field.number('timeout_sec') ?? 0,
+    idleTimeoutSec: field.number('idle_timeout_sec'),
     resumesSession: field.string('session') === 'resume' || undefined,
     sandbox: isBodyValid ? loadStepSandbox(field.get('sandbox'), body) : undefined,
     signalOnStop: field.trimmed('signal_on_stop'),

@@ -8,7 +8,7 @@ import type { Approval, TaskBody } from '../step.ts';
 import type { LoadContext } from './load-context.ts';
 
 const REFUSED_ON_TASKS =
-  'approval container foreach log_output mail_on_error output output_schema parallel repeat_policy retry_policy signal_on_stop stderr stdout stdin timeout_sec worker_selector';
+  'approval container foreach idle_timeout_sec log_output mail_on_error output output_schema parallel repeat_policy retry_policy signal_on_stop stderr stdout stdin timeout_sec worker_selector';
 
 const SHORTEST_DEADLINE_MS = 1000;
 const LONGEST_DEADLINE_MS = 36_500 * 86_400_000;

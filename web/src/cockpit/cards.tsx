@@ -61,6 +61,11 @@ export function RunCard({ run }: { run: RunSummary }): ReactNode {
           </span>
         </span>
         <RunFacts run={run} at={at} />
+        {run.resumesAt && (
+          <span className="board-note small">
+            Waits for a usage limit until <ExactTime at={run.resumesAt} />
+          </span>
+        )}
         {note && <span className="board-note small">{inScreenWords(note).slice(0, EXCERPT)}</span>}
         {['interrupted', 'partially_succeeded', 'aborted', 'rejected'].includes(status) && (
           <StatusBadge status={status} />

@@ -14,12 +14,13 @@ export function RunControls(context: RunContext): ReactNode {
   const [asking, setAsking] = useState<'stop' | 'retry' | 'again'>();
   if (!useCan('run')) return null;
   const onClose = (): void => setAsking(undefined);
-  const canRetry = run.interrupted || !(isActive(run) || run.statusLabel === 'succeeded');
+  const canRetry =
+    run.interrupted || run.resumesAt !== undefined || !(isActive(run) || run.statusLabel === 'succeeded');
   return (
     <div className="row">
       {canRetry && (
         <Button icon={RotateCw} onClick={() => setAsking('retry')}>
-          Retry
+          {run.resumesAt ? 'Try now' : 'Retry'}
         </Button>
       )}
       {path === rootPath &&

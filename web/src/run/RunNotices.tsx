@@ -7,6 +7,7 @@ import { Duration } from '../components/Time.tsx';
 import { inScreenWords } from '../format/messages.ts';
 import { stepTitle } from '../format/names.ts';
 import type { RunContext } from './context.ts';
+import { LimitNotice } from './LimitNotice.tsx';
 
 /** What needs attention in a run, above whichever tab is open. */
 export function RunNotices({ run, path }: RunContext): ReactNode {
@@ -37,6 +38,7 @@ export function RunNotices({ run, path }: RunContext): ReactNode {
           Retry.
         </Notice>
       )}
+      <LimitNotice {...run} />
       {run.conditions?.map(({ message }) => (
         <Notice key={message}>{inScreenWords(message)}</Notice>
       ))}

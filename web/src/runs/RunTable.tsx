@@ -56,6 +56,13 @@ function RunName({ run, named }: { run: RunSummary; named?: boolean }): ReactNod
           <code className={named ? 'muted' : undefined}>{dagRunId}</code>
         </span>
       </Link>
+      {run.resumesAt && (
+        <div className="row muted run-details">
+          <span>
+            Waits for a usage limit until <ExactTime at={run.resumesAt} />
+          </span>
+        </div>
+      )}
       {(params || labels.length > 0) && (
         <div className="row wrap run-details">
           {params && (

@@ -1,5 +1,6 @@
 import { childOf, isAtRest } from '../../../run/children.ts';
 import type { RunState } from '../../../run/state.ts';
+import { describeUnavailable } from '../../../run/unavailable-agent.ts';
 import { Failure } from '../../../values/failure.ts';
 import type { ChildCall, StepAttempt } from '../../context/step-attempt.ts';
 import { type ChildOutcome, readChild } from './read-child.ts';
@@ -29,5 +30,7 @@ export async function runTool(attempt: StepAttempt, call: ChildCall): Promise<Ch
   if (error) throw new Failure(error);
   const outcome = await readChild(attempt, call, id);
   if (stoppedAt === undefined || signal.aborted) return outcome;
+  if (outcome.unavailableAgent)
+    throw new Failure(`${describeUnavailable(outcome.unavailableAgent)}, and a tool cannot wait for that`);
   throw new Failure(`workflow "${outcome.name}" was stopped at an approval gate: a tool cannot wait for a person`);
 }

@@ -12,6 +12,7 @@ import { AttemptWork } from '../../usage/AttemptWork.tsx';
 import { useChosenAttempt } from '../chosen.ts';
 import { useRun } from '../context.ts';
 import { kindOf } from '../graph/graph-steps.ts';
+import { LimitNotice } from '../LimitNotice.tsx';
 import { chatLink, stepLink } from '../nodes.ts';
 import { Attempts } from './Attempts.tsx';
 import { Check } from './Check.tsx';
@@ -62,6 +63,12 @@ export function StepPanel({ node }: { node: Node }): ReactNode {
           </Notice>
         )}
         {isLatest && node.limitReached && <Notice tone="warning">Limit reached, check not passed.</Notice>}
+        <LimitNotice {...node} />
+        {node.lastActivityAt && (
+          <p className="muted small">
+            Last activity <Ago at={node.lastActivityAt} />
+          </p>
+        )}
         {node.pausedUntil && (
           <Notice>
             The next attempt is due <Ago at={node.pausedUntil} />.

@@ -1,0 +1,132 @@
+import { expect } from 'vitest';
+import { settle, test } from '../agent/support.ts';
+import { overStdio, RUN } from '../mcp/client.ts';
+import { callTool } from '../support/model-script.ts';
+import { eventually } from '../support/sandbox.ts';
+import { serving } from '../support/server.ts';
+import { shiftedClock } from '../support/shifted-clock.ts';
+import { agent, init, result, says, standInClaude, untilGo } from '../usage/stand-in.ts';
+
+const HOUR = 3_600_000;
+
+/** A `claude` that is at its limit for five hours, until `lift` is called. */
+function limitedClaude(box) {
+  const clock = shiftedClock(box);
+  const resetsAt = Math.floor((clock.now() + 5 * HOUR) / 1000);
+  const event = { type: 'rate_limit_event', session_id: 's', rate_limit_info: { status: 'rejected', resetsAt } };
+  const limited = `echo '${JSON.stringify(event)}'; ${result({ reply: 'Limit', is_error: true })}; exit 1`;
+  standInClaude(box, 'id=talk-$n', init, `[ -e <root>/lifted ] || { ${limited}; }`, result());
+  const lift = () => box.write('lifted', '');
+  return { clock, lift, resumesAt: new Date(resetsAt * 1000).toISOString().replace('.000', '') };
+}
+
+test('start stays with a limit through a sleep, and the agent goes on with nothing spent', async ({ box }) => {
+  const { clock, lift, resumesAt } = limitedClaude(box);
+  box.workflow(`timeout_sec: 600
+handler_on: {wait: {run: touch <root>/asked}}
+steps:
+  - id: fix
+    action: harness.run
+    with: {provider: claude, prompt: work, fallback: [{provider: kiro}]}
+    output: REPLY
+    timeout_sec: 600
+    repeat_policy: {repeat: until, condition: 'true', limit: 1, on_limit: fail}`);
+  const started = box.spawn(['start', '--run-id', 'r', 'flow']);
+  const resumeReason = `claude has reached a usage limit, which resets at ${resumesAt}`;
+  const waiting = { resumesAt, resumeReason };
+  expect(await box.reaches('queued')).toMatchObject({ ...waiting, steps: [{ status: 'waiting', ...waiting }] });
+  expect((await box.succeeds(['status', 'flow'])).stdout).toContain(`It goes on by itself at ${resumesAt}`);
+
+  lift();
+  clock.advance(6 * HOUR);
+  const { code, stderr } = await started.ended;
+  expect(code, stderr).toBe(0);
+  expect(stderr).toContain(`waiting until ${resumesAt}`);
+  const [fix] = (await box.status()).steps;
+  expect(fix).toMatchObject({ status: 'succeeded', retries: 0, repeatIndex: 0, variables: { REPLY: 'done' } });
+  expect(fix.attempts.map(({ outcome }) => outcome)).toEqual(['waiting', 'succeeded']);
+  expect(box.lines('calls')).toEqual([expect.any(String), expect.stringContaining('--resume talk-1')]);
+  expect(box.exists('asked')).toBe(false);
+  await box.settles();
+});
+
+test('agents in loops, children and agent DAGs wait without launching, and are woken with no scheduler', async ({
+  box,
+  agent: agentDag,
+}) => {
+  const { clock, lift } = limitedClaude(box);
+  box.workflow(`steps: [{id: fix, ${agent()}}]`, 'inner');
+  box.workflow(`steps: [{id: each, foreach: {items: [a, b], max_concurrent: 1, steps: [{id: fix, ${agent()}}]}}]`);
+  box.workflow('steps: [{id: all, action: dag.run, with: {dag: inner}, parallel: [a, b], timeout_sec: 600}]', 'fan');
+  const steps = [{ id: 'fix', action: 'harness.run', with: { provider: 'claude', prompt: 'work' } }];
+  await agentDag([callTool('fix'), settle()], { steps, saveAs: 'directed' });
+  const names = ['flow', 'fan', 'directed'];
+  for (const name of names) {
+    const { child, output } = box.spawn(['start', '--run-id', 'r', name]);
+    await eventually(`${name} to wait`, () => output.stderr.includes('waiting until'));
+    child.kill('SIGKILL');
+  }
+  expect(box.lines('calls')).toHaveLength(1);
+  const turns = await Promise.all(names.map(async (name) => (await box.status(name)).resumesAt));
+  expect(new Set(turns).size).toBe(3);
+
+  lift();
+  clock.advance(6 * HOUR);
+  await eventually('five agents', () => {
+    clock.advance(5000);
+    return box.lines('calls').length === 6;
+  });
+  for (const name of names) await box.reaches('succeeded', name);
+  await box.settles();
+});
+
+test('the API and MCP say until when, and a retry tries at once, in a child run too', async ({ box }) => {
+  const { lift, resumesAt } = limitedClaude(box);
+  box.workflow(`steps: [{id: fix, ${agent()}}]`, 'inner');
+  const { api } = await serving(box, 'steps: [{id: call, action: dag.run, with: {dag: inner}}]');
+  const waiting = { resumesAt, resumeReason: expect.stringContaining('usage limit') };
+  expect(await api.run('queued')).toMatchObject({ ...waiting, nodes: [waiting] });
+  const mcp = await overStdio(box);
+  expect(await mcp.read({ target: 'run', ...RUN })).toMatchObject({ ...waiting, steps: [waiting] });
+
+  lift();
+  expect(await api.post('/dag-runs/flow/r/retry-plan')).toMatchObject({ status: 'succeeded' });
+  await api.post('/dag-runs/flow/r/retry');
+  await api.until('succeeded');
+  expect(box.lines('calls')).toHaveLength(2);
+});
+
+test('an interrupt stops a run that waits for a limit, and its handlers run', async ({ box }) => {
+  limitedClaude(box);
+  box.workflow(`handler_on: {abort: {run: touch <root>/aborted}}\nsteps: [{id: fix, ${agent()}}]`);
+  const { child, output, ended } = box.spawn(['start', '--run-id', 'r', 'flow']);
+  await eventually('the wait', () => output.stderr.includes('waiting until'));
+  child.kill('SIGINT');
+  expect((await ended).code).toBe(1);
+  expect([(await box.status()).status, box.exists('aborted')]).toEqual(['aborted', true]);
+  await box.settles();
+});
+
+test('a command that goes quiet is ended and retried, and one that keeps printing is not', async ({ box }) => {
+  const { code, stderr } = await box.start(`steps:
+  - {id: chatty, run: 'for i in 1 2 3 4 5 6 7 8 9 10; do echo $i >&2; sleep 0.3; done', idle_timeout_sec: 2}
+  - id: quiet
+    run: 'test -e <root>/hung || { touch <root>/hung; sleep 600; }'
+    idle_timeout_sec: 1
+    retry_policy: {limit: 1, interval_sec: 0}`);
+  expect(code, stderr).toBe(0);
+  expect((await box.status()).steps[1].attempts).toMatchObject([
+    { exitCode: 124, error: expect.stringContaining('it printed nothing for 1s') },
+    { outcome: 'succeeded' },
+  ]);
+});
+
+test('a running agent shows the time of its last activity', async ({ box }) => {
+  standInClaude(box, init, 'sleep 1.1', says('Thinking.'), untilGo, result());
+  const { api } = await serving(box, `steps: [{id: fix, ${agent()}}]`);
+  const [{ lastActivityAt }] = (await api.run(({ nodes: [fix] }) => fix.lastActivityAt > fix.startedAt)).nodes;
+  expect((await box.status()).steps[0].lastActivityAt).toBe(lastActivityAt);
+  expect((await box.succeeds(['status', 'flow'])).stdout).toMatch(/last activity: .* ago/);
+  box.write('go', '');
+  expect((await api.until('succeeded')).nodes[0].lastActivityAt).toBeUndefined();
+});
