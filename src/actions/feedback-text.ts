@@ -16,7 +16,13 @@ export function feedbackParagraphs({ latest, earlier }: Feedback, roomBytes = MA
       return left < 0;
     }) + 1;
   const note = `The feedback of the ${omitted === 1 ? 'first push-back' : `first ${omitted} push-backs`} is left out for length.`;
-  return [...paragraphOf('Reviewer feedback:', latest), ...(omitted > 0 ? [note] : []), ...paragraphs.slice(omitted)];
+  const undone = `The files have been put back as they were in round ${latest.fromRound} of the review. Later edits are undone.`;
+  return [
+    ...(latest.fromRound ? [undone] : []),
+    ...paragraphOf('Reviewer feedback:', latest),
+    ...(omitted > 0 ? [note] : []),
+    ...paragraphs.slice(omitted),
+  ];
 }
 
 function paragraphOf(heading: string, { inputs }: PushBackEntry): string[] {

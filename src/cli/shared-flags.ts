@@ -67,3 +67,9 @@ export const answerFlags: readonly FlagSpec[] = [
   { name: 'input', value: 'key=value', help: 'one field of the form (repeatable)' },
   { name: 'inputs-json', value: 'object', help: 'the whole form, as JSON' },
 ];
+
+export const fromRound: FlagSpec = {
+  name: 'from-round',
+  value: 'n',
+  help: "first put back that round's files, in a workspace",
+};

@@ -6,6 +6,7 @@ import {
   childId,
   commonFlags,
   decisionFlags,
+  fromRound,
   idOrLatest,
   json,
   newId,
@@ -108,7 +109,7 @@ const homeCommands: readonly CommandEntry[] = [
     name: 'human-task push-back',
     summary: 'Send the work back, with feedback',
     args: ['<name>'],
-    flags: answerFlags,
+    flags: [...answerFlags, fromRound],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('task', 'push-back'),
   },
   {
@@ -122,7 +123,7 @@ const homeCommands: readonly CommandEntry[] = [
     name: 'approval push-back',
     summary: 'Send the work back, with feedback',
     args: ['<name>'],
-    flags: [...answerFlags, childId],
+    flags: [...answerFlags, fromRound, childId],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('approval', 'push-back'),
   },
   {
@@ -131,6 +132,24 @@ const homeCommands: readonly CommandEntry[] = [
     args: ['<name>'],
     flags: [...decisionFlags, { name: 'reason', value: 'text', help: 'why' }, childId],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('approval', 'reject'),
+  },
+  {
+    name: 'open',
+    summary: "Print the path of a run's workspace, making it again if need be",
+    args: ['<run>'],
+    flags: [runId],
+    load: async (): Promise<Run> => (await import('./commands/open.ts')).open,
+  },
+  {
+    name: 'fork',
+    summary: 'Make a run that waits at an earlier round of another, with its files',
+    args: ['<run>'],
+    flags: [
+      { name: 'round', value: 'n', help: 'the round to go on from', required: true },
+      { name: 'step', value: 'id', help: 'the task or gate, if several have such a round' },
+      newId,
+    ],
+    load: async (): Promise<Run> => (await import('./commands/fork.ts')).fork,
   },
   {
     name: 'stop',

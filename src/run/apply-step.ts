@@ -56,8 +56,8 @@ export function applyDecision(state: RunState, event: Timed<Decision>): void {
   }
   const node = nodeOf(state, event.node);
   const round = node.rounds.at(-1);
-  const record = (kind: RoundDecision['kind'], input: JsonObject): void => {
-    if (round) round.decision = { kind, actor: event.actor, at: event.at, input };
+  const record = (kind: RoundDecision['kind'], input: JsonObject, fromRound?: number): void => {
+    if (round) round.decision = { kind, actor: event.actor, at: event.at, input, ...(fromRound && { fromRound }) };
   };
   switch (event.type) {
     case 'task.completed':
@@ -70,7 +70,7 @@ export function applyDecision(state: RunState, event: Timed<Decision>): void {
       reopen(state, node, { reason: event.reason, at: event.at, actor: event.actor });
       return;
     case 'task.pushed-back': {
-      record('pushed-back', event.input);
+      record('pushed-back', event.input, event.fromRound);
       pushBack(state, node, event);
       const earlier = event.fromRound && revisionOf(node.rounds[event.fromRound - 1]);
       if (earlier && state.workspace) replaceFiles(state.workspace, earlier);

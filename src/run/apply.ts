@@ -99,6 +99,7 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'workspace.created':
     case 'workspace.saved':
     case 'workspace.replaced':
+    case 'workspace.forked':
     case 'landing.prepared':
     case 'landing.ended':
       applyWorkspaceFact(state, event);

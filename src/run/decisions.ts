@@ -8,6 +8,7 @@ import type { Actor, Decision } from './events.ts';
 import { openRound, type StepNode } from './node.ts';
 import type { RunState } from './state.ts';
 import { isFinished } from './status.ts';
+import { revisionOf } from './workspace.ts';
 
 export const MAX_FEEDBACK_BYTES = 16_384;
 
@@ -77,6 +78,21 @@ export function pushBackTask(state: RunState, node: StepNode, request: DecisionR
   }
   checkOpen(state, node, request.expected);
   return { type: 'task.pushed-back', node: node.id, actor: request.actor, target: rule.rewindTo, input };
+}
+
+/** Makes a push-back begin from the files of an earlier round, if one is given. */
+export function withEarlierRound(
+  { workspace }: RunState,
+  node: StepNode,
+  decision: Decision | undefined,
+  fromRound: number | undefined,
+): Decision | undefined {
+  if (fromRound === undefined || !decision) return decision;
+  if (decision.type !== 'task.pushed-back') throw new Refusal('invalid', 'only a push-back can go back to a round');
+  if (!workspace) throw new Refusal('invalid', 'only a run with a workspace can go back to the files of a round');
+  if (!revisionOf(node.rounds[fromRound - 1]))
+    throw new Refusal('invalid', `${titleOf(node)} has no round ${fromRound}; its last is ${node.rounds.length}`);
+  return { ...decision, fromRound };
 }
 
 /** Feedback becomes environment variables, so it is text, of a bounded size, that an environment can hold. */

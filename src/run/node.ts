@@ -73,6 +73,8 @@ export interface RoundDecision {
   readonly actor: Actor;
   readonly at: number;
   readonly input: JsonObject;
+  /** The round whose files a push-back put back. */
+  readonly fromRound?: number;
 }
 
 /** Why a round is outdated: the checkout no longer matches what it showed. */

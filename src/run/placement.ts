@@ -100,6 +100,8 @@ export function applyPlacement(state: RunState, event: Timed<PlacementFact>): vo
 export function bindForAttempt(state: RunState, { step }: StepNode): void {
   const filesystem = state.attempt?.filesystem;
   const { workflow, origin } = state;
+  // A workspace's files travel with the run.
+  if (workflow.workspace && !/^[/~]|^\$(?!\{workspace\.)/.test(step.workingDir ?? '')) return;
   if (filesystem && (step.workingDir || workflow.workingDir || origin.places.defaultWorkingDir))
     state.filesystem ??= filesystem;
 }
@@ -111,9 +113,10 @@ export function placementOf(state: RunState): Placement | undefined {
   return selector || filesystem ? { selector, filesystem } : undefined;
 }
 
-/** An open attempt of a coding agent also ties the run to its filesystem: its edits are not recorded yet. */
-function filesystemOf({ filesystem, attempt, operations }: RunState): string | undefined {
-  if (filesystem || !attempt?.filesystem) return filesystem;
+/** An open attempt of a coding agent also ties the run to its filesystem: its edits are not recorded yet. With a
+ * workspace, another machine can begin the attempt again from the last snapshot. */
+function filesystemOf({ filesystem, attempt, operations, workspace }: RunState): string | undefined {
+  if (filesystem || workspace || !attempt?.filesystem) return filesystem;
   for (const { kind, node } of operations.values()) {
     if (kind === 'attempt' && isCodingAgent(node?.step)) return attempt.filesystem;
   }

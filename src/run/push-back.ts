@@ -16,7 +16,13 @@ export function pushBack(
   const target = task.graph.nodes.get(event.target) ?? task;
   const members = withDescendants([target]);
   const iteration = 1 + [...members].reduce((highest, member) => Math.max(highest, member.iteration), 0);
-  const latest: PushBackEntry = { iteration, by: event.actor.name, at: event.at, inputs: event.input };
+  const latest: PushBackEntry = {
+    iteration,
+    by: event.actor.name,
+    at: event.at,
+    inputs: event.input,
+    ...(event.fromRound && { fromRound: event.fromRound }),
+  };
   const history = [...(task.pushBackHistory?.history ?? []), latest];
   const earlier = [...task.pushBacks];
   const before = ancestorsOf(task).add(task);
@@ -118,6 +124,8 @@ export interface PushBackEntry {
   /** Milliseconds since the epoch. */
   readonly at: number;
   readonly inputs: Readonly<Record<string, string>>;
+  /** The round whose files the workspace went back to. */
+  readonly fromRound?: number;
 }
 
 /** What a push-back adds to the prompt of an agent that it reruns. */

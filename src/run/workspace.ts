@@ -1,6 +1,6 @@
-import type { EventOf, Fact, Timed } from './events.ts';
+import type { EventOf, Fact, RunRef, Timed } from './events.ts';
 import type { Round } from './node.ts';
-import type { Operation, RunState } from './state.ts';
+import { nodeOf, type Operation, type RunState } from './state.ts';
 import { isFinished } from './status.ts';
 
 // The files of a workspace are a fact of the run: the journal names their latest snapshot, and a directory is a cache
@@ -59,6 +59,7 @@ export interface Workspace extends WorkspaceOrigin {
   readonly handEdits: Set<string>;
   readonly landings: Landing[];
   landed?: Landing;
+  readonly forkedFrom?: RunRef & { readonly round: number };
 }
 
 /** `open` comes before an attempt of the run, `rest` before it waits, and `close` before it ends. */
@@ -75,6 +76,8 @@ export type WorkspaceFact =
       readonly handEdits?: readonly string[];
     }
   | ({ readonly type: 'workspace.replaced'; readonly conflicts?: readonly string[] } & Revision)
+  /** The events so far are those of another run, up to the open round of `node`. */
+  | { readonly type: 'workspace.forked'; readonly from: RunRef; readonly node: string; readonly branch: string }
   | ({ readonly type: 'landing.prepared' } & Landing)
   | { readonly type: 'landing.ended'; readonly commit: string };
 
@@ -98,6 +101,9 @@ export function applyWorkspaceFact(state: RunState, event: Timed<WorkspaceFact>)
       replaceFiles(workspace, event);
       for (const path of event.conflicts ?? []) workspace.conflicts.add(path);
       break;
+    case 'workspace.forked':
+      applyFork(state, workspace, event);
+      break;
     case 'landing.prepared':
       workspace.landings.push(event);
       break;
@@ -105,6 +111,22 @@ export function applyWorkspaceFact(state: RunState, event: Timed<WorkspaceFact>)
       workspace.landed = workspace.landings.find(({ commit }) => commit === event.commit);
       break;
   }
+}
+
+function applyFork(
+  state: RunState,
+  workspace: Workspace,
+  { from, node, branch, at }: EventOf<'workspace.forked'>,
+): void {
+  const { rounds } = nodeOf(state, node);
+  const round = rounds.pop();
+  const revision = revisionOf(round);
+  if (!round || !revision) throw new Error('a run was forked at a round that has no files');
+  // Its reminders and its expiry count from now.
+  rounds.push({ ...round, openedAt: at, remindedAt: undefined });
+  state.workspace = { ...workspace, branch, branchState: 'held', forkedFrom: { ...from, round: round.number } };
+  replaceFiles(state.workspace, revision);
+  Object.assign(state, { status: 'waiting', filesystem: undefined });
 }
 
 /** A workspace that cannot be put away keeps its directory, and does not change how the run ends. */
@@ -146,4 +168,15 @@ export function putAwayWorkspace({ workspace, attempt }: RunState, fact?: Fact):
   if (!workspace || fact?.type !== 'run.ended') return undefined;
   const purpose = isFinished(fact.status) ? 'close' : 'rest';
   return attempt?.workspacePurpose === purpose ? undefined : [{ type: 'workspace.started', purpose }];
+}
+
+/** A name may hold what a branch's cannot: two dots, a dot at either end, or `.lock` at its end. */
+export function defaultBranch({ name, id }: RunRef): string {
+  const parts = [name, id].map((part) => part.replace(/[^\w.-]|^\.|\.(?=\.|$|lock$)/g, '-'));
+  return ['reprise', ...parts].join('/');
+}
+
+/** The values of `${workspace.branch}` and `${workspace.base}`. */
+export function workspaceContextOf({ branch, snapshot }: Workspace): [string, string][] {
+  return Object.entries({ 'workspace.branch': branch, 'workspace.base': snapshot.base });
 }

@@ -10,7 +10,8 @@ import { oneLine, plain } from './safe-text.ts';
 import { taskLines } from './task-lines.ts';
 import { type Branch, drawBranches } from './tree.ts';
 import { runUsageLines, stepUsageLines } from './usage-lines.ts';
-import { fineDuration, roughDuration, statusWords } from './words.ts';
+import { fineDuration, fineDuration, roughDuration, statusWords, statusWords } from './words.ts';
+import { workspaceLines } from './workspace-lines.ts';
 
 export interface TreeExtras {
   /** The child runs to expand, by id. */
@@ -48,6 +49,7 @@ function runBranches(drawing: TreeContext): Branch[] {
   const isStepError = steps.some((step) => step.status === 'failed' && step.error && error?.includes(step.error));
   const remarks = [
     ...refusals.map(({ step, actor, reason }) => `refused: a decision on ${step} by ${actor.name}: ${reason}`),
+    ...(drawing.run.workspace ? workspaceLines(drawing.run.workspace) : []),
     ...runUsageLines(drawing.run),
     ...(unmetPrecondition ? [`preconditions: ${unmetPrecondition}`] : []),
     ...(held ? [`held: ${held}`] : []),

@@ -9,6 +9,15 @@ import { childSpecOf, isAfterPushBack, locationsFor, spellingsOf } from './file-
 /** Binds a new run to the filesystem that has the files which it is to work on, if any has. */
 export async function placeRun(attempt: StepAttempt, call: ChildCall, run: Journal): Promise<void> {
   const { work } = attempt;
+  const { workflow, origin, selector } = run.state;
+  const sharesWorkspace = origin.parent && !workflow.workspace && !/^[/~]/.test(workflow.workingDir ?? '');
+  if (sharesWorkspace && work.run.environment.workspaceDir) {
+    if (!selector) return;
+    throw new Failure(
+      `"${origin.name}" works in its parent's workspace, so it cannot go to another worker; ` +
+        "put worker_selector at the parent's root, or give the child a workspace or an absolute working_dir",
+    );
+  }
   const spec = await childSpecOf(work.node, call, run.state);
   await placeNearFiles(attempt, spec, run);
   // An enqueued run has no parent, so the run that created it records it, to find its files after a push-back.

@@ -7,6 +7,7 @@ import { withParentRuns } from '../../runtime/context/owned-run.ts';
 import type { StepAttempt } from '../../runtime/context/step-attempt.ts';
 import type { Work } from '../../runtime/context/work.ts';
 import { evidenceSecrets } from '../../runtime/steps/evidence-secrets.ts';
+import { isInWorkspace } from '../../runtime/steps/workspace/owner.ts';
 import { recordEvidence } from '../../workspace/evidence/record-evidence.ts';
 import { secretDigests, stillWithheld } from '../../workspace/storage/known-secrets.ts';
 import { knownStarts } from '../files/gather-evidence.ts';
@@ -26,7 +27,7 @@ export async function shareCheckouts(attempt: StepAttempt): Promise<void> {
   const drifted = remoteDrift?.filesystem === filesystem ? remoteDrift?.checkout : undefined;
   const mayHaveChanged = drifted !== undefined || ['run', 'exec', 'action'].includes(step.body.kind);
   if (!filesystem || !(files instanceof OwnedFiles) || !work.state.origin.parent) return;
-  if (!mayHaveChanged || isVisibleToReviews(run)) return;
+  if (!mayHaveChanged || isVisibleToReviews(run) || isInWorkspace(run, context.cwd)) return;
   const known = new Map(
     treesKnownTo(run).flatMap((tree) => (tree.filesystem === filesystem ? [[tree.checkout, tree] as const] : [])),
   );

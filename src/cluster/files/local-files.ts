@@ -18,8 +18,9 @@ const MAX_PATH_BYTES = 2000;
 
 /** Only a shadow repository's data is shared, since its config could name programs for git to run. */
 const EVIDENCE_FILE =
-  /^(files\/[0-9a-f]{64}|trees\/[0-9a-f]{16}(\.start|\.before|\/objects\/pack\/shared-[0-9a-f]+\.(pack|idx)|\/refs\/replace\/[0-9a-f]+))$/;
-const EVIDENCE_DIRECTORY = /^(files|trees(\/[0-9a-f]{16}(\/objects(\/pack)?|\/refs(\/replace)?)?)?)$/;
+  /^(files\/[0-9a-f]{64}|snapshots\/pack\/pack-[0-9a-f]+\.(pack|idx)|trees\/[0-9a-f]{16}(\.start|\.before|\/objects\/pack\/shared-[0-9a-f]+\.(pack|idx)|\/refs\/replace\/[0-9a-f]+))$/;
+const EVIDENCE_DIRECTORY =
+  /^(files|snapshots(\/pack)?|trees(\/[0-9a-f]{16}(\/objects(\/pack)?|\/refs(\/replace)?)?)?)$/;
 
 export function rootOf({ places }: RunLocation, area: Area): string | undefined {
   return { logs: places.logDir, artifacts: places.artifactsDir, evidence: places.evidenceDir }[area];

@@ -90,6 +90,22 @@ export class OwnedFiles implements SharedFiles {
     }
   }
 
+  storeSnapshots(driver: Driver, signal: AbortSignal): Promise<boolean> {
+    return this.retrying(driver, signal, () =>
+      this.withPusher(async (pusher) => {
+        await pusher.push('evidence');
+        const stored = [...pusher.batcher.known.evidence.values()];
+        return !stored.some(({ path, problem }) => problem && path.startsWith('snapshots/'));
+      }),
+    );
+  }
+
+  storeAll(): Promise<void> {
+    return this.withPusher(async (pusher) => {
+      for (const area of AREAS) await pusher.push(area);
+    });
+  }
+
   /**
    * If the run has come to rest, pushes the logs that were written outside any operation, as by a background process.
    */

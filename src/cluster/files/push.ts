@@ -112,7 +112,7 @@ export class Pusher {
     const { secrets, withholdReason } = this.options;
     if (withholdReason || file.size > room) return this.withhold(file, withholdReason ?? problem);
     // A tree's objects were searched before they were packed.
-    const isSearched = !(file.area === 'evidence' && file.path.startsWith('trees/'));
+    const isSearched = !(file.area === 'evidence' && /^(trees|snapshots)\//.test(file.path));
     let at = 0;
     while (at < file.size) {
       const window = await readAt(handle, at, Math.min(CHUNK_BYTES + secrets.margin, file.size - at));

@@ -73,6 +73,8 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
       return info(
         `workspace on ${event.workspace.branch}, from ${event.workspace.baseName} at ${event.base.slice(0, 12)}`,
       );
+    case 'workspace.forked':
+      return info(`forked from run ${event.from.name}:${event.from.id}, onto ${event.branch}`);
     case 'workspace.ended':
       return event.error ? warn(event.error) : undefined;
     case 'round.started':

@@ -9,18 +9,15 @@ export interface WorkspaceView {
   readonly base: string;
   /** The latest snapshot. */
   readonly tree: string;
+  readonly forkedFrom?: { readonly id: string; readonly round: number };
   readonly landed?: { readonly commit: string; readonly onto: string };
 }
 
-export function viewWorkspace({ repo, branch, branchState, baseName, snapshot, landed }: Workspace): WorkspaceView {
-  const { base, tree } = snapshot;
+export function viewWorkspace({ snapshot, forkedFrom, landed, ...workspace }: Workspace): WorkspaceView {
+  const { repo, branch, branchState, baseName } = workspace;
   return {
-    repo,
-    branch,
-    branchState,
-    baseName,
-    base,
-    tree,
+    ...{ repo, branch, branchState, baseName, base: snapshot.base, tree: snapshot.tree },
+    forkedFrom: forkedFrom && { id: forkedFrom.id, round: forkedFrom.round },
     landed: landed && { commit: landed.commit, onto: landed.onto },
   };
 }

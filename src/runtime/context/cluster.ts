@@ -73,5 +73,9 @@ export interface SharedFiles {
   follow(operation: Operation): void;
   /** Stores what the operation wrote, and returns the result to commit. */
   settle(operation: Operation, result: Result, driver: Driver, signal: AbortSignal): Promise<Result>;
+  /** Stores the workspace's new snapshots. Returns whether the store has taken them all. */
+  storeSnapshots(driver: Driver, signal: AbortSignal): Promise<boolean>;
+  /** Stores every file of a run that was made without being driven. */
+  storeAll(): Promise<void>;
   close(hasRested: boolean): Promise<void>;
 }

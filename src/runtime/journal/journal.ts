@@ -38,6 +38,7 @@ export class Journal implements JournalHome {
   private staged: RunEvent[] = [];
   private extras: Pick<RunChange, 'claim' | 'pinned' | 'slots' | 'unless'> = {};
   private storedSummary?: string;
+  private isSilenced = false;
   private hasFailedToCommit = false;
 
   private constructor(
@@ -101,6 +102,16 @@ export class Journal implements JournalHome {
     this.staged.push(event);
   }
 
+  /** What is staged is another run's history, which calls for no notification and no worker. */
+  silenceStaged(): void {
+    this.isSilenced = true;
+  }
+
+  /** The stored events, with the secrets that the journal has been unlocked with. */
+  async events(): Promise<RunEvent[]> {
+    return (await this.store.events(this.key, 0, this.storedSeq)).map((text) => this.parse(text));
+  }
+
   stageClaim(claim: Claim): void {
     this.extras = { ...this.extras, claim };
   }
@@ -126,8 +137,7 @@ export class Journal implements JournalHome {
   async unlock(secrets: Variables): Promise<void> {
     this.secrets = secrets;
     if (secrets.size === 0 || this.isNew) return;
-    const texts = await this.store.events(this.key, 0, this.storedSeq);
-    this.state = fold(this.loaded.workflow, [...texts.map((text) => this.parse(text)), ...this.staged]);
+    this.state = fold(this.loaded.workflow, [...(await this.events()), ...this.staged]);
   }
 
   /**
@@ -253,6 +263,7 @@ export class Journal implements JournalHome {
       rootKey: root?.key ?? key,
     };
     const mask = (text: string): string => maskText(text, this.secrets);
+    const news = this.isSilenced ? [] : this.staged;
     const summary = masked({ ...summarise(this.state, mask), artifactsDir: this.storedPlaces.artifactsDir }, mask);
     return {
       key,
@@ -261,15 +272,16 @@ export class Journal implements JournalHome {
       events: this.staged.map((event) => eventText(withPlaces(event, this.storedPlaces as RunPlaces), this.secrets)),
       summary: JSON.stringify(summary) === this.storedSummary ? undefined : summary,
       create: this.isNew ? { identity, definitionText: this.loaded.definition.text } : undefined,
-      outbox: noticesOf(this.state, this.staged, mask).map(outboxEntry),
-      spending: spendingEntries(this.state, this.staged, identity.project, mask),
-      dispatch: dispatchFor(this.state, this.staged),
+      outbox: noticesOf(this.state, news, mask).map(outboxEntry),
+      spending: spendingEntries(this.state, news, identity.project, mask),
+      dispatch: dispatchFor(this.state, news),
       ...this.extras,
       ...(status === 'succeeded' && { pinned: null }),
     };
   }
 
   private committed(change?: RunChange): void {
+    this.isSilenced = false;
     if (change?.summary) this.storedSummary = JSON.stringify(change.summary);
     if (change?.claim) {
       this.storedEpoch += 1;

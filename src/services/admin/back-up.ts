@@ -8,8 +8,8 @@ import { openSqliteStore } from '../../store/sqlite.ts';
 import { snapshotSqlite } from '../../store/sqlite-snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
+import { copyTree } from '../../workspace/storage/copy-tree.ts';
 import { syncDirectories } from '../../workspace/storage/file-copies.ts';
-import { copyTree } from './copy-tree.ts';
 
 /** Not copied from the data directory: the database's own files, the state of running processes, and caches. */
 const LEFT_OUT = /^(reprise\.db.*|bin|keepers|runs\/[^/]+\/(spool[.-]|workspace|sandbox).*)$/;

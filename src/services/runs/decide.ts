@@ -4,7 +4,14 @@ import { type FoundMark, MARK_VARIABLE, marksAround } from '../../process/mark.t
 import { approveGate, findGate, pushBackGate, rejectGate } from '../../run/approvals.ts';
 import { fingerprint, shownChange } from '../../run/binding.ts';
 import { hasExpired } from '../../run/deadlines.ts';
-import { completeTask, type DecisionRequest, findTask, pushBackTask, titleOf } from '../../run/decisions.ts';
+import {
+  completeTask,
+  type DecisionRequest,
+  findTask,
+  pushBackTask,
+  titleOf,
+  withEarlierRound,
+} from '../../run/decisions.ts';
 import type { Decision } from '../../run/events.ts';
 import type { StepNode } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
@@ -36,6 +43,8 @@ export interface DecideRequest extends DecisionRequest {
   /** Only an approval can be rejected. */
   readonly verb: 'complete' | 'push-back' | 'reject';
   readonly reason?: string;
+  /** For a push-back: the round whose files the workspace goes back to. */
+  readonly fromRound?: number;
   /** The marks on the process that asks, when it is not this one. */
   readonly senderMarks?: readonly FoundMark[];
   /** The round that the interface found open, which is the only one that the decision may land on. */
@@ -86,8 +95,10 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
     if (roundSeen !== node.rounds.length)
       throw new Refusal('conflict', `${titleOf(node)} changed while it was being decided`);
 
-    const fact = factFor(journal.state, node, request);
-    const reason = fact?.type === 'task.completed' ? await whyNotAsShown(engine, journal.state, node) : undefined;
+    const fact = withEarlierRound(journal.state, node, factFor(journal.state, node, request), request.fromRound);
+    // Going back to a round would erase an edit that no round has recorded.
+    const isOfShownFiles = fact?.type === 'task.completed' || (fact && request.fromRound !== undefined);
+    const reason = isOfShownFiles ? await whyNotAsShown(engine, journal.state, node) : undefined;
     if (reason) {
       journal.stage({ type: 'round.outdated', node: node.id, actor: request.actor, reason });
       stageResume(lineage, true);
@@ -96,7 +107,7 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
       const next = `Round ${roundSeen + 1} opens to show it`;
       throw new Refusal(
         'conflict',
-        `${titleOf(node)} was not approved: since it was shown, ${maskText(reason, journal.secrets)}. ${next}`,
+        `${titleOf(node)} was not ${request.verb === 'complete' ? 'approved' : 'pushed back'}: since it was shown, ${maskText(reason, journal.secrets)}. ${next}`,
       );
     }
     if (fact) journal.stage(fact);

@@ -25,6 +25,8 @@ interface Note {
   /** The snapshot that it was last brought to. */
   readonly version: number;
   readonly base: string;
+  /** `setup` has yet to run over the work that was put in. */
+  readonly lacksSetup?: boolean;
 }
 
 export interface DirectoryHome {
@@ -36,8 +38,10 @@ export interface DirectoryHome {
 
 export interface Preparation {
   readonly repo: Repository;
-  /** Runs `workspace.setup`. `name` is new each time. It throws if the directory is of no use. */
-  readonly setUp?: (on: 'base' | 'work', name: string) => Promise<void>;
+  /** Runs `workspace.setup` on the untouched base, and throws if that fails. `name` is new each time. */
+  readonly setUpBase?: (name: string) => Promise<void>;
+  /** Runs it over the work. Without this, that is left to whoever uses the directory next. */
+  readonly setUpWork?: (name: string) => Promise<void>;
   warn(message: string): void;
 }
 
@@ -82,20 +86,29 @@ export class WorkspaceDirectory {
     return note !== undefined && (note.id === directory || note.version === version);
   }
 
+  /** Whether steps can work in it as it is. */
+  async isReady(snapshot: Snapshot): Promise<boolean> {
+    return (await this.holds(snapshot)) && !(await this.note())?.lacksSetup;
+  }
+
   /** Makes or restores the directory, unless it holds the snapshot already. */
   async bringTo(snapshot: Snapshot, preparation: Preparation): Promise<void> {
-    if (await this.holds(snapshot)) return;
-    const found = await this.note();
-    await this.writeNote(undefined);
-    const id = found?.id ?? (await this.make(snapshot.base, preparation));
+    const { repo, setUpBase, setUpWork } = preparation;
     const { base, tree, version } = snapshot;
-    const baseTree = await treeOf(this.repo, base);
-    if (found || tree !== baseTree) {
-      await this.restore(found?.base ?? base, tree);
-      await this.stage(preparation.repo, base, base);
-      await this.setUp(base, tree, () => preparation.setUp?.('work', `${id}-${version}`));
-    }
-    await this.writeNote({ id, version, base });
+    let note = await this.note();
+    let files = tree;
+    if (!note || !(await this.holds(snapshot))) {
+      if (note) await this.writeNote(undefined);
+      const id = note?.id ?? (await this.make(base, preparation));
+      const hasWork = note !== undefined || tree !== (await treeOf(this.repo, base));
+      if (hasWork) await this.restore(note?.base ?? base, tree);
+      if (hasWork) await this.stage(repo, base, base);
+      note = { id, version, base, lacksSetup: hasWork && setUpBase !== undefined };
+    } else if (note.lacksSetup && setUpWork) {
+      files = (await this.read(snapshot)).tree;
+    } else return;
+    if (note.lacksSetup && setUpWork) await this.setUp(base, files, () => setUpWork(randomUUID()));
+    await this.writeNote({ ...note, lacksSetup: note.lacksSetup && !setUpWork });
   }
 
   /** Reads the files of a directory that holds the snapshot. Those with a new one of these secrets are left out. */
@@ -123,8 +136,12 @@ export class WorkspaceDirectory {
     return found.map(({ path, previousPath, change }) => ({ ...(previousPath && { previousPath }), path, change }));
   }
 
-  store(from: string, tree: string): Promise<void> {
-    return storeSnapshot(this.repo, this.snapshots, from, tree);
+  /** Returns whether it may leave this machine, which it may not if it gains one of these secrets. */
+  async store(from: string, tree: string, secrets: Variables): Promise<boolean> {
+    const changes = secrets.size > 0 ? await this.changes(from, tree) : [];
+    const isShareable = (await withNewSecrets(this.repo, changes, new SecretSearch(secrets))).length === 0;
+    await storeSnapshot(this.repo, this.snapshots, { from, tree, isShareable });
+    return isShareable;
   }
 
   /** Gives the checkout a new `.git`, at the base, with this tree staged. */
@@ -142,7 +159,7 @@ export class WorkspaceDirectory {
   }
 
   /** It is built under another name, which a git that outlives a killed engine may go on writing to. */
-  private async make(base: string, { repo, setUp, warn }: Preparation): Promise<string> {
+  private async make(base: string, { repo, setUpBase, warn }: Preparation): Promise<string> {
     const { dataDir, origin, signal } = this.home;
     await this.remove();
     const id = randomUUID();
@@ -156,17 +173,17 @@ export class WorkspaceDirectory {
     await files.write(base);
     await writeAgentRepository(clone, files.index);
     await rename(draft.cache, this.layout.cache);
-    if (!setUp && origin.copy.length === 0) return id;
+    if (!setUpBase && origin.copy.length === 0) return id;
     await this.setUp(base, base, async () => {
       for (const pattern of await copyUntracked(repo, origin.copy, this.layout.checkout))
         warn(`workspace.copy: ${repo.cwd} has no untracked file that matches ${pattern}`);
-      await setUp?.('base', id);
+      await setUpBase?.(id);
     });
     return id;
   }
 
   /** Whatever the action writes is no part of the change. */
-  private async setUp(base: string, tree: string, action: () => Promise<void> | undefined): Promise<void> {
+  private async setUp(base: string, tree: string, action: () => Promise<void>): Promise<void> {
     await action();
     const changes = await this.changes(tree, (await this.files.read(base)).tree);
     await this.writeExclusions(excluding(changes, 'setup'));
@@ -188,6 +205,7 @@ export class WorkspaceDirectory {
       touched.has(path),
     );
     if (wrong) throw new Failure(`could not put back ${asUtf8(wrong.path)} in ${this.layout.checkout}`);
+    await this.writeExclusions(staying);
   }
 
   private changes(from: string, to: string): Promise<Difference[]> {

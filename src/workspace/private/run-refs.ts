@@ -84,7 +84,8 @@ export async function claimBranch(refs: RunRefs, branch: string, commit: string)
 
 interface BranchUpdate extends Revision {
   readonly branch: string;
-  readonly message: string;
+  /** As `name:id`. */
+  readonly run: string;
   /** The objects of the run's snapshots. */
   readonly snapshots: string;
   /** The run has ended, and has no work that the base lacks. */
@@ -94,7 +95,7 @@ interface BranchUpdate extends Revision {
 /** Points the run's branch at its latest work, or removes it. A branch that the user has taken is left alone. */
 export async function updateBranch(refs: RunRefs, update: BranchUpdate): Promise<BranchState> {
   const { repo } = refs;
-  const { branch, base, tree, message, snapshots, isSpent } = update;
+  const { branch, base, tree, run, snapshots, isSpent } = update;
   const { at, left } = await positions(refs, branch);
   if (at !== undefined && (at !== left || (await worktreeOf(repo, branch)))) {
     await git(repo, ['update-ref', '-d', ownRef(refs, 'branch')]);
@@ -108,7 +109,7 @@ export async function updateBranch(refs: RunRefs, update: BranchUpdate): Promise
   if (!isUnchanged) {
     await copyToRepository(repo, snapshots, base, tree);
     const asReprise = { ...repo, env: { ...repo.env, ...SNAPSHOT_AUTHOR } };
-    commit = (await git(asReprise, ['commit-tree', tree, '-p', base], message)).trim();
+    commit = (await git(asReprise, ['commit-tree', tree, '-p', base], `Work of run ${run}\n`)).trim();
   }
   await moveBranch(refs, branch, at, commit);
   return 'held';

@@ -13,23 +13,35 @@ export function snapshotsDir(evidenceDir: string): string {
   return join(evidenceDir, 'snapshots');
 }
 
-/** Stores `tree`, given that `from` is stored or pinned. It is on disk when this returns. */
-export async function storeSnapshot(repo: GitRepo, snapshots: string, from: string, tree: string): Promise<void> {
+interface NewSnapshot {
+  /** A tree or commit that is stored or pinned already. */
+  readonly from: string;
+  readonly tree: string;
+  /** A shared store takes only the packs that are named `pack-*`. */
+  readonly isShareable: boolean;
+}
+
+/** It is on disk when this returns. */
+export async function storeSnapshot(
+  repo: GitRepo,
+  snapshots: string,
+  { from, tree, isShareable }: NewSnapshot,
+): Promise<void> {
   const packs = join(snapshots, 'pack');
   await mkdir(packs, { recursive: true, mode: 0o700 });
-  await packDifference(repo, from, tree, packs);
+  await packDifference(repo, from, tree, join(packs, isShareable ? 'pack' : 'local'));
   await syncDirectories(packs, snapshots);
 }
 
 /** Gives the user's repository the objects of a snapshot that the commit `from` lacks. */
 export async function copyToRepository(repo: Repository, snapshots: string, from: string, tree: string): Promise<void> {
   const env = { ...repo.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(snapshots) };
-  await packDifference({ ...repo, env }, from, tree, join(objectsOf(repo), 'pack'));
+  await packDifference({ ...repo, env }, from, tree, join(objectsOf(repo), 'pack', 'pack'));
 }
 
-async function packDifference(repo: GitRepo, from: string, tree: string, packs: string): Promise<void> {
+async function packDifference(repo: GitRepo, from: string, tree: string, prefix: string): Promise<void> {
   const added = (await differences(repo, from, tree)).flatMap(({ after }) =>
     after && after.mode !== MODE.gitlink ? after.hash : [],
   );
-  await gitLines(repo, ['pack-objects', '--window=0', '--quiet', join(packs, 'pack')], [tree, ...added]);
+  await gitLines(repo, ['pack-objects', '--window=0', '--quiet', prefix], [tree, ...added]);
 }

@@ -160,7 +160,7 @@ class Lander {
     await git.pin(this.refs, tip);
     const { conflicts, messages, ...rebased } = await directory.exclusively(async () => {
       const merged = await git.rebase(directory.repo, change, tip);
-      await directory.store(tip, merged.tree);
+      await workspace.store(tip, merged.tree);
       return merged;
     });
     if (conflicts.length === 0) return rebased;
@@ -175,7 +175,7 @@ class Lander {
   private async fastForward(landing: Landing): Promise<string | undefined> {
     const { work, streams } = this.attempt;
     const { cwd, env = {} } = this.refs.repo;
-    const launch = { commands: [await this.target.fastForward(landing.commit)], cwd, env };
+    const launch = { commands: [await this.target.fastForward(landing.commit)], cwd, env, sandbox: false };
     const log = { log: streams.logs.stderr, copies: [] };
     const named = { name: launchName(landing), mayHaveStarted: false };
     const { error, stderrTail } = await work.launchAs(named, launch, { stdout: log, stderr: log });

@@ -1,6 +1,5 @@
 import type { EventOf } from '../../../run/events.ts';
-import type { RunState } from '../../../run/state.ts';
-import type { WorkspaceOrigin } from '../../../run/workspace.ts';
+import { defaultBranch, type WorkspaceOrigin } from '../../../run/workspace.ts';
 import { resolveText } from '../../../values/resolve.ts';
 import type { Work } from '../../context/work.ts';
 import { resolveDirectory } from '../../environment/environment.ts';
@@ -14,8 +13,8 @@ export async function tendWorkspace(work: Work): Promise<Outcome> {
   if (purpose !== 'open') return putAway(work, purpose === 'close');
   if (!work.state.workspace) await create(work);
   const workspace = await RunWorkspace.of(work);
-  const hadFiles = await workspace?.directory.holds(workspace.facts.snapshot);
-  await (hadFiles ? workspace?.save('person') : workspace?.prepare());
+  await workspace?.save('person');
+  await workspace?.prepare();
   return {};
 }
 
@@ -29,12 +28,12 @@ async function create(work: Work): Promise<void> {
   const spec = state.workflow.workspace;
   const named = await resolve(spec?.repo);
   const location = named && git.isUrl(named) ? named : await resolveDirectory(spec?.repo ?? '.', scope, repositoryDir);
-  const refs = await openRefs(run, location, signal);
+  const refs = await openRefs({ ...run, variables: run.environment.host }, location, signal);
   const { commit: base, ...from } = await git.findBase(refs, location, await resolve(spec?.base));
   const workspace: WorkspaceOrigin = {
     ...from,
     repo: git.isUrl(location) ? location : refs.repo.cwd,
-    branch: (await resolve(spec?.branch)) ?? defaultBranch(state),
+    branch: (await resolve(spec?.branch)) ?? defaultBranch(state.origin),
     copy: await Promise.all(spec?.copy.map(async (path) => (await resolve(path)) ?? '') ?? []),
   };
   await git.checkSupported(refs.repo, base);
@@ -46,12 +45,6 @@ async function create(work: Work): Promise<void> {
   await git.pin(refs, base);
   await git.claimBranch(refs, workspace.branch, base);
   await work.driver.record([{ type: 'workspace.created', workspace, base, tree: await git.treeOf(refs.repo, base) }]);
-}
-
-/** A name may hold what a branch's cannot: two dots, a dot at either end, or `.lock` at its end. */
-function defaultBranch({ origin }: RunState): string {
-  const parts = [origin.name, origin.id].map((part) => part.replace(/[^\w.-]|^\.|\.(?=\.|$|lock$)/g, '-'));
-  return ['reprise', ...parts].join('/');
 }
 
 /** Leaves the latest work on the run's branch. The directory is removed only once that has succeeded. */
@@ -67,7 +60,7 @@ async function putAway(work: Work, hasEnded: boolean): Promise<Outcome> {
   const { snapshot, landed, branch } = workspace.facts;
   await git.obtainBase(refs, workspace.facts, snapshot.base);
   const isDone = [landed?.tree, await git.treeOf(refs.repo, snapshot.base)].includes(snapshot.tree);
-  const update = { ...snapshot, branch, message: `Work of run ${name}:${id}\n`, snapshots: directory.snapshots };
+  const update = { ...snapshot, branch, run: `${name}:${id}`, snapshots: directory.snapshots };
   const branchState = await git.updateBranch(refs, { ...update, isSpent: hasEnded && isDone });
   if (!hasEnded) return { branchState };
   if (unreadable.length === 0 || landed) await directory.exclusively(() => directory.remove());

@@ -1,5 +1,4 @@
-import { isUsable } from '../../../run/workspace.ts';
-import { definedEntries } from '../../../values/scope.ts';
+import { isUsable, workspaceContextOf } from '../../../run/workspace.ts';
 import type { OwnedRun } from '../../context/owned-run.ts';
 import type { Driver } from '../../driver/driver.ts';
 
@@ -28,8 +27,7 @@ export function isInWorkspace({ environment: { workspaceDir } }: OwnedRun, dir: 
   return workspaceDir !== undefined && `${dir}/`.startsWith(`${workspaceDir}/`);
 }
 
-/** The values of `${workspace.path}`, `.branch` and `.base`. */
 export function workspaceContext(user: WorkspaceOwner): [string, string][] {
   const workspace = workspaceOwner(user)?.run.journal.state.workspace;
-  return definedEntries({ 'workspace.branch': workspace?.branch, 'workspace.base': workspace?.snapshot.base });
+  return workspace ? workspaceContextOf(workspace) : [];
 }

@@ -1,8 +1,10 @@
 import type { Revision, Workspace, WorkspaceFact } from '../../../run/workspace.ts';
 import { workspaceOf } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
+import type { Variables } from '../../../values/scope.ts';
 import type { Reading, WorkspaceDirectory } from '../../../workspace/private/directory.ts';
 import type { RunRefs } from '../../../workspace/private/run-refs.ts';
+import type { OwnedRun } from '../../context/owned-run.ts';
 import type { Work } from '../../context/work.ts';
 import { evidenceSecrets } from '../evidence-secrets.ts';
 import { type WorkspaceOwner, workspaceOwner } from './owner.ts';
@@ -37,7 +39,7 @@ export class RunWorkspace {
   }
 
   refs(): Promise<RunRefs> {
-    return openRefs(this.owner.run, this.facts.repo, this.signal);
+    return openRefs({ ...this.owner.run, variables: this.owner.run.environment.host }, this.facts.repo, this.signal);
   }
 
   record(fact: WorkspaceFact): Promise<void> {
@@ -47,22 +49,24 @@ export class RunWorkspace {
   /** Makes the directory hold the journal's snapshot, unless it does. */
   async prepare(): Promise<void> {
     const { directory, work, owner } = this;
-    if (await directory.holds(this.facts.snapshot)) return;
+    if (await directory.isReady(this.facts.snapshot)) return;
     await directory.exclusively(async () => {
       const refs = await this.refs();
       const { snapshot } = this.facts;
       await (await work.run.engine.privateCheckouts()).obtainBase(refs, this.facts, snapshot.base);
       this.setupFailure = undefined;
-      const setUp = async (on: 'base' | 'work', name: string): Promise<void> => {
-        const failure = await runSetup(work, owner.run, on, name);
-        if (failure && on === 'base') throw new Failure(failure);
-        // The work may have broken it, and the agent needs the directory to mend that.
-        if (failure) work.run.log.notice(failure);
-        this.setupFailure = failure;
+      const setUpBase = async (name: string): Promise<void> => {
+        const failure = await runSetup(work, owner.run, 'base', name);
+        if (failure) throw new Failure(failure);
+      };
+      // The work may have broken it, and the agent needs the directory to mend that.
+      const setUpWork = async (name: string): Promise<void> => {
+        this.setupFailure = await runSetup(work, owner.run, 'work', name);
+        if (this.setupFailure) work.run.log.notice(this.setupFailure);
       };
       await directory.bringTo(snapshot, {
         repo: refs.repo,
-        setUp: owner.run.journal.state.workflow.workspace?.setup ? setUp : undefined,
+        ...(owner.run.journal.state.workflow.workspace?.setup && { setUpBase, setUpWork }),
         warn: (message): void => work.run.log.notice(message),
       });
     });
@@ -77,12 +81,25 @@ export class RunWorkspace {
       const reading = await directory.read(snapshot, declaredSecrets(work));
       const { tree, changes } = reading;
       if (tree === snapshot.tree) return reading;
-      await directory.store(snapshot.tree, tree);
+      await this.store(snapshot.tree, tree);
       const handEdits = by === 'person' ? changes.slice(0, MAX_HAND_EDITS).map(({ path }) => path) : undefined;
       const after = snapshot.version;
       await this.record({ type: 'workspace.saved', tree, directory: reading.directory, after, handEdits });
       return reading;
     });
+  }
+
+  /** Keeps a tree for good, before the journal names it. If a shared store cannot take it, the run stays on this machine. */
+  async store(from: string, tree: string): Promise<void> {
+    const { run, driver } = this.owner;
+    const secrets = run.files ? evidenceSecrets(this.work.run) : new Map();
+    const isShareable = await this.directory.store(from, tree, secrets);
+    const filesystem = run.engine.cluster?.site.filesystem;
+    if (!filesystem || (isShareable && (await run.files?.storeSnapshots(driver, this.signal)))) return;
+    run.log.notice(
+      'a snapshot holds a credential or is too large for the shared store, so the run stays on this machine',
+    );
+    await driver.record([{ type: 'run.bound', filesystem }]);
   }
 
   /** The files as they are now, snapshotted. */
@@ -103,11 +120,11 @@ export class RunWorkspace {
 }
 
 export async function openRefs(
-  { engine, journal, environment }: WorkspaceOwner['run'],
+  { engine, journal, variables }: Pick<OwnedRun, 'engine' | 'journal'> & { readonly variables: Variables },
   location: string,
   signal: AbortSignal,
 ): Promise<RunRefs> {
-  const access = { dataDir: engine.host.settings.paths.data, variables: environment.host, signal };
+  const access = { dataDir: engine.host.settings.paths.data, variables, signal };
   const repo = await (await engine.privateCheckouts()).openRepository(location, access);
   return { repo, key: journal.key, dataDir: journal.state.origin.places.dataDir };
 }

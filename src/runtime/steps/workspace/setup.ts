@@ -1,5 +1,10 @@
 import { join } from 'node:path';
+import type { CommandContext } from '../../../actions/command/context.ts';
 import { planScript } from '../../../actions/command/run-command.ts';
+import type { Launch, LaunchResult } from '../../../process/launch.ts';
+import type { Order } from '../../../process/protocol.ts';
+import type { RunState } from '../../../run/state.ts';
+import type { Engine } from '../../context/engine.ts';
 import type { OwnedRun } from '../../context/owned-run.ts';
 import type { Work } from '../../context/work.ts';
 import { conditionContext } from '../checks.ts';
@@ -14,20 +19,38 @@ export async function runSetup(
   on: 'base' | 'work',
   name: string,
 ): Promise<string | undefined> {
-  const { workflow, origin } = owner.journal.state;
-  const script = workflow.workspace?.setup ?? '';
-  const launch = await planScript(script, conditionContext(work, runExecutionContext(work, owner)));
-  const path = join(origin.places.logDir, 'workspace-setup.log');
-  owner.engine.files.makeDir(origin.places.logDir);
-  owner.log.notice(`setting up the workspace${on === 'work' ? ' again' : ''}: ${script}`, 'info');
-  const log = { log: path, copies: [], tailBytes: TAIL_BYTES };
+  const { state } = owner.journal;
+  const { launch, output } = await planSetup(
+    owner.engine,
+    state,
+    conditionContext(work, runExecutionContext(work, owner)),
+  );
+  owner.log.notice(
+    `setting up the workspace${on === 'work' ? ' again' : ''}: ${state.workflow.workspace?.setup}`,
+    'info',
+  );
   // A directory whose set-up was cut short is made again, so there is never a launch to adopt.
   const named = { name: `setup-${name}`, mayHaveStarted: false };
-  const { error, stderrTail } = await work.launchAs(
-    named,
-    { ...launch, sandbox: on === 'work' },
-    { stdout: log, stderr: log },
-  );
+  const result = await work.launchAs(named, { ...launch, sandbox: on === 'work' }, output);
   work.signal.throwIfAborted();
-  return error && `workspace.setup failed (${error}). The end of ${path}:\n${stderrTail.trimEnd()}`;
+  return setupFailure(state, result);
+}
+
+export async function planSetup(
+  { files }: Engine,
+  state: RunState,
+  context: CommandContext,
+): Promise<{ launch: Launch; output: Pick<Order, 'stdout' | 'stderr'> }> {
+  files.makeDir(state.origin.places.logDir);
+  const log = { log: logOf(state), copies: [], tailBytes: TAIL_BYTES };
+  const launch = await planScript(state.workflow.workspace?.setup ?? '', context);
+  return { launch, output: { stdout: log, stderr: log } };
+}
+
+export function setupFailure(state: RunState, { error, stderrTail }: LaunchResult): string | undefined {
+  return error && `workspace.setup failed (${error}). The end of ${logOf(state)}:\n${stderrTail.trimEnd()}`;
+}
+
+function logOf({ origin }: RunState): string {
+  return join(origin.places.logDir, 'workspace-setup.log');
 }

@@ -1,7 +1,7 @@
 import { constants, copyFileSync, lstatSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { diskFiles, unlessMissing } from '../../process/files.ts';
-import { syncDirectories } from '../../workspace/storage/file-copies.ts';
+import { syncDirectories } from './file-copies.ts';
 
 /** Copies a directory that is in use, and syncs the copy. Unlike `fs.cp`, it passes over what vanishes meanwhile. */
 export async function copyTree(from: string, to: string, isWanted: (path: string) => boolean): Promise<void> {

@@ -1,0 +1,17 @@
+import { forkRun } from '../../services/runs/fork.ts';
+import { Failure } from '../../values/failure.ts';
+import type { Invocation } from '../invocation.ts';
+import { commandToType } from '../print/next-commands.ts';
+import { print } from '../print/output.ts';
+
+export async function fork(call: Invocation): Promise<void> {
+  const { flags, target, actor } = call;
+  // Here `--run-id` is the new run's, so the argument alone names the first.
+  const [, name, id] = /^([^:]+):([^:]+)$/.exec(target) ?? [];
+  if (!name || !id) throw new Failure(`fork takes a run as name:id, and "${target}" is not one`);
+  const round = flags.count('round') ?? 0;
+  const request = { run: { name, id }, round, step: flags.text('step'), id: flags.text('run-id'), actor };
+  const made = await forkRun(await call.openEngine(), request);
+  print(`Run ${name}:${made.id} waits at round ${round}. To decide it:`);
+  print(`  ${commandToType(call, ['review'], `${name}:${made.id}`)}`);
+}
