@@ -10,7 +10,7 @@ import { oneLine, plain } from './safe-text.ts';
 import { taskLines } from './task-lines.ts';
 import { type Branch, drawBranches } from './tree.ts';
 import { runUsageLines, stepUsageLines } from './usage-lines.ts';
-import { fineDuration, fineDuration, roughDuration, statusWords, statusWords } from './words.ts';
+import { fineDuration, roughDuration, statusWords } from './words.ts';
 import { workspaceLines } from './workspace-lines.ts';
 
 export interface TreeExtras {
