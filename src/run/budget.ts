@@ -28,8 +28,9 @@ function unreportedLeft({ budget, ledger }: BudgetAccount, limit: keyof Budget):
   return most - unreportedIn(ledger.total, limit);
 }
 
+/** A call that was only cut short is left out: it brought the limit nearer by all but its last reply. */
 function unreportedIn(spend: Spend | undefined, limit: keyof Budget): number {
-  return (limit === 'usd' ? spend?.unpriced : spend?.uncounted) ?? 0;
+  return spend ? (limit === 'usd' ? spend.unpriced : spend.uncounted) - (spend.cutShort ?? 0) : 0;
 }
 
 /** The limit that the reported figures alone have reached. */

@@ -31,6 +31,12 @@ test('ten calls of ten cents reach a budget of a dollar, and nine do not', () =>
   expect([reachedLimit(after(9)), reachedLimit(after(10))]).toEqual([undefined, 'usd']);
 });
 
+test('calls that were stopped do not use up a budget, if their replies were priced until then', () => {
+  const after = (call) => reachedLimit({ budget: { usd: 9 }, ledger: { total: sumSpend(Array(3).fill(spendOf(call))) } });
+  const stopped = { tokens: tokens(5), isPartial: true };
+  expect([after(stopped), after({ ...stopped, usd: 1, isEstimate: true })]).toEqual(['usd', undefined]);
+});
+
 test('a running total that has shrunk was started again', () => {
   const earlier = { tokens: tokens(100), usd: 1 };
   expect(reportedSince({ tokens: tokens(150), usd: 1.5 }, earlier)).toEqual({ tokens: tokens(50), usd: 0.5 });

@@ -35,6 +35,8 @@ export interface Spend {
   readonly unpriced: number;
   /** The calls whose cost is an estimate. Absent when none is. */
   readonly estimated?: number;
+  /** The calls in `uncounted` and `unpriced` whose replies were priced until they were stopped. Absent when none is. */
+  readonly cutShort?: number;
 }
 
 export function spendOf({ tokens, usd, isPartial, isEstimate }: Reported): Spend {
@@ -47,6 +49,7 @@ export function spendOf({ tokens, usd, isPartial, isEstimate }: Reported): Spend
     usd: roundUsd(usd ?? 0),
     unpriced: Number(usd === undefined || isPartial === true),
     ...(isEstimate && { estimated: 1 }),
+    ...(isEstimate && isPartial && { cutShort: 1 }),
   };
 }
 
@@ -101,20 +104,22 @@ function combine(a: Spend, b: Spend | undefined, sign: 1 | -1): Spend {
     usd: roundUsd(of('usd')),
     unpriced: of('unpriced'),
     ...(of('estimated') !== 0 && { estimated: of('estimated') }),
+    ...(of('cutShort') !== 0 && { cutShort: of('cutShort') }),
   };
 }
 
 type Figure = 'inputTokens' | 'outputTokens' | 'cachedTokens' | 'usd';
 
 /** A spend as the API and JSON output show it. An unreported figure is null, so that it cannot be read as zero. */
-export type UsageView = Omit<Spend, Figure> & Readonly<Record<Figure, number | null>>;
+export type UsageView = Omit<Spend, Figure | 'cutShort'> & Readonly<Record<Figure, number | null>>;
 
 export function viewUsage(spend: Spend | undefined): UsageView | undefined {
   if (!spend) return undefined;
-  const { inputTokens, outputTokens, uncounted, usd, unpriced } = spend;
+  const { cutShort: _, ...shown } = spend;
+  const { inputTokens, outputTokens, uncounted, usd, unpriced } = shown;
   const isUncounted = uncounted > 0 && inputTokens + outputTokens === 0;
   return {
-    ...spend,
+    ...shown,
     ...(isUncounted && { inputTokens: null, outputTokens: null, cachedTokens: null }),
     usd: unpriced > 0 && usd === 0 ? null : usd,
   };

@@ -156,10 +156,12 @@ function withSums(rows: Rows): SelectQueryBuilder<Tables, 'spending', Sums> {
     sum('nano_usd').as('usd'),
     sum('is_unpriced').as('unpriced'),
     sum('is_estimated').as('estimated'),
+    sql<number>`coalesce(sum(is_estimated * is_uncounted), 0)`.as('cutShort'),
   ]);
 }
 
-function spendIn({ calls, inputTokens, outputTokens, cachedTokens, uncounted, usd, unpriced, estimated }: Sums): Spend {
+function spendIn(sums: Sums): Spend {
+  const { calls, inputTokens, outputTokens, cachedTokens, uncounted, usd, unpriced, estimated, cutShort } = sums;
   const spend = { calls, inputTokens, outputTokens, cachedTokens, uncounted, usd: usd / 1e9, unpriced };
-  return estimated > 0 ? { ...spend, estimated } : spend;
+  return { ...spend, ...(estimated > 0 && { estimated }), ...(cutShort > 0 && { cutShort }) };
 }

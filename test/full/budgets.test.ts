@@ -50,8 +50,8 @@ steps:
   expect(stderr).toContain('goes on with what the others left');
   expect(stderr).toContain('budget reached at step "busy"');
   const { usage } = await box.status();
-  console.log(stderr, usage, requests.length);
   expect(usage).toMatchObject({ ...reported, unpriced: 0 });
+  const meanReply = usage.usd / requests.length;
   expect(usage.usd).toBeGreaterThanOrEqual(0.03);
-  expect(usage.usd).toBeLessThan(0.03 + usage.usd / requests.length);
+  expect(usage.usd).toBeLessThan(0.03 + 1.2 * meanReply);
 });

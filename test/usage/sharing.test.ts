@@ -42,6 +42,16 @@ test('with its engine dead an agent is held to its share, and the next engine co
   expect((await box.status()).error).toContain('may spend 5,000 tokens');
 });
 
+test('an agent whose keeper dies still counts for what it had used', async ({ box }) => {
+  box.write('home/config.yaml', dimeAReply);
+  standInClaude(box, init, works('a'), untilGo, 'kill -9 $PPID');
+  const running = box.start(`budget: {usd: 5}\nsteps: [{id: fix, ${agent()}}]`);
+  await eventually('its reply', async () => box.exists('calls') && (await spending(box)).usage?.usd === 0.1);
+  box.write('go', '');
+  await running;
+  expect((await box.succeeds(['status', 'flow'])).stdout).toContain('at least 1,000 tokens, about $0.10 + unknown');
+});
+
 test("chat steps are priced, and a day's budget holds over runs that have been deleted", async ({ box }) => {
   const server = await startModelServer({ ...say('fine'), tokens: { prompt: 1000, cached: 0, completion: 0 } });
   onTestFinished(() => server.close());

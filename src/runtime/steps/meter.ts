@@ -138,7 +138,8 @@ export class WorkMeter implements Meter {
     const { run, driver, operation, launches } = this.work;
     const entry = launchEntry(operation.number, launches);
     const noted = await driver.withStoreRetry(() => run.engine.store.spending.lastNoted(run.journal.key, entry));
-    return { model: noted?.model, spend: { ...(noted?.spend ?? spendOf({})), uncounted: 1, unpriced: 1 } };
+    if (!noted) return { spend: spendOf({}) };
+    return { model: noted.model, spend: { ...noted.spend, uncounted: 1, unpriced: 1, cutShort: noted.spend.estimated } };
   }
 
   private async balances(): Promise<RunBalance[]> {
