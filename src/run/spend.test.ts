@@ -32,7 +32,8 @@ test('ten calls of ten cents reach a budget of a dollar, and nine do not', () =>
 });
 
 test('calls that were stopped do not use up a budget, if their replies were priced until then', () => {
-  const after = (call) => reachedLimit({ budget: { usd: 9 }, ledger: { total: sumSpend(Array(3).fill(spendOf(call))) } });
+  const after = (call) =>
+    reachedLimit({ budget: { usd: 9 }, ledger: { total: sumSpend(Array(3).fill(spendOf(call))) } });
   const stopped = { tokens: tokens(5), isPartial: true };
   expect([after(stopped), after({ ...stopped, usd: 1, isEstimate: true })]).toEqual(['usd', undefined]);
 });

@@ -1,4 +1,5 @@
 import { expect, onTestFinished } from 'vitest';
+import { overStdio } from '../mcp/client.ts';
 import { say } from '../support/model-script.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { eventually, test } from '../support/sandbox.ts';
@@ -68,10 +69,12 @@ steps: [{id: ask, action: chat.completion, with: {provider: local, model: ${mode
   const { api } = await serving(box, ask('m'));
   expect((await api.run('failed')).error).toContain('all runs together may spend $0.10 a day');
   expect(server.requests).toHaveLength(1);
-  expect(await api.get('/spending')).toMatchObject({
+  const day = {
     usdPerDay: 0.1,
     groups: [{ dagName: 'flow', model: 'local/m', usage: { calls: 1, usd: 0.1, estimated: 1 } }],
-  });
+  };
+  expect(await api.get('/spending')).toMatchObject(day);
+  expect(await (await overStdio(box)).read({ target: 'spending', query: 'days=2' })).toMatchObject(day);
   expect((await box.succeeds(['spending'])).stdout).toMatch(
     /24 hours: 1,000 tokens, about \$0\.10\nbudget: \$0\.10 a day/,
   );

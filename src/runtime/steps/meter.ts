@@ -139,7 +139,10 @@ export class WorkMeter implements Meter {
     const entry = launchEntry(operation.number, launches);
     const noted = await driver.withStoreRetry(() => run.engine.store.spending.lastNoted(run.journal.key, entry));
     if (!noted) return { spend: spendOf({}) };
-    return { model: noted.model, spend: { ...noted.spend, uncounted: 1, unpriced: 1, cutShort: noted.spend.estimated } };
+    return {
+      model: noted.model,
+      spend: { ...noted.spend, uncounted: 1, unpriced: 1, cutShort: noted.spend.estimated },
+    };
   }
 
   private async balances(): Promise<RunBalance[]> {
