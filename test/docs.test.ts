@@ -50,7 +50,7 @@ test.each(['from-dagu', 'reference/workflow-file'])(
     const refused = [rootKeysFor(catalog), stepKeys]
       .flatMap(Object.entries)
       .flatMap(([key, shape]) => (shape.unsupported ? key : []));
-    expect(refused).toContain('container');
+    expect(refused).toContain('kubernetes');
     expect(refused.filter((key) => !section.includes(`\`${key}\``))).toEqual([]);
   },
 );

@@ -1,4 +1,5 @@
 import type { Launch, LaunchResult } from '../process/launch.ts';
+import type { LaunchWrapper } from '../process/launcher.ts';
 import type { ReaderConfig } from '../process/readers/table.ts';
 import type { FailedCheck, Feedback } from '../run/push-back.ts';
 import type { UnavailableAgent } from '../run/unavailable-agent.ts';
@@ -95,7 +96,7 @@ export interface Attempt extends ExecutionContext {
    */
   launch(
     launch: Launch,
-    options?: { readonly hasFallback?: boolean; readonly reading?: ReaderConfig },
+    options?: { readonly hasFallback?: boolean; readonly reading?: ReaderConfig; readonly wrapper?: LaunchWrapper },
   ): Promise<LaunchResult>;
   /**
    * Waits until a time, for which the run need hold no worker. It may be called once. If the action runs again from its

@@ -23,7 +23,8 @@ const SHELL_WORDS = `. alias bg break builtin case cd command continue coproc de
   set setopt shift shopt source test time times trap true type typeset ulimit umask unalias unset until wait while`;
 
 /** Lists why a step may fail on this host. It runs nothing, and skips whatever is only known during a run. */
-export async function checkHost({ body }: Step, context: ExecutionContext): Promise<HostCheck[]> {
+export async function checkHost({ body, container }: Step, context: ExecutionContext): Promise<HostCheck[]> {
+  if (container) return [];
   if (body.kind === 'run') return checkRun(body, context);
   if (body.kind === 'exec') return checkProgram('with.command', 'command', await known(body.command, context), context);
   if (body.kind !== 'action') return [];

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { unsealJson } from '../values/secrets.ts';
-import { endProcesses, KILL } from './end-processes.ts';
+import { KILL } from './end-processes.ts';
 import { isAlive, isFromThisBoot, type ProcessId } from './identity.ts';
 import type { LaunchResult } from './launch.ts';
 import type { LaunchRef, LaunchRun, RunLaunches, Stop } from './launcher.ts';
 import { isLapsed, leaseLeft, leasePath } from './lease.ts';
 import type { OperatingSystem } from './operating-system.ts';
 import { failedLaunch } from './protocol.ts';
+import { cleanUpRemote, endCommand } from './remote.ts';
 import { drainedPath, SpoolReader, spoolPath } from './spool.ts';
 
 const POLL_MS = 25;
@@ -69,11 +70,12 @@ export class Spools implements RunLaunches {
       }
       if (!wasAlive) {
         // With the keeper dead the exit status is lost. The command is killed, so that it cannot run beside a retry.
-        await endProcesses(entry?.process, mark, KILL, this.system);
+        await endCommand(entry ?? {}, mark, KILL, this.system);
+        if (entry?.remote) await cleanUpRemote(entry.remote);
         return failedLaunch('interrupted', 'interrupted: the machine or the process that watched the step went down');
       }
       const request = stop?.request();
-      if (request) await endProcesses(entry?.process, mark, request, this.system);
+      if (request) await endCommand(entry ?? {}, mark, request, this.system);
       wasStopped ||= request !== undefined;
       await this.system.clock.sleep(POLL_MS);
     }

@@ -27,6 +27,15 @@ export interface Launch {
   readonly agent?: string;
 }
 
+/** How to reach what a launch's commands run in a container. They are only clients, so a signal to them ends nothing. */
+export interface Remote {
+  readonly env: Readonly<Record<string, string>>;
+  /** Tried in turn until one succeeds, with the signal's name as one more argument. */
+  readonly signal: readonly Command[];
+  /** Run after the launch, however it ended. They may be run twice. */
+  readonly cleanUp: readonly Command[];
+}
+
 export interface LaunchResult {
   /** `interrupted`: it died with the machine or its keeper, and how it would have ended is unknown. */
   readonly ending: 'exited' | 'not-started' | 'timed-out' | 'stopped' | 'interrupted';

@@ -35,6 +35,12 @@ export interface LaunchOrder extends Omit<Order, 'spoolStem' | 'keepersDir' | 'l
   readonly run?: LaunchRun;
 }
 
+/** Changes a launch on its way to the keeper, to run it inside something. An adopted launch does not come to it. */
+export type LaunchWrapper = (
+  order: LaunchOrder,
+  send: (order: LaunchOrder) => Promise<LaunchResult>,
+) => Promise<LaunchResult>;
+
 /** Enough to find a launch, and to read its result. */
 export type LaunchRef = Pick<LaunchOrder, 'keeper' | 'key' | 'mark' | 'secrets'>;
 

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import type { StopRequest } from './end-processes.ts';
-import type { Launch, LaunchResult } from './launch.ts';
+import type { Launch, LaunchResult, Remote } from './launch.ts';
 import type { MeterPlan } from './metering.ts';
 import type { StreamPlan } from './output-sink.ts';
 import type { ReaderConfig } from './readers/table.ts';
@@ -36,6 +36,8 @@ export interface Order extends Launch {
   readonly metering?: MeterPlan;
   /** Present if it runs in a sandbox. */
   readonly policy?: Policy;
+  /** Present if it runs in a container. */
+  readonly remote?: Remote;
 }
 
 export type Request =

@@ -3,13 +3,15 @@ import type { Json } from '../values/json.ts';
 import type { SecretMark } from '../values/secrets.ts';
 import type { Files } from './files.ts';
 import type { ProcessId } from './identity.ts';
+import type { Remote } from './launch.ts';
 
 /**
- * What a keeper has noted of one launch. It appends a line for each part: the bare key before it starts anything, the
+ * What a keeper has noted of one launch. It appends a line for each part: the key before it starts anything, the
  * process of each command, and the result.
  */
 export interface SpoolEntry {
   readonly key: string;
+  readonly remote?: Remote;
   readonly process?: ProcessId;
   readonly result?: { readonly value: Json; readonly marks: SecretMark[] };
 }

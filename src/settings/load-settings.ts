@@ -44,6 +44,7 @@ export function loadSettings(flags: SettingFlags, host: Variables): Settings {
       healthPort: read(table.workerPort) ?? 8092,
     },
     defaultShell: read(table.defaultShell),
+    containerRuntime: read(table.containerRuntime),
     envPassthrough: read(table.passthrough) ?? [],
     envPassthroughPrefixes: read(table.passthroughPrefixes) ?? [],
     queuesEnabled: read(table.queuesEnabled) ?? true,

@@ -32,6 +32,7 @@ export interface Settings {
   readonly isDistributed: boolean;
   readonly worker: WorkerSettings;
   readonly defaultShell?: string;
+  readonly containerRuntime?: 'docker' | 'podman';
   readonly envPassthrough: readonly string[];
   readonly envPassthroughPrefixes: readonly string[];
   readonly queuesEnabled: boolean;

@@ -40,6 +40,12 @@ export const table = {
   workerPort: setting('worker.health_port', ['WORKER_HEALTH_PORT'], port, "A worker's health port; 0 is none."),
   filesystem: setting('worker.filesystem', ['WORKER_FILESYSTEM'], text, 'A name for machines that see the same files.'),
   defaultShell: setting('default_shell', ['DEFAULT_SHELL'], text, 'The shell for workflows that name none.'),
+  containerRuntime: setting(
+    'container_runtime',
+    ['CONTAINER_RUNTIME'],
+    oneOf('docker', 'podman'),
+    'What runs containers. The default is the first of the two on the PATH.',
+  ),
   passthrough: setting('env_passthrough', ['ENV_PASSTHROUGH'], names, 'More host variables that steps inherit.'),
   passthroughPrefixes: setting(
     'env_passthrough_prefixes',

@@ -50,7 +50,7 @@ test.each([
     'timout_sec: 1',
     'timeout_sec: "5"',
     'type: tree',
-    'container: {image: a}',
+    'kubernetes: {namespace: a}',
     'consts: {a: 1}',
     'handler_on: {exit: {rnu: x}}',
     'harnesses: {a: {binry: b}}',

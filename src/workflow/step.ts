@@ -1,6 +1,7 @@
 import type { HostPattern } from '../values/hosts.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { OutputSpec } from '../values/outputs/spec.ts';
+import type { ContainerSpec } from './container.ts';
 import type { Form } from './form.ts';
 
 /** A number, or text with a reference that is resolved when the step starts. */
@@ -165,6 +166,8 @@ export interface Step {
   /** Every edge, by runtime name and without repeats: written ones first, then those of chains, routers and inference. */
   readonly depends: readonly string[];
   readonly body: StepBody;
+  /** Where its commands or its coding agent run, if not on the host. */
+  readonly container?: ContainerSpec | 'root';
   readonly workingDir?: string;
   readonly env: readonly EnvEntry[];
   readonly stdin?: string;

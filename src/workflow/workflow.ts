@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Variables } from '../values/scope.ts';
+import type { Containers } from './container.ts';
 import type { ParamSet } from './params/param-set.ts';
 import type { Condition, EnvEntry, SandboxSetting, ShellChoice, Step } from './step.ts';
 
@@ -65,6 +66,8 @@ export interface Workflow {
   readonly namesDotenv: boolean;
   readonly secrets: readonly SecretSource[];
   readonly shell: ShellChoice;
+  /** Present if it uses any. */
+  readonly containers?: Containers;
   readonly workingDir?: string;
   readonly sandbox?: SandboxSetting;
   readonly workspace?: WorkspaceSpec;

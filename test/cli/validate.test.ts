@@ -21,9 +21,9 @@ test('a directory gets a verdict for each file', async ({ box }) => {
   box.write('all/.github/ci.yml', 'on: push');
   expect((await box.succeeds(['validate', 'all'])).stdout).toContain('1 ok, 0 invalid, 0 unsupported');
   box.write('all/team/typo.yml', misspelt);
-  box.write('all/boxed.yaml', `container: {image: alpine}\n${oneStep}`);
+  box.write('all/boxed.yaml', `kubernetes: {namespace: a}\n${oneStep}`);
   box.write('all/latin.yaml', Buffer.from([0xe9, 0x3a]));
   const { stdout } = await box.fails(['validate', 'all']);
-  expect(stdout).toMatch(/^unsupported boxed\.yaml: needs container\n/);
+  expect(stdout).toMatch(/^unsupported boxed\.yaml: needs kubernetes\n/);
   expect(stdout).toMatch(/\nok +good\.yaml\ninvalid +latin\.yaml\n.*UTF-8\ninvalid +team\/typo\.yml\n {2}- .*depnds/);
 });

@@ -37,11 +37,12 @@ export function openStdin({ stdin }: Order, dir: string): number | 'ignore' {
   return reader;
 }
 
-export function readOutputFile({ outputFile }: Order): Pick<LaunchResult, 'outputFile' | 'overflowed'> {
+export function readOutputFile({ outputFile, remote }: Order): Pick<LaunchResult, 'outputFile' | 'overflowed'> {
   if (!outputFile) return {};
   let fd: number;
   try {
-    fd = openSync(outputFile.path, constants.O_RDONLY | constants.O_NONBLOCK);
+    // A link that a container made would lead to a file of the host.
+    fd = openSync(outputFile.path, constants.O_RDONLY | constants.O_NONBLOCK | (remote ? constants.O_NOFOLLOW : 0));
   } catch {
     return { outputFile: '' };
   }

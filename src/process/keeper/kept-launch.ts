@@ -4,12 +4,13 @@ import type { Json } from '../../values/json.ts';
 import type { Variables } from '../../values/scope.ts';
 import { sealJson } from '../../values/secrets.ts';
 import { systemClock } from '../clock.ts';
-import { endLeftovers, endProcesses, KILL, type StopRequest } from '../end-processes.ts';
+import { endLeftovers, KILL, type StopRequest } from '../end-processes.ts';
 import { identify, type ProcessId } from '../identity.ts';
 import type { Command, LaunchResult } from '../launch.ts';
 import { isLapsed, onLeaseEnd } from '../lease.ts';
 import { failedLaunch, type Order } from '../protocol.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { cleanUpRemote, endCommand } from '../remote.ts';
 import { appendToSpool, type SpoolEntry, spoolPath } from '../spool.ts';
 import { createFiles, openStdin, readOutputFile } from './files.ts';
 import { watchIdle } from './idle.ts';
@@ -70,6 +71,7 @@ export class KeptLaunch {
     this.sandbox?.close();
     cancelTimeout();
     unwatchLease?.();
+    if (this.order.remote && !result.isUnnoted) await cleanUpRemote(this.order.remote);
     if (result.isUnnoted) this.closeSpool();
     else this.noteResult(sealJson(result as unknown as Json, this.secrets));
     return result;
@@ -80,7 +82,7 @@ export class KeptLaunch {
   }
 
   private cutShort(exit: Exit, how: StopRequest): void {
-    const gone = endProcesses(this.leader, this.order.mark, how);
+    const gone = endCommand({ process: this.leader, remote: this.order.remote }, this.order.mark, how);
     this.cut ??= { exit, gone };
   }
 
@@ -88,7 +90,7 @@ export class KeptLaunch {
     const { order } = this;
     try {
       if (order.spoolStem) this.spool = openSync(spoolPath(order.spoolStem, this.keeper.id), 'a', 0o600);
-      this.note({});
+      this.note({ remote: order.remote });
     } catch (error) {
       if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
       return { ...failedLaunch('not-started', messageOf(error)), isUnnoted: true };

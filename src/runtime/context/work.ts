@@ -1,6 +1,6 @@
 import { KILL, type StopRequest } from '../../process/end-processes.ts';
 import type { Launch, LaunchResult } from '../../process/launch.ts';
-import type { LaunchOrder, LaunchRef, Stop } from '../../process/launcher.ts';
+import type { LaunchOrder, LaunchRef, LaunchWrapper, Stop } from '../../process/launcher.ts';
 import { MARK_VARIABLE, markText, type StepMark } from '../../process/mark.ts';
 import { failedLaunch, type Order } from '../../process/protocol.ts';
 import { calledHandler } from '../../run/handlers.ts';
@@ -16,7 +16,7 @@ import { checkWorkingDir } from './working-dir.ts';
 type OutputOptions = Pick<
   Order,
   'stdout' | 'stderr' | 'outputFile' | 'timeoutMs' | 'idleTimeoutMs' | 'hasFallback' | 'events' | 'metering'
->;
+> & { readonly wrapper?: LaunchWrapper };
 
 interface LaunchName {
   /** Unique in the operation, and the same for whichever engine comes to this launch. */
@@ -111,9 +111,11 @@ export class Work {
     }
     const ref = this.refTo(keeper, key);
     const env = { ...launch.env, [MARK_VARIABLE]: (host.variables.get(MARK_VARIABLE) ?? '') + ref.mark };
-    const order = { ...launch, ...output, ...ref, env, policy };
+    const { wrapper, ...plans } = output;
+    const order = { ...launch, ...plans, ...ref, env, policy };
+    const send = (final: LaunchOrder): Promise<LaunchResult> => this.driver.withStoreRetry(() => this.send(final));
     try {
-      return await this.driver.withStoreRetry(() => this.send(order));
+      return await (wrapper ? wrapper(order, send) : send(order));
     } catch (fault) {
       if (!(fault instanceof StoreFailure)) throw fault;
       this.driver.end(fault);

@@ -1,4 +1,5 @@
 import type { Result } from '../../run/events.ts';
+import { withEnclosing } from '../../run/node.ts';
 import type { Operation } from '../../run/state.ts';
 import { Failure, messageOf, StoreFailure } from '../../values/failure.ts';
 import type { OwnedRun } from '../context/owned-run.ts';
@@ -48,6 +49,10 @@ async function act(work: Work): Promise<Result> {
 async function actOn(work: Work): Promise<Result> {
   const { operation } = work;
   const { number } = operation;
+  if (awaitsRootContainer(work)) {
+    work.prepare();
+    await (await import('../containers/run-containers.ts')).rootContainer(work.run, work.signal);
+  }
   switch (operation.kind) {
     case 'preconditions':
       return { type: 'preconditions.ended', operation: number, ...(await checkPreconditions(work)) };
@@ -72,6 +77,12 @@ async function actOn(work: Work): Promise<Result> {
     default:
       throw new Error(`a ${operation.kind} operation belongs to no step`);
   }
+}
+
+/** A step on the host may use a service in it too. But a handler must be able to report that it did not start. */
+function awaitsRootContainer({ state, operation: { kind, node }, isAdopted }: Work): boolean {
+  if (!state.workflow.containers?.root || isAdopted || (kind !== 'attempt' && kind !== 'preconditions')) return false;
+  return !node || withEnclosing(node).at(-1)?.graph !== state.handlers;
 }
 
 function failureOf({ run, operation, signal }: Work, thrown: unknown): Result {

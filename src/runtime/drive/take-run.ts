@@ -92,8 +92,11 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     },
     followUpFacts: (): Fact[] => cluster?.bindings(run) ?? [],
     notice: (message): void => log.notice(message),
-    // Only a worker is sure to be woken, by the job queue.
-    mayPark: cluster?.site.workerId !== undefined,
+    // Only a worker is sure to be woken, by the job queue. A root container would not outlast the parking.
+    mayPark: cluster?.site.workerId !== undefined && !state.workflow.containers?.root,
+    tearDown:
+      state.workflow.containers &&
+      (async (): Promise<void> => (await import('../containers/run-containers.ts')).endContainers(run)),
     async observe(events, areOwn): Promise<void> {
       if (areOwn) log.events(events);
       cluster?.onCommit(run);

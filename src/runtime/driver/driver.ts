@@ -1,3 +1,4 @@
+import { isFinished } from '../../run/status.ts';
 import type { ChildOperationResult, Fact, Result, RunEvent } from '../../run/events.ts';
 import { next, wakeTime } from '../../run/next.ts';
 import type { Operation, RunState } from '../../run/state.ts';
@@ -28,6 +29,8 @@ interface Performer {
   notice(message: string): void;
   /** Whether to park the run when it has nothing but waits. */
   readonly mayPark: boolean;
+  /** Ends what must not outlast the run's rest. It comes before the commit, so that no crash can skip it. */
+  tearDown?(): Promise<void>;
   /** After each commit, and after events that others appended. */
   observe(events: readonly RunEvent[], areOwn: boolean): Promise<void>;
 }
@@ -80,6 +83,8 @@ export class Driver {
   async claim(alongside: readonly Journal[]): Promise<readonly RunEvent[]> {
     this.decide();
     this.claimEvents = await this.journal.commit(...alongside);
+    // Until that commit the run was not ours to tear down.
+    if (this.performer.tearDown && isFinished(this.journal.state.status)) await this.performer.tearDown();
     return this.claimEvents;
   }
 
@@ -150,6 +155,11 @@ export class Driver {
     this.wake?.();
   }
 
+  private get isUnderWay(): boolean {
+    const { status, parked } = this.journal.state;
+    return status === 'running' && !parked;
+  }
+
   private async loop(): Promise<void> {
     const unwatch = this.store.watch((news) => {
       if (news && (news.runs.get(this.journal.key) ?? 0) <= this.journal.state.position) return;
@@ -160,7 +170,7 @@ export class Driver {
     try {
       await this.performer.observe(this.claimEvents, true);
       this.dispatch();
-      while (this.journal.state.status === 'running' && !this.journal.state.parked) {
+      while (this.isUnderWay) {
         await this.news();
         if (this.isOver) break;
         const events = await this.advance();
@@ -246,6 +256,7 @@ export class Driver {
       // Whoever recorded a fact, or was waiting for this state, is about to go on.
       const parked = batch.length === 0 && waiters.length === 0 ? this.parking() : undefined;
       if (parked) this.journal.stage(parked, this.now());
+      if (this.performer.tearDown && !this.isUnderWay) await this.performer.tearDown();
       try {
         const events = await this.withStoreRetry(() =>
           this.journal.commit(...batch.flatMap(({ alongside }) => alongside)),

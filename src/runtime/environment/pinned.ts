@@ -65,7 +65,9 @@ function lateTexts(workflow: Workflow, isRoot: boolean): string[] {
     ...(isRoot ? [] : atStart),
     ...workflow.dotenv,
     ...evals(workflow.preconditions),
-    ...allSteps(workflow).flatMap(({ body, preconditions, repeat }) => [
+    ...(workflow.containers?.root?.volumes ?? []),
+    ...allSteps(workflow).flatMap(({ body, preconditions, repeat, container }) => [
+      ...(typeof container === 'object' ? container.volumes : []),
       ...(body.kind === 'exec' ? [body.command, ...body.args] : []),
       ...evals([...preconditions, repeat?.condition]),
     ]),

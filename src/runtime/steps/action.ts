@@ -33,7 +33,8 @@ export async function runAction(body: ActionBody, attempt: StepAttempt): Promise
   }
   const inputs = await resolveInputs(action, body.inputs, context.scope);
   const scope = body.isCodingAgent ? agentScope(attempt) : context.scope;
-  const act = (): ReturnType<Action['run']> => action.run(inputs, { ...attemptFor(attempt), scope });
+  const act = async (): ReturnType<Action['run']> =>
+    action.run(inputs, await inItsContainer({ ...attemptFor(attempt), scope }, attempt));
   const acting = body.isCodingAgent ? (await import('./agent-work.ts')).asAgentWork(attempt, act) : act();
   const { outputs, exportsOutputs = false, memory, answer } = (await acting) ?? {};
   attempt.streams.answer = answer;
@@ -52,6 +53,11 @@ async function resolveInputs(action: Action, inputs: JsonObject, scope: Scope): 
     return [key, literal.includes(key) ? value : await resolveJson(value, scope, options)];
   });
   return Object.fromEntries(await Promise.all(entries));
+}
+
+export function inItsContainer(attempt: Attempt, { step, work }: StepAttempt): Attempt | Promise<Attempt> {
+  if (!step.container) return attempt;
+  return import('../containers/contained-attempt.ts').then(({ containedAttempt }) => containedAttempt(attempt, work));
 }
 
 /** The attempt as an action sees it. */

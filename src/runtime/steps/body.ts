@@ -2,7 +2,7 @@ import { throwIfFailed } from '../../actions/command/messages.ts';
 import { runCommand } from '../../actions/command/run-command.ts';
 import type { AttemptResult } from '../../run/events.ts';
 import type { StepAttempt } from '../context/step-attempt.ts';
-import { attemptFor, runAction } from './action.ts';
+import { attemptFor, inItsContainer, runAction } from './action.ts';
 import { noteWithheld } from './withheld.ts';
 
 /** Success by default. A body may also fail by throwing. */
@@ -20,7 +20,7 @@ export async function runBody(attempt: StepAttempt): Promise<BodyResult> {
         return {};
       }
       if (body.kind === 'run') noteWithheld(attempt, body.texts);
-      await runCommand(body, attemptFor(attempt));
+      await runCommand(body, await inItsContainer(attemptFor(attempt), attempt));
       return {};
     }
     case 'action':

@@ -35,7 +35,15 @@ export function noticesOf(document: LoadedDocument): ReferenceNotice[] {
     hasVariable: (name) => variables.has(name),
   };
   const rootTexts = [
-    ...textsAt(root, ['dotenv', 'shell', 'shell_args', 'working_dir', 'worker_selector']),
+    ...textsAt(root, [
+      'dotenv',
+      'shell',
+      'shell_args',
+      'working_dir',
+      'worker_selector',
+      'container',
+      'registry_auths',
+    ]),
     ...root
       .at('params')
       .items()

@@ -119,6 +119,11 @@ function merge(key: string, inherited: Field, own: Field): Field {
       return (own.get('provider') ?? inherited.at('provider')).value === inherited.at('provider').value
         ? byKey(inherited, own)
         : own;
+    case 'container':
+      return containerOver(inherited, own);
+    case 'resources':
+      return mergeDeeply(inherited, own);
+    case 'registry_auths':
     case 'handler_on':
     case 'budget':
     case 'artifacts':
@@ -135,6 +140,14 @@ function merge(key: string, inherited: Field, own: Field): Field {
 
 function byKey(inherited: Field, own: Field): Field {
   return isObject(own.value) ? overlay(inherited, own, []) : own;
+}
+
+/** A container to enter replaces the inherited one whole, and so does one to create in place of one to enter. */
+function containerOver(inherited: Field, own: Field): Field {
+  const isEntered = (field: Field): boolean => !isObject(field.value) || field.get('exec') !== undefined;
+  if (isEntered(own) || (isEntered(inherited) && own.get('image'))) return own;
+  const lower = isObject(inherited.value) ? inherited : inherited.mapOf([['exec', inherited]]);
+  return overlay(lower, own, ['env', 'volumes', 'ports']);
 }
 
 function withoutNulls(map: Field): Field {

@@ -207,16 +207,15 @@ describe('schedules and mail', () => {
 
 describe('what Reprise lacks is refused by name', () => {
   test.each([
-    ...['container', 'ssh', 's3', 'redis', 'kubernetes', 'registry_auths', 'resources', 'tools', 'otel', 'dates'].map(
+    ...['ssh', 's3', 'redis', 'kubernetes', 'tools', 'otel', 'dates'].map(
       (key) => [withRoot(`${key}: {a: b}`), key],
     ),
     [withRoot('type: build'), 'type: build'],
     [withRoot('secrets: [{name: A, provider: aws, key: k}]'), 'secret provider aws'],
     [withRoot('secrets: [{name: A, ref: team/key}]'), 'secret registry ref'],
-    ['steps: [{run: x, container: {image: a}}]', 'container'],
     ['steps: [{run: x, dependencies: [a]}]', 'dependencies'],
     ['steps: [{id: a, run: x, outputs: [{name: o, path: p}]}]', 'outputs[].path'],
-    ['steps: [{type: docker, command: x}]', 'docker'],
+    ['steps: [{type: kubernetes, command: x}]', 'kubernetes'],
     ...['ssh.run', 's3.upload', 'redis.get', 'xlsx.read', 'dbt@v1', 'org/repo@v2', 'source:./x@main'].map((name) => [
       `steps: [{action: "${name}", with: {a: b}}]`,
       name,
@@ -229,8 +228,8 @@ describe('what Reprise lacks is refused by name', () => {
   });
 
   test('also in the base config', () => {
-    expect(problemsOf(entry, { base: 'container: {image: a}' })).toMatchObject([
-      { file: '/home/base.yaml', unsupported: 'container' },
+    expect(problemsOf(entry, { base: 'kubernetes: {namespace: a}' })).toMatchObject([
+      { file: '/home/base.yaml', unsupported: 'kubernetes' },
     ]);
   });
 });

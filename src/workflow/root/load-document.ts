@@ -3,6 +3,7 @@ import { warnOfOldSpelling } from '../shapes/check-shape.ts';
 import { asWritten, type Field } from '../source/field.ts';
 import type { WorkflowSource } from '../source/workflow-source.ts';
 import { loadConditions } from '../steps/conditions.ts';
+import { loadContainers } from '../steps/container/load-container.ts';
 import { loadCustomActions } from '../steps/custom-actions.ts';
 import { loadEnv } from '../steps/env.ts';
 import { type LoadedGraph, loadGraph } from '../steps/graph/load-graph.ts';
@@ -83,6 +84,7 @@ export function loadDocument(
     handlers: Object.fromEntries(Array.from(handlers, ([handlerKind, { step }]) => [handlerKind, step])),
     baseHandlers: [...handlers.keys()].filter((handlerKind) => !own.at('handler_on').get(handlerKind)),
     artifacts: loadArtifacts([...graph.steps, ...handlers.values()], context),
+    containers: loadContainers(root, [...graph.steps, ...handlers.values()].flatMap(withBody)),
     budget: loadBudget(root.get('budget')),
     goals: isAgent ? loadGoals(root, field) : [],
   };
@@ -91,8 +93,11 @@ export function loadDocument(
 
 /** The steps, the handlers, and the bodies of their loops. */
 export function everyStep({ graph, handlers }: LoadedDocument): LoadedStep[] {
-  const withBody = (loaded: LoadedStep): LoadedStep[] => [loaded, ...loaded.inner.flatMap(withBody)];
   return [...graph.steps, ...handlers].flatMap(withBody);
+}
+
+function withBody(loaded: LoadedStep): LoadedStep[] {
+  return [loaded, ...loaded.inner.flatMap(withBody)];
 }
 
 function typeOf(root: Field): WorkflowType {

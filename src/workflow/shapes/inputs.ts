@@ -1,4 +1,5 @@
 import { formSchema } from '../forms/form-schema.ts';
+import { dockerRunInputs } from './container.ts';
 import { type Keys, map, requiredText, SCALAR, type Shape, text, textList, textOrList } from './shape.ts';
 
 export const shellKeys: Keys = {
@@ -34,6 +35,8 @@ export const OWN_ACTIONS = {
     command: requiredText('with.command', 'The program.'),
     args: { kinds: ['array'], items: { kinds: SCALAR, wrongKind: 'exec args must be strings or primitive values' } },
   }),
+  'docker.run': dockerRunInputs,
+  'container.run': dockerRunInputs,
   'dag.run': inputsOf('dag.run', 'Runs a child workflow and waits for it.', childKeys),
   'dag.enqueue': inputsOf('dag.enqueue', 'Queues a run of another workflow.', {
     ...childKeys,
@@ -65,7 +68,10 @@ export const OWN_ACTIONS = {
       'Lets the person send the work back.',
       {
         rewind_to: text('The first step to run again.', { missing: NO_TARGET, wrongKind: NO_TARGET, empty: NO_TARGET }),
-        form: form('with.push_back.form', 'The feedback that the person gives. The default is one optional text, `feedback`.'),
+        form: form(
+          'with.push_back.form',
+          'The feedback that the person gives. The default is one optional text, `feedback`.',
+        ),
       },
       {
         refusesNull: true,

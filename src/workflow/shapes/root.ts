@@ -1,6 +1,7 @@
 import type { ActionCatalog, SectionSpec } from '../action-spec.ts';
 import { paramsSchema } from '../params/params-schema.ts';
 import type { HandlerKind } from '../workflow.ts';
+import { containerRootKeys } from './container.ts';
 import { envShape, preconditionsShape } from './policies.ts';
 import { sandboxShape } from './sandbox.ts';
 import { runRetryShape, serviceKeys } from './services.ts';
@@ -169,8 +170,9 @@ const rootKeys: Keys = {
   max_active_runs: { kinds: ['integer'], about: 'Has no effect. Use `queue`.' },
   restart_wait_sec: count('The pause between the stop and the start of a restart, in seconds.'),
   worker_selector: workerSelectorShape,
+  ...containerRootKeys,
   ...serviceKeys,
-  ...unsupportedKeys('container', 'registry_auths', 'ssh', 'kubernetes', 's3', 'redis', 'resources', 'tools', 'otel'),
+  ...unsupportedKeys('ssh', 'kubernetes', 's3', 'redis', 'tools', 'otel'),
   ...unsupportedKeys('dates', 'calendar', 'mail_accounts', 'watch', 'restart_policy', 'llm', 'harness', 'harnesses'),
 };
 

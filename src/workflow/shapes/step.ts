@@ -1,3 +1,4 @@
+import { containerShape } from './container.ts';
 import { shellKeys } from './inputs.ts';
 import { outputKeys } from './outputs.ts';
 import { policyKeys } from './policies.ts';
@@ -118,6 +119,7 @@ export const stepKeys: Keys = {
       max_concurrent: concurrency('parallel'),
     },
   },
+  container: containerShape("The container for its commands or its coding agent, in place of the root's."),
   working_dir: text("The step's directory."),
   stdin: text('A file to feed to the command.'),
   session: text('With `resume`, a coding agent continues its own conversation after a push-back.', {
@@ -140,7 +142,7 @@ export const stepKeys: Keys = {
   }),
   worker_selector: workerSelectorShape,
   ...oldStepKeys,
-  ...unsupportedKeys('container', 'dependencies', 'inputs', 'tool_for'),
+  ...unsupportedKeys('dependencies', 'inputs', 'tool_for'),
   ...isolationKeys,
 };
 

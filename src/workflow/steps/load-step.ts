@@ -4,6 +4,7 @@ import { asWritten, type Field } from '../source/field.ts';
 import { isCodingAgent, type Step, type StepBody } from '../step.ts';
 import { checkChildKeys, loadChildBody } from './child-body.ts';
 import { loadConditions } from './conditions.ts';
+import { loadStepContainer } from './container/step-container.ts';
 import { refuseAction } from './dagu-actions.ts';
 import { loadEnv } from './env.ts';
 import { loadForeachBody } from './foreach-body.ts';
@@ -64,6 +65,7 @@ export function loadStep(
     description: field.trimmed('description'),
     depends: [],
     body,
+    container: isBodyValid ? loadStepContainer(field, call, body, context.root) : undefined,
     workingDir: field.trimmed('working_dir'),
     env: loadEnv(field.get('env')),
     stdin: field.trimmed('stdin'),
@@ -122,6 +124,9 @@ function loadOwnBody(action: OwnAction, step: Field, inputs: Field, context: Loa
   switch (action) {
     case 'exec':
       return { kind: 'exec', command: inputs.at('command').text.trim(), args: inputs.at('args').texts() };
+    case 'docker.run':
+    case 'container.run':
+      return loadRunBody({ kind: 'run', command: inputs.get('command'), inputs: inputs.mapOf([]) }, context);
     case 'dag.run':
       return loadChildBody(step, inputs, 'run', context);
     case 'dag.enqueue':

@@ -22,6 +22,8 @@ const EXECUTORS: Readonly<Record<string, Executor>> = {
   outputs: { action: 'outputs.write' },
   chat: { action: 'chat.completion', inputs: { messages: 'messages' } },
   harness: { action: 'harness.run', inputs: { command: 'prompt', script: 'stdin' } },
+  docker: { action: 'docker.run', inputs: { command: 'command' } },
+  container: { action: 'docker.run', inputs: { command: 'command' } },
   http: { action: 'http.request' },
   jq: { action: 'jq.filter', inputs: { command: 'filter', script: 'data' } },
   log: { action: 'log.write' },
@@ -32,7 +34,7 @@ const EXECUTORS: Readonly<Record<string, Executor>> = {
 /** For these, `command` names the operation. */
 const FAMILIES = ['artifact', 'file', 'git', 'state', 'wait'];
 const LOCAL = ['command', 'shell', 'foreach'];
-const UNSUPPORTED_TYPES = 'action archive container data docker k8s kubernetes postgres redis s3 sftp sqlite ssh';
+const UNSUPPORTED_TYPES = 'action archive data k8s kubernetes postgres redis s3 sftp sqlite ssh';
 
 export function executorTypes(): string[] {
   return [...LOCAL, ...Object.keys(EXECUTORS), ...FAMILIES, ...UNSUPPORTED_TYPES.split(' ')];
@@ -74,7 +76,7 @@ function localCall(step: Field, inputs: Field, { root }: LoadContext): StepOpera
   }
   const command = step.get('command');
   const script = step.get('script');
-  if (!command && !script) {
+  if (!command && !script && !step.get('container')) {
     if (isObject(step.at('output').value)) return { kind: 'publish' };
     return step.error('step command is required: give it run or action');
   }

@@ -56,7 +56,7 @@ export function stepTexts(loaded: LoadedStep, catalog: ActionCatalog): ResolvedT
   const repeat = field.get('repeat_policy');
   return [
     ...callTexts(loaded, catalog),
-    ...textsAt(field, ['working_dir', 'stdin', 'parallel', 'worker_selector']),
+    ...textsAt(field, ['working_dir', 'stdin', 'parallel', 'worker_selector', 'container']),
     ...envTexts(field),
     ...conditionTexts(field),
     ...outputTexts(field),

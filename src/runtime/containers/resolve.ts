@@ -1,0 +1,73 @@
+import type { ExecutionContext } from '../../actions/action.ts';
+import { resolvePath } from '../../actions/paths.ts';
+import { Failure } from '../../values/failure.ts';
+import { AS_REQUIRED, type ResolveOptions, resolveText } from '../../values/resolve.ts';
+import type { Scope, Variables } from '../../values/scope.ts';
+import { holdsSecret } from '../../values/secrets.ts';
+import type { ContainerSpec } from '../../workflow/container.ts';
+import { parseVolume } from '../../workflow/steps/container/formats.ts';
+import type { OwnedRun } from '../context/owned-run.ts';
+import { resolveEnv } from '../environment/resolve-env.ts';
+
+const STRICT: ResolveOptions = { unresolved: 'fail-variables-too' };
+
+/** Resolves all but `env` and `shell`, and mounts the run's artifacts. Missing directories to mount are created. */
+export async function resolveContainer(
+  spec: ContainerSpec,
+  context: ExecutionContext,
+  run: OwnedRun,
+): Promise<ContainerSpec> {
+  const { scope } = context;
+  const resolve = async (text: string, options: ResolveOptions): Promise<string> => {
+    const resolved = await resolveText(text, scope, options);
+    if (resolved === text || !holdsSecret(resolved, scope.secrets ?? new Map())) return resolved;
+    throw new Failure(
+      `container: "${text}" holds a secret, and other users of this machine can read a command line; pass it in env`,
+    );
+  };
+  const one = async (text: string | undefined): Promise<string | undefined> => {
+    const resolved = text && (await resolve(text, STRICT)).trim();
+    if (text && !resolved) throw new Failure(`container: "${text}" resolved to nothing`);
+    return resolved;
+  };
+  const all = (texts: readonly string[], options: ResolveOptions): Promise<string[]> =>
+    Promise.all(texts.map((text) => resolve(text, options)));
+  const volumes = await all(spec.volumes, { ...STRICT, host: run.environment.host });
+  return {
+    ...spec,
+    image: await one(spec.image),
+    exec: await one(spec.exec),
+    name: await one(spec.name),
+    user: await one(spec.user),
+    workingDir: await one(spec.workingDir),
+    network: await one(spec.network),
+    volumes: mounts(volumes, context, run),
+    ports: await all(spec.ports, STRICT),
+    // A variable that the workflow lacks may be one of the container's.
+    command: await all(spec.command, AS_REQUIRED),
+    entrypoint: spec.entrypoint && (await all(spec.entrypoint, AS_REQUIRED)),
+    createFlags: await all(spec.createFlags, STRICT),
+  };
+}
+
+/** The values of `container.env`. */
+export async function containerVariables({ env }: ContainerSpec, scope: Scope): Promise<Variables> {
+  if (env.length === 0) return new Map();
+  const variables = new Map(scope.variables);
+  return new Map(await resolveEnv(env, variables, (text) => resolveText(text, { ...scope, variables }, AS_REQUIRED)));
+}
+
+function mounts(texts: readonly string[], context: ExecutionContext, { engine, journal }: OwnedRun): string[] {
+  const { artifactsDir } = journal.state.origin.places;
+  const volumes = texts.map(parseVolume);
+  if (artifactsDir && !volumes.some(({ target }) => target === artifactsDir)) {
+    volumes.push({ source: artifactsDir, target: artifactsDir, mode: 'rw', isBind: true });
+  }
+  return volumes.map(({ source, target, mode, isBind }) => {
+    const path = isBind ? resolvePath(source, context) : source;
+    if (path.includes(':')) throw new Failure(`container: cannot mount ${path}, because its path has a colon`);
+    // Docker would create it for root, and Podman would fail.
+    if (isBind && !engine.files.exists(path)) engine.files.makeDir(path);
+    return `${path}:${target}:${mode}`;
+  });
+}
