@@ -103,7 +103,10 @@ steps:
   expect(podman.containers()).toEqual([]);
 });
 
-test("a stop or a timeout ends what runs inside, and leaves somebody else's container alone", async ({ box, podman }) => {
+test("a stop or a timeout ends what runs inside, and leaves somebody else's container alone", async ({
+  box,
+  podman,
+}) => {
   podman.run('run', '--detach', '--name=theirs', `--volume=${box.root}:/box`, IMAGE, 'sleep', '600');
   const trapping = (name) => `"trap 'echo bye ${name}; exit' TERM; touch /box/${name}; sleep 987 & wait"`;
   box.workflow(`
@@ -185,4 +188,34 @@ steps: [{run: echo pulled, stdout: out}]
   await box.settles();
   expect(readdirSync(box.env.TMPDIR)).toEqual([]);
   expect(box.storedWith(btoa(`ci:${SECRET}`))).toEqual([]);
+});
+
+test('a container works in the workspace, but cannot change its .git or mount a link out of it', async ({
+  box,
+  podman,
+}) => {
+  box.repository({ 'src/a.txt': 'old\n' });
+  box.write(
+    'tools/agent',
+    `#!/bin/sh\necho new > a.txt; ln -s ${box.path('tools')} ../out; echo x > ../.git/planted || echo refused\n`,
+    0o755,
+  );
+  const { stdout, stderr } = await box.start(`
+type: chain
+workspace: {repo: <root>/repo}
+harnesses: {mine: {binary: /tools/agent}}
+container: {image: ${IMAGE}}
+steps:
+  - action: harness.run
+    with: {provider: mine, prompt: edit it}
+    container: {image: ${IMAGE}, volumes: ["<root>/tools:/tools:ro"]}
+    working_dir: src
+    stdout: <root>/agent.out
+  - {run: cat a.txt, working_dir: src, stdout: <root>/root.out}
+  - {container: {image: ${IMAGE}, volumes: ["./out:/out"]}, run: "true"}
+`);
+  expect(stdout + stderr).toContain('is a link that leads out of');
+  expect([box.read('agent.out'), box.read('root.out')]).toEqual(['refused\n', 'new\n']);
+  expect(box.sh('git -C repo show reprise/flow/r:src/a.txt; cat repo/src/a.txt')).toBe('new\nold');
+  expect(podman.containers()).toEqual([]);
 });

@@ -55,7 +55,11 @@ class Podman {
       digest: digest(bytes),
       size: bytes.length,
     });
-    const manifest = { schemaVersion: 2, config: blob('config.v1+json', config), layers: [blob('layer.v1.tar', layer)] };
+    const manifest = {
+      schemaVersion: 2,
+      config: blob('config.v1+json', config),
+      layers: [blob('layer.v1.tar', layer)],
+    };
     this.registry = createServer(({ url, headers }, response) => {
       if (headers.authorization !== `Basic ${btoa(login)}`) {
         response.writeHead(401, { 'www-authenticate': 'Basic realm="test"' }).end();

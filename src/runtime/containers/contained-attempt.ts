@@ -29,6 +29,7 @@ export async function containedAttempt(attempt: Attempt, work: Work): Promise<At
     scope: { ...scope, variables },
     workflow: { ...workflow, shell: { words: spec.shell, packages: [] } },
     defaultShell: 'sh',
+    isSandboxed: false,
     launch(launch, options): Promise<LaunchResult> {
       const isPassed = ([name]: [string, string]): boolean => variables.has(name) || !scope.inherited.has(name);
       const env = Object.fromEntries(Object.entries(launch.env).filter(isPassed));

@@ -13,7 +13,7 @@ import { cleanUpRemote } from '../../process/remote.ts';
 import type { ContainerSpec } from '../../workflow/container.ts';
 import { isCodingAgent } from '../../workflow/step.ts';
 import type { Work } from '../context/work.ts';
-import { resolveContainer } from './resolve.ts';
+import { resolveContainer, workspaceCwd } from './resolve.ts';
 import { clientFor, containerKey, imageSource, type RunningContainer, rootContainer } from './run-containers.ts';
 
 interface Target extends RunningContainer {
@@ -90,7 +90,12 @@ interface Request {
 async function findOrCreate(client: ContainerClient, { attempt, work, order, inner, key }: Request): Promise<Target> {
   const { run } = work;
   const { step, workflow, notice } = attempt;
-  if (typeof step.container !== 'object') return { ...(await rootContainer(run, attempt.signal)), role: 'shared' };
+  if (typeof step.container !== 'object') {
+    const { id, spec } = await rootContainer(run, attempt.signal);
+    const followsStep = spec.image && !workflow.containers?.root?.workingDir;
+    const workingDir = (followsStep && workspaceCwd(order.cwd, run)) || spec.workingDir;
+    return { id, spec: { ...spec, workingDir }, role: 'shared' };
+  }
   const spec = await resolveContainer(step.container, attempt, run);
   if (spec.exec && (!spec.image || (await client.inspect(spec.exec))?.State.Running)) {
     return { id: await awaitRunning(client, spec.exec, notice), spec, role: 'shared' };

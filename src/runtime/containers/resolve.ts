@@ -1,17 +1,17 @@
 import type { ExecutionContext } from '../../actions/action.ts';
-import { resolvePath } from '../../actions/paths.ts';
+import { isWithin } from '../../actions/paths.ts';
 import { Failure } from '../../values/failure.ts';
 import { AS_REQUIRED, type ResolveOptions, resolveText } from '../../values/resolve.ts';
 import type { Scope, Variables } from '../../values/scope.ts';
 import { holdsSecret } from '../../values/secrets.ts';
 import type { ContainerSpec } from '../../workflow/container.ts';
-import { parseVolume } from '../../workflow/steps/container/formats.ts';
 import type { OwnedRun } from '../context/owned-run.ts';
 import { resolveEnv } from '../environment/resolve-env.ts';
+import { mountsOf } from './mounts.ts';
 
 const STRICT: ResolveOptions = { unresolved: 'fail-variables-too' };
 
-/** Resolves all but `env` and `shell`, and mounts the run's artifacts. Missing directories to mount are created. */
+/** Resolves all but `env` and `shell`. */
 export async function resolveContainer(
   spec: ContainerSpec,
   context: ExecutionContext,
@@ -39,9 +39,9 @@ export async function resolveContainer(
     exec: await one(spec.exec),
     name: await one(spec.name),
     user: await one(spec.user),
-    workingDir: await one(spec.workingDir),
+    workingDir: (await one(spec.workingDir)) ?? (spec.image && workspaceCwd(context.cwd, run)),
     network: await one(spec.network),
-    volumes: mounts(volumes, context, run),
+    volumes: await mountsOf(volumes, context, run),
     ports: await all(spec.ports, STRICT),
     // A variable that the workflow lacks may be one of the container's.
     command: await all(spec.command, AS_REQUIRED),
@@ -57,17 +57,7 @@ export async function containerVariables({ env }: ContainerSpec, scope: Scope): 
   return new Map(await resolveEnv(env, variables, (text) => resolveText(text, { ...scope, variables }, AS_REQUIRED)));
 }
 
-function mounts(texts: readonly string[], context: ExecutionContext, { engine, journal }: OwnedRun): string[] {
-  const { artifactsDir } = journal.state.origin.places;
-  const volumes = texts.map(parseVolume);
-  if (artifactsDir && !volumes.some(({ target }) => target === artifactsDir)) {
-    volumes.push({ source: artifactsDir, target: artifactsDir, mode: 'rw', isBind: true });
-  }
-  return volumes.map(({ source, target, mode, isBind }) => {
-    const path = isBind ? resolvePath(source, context) : source;
-    if (path.includes(':')) throw new Failure(`container: cannot mount ${path}, because its path has a colon`);
-    // Docker would create it for root, and Podman would fail.
-    if (isBind && !engine.files.exists(path)) engine.files.makeDir(path);
-    return `${path}:${target}:${mode}`;
-  });
+/** The directory, if it lies in the workspace, which a new container has at the same path. */
+export function workspaceCwd(cwd: string, { environment: { workspaceDir } }: OwnedRun): string | undefined {
+  return workspaceDir !== undefined && isWithin(workspaceDir, cwd) ? cwd : undefined;
 }

@@ -4,8 +4,8 @@ import { confine } from '../../actions/artifact/operations.ts';
 import { resolvePath } from '../../actions/paths.ts';
 import type { Files } from '../../process/files.ts';
 import type { Launch, LaunchResult } from '../../process/launch.ts';
-import type { MeterPlan } from '../../process/metering.ts';
 import type { LaunchWrapper } from '../../process/launcher.ts';
+import type { MeterPlan } from '../../process/metering.ts';
 import { OutputSink, type StreamPlan } from '../../process/output-sink.ts';
 import type { ReaderConfig } from '../../process/readers/table.ts';
 import type { AttemptResult } from '../../run/events.ts';
@@ -64,7 +64,13 @@ export class Streams {
     {
       reading,
       ...options
-    }: { timeoutMs?: number; hasFallback?: boolean; reading?: ReaderConfig; metering?: MeterPlan; wrapper?: LaunchWrapper },
+    }: {
+      timeoutMs?: number;
+      hasFallback?: boolean;
+      reading?: ReaderConfig;
+      metering?: MeterPlan;
+      wrapper?: LaunchWrapper;
+    },
   ): Promise<LaunchResult> {
     for (const sink of Object.values(this.sinks)) sink.end();
     const outputFile = { path: this.outputFile, limit: this.work.state.workflow.maxOutputSize };

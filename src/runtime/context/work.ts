@@ -99,7 +99,9 @@ export class Work {
 
     this.prepare();
     checkWorkingDir(this, launch.cwd);
-    const sandbox = sandboxOf(this, launch);
+    const { wrapper, ...plans } = output;
+    // What runs in a container is not also sandboxed.
+    const sandbox = wrapper ? undefined : sandboxOf(this, launch);
     const policy = sandbox && (await (await import('./sandbox-policy.ts')).launchPolicy(this.run, launch, sandbox));
     const { launcher, host } = this.run.engine;
     const keeper = launcher.keeperId();
@@ -111,7 +113,6 @@ export class Work {
     }
     const ref = this.refTo(keeper, key);
     const env = { ...launch.env, [MARK_VARIABLE]: (host.variables.get(MARK_VARIABLE) ?? '') + ref.mark };
-    const { wrapper, ...plans } = output;
     const order = { ...launch, ...plans, ...ref, env, policy };
     const send = (final: LaunchOrder): Promise<LaunchResult> => this.driver.withStoreRetry(() => this.send(final));
     try {

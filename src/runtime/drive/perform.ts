@@ -80,8 +80,12 @@ async function actOn(work: Work): Promise<Result> {
 }
 
 /** A step on the host may use a service in it too. But a handler must be able to report that it did not start. */
-function awaitsRootContainer({ state, operation: { kind, node }, isAdopted }: Work): boolean {
-  if (!state.workflow.containers?.root || isAdopted || (kind !== 'attempt' && kind !== 'preconditions')) return false;
+function awaitsRootContainer({ run, state, operation: { kind, node }, isAdopted, signal }: Work): boolean {
+  if (!state.workflow.containers?.root || isAdopted || signal.aborted) return false;
+  if (kind !== 'attempt' && kind !== 'preconditions') return false;
+  // The workspace that it mounts is not made ready for a step that only has other steps run.
+  if (run.environment.workspaceDir && ['foreach', 'child', 'director'].includes(node?.step.body.kind ?? ''))
+    return false;
   return !node || withEnclosing(node).at(-1)?.graph !== state.handlers;
 }
 

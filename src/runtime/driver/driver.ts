@@ -1,7 +1,7 @@
-import { isFinished } from '../../run/status.ts';
 import type { ChildOperationResult, Fact, Result, RunEvent } from '../../run/events.ts';
 import { next, wakeTime } from '../../run/next.ts';
 import type { Operation, RunState } from '../../run/state.ts';
+import { isFinished } from '../../run/status.ts';
 import { parking } from '../../run/waits.ts';
 import { Conflict, type Store } from '../../store/store.ts';
 import { Failure, StoreFailure } from '../../values/failure.ts';

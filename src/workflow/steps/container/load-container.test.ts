@@ -35,7 +35,13 @@ steps:
   - {run: a, container: cache}`,
     { base: 'container: {image: a, user: me, volumes: ["x:/x"]}\nresources: {limits: {memory: 1.5GiB}}' },
   );
-  expect(steps.map(({ container }) => container?.exec ?? container)).toEqual(['root', 'root', 'root', undefined, 'cache']);
+  expect(steps.map(({ container }) => container?.exec ?? container)).toEqual([
+    'root',
+    'root',
+    'root',
+    undefined,
+    'cache',
+  ]);
   expect(containers).toMatchObject({
     root: { image: 'b', user: 'me', volumes: ['x:/x', 'y:/y'], shell: ['bash', '-l'] },
     limits: { cpus: 0.75, memoryBytes: 1.5 * 2 ** 30 },

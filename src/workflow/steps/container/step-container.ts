@@ -23,6 +23,10 @@ export function loadStepContainer(step: Field, call: StepOperation, body: StepBo
   } else if (body.kind === 'run' && body.texts.length === 0 && (container === 'root' || container?.exec)) {
     step.error('step command is required: a running container has no command of its own to run');
   }
+  const sandbox = step.get('sandbox') ?? (isCodingAgent({ body }) ? root.get('sandbox') : undefined);
+  if (container && sandbox?.value) {
+    sandbox.warn("sandbox does not hold what runs in a container; limit that with the container's volumes and network");
+  }
   return container;
 }
 
