@@ -1,6 +1,7 @@
 import type { Launch, LaunchResult } from '../process/launch.ts';
 import type { LaunchWrapper } from '../process/launcher.ts';
 import type { ReaderConfig } from '../process/readers/table.ts';
+import type { ChecksBriefing } from '../run/checks.ts';
 import type { FailedCheck, Feedback } from '../run/push-back.ts';
 import type { UnavailableAgent } from '../run/unavailable-agent.ts';
 import type { KeyValueStore } from '../store/key-values.ts';
@@ -64,6 +65,9 @@ export interface Attempt extends ExecutionContext {
   /** The push-back that belongs in this step's prompt. */
   readonly feedback?: Feedback;
   readonly failedCheck?: FailedCheck;
+  readonly checks?: ChecksBriefing;
+  /** Where its agent can write a question for a person. */
+  readonly questionFile?: string;
   /** Whether the step, or a `foreach` around it, is past the first iteration of its `repeat_policy`. */
   readonly isRepeat?: boolean;
   /** Data that actions saved as `memory`: this step's from before a push-back, and its direct dependencies'. */

@@ -25,6 +25,8 @@ export interface Launch {
   readonly sandbox?: boolean;
   /** The coding agent's CLI that it runs, whose state and model service the sandbox provides. */
   readonly agent?: string;
+  /** More directories that a sandbox lets it write. */
+  readonly writes?: readonly string[];
 }
 
 /** How to reach what a launch's commands run in a container. They are only clients, so a signal to them ends nothing. */

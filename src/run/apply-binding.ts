@@ -30,7 +30,7 @@ export function supersede(state: RunState, node: StepNode, dirs: readonly string
   const earlier = [...state.bindings.values()].filter(
     (binding) =>
       binding.standing !== 'outdated' &&
-      ((binding.isUsed && follows(node, binding)) || areInOtherItems(node, binding.node)) &&
+      (((binding.isUsed || wasStuck(binding.node)) && follows(node, binding)) || areInOtherItems(node, binding.node)) &&
       binding.trees.every(isCovered),
   );
   if (earlier.length === 0) return;
@@ -40,6 +40,11 @@ export function supersede(state: RunState, node: StepNode, dirs: readonly string
     for (const each of covered) binding.followers.delete(each);
     if (binding.followers.size === 0) state.bindings.delete(binding.node);
   }
+}
+
+/** Completing a stuck step only lets the work go on to its review, so a later edit is that review's to show. */
+function wasStuck({ step }: StepNode): boolean {
+  return step.checks?.asksWhenStuck === true && !step.approval;
 }
 
 function areInOtherItems(a: StepNode, b: StepNode): boolean {

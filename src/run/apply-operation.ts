@@ -6,6 +6,7 @@ import {
   noteWork,
   supersede,
 } from './apply-binding.ts';
+import { noteShownChecks, recordChecks } from './apply-checks.ts';
 import { applyChildStarted, releaseChildren } from './apply-child.ts';
 import { shownChange } from './binding.ts';
 import type { EventOf, Intent, ProgressFact, Result, StepEnding, Timed } from './events.ts';
@@ -73,7 +74,7 @@ export function applyResult(state: RunState, event: Timed<Result>): void {
   const operation = closeOperation(state, event.operation);
   const { node } = operation;
   if (node && event.type === 'attempt.ended') recordAttempt(state, node, event);
-  if (node && event.type === 'check.ended') recordCheck(node, event);
+  if (node && event.type === 'check.ended') (node.step.checks ? recordChecks : recordCheck)(node, event);
   if (event.type === 'attempt.ended' && event.memory !== undefined) state.memories.push(event.memory);
   if (operation.cancelled === 'discarded') {
     state.discardedOperations -= 1;
@@ -157,7 +158,7 @@ function stageAfter(node: StepNode, event: StepResult, operation: Operation): St
 }
 
 function openNextRound(state: RunState, node: StepNode, event: EventOf<'round.opened'>): void {
-  const { prompt, artifacts, evidence, at } = event;
+  const { prompt, artifacts, evidence, checks, at } = event;
   state.roundCount += 1;
   const round: Round = {
     number: node.rounds.length + 1,
@@ -167,8 +168,10 @@ function openNextRound(state: RunState, node: StepNode, event: EventOf<'round.op
     prompt,
     artifacts,
     evidence,
+    checks,
   };
   node.rounds.push(round);
+  noteShownChecks(state, checks);
   const checkouts = shownChange(state, node, round).map(({ checkout }) => checkout);
   supersede(state, node, checkouts);
   node.pass.stage = undefined;

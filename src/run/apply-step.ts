@@ -1,6 +1,7 @@
 import type { JsonObject } from '../values/json.ts';
 import { mergePublished } from '../values/outputs/publish.ts';
 import { bind, reopen } from './apply-binding.ts';
+import { acceptShownChecks } from './apply-checks.ts';
 import { noteNews, releaseChildren } from './apply-child.ts';
 import { shownChange } from './binding.ts';
 import type { Decision, StepFact, Timed } from './events.ts';
@@ -62,6 +63,7 @@ export function applyDecision(state: RunState, event: Timed<Decision>): void {
   switch (event.type) {
     case 'task.completed':
       record('completed', event.input);
+      acceptShownChecks(state, round?.checks);
       node.pass.published = mergePublished(node.pass.published ?? {}, event.published);
       settle(state, node, { status: 'succeeded' }, event.at);
       if (round) bind(state, node, shownChange(state, node, round), event.at);

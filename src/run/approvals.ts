@@ -1,7 +1,7 @@
 import { Refusal } from '../values/failure.ts';
 import { textOf } from '../values/json.ts';
 import type { FormAnswer } from '../workflow/forms/answer.ts';
-import type { Approval } from '../workflow/step.ts';
+import { type Approval, taskOf } from '../workflow/step.ts';
 import { isReservedFeedbackName } from '../workflow/steps/task-body.ts';
 import { asFeedback, byteSize, checkApprovable, checkOpen, type DecisionRequest, titleOf } from './decisions.ts';
 import type { Decision } from './events.ts';
@@ -43,7 +43,7 @@ export function rejectGate(state: RunState, node: StepNode, request: DecisionReq
 
 function approvalOf(node: StepNode): Approval {
   if (node.step.approval) return node.step.approval;
-  const hint = node.step.body.kind === 'task' ? '; it is a human task, so use `reprise human-task`' : '';
+  const hint = taskOf(node.step) ? '; it is a human task, so use `reprise human-task`' : '';
   throw new Refusal('invalid', `step "${node.id}" has no approval gate${hint}`);
 }
 

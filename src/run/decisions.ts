@@ -4,8 +4,9 @@ import { byteLength } from '../values/text.ts';
 import { timeText } from '../values/time.ts';
 import type { Form } from '../workflow/form.ts';
 import { answerOutputs, canonicalAnswer, type FormAnswer } from '../workflow/forms/answer.ts';
+import { taskOf } from '../workflow/step.ts';
 import type { Actor, Decision } from './events.ts';
-import { openRound, type StepNode } from './node.ts';
+import { isApproved, openRound, type StepNode } from './node.ts';
 import type { RunState } from './state.ts';
 import { isFinished } from './status.ts';
 import { revisionOf } from './workspace.ts';
@@ -33,16 +34,16 @@ export function attemptMark({ attempt, roundCount }: RunState): string | undefin
 }
 
 export function findTask(state: RunState, id: string): StepNode {
-  const node = [...state.steps.nodes.values()].find(({ step }) => step.id === id);
+  const node = [...state.steps.nodes.values()].find(({ step }) => (step.id ?? step.name) === id);
   if (!node) throw new Refusal('not-found', `human task step ID "${id}" was not found`);
-  if (node.step.body.kind === 'task') return node;
+  if (taskOf(node.step)) return node;
   const hint = node.step.approval ? '; it has an approval gate, so use `reprise approval`' : '';
   throw new Refusal('invalid', `step "${id}" is not a human task${hint}`);
 }
 
 /** The fact that completes the task. Undefined when the same completion is already stored. */
 export function completeTask(state: RunState, node: StepNode, request: DecisionRequest): Decision | undefined {
-  const form = node.step.body.kind === 'task' ? node.step.body.form : undefined;
+  const form = taskOf(node.step)?.form;
   const input = checkedAnswer(node, form, request.answer, 'input');
   const limit = state.workflow.maxOutputSize;
   const published = answerOutputs(form, input);
@@ -61,7 +62,7 @@ export function completeTask(state: RunState, node: StepNode, request: DecisionR
 
 /** The fact that pushes the work back. Undefined when the same push-back is already stored. */
 export function pushBackTask(state: RunState, node: StepNode, request: DecisionRequest): Decision | undefined {
-  const rule = node.step.body.kind === 'task' ? node.step.body.pushBack : undefined;
+  const rule = taskOf(node.step)?.pushBack;
   if (!rule) throw new Refusal('invalid', `${titleOf(node)} does not declare with.push_back`);
   const input = asFeedback(node, checkedAnswer(node, rule.form, request.answer, 'feedback'));
   if (completionOf(node)) throw new Refusal('conflict', `${titleOf(node)} was already completed`);
@@ -139,7 +140,7 @@ function checkExpectation(node: StepNode, { iteration, round }: Expectation): vo
 }
 
 function completionOf(node: StepNode): JsonObject | undefined {
-  return node.status === 'succeeded' ? node.rounds.at(-1)?.decision?.input : undefined;
+  return isApproved(node) ? node.rounds.at(-1)?.decision?.input : undefined;
 }
 
 function checkedAnswer(node: StepNode, form: Form | undefined, answer: FormAnswer, what: string): JsonObject {

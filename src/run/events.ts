@@ -4,6 +4,7 @@ import type { Published } from '../values/outputs/spec.ts';
 import type { BoundParams } from '../workflow/params/param-set.ts';
 import type { Budget } from '../workflow/workflow.ts';
 import type { Evidence, EvidenceTree, FileChanges } from './evidence.ts';
+import type { ChecksReport, ShownChecks } from './judgement.ts';
 import type { LimitFact, LimitWait } from './limit-waits.ts';
 import type { Labels, PlacementFact } from './placement.ts';
 import type { SharedTree } from './shared-trees.ts';
@@ -130,6 +131,8 @@ export interface AttemptResult {
   readonly outputMatched?: boolean;
   readonly published?: Published;
   readonly memory?: Json;
+  /** What the agent of a step with `checks` wrote to its question file. */
+  readonly question?: string;
   /** The value that a router saw. */
   readonly routed?: string;
   /** Where coding agents worked during the attempt. */
@@ -145,8 +148,8 @@ export interface AttemptResult {
   readonly logEnds?: { readonly stdout: number; readonly stderr: number; readonly activity?: number };
 }
 
-/** How the condition of a `repeat_policy` came out. */
-export interface CheckResult extends Pick<AttemptResult, 'logEnds' | 'unresolved'> {
+/** How the condition of a `repeat_policy`, or a step's `checks`, came out. */
+export interface CheckResult extends Pick<AttemptResult, 'logEnds' | 'unresolved'>, ChecksReport {
   readonly verdict: Verdict;
   /** Why it was not met, or could not be evaluated. */
   readonly error?: string;
@@ -291,6 +294,7 @@ export type Result = { readonly operation: number } & (
       readonly prompt: string;
       readonly artifacts: readonly string[];
       readonly evidence: Evidence;
+      readonly checks?: readonly ShownChecks[];
     }
   | { readonly type: 'round.failed'; readonly error: string }
   | { readonly type: 'workspace.ended'; readonly branchState?: BranchState; readonly error?: string }

@@ -49,6 +49,8 @@ export function applyUsage(state: RunState, event: Timed<UsageFact>): void {
   charge(state, node, event.spend, event.denials ?? []);
   if (!event.conversation || !node) return;
   if (event.runningTotal) ledger.runningTotals.set(event.conversation, event.runningTotal);
+  // A critic's conversation is not the step's to continue.
+  if (operation?.kind === 'check') return;
   const key = conversationKey(node, event.source);
   const conversations = ledger.conversations.get(key) ?? [];
   conversations.push({ id: event.conversation, operation: event.operation });

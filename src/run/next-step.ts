@@ -1,4 +1,5 @@
 import { bindingsBefore } from './binding.ts';
+import { afterCheckedAttempt, beforeAttempts } from './checks.ts';
 import type { AttemptResult, Fact, StepEnding } from './events.ts';
 import { isInHandler } from './handlers.ts';
 import { returnOf } from './landing.ts';
@@ -45,7 +46,7 @@ function carryOn(state: RunState, node: StepNode, now: number): Fact {
   if (pass.result && (pass.stage?.is === 'attempted' || pass.stage?.is === 'checked')) {
     return afterAttempt(state, node, pass.result, now);
   }
-  return { type: step.body.kind === 'task' ? 'round.started' : 'attempt.started', node: id };
+  return beforeAttempts(node) ?? { type: step.body.kind === 'task' ? 'round.started' : 'attempt.started', node: id };
 }
 
 function afterChildWaits(state: RunState, node: StepNode): Fact {
@@ -89,7 +90,7 @@ function afterAttempt(state: RunState, node: StepNode, result: AttemptResult, no
   }
   if (unavailable && result.outcome === 'failed') return conclude(node, result);
 
-  const move = afterExecution(node, result);
+  const move = step.checks ? afterCheckedAttempt(node, step.checks, result) : afterExecution(node, result);
   // A child run or loop whose coding agent was unavailable is still checked, but repeating it would not help.
   if (unavailable && (move.is === 'repeat' || ('limitReached' in move && move.limitReached))) {
     return conclude(node, { ...result, outcome: 'failed', error: describeUnavailable(unavailable) });
@@ -97,6 +98,8 @@ function afterAttempt(state: RunState, node: StepNode, result: AttemptResult, no
   switch (move.is) {
     case 'check':
       return { type: 'check.started', node: id };
+    case 'ask':
+      return { type: 'round.started', node: id };
     case 'repeat':
       return { type: 'step.paused', node: id, before: 'repeat', until: now + move.pauseMs };
     case 'abort':
@@ -108,7 +111,7 @@ function afterAttempt(state: RunState, node: StepNode, result: AttemptResult, no
   }
 }
 
-function withLimit(fact: Fact, { limitReached }: { readonly limitReached?: boolean }): Fact {
+function withLimit(fact: Fact, { limitReached }: { readonly is: string; readonly limitReached?: boolean }): Fact {
   return limitReached && (fact.type === 'step.ended' || fact.type === 'round.started')
     ? { ...fact, limitReached }
     : fact;

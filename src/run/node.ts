@@ -12,6 +12,7 @@ import type {
   Verdict,
 } from './events.ts';
 import type { Evidence, FileChanges } from './evidence.ts';
+import type { CheckHistory, Judgement, ShownChecks } from './judgement.ts';
 import type { Outage } from './limit-waits.ts';
 import type { LogMark } from './log-paths.ts';
 import type { Feedback, PushBackEntry } from './push-back.ts';
@@ -36,7 +37,7 @@ export type Stage =
   | { readonly is: 'outdated' }
   | { readonly is: 'concluded'; readonly ending: StepEnding };
 
-/** The result of the `repeat_policy` condition for one attempt. */
+/** The result of the `repeat_policy` condition for one attempt. Under `checks`, the one that failed, or all of them. */
 export interface AttemptCheck {
   /** As written. */
   readonly command: string;
@@ -56,6 +57,7 @@ export interface AttemptRecord {
   endedAt?: number;
   result?: AttemptResult;
   check?: AttemptCheck;
+  judgement?: Judgement;
   /** `spend` and `denials` include the attempt's loop body and child runs. */
   spend?: Spend;
   denials?: readonly string[];
@@ -96,6 +98,7 @@ export interface Round {
   readonly prompt: string;
   readonly artifacts: readonly string[];
   readonly evidence: Evidence;
+  readonly checks?: readonly ShownChecks[];
   decision?: RoundDecision;
   outdated?: OutdatedApproval;
   /** The latest reminder. */
@@ -179,6 +182,7 @@ export interface StepNode {
   readonly rounds: Round[];
   /** The push-backs that this task made. */
   readonly pushBacks: PushBackEntry[];
+  checks?: CheckHistory;
   agentDirs?: Set<string>;
   sharedCheckouts?: Set<string>;
   /** Over all of its attempts. */
@@ -216,8 +220,11 @@ export function freshPass(): Pass {
 }
 
 /** Whether the node is a task or gate that a person has approved. */
-export function isApproved({ status, rounds }: StepNode): boolean {
-  return status === 'succeeded' && rounds.at(-1)?.decision?.kind === 'completed';
+export function isApproved({ status, rounds, attempts }: StepNode): boolean {
+  const round = rounds.at(-1);
+  // A step that asked when it was stuck may have passed by itself since.
+  const isOfLatestWork = (round?.operation ?? 0) > (attempts.at(-1)?.operation ?? 0);
+  return status === 'succeeded' && round?.decision?.kind === 'completed' && isOfLatestWork;
 }
 
 /** The round that a person can decide now. */

@@ -24,7 +24,9 @@ export function pushBack(
     ...(event.fromRound && { fromRound: event.fromRound }),
   };
   const history = [...(task.pushBackHistory?.history ?? []), latest];
-  const earlier = [...task.pushBacks];
+  // An agent that got stuck on a reviewer's feedback still has to meet it.
+  const unmet = task.step.checks && !task.step.approval && task.feedback;
+  const earlier = unmet ? [...unmet.earlier, unmet.latest] : [...task.pushBacks];
   const before = ancestorsOf(task).add(task);
   const isReviewed = reviewedBy(task, before);
 

@@ -56,7 +56,7 @@ export function asksForMore(policy: RepeatPolicy, result: AttemptResult, verdict
 /** The step's latest check, if the work failed it and no person has sent the work back since. */
 export function failedCheckOf(node: StepNode): FailedCheck | undefined {
   const { check, iteration } = node.attempts.findLast((attempt) => attempt.check) ?? {};
-  if (!check || check.passed || iteration !== node.iteration) return undefined;
+  if (!check || !node.step.repeat || check.passed || iteration !== node.iteration) return undefined;
   // A silent `while` condition, such as `test -s queue`, says only that there is more to do.
   if (!check.output && node.step.repeat?.mode === 'while') return undefined;
   return { command: check.command, output: [check.output?.trimEnd(), check.error].filter(Boolean).join('\n') };

@@ -36,7 +36,7 @@ export function stepContext(
     named: definedEntries({
       'step.name': step.name,
       'step.id': step.id,
-      'step.repeat_index': step.repeat && String(pass.repeatIndex),
+      'step.repeat_index': (step.repeat ?? step.checks) && String(pass.repeatIndex),
       'run.status': isHandler ? (state.attempt?.conclusion?.status ?? 'running') : undefined,
       'pushback.iteration': pushBack && String(pushBack.stamp.latest.iteration),
       'pushback.previous_stdout_file': pushBack?.previousStdout,

@@ -2,7 +2,7 @@ import type { HostPattern } from '../values/hosts.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { OutputSpec } from '../values/outputs/spec.ts';
 import type { ContainerSpec } from './container.ts';
-import type { Form } from './form.ts';
+import { FEEDBACK_FORM, type Form } from './form.ts';
 
 /** A number, or text with a reference that is resolved when the step starts. */
 export type Quantity = number | string;
@@ -142,6 +142,30 @@ export interface Approval {
   readonly rewindTo: string;
 }
 
+export interface CommandCheck {
+  readonly kind: 'command';
+  readonly text: string;
+  readonly sandbox?: false;
+}
+
+export interface CriticCheck {
+  readonly kind: 'critic';
+  /** As the `with` of `harness.run`. */
+  readonly inputs: JsonObject;
+  readonly sandbox?: false;
+}
+
+export type Check = CommandCheck | CriticCheck;
+
+/** What a coding agent's work has to pass, and what happens if it does not. */
+export interface Checks {
+  readonly list: readonly Check[];
+  readonly maxAttempts: number;
+  readonly protect: readonly string[];
+  readonly asksWhenStuck: boolean;
+  readonly hasBaseline: boolean;
+}
+
 /** Where a stream is copied to, besides its log. */
 export interface Redirect {
   readonly path?: string;
@@ -180,6 +204,7 @@ export interface Step {
   readonly continueOn: ContinueOn;
   readonly retry?: RetryPolicy;
   readonly repeat?: RepeatPolicy;
+  readonly checks?: Checks;
   /** 0 means no timeout. */
   readonly timeoutSec: number;
   /** Absent where the default applies, which depends on what the step launches. */
@@ -195,4 +220,13 @@ export interface Step {
 
 export function isCodingAgent(step: Pick<Step, 'body'> | undefined): boolean {
   return step?.body.kind === 'action' && step.body.isCodingAgent === true;
+}
+
+/**
+ * What the step asks as a human task, if it can be one. An agent's step is one while it is stuck, unless it has an
+ * approval gate to ask through.
+ */
+export function taskOf({ name, body, checks, approval }: Step): Pick<TaskBody, 'form' | 'pushBack'> | undefined {
+  if (body.kind === 'task') return body;
+  return checks?.asksWhenStuck && !approval ? { pushBack: { rewindTo: name, form: FEEDBACK_FORM } } : undefined;
 }

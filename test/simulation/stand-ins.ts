@@ -27,6 +27,7 @@ export const workspace = {
   async noteAttemptStart() {},
   noteAttemptEnd: async (_attempt, changed) => changed,
   changesSinceBefore: async () => [{ path: 'edited', change: 'modified' }],
+  checkoutChange: async () => undefined,
   recordEvidence: async () => ({ files: [], trees: [] }),
 };
 

@@ -33,7 +33,7 @@ export const listInputs = {
   ),
 };
 
-function compileGlob(glob: string): (path: string) => boolean {
+export function compileGlob(glob: string): (path: string) => boolean {
   if (glob === '') return () => true;
   const picomatch = require('picomatch') as typeof import('picomatch');
   // Left bare, these would be regular-expression syntax, and `report (1).pdf` would not match itself.

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { LaunchResult } from '../../process/launch.ts';
 import type { Attempt } from '../action.ts';
 import { processEnvironment } from '../command/environment.ts';
@@ -5,6 +6,7 @@ import { eventsOf, readingOf, usageSourceOf, withEventFlags } from './events.ts'
 import { type AgentRequest, type Candidate, invocationOf } from './invocation.ts';
 import { schemaDelivery } from './output-schema.ts';
 import { cliOf, withUnattendedFlags } from './unattended.ts';
+import { withCheckPermissions } from './under-checks.ts';
 
 const CARRY_ON = 'You were paused. Carry on with the task from where you stopped.';
 const INTERRUPTED = 'Your work was interrupted, and your files are as you left them. Carry on with this task:';
@@ -17,9 +19,10 @@ export async function askAgent(
   attempt: Attempt,
 ): Promise<LaunchResult> {
   const { name } = candidate;
-  const interrupted = eventsOf(candidate)?.resume && attempt.interruptedConversation(name);
-  if (interrupted || (attempt.step.resumesSession && (attempt.feedback || attempt.isRepeat))) {
-    const conversation = interrupted || (eventsOf(candidate)?.resume && attempt.earlierConversation(name));
+  const canResume = eventsOf(candidate)?.resume;
+  const interrupted = canResume && attempt.interruptedConversation(name);
+  if (interrupted || (canResume && attempt.step.resumesSession && (attempt.feedback || attempt.isRepeat))) {
+    const conversation = interrupted || attempt.earlierConversation(name);
     const prompt = interrupted ? `${INTERRUPTED}\n\n${request.prompt}` : request.prompt;
     const result =
       conversation && (await launchAgent(candidate, { ...request, prompt, conversation }, hasFallback, attempt));
@@ -39,16 +42,17 @@ async function launchAgent(
   hasFallback: boolean,
   attempt: Attempt,
 ): Promise<LaunchResult> {
-  const { meter, cwd, scope } = attempt;
+  const { meter, cwd, scope, questionFile } = attempt;
+  const writes = questionFile === undefined ? [] : [dirname(questionFile)];
   const events = eventsOf(candidate);
   const usdLeft = await meter.admitAgent(usageSourceOf(candidate));
   const { flags, files } = schemaDelivery(candidate, attempt);
-  const { config: permitted } = attempt.isSandboxed ? withUnattendedFlags(candidate) : candidate;
+  const permitted = withCheckPermissions(attempt.isSandboxed ? withUnattendedFlags(candidate) : candidate, attempt);
   const config = events ? { ...withEventFlags(permitted, events, usdLeft), ...flags } : permitted;
   const invocation = invocationOf({ ...candidate, config }, request, attempt);
   // Do not check for the binary first: a replay must make the same launches, whatever was installed meanwhile.
   const result = await attempt.launch(
-    { ...invocation, files, cwd, env: processEnvironment(scope), endsLeftovers: true, agent: cliOf(candidate) },
+    { ...invocation, files, cwd, env: processEnvironment(scope), endsLeftovers: true, agent: cliOf(candidate), writes },
     { hasFallback, reading: readingOf(candidate) },
   );
   noteEndedProcesses(result, candidate, attempt);

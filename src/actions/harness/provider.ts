@@ -66,6 +66,10 @@ export interface AgentProvider {
   /** For a default flag, the other keys that take its place when the step sets them. */
   readonly replacedBy?: Readonly<Record<string, readonly string[]>>;
   readonly flagRules?: FlagRules;
+  /** The flag that allows one command, as `tool(command)`. Absent if the CLI needs none, or none is known. */
+  readonly allowsCommand?: { readonly key: string; readonly tool: string };
+  /** The flag that lets it write in one more directory. */
+  readonly writableDirKey?: string;
   readonly events?: EventSupport;
   readonly unavailableExits?: readonly UnavailableExit[];
   readonly install?: string;

@@ -36,6 +36,8 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
       allowLists: { tools: '', 'setting-sources': '' },
       joined: ['setting-sources'],
     },
+    allowsCommand: { key: 'allowed-tools', tool: 'Bash' },
+    writableDirKey: 'add-dir',
     events: {
       reader: 'claude',
       flags: { 'output-format': 'stream-json', verbose: true },
@@ -61,6 +63,7 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
     prefix: ['exec'],
     readsPrompt: ['-'],
     defaults: { 'skip-git-repo-check': true },
+    writableDirKey: 'add-dir',
     events: {
       reader: 'codex',
       flags: { json: true },

@@ -11,6 +11,7 @@ import { lastActivityOf } from '../../services/logs/last-activity.ts';
 import { hasConversation } from '../../services/runs/conversations.ts';
 import { outputsOf } from '../../values/outputs/publish.ts';
 import { timeText } from '../../values/time.ts';
+import { taskOf } from '../../workflow/step.ts';
 import type { Node, Round } from '../schemas/nodes.ts';
 import { attemptViews, subRunView } from './attempt.ts';
 import { stepView } from './step.ts';
@@ -95,7 +96,7 @@ function decisionView({ rounds, status, step, pass }: StepNode): Partial<Node> {
   if (!decision || (status !== 'succeeded' && status !== 'rejected')) return {};
   const { name, id } = decision.actor;
   const at = timeText(decision.at);
-  if (step.body.kind === 'task') return { humanTaskCompletedBy: name, humanTaskCompletedById: id };
+  if (taskOf(step)) return { humanTaskCompletedBy: name, humanTaskCompletedById: id };
   if (status === 'rejected') return { rejectedAt: at, rejectedBy: name, rejectedById: id, rejectionReason: pass.error };
   return { approvedAt: at, approvedBy: name, approvedById: id, approvalInputs: decision.input };
 }

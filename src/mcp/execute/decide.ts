@@ -6,6 +6,7 @@ import { actorOf, RUN } from '../../services/access/roles.ts';
 import { findNode } from '../../services/logs/find-log.ts';
 import { type DecideRequest, decide, ResumeFailure } from '../../services/runs/decide.ts';
 import { findRun, readRun } from '../../services/runs/read-runs.ts';
+import { taskOf } from '../../workflow/step.ts';
 import { badInput, blameField, ToolError } from '../errors.ts';
 import { type Call, requireAccess } from '../tool.ts';
 import type { ExecuteInput } from './input.ts';
@@ -21,7 +22,7 @@ export async function decideStep(call: Call, input: ExecuteInput, verb: DecideRe
   const node = await waitingStep(state, input);
   requireAccess(call, RUN);
 
-  const isTask = node.step.body.kind === 'task';
+  const isTask = taskOf(node.step) !== undefined;
   if (isTask && verb === 'reject') {
     throw badInput('action', 'A human task cannot be rejected; push it back, or stop the run.');
   }

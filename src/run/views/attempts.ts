@@ -25,9 +25,10 @@ export function attemptStatus(node: StepNode, record: AttemptRecord): AttemptSta
   const { result, check } = record;
   const policy = node.step.repeat;
   if (!result) return 'running';
-  if (result.outcome !== 'succeeded' || !policy || check?.passed) return result.outcome;
-  if (check) return policy.mode === 'until' || check.error ? 'check-failed' : 'repeated';
-  if (policy.condition) return isActive(node.status) && record === node.attempts.at(-1) ? 'running' : 'unchecked';
+  if (result.outcome !== 'succeeded' || !(policy ?? node.step.checks) || check?.passed) return result.outcome;
+  if (check) return policy?.mode !== 'while' || check.error ? 'check-failed' : 'repeated';
+  if (!policy || policy.condition)
+    return isActive(node.status) && record === node.attempts.at(-1) ? 'running' : 'unchecked';
   // `while` with no test of its own means "this many times", so each of them is a success.
   const hasTest = policy.mode === 'until' || policy.exitCodes.length > 0;
   return hasTest && asksForMore(policy, result) ? 'repeated' : 'succeeded';

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../values/json.ts';
 import type { Published } from '../../values/outputs/spec.ts';
 import type { Form } from '../../workflow/form.ts';
 import { formatParams } from '../../workflow/params/supplied.ts';
-import { isCodingAgent, type Step, type StepBody } from '../../workflow/step.ts';
+import { isCodingAgent, type Step, type StepBody, taskOf } from '../../workflow/step.ts';
 import type { Budget } from '../../workflow/workflow.ts';
 import { expiryTime } from '../deadlines.ts';
 import type { Actor, AttemptResult, Trigger } from '../events.ts';
@@ -17,6 +17,7 @@ import type { RunState } from '../state.ts';
 import { isActive, type RunStatus, type StepStatus } from '../status.ts';
 import { logsOf } from '../step-context.ts';
 import { type AgentView, viewAgent } from './agent-view.ts';
+import { type ChecksView, viewChecks, viewRoundChecks } from './checks-view.ts';
 import { type ResumptionView, viewResumption } from './resumption.ts';
 import { roundWork } from './round-work.ts';
 import { viewWorkspace, type WorkspaceView } from './workspace-view.ts';
@@ -83,6 +84,8 @@ export interface StepView extends ResumptionView {
   readonly usage?: UsageView;
   readonly outputs?: Published['outputs'];
   readonly variables?: Published['variables'];
+  /** How its `checks` came out last. */
+  readonly checks?: ChecksView;
   /** Every attempt so far, those before a push-back or a retry too. */
   readonly attempts: readonly AttemptView[];
   readonly children: readonly { name: string; id: string; params: string }[];
@@ -123,6 +126,7 @@ interface TaskView {
 export interface RoundView extends Pick<Round, 'number' | 'iteration' | 'prompt' | 'artifacts'> {
   readonly openedAt: string;
   readonly evidence: Evidence;
+  readonly checks?: readonly ChecksView[];
   /** The usage of the work that led up to this round. */
   readonly usage?: UsageView;
   readonly decision?: { kind: RoundDecision['kind']; actor: Actor; at: string; input: JsonObject };
@@ -199,6 +203,7 @@ function viewStep(state: RunState, node: StepNode): StepView {
     usage: viewUsage(node.spend),
     outputs: pass.published?.outputs,
     variables: pass.published?.variables,
+    checks: step.checks && viewChecks(node),
     attempts: node.attempts.map(
       ({ iteration, repeatIndex, startedAt, endedAt, result, check, logs: mark, spend, denials, changes }) => {
         const { stdout, stderr } = stepLogs(state.origin, node, mark);
@@ -230,15 +235,18 @@ function viewStep(state: RunState, node: StepNode): StepView {
 }
 
 function viewTask(node: StepNode, state: RunState): TaskView | undefined {
+  // An agent's step is no task until it has been stuck.
+  if (node.step.checks && !node.step.approval && node.rounds.length === 0) return undefined;
   const asked = whatIsAsked(node.step);
   const rounds = node.rounds.map(
-    ({ number, iteration, prompt, artifacts, evidence, openedAt, decision, outdated, operation }) => ({
+    ({ number, iteration, prompt, artifacts, evidence, openedAt, decision, outdated, operation, checks }) => ({
       number,
       iteration,
       openedAt: time(openedAt),
       prompt,
       artifacts,
       evidence,
+      checks: checks && viewRoundChecks(state, { checks }),
       usage: roundWork(state, node, { operation }).usage,
       decision: decision && { ...decision, at: time(decision.at) },
       outdated: outdated?.reason,
@@ -247,8 +255,10 @@ function viewTask(node: StepNode, state: RunState): TaskView | undefined {
   return asked && { ...asked, isOpen: openRound(node) !== undefined, expiresAt: timeIfAny(expiryTime(node)), rounds };
 }
 
-function whatIsAsked({ body, approval }: Step): Omit<TaskView, 'isOpen' | 'rounds'> | undefined {
-  if (body.kind === 'task') return { kind: 'task', form: body.form, pushBack: body.pushBack };
+function whatIsAsked(step: Step): Omit<TaskView, 'isOpen' | 'rounds'> | undefined {
+  const { approval } = step;
+  const task = taskOf(step);
+  if (task) return { kind: 'task', form: task.form, pushBack: task.pushBack };
   if (!approval) return undefined;
   const { input, required, rewindTo } = approval;
   return { kind: 'approval', input, required, pushBack: { rewindTo } };

@@ -1,4 +1,5 @@
 import { formatParams } from '../../workflow/params/supplied.ts';
+import { taskOf } from '../../workflow/step.ts';
 import { dueAt, expiryTime } from '../deadlines.ts';
 import type { Trigger } from '../events.ts';
 import { restingWait } from '../limit-waits.ts';
@@ -106,8 +107,9 @@ export function openTasks(state: RunState): OpenTask[] {
   return [...state.waiting].flatMap((node) => {
     const round = openRound(node);
     if (!round) return [];
-    const { body, id = node.id } = node.step;
-    const isTask = body.kind === 'task';
+    const { id = node.id } = node.step;
+    const task = taskOf(node.step);
+    const isTask = task !== undefined;
     return {
       kind: isTask ? 'task' : 'approval',
       node: node.id,
@@ -117,7 +119,7 @@ export function openTasks(state: RunState): OpenTask[] {
       iteration: round.iteration,
       openedAt: round.openedAt,
       expiresAt: expiryTime(node),
-      canPushBack: !isTask || body.pushBack !== undefined,
+      canPushBack: !isTask || task.pushBack !== undefined,
     };
   });
 }

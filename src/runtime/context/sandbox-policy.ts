@@ -24,7 +24,7 @@ export async function launchPolicy(run: OwnedRun, launch: Launch, spec: SandboxS
     env: launch.env,
     cwd: launch.cwd,
     workingDir,
-    write: await Promise.all(spec.write.map(resolve)),
+    write: [...(await Promise.all(spec.write.map(resolve))), ...(launch.writes ?? [])],
     read: await Promise.all(spec.read.map(resolve)),
     network: spec.network,
     agent: launch.agent,

@@ -39,9 +39,13 @@ export class Streams {
     private readonly outputFile: string,
   ) {}
 
-  static async open(work: Work, context: ExecutionContext, outputFile: string): Promise<Streams> {
+  static async open(
+    work: Work,
+    context: ExecutionContext,
+    outputFile: string,
+    logs = logsOf(work.state, work.node),
+  ): Promise<Streams> {
     const { state, node } = work;
-    const logs = logsOf(state, node);
     if (!logs) throw new Error('an attempt has no logs');
     const { files } = work.run.engine;
     if (!files.exists(logs.dir)) files.makeDir(logs.dir);

@@ -171,7 +171,7 @@ export class Work {
     return { signal: this.signal, request: (): StopRequest | undefined => this.stopRequest() };
   }
 
-  private keyOf(launch: string): string {
+  protected keyOf(launch: string): string {
     return `${this.run.journal.key}.${this.operation.number}.${launch}`;
   }
 

@@ -58,8 +58,13 @@ async function actOn(work: Work): Promise<Result> {
       return { type: 'preconditions.ended', operation: number, ...(await checkPreconditions(work)) };
     case 'attempt':
       return { type: 'attempt.ended', operation: number, ...(await runAttempt(work)) };
-    case 'check':
-      return { type: 'check.ended', operation: number, ...(await checkRepeat(work)) };
+    case 'check': {
+      const { checks } = work.node.step;
+      const checking = checks
+        ? (await import('../steps/judge/judge-step.ts')).judgeStep(work, checks)
+        : checkRepeat(work);
+      return { type: 'check.ended', operation: number, ...(await checking) };
+    }
     case 'round':
       return {
         type: 'round.opened',

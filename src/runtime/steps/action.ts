@@ -1,6 +1,7 @@
 import type { Action, Attempt, ChildResult } from '../../actions/action.ts';
 import { catalog } from '../../actions/catalog.ts';
 import type { LaunchResult } from '../../process/launch.ts';
+import { briefingOf } from '../../run/checks.ts';
 import { earlierConversation } from '../../run/ledger.ts';
 import { withEnclosing } from '../../run/node.ts';
 import { pushBackOf } from '../../run/push-back.ts';
@@ -21,6 +22,7 @@ import type { BodyResult } from './body.ts';
 import { nearestFailedCheck } from './failed-check.ts';
 import { WorkLogins } from './logins.ts';
 import { WorkMeter } from './meter.ts';
+import { questionFileOf } from './question.ts';
 
 export async function runAction(body: ActionBody, attempt: StepAttempt): Promise<BodyResult> {
   const action = catalog.get(body.action);
@@ -46,7 +48,7 @@ function mayReplay({ replayable = false }: Action, { inputs }: ActionBody, { str
   return replayable(inputs, work.run.engine.files.size(streams.logs.stdout) > 0);
 }
 
-async function resolveInputs(action: Action, inputs: JsonObject, scope: Scope): Promise<JsonObject> {
+export async function resolveInputs(action: Action, inputs: JsonObject, scope: Scope): Promise<JsonObject> {
   const literal = action.literalInputs?.(inputs) ?? [];
   const entries = Object.entries(inputs).map(async ([key, value]) => {
     const options = { unresolved: action.unresolved, emptyParams: action.promptInputs?.includes(key) };
@@ -75,6 +77,8 @@ export function attemptFor(attempt: StepAttempt): Attempt {
     hostVariables: run.environment.host,
     feedback: pushBackOf(state, node, run.caller)?.feedback,
     failedCheck: nearestFailedCheck(work),
+    checks: briefingOf(node),
+    questionFile: step.checks && questionFileOf(work),
     isRepeat: withEnclosing(node).some(({ pass }) => pass.repeatIndex > 0),
     memories: {
       own: node.previous?.memory,

@@ -1,12 +1,14 @@
 import type { Scope } from '../../values/scope.ts';
 import type { StepAttempt } from '../context/step-attempt.ts';
 import { withShims } from './execution-context.ts';
+import { offerQuestionFile } from './question.ts';
 
 /**
  * The step's variables as its coding agent gets them. A project's `.env` is for the project's programs: its model key
  * would take the place of the user's login. So what only such a file has set is taken back out.
  */
-export function agentScope({ work: { run }, step, context: { scope } }: StepAttempt): Scope {
+export function agentScope({ work, step, context: { scope } }: StepAttempt): Scope {
+  const { run } = work;
   const { handedDown, forAgents } = run.environment;
   const asInStep = withShims(new Map(handedDown), scope, run);
   const variables = new Map(scope.variables);
@@ -25,6 +27,7 @@ export function agentScope({ work: { run }, step, context: { scope } }: StepAtte
         `to pass one, add env: {${withheld[0]}: "\${${withheld[0]}}"} to the step; to pass all, write dotenv: .env`,
     );
   }
+  if (step.checks) variables.set('REPRISE_QUESTION_FILE', offerQuestionFile(work));
   const inherited = new Map([...forAgents.inherited, ...scope.inherited]);
   return { ...scope, inherited, variables: withShims(variables, scope, run) };
 }

@@ -71,5 +71,5 @@ function reviewingDirs(run: OwnedRun): string[] {
 function mayBeReviewed({ files, journal: { state } }: OwnedRun): boolean {
   const { workflow, origin } = state;
   if (workflow.type === 'agent' || (files && origin.parent)) return true;
-  return allSteps(workflow).some(({ body, approval }) => body.kind === 'task' || approval !== undefined);
+  return allSteps(workflow).some(({ body, approval, checks }) => body.kind === 'task' || approval || checks);
 }

@@ -15,6 +15,7 @@ import { type BodyResult, runBody } from './body.ts';
 import { stepExecutionContext } from './execution-context.ts';
 import { logMatches } from './log-match.ts';
 import { WorkLogins } from './logins.ts';
+import { forgetQuestions, readQuestion } from './question.ts';
 
 /** Runs a step's body once, within its timeout, and works out what it published. */
 export async function runAttempt(work: Work): Promise<AttemptResult> {
@@ -71,11 +72,14 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
   const patterns = isFailed ? step.continueOn.output : [];
   const outputMatched =
     patterns.length > 0 ? await logMatches(work.run.engine, streams.logs.stdout, patterns) : undefined;
-  const logEnds = step.retry || step.repeat || result.unavailableAgent ? sizesOf(files, streams.logs) : undefined;
+  if (step.checks && result.outcome !== 'succeeded') await forgetQuestions(work);
+  const logEnds =
+    step.retry || step.repeat || step.checks || result.unavailableAgent ? sizesOf(files, streams.logs) : undefined;
   return {
     ...result,
     outputMatched,
     logEnds,
+    question: step.checks && (await readQuestion(work)),
     agentDirs: attempt.agentDirs.size > 0 ? [...attempt.agentDirs] : undefined,
     sharedTrees: attempt.sharedTrees.length > 0 ? attempt.sharedTrees : undefined,
     remoteDrift: attempt.remoteDrift,

@@ -1,3 +1,4 @@
+import { checkedAmong, whyStuck } from '../../run/checks.ts';
 import type { EventOf } from '../../run/events.ts';
 import { treesOf } from '../../run/evidence.ts';
 import { WORKSPACE } from '../../run/workspace.ts';
@@ -10,13 +11,15 @@ import { evidenceSecrets } from './evidence-secrets.ts';
 import { stepExecutionContext } from './execution-context.ts';
 import { withWorkspace } from './workspace/review.ts';
 
-type Opening = Pick<EventOf<'round.opened'>, 'prompt' | 'artifacts' | 'evidence'>;
+type Opening = Pick<EventOf<'round.opened'>, 'prompt' | 'artifacts' | 'evidence' | 'checks'>;
 
 /** Records the prompt and the evidence, so that neither can change while a person reviews them. */
 export async function openRound(work: Work): Promise<Opening> {
   const { prompt, artifacts } = await question(work);
   const { state, node, signal } = work;
   const reviewed = [node, ...upstreamOf(state).before(node)];
+  const hasChecks = checkedAmong(reviewed).length > 0;
+  const checks = hasChecks ? await (await import('./judge/judge-round.ts')).judgeForRound(work, reviewed) : undefined;
   const worked = reviewed.flatMap(({ agentDirs }) => [...(agentDirs ?? [])]);
   const { evidenceDir: dir, artifactsDir } = state.origin.places;
   const request = {
@@ -36,14 +39,16 @@ export async function openRound(work: Work): Promise<Opening> {
   const evidence = await (cluster && trees.length > 0
     ? work.driver.withStoreRetry(() => cluster.gatherEvidence(work.run, request, trees))
     : recordEvidence(request));
-  return { prompt, artifacts, evidence: await withWorkspace(work, request, evidence) };
+  return { prompt, artifacts, checks, evidence: await withWorkspace(work, request, evidence) };
 }
 
 async function question(work: Work): Promise<Omit<Opening, 'evidence'>> {
   const { step, chosen } = work.node;
   if (step.body.kind !== 'task') {
     const shown = [step.stdout.artifact, step.stderr.artifact].filter((path) => path !== undefined);
-    return { prompt: step.approval?.prompt ?? '', artifacts: await resolvePaths(work, shown) };
+    const stuck = whyStuck(work.node);
+    const prompt = [stuck && `Stuck: ${stuck}`, step.approval?.prompt].filter(Boolean).join('\n\n');
+    return { prompt, artifacts: await resolvePaths(work, shown) };
   }
   try {
     const { scope } = await stepExecutionContext(work);

@@ -1,21 +1,21 @@
 import { MAX_FEEDBACK_BYTES } from '../../run/decisions.ts';
 import type { Form, FormField } from '../../workflow/form.ts';
-import type { Approval, Step } from '../../workflow/step.ts';
+import { type Approval, type Step, taskOf } from '../../workflow/step.ts';
 import type { Review } from './review.ts';
 
 const ASKS_FOR_PROSE = /feedback|comment|guidance|note|reason|message|instruction|change|why/i;
 
 /** What each decision asks for. A gate's inputs are put as a form too, so that one interface serves both. */
-export function formsOf({ body, approval }: Step): Pick<Review, 'form' | 'pushBack'> {
+export function formsOf(step: Step): Pick<Review, 'form' | 'pushBack'> {
+  const { approval } = step;
+  const task = taskOf(step);
   const rule = (rewindTo: string, form?: Form): Review['pushBack'] => ({
     rewindTo,
     form,
     textField: textFieldOf(form),
     maxBytes: MAX_FEEDBACK_BYTES,
   });
-  if (body.kind === 'task') {
-    return { form: body.form, pushBack: body.pushBack && rule(body.pushBack.rewindTo, body.pushBack.form) };
-  }
+  if (task) return { form: task.form, pushBack: task.pushBack && rule(task.pushBack.rewindTo, task.pushBack.form) };
   if (!approval) return {};
   // A gate that names no inputs takes any with a push-back.
   if (approval.input.length === 0) return { pushBack: rule(approval.rewindTo, gateForm(approval, ['feedback'])) };

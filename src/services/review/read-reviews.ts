@@ -9,6 +9,7 @@ import type { Engine } from '../../runtime/context/engine.ts';
 import { readRun } from '../../runtime/journal/find-run.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
+import { taskOf } from '../../workflow/step.ts';
 import { parseComments } from './comments/line-comments.ts';
 import { formsOf } from './forms.ts';
 import { limitsReached } from './repeat-limits.ts';
@@ -66,7 +67,7 @@ export async function reviewOf(engine: Engine, subject: Subject, reader?: Actor)
   // Compared by name, because one person has different ids in the terminal and in the browser.
   const isReader = (actor?: Actor): boolean => actor !== undefined && actor.name === reader?.name;
   return {
-    kind: node.step.body.kind !== 'task' ? 'approval' : isQuestion ? 'question' : 'task',
+    kind: !taskOf(node.step) ? 'approval' : isQuestion ? 'question' : 'task',
     step: stepOf(node),
     title: node.id,
     child: parent && { name, id },
@@ -81,7 +82,7 @@ export async function reviewOf(engine: Engine, subject: Subject, reader?: Actor)
 }
 
 function stepOf({ step, id }: StepNode): string {
-  return step.body.kind === 'task' ? (step.id ?? id) : id;
+  return taskOf(step) ? (step.id ?? id) : id;
 }
 
 function stateOf({ state, node }: Subject): Review['state'] {

@@ -32,6 +32,7 @@ import { commitAndLog } from '../../runtime/journal/run-log.ts';
 import { Conflict } from '../../store/store.ts';
 import { Failure, messageOf, Refusal } from '../../values/failure.ts';
 import { maskText } from '../../values/secrets.ts';
+import { taskOf } from '../../workflow/step.ts';
 import { meetDeadlines } from './meet-deadlines.ts';
 import { ensureCarriedOn, isForThisHome, isSchedulerUp } from './resume.ts';
 
@@ -113,7 +114,7 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
     if (fact) journal.stage(fact);
     const resume = stageResume(lineage, fact !== undefined);
     await commitAndLog(...lineage);
-    const target = node.step.body.kind === 'task' ? node.step.body.pushBack?.rewindTo : node.step.approval?.rewindTo;
+    const target = (taskOf(node.step)?.pushBack ?? node.step.approval)?.rewindTo;
     return {
       isRepeat: !fact,
       resume,

@@ -43,8 +43,13 @@ export function unboundedProblem(
 }
 
 function usageSourcesOf({ workflow, graph, handlers, context: { catalog } }: LoadedDocument): [Field, UsageSource][] {
-  const ofStep = ({ field, step: { body }, inner }: LoadedStep): [Field, UsageSource][] => {
-    const own = body.kind === 'action' && catalog.get(body.action)?.usageSources?.(body.inputs, workflow.sections);
+  const ofStep = ({ field, step: { body, checks }, inner }: LoadedStep): [Field, UsageSource][] => {
+    const critics = checks?.list.flatMap((check) => (check.kind === 'critic' ? [check.inputs] : [])) ?? [];
+    const own =
+      body.kind === 'action' &&
+      [body.inputs, ...critics].flatMap(
+        (inputs) => catalog.get(body.action)?.usageSources?.(inputs, workflow.sections) ?? [],
+      );
     return [...(own || []).map((source): [Field, UsageSource] => [field, source]), ...inner.flatMap(ofStep)];
   };
   return [...graph.steps, ...handlers].flatMap(ofStep);

@@ -1,3 +1,4 @@
+import { checkKeys } from './checks.ts';
 import { containerShape } from './container.ts';
 import { shellKeys } from './inputs.ts';
 import { outputKeys } from './outputs.ts';
@@ -122,9 +123,13 @@ export const stepKeys: Keys = {
   container: containerShape("The container for its commands or its coding agent, in place of the root's."),
   working_dir: text("The step's directory."),
   stdin: text('A file to feed to the command.'),
-  session: text('With `resume`, a coding agent continues its own conversation after a push-back.', {
-    choices: ['fresh', 'resume'],
-  }),
+  session: text(
+    'With `resume`, a coding agent continues its own conversation after a push-back. That is the default under `checks`.',
+    {
+      choices: ['fresh', 'resume'],
+    },
+  ),
+  ...checkKeys,
   sandbox: sandboxShape("Overrides the root's. `true` puts a plain step in the sandbox."),
   ...outputKeys,
   log_output: logOutputShape,

@@ -2,6 +2,7 @@ import { fitsShape } from '../shapes/check-shape.ts';
 import { isOwnAction, OWN_ACTIONS, type OwnAction } from '../shapes/inputs.ts';
 import { asWritten, type Field } from '../source/field.ts';
 import { isCodingAgent, type Step, type StepBody } from '../step.ts';
+import { loadChecks } from './checks.ts';
 import { checkChildKeys, loadChildBody } from './child-body.ts';
 import { loadConditions } from './conditions.ts';
 import { loadStepContainer } from './container/step-container.ts';
@@ -59,6 +60,7 @@ export function loadStep(
   checkChildKeys(field, call.kind === 'action' ? call.action : undefined);
   const approval = field.get('approval');
   const workerSelector = field.get('worker_selector');
+  const checks = isBodyValid ? loadChecks(field, name, body, context) : undefined;
   const step: Step = {
     name,
     id,
@@ -76,9 +78,10 @@ export function loadStep(
     continueOn: loadContinueOn(field.get('continue_on')),
     retry: loadRetry(field.get('retry_policy')),
     repeat: loadRepeat(field.get('repeat_policy')),
+    checks,
     timeoutSec: field.number('timeout_sec') ?? 0,
     idleTimeoutSec: field.number('idle_timeout_sec'),
-    resumesSession: field.string('session') === 'resume' || undefined,
+    resumesSession: (field.string('session') ?? (checks && 'resume')) === 'resume' || undefined,
     sandbox: isBodyValid ? loadStepSandbox(field.get('sandbox'), body) : undefined,
     signalOnStop: field.trimmed('signal_on_stop'),
     approval: approval && loadApproval(approval, name, context),

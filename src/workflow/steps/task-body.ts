@@ -65,7 +65,7 @@ export function loadApproval(field: Field, name: string, context: LoadContext): 
   return { prompt, input, required: field.at('required').texts(), rewindTo: field.trimmed('rewind_to') ?? name };
 }
 
-function refuseOutsideGraph(field: Field, what: string, { handlerKind, isVisible }: LoadContext): void {
+export function refuseOutsideGraph(field: Field, what: string, { handlerKind, isVisible }: LoadContext): void {
   if (isVisible) field.error(`${what} cannot be used inside foreach.steps`);
   if (handlerKind) field.error(`${what} cannot be used in handler_on.${handlerKind}`);
 }

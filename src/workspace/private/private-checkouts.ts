@@ -1,4 +1,6 @@
 // What the runtime asks of git for a run that has a workspace. A simulation supplies its own.
+
+export { changedVersions, diffOf, writeCopy } from '../diff/change-copy.ts';
 export { treeOf } from '../git/objects.ts';
 export { withoutRepository } from '../git/run-git.ts';
 export { checkSupported, findBase, obtainBase } from './base.ts';

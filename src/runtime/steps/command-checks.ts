@@ -1,0 +1,79 @@
+import { textLaunch } from '../../actions/command/launch-builder.ts';
+import { chooseShell } from '../../actions/command/shell.ts';
+import type { LaunchResult } from '../../process/launch.ts';
+import { acceptedFailures } from '../../run/checks.ts';
+import type { CheckOutcome } from '../../run/judgement.ts';
+import type { StepNode } from '../../run/node.ts';
+import { Failure, StoreFailure } from '../../values/failure.ts';
+import { AS_REQUIRED, resolveText } from '../../values/resolve.ts';
+import type { CommandCheck } from '../../workflow/step.ts';
+import type { Work } from '../context/work.ts';
+import { type CheckSubject, CheckWork } from './check-work.ts';
+import { conditionContext } from './checks.ts';
+import { stepExecutionContext } from './execution-context.ts';
+
+/** Enough for a test runner's last failures and its summary. */
+const TAIL_BYTES = 8 * 1024;
+
+export interface CommandResult {
+  readonly outcome: CheckOutcome;
+  /** `not-started` also when the shell could not find or execute the command. */
+  readonly ending: LaunchResult['ending'];
+}
+
+/**
+ * Runs all the command checks of an agent's step from any operation, in that step's directory and environment. The
+ * directory must hold `tree`. An outcome in `known` is taken as it is.
+ */
+export async function runCommandChecks(
+  work: Work,
+  node: StepNode,
+  tree: string | undefined,
+  known: (command: string) => CheckOutcome | undefined = (): undefined => undefined,
+): Promise<CheckOutcome[]> {
+  const outcomes: CheckOutcome[] = [];
+  for (const [index, check] of node.step.checks?.list.entries() ?? []) {
+    if (check.kind !== 'command') continue;
+    outcomes.push(known(check.text) ?? (await runCommandCheck(work, { node, tree, index }, check)).outcome);
+  }
+  return outcomes;
+}
+
+/** Throws if the operation is cancelled. */
+export async function runCommandCheck(
+  outer: Work,
+  subject: CheckSubject,
+  check: CommandCheck,
+  label = 'check',
+): Promise<CommandResult> {
+  const work = new CheckWork(outer, subject);
+  const { ending, exitCode, error, stderrTail } = await launchCommand(work, check.text, label).catch(notStarted);
+  outer.signal.throwIfAborted();
+  const base = { kind: 'command', name: check.text, tree: subject.tree } as const;
+  if (error === undefined) return { outcome: { ...base, passed: true }, ending };
+  const how = ending === 'timed-out' ? `timed out after ${work.timeoutSec}s` : error;
+  const isAccepted = acceptedFailures(subject.node).has(check.text) || undefined;
+  return {
+    outcome: { ...base, passed: false, isAccepted, output: `${stderrTail.trimEnd()}\n${how}`.trimStart() },
+    ending: exitCode === 126 || exitCode === 127 ? 'not-started' : ending,
+  };
+}
+
+type Ending = Pick<LaunchResult, 'ending' | 'exitCode' | 'error' | 'stderrTail'>;
+
+async function launchCommand(work: CheckWork, text: string, label: string): Promise<Ending> {
+  const context = conditionContext(work, await stepExecutionContext(work));
+  // Otherwise the shell would be given the reference as it is written.
+  await resolveText(text, context.scope, AS_REQUIRED);
+  const options = { stopsOnError: true, oneLine: false, isCheck: true };
+  const launch = await textLaunch(await chooseShell(undefined, context), [text], options, context);
+  const { stderr } = await work.begin(`${label}: ${text}`);
+  const log = { log: stderr, copies: [], tailBytes: TAIL_BYTES };
+  const timeoutMs = work.timeoutSec * 1000;
+  return work.launch({ ...launch, endsLeftovers: true }, { stdout: log, stderr: log, timeoutMs });
+}
+
+function notStarted(error: unknown): Ending {
+  if (!(error instanceof Failure) || error instanceof StoreFailure) throw error;
+  return { ending: 'not-started', exitCode: 1, error: error.message, stderrTail: '' };
+}
