@@ -12,6 +12,7 @@ import type { ActionSpec } from '../workflow/action-spec.ts';
 import type { SuppliedParams } from '../workflow/params/param-set.ts';
 import type { Step } from '../workflow/step.ts';
 import type { Workflow } from '../workflow/workflow.ts';
+import type { Inbox } from './inbox.ts';
 import type { Logins } from './logins.ts';
 import type { Meter } from './meter.ts';
 
@@ -81,6 +82,8 @@ export interface Attempt extends ExecutionContext {
   readonly isSandboxed?: boolean;
   readonly keyValues: KeyValueStore;
   readonly meter: Meter;
+  /** Only for the step's own coding agent. */
+  readonly inbox?: Inbox;
   /** The id of the latest conversation that an earlier attempt of this step had with this coding agent. */
   earlierConversation(provider: string): string | undefined;
   /** The same, if that conversation was cut short because the agent became unavailable. */

@@ -159,6 +159,13 @@ const homeCommands: readonly CommandEntry[] = [
     load: async (): Promise<Run> => (await import('./commands/stop.ts')).stop,
   },
   {
+    name: 'tell',
+    summary: 'Give a message to the coding agent that is working',
+    args: ['<workflow>', '<text>'],
+    flags: [idOrLatest, childId, { name: 'step', value: 'id', help: "the agent's step, if there are several" }, json],
+    load: async (): Promise<Run> => (await import('./commands/tell.ts')).tell,
+  },
+  {
     name: 'retry',
     summary: 'Rerun what failed in a run, or carry on one that was interrupted',
     args: ['<workflow>'],

@@ -11,6 +11,7 @@ import { editRoutes } from './routes/edit-workflows.ts';
 import { eventRoutes } from './routes/events.ts';
 import { humanTaskRoutes } from './routes/human-tasks.ts';
 import { logRoutes } from './routes/logs.ts';
+import { messageRoutes } from './routes/messages.ts';
 import { retryRoutes } from './routes/retry.ts';
 import { readRunRoutes } from './routes/runs.ts';
 import { scheduleRoutes } from './routes/schedules.ts';
@@ -28,7 +29,7 @@ export const routeGroups: Record<string, readonly Route[]> = {
   Cockpit: cockpitRoutes,
   Events: eventRoutes,
   Workflows: [...workflowRoutes, ...editRoutes, ...scheduleRoutes],
-  Runs: [...startRoutes, ...readRunRoutes, ...stepRoutes, ...controlRoutes, ...retryRoutes],
+  Runs: [...startRoutes, ...readRunRoutes, ...stepRoutes, ...controlRoutes, ...retryRoutes, ...messageRoutes],
   Workers: workerRoutes,
   Logs: logRoutes,
   Artifacts: artifactRoutes,

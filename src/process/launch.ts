@@ -1,3 +1,4 @@
+import type { DialoguePlan } from './dialogues/dialogue.ts';
 import type { AgentReport } from './readers/reader.ts';
 
 export interface Command {
@@ -14,6 +15,10 @@ export interface Launch {
   readonly env: Readonly<Record<string, string>>;
   /** The null device by default. */
   readonly stdin?: { readonly text: string } | { readonly file: string };
+  /** For a coding agent whose events are read: its standard input stays open, and `stdin` is the first prompt. */
+  readonly dialogue?: DialoguePlan;
+  /** Where messages for a coding agent are posted. Unless its dialogue takes them, it is interrupted. */
+  readonly inbox?: string;
   /** Private files, by a path from `privatePath`, that exist for as long as the commands run. */
   readonly files?: Readonly<Record<string, string>>;
   /** Whatever the commands leave running is ended with them. By default it lives on. */
@@ -63,6 +68,8 @@ export interface LaunchResult {
   readonly overstayed?: true;
   /** It was ended because it printed nothing for too long. That counts as an exit with 124. */
   readonly wasIdle?: true;
+  /** The agent was ended because a message waits in its inbox. */
+  readonly wasInterruptedToTell?: true;
   /** How many processes `endsLeftovers` ended. */
   readonly leftovers?: number;
   /** What the sandbox kept it from reaching, as entries of `sandbox.network`. */

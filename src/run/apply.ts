@@ -12,6 +12,7 @@ import type { EventOf, RunEvent } from './events.ts';
 import { buildGraph, withAncestors, withDescendants } from './graph.ts';
 import { applyUsage, emptyLedger } from './ledger.ts';
 import { applyLimitFact } from './limit-waits.ts';
+import { applyMessage } from './messages.ts';
 import { applyPlacement } from './placement.ts';
 import { agentOf, DIRECTOR, type RunState } from './state.ts';
 import { addGraph, setStatus } from './transitions.ts';
@@ -109,6 +110,12 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'limit.hurried':
     case 'limit.skipped':
       applyLimitFact(state, event);
+      break;
+    case 'message.told':
+    case 'inbox.opened':
+    case 'messages.taken':
+    case 'messages.returned':
+      applyMessage(state, event);
       break;
     case 'round.reminded':
     case 'round.expired':

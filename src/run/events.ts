@@ -6,6 +6,7 @@ import type { Budget } from '../workflow/workflow.ts';
 import type { Evidence, EvidenceTree, FileChanges } from './evidence.ts';
 import type { ChecksReport, ShownChecks } from './judgement.ts';
 import type { LimitFact, LimitWait } from './limit-waits.ts';
+import type { MessageFact } from './messages.ts';
 import type { Labels, PlacementFact } from './placement.ts';
 import type { SharedTree } from './shared-trees.ts';
 import type { Reported, Spend } from './spend.ts';
@@ -400,6 +401,7 @@ export type Fact =
   | AgentFact
   | Decision
   | DeadlineFact
+  | MessageFact
   | WorkspaceFact
   | LimitFact
   | PlacementFact;

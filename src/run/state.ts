@@ -6,6 +6,7 @@ import type { Child, Children } from './children.ts';
 import type { Actor, Phase, RunOrigin, Trigger, Verdict } from './events.ts';
 import type { EnqueuedRun, FileLocation } from './file-locations.ts';
 import type { Ledger } from './ledger.ts';
+import type { Message, OpenInbox } from './messages.ts';
 import type { Graph, StepNode } from './node.ts';
 import type { Inheritance, Labels } from './placement.ts';
 import type { SharedTree } from './shared-trees.ts';
@@ -50,6 +51,8 @@ export interface Operation {
   meteredLaunches?: number;
   /** The coding agents that it did not launch, because of their logins' limits. */
   skippedAgents?: readonly UnavailableAgent[];
+  /** One for each launch of its coding agent. */
+  inboxes?: readonly OpenInbox[];
 }
 
 /** Why no further step may start. */
@@ -157,6 +160,8 @@ export interface RunState {
   /** In an agent DAG: the conversation, the goals and the timeline. */
   readonly agent?: AgentState;
   readonly refusals: RefusedDecision[];
+  /** What people have told its coding agents, oldest first. */
+  messages?: Message[];
   workspace?: Workspace;
   /** How often work that could not land has gone back, since a person last retried the run. */
   returns: number;

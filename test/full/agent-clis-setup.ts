@@ -65,7 +65,7 @@ env_key = "SCRIPTED_KEY"
 wire_api = "responses"
 `,
   );
-  return { replies, reported, requests: server.requests };
+  return { replies, reported, requests: server.requests, variables, enter, bin: `${dir}/node_modules/.bin` };
 }
 
 const RELAY = `

@@ -8,9 +8,14 @@ export function programProblem(program: string, context: ExecutionContext): stri
     const state = stateOf(resolve(context.cwd, program));
     return state === 'executable' ? undefined : state;
   }
-  const path = context.scope.variables.get('PATH') ?? context.scope.inherited.get('PATH') ?? '';
-  const isFound = path.split(delimiter).some((dir) => stateOf(resolve(context.cwd, dir, program)) === 'executable');
-  return isFound ? undefined : "is not on the step's PATH";
+  return findProgram(program, context) ? undefined : "is not on the step's PATH";
+}
+
+/** The file that a launch of this program would run. */
+export function findProgram(program: string, { cwd, scope }: ExecutionContext): string | undefined {
+  const path = scope.variables.get('PATH') ?? scope.inherited.get('PATH') ?? '';
+  const dirs = program.includes('/') ? ['.'] : path.split(delimiter);
+  return dirs.map((dir) => resolve(cwd, dir, program)).find((file) => stateOf(file) === 'executable');
 }
 
 function stateOf(path: string): 'executable' | 'is not executable' | 'does not exist' {

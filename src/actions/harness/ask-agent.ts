@@ -3,7 +3,8 @@ import type { LaunchResult } from '../../process/launch.ts';
 import type { Attempt } from '../action.ts';
 import { processEnvironment } from '../command/environment.ts';
 import { eventsOf, readingOf, usageSourceOf, withEventFlags } from './events.ts';
-import { type AgentRequest, type Candidate, invocationOf } from './invocation.ts';
+import type { AgentRequest, Candidate } from './invocation.ts';
+import { followUpOf, launchWithMessages } from './messages.ts';
 import { schemaDelivery } from './output-schema.ts';
 import { cliOf, withUnattendedFlags } from './unattended.ts';
 import { withCheckPermissions } from './under-checks.ts';
@@ -11,16 +12,31 @@ import { withCheckPermissions } from './under-checks.ts';
 const CARRY_ON = 'You were paused. Carry on with the task from where you stopped.';
 const INTERRUPTED = 'Your work was interrupted, and your files are as you left them. Carry on with this task:';
 
-/** Runs one coding agent. Where it can, it resumes a conversation that was interrupted, or that the step asks for. */
+/** Runs one coding agent, and runs it on for as long as messages wait for it. */
 export async function askAgent(
   candidate: Candidate,
   request: AgentRequest,
   hasFallback: boolean,
   attempt: Attempt,
 ): Promise<LaunchResult> {
+  for (let conversation: string | undefined; ; ) {
+    const result = await startOrResume(candidate, request, hasFallback, attempt, conversation);
+    conversation = await followUpOf(result, candidate, attempt);
+    if (!conversation) return result;
+  }
+}
+
+/** Where it can, this resumes a conversation that was interrupted, or that the step asks for. */
+async function startOrResume(
+  candidate: Candidate,
+  request: AgentRequest,
+  hasFallback: boolean,
+  attempt: Attempt,
+  followedUp: string | undefined,
+): Promise<LaunchResult> {
   const { name } = candidate;
   const canResume = eventsOf(candidate)?.resume;
-  const interrupted = canResume && attempt.interruptedConversation(name);
+  const interrupted = followedUp ?? (canResume && attempt.interruptedConversation(name));
   if (interrupted || (canResume && attempt.step.resumesSession && (attempt.feedback || attempt.isRepeat))) {
     const conversation = interrupted || attempt.earlierConversation(name);
     const prompt = interrupted ? `${INTERRUPTED}\n\n${request.prompt}` : request.prompt;
@@ -49,11 +65,20 @@ async function launchAgent(
   const { flags, files } = schemaDelivery(candidate, attempt);
   const permitted = withCheckPermissions(attempt.isSandboxed ? withUnattendedFlags(candidate) : candidate, attempt);
   const config = events ? { ...withEventFlags(permitted, events, usdLeft), ...flags } : permitted;
-  const invocation = invocationOf({ ...candidate, config }, request, attempt);
   // Do not check for the binary first: a replay must make the same launches, whatever was installed meanwhile.
-  const result = await attempt.launch(
-    { ...invocation, files, cwd, env: processEnvironment(scope), endsLeftovers: true, agent: cliOf(candidate), writes },
-    { hasFallback, reading: readingOf(candidate) },
+  const result = await launchWithMessages(candidate, config, request, attempt, (invocation) =>
+    attempt.launch(
+      {
+        ...invocation,
+        files,
+        cwd,
+        env: processEnvironment(scope),
+        endsLeftovers: true,
+        agent: cliOf(candidate),
+        writes,
+      },
+      { hasFallback, reading: readingOf(candidate) },
+    ),
   );
   noteEndedProcesses(result, candidate, attempt);
   if (result.ending === 'not-started' || (request.conversation && neverOpenedConversation(result))) return result;

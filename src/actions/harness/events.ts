@@ -30,14 +30,24 @@ const SESSION_KEYS = [
   'resume',
   'continue',
   'fork-session',
+  'ephemeral',
+  'session',
+  'no-session',
+  'fork',
 ];
+
+/** Whether Reprise can resume the conversation that a launch of this candidate begins. */
+export function mayResume(candidate: Candidate): boolean {
+  const isFree = SESSION_KEYS.every((key) => writtenValue(candidate.config, key) === undefined);
+  return isFree && eventsOf(candidate)?.resume !== undefined;
+}
 
 export function usageSourceOf(candidate: Candidate): MeteredAgent {
   const events = eventsOf(candidate);
   const caveat = candidate.provider.events?.reports && !events ? ', with an output format of its own,' : '';
   const { name: provider, config } = candidate;
   const model = writtenValue(config, 'model') ?? writtenValue(config, 'm');
-  const isFixed = [events?.costCapKey ?? '', ...SESSION_KEYS].some((key) => writtenValue(config, key) !== undefined);
+  const isFixed = writtenValue(config, events?.costCapKey ?? '') !== undefined || !mayResume(candidate);
   return {
     name: `provider "${provider}"${caveat}`,
     reports: events?.reports ?? 'nothing',

@@ -23,6 +23,8 @@ export interface EventSupport {
   /** The flags that make it report each reply's whole usage, which a budget in dollars needs. */
   readonly usageFlags?: JsonObject;
   readonly schemaFlag?: SchemaFlag;
+  /** The flags with which it takes messages on its standard input while it works. */
+  readonly liveInputFlags?: JsonObject;
   /** `word` goes after the flags, with a conversation's id. If it is a subcommand, the prompt is its argument. */
   readonly resume?: { readonly word: string; readonly isSubcommand?: boolean };
 }

@@ -46,6 +46,7 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
       costCapKey: 'max-budget-usd',
       usageFlags: { 'include-partial-messages': true },
       schemaFlag: { key: 'json-schema', dialect: 'claude' },
+      liveInputFlags: { 'input-format': 'stream-json', 'replay-user-messages': true },
       resume: { word: '--resume' },
     },
     install: `${npm} @anthropic-ai/claude-code`,

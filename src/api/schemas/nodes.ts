@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { stepStatuses } from '../../run/status.ts';
 import { attemptStatuses } from '../../run/views/attempts.ts';
 import { count, jsonObject, strings, textMap, time } from './common.ts';
+import { toldMessage } from './messages.ts';
 import { step } from './steps.ts';
 import { fileChanges, usage } from './usage.ts';
 
@@ -118,6 +119,11 @@ export const node = z
     limitReached: z.boolean().describe('Its repeat used up its limit, and the check had not passed.'),
     outputs: jsonObject.optional(),
     usage: usage.optional().describe('Over all of its attempts, its loop body and its children.'),
+    told: z.array(toldMessage).optional().describe('What people have told its coding agent.'),
+    messageArrival: z
+      .string()
+      .optional()
+      .describe("While a coding agent's step is under way: how a message would reach it."),
     attempts: z.array(attempt),
     rounds: z.array(round),
     loopItems: z.array(loopItem).optional(),

@@ -5,13 +5,14 @@ import type { RunState } from '../../run/state.ts';
 import { isActive, isFinished, isSuccess, stepStatuses } from '../../run/status.ts';
 import { logsOf } from '../../run/step-context.ts';
 import { publicId } from '../../run/views/attempts.ts';
+import { describeArrival, messagesTo } from '../../run/views/message-view.ts';
 import { viewResumption } from '../../run/views/resumption.ts';
 import { roundWork } from '../../run/views/round-work.ts';
 import { lastActivityOf } from '../../services/logs/last-activity.ts';
 import { hasConversation } from '../../services/runs/conversations.ts';
 import { outputsOf } from '../../values/outputs/publish.ts';
 import { timeText } from '../../values/time.ts';
-import { taskOf } from '../../workflow/step.ts';
+import { isCodingAgent, taskOf } from '../../workflow/step.ts';
 import type { Node, Round } from '../schemas/nodes.ts';
 import { attemptViews, subRunView } from './attempt.ts';
 import { stepView } from './step.ts';
@@ -43,6 +44,8 @@ export function nodeView(state: RunState, node: StepNode, isRunInterrupted: bool
     limitReached: pass.limitReached ?? false,
     outputs: Object.keys(outputs).length > 0 ? outputs : undefined,
     usage: viewUsage(node.spend),
+    told: messagesTo(state, node),
+    messageArrival: isCodingAgent(node.step) && isActive(status) ? describeArrival(state, node) : undefined,
     attempts: attemptViews(node),
     rounds: roundViews(state, node),
     loopItems: pass.loop?.entries.map(({ key }, index) => ({

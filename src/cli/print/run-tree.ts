@@ -5,6 +5,7 @@ import { timeText } from '../../values/time.ts';
 import { agentBranches } from './agent-branches.ts';
 import { type Paint, painterFor, statusColours } from './colour.ts';
 import { logTail } from './log-tail.ts';
+import { toldLine } from './message-lines.ts';
 import { printStyled } from './output.ts';
 import { oneLine, plain } from './safe-text.ts';
 import { taskLines } from './task-lines.ts';
@@ -88,6 +89,7 @@ function details(step: StepView, drawing: TreeContext): Branch[] {
   if (step.task) branches.push(...taskLines(step).map(leaf));
   // The line of totals under the goals is the director's.
   if (step.name !== DIRECTOR || !drawing.run.agent) branches.push(...stepUsageLines(step).map(leaf));
+  branches.push(...(step.told ?? []).map(toldLine).map(leaf));
   if (status !== 'succeeded') addLog(branches, 'activity', step.activity);
   addLog(branches, 'stdout', stdout);
   if (stderr !== stdout) addLog(branches, 'stderr', stderr);

@@ -16,6 +16,7 @@ import { textOf } from '../../values/json.ts';
 import { timeText } from '../../values/time.ts';
 import type { Step } from '../../workflow/step.ts';
 import { type Paint, painterFor } from '../print/colour.ts';
+import { toldLines } from '../print/message-lines.ts';
 import { oneLine, plain } from '../print/safe-text.ts';
 import { roughDuration } from '../print/words.ts';
 import { evidenceSections } from './evidence.ts';
@@ -55,7 +56,13 @@ export async function readReviewScreen(engine: Engine, listed: InboxEntry): Prom
 function briefingOf(
   entry: InboxEntry,
   rounds: readonly Round[],
-  { limits, usage, denials = [], idleSteps = [] }: Partial<RoundWork> & { readonly limits: readonly LimitReached[] },
+  {
+    limits,
+    usage,
+    denials = [],
+    idleSteps = [],
+    told = [],
+  }: Partial<RoundWork> & { readonly limits: readonly LimitReached[] },
   ofRound: readonly string[],
   paint: Paint,
 ): string {
@@ -75,6 +82,7 @@ function briefingOf(
       paint('dim', `  waiting ${roughDuration(Date.now() - task.openedAt)}${expiry}${used ? `  ${used}` : ''}`),
     plain(task.prompt).trim(),
     warnings.map((warning) => paint('yellow', `! ${oneLine(warning)}`)).join('\n'),
+    told.length > 0 && [paint('bold', 'Told to the agent'), ...told.flatMap(toldLines)].join('\n'),
     feedback.length > 0 && [paint('bold', 'Earlier feedback'), ...feedback].join('\n'),
   ]
     .filter(Boolean)

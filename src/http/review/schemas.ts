@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { count, jsonObject, strings, time } from '../../api/schemas/common.ts';
+import { toldMessage } from '../../api/schemas/messages.ts';
 import { form } from '../../api/schemas/steps.ts';
 import { usage } from '../../api/schemas/usage.ts';
 import type { Change, Placement } from '../../services/review/change.ts';
@@ -30,6 +31,7 @@ const round = z.object({
   denials: z
     .array(z.object({ step: z.string(), denial: z.string() }))
     .describe('What coding agents were not permitted to do.'),
+  told: z.array(toldMessage).describe('What people told coding agents since the round before.'),
   idleSteps: strings.describe('The coding-agent steps that changed no file.'),
   commits: z
     .array(z.object({ checkout: z.string(), hash: z.string(), author: z.string(), subject: z.string() }))

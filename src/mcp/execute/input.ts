@@ -12,6 +12,7 @@ const OWN_FIELDS = {
   enqueue: [...NEW_RUN, 'queue'],
   retry: ['stepName', 'includeDownstream'],
   stop: [],
+  tell: ['message', 'stepName', 'subDAGRunId'],
   approve: [...DECISION, 'inputs'],
   reject: [...DECISION, 'reason'],
   push_back: [...DECISION, 'inputs'],
@@ -30,11 +31,12 @@ export const schema = z.strictObject({
   singleton: z.boolean().optional().describe('For start and enqueue: refuse if the workflow has a live run.'),
   noReuse: z.boolean().optional().describe('Accepted for start and enqueue. No step is ever reused.'),
   queue: text('For enqueue.'),
-  stepName: text('The step to decide on, or to retry.'),
+  stepName: text('The step to decide on, to retry, or whose coding agent to tell.'),
+  message: z.string().optional().describe('For tell: what to say to the coding agent that is working.'),
   includeDownstream: z.boolean().optional().describe('For retry with stepName.'),
   inputs: jsonObject().optional().describe("For approve, the form's values; for push_back, the feedback form's."),
   reason: z.string().max(16_384).optional().describe('For reject.'),
-  subDAGRunId: text('For a decision: the child run that has the step.'),
+  subDAGRunId: text('For a decision or tell: the child run that has the step.'),
   attemptId: text(
     'For a decision: as you read it with the step. The decision is refused if the work has changed since.',
   ),
@@ -68,7 +70,8 @@ export function executeInput(given: object, echo: Fields): ExecuteInput {
   if (targetType === 'inline_spec') required(input, 'spec');
   else if (input.spec !== undefined) throw badInput('spec', 'The spec field needs targetType inline_spec.');
   if (!isNew) required(input, 'dagRunId');
-  if (!isNew && action !== 'retry' && action !== 'stop') required(input, 'stepName');
+  if (action === 'tell') required(input, 'message');
+  else if (!isNew && action !== 'retry' && action !== 'stop') required(input, 'stepName');
   if (input.includeDownstream && !input.stepName) {
     throw badInput('includeDownstream', 'The includeDownstream field needs stepName.');
   }

@@ -8,14 +8,16 @@ import { linkTo } from '../uris.ts';
 import { decideStep } from './decide.ts';
 import { type ExecuteInput, executeInput, schema } from './input.ts';
 import { type ActionResult, enqueue, retry, start, stop } from './runs.ts';
+import { tell } from './tell.ts';
 
 const SUBSCRIBE = 'Subscribe to runUri to hear when the run finishes or waits for a person, or read it again later.';
 
 export const executeTool: Tool = {
   operation: 'execute',
   description:
-    'Start, enqueue, retry or stop a run, or decide on a waiting step. A decision is recorded as that of the person ' +
-    'you work for: make one only when they have said so, and send the attemptId that you read.',
+    'Start, enqueue, retry or stop a run, tell its coding agent something, or decide on a waiting step. ' +
+    'A decision is recorded as that of the person you work for: make one only when they have said so, and ' +
+    'send the attemptId that you read.',
   annotations: { destructiveHint: true, openWorldHint: false },
   input: schema,
   required: ['action', 'name'],
@@ -40,7 +42,7 @@ function act(call: Call, input: ExecuteInput): Promise<ActionResult> {
   if (action === 'approve') return decideStep(call, input, 'complete');
   if (action === 'push_back') return decideStep(call, input, 'push-back');
   if (action === 'reject') return decideStep(call, input, 'reject');
-  return { start, enqueue, retry, stop }[action](call, input);
+  return { start, enqueue, retry, stop, tell }[action](call, input);
 }
 
 /** The action has been done, so nothing that goes wrong from here on may make the call look failed. */

@@ -5,6 +5,7 @@ import { limitWaitOf } from '../../run/limit-waits.ts';
 import { openRound, type Round, type StepNode } from '../../run/node.ts';
 import { unmetPrecondition } from '../../run/outcome.ts';
 import { isActive, isFinished, runStatuses, stepStatuses } from '../../run/status.ts';
+import { messagesTo } from '../../run/views/message-view.ts';
 import { viewResumption } from '../../run/views/resumption.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { fetchAgentLogs, lastActivityOf } from '../../services/logs/last-activity.ts';
@@ -135,6 +136,7 @@ async function stepView(engine: Engine, row: RunRow, subject: Subject): Promise<
     lastActivityAt: lastActivityOf(state, node),
     retryCount: pass.retries || undefined,
     lastCheck: pass.result && node.attempts.at(-1)?.check,
+    told: messagesTo(state, node),
     subRuns: unlessEmpty(children),
     ...(round && (await questionView(engine, subject, round))),
   };

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../values/json.ts';
 import type { Variables } from '../../values/scope.ts';
 import { maskText } from '../../values/secrets.ts';
 import { OutputSink } from '../output-sink.ts';
@@ -10,6 +11,8 @@ export class AgentOutput {
   private readonly events: EventStream;
   private activity?: OutputSink;
   private finishedAt?: number;
+  /** Hears each of the agent's events, after its reader has. */
+  onEvent?: (event: JsonObject) => void;
 
   constructor({ activityLog, ...reading }: EventPlan, stdout: OutputSink, secrets: Variables, usage?: UsageListener) {
     this.activity = new OutputSink({ log: activityLog, copies: [] }, secrets);
@@ -17,6 +20,7 @@ export class AgentOutput {
       stdout: (bytes): void => stdout.write(bytes),
       activity: (line): void => this.activity?.write(Buffer.from(line)),
       mask: (text): string => maskText(text, secrets),
+      event: (event): void => this.onEvent?.(event),
       usage,
     });
   }
@@ -24,6 +28,10 @@ export class AgentOutput {
   /** The time since the agent gave its result. Undefined while it works. */
   get finishedForMs(): number | undefined {
     return this.finishedAt === undefined ? undefined : performance.now() - this.finishedAt;
+  }
+
+  get hasConversation(): boolean {
+    return this.events.hasConversation;
   }
 
   write(chunk: Buffer): void {

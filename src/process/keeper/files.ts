@@ -19,7 +19,8 @@ export function removeFiles({ files = {}, outputFile }: Order): void {
 }
 
 /** Each command reads its input from the start. Text goes through a file with no name, which no crash leaves behind. */
-export function openStdin({ stdin }: Order, dir: string): number | 'ignore' {
+export function openStdin({ stdin, dialogue }: Order, dir: string): number | 'ignore' | 'pipe' {
+  if (dialogue) return 'pipe';
   if (!stdin) return 'ignore';
   if ('file' in stdin) {
     try {

@@ -12,6 +12,7 @@ import { failedLaunch, type Order } from '../protocol.ts';
 import { cleanUpRemote, endCommand } from '../remote.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { appendToSpool, type SpoolEntry, spoolPath } from '../spool.ts';
+import { AgentInput } from './agent-input.ts';
 import { createFiles, openStdin, readOutputFile } from './files.ts';
 import { watchIdle } from './idle.ts';
 import { nodeSpawn } from './spawn.ts';
@@ -24,7 +25,7 @@ interface KeeperContext extends System {
   readonly privateDir: string;
 }
 
-type Exit = Pick<LaunchResult, 'ending' | 'exitCode' | 'error' | 'overstayed' | 'wasIdle'>;
+type Exit = Pick<LaunchResult, 'ending' | 'exitCode' | 'error' | 'overstayed' | 'wasIdle' | 'wasInterruptedToTell'>;
 
 const NOTE_AGAIN_MS = 1000;
 /** How long a coding agent has to exit after its result. */
@@ -34,6 +35,7 @@ const TERMINATE: StopRequest = { signal: 'SIGTERM', graceMs: 2000 };
 
 const TIMED_OUT: Exit = { ending: 'timed-out', exitCode: 124, error: 'timed out' };
 const OVER_BUDGET: Exit = { ending: 'exited', exitCode: 1, error: 'the agent was stopped' };
+const TOLD: Exit = { ending: 'exited', exitCode: 1, error: 'interrupted for a message', wasInterruptedToTell: true };
 const OVERSTAYED: Exit = { ending: 'exited', exitCode: 0, overstayed: true };
 
 const LEASE_ENDED: Exit = {
@@ -83,7 +85,8 @@ export class KeptLaunch {
 
   private cutShort(exit: Exit, how: StopRequest): void {
     const gone = endCommand({ process: this.leader, remote: this.order.remote }, this.order.mark, how);
-    this.cut ??= { exit, gone };
+    // A stop or a timeout outranks a message, after which the agent would be launched again.
+    if (!this.cut || this.cut.exit === TOLD) this.cut = { exit, gone };
   }
 
   private async execute(): Promise<LaunchResult> {
@@ -126,12 +129,12 @@ export class KeptLaunch {
     usage?.end();
     unwatchIdle?.();
     if (this.cut) {
-      exit = this.cut.exit;
       await this.cut.gone;
+      exit = this.cut.exit;
     }
 
     const [out, err = out] = await Promise.all([
-      stdout.finish({ hasFallback: order.hasFallback, hasFailed: exit.error !== undefined }),
+      stdout.finish({ hasFallback: order.hasFallback || exit === TOLD, hasFailed: exit.error !== undefined }),
       stderr === stdout ? undefined : stderr.finish(),
     ]);
     const leftovers =
@@ -180,10 +183,15 @@ export class KeptLaunch {
   private async runCommand(command: Command, stdout: Stream, stderr: Stream): Promise<Exit> {
     const { order } = this;
     const stdin = openStdin(order, this.keeper.privateDir);
+    const input = stdout.agentOutput && new AgentInput(order, stdout.agentOutput, () => this.interruptToTell());
     try {
       // A file may be a FIFO, which only Node's spawn makes blocking again for the child.
       const start = order.stdin && 'file' in order.stdin ? nodeSpawn : this.keeper.spawn;
-      const { pid, exited } = start({
+      const {
+        pid,
+        exited,
+        stdin: pipe,
+      } = start({
         ...command,
         cwd: order.cwd,
         env: order.env,
@@ -193,6 +201,7 @@ export class KeptLaunch {
       if (pid !== undefined) {
         this.leader = identify(pid);
         this.noteIfPossible({ process: this.leader });
+        input?.open(pipe);
       }
       const { code, signal } = await exited;
       const error = signal ? `signal: ${signal}` : code ? `exit status ${code}` : undefined;
@@ -200,8 +209,13 @@ export class KeptLaunch {
     } catch (error) {
       throw new Failure(`failed to start "${command.program}": ${reasonOf(error)}`);
     } finally {
-      if (stdin !== 'ignore') closeSync(stdin);
+      input?.close();
+      if (typeof stdin === 'number') closeSync(stdin);
     }
+  }
+
+  private interruptToTell(): void {
+    if (!this.cut) this.cutShort(TOLD, TERMINATE);
   }
 
   private note(part: Omit<SpoolEntry, 'key'>): void {

@@ -31,7 +31,8 @@ export function bindSpawn(bind: Bind): (request: SpawnRequest) => Spawned | unde
   return ({ program, args, cwd, env, stdio }): Spawned | undefined => {
     const path = program.includes('/') ? program : findOnPath(program, env.PATH ?? '');
     const environment = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-    if (!path || [cwd, program, ...args, ...environment].some((text) => text.includes('\0'))) return undefined;
+    if (!path || stdio.includes('pipe')) return undefined;
+    if ([cwd, program, ...args, ...environment].some((text) => text.includes('\0'))) return undefined;
     let fault = init(actions) || addChdir(actions, cwd);
     for (const [target, fd] of stdio.entries()) {
       fault ||= fd === 'ignore' ? addOpen(actions, target, '/dev/null', O_RDWR, 0) : addDup(actions, fd, target);

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
+import type { Writable } from 'node:stream';
 import type { Command } from '../launch.ts';
 
 export interface SpawnRequest extends Command {
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
-  readonly stdio: readonly (number | 'ignore')[];
+  readonly stdio: readonly (number | 'ignore' | 'pipe')[];
 }
 
 export interface Exited {
@@ -16,6 +17,7 @@ export interface Spawned {
   /** Absent when it did not start, and then `exited` rejects. */
   readonly pid?: number;
   readonly exited: Promise<Exited>;
+  readonly stdin?: Writable;
 }
 
 /** Starts a command in a session of its own, with default signal handling. */
@@ -24,5 +26,5 @@ export function nodeSpawn({ program, args, cwd, env, stdio }: SpawnRequest): Spa
   const exited = new Promise<Exited>((resolve, reject) => {
     child.on('error', reject).on('exit', (code, signal) => resolve({ code, signal }));
   });
-  return { pid: child.pid, exited };
+  return { pid: child.pid, exited, stdin: child.stdin ?? undefined };
 }

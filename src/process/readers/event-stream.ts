@@ -1,4 +1,4 @@
-import { isObject, tryParseJson } from '../../values/json.ts';
+import { isObject, type JsonObject, tryParseJson } from '../../values/json.ts';
 import type { AgentReport, EventReader, Listener, UsageListener } from './reader.ts';
 import { type ReaderConfig, readers } from './table.ts';
 
@@ -8,6 +8,7 @@ interface EventSinks {
   /** One line, with its line break. */
   activity(line: string): void;
   mask(text: string): string;
+  event?(event: JsonObject): void;
   readonly usage?: UsageListener;
 }
 
@@ -45,6 +46,10 @@ export class EventStream {
 
   get isFinished(): boolean {
     return !this.ended && this.reader.isFinished();
+  }
+
+  get hasConversation(): boolean {
+    return Boolean(this.reader.conclude().conversation);
   }
 
   write(chunk: Buffer): void {
@@ -106,7 +111,9 @@ export class EventStream {
     const event = tryParseJson(bytes.toString());
     this.isRecognised ||= isObject(event) && this.reader.recognises(event);
     if (!this.isRecognised) this.passOn(bytes);
-    else if (isObject(event)) this.reader.read(event);
+    if (!this.isRecognised || !isObject(event)) return;
+    this.reader.read(event);
+    this.outlets.event?.(event);
   }
 
   private release(): Buffer {

@@ -98,6 +98,8 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
       const reasons = event.error ?? outdated.map(({ node, reason }) => `"${node}": ${reason}`).join('; ');
       return reasons ? warn(`an approval no longer holds, and is asked for again: ${reasons}`) : undefined;
     }
+    case 'message.told':
+      return info(`step "${event.node}" was sent a message by ${event.actor.name}`);
     case 'decision.refused':
       return warn(`a decision on "${event.node}" was refused: ${event.reason}`);
     case 'agent.settled':

@@ -2,6 +2,7 @@ import { ancestorsOf } from '../graph.ts';
 import { type AttemptRecord, type Round, type StepNode, withEnclosing } from '../node.ts';
 import { sumSpend, type UsageView, viewUsage } from '../spend.ts';
 import type { RunState } from '../state.ts';
+import { type MessageView, messagesBefore } from './message-view.ts';
 
 /** What models and coding agents did on the way to one round. */
 export interface RoundWork {
@@ -9,11 +10,14 @@ export interface RoundWork {
   readonly denials: readonly { readonly step: string; readonly denial: string }[];
   /** The coding-agent steps that worked in a git checkout, and changed no file in any attempt. */
   readonly idleSteps: readonly string[];
+  /** What people told coding agents since the task's previous round. */
+  readonly told: readonly MessageView[];
 }
 
 /** The work upstream of the task since the previous round, of this task or of an earlier one, that covered it. */
 export function roundWork(state: RunState, task: StepNode, round: Pick<Round, 'operation'>): RoundWork {
-  if (!state.ledger.total) return { denials: [], idleSteps: [] };
+  const told = messagesBefore(state, task, round);
+  if (!state.ledger.total) return { denials: [], idleSteps: [], told };
   const before = state.workflow.type === 'agent' ? new Set(state.steps.nodes.values()) : ancestorsOf(task).add(task);
   const covered = new Map<StepNode, number>();
   for (const gate of before) {
@@ -37,5 +41,6 @@ export function roundWork(state: RunState, task: StepNode, round: Pick<Round, 'o
     usage: viewUsage(sumSpend(attempts.map(({ record }) => record.spend))),
     denials: attempts.flatMap(({ step, record }) => record.denials?.map((denial) => ({ step, denial })) ?? []),
     idleSteps: [...state.nodes.values()].filter(isIdle).map(({ id }) => id),
+    told,
   };
 }

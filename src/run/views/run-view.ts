@@ -18,6 +18,7 @@ import { isActive, type RunStatus, type StepStatus } from '../status.ts';
 import { logsOf } from '../step-context.ts';
 import { type AgentView, viewAgent } from './agent-view.ts';
 import { type ChecksView, viewChecks, viewRoundChecks } from './checks-view.ts';
+import { type MessageView, messagesTo } from './message-view.ts';
 import { type ResumptionView, viewResumption } from './resumption.ts';
 import { roundWork } from './round-work.ts';
 import { viewWorkspace, type WorkspaceView } from './workspace-view.ts';
@@ -82,6 +83,8 @@ export interface StepView extends ResumptionView {
   readonly lastActivityAt?: string;
   /** Over all of its attempts. */
   readonly usage?: UsageView;
+  /** What people have told its coding agent. */
+  readonly told?: readonly MessageView[];
   readonly outputs?: Published['outputs'];
   readonly variables?: Published['variables'];
   /** How its `checks` came out last. */
@@ -201,6 +204,7 @@ function viewStep(state: RunState, node: StepNode): StepView {
     stderr: logs?.stderr,
     activity: isCodingAgent(step) ? logs?.activity : undefined,
     usage: viewUsage(node.spend),
+    told: messagesTo(state, node),
     outputs: pass.published?.outputs,
     variables: pass.published?.variables,
     checks: step.checks && viewChecks(node),

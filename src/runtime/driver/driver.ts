@@ -65,6 +65,8 @@ export class Driver {
   private fault?: unknown;
   /** The drivers of its child runs, which must not go on without it. */
   readonly dependents = new Set<Driver>();
+  /** Called whenever the committed state may have changed. */
+  readonly listeners = new Set<() => void>();
   readonly now: () => number;
   /** The driver has stopped committing, so no further work may be started for the run. */
   isOver = false;
@@ -176,6 +178,7 @@ export class Driver {
         const events = await this.advance();
         if (this.isOver) break;
         this.dispatch();
+        for (const listener of this.listeners) listener();
         if (events.length === 0) continue;
         // The steps that this commit started get going first.
         await this.journal.clock.nextTurn();

@@ -20,6 +20,7 @@ import { findChild } from '../definition/pin.ts';
 import { agentScope } from './agent-scope.ts';
 import type { BodyResult } from './body.ts';
 import { nearestFailedCheck } from './failed-check.ts';
+import { WorkInbox } from './inbox.ts';
 import { WorkLogins } from './logins.ts';
 import { WorkMeter } from './meter.ts';
 import { questionFileOf } from './question.ts';
@@ -35,8 +36,9 @@ export async function runAction(body: ActionBody, attempt: StepAttempt): Promise
   }
   const inputs = await resolveInputs(action, body.inputs, context.scope);
   const scope = body.isCodingAgent ? agentScope(attempt) : context.scope;
+  const inbox = body.isCodingAgent ? new WorkInbox(work) : undefined;
   const act = async (): ReturnType<Action['run']> =>
-    action.run(inputs, await inItsContainer({ ...attemptFor(attempt), scope }, attempt));
+    action.run(inputs, await inItsContainer({ ...attemptFor(attempt), scope, inbox }, attempt));
   const acting = body.isCodingAgent ? (await import('./agent-work.ts')).asAgentWork(attempt, act) : act();
   const { outputs, exportsOutputs = false, memory, answer } = (await acting) ?? {};
   attempt.streams.answer = answer;

@@ -168,7 +168,7 @@ function factFor(state: RunState, node: StepNode, request: DecideRequest): Decis
 }
 
 /** Loads the run's secrets, so that any in the person's input are masked. Returns the error if one cannot be read. */
-async function unlock(engine: Engine, lineage: readonly Journal[]): Promise<string | undefined> {
+export async function unlock(engine: Engine, lineage: readonly Journal[]): Promise<string | undefined> {
   let environment: RunEnvironment | undefined;
   let problem: string | undefined;
   for (const journal of lineage.toReversed()) {
@@ -179,7 +179,7 @@ async function unlock(engine: Engine, lineage: readonly Journal[]): Promise<stri
 }
 
 /** Says what kind of step this process or the sender runs inside, if it is one that may not decide on the run. */
-async function stepCalling(
+export async function stepCalling(
   { host, store, processes }: Engine,
   rootKey: string,
   senderMarks: readonly FoundMark[] = [],

@@ -4,6 +4,7 @@ import type { Review, ReviewRound } from '../../../src/services/review/review.ts
 import { Notice } from '../components/States.tsx';
 import { counted } from '../format/numbers.ts';
 import { Denials } from '../usage/Denials.tsx';
+import { Told } from '../usage/Told.tsx';
 import type { Jump } from './context.ts';
 import { isTouchedTest } from './files/marks.tsx';
 
@@ -61,6 +62,7 @@ export function Warnings({ round, limitsReached, files, problems, onJump }: Warn
         </Notice>
       )}
       <Denials denials={round.denials} />
+      <Told messages={round.told} />
       {named(
         (count) => `${counted(count, 'test file')} deleted`,
         tests.filter(({ change }) => change === 'deleted'),

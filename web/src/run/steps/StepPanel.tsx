@@ -9,6 +9,7 @@ import { Ago } from '../../components/Time.tsx';
 import { inScreenWords } from '../../format/messages.ts';
 import { stepTitle } from '../../format/names.ts';
 import { AttemptWork } from '../../usage/AttemptWork.tsx';
+import { Told } from '../../usage/Told.tsx';
 import { useChosenAttempt } from '../chosen.ts';
 import { useRun } from '../context.ts';
 import { kindOf } from '../graph/graph-steps.ts';
@@ -17,6 +18,7 @@ import { chatLink, stepLink } from '../nodes.ts';
 import { Attempts } from './Attempts.tsx';
 import { Check } from './Check.tsx';
 import { Inside } from './Inside.tsx';
+import { MessageBox } from './MessageBox.tsx';
 import { RetryStep } from './RetryStep.tsx';
 import { Rounds } from './Rounds.tsx';
 import { StepLog } from './StepLog.tsx';
@@ -84,6 +86,8 @@ export function StepPanel({ node }: { node: Node }): ReactNode {
         )}
         {attempt?.check && <Check node={node} check={attempt.check} />}
         {attempt && <AttemptWork node={node} attempt={attempt} />}
+        <Told messages={node.told} />
+        <MessageBox key={node.nodeId} node={node} />
         <Rounds node={node} />
         {attempt && <Inside node={node} attempt={attempt} />}
         {attempt?.hasMessages && <Link to={chatLink(path, node.nodeId, attempt.number)}>Read the conversation</Link>}
