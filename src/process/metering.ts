@@ -7,7 +7,7 @@ export interface MeterPlan {
   readonly prices: OwnPrices;
   /** The step's `model`, for replies that name none. */
   readonly model?: string;
-  /** The CLI gives its own cost when it ends, so an estimate only has to serve until then. */
+  /** The CLI has prices of its own, so ours only stand in, and a related model's will do. */
   readonly reportsCost: boolean;
   readonly limit?: LimitPlan;
 }

@@ -44,6 +44,9 @@ export function modelOfSource(source: string): ModelName {
   return { provider: source.slice(0, slash), name: source.slice(slash + 1) };
 }
 
-export function describeUnpriced(model: string): string {
-  return `no price is known for model "${model}", so a budget in dollars could not be kept; add it under prices in config.yaml`;
+export function describeUnpriced(model: string | undefined): string {
+  const [subject, first] = model
+    ? [`model "${model}"`, '']
+    : ["the agent's model", 'name it as model in the step, and '];
+  return `no price is known for ${subject}, so a budget in dollars could not be kept; ${first}add it under prices in config.yaml`;
 }

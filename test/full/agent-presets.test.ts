@@ -58,6 +58,8 @@ describe.each(presets)('$provider', ({ provider, flags, write, forbidden, answer
     for (const text of [PROMPT, 'The piped text.'])
       expect(requests[0].text).toContain(JSON.stringify(text).slice(1, -1));
     expect(box.read('repo/done.txt')).toBe('done\n');
+    const counted = { inputTokens: 100 * requests.length, outputTokens: 10 * requests.length, uncounted: 0 };
+    expect(fix.usage).toMatchObject(['cline', 'copilot'].includes(provider) ? { inputTokens: null } : counted);
     expect(/denied: .*make deploy/.test(fix.shown)).toBe(forbidden !== undefined);
   });
 
@@ -102,6 +104,16 @@ test('pi fails after a model error, though it exits with 0 when the step asks fo
   const fix = await ask(box, 'pi', { mode: 'json' });
   expect(fix.error).toMatch(/^the agent failed: .*the model is out of order/);
   expect(fix.variables.REPLY).toMatch(/^\{"type":"session"/);
+});
+
+test('a runaway pi is stopped at a budget in dollars', async ({ box }) => {
+  box.write('home/config.yaml', 'prices: {scripted: {input: 1000, output: 0}}');
+  const requests = await realPreset(box, 'pi', [bash('sleep 1')]);
+  const { stderr } = await box.start(
+    'budget: {usd: 0.15}\nsteps: [{action: harness.run, with: {provider: pi, prompt: Go}}]',
+  );
+  expect(stderr).toContain('has spent at least 220 tokens, about $0.20 + unknown');
+  expect(requests).toHaveLength(2);
 });
 
 test('qwen answers to output_schema', async ({ box }) => {

@@ -1,5 +1,5 @@
 import { beforeAll, expect } from 'vitest';
-import { callTool, say } from '../support/model-script.ts';
+import { callTool, respondWith, say } from '../support/model-script.ts';
 import { test } from '../support/sandbox.ts';
 import { installClis, realAgents } from './agent-clis-setup.ts';
 
@@ -30,6 +30,15 @@ test('a runaway Codex is stopped in the reply that crosses a budget in dollars, 
   expect(JSON.parse((await box.succeeds(['spending', '--json'])).stdout).groups).toMatchObject([
     { dagName: 'flow', agent: 'codex', model: 'scripted', usage },
   ]);
+});
+
+test('a Codex that meets a usage limit before any reply has cost nothing', async ({ box }) => {
+  const { replies } = await realAgents(box, () => say('Done.'));
+  replies.push(respondWith(429, { error: { type: 'usage_limit_reached', resets_at: 4_102_444_800 } }));
+  prices(box);
+  await box.start(`budget: {usd: 5}
+steps: [{action: harness.run, with: {provider: codex, prompt: Work., fallback: [{provider: claude}]}}]`);
+  expect((await box.status()).usage).toMatchObject({ calls: 2, uncounted: 0, unpriced: 0 });
 });
 
 test("Codex is stopped when its own configuration's model turns out to have no price", async ({ box }) => {

@@ -228,10 +228,10 @@ steps: [{id: fix, ${agent()}, timeout_sec: 2, continue_on: {failure: true, mark_
 test.for([
   ['budget: {tokens: 5}', agent(', fallback: [{provider: aider}]'), 'provider "aider" does not report its tokens'],
   ['budget: {tokens: 5}', agent(', output_format: json'), 'set no output format, or remove budget'],
-  ['budget: {tokens: 5}', 'action: dag.run, with: {dag: inner}', 'provider "pi" does not report its tokens'],
+  ['budget: {tokens: 5}', 'action: dag.run, with: {dag: inner}', 'provider "goose" does not report its tokens'],
   ['budget: {usd: 5}', agent(', fallback: [{provider: aider}]'), 'provider "aider" does not report its cost'],
   ['budget: {usd: 5}', agent(', output_format: json'), 'with an output format of its own'],
-  ['budget: {usd: 5}', 'action: dag.run, with: {dag: inner}', 'provider "pi" does not report its cost'],
+  ['budget: {usd: 5}', 'action: dag.run, with: {dag: inner}', 'provider "goose" does not report its cost'],
   ['budget: {}', agent(), 'budget needs tokens, usd or both'],
   ['budget: {usd: 0}', agent(), 'usd must be above 0'],
   ['budget: {token: 5}', agent(), 'tokens'],
@@ -239,7 +239,7 @@ test.for([
   ['', 'session: resume, action: harness.run, with: {provider: aider, prompt: p}', 'cannot continue a conversation'],
   ['', `session: again, ${agent()}`, 'fresh, resume'],
 ])('%s with {%s} is refused at load', async ([root, step, reason], { box }) => {
-  const child = 'name: inner\nsteps: [{action: harness.run, with: {provider: pi, prompt: p}}]';
+  const child = 'name: inner\nsteps: [{action: harness.run, with: {provider: goose, prompt: p}}]';
   expect((await box.start(`${root}\nsteps: [{id: fix, ${step}}]\n---\n${child}`)).stderr).toContain(reason);
   expect(await box.status()).toBeUndefined();
 });

@@ -124,6 +124,7 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
     flagRules: { allowLists: { extensions: 'none', 'allowed-mcp-server-names': 'none' } },
     events: {
       reader: 'gemini',
+      reports: 'tokens',
       flags: { 'output-format': 'stream-json' },
       formats: { 'output-format': ['stream-json'], o: ['stream-json'] },
     },
@@ -149,7 +150,7 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
     prefix: ['run'],
     // It would put quotes and backslashes into an argument.
     ...promptOnStdin,
-    events: { reader: 'opencode', flags: { format: 'json' }, formats: { format: ['json'] } },
+    events: { reader: 'opencode', reports: 'cost', flags: { format: 'json' }, formats: { format: ['json'] } },
     install: `${npm} opencode-ai`,
   },
   pi: {
@@ -162,7 +163,7 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
       allowLists: { tools: '' },
       joined: ['tools', 'exclude-tools', 'models'],
     },
-    events: { reader: 'pi', flags: { mode: 'json' }, formats: { mode: ['json'] } },
+    events: { reader: 'pi', reports: 'cost', flags: { mode: 'json' }, formats: { mode: ['json'] } },
     unavailableExits: [{ code: 1, stderr: /^No API key found for /m, reason: 'not-logged-in' }],
     install: `${npm} @earendil-works/pi-coding-agent`,
   },
@@ -176,6 +177,7 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
     },
     events: {
       reader: 'qwen',
+      reports: 'tokens',
       flags: { 'output-format': 'stream-json' },
       formats: { 'output-format': ['stream-json'], o: ['stream-json'] },
       schemaFlag: { key: 'json-schema', dialect: 'claude' },

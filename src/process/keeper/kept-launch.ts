@@ -139,7 +139,7 @@ export class KeptLaunch {
     ]);
     const leftovers =
       order.endsLeftovers && this.leader && !this.cut ? await endLeftovers(this.leader, order.mark, TERMINATE) : 0;
-    const agent = usage ? await usage.complete(out.agent) : out.agent;
+    const agent = usage ? await usage.complete(out.agent, this.cut !== undefined && !exit.overstayed) : out.agent;
     if (agent?.failure && exit.ending === 'exited' && !exit.wasIdle) {
       exit = { ...exit, exitCode: exit.exitCode || 1, error: `${exit.error ?? 'the agent failed'}: ${agent.failure}` };
     }

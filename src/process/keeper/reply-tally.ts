@@ -5,7 +5,7 @@ import type { ModelReply } from '../readers/reader.ts';
 
 /** Adds up the replies of one launch. Each is priced alone, since the rate depends on its model and its length. */
 export class ReplyTally {
-  private readonly replies = new Map<string, ModelReply & { usd?: number }>();
+  private readonly replies = new Map<string, Omit<ModelReply, 'usd'> & { usd?: number }>();
 
   constructor(
     private readonly plan: MeterPlan,
@@ -21,6 +21,11 @@ export class ReplyTally {
     const read = new Map<string | undefined, number>();
     for (const { model, tokens } of this.replies.values()) read.set(model, (read.get(model) ?? 0) + tokens.input);
     return [...read].sort((a, b) => b[1] - a[1])[0]?.[0];
+  }
+
+  /** After `total`: a reply that has no price. */
+  get unpriced(): ModelReply | undefined {
+    return [...this.replies.values()].find(({ usd }) => usd === undefined);
   }
 
   has(id: string): boolean {

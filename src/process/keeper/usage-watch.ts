@@ -70,16 +70,18 @@ export class UsageWatch implements UsageListener {
   }
 
   /** The agent's report, with the replies' figures where it has no whole ones of its own. */
-  async complete(report: AgentReport | undefined): Promise<AgentReport | undefined> {
+  async complete(report: AgentReport | undefined, wasStopped: boolean): Promise<AgentReport | undefined> {
     if (!report) return undefined;
     this.readCodex();
     const model = this.tally.model ?? this.codex?.model ?? report.model;
     const named = { ...report, model, failure: this.stopReason ?? report.failure };
-    const isCutShort = report.used?.isPartial === true || (this.codex !== undefined && report.failure === UNFINISHED);
-    // A turn of Codex that failed before any reply, as at a usage limit, is known to have cost nothing.
-    const wasFree = this.codex?.model !== undefined && !report.runningTotal && !this.isGoingOn;
-    const isCounted = this.tally.size > 0 || wasFree;
-    if (!isCounted || !(isCutShort || this.codex)) return named;
+    const hasOwn = report.used !== undefined || report.runningTotal !== undefined;
+    const isCutShort = hasOwn ? report.used?.isPartial === true : wasStopped || report.failure === UNFINISHED;
+    // A budget allows few calls of unknown cost, and one that met a usage limit before any work is known to be free.
+    const wasFree = this.plan.limit && report.unavailable && !hasOwn && !this.isGoingOn;
+    // Codex's own total is the conversation's, and so would count a turn that was cut short again.
+    const isBetter = this.tally.size > 0 && (!hasOwn || isCutShort || this.codex);
+    if (!isBetter && !wasFree) return named;
     if (this.tally.size > 0) await this.prices.load();
     const { used } = this.tally.total();
     const usd = (report.used?.usd ?? 0) > (used.usd ?? 0) ? report.used?.usd : used.usd;
@@ -112,9 +114,8 @@ export class UsageWatch implements UsageListener {
   }
 
   private reasonToStop(limit: LimitPlan): string | undefined {
-    const model = this.codex?.model ?? this.soFar?.model;
-    const needsPrice = limit.allowance.most.usd !== undefined && !this.plan.reportsCost;
-    if (needsPrice && model && !this.prices.knows({ name: model })) return describeUnpriced(model);
+    const unpriced = limit.allowance.most.usd !== undefined && limit.capUsd === undefined && this.unpriced();
+    if (unpriced) return describeUnpriced(unpriced.model);
     if (!this.isGoingOn || !this.soFar) return undefined;
     const { most, share, at } = this.allowance(limit);
     const isStale = systemClock.steady() - at > STALE_MS;
@@ -122,6 +123,12 @@ export class UsageWatch implements UsageListener {
     const isCapLower = (limit.capUsd ?? Number.POSITIVE_INFINITY) <= (usd ?? 0);
     if (!hasUsedUp(this.soFar.used, { tokens, usd: isCapLower ? undefined : usd })) return undefined;
     return isStale ? 'it used its share of the budget while no engine could grant it more' : 'the budget is used up';
+  }
+
+  /** Codex names its model before it has paid for any reply. */
+  private unpriced(): Pick<ModelReply, 'model'> | undefined {
+    const model = this.codex?.model;
+    return model && !this.prices.knows({ name: model }) ? { model } : this.tally.unpriced;
   }
 
   private allowance({ allowance, allowanceFile }: LimitPlan): DatedAllowance {

@@ -1,5 +1,6 @@
 import { type JsonObject, objectIn } from '../../values/json.ts';
 import {
+  countIn,
   type EventReader,
   type Listener,
   OpenCalls,
@@ -43,10 +44,25 @@ export function geminiReader(listener: Listener): EventReader {
 
     conclude(): ReaderResult {
       if (!result) return { failure: UNFINISHED };
-      if (result.status !== 'success') return { failure: textIn(objectIn(result.error).message) || 'an error' };
+      const usage = usageIn(objectIn(result.stats));
+      if (result.status !== 'success')
+        return { ...usage, failure: textIn(objectIn(result.error).message) || 'an error' };
       return message.length > MAX_MESSAGE_LENGTH
-        ? { failure: 'its reply is over 8 MiB' }
-        : { reply: withLineEnd(message) };
+        ? { ...usage, failure: 'its reply is over 8 MiB' }
+        : { ...usage, reply: withLineEnd(message) };
     },
   };
+}
+
+/** Thinking is in `total_tokens`, and not in `output_tokens`. */
+function usageIn(stats: JsonObject): Pick<ReaderResult, 'used' | 'model'> {
+  const input = countIn(stats.input_tokens);
+  if (input === 0) return {};
+  const output = Math.max(countIn(stats.output_tokens), countIn(stats.total_tokens) - input);
+  const read = Object.entries(objectIn(stats.models)).map(([name, each]) => ({
+    name,
+    input: countIn(objectIn(each).input_tokens),
+  }));
+  const [most] = read.sort((a, b) => b.input - a.input);
+  return { used: { tokens: { input, output, cached: countIn(stats.cached) } }, model: most?.name };
 }

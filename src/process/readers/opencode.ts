@@ -1,8 +1,10 @@
 import { type JsonObject, objectIn } from '../../values/json.ts';
 import {
+  countIn,
   describeCall,
   type EventReader,
   type Listener,
+  type ModelReply,
   type ReaderResult,
   textIn,
   unavailabilityOf,
@@ -13,7 +15,7 @@ import {
 const DENIAL = /^The user (rejected permission|has specified a rule)/;
 
 /** Reads `opencode run --format json`, which has no event for its result. */
-export function opencodeReader({ activity, denied }: Listener): EventReader {
+export function opencodeReader({ activity, denied, usage }: Listener): EventReader {
   let message: string | undefined;
   let error: JsonObject | undefined;
 
@@ -22,6 +24,13 @@ export function opencodeReader({ activity, denied }: Listener): EventReader {
     activity('tool', describeCall(tool, input));
     if (DENIAL.test(textIn(problem))) denied(describeCall(tool, input));
     else activity('error', textIn(problem));
+  }
+
+  /** A reply's usage comes after its tools have run. */
+  function readUsage(part: JsonObject): void {
+    const reply = replyOf(part);
+    if (reply.tokens.input > 0) usage?.replied(reply);
+    if (part.reason === 'tool-calls') usage?.calledTool();
   }
 
   return {
@@ -35,6 +44,7 @@ export function opencodeReader({ activity, denied }: Listener): EventReader {
         activity('says', message);
       }
       if (type === 'tool_use') readTool(part);
+      if (type === 'step_finish') readUsage(part);
       if (type === 'error') error = objectIn(event.error);
       // OpenCode recovers from some errors, such as a conversation that has to be compacted.
       if (type === 'step_finish' && part.reason === 'stop') error = undefined;
@@ -50,4 +60,17 @@ export function opencodeReader({ activity, denied }: Listener): EventReader {
       return { failure, unavailable: unavailabilityOf(data.statusCode) };
     },
   };
+}
+
+/** It names no model, and gives a cost of 0 for one whose price it does not know. */
+function replyOf({ id, tokens, cost }: JsonObject): ModelReply {
+  const { input, output, reasoning, cache } = objectIn(tokens);
+  const [cached, written] = [countIn(objectIn(cache).read), countIn(objectIn(cache).write)];
+  const used = {
+    input: countIn(input) + cached + written,
+    output: countIn(output) + countIn(reasoning),
+    cached,
+    written,
+  };
+  return { id: textIn(id), tokens: used, usd: countIn(cost) || undefined };
 }

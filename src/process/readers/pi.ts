@@ -1,8 +1,10 @@
 import { type JsonObject, objectIn } from '../../values/json.ts';
 import {
+  countIn,
   describeCall,
   type EventReader,
   type Listener,
+  type ModelReply,
   type ReaderResult,
   textIn,
   textOfBlocks,
@@ -12,9 +14,10 @@ import {
 } from './reader.ts';
 
 /** Reads `pi --mode json`, which exits with 0 after a model error. Only its last message tells. */
-export function piReader({ activity }: Listener): EventReader {
+export function piReader({ activity, usage }: Listener): EventReader {
   let last: JsonObject | undefined;
   let isSettled = false;
+  let replies = 0;
 
   return {
     recognises: ({ type, id, cwd }): boolean => type === 'session' && typeof id === 'string' && typeof cwd === 'string',
@@ -24,6 +27,9 @@ export function piReader({ activity }: Listener): EventReader {
       const message = objectIn(event.message);
       if (type === 'message_end' && message.role === 'assistant') {
         last = message;
+        replies += 1;
+        const reply = replyOf(message, String(replies));
+        if (reply.tokens.input > 0) usage?.replied(reply);
         activity('says', textOfBlocks(message.content));
         activity('error', textIn(message.errorMessage));
       }
@@ -46,4 +52,12 @@ export function piReader({ activity }: Listener): EventReader {
       return { failure, unavailable: unavailabilityOf(Number.parseInt(failure, 10)) };
     },
   };
+}
+
+/** It gives a cost of 0 for a model whose price it does not know. */
+function replyOf({ model, usage }: JsonObject, id: string): ModelReply {
+  const { input, output, cacheRead, cacheWrite, cost } = objectIn(usage);
+  const [cached, written] = [countIn(cacheRead), countIn(cacheWrite)];
+  const tokens = { input: countIn(input) + cached + written, output: countIn(output), cached, written };
+  return { id, model: textIn(model), tokens, usd: countIn(objectIn(cost).total) || undefined };
 }

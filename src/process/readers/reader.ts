@@ -27,7 +27,7 @@ export interface AgentReport {
 export interface Listener {
   activity(kind: 'says' | 'tool' | 'error' | 'note', text: string): void;
   denied(text: string): void;
-  readonly usage?: Pick<UsageListener, 'opened' | 'replied'>;
+  readonly usage?: UsageListener;
 }
 
 /** What one request to a model has used so far. A later count with the same id replaces it. */
@@ -35,6 +35,8 @@ export interface ModelReply {
   readonly id: string;
   readonly model?: string;
   readonly tokens: Tokens;
+  /** From the CLI's own price list. */
+  readonly usd?: number;
 }
 
 /** Follows an agent's usage while it works, so that a budget can stop it. */

@@ -106,3 +106,11 @@ test("Cursor's reply is its last message, and a rejected call is a denial", () =
     denials: ['shell(make deploy)'],
   });
 });
+
+test("Qwen's cached tokens are counted once, and Gemini's thinking is output", () => {
+  const usage = { input_tokens: 1000, cache_read_input_tokens: 400, output_tokens: 7 };
+  const tokens = { input: 1000, cached: 400, output: 7 };
+  expect(read('qwen', init, result('Done.', { usage })).used).toEqual({ tokens });
+  const stats = { total_tokens: 1007, input_tokens: 1000, output_tokens: 2, cached: 400, models: { pro: {} } };
+  expect(read('gemini', event('init'), { type: 'result', stats })).toMatchObject({ used: { tokens }, model: 'pro' });
+});

@@ -39,7 +39,7 @@ export function unboundedProblem(
 ): string | undefined {
   if (reports !== 'nothing') return undefined;
   const problem = `${name} does not report its ${limit === 'usd' ? 'cost' : 'tokens'}, so budget.${key} could not be kept`;
-  return `${problem}; use claude or codex and set no output format, or remove budget and bound the run with timeout_sec`;
+  return `${problem}; use an agent that does, such as claude or codex, and set no output format, or remove budget and bound the run with timeout_sec`;
 }
 
 function usageSourcesOf({ workflow, graph, handlers, context: { catalog } }: LoadedDocument): [Field, UsageSource][] {
