@@ -54,6 +54,8 @@ export async function runInForeground(
 
   const row = await findRun(engine, run);
   if (!call.isQuiet) await showRun(call, engine, row);
+  // A script with a wrong key must not take this for a run that has reached its review.
+  if (row.lostLogin) return 1;
   if (row.error === undefined) return 0;
   if (call.isQuiet || isLive) return 1;
   throw new Failure(`failed to execute the dag-run ${row.name} (dag-run ID: ${row.id}): ${row.error}`);

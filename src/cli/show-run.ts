@@ -45,6 +45,7 @@ async function advice(call: Invocation, engine: Engine, row: RunRow): Promise<st
   }
   if (root.resumesAt !== undefined)
     notes.push(`It goes on by itself at ${timeText(root.resumesAt)}. To try at once:\n  ${retry}`);
+  if (root.lostLogin) notes.push(`${root.lostLogin}. Log in, and then carry on:\n  ${retry}`);
   const open = (await listInbox(engine)).filter((entry) => entry.root.key === row.key || entry.run.key === row.key);
   if (open.length === 0) return notes;
   const commands: string[] = [];

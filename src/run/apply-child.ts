@@ -17,7 +17,7 @@ export function applyChildStarted(state: RunState, caller: StepNode, event: Even
 /** The child has been given another attempt, so what is known of its last one no longer holds. */
 export function restart(state: RunState, child: Child): void {
   if (child.status !== 'running') child.status = 'not_started';
-  Object.assign(child, { stoppedAt: undefined, error: undefined, wasSkipped: undefined, limitWait: undefined });
+  Object.assign(child, { stoppedAt: undefined, error: undefined, wasSkipped: undefined, agentWaits: undefined });
   watch(state, child);
 }
 
@@ -39,12 +39,12 @@ export function applyChildResult(state: RunState, event: Timed<ChildOperationRes
     Object.assign(child, { isBeingStopped: false, isDue: true });
     return;
   }
-  const { status, wakeAt, selector, wasSkipped, error, limitWait } = event;
-  Object.assign(child, { isBeingDriven: false, status, wakeAt, selector, wasSkipped, error, limitWait });
+  const { status, wakeAt, selector, wasSkipped, error, agentWaits } = event;
+  Object.assign(child, { isBeingDriven: false, status, wakeAt, selector, wasSkipped, error, agentWaits });
   if (!isAtRest(child)) return;
   // A stopped child that could not be driven to its end is given up.
   if (isFinished(status) || child.stoppedAt !== undefined) state.children.open.delete(child);
-  else if (isWanted(state, child) && !limitWait) setAside(state, child);
+  else if (isWanted(state, child) && !agentWaits) setAside(state, child);
 }
 
 /** Marks the child as due, because something has happened in it or in one of its descendants. */

@@ -2,6 +2,7 @@ import { applyAgentFact } from '../director/apply.ts';
 import { isAgentFact } from '../director/facts.ts';
 import { initialAgentState } from '../director/state.ts';
 import type { Workflow } from '../workflow/workflow.ts';
+import { applyOutageFact } from './agent-waits.ts';
 import { applyChildIntent, applyChildResult, noteNews } from './apply-child.ts';
 import { applyIntent, applyProgress, applyResult } from './apply-operation.ts';
 import { applyRunFact } from './apply-run.ts';
@@ -11,7 +12,6 @@ import { applyDeadline } from './deadlines.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { buildGraph, withAncestors, withDescendants } from './graph.ts';
 import { applyUsage, emptyLedger } from './ledger.ts';
-import { applyLimitFact } from './limit-waits.ts';
 import { applyMessage } from './messages.ts';
 import { applyPlacement } from './placement.ts';
 import { agentOf, DIRECTOR, type RunState } from './state.ts';
@@ -105,11 +105,11 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'landing.ended':
       applyWorkspaceFact(state, event);
       break;
-    case 'limit.reached':
-    case 'limit.lifted':
-    case 'limit.hurried':
-    case 'limit.skipped':
-      applyLimitFact(state, event);
+    case 'outage.began':
+    case 'outage.ended':
+    case 'outage.retried':
+    case 'outage.skipped':
+      applyOutageFact(state, event);
       break;
     case 'message.told':
     case 'inbox.opened':

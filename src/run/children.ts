@@ -22,7 +22,7 @@ export interface Child extends DriveResult {
   readonly callers: readonly string[];
   status: DriveResult['status'];
   wakeAt?: number;
-  limitWait?: DriveResult['limitWait'];
+  agentWaits?: DriveResult['agentWaits'];
   /** It is new, or something has happened to it, since its last `drive` began. */
   isDue: boolean;
   isBeingDriven?: boolean;
@@ -98,8 +98,8 @@ function needsStop(state: RunState, child: Child): boolean {
 export function isWanted(state: RunState, child: Child): boolean {
   const attempt = callingAttempt(state, child);
   if (!attempt) return isAwaited(state, child) && !isCutShort(state);
-  // An action that calls a workflow as a tool cannot wait for a person or a usage limit.
-  const isStuckTool = (child.status === 'waiting' || child.limitWait) && attempt.node?.step.body.kind !== 'child';
+  // An action that calls a workflow as a tool cannot wait for a person or a coding agent.
+  const isStuckTool = (child.status === 'waiting' || child.agentWaits) && attempt.node?.step.body.kind !== 'child';
   return !attempt.cancelled && !attempt.childrenTimedOut && !isStuckTool;
 }
 

@@ -1,6 +1,6 @@
 import { timeText } from '../values/time.ts';
+import { resumeTime } from './agent-waits.ts';
 import type { DeadlineFact, Timed } from './events.ts';
-import { restingWait } from './limit-waits.ts';
 import { openRound, type StepNode } from './node.ts';
 import { autoRetryTime } from './retry.ts';
 import { nodeOf, type RunState } from './state.ts';
@@ -13,7 +13,7 @@ const NEVER = Number.POSITIVE_INFINITY;
 export function dueAt(state: RunState): number | undefined {
   if (state.status === 'running') return undefined;
   // A child is woken by its parent.
-  const resumesAt = state.origin.parent ? undefined : restingWait(state)?.until;
+  const resumesAt = state.origin.parent ? undefined : resumeTime(state);
   const at = Math.min(nextDeadline(state), autoRetryTime(state) ?? NEVER, resumesAt ?? NEVER);
   return at === NEVER ? undefined : at;
 }

@@ -3,9 +3,9 @@ import type { Json, JsonObject } from '../values/json.ts';
 import type { Published } from '../values/outputs/spec.ts';
 import type { BoundParams } from '../workflow/params/param-set.ts';
 import type { Budget } from '../workflow/workflow.ts';
+import type { AgentWait, OutageFact } from './agent-waits.ts';
 import type { Evidence, EvidenceTree, FileChanges } from './evidence.ts';
 import type { ChecksReport, ShownChecks } from './judgement.ts';
-import type { LimitFact, LimitWait } from './limit-waits.ts';
 import type { MessageFact } from './messages.ts';
 import type { Labels, PlacementFact } from './placement.ts';
 import type { SharedTree } from './shared-trees.ts';
@@ -260,8 +260,8 @@ export interface DriveResult {
   readonly status: RunStatus;
   /** When to drive it again even without news. */
   readonly wakeAt?: number;
-  /** It rests, and this is the first of its waits for a usage limit to end. */
-  readonly limitWait?: LimitWait;
+  /** It rests, and has these waits for coding agents. Its status is then `queued`, unless it also awaits a decision. */
+  readonly agentWaits?: readonly AgentWait[];
   /** The child's own preconditions were not met, before any of its steps had run. */
   readonly wasSkipped?: boolean;
   /** Of a parked child that runs in its parent's process: the labels that the parent's next worker must have. */
@@ -403,7 +403,7 @@ export type Fact =
   | DeadlineFact
   | MessageFact
   | WorkspaceFact
-  | LimitFact
+  | OutageFact
   | PlacementFact;
 
 /** `at` is in milliseconds since the epoch. */

@@ -1,9 +1,9 @@
+import { waitForAgent } from './agent-waits.ts';
 import { bindingsBefore } from './binding.ts';
 import { afterCheckedAttempt, beforeAttempts } from './checks.ts';
 import type { AttemptResult, Fact, StepEnding } from './events.ts';
 import { isInHandler } from './handlers.ts';
 import { returnOf } from './landing.ts';
-import { waitForLimit } from './limit-waits.ts';
 import type { StepNode } from './node.ts';
 import { afterExecution, isFailure } from './repeat.ts';
 import { hasPolicyReference, pauseMs, resolvedPolicyOf } from './resolved-policy.ts';
@@ -77,7 +77,7 @@ function afterAttempt(state: RunState, node: StepNode, result: AttemptResult, no
     return conclude(node, { ...result, outcome: 'failed', error, unresolved: true });
   }
 
-  const wait = waitForLimit(state, node, now);
+  const wait = waitForAgent(state, node, now);
   if (wait) return wait;
   const unavailable = unavailableAgentOf(node);
   if (result.outcome === 'failed' && step.retry && pass.stage?.is === 'attempted') {

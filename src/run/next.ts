@@ -1,9 +1,9 @@
+import { awaitsPerson, endedOutages, nextOutageEnd } from './agent-waits.ts';
 import { type Binding, idleBindings, isTakingSnapshot, uncheckedBefore } from './binding.ts';
 import { childWakeTime, hasUnwantedChildren, nextForChildren } from './children.ts';
 import { nextDeadline, passedDeadlines } from './deadlines.ts';
 import type { Fact } from './events.ts';
 import { handlerFor, handlerKindFor, isInHandler } from './handlers.ts';
-import { liftedLimits, soonestLimitWait, waitsOnlyForLimits } from './limit-waits.ts';
 import { nextForStep } from './next-step.ts';
 import type { StepNode } from './node.ts';
 import { conclusionOf, isCutShort, withHandlerFailure } from './outcome.ts';
@@ -27,8 +27,8 @@ export function next(state: RunState, now: number): Fact[] {
 
   const outside = [...endedWaits(state, now), ...nextForChildren(state, now)];
   if (outside.length > 0) return outside;
-  const lifted = liftedLimits(state, now);
-  if (lifted.length > 0) return lifted;
+  const resumed = endedOutages(state, now);
+  if (resumed.length > 0) return resumed;
 
   const moves = nextForSteps(state, attempt, now);
   if (mustHoldSteps(state)) return moves.filter(({ type }) => type === 'step.ended');
@@ -56,7 +56,7 @@ function snapshotOf(bindings: readonly Binding[]): Fact[] | undefined {
 /** The earliest time at which `next` will return a fact without any new event. */
 export function wakeTime(state: RunState): number {
   let earliest = Math.min(runTimeout(state), nextDeadline(state), nextWaitEnd(state), childWakeTime(state));
-  earliest = Math.min(earliest, soonestLimitWait(state)?.until ?? earliest);
+  earliest = Math.min(earliest, nextOutageEnd(state));
   if (mustHoldSteps(state)) return earliest;
   for (const { pass } of state.paused) if (pass.stage?.is === 'paused') earliest = Math.min(earliest, pass.stage.until);
   const isDelayed = state.attempt?.phase === 'steps' && state.ready.size > 0 && freeSlots(state) > 0;
@@ -68,7 +68,7 @@ export function wakeTime(state: RunState): number {
 export function hasWork(state: RunState): boolean {
   if (state.ready.size > 0 || state.due.size > 0 || state.waiting.size === 0) return true;
   // Once the last person has decided, it has to come to rest again as `queued`.
-  return state.status !== 'queued' && waitsOnlyForLimits(state);
+  return state.status !== 'queued' && !awaitsPerson(state);
 }
 
 function nextForSteps(state: RunState, attempt: RunAttempt, now: number): Fact[] {
@@ -129,7 +129,7 @@ function nextForDirector(state: RunState): Fact[] | undefined {
 }
 
 function conclude(state: RunState, conclusion: Conclusion): Fact[] {
-  if (conclusion.status === 'waiting' && waitsOnlyForLimits(state)) return [{ type: 'run.ended', status: 'queued' }];
+  if (conclusion.status === 'waiting' && !awaitsPerson(state)) return [{ type: 'run.ended', status: 'queued' }];
   // A handler or a parent run may publish the work, so the approvals are checked once more.
   const isFollowed = state.origin.parent ?? handlerFor(state, 'success') ?? handlerFor(state, 'exit');
   if (isSuccess(conclusion.status) && isFollowed && !state.halt && uncheckedBefore(state).length > 0)

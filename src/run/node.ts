@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Published } from '../values/outputs/spec.ts';
 import type { Step } from '../workflow/step.ts';
+import type { Outage } from './agent-waits.ts';
 import type {
   Actor,
   AttemptResult,
@@ -13,7 +14,6 @@ import type {
 } from './events.ts';
 import type { Evidence, FileChanges } from './evidence.ts';
 import type { CheckHistory, Judgement, ShownChecks } from './judgement.ts';
-import type { Outage } from './limit-waits.ts';
 import type { LogMark } from './log-paths.ts';
 import type { Feedback, PushBackEntry } from './push-back.ts';
 import type { Spend } from './spend.ts';
@@ -31,7 +31,7 @@ export type Stage =
       readonly unresolved?: boolean;
     }
   | { readonly is: 'paused'; readonly until: number }
-  /** Something inside the step waits for a person or a usage limit, after which its attempt goes on. */
+  /** Something inside the step waits for a person or a coding agent, after which its attempt goes on. */
   | { readonly is: 'suspended'; readonly heldBy?: string }
   /** The checkout has changed since the last round, so a new round must open. */
   | { readonly is: 'outdated' }

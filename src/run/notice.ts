@@ -1,4 +1,5 @@
 import { isObject } from '../values/json.ts';
+import { describeAgentWait } from './agent-waits.ts';
 import type { EventOf, RunEvent, RunRef } from './events.ts';
 import { stepLogs } from './log-paths.ts';
 import type { StepNode } from './node.ts';
@@ -87,6 +88,8 @@ interface Cause {
   readonly task?: Notice['task'];
   /** The only step to report. */
   readonly step?: StepNode;
+  /** Shown in place of the run's error. */
+  readonly error?: string;
 }
 
 const REPORTED_STEPS = 500;
@@ -109,7 +112,7 @@ export function noticesOf(state: RunState, events: readonly RunEvent[], mask: Ma
       id: noticeId(state.origin.key, state.position - events.length + index + 1),
       event: cause.event,
       at: event.at,
-      run: runOf(state, mask),
+      run: { ...runOf(state, mask), ...(cause.error && { error: cause.error }) },
       task: task && { ...task, prompt: mask(task.prompt) },
       steps: step ? [reportOn(state, step, mask)] : (steps ?? []),
       omittedSteps: step ? 0 : Math.max(0, state.steps.nodes.size - REPORTED_STEPS),
@@ -128,6 +131,8 @@ function causeOf(
       return forTask(state, taskOpenedBy(event.operation), false);
     case 'round.reminded':
       return forTask(state, taskOpenedBy(state.nodes.get(event.node)?.rounds.at(-1)?.operation), true);
+    case 'outage.began':
+      return forLostLogin(state, event);
     case 'run.retry-lapsed':
       return { event: 'failed', isForRules: true };
     case 'run.ended':
@@ -145,6 +150,14 @@ function causeOf(
 function forTask(state: RunState, task: OpenTask | undefined, isReminder: boolean): Cause | undefined {
   const mail = mailsOn(state, 'wait') ? 'wait_mail' : undefined;
   return task && { event: 'waiting', isForRules: true, mail, task: { ...task, isReminder } };
+}
+
+/** A run says so once, however many of its steps find the login gone. */
+function forLostLogin(state: RunState, event: EventOf<'outage.began'>): Cause | undefined {
+  const first = [...state.waiting].find(({ pass }) => pass.outage?.wait && pass.outage.wait.until === undefined);
+  if (first?.id !== event.node) return undefined;
+  const mail = mailsOn(state, 'wait') ? 'wait_mail' : undefined;
+  return { event: 'waiting', isForRules: true, mail, error: describeAgentWait(event) };
 }
 
 function forEnding(state: RunState, { status }: EventOf<'run.ended'>): Cause | undefined {

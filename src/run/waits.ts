@@ -5,7 +5,7 @@ import type { Operation, RunState } from './state.ts';
 //
 // - a person: `round.opened`, or `step.suspended` if the round is inside the step
 // - a time: `step.paused` between two attempts, or `wait.started` during one
-// - a usage limit: `limit.reached` (see limit-waits.ts)
+// - a coding agent's usage limit or login: `outage.began` (see agent-waits.ts)
 // - a child: `child.started`
 // - other steps: `loop.opened` and `step.chosen`
 //

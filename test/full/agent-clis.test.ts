@@ -227,12 +227,12 @@ test("the README's loop shows Claude Code its failing test", async ({ box }) => 
   expect(box.read('repo/importer.txt')).toContain('accepts empty files');
 });
 
-test('a Claude Code that nobody has logged in to stops its loop at once', async ({ box }) => {
+test('a Claude Code that nobody has logged in to asks a person at once', async ({ box }) => {
   await realAgents(box);
   box.write('bin/claude', box.read('bin/claude').replace('ANTHROPIC_API_KEY=dummy', ''), 0o755);
   await box.start(claude('', "repeat_policy: {repeat: until, condition: 'false', limit: 3, on_limit: fail}"));
-  const { error, steps } = await box.status();
-  expect(error).toContain('claude is not logged in');
+  const { lostLogin, steps } = await box.status();
+  expect(lostLogin).toBe('claude is not logged in');
   expect(steps[0].attempts).toHaveLength(1);
 });
 

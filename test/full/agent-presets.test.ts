@@ -63,11 +63,11 @@ describe.each(presets)('$provider', ({ provider, flags, write, forbidden, answer
     expect(/denied: .*make deploy/.test(fix.shown)).toBe(forbidden !== undefined);
   });
 
-  test('stops its loop at once when its key is refused', async ({ box }) => {
+  test('asks a person at once when its key is refused', async ({ box }) => {
     box.repository({ 'README.md': 'shop\n' });
     await realPreset(box, provider, [respondWith(401, { error: { code: 401, message: 'bad key' } })]);
     const fix = await ask(box, provider, flags, LOOP);
-    expect(fix.error).toContain(`${provider} is not logged in`);
+    expect(fix.lostLogin).toBe(`${provider} is not logged in`);
     expect(fix.attempts).toHaveLength(1);
   });
 });
@@ -75,7 +75,7 @@ describe.each(presets)('$provider', ({ provider, flags, write, forbidden, answer
 test.for(['copilot', 'gemini', 'pi', 'qwen'])('%s says that nobody has logged in to it', async (provider, { box }) => {
   box.repository({ 'README.md': 'shop\n' });
   await realPreset(box, provider, [], { isLoggedIn: false });
-  expect((await ask(box, provider)).error).toContain(`${provider} is not logged in`);
+  expect((await ask(box, provider)).lostLogin).toBe(`${provider} is not logged in`);
 });
 
 test('cline takes a prompt of one word, and runs no command with auto_approve: false', async ({ box }) => {

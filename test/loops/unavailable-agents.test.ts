@@ -66,9 +66,24 @@ test.for([
   expect((await box.status()).steps[0].attempts).toHaveLength(3);
 });
 
-test('retry_policy still applies where a retry may help', async ({ box }) => {
-  standInClaude(box, init, result({ is_error: true, api_error_status: 401 }), 'exit 1');
-  await box.start(`steps:\n  - {id: fix, ${loop}, ${agent()}, retry_policy: {limit: 1, interval_sec: 0}}`);
-  expect(box.lines('calls')).toHaveLength(2);
-  expect((await box.status()).error).toContain('claude is not logged in');
+test('a lost login asks a person and is not retried, and a retry goes on in the same conversation', async ({ box }) => {
+  standInClaude(
+    box,
+    'id=talk',
+    init,
+    `[ -e <root>/done ] || ${result({ is_error: true, api_error_status: 401 })}`,
+    `[ ! -e <root>/done ] || ${result()}`,
+  );
+  const { code, stdout } = await box.start(`handler_on: {wait: {run: touch <root>/asked}}
+steps:\n  - {id: fix, ${child(`${agent()}, retry_policy: {limit: 1, interval_sec: 0}`)}}`);
+  const lostLogin = 'claude is not logged in';
+  expect([code, box.lines('calls').length, box.exists('asked')]).toEqual([1, 1, true]);
+  expect(stdout).toContain(`${lostLogin}. Log in, and then carry on:\n  reprise retry --run-id r flow`);
+  expect(await box.status()).toMatchObject({ status: 'waiting', lostLogin, steps: [{ lostLogin }] });
+  const inbox = JSON.parse((await box.succeeds(['inbox', '--json'])).stdout);
+  expect(inbox).toMatchObject([{ id: 'r', kind: 'login', prompt: lostLogin }]);
+
+  box.write('done', '');
+  await box.succeeds(['retry', '--run-id', 'r', 'flow']);
+  expect(box.lines('calls')).toEqual([expect.any(String), expect.stringContaining('--resume talk')]);
 });

@@ -96,6 +96,18 @@ test('the API and MCP say until when, and a retry tries at once, in a child run 
   expect(box.lines('calls')).toHaveLength(2);
 });
 
+test('a retry reaches a step that waits while another still runs', async ({ box }) => {
+  const { lift } = limitedClaude(box);
+  box.workflow(`type: graph\nsteps: [{id: fix, ${agent()}}, {id: busy, run: '${untilGo}'}]`);
+  const { output, ended } = box.spawn(['start', '--run-id', 'r', 'flow']);
+  await eventually('the wait', () => output.stderr.includes('the next try is at'));
+  lift();
+  await box.succeeds(['retry', '--run-id', 'r', 'flow']);
+  await eventually('the agent', () => box.lines('calls').length === 2);
+  box.write('go', '');
+  expect((await ended).code).toBe(0);
+});
+
 test('an interrupt stops a run that waits for a limit, and its handlers run', async ({ box }) => {
   limitedClaude(box);
   box.workflow(`handler_on: {abort: {run: touch <root>/aborted}}\nsteps: [{id: fix, ${agent()}}]`);

@@ -106,7 +106,8 @@ export class Keeper {
           reason: 'usage-limit',
           resetsAt: system.clock.now() + world.limitRandom.pick([50, 3000]),
         };
-        result = { ...FAILED, agent: { conversation: key, unavailable } };
+        const cause = world.limitRandom.chance(0.15) ? { reason: 'not-logged-in' } : unavailable;
+        result = { ...FAILED, agent: { conversation: key, unavailable: cause } };
         world.counts.limits += 1;
       }
     }

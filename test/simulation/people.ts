@@ -55,7 +55,7 @@ export class People {
     if (needsScheduler && (this.scheduler?.isDead ?? true)) this.scheduler = world.startScheduler();
     const needsPerson = !this.usesScheduler && !row.placement?.selector;
     if (row.isOrphaned && (needsPerson || (this.isImpatient && world.random.chance(0.3)))) this.retry(row);
-    if (row.resumesAt && world.limitRandom.chance(0.05)) this.retry(row);
+    if ((row.resumeReason || row.lostLogin) && world.limitRandom.chance(row.lostLogin ? 0.5 : 0.05)) this.retry(row);
     if (isWilful && world.random.chance(this.stopChance))
       world.spawn('stop', async (engine) => {
         const actor = this.actor();

@@ -77,7 +77,7 @@ export const SCENARIOS = {
   'agents in loops and children wait out a usage limit although the engine dies': {
     hasWorkers: true,
     documents: manyAgents,
-    at: /"limit\./,
+    at: /"outage\./,
     fault: 'kill-after',
   },
 };

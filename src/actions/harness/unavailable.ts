@@ -39,7 +39,8 @@ function unavailableAgent(
 /** The agent likely to be available soonest. A usage limit resets by itself, so those come first. */
 export function soonestAvailable(agents: readonly UnavailableAgent[]): UnavailableAgent | undefined {
   const limited = agents.filter(({ reason }) => reason === 'usage-limit');
-  return limited.toSorted((a, b) => (a.retryAt ?? 0) - (b.retryAt ?? 0))[0] ?? agents[0];
+  const loggedOut = agents.find(({ reason }) => reason === 'not-logged-in');
+  return limited.toSorted((a, b) => (a.retryAt ?? 0) - (b.retryAt ?? 0))[0] ?? loggedOut ?? agents[0];
 }
 
 /** The error message for a provider whose CLI cannot be started, if it cannot. */

@@ -19,6 +19,7 @@ export const cockpit = z.object({
   queued: column,
   running: column,
   review: z.array(reviewItem).describe('Every open task and approval of any age, the longest wait first.'),
+  lostLogins: z.array(runSummary).describe('The runs that wait for a person to log a coding agent in.'),
   done: column.describe('Succeeded, wholly or partly. The latest to end comes first.'),
   failed: column.describe('Failed, aborted or rejected. The latest to end comes first.'),
   schedulerRunning: z.boolean(),

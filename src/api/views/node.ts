@@ -1,12 +1,12 @@
-import { limitWaitOf } from '../../run/limit-waits.ts';
+import { agentWaitsOf } from '../../run/agent-waits.ts';
 import { openRound, type StepNode } from '../../run/node.ts';
 import { viewUsage } from '../../run/spend.ts';
 import type { RunState } from '../../run/state.ts';
 import { isActive, isFinished, isSuccess, stepStatuses } from '../../run/status.ts';
 import { logsOf } from '../../run/step-context.ts';
+import { viewAgentWaits } from '../../run/views/agent-waits-view.ts';
 import { publicId } from '../../run/views/attempts.ts';
 import { describeArrival, messagesTo } from '../../run/views/message-view.ts';
-import { viewResumption } from '../../run/views/resumption.ts';
 import { roundWork } from '../../run/views/round-work.ts';
 import { lastActivityOf } from '../../services/logs/last-activity.ts';
 import { hasConversation } from '../../services/runs/conversations.ts';
@@ -39,7 +39,7 @@ export function nodeView(state: RunState, node: StepNode, isRunInterrupted: bool
     error: pass.error,
     shortfall: isSuccess(status) ? pass.result?.shortfall?.reason : undefined,
     pausedUntil: pass.stage?.is === 'paused' ? timeText(pass.stage.until) : undefined,
-    ...viewResumption(limitWaitOf(state, node)),
+    ...viewAgentWaits(agentWaitsOf(state, node)),
     lastActivityAt: lastActivityOf(state, node),
     limitReached: pass.limitReached ?? false,
     outputs: Object.keys(outputs).length > 0 ? outputs : undefined,

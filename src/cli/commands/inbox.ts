@@ -1,4 +1,5 @@
-import { type InboxEntry, listInbox } from '../../services/runs/inbox.ts';
+import { type InboxEntry, listInbox, listLostLogins } from '../../services/runs/inbox.ts';
+import type { RunRow } from '../../services/runs/read-runs.ts';
 import { timeText } from '../../values/time.ts';
 import type { Invocation } from '../invocation.ts';
 import { columns, shortened } from '../print/columns.ts';
@@ -7,10 +8,12 @@ import { oneLine } from '../print/safe-text.ts';
 import { roughDuration } from '../print/words.ts';
 
 export async function inbox(call: Invocation): Promise<void> {
-  const entries = await listInbox(await call.openEngine());
-  if (call.flags.has('json')) printJson(entries.map(asJson));
-  else if (entries.length === 0) printError('Nothing waits for a person.');
-  else print(columns([['WAITING', 'RUN', 'STEP', 'KIND', 'ROUND', 'PROMPT'], ...entries.map(asCells)]));
+  const engine = await call.openEngine();
+  const [entries, logins] = [await listInbox(engine), await listLostLogins(engine)];
+  const rows = [...logins.map(loginCells), ...entries.map(asCells)];
+  if (call.flags.has('json')) printJson([...entries.map(asJson), ...logins.map(loginJson)]);
+  else if (rows.length === 0) printError('Nothing waits for a person.');
+  else print(columns([['WAITING', 'RUN', 'STEP', 'KIND', 'ROUND', 'PROMPT'], ...rows]));
 }
 
 function asCells({ task, run, root }: InboxEntry): string[] {
@@ -39,4 +42,13 @@ function asJson({ task, run, root }: InboxEntry): object {
     openedAt: timeText(openedAt),
     expiresAt: expiresAt && timeText(expiresAt),
   };
+}
+
+function loginCells({ name, id, endedAt, lostLogin }: RunRow): string[] {
+  const waited = endedAt === undefined ? '' : roughDuration(Date.now() - endedAt);
+  return [waited, `${name}:${id}`, '', 'login', '', `${lostLogin}; log in, and then retry the run`];
+}
+
+function loginJson({ name, id, endedAt, lostLogin }: RunRow): object {
+  return { name, id, kind: 'login', prompt: lostLogin, openedAt: endedAt && timeText(endedAt) };
 }

@@ -1,4 +1,4 @@
-import { limitWaitOf } from '../../run/limit-waits.ts';
+import { agentWaitsOf, soonestLimit } from '../../run/agent-waits.ts';
 import type { StepNode } from '../../run/node.ts';
 import { describeReported } from '../../run/spend.ts';
 import type { RunState } from '../../run/state.ts';
@@ -70,7 +70,7 @@ export class Progress implements Observer {
 
   private row(node: StepNode): string {
     const { step, status, pass, spend } = node;
-    const wait = this.state && limitWaitOf(this.state, node);
+    const wait = this.state && soonestLimit(agentWaitsOf(this.state, node));
     const activeAt = this.state && lastActivityOf(this.state, node);
     const mark = isActive(status) ? SPINNER.charAt(this.frame % SPINNER.length) : (MARKS[status] ?? '·');
     const attempt = pass.repeatIndex + pass.retries + 1;

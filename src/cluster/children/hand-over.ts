@@ -1,7 +1,7 @@
 import { isAlive } from '../../process/identity.ts';
+import { isResting } from '../../run/agent-waits.ts';
 import { isWantedAgain } from '../../run/children.ts';
 import type { DriveResult } from '../../run/events.ts';
-import { isResting } from '../../run/limit-waits.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import type { CallingStep } from '../../runtime/context/owned-run.ts';
 import { openEnvironment } from '../../runtime/environment/open-environment.ts';

@@ -34,6 +34,7 @@ export const cockpitRoutes = [
         queued: await column(board.queued),
         running: await column(board.running),
         review: await Promise.all(board.review.map((entry) => reviewView(engine, entry))),
+        lostLogins: await summaryViews(engine, board.lostLogins),
         done: await column(board.done),
         failed: await column(board.failed),
         schedulerRunning: await isSchedulerUp(engine),

@@ -1,12 +1,12 @@
+import { agentWaitsOf } from '../../run/agent-waits.ts';
 import { attemptMark } from '../../run/decisions.ts';
 import type { RunOrigin } from '../../run/events.ts';
 import { calledHandler } from '../../run/handlers.ts';
-import { limitWaitOf } from '../../run/limit-waits.ts';
 import { openRound, type Round, type StepNode } from '../../run/node.ts';
 import { unmetPrecondition } from '../../run/outcome.ts';
 import { isActive, isFinished, runStatuses, stepStatuses } from '../../run/status.ts';
 import { messagesTo } from '../../run/views/message-view.ts';
-import { viewResumption } from '../../run/views/resumption.ts';
+import { viewAgentWaits } from '../../run/views/agent-waits-view.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { fetchAgentLogs, lastActivityOf } from '../../services/logs/last-activity.ts';
 import { reviewOf, type Subject } from '../../services/review/read-reviews.ts';
@@ -41,6 +41,7 @@ export function statusView(row: RunRow): Fields {
     interrupted: isInterrupted(row) || undefined,
     resumesAt: timeOf(row.resumesAt),
     resumeReason: row.resumeReason,
+    lostLogin: row.lostLogin,
   };
 }
 
@@ -132,7 +133,7 @@ async function stepView(engine: Engine, row: RunRow, subject: Subject): Promise<
     startedAt: timeOf(pass.startedAt),
     finishedAt: timeOf(pass.endedAt),
     error: pass.error,
-    ...viewResumption(limitWaitOf(state, node)),
+    ...viewAgentWaits(agentWaitsOf(state, node)),
     lastActivityAt: lastActivityOf(state, node),
     retryCount: pass.retries || undefined,
     lastCheck: pass.result && node.attempts.at(-1)?.check,

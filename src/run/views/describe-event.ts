@@ -1,5 +1,5 @@
+import { describeAgentWait } from '../agent-waits.ts';
 import type { RunEvent } from '../events.ts';
-import { describeLimitWait } from '../limit-waits.ts';
 import { LIMIT_REACHED } from '../repeat.ts';
 import { describeReported } from '../spend.ts';
 
@@ -54,9 +54,9 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
       return event.error ? info(`check: ${event.error}`) : undefined;
     case 'attempt.started':
       return info(`step "${event.node}" started`);
-    case 'limit.reached':
-      return warn(`step "${event.node}" waits: ${describeLimitWait(event)}`);
-    case 'limit.hurried':
+    case 'outage.began':
+      return warn(`step "${event.node}" waits: ${describeAgentWait(event)}`);
+    case 'outage.retried':
       return info(`trying at once${event.actor ? `, as ${event.actor.name} asked` : ''}`);
     case 'step.paused':
       return info(`step "${event.node}" will ${event.before}`);

@@ -4,10 +4,10 @@ import type { Form } from '../../workflow/form.ts';
 import { formatParams } from '../../workflow/params/supplied.ts';
 import { isCodingAgent, type Step, type StepBody, taskOf } from '../../workflow/step.ts';
 import type { Budget } from '../../workflow/workflow.ts';
+import { agentWaits, agentWaitsOf } from '../agent-waits.ts';
 import { expiryTime } from '../deadlines.ts';
 import type { Actor, AttemptResult, Trigger } from '../events.ts';
 import type { Evidence, FileChanges } from '../evidence.ts';
-import { limitWaitOf, restingWait } from '../limit-waits.ts';
 import { stepLogs } from '../log-paths.ts';
 import { type AttemptCheck, type Graph, openRound, type Round, type RoundDecision, type StepNode } from '../node.ts';
 import { unmetPrecondition } from '../outcome.ts';
@@ -19,7 +19,7 @@ import { logsOf } from '../step-context.ts';
 import { type AgentView, viewAgent } from './agent-view.ts';
 import { type ChecksView, viewChecks, viewRoundChecks } from './checks-view.ts';
 import { type MessageView, messagesTo } from './message-view.ts';
-import { type ResumptionView, viewResumption } from './resumption.ts';
+import { type AgentWaitsView, viewAgentWaits } from './agent-waits-view.ts';
 import { roundWork } from './round-work.ts';
 import { viewWorkspace, type WorkspaceView } from './workspace-view.ts';
 
@@ -28,7 +28,7 @@ import { viewWorkspace, type WorkspaceView } from './workspace-view.ts';
 /** `interrupted`: the journal says that the run is running, but its process has died. */
 export type ShownStatus = RunStatus | 'interrupted';
 
-export interface RunView extends ResumptionView {
+export interface RunView extends AgentWaitsView {
   readonly name: string;
   readonly id: string;
   readonly status: ShownStatus;
@@ -60,7 +60,7 @@ export interface RunView extends ResumptionView {
   readonly refusals: readonly { step: string; actor: Actor; reason: string; at: string }[];
 }
 
-export interface StepView extends ResumptionView {
+export interface StepView extends AgentWaitsView {
   readonly name: string;
   readonly id?: string;
   readonly status: StepStatus | 'interrupted';
@@ -149,7 +149,7 @@ export function viewRun(state: RunState, isInterrupted = false): RunView {
     error: state.error,
     unmetPrecondition: unmetPrecondition(state),
     held: state.held,
-    ...viewResumption(restingWait(state)),
+    ...viewAgentWaits(agentWaits(state)),
     retryAt: timeIfAny(autoRetryTime(state)),
     autoRetryCount: state.autoRetryCount,
     trigger: state.trigger,
@@ -195,7 +195,7 @@ function viewStep(state: RunState, node: StepNode): StepView {
     endedAt: timeIfAny(pass.endedAt),
     exitCode: pass.result?.exitCode,
     error: pass.error,
-    ...viewResumption(limitWaitOf(state, node)),
+    ...viewAgentWaits(agentWaitsOf(state, node)),
     retries: pass.retries,
     repeatIndex: pass.repeatIndex,
     limitReached: pass.limitReached ?? false,

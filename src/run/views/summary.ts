@@ -1,14 +1,14 @@
 import { formatParams } from '../../workflow/params/supplied.ts';
 import { taskOf } from '../../workflow/step.ts';
+import { agentWaits, resumeTime } from '../agent-waits.ts';
 import { dueAt, expiryTime } from '../deadlines.ts';
 import type { Trigger } from '../events.ts';
-import { restingWait } from '../limit-waits.ts';
 import { openRound } from '../node.ts';
 import { type Placement, placementOf } from '../placement.ts';
 import type { Spend } from '../spend.ts';
 import type { RunState } from '../state.ts';
 import { isFinished, type RunStatus } from '../status.ts';
-import { describeUnavailable } from '../unavailable-agent.ts';
+import { viewAgentWaits } from './agent-waits-view.ts';
 
 /** Something that a person can decide now. */
 export interface OpenTask {
@@ -52,9 +52,11 @@ export interface RunSummary {
   readonly autoRetryLimit?: number;
   /** The next reminder, expiry or automatic retry, while no process drives the run. */
   readonly dueAt?: number;
-  /** When a run that rests goes on by itself, and the usage limit that it waits for until then. */
+  /** When a run that rests goes on by itself. */
   readonly resumesAt?: number;
+  /** The usage limit and the login that it waits for, also while other steps run. */
   readonly resumeReason?: string;
+  readonly lostLogin?: string;
   /** Children included. Absent when no model or coding agent was called. */
   readonly spend?: Spend;
   /** Oldest first. */
@@ -66,7 +68,7 @@ const LISTED_PAYLOAD = 2000;
 /** `mask` sees each param before it is quoted, which could change a secret past recognition. */
 export function summarise(state: RunState, mask = (text: string): string => text): RunSummary {
   const { status, trigger, queuedAt, startedAt, endedAt, error, held } = state;
-  const wait = restingWait(state);
+  const { resumeReason, lostLogin } = viewAgentWaits(agentWaits(state)) ?? {};
   const params = formatParams({
     values: state.origin.params.values.map(([name, value]) => listed([name, mask(value)])),
   });
@@ -89,8 +91,9 @@ export function summarise(state: RunState, mask = (text: string): string => text
     autoRetryCount: state.workflow.retry && state.autoRetryCount,
     autoRetryLimit: state.workflow.retry?.limit,
     dueAt: dueAt(state),
-    resumesAt: wait?.until,
-    resumeReason: wait && describeUnavailable(wait.agent),
+    resumesAt: resumeTime(state),
+    resumeReason,
+    lostLogin,
     spend: state.ledger.total,
     openTasks: openTasks(state),
   };

@@ -1,6 +1,6 @@
+import { agentWaits, awaitsDecision, endedOutages, isResting } from '../../run/agent-waits.ts';
 import { type Child, callingAttempt, isWantedAgain } from '../../run/children.ts';
 import type { ChildOperationResult, DriveResult, Fact } from '../../run/events.ts';
-import { isResting, liftedLimits, restingWait } from '../../run/limit-waits.ts';
 import { hasWork } from '../../run/next.ts';
 import { placementOf } from '../../run/placement.ts';
 import { pushBackOf } from '../../run/push-back.ts';
@@ -47,7 +47,7 @@ async function advance(child: Journal, caller: CallingStep, take: typeof takeRun
   const { engine } = caller.run;
   const isOwedRetry = child.state.endedWithParent || isWantedAgain(caller.run.journal.state, child.state);
   if (caller.work && isOwedRetry && isRetriedByCaller(child.state)) child.stage(retryFact());
-  if (isResting(child.state)) for (const fact of liftedLimits(child.state, caller.driver.now())) child.stage(fact);
+  if (isResting(child.state)) for (const fact of endedOutages(child.state, caller.driver.now())) child.stage(fact);
   if (isResting(child.state) ? !hasWork(child.state) : isFinished(child.state.status)) return undefined;
   const taken = await take(engine, child, { caller });
   if ('problem' in taken) throw new Failure(taken.problem);
@@ -60,10 +60,11 @@ function standingOf(child: RunState): DriveResult {
   const { status, parked, attempt, steps } = child;
   const hasWorked = [...steps.nodes.values()].some(({ attempts }) => attempts.length > 0);
   const wasSkipped = status === 'aborted' && attempt?.preconditions?.verdict === 'unmet' && !hasWorked;
+  const waits = isResting(child) ? agentWaits(child) : [];
   return {
-    status,
+    status: waits.length > 0 && !awaitsDecision(child) ? 'queued' : status,
     wakeAt: parked?.until,
-    limitWait: restingWait(child),
+    agentWaits: waits.length > 0 ? waits : undefined,
     selector: parked && placementOf(child)?.selector,
     wasSkipped: wasSkipped || undefined,
   };

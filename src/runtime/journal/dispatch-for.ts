@@ -1,5 +1,5 @@
+import { isResting, resumeTime } from '../../run/agent-waits.ts';
 import type { RunEvent } from '../../run/events.ts';
-import { isResting, restingWait } from '../../run/limit-waits.ts';
 import { placementOf, routeOf } from '../../run/placement.ts';
 import type { RunState } from '../../run/state.ts';
 import { wakesToStop } from '../../run/waits.ts';
@@ -12,7 +12,7 @@ export function dispatchFor(state: RunState, events: readonly RunEvent[]): RunCh
   const { status, origin, position, skipsLimit, parked, queuedAt = state.createdAt } = state;
   const has = (...types: RunEvent['type'][]): boolean => events.some(({ type }) => types.includes(type));
   // A child that waits for a usage limit is woken by its parent.
-  const resumesAt = origin.parent ? undefined : restingWait(state)?.until;
+  const resumesAt = origin.parent ? undefined : resumeTime(state);
   const needsNoWorker = isResting(state) || (status !== 'queued' && status !== 'running');
   if (needsNoWorker && resumesAt === undefined) return has('run.ended') ? null : undefined;
   const isParking = parked?.position === position;

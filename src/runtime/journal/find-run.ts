@@ -1,5 +1,5 @@
+import { isResting } from '../../run/agent-waits.ts';
 import { awaitsChild } from '../../run/children.ts';
-import { isResting } from '../../run/limit-waits.ts';
 import { hasWork } from '../../run/next.ts';
 import type { RunState } from '../../run/state.ts';
 import { Conflict, type RunRow } from '../../store/store.ts';

@@ -19,7 +19,7 @@ export class WorkLogins implements Logins {
     const skipped = work.state.operations.get(operation)?.skippedAgents?.find((each) => each.login === login);
     if (skipped) return skipped;
     // A handler cannot wait, so it loses nothing by trying.
-    const triesAnyway = work.node.pass.outage?.isHurried || isInHandler(work.state, work.node);
+    const triesAnyway = work.node.pass.outage?.isRetried || isInHandler(work.state, work.node);
     if (triesAnyway || (await work.hasLaunched(work.launches + 1))) return undefined;
 
     const now = work.driver.now();
@@ -30,7 +30,7 @@ export class WorkLogins implements Logins {
     const agent = limitedAgent({ provider, login }, before);
     // The limit is over and the step only has to wait its turn, which is no reason to use a fallback.
     if (now >= before.until) throw new AgentUnavailable(describeUnavailable(agent), 1, agent);
-    await work.driver.record([{ type: 'limit.skipped', operation, agent }]);
+    await work.driver.record([{ type: 'outage.skipped', operation, agent }]);
     return agent;
   }
 

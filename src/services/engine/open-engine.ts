@@ -6,7 +6,7 @@ import { KeeperLauncher } from '../../process/keeper-launcher.ts';
 import { MARK_VARIABLE } from '../../process/mark.ts';
 import { type OperatingSystem, thisSystem } from '../../process/operating-system.ts';
 import { type KeeperProcess, spawnKeeper } from '../../process/spawn-keeper.ts';
-import { restingWait } from '../../run/limit-waits.ts';
+import { resumeTime } from '../../run/agent-waits.ts';
 import type { Cluster } from '../../runtime/context/cluster.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { Notifier } from '../../runtime/context/notifier.ts';
@@ -71,7 +71,7 @@ export async function openEngine(
     ),
     async onRest(journal): Promise<void> {
       // Also for a command that stays with the run, since its terminal may be closed.
-      if (!journal.state.origin.parent && restingWait(journal.state))
+      if (!journal.state.origin.parent && resumeTime(journal.state) !== undefined)
         await (await import('../runs/resume.ts')).ensureCarriedOn(engine, journal.key);
       await keepView(engine, journal).catch(() => {});
     },

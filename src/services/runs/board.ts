@@ -1,12 +1,13 @@
 import type { RunStatus } from '../../run/status.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import type { RunRow } from '../../store/store.ts';
-import { type InboxEntry, listInbox } from './inbox.ts';
+import { type InboxEntry, listInbox, listLostLogins } from './inbox.ts';
 
 export interface Board {
   readonly queued: readonly RunRow[];
   readonly running: readonly RunRow[];
   readonly review: readonly InboxEntry[];
+  readonly lostLogins: readonly RunRow[];
   readonly done: readonly RunRow[];
   readonly failed: readonly RunRow[];
 }
@@ -23,6 +24,7 @@ export async function readBoard(engine: Engine, limit: number): Promise<Board> {
     queued: await store.listRuns({ statuses: ['queued'], limit }),
     running: await store.listRuns({ statuses: ['running'], limit }),
     review: await listInbox(engine),
+    lostLogins: await listLostLogins(engine),
     done: await ended('succeeded', 'partially_succeeded'),
     failed: await ended('failed', 'aborted', 'rejected'),
   };

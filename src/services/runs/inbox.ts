@@ -20,6 +20,12 @@ export async function listInbox({ store }: Engine): Promise<InboxEntry[]> {
   return entries.sort((a, b) => a.task.openedAt - b.task.openedAt);
 }
 
+/** The runs that wait for a person to log a coding agent in, oldest first. */
+export async function listLostLogins({ store }: Engine): Promise<RunRow[]> {
+  const rows = await store.listRuns({ statuses: ['waiting', 'running'], isOldestFirst: true });
+  return rows.filter(({ lostLogin }) => lostLogin);
+}
+
 /** What waits for a person in one run and in the runs below it. */
 export async function inboxOf(engine: Engine, run: RunRow): Promise<Omit<InboxEntry, 'root'>[]> {
   const entries = run.openTasks.map((task) => ({ task, run }));

@@ -1,5 +1,5 @@
+import { endedOutages, isResting } from '../../run/agent-waits.ts';
 import { passedDeadlines } from '../../run/deadlines.ts';
-import { isResting, liftedLimits } from '../../run/limit-waits.ts';
 import { dueAutoRetry } from '../../run/retry.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { openLineage, retryOnConflict, stageResume } from '../../runtime/journal/find-run.ts';
@@ -15,9 +15,9 @@ export function meetDeadlines(engine: Engine, { key }: Pick<RunRow, 'key'>): Pro
     const passed = passedDeadlines(journal.state, now);
     const retry = dueAutoRetry(journal.state, now, engine.host.settings.scheduler.retryWindowMs);
     for (const fact of [...passed, ...retry]) journal.stage(fact, now);
-    const lifted = isResting(journal.state) && lineage.length === 1 ? liftedLimits(journal.state, now) : [];
-    for (const fact of lifted) journal.stage(fact, now);
-    if (lifted.length > 0 || passed.some(({ type }) => type === 'round.expired')) stageResume(lineage, true);
+    const resumed = isResting(journal.state) && lineage.length === 1 ? endedOutages(journal.state, now) : [];
+    for (const fact of resumed) journal.stage(fact, now);
+    if (resumed.length > 0 || passed.some(({ type }) => type === 'round.expired')) stageResume(lineage, true);
     await commitAndLog(...lineage);
   });
 }

@@ -15,8 +15,8 @@ import { Journal } from '../../runtime/journal/journal.ts';
 import { loopResult } from '../../runtime/steps/foreach.ts';
 import type { RunRow } from '../../store/store.ts';
 import type { Budget } from '../../workflow/workflow.ts';
-import { stageHurry } from './resume-at.ts';
 import { budgetOwner, needsOnlyProcess, type RetryOptions, stageRetries } from './retry.ts';
+import { stageAgentRetries } from './retry-agents.ts';
 
 export interface PlannedStep {
   readonly nodeId: string;
@@ -74,7 +74,7 @@ export async function planRetry(engine: Engine, row: RunRow, options: RetryOptio
   const isRetried = !needsOnlyProcess(root, options);
   const budget = isRetried ? fundingOf(budgetOwner(lineage)) : undefined;
   if (isRetried) stageRetries(lineage, options);
-  else await stageHurry(engine, root);
+  else await stageAgentRetries(engine, root, options);
 
   const { state, steps } = await play(engine, top, staged, 0);
   const isUpToModel = steps.some(({ nodeId, depth }) => nodeId === DIRECTOR && depth === 0) && isSuccess(state.status);

@@ -1,7 +1,4 @@
-import type { Actor } from '../../run/events.ts';
-import { restingWait } from '../../run/limit-waits.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
-import { Journal } from '../../runtime/journal/journal.ts';
 import type { RunRow } from '../../store/store.ts';
 import { StoreFailure, StoreGone } from '../../values/failure.ts';
 
@@ -30,15 +27,4 @@ export async function untilResumeTime(
     }
     await clock.sleep(Math.min(left, RECHECK_MS));
   }
-}
-
-/** Ends the usage-limit waits of a root run and of the runs below it. Returns the journals of those, to commit. */
-export async function stageHurry(engine: Engine, root: Journal, actor?: Actor): Promise<Journal[]> {
-  const family = restingWait(root.state) ? [root] : [];
-  for (const journal of family) {
-    const children = await engine.store.listRuns({ parentKey: journal.key, statuses: ['queued', 'waiting'] });
-    for (const row of children) if (row.resumesAt !== undefined) family.push(await Journal.open(engine, row));
-    journal.stage({ type: 'limit.hurried', actor });
-  }
-  return family.slice(1);
 }

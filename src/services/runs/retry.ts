@@ -1,6 +1,6 @@
+import { agentWaits, isResting } from '../../run/agent-waits.ts';
 import { reachedLimit } from '../../run/budget.ts';
 import type { Actor, RetryRequest } from '../../run/events.ts';
-import { restingWait } from '../../run/limit-waits.ts';
 import { checkRetry, retryFact } from '../../run/retry.ts';
 import { isFinished } from '../../run/status.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
@@ -10,7 +10,7 @@ import { commitAndLog } from '../../runtime/journal/run-log.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
 import { ensureCarriedOn } from './resume.ts';
-import { stageHurry } from './resume-at.ts';
+import { stageAgentRetries } from './retry-agents.ts';
 import { driveHere, type StartedRun } from './start.ts';
 
 export interface RetryOptions extends Omit<RetryRequest, 'intoChild'> {
@@ -19,13 +19,19 @@ export interface RetryOptions extends Omit<RetryRequest, 'intoChild'> {
 
 /**
  * Gives a run another attempt in this process, or queues it for one if its queue is a declared one. A run whose process
- * died, or that waits for a usage limit, is carried on as it stands. For a child run, each step above it is retried too.
+ * died, or that waits for a coding agent, is carried on as it stands. For a child run, each step above it is retried too.
  */
 export function retryRun(engine: Engine, row: RunRow, options: RetryOptions): Promise<StartedRun | 'queued'> {
   return retryOnConflict(async () => {
     const lineage = await openLineage(engine, row.key);
     const root = lineage.at(-1) ?? lineage[0];
-    if (needsOnlyProcess(root, options)) return driveHere(engine, root, await stageHurry(engine, root, options.actor));
+    const [waiting, ...others] = await stageAgentRetries(engine, root, options);
+    if (waiting && root.state.status === 'running' && !root.wasInterrupted) {
+      await commitAndLog(waiting, ...others);
+      return 'queued';
+    }
+    const below = [waiting ?? root, ...others].filter((journal) => journal !== root);
+    if (needsOnlyProcess(root, options)) return driveHere(engine, root, below);
 
     stageRetries(lineage, options);
     const { settings } = engine.host;
@@ -41,7 +47,7 @@ export function retryRun(engine: Engine, row: RunRow, options: RetryOptions): Pr
 
 /** The API and MCP may not retry a step of a waiting run, although the command line may. */
 export function checkAtRest(root: RunRow): void {
-  if (!isFinished(root.status) && !isInterrupted(root) && !root.held && root.resumesAt === undefined) {
+  if (!isFinished(root.status) && !isInterrupted(root) && !root.held && !root.resumeReason && !root.lostLogin) {
     const state = root.status === 'waiting' ? 'waiting' : 'active';
     throw new Refusal('conflict', `DAG-run ${root.id} is ${state} and cannot be retried`);
   }
@@ -50,14 +56,14 @@ export function checkAtRest(root: RunRow): void {
 /** Whether the run has not ended and only lacks a process. Throws if it has one. */
 export function needsOnlyProcess({ state, wasInterrupted }: Journal, options: RetryOptions): boolean {
   const { status, origin } = state;
-  const isLimited = restingWait(state) !== undefined;
-  if (isLimited && options.step === undefined && !options.budget) return true;
+  const awaitsAgent = isResting(state) && agentWaits(state).length > 0;
+  if (awaitsAgent && options.step === undefined && !options.budget) return true;
   if (status !== 'running' && status !== 'queued') return false;
   // A local run may wait for the machine that has its files, where no scheduler need be up.
   const isStuck = state.held !== undefined || (state.filesystem !== undefined && !state.selector);
   const isFree = status === 'queued' ? isStuck : wasInterrupted;
   if (isFree && options.step === undefined && !options.budget) return true;
-  const advice = isFree || isLimited ? 'retry it without --step or --budget first' : 'wait for it to end, or stop it';
+  const advice = isFree || awaitsAgent ? 'retry it without --step or --budget first' : 'wait for it to end, or stop it';
   throw new Refusal('conflict', `run ${origin.name}:${origin.id} is still ${status}; ${advice}`);
 }
 

@@ -33,13 +33,17 @@ export async function untilResting(engine: Engine, key: string, signal: AbortSig
   for await (const _ of storeChanges(engine, signal)) {
     const row = await engine.store.run(key);
     if (!row) throw new Refusal('not-found', 'the run has been deleted');
-    if (isFinished(row.status) || (row.status === 'waiting' && (await inboxOf(engine, row)).length > 0)) return row;
+    if (isFinished(row.status)) return row;
+    if (row.status === 'waiting' && (row.lostLogin || (await inboxOf(engine, row)).length > 0)) return row;
   }
   return undefined;
 }
 
-/** One stable key for each thing that a subscriber is told of: the run's end, and every open round. */
+/** One stable key for each thing that a subscriber is told of: the run's end, every open round, and a lost login. */
 export async function notificationKeys(engine: Engine, row: RunRow): Promise<string[]> {
   if (isFinished(row.status)) return [`${row.key} ${row.status} ${row.endedAt}`];
-  return (await inboxOf(engine, row)).map(({ run, task }) => `${run.key} ${task.node} ${task.round} ${task.openedAt}`);
+  const rounds = (await inboxOf(engine, row)).map(
+    ({ run, task }) => `${run.key} ${task.node} ${task.round} ${task.openedAt}`,
+  );
+  return row.lostLogin ? [...rounds, `${row.key} ${row.lostLogin} ${row.endedAt}`] : rounds;
 }

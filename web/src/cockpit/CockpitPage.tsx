@@ -23,7 +23,7 @@ export function CockpitPage(): ReactNode {
 }
 
 function Board({ cockpit }: { cockpit: Cockpit }): ReactNode {
-  const { queued, running, review, done, failed, schedulerRunning } = cockpit;
+  const { queued, running, review, lostLogins, done, failed, schedulerRunning } = cockpit;
   const navigate = useNavigate();
   const [next] = review;
   useShortcut('r', () => next && navigate(reviewLink(next)));
@@ -32,9 +32,7 @@ function Board({ cockpit }: { cockpit: Cockpit }): ReactNode {
       <div className="row">
         <div className="grow">
           <h1>Cockpit</h1>
-          <p className="muted">
-            {next ? `${counted(review.length, 'decision')} waiting` : 'Nothing is waiting for you'}
-          </p>
+          <p className="muted">{headline(cockpit)}</p>
         </div>
         <DaySpending />
         {next && (
@@ -43,7 +41,7 @@ function Board({ cockpit }: { cockpit: Cockpit }): ReactNode {
           </Link>
         )}
       </div>
-      {!schedulerRunning && queued.runs.length > 0 && (
+      {!schedulerRunning && queued.runs.some(({ resumesAt }) => !resumesAt) && (
         <Notice tone="warning">
           No scheduler is running, so queued runs may not start. Run <code>reprise scheduler</code>, or{' '}
           <code>reprise start-all</code> in place of the server.
@@ -53,8 +51,15 @@ function Board({ cockpit }: { cockpit: Cockpit }): ReactNode {
       <div className="board">
         <RunColumn title="Queued" status="queued" column={queued} />
         <RunColumn title="Running" status="running" column={running} />
-        <Column title="Review" status="waiting" count={String(review.length)}>
-          {!next && (
+        <Column title="Review" status="waiting" count={String(review.length + lostLogins.length)}>
+          {lostLogins.length > 0 && (
+            <ul className="plain-list board-cards">
+              {lostLogins.map((run) => (
+                <RunCard key={`${run.name}/${run.dagRunId}`} run={run} />
+              ))}
+            </ul>
+          )}
+          {!next && lostLogins.length === 0 && (
             <Empty icon={CheckCheck} title="All caught up">
               Runs that need a person appear here.
             </Empty>
@@ -68,6 +73,11 @@ function Board({ cockpit }: { cockpit: Cockpit }): ReactNode {
       </div>
     </div>
   );
+}
+
+function headline({ review, lostLogins }: Cockpit): string {
+  if (review.length > 0) return `${counted(review.length, 'decision')} waiting`;
+  return lostLogins.length > 0 ? 'An agent needs you to log in' : 'Nothing is waiting for you';
 }
 
 function Column(props: { title: string; status: string; count: string; children: ReactNode }): ReactNode {

@@ -50,7 +50,7 @@ export function ReviewCard({ item }: { item: ReviewItem }): ReactNode {
 export function RunCard({ run }: { run: RunSummary }): ReactNode {
   const status = shownStatus(run);
   const at = status === 'queued' ? run.queuedAt : run.finishedAt || run.startedAt;
-  const note = run.error ?? run.conditions?.[0]?.message;
+  const note = run.error ?? run.lostLogin ?? run.conditions?.[0]?.message;
   return (
     <li>
       <Link className="board-card" to={runPath(run)}>

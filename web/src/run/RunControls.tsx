@@ -11,16 +11,21 @@ import { RetryDialog } from './retry/RetryDialog.tsx';
 
 export function RunControls(context: RunContext): ReactNode {
   const { run, path, rootPath } = context;
-  const [asking, setAsking] = useState<'stop' | 'retry' | 'again'>();
+  const [asking, setAsking] = useState<'stop' | 'retry' | 'try' | 'again'>();
   if (!useCan('run')) return null;
   const onClose = (): void => setAsking(undefined);
-  const canRetry =
-    run.interrupted || run.resumesAt !== undefined || !(isActive(run) || run.statusLabel === 'succeeded');
+  const awaitsAgent = Boolean(run.resumeReason ?? run.lostLogin);
+  const canRetry = run.interrupted || !(isActive(run) || run.statusLabel === 'succeeded');
   return (
     <div className="row">
+      {awaitsAgent && !canRetry && (
+        <Button icon={RotateCw} onClick={() => setAsking('try')}>
+          Try now
+        </Button>
+      )}
       {canRetry && (
         <Button icon={RotateCw} onClick={() => setAsking('retry')}>
-          {run.resumesAt ? 'Try now' : 'Retry'}
+          Retry
         </Button>
       )}
       {path === rootPath &&
@@ -45,6 +50,16 @@ export function RunControls(context: RunContext): ReactNode {
             Its running steps are ended and its open tasks are withdrawn. Logs and artifacts are kept, and it can be
             retried.
           </p>
+        </Confirm>
+      )}
+      {asking === 'try' && (
+        <Confirm
+          title="Try the agent now?"
+          verb="Try now"
+          act={() => send('POST', `${rootPath}/retry`, {})}
+          onClose={onClose}
+        >
+          <p>The steps that wait for a coding agent go on at once. If it still cannot work, they wait again.</p>
         </Confirm>
       )}
       {asking === 'retry' && (

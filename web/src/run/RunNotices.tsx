@@ -6,8 +6,8 @@ import { Notice } from '../components/States.tsx';
 import { Duration } from '../components/Time.tsx';
 import { inScreenWords } from '../format/messages.ts';
 import { stepTitle } from '../format/names.ts';
+import { AgentWaits } from './AgentWaits.tsx';
 import type { RunContext } from './context.ts';
-import { LimitNotice } from './LimitNotice.tsx';
 
 /** What needs attention in a run, above whichever tab is open. */
 export function RunNotices({ run, path }: RunContext): ReactNode {
@@ -38,7 +38,7 @@ export function RunNotices({ run, path }: RunContext): ReactNode {
           Retry.
         </Notice>
       )}
-      <LimitNotice {...run} />
+      <AgentWaits {...run} />
       {run.conditions?.map(({ message }) => (
         <Notice key={message}>{inScreenWords(message)}</Notice>
       ))}

@@ -15,7 +15,7 @@ import { type ChildOutcome, readChild } from './read-child.ts';
 import { findCallable, startChild } from './start-child.ts';
 
 /** A child of a fan-out, as its parent's journal had it when it came to rest. */
-interface Rested extends Pick<Child, 'status' | 'wasSkipped' | 'limitWait'> {
+interface Rested extends Pick<Child, 'status' | 'wasSkipped' | 'agentWaits'> {
   /** It was driven during this attempt. */
   readonly hasMoved?: boolean;
   read(): Promise<ChildOutcome>;
@@ -41,10 +41,10 @@ export async function callWorkflows(body: ChildBody, attempt: StepAttempt): Prom
 async function callOne(call: ChildCall, attempt: StepAttempt): Promise<BodyResult> {
   const id = await startChild(attempt, call);
   await untilOneRests(attempt, [id]);
-  const { status, wasSkipped, error, limitWait } = childOf(attempt.work.state, id);
+  const { status, wasSkipped, error, agentWaits } = childOf(attempt.work.state, id);
   if (error) throw new Failure(error);
   const child = await readChild(attempt, call, id);
-  if (status === 'waiting' || limitWait) return waitingFor([{ status, limitWait }]);
+  if (status === 'waiting' || agentWaits) return waitingFor([{ status, agentWaits }]);
   print(attempt, reportOf(child));
   attempt.signal.throwIfAborted();
   if (wasSkipped) return { outcome: 'skipped' };
@@ -63,11 +63,11 @@ async function fanOut(calls: readonly ChildCall[], width: number, attempt: StepA
   if (!attempt.work.isAdopted && !attempt.work.node.pass.resumed)
     for (const name of new Set(calls.map((call) => call.workflow))) findCallable(attempt, name);
   const rested = await runAll(calls, width, attempt);
-  const hasFailed = ({ status, wasSkipped, limitWait }: Rested): boolean =>
-    !isSuccess(status) && status !== 'waiting' && !limitWait && !wasSkipped;
+  const hasFailed = ({ status, wasSkipped, agentWaits }: Rested): boolean =>
+    !isSuccess(status) && status !== 'waiting' && !agentWaits && !wasSkipped;
   const asksPerson = rested.some(({ status }) => status === 'waiting') && !rested.some(hasFailed);
-  // A child at a usage limit gets to its end whatever its siblings did, as it would have without the limit.
-  if ((asksPerson || rested.some(({ limitWait }) => limitWait)) && !attempt.signal.aborted) {
+  // A child that waits for its agent gets to its end whatever its siblings did, as it would have without the wait.
+  if ((asksPerson || rested.some(({ agentWaits }) => agentWaits)) && !attempt.signal.aborted) {
     // Reading the others too would make each decision cost as much as all the children.
     for (const child of rested) if (child.hasMoved) await child.read();
     return waitingFor(rested);
@@ -97,9 +97,12 @@ async function fanOut(calls: readonly ChildCall[], width: number, attempt: StepA
   };
 }
 
-function waitingFor(children: readonly Pick<Child, 'status' | 'limitWait'>[]): BodyResult {
+function waitingFor(children: readonly Pick<Child, 'status' | 'agentWaits'>[]): BodyResult {
   if (children.some(({ status }) => status === 'waiting')) return { outcome: 'waiting' };
-  return { outcome: 'waiting', unavailableAgent: children.find(({ limitWait }) => limitWait)?.limitWait?.agent };
+  return {
+    outcome: 'waiting',
+    unavailableAgent: children.find(({ agentWaits }) => agentWaits)?.agentWaits?.[0]?.agent,
+  };
 }
 
 /** Starts a child for each call, `width` at a time, and returns when all are at rest. */
@@ -130,12 +133,12 @@ async function runAll(calls: readonly ChildCall[], width: number, attempt: StepA
 
 async function restedChild(attempt: StepAttempt, call: ChildCall, id: string): Promise<Rested> {
   const { run, state, operation } = attempt.work;
-  const { status, wasSkipped, error, limitWait, lastDrive = 0 } = childOf(state, id);
+  const { status, wasSkipped, error, agentWaits, lastDrive = 0 } = childOf(state, id);
   if (error) return neverRan(call, new Failure(error));
   // Read at once if its journal is in memory, since the next child is placed by where this one left its files.
   const outcome = run.restedChildren.has(id) ? await readChild(attempt, call, id) : undefined;
   const read = async (): Promise<ChildOutcome> => outcome ?? readChild(attempt, call, id);
-  return { status, wasSkipped, limitWait, hasMoved: lastDrive > operation.number, read };
+  return { status, wasSkipped, agentWaits, hasMoved: lastDrive > operation.number, read };
 }
 
 function stepFailure(message: string, failed: readonly ChildOutcome[]): Failure {

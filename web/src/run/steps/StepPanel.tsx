@@ -10,10 +10,10 @@ import { inScreenWords } from '../../format/messages.ts';
 import { stepTitle } from '../../format/names.ts';
 import { AttemptWork } from '../../usage/AttemptWork.tsx';
 import { Told } from '../../usage/Told.tsx';
+import { AgentWaits } from '../AgentWaits.tsx';
 import { useChosenAttempt } from '../chosen.ts';
 import { useRun } from '../context.ts';
 import { kindOf } from '../graph/graph-steps.ts';
-import { LimitNotice } from '../LimitNotice.tsx';
 import { chatLink, stepLink } from '../nodes.ts';
 import { Attempts } from './Attempts.tsx';
 import { Check } from './Check.tsx';
@@ -65,7 +65,7 @@ export function StepPanel({ node }: { node: Node }): ReactNode {
           </Notice>
         )}
         {isLatest && node.limitReached && <Notice tone="warning">Limit reached, check not passed.</Notice>}
-        <LimitNotice {...node} />
+        <AgentWaits {...node} />
         {node.lastActivityAt && (
           <p className="muted small">
             Last activity <Ago at={node.lastActivityAt} />

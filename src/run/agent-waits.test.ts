@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { restingWait } from './limit-waits.ts';
+import { resumeTime } from './agent-waits.ts';
 import { afterMeeting, mayLaunch, withNextTurn } from './login-limit.ts';
 import { actor, Machine } from './machine.fixture.ts';
+import { noticesOf } from './notice.ts';
 
 const [MINUTE, HOUR] = [60_000, 3_600_000];
 
@@ -21,7 +22,7 @@ function meetLimit(machine, id, afterMs, isKnown = true) {
 }
 
 function wakeUp(machine) {
-  machine.now = restingWait(machine.state).until;
+  machine.now = resumeTime(machine.state);
   machine.claim();
 }
 
@@ -41,11 +42,24 @@ test('a run with an open task beside a limit is waiting, and still resumes by it
   const machine = started({ steps: [step('agent'), step('gate', { approval: {} })] });
   const until = meetLimit(machine, 'agent', 100 * HOUR);
   machine.play();
-  expect([machine.state.status, restingWait(machine.state).until]).toEqual(['waiting', until]);
+  expect([machine.state.status, resumeTime(machine.state)]).toEqual(['waiting', until]);
   machine.record({ type: 'task.completed', node: 'gate', actor, input: {}, published: {} });
   expect(machine.resume().state.status).toBe('queued');
   wakeUp(machine);
   expect(machine.play().state.status).toBe('succeeded');
+});
+
+test('a lost login is notified once, however many steps find it', () => {
+  const machine = started({ steps: [step('agent1'), step('agent2')] });
+  const notices = ['agent1', 'agent2'].flatMap((id) => {
+    const from = machine.journal.length;
+    machine.end(machine.operationOf(id), false, { unavailableAgent: { provider: 'codex', reason: 'not-logged-in' } });
+    return noticesOf(machine.state, machine.journal.slice(from), (text) => text);
+  });
+  expect(notices).toMatchObject([
+    { event: 'waiting', run: { error: 'codex is not logged in; log in, and then retry the run' } },
+  ]);
+  expect([machine.state.status, resumeTime(machine.state)]).toEqual(['waiting', undefined]);
 });
 
 test('a step that waits gives up its slot, and takes one again to go on', () => {

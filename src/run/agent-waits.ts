@@ -1,0 +1,189 @@
+import { timeText } from '../values/time.ts';
+import { isCodingAgent } from '../workflow/step.ts';
+import { noteNews } from './apply-child.ts';
+import { type Child, childOf, isAtRest, isWanted } from './children.ts';
+import type { Actor, Timed } from './events.ts';
+import { isInHandler } from './handlers.ts';
+import { openRound, type StepNode, withEnclosing } from './node.ts';
+import { freeSlots } from './readiness.ts';
+import { nodeOf, type RunState } from './state.ts';
+import { isHalted, setStatus, wake } from './transitions.ts';
+import { describeUnavailable, type UnavailableAgent } from './unavailable-agent.ts';
+
+// A step whose coding agent is at a usage limit, or is not logged in, is suspended as for a decision, and so are the
+// loops, child calls and agent DAG around it. A time or a retry resumes it. A run that waits only for usage limits
+// rests as `queued`.
+
+export interface AgentWait {
+  /** Absent for a lost login, which only a person can mend. */
+  readonly until?: number;
+  readonly agent: UnavailableAgent;
+}
+
+type LimitWait = Required<AgentWait>;
+
+/** The tries in a row that ended because a step's agent was unavailable. */
+export interface Outage {
+  readonly firstOperation: number;
+  /** Since when the agent has not said when its limit resets. */
+  readonly unknownSince?: number;
+  /** Absent once the step has resumed. */
+  wait?: AgentWait;
+  /** A person asked for a try at once, whatever is known of the login. */
+  isRetried?: boolean;
+}
+
+export type OutageFact =
+  | ({ readonly type: 'outage.began'; readonly node: string } & AgentWait)
+  /** The wait of the node, or of the child that it called, is over. */
+  | { readonly type: 'outage.ended'; readonly node: string; readonly child?: string }
+  /** A person has asked for all the run's waits to end now. */
+  | { readonly type: 'outage.retried'; readonly actor?: Actor }
+  /** The attempt did not launch an agent whose login was known to be at its limit. A replay must skip it too. */
+  | { readonly type: 'outage.skipped'; readonly operation: number; readonly agent: UnavailableAgent };
+
+/** Long enough for a daily quota to be renewed. */
+const PATIENCE_MS = 24 * 3_600_000;
+
+/** The fact that makes the step wait, if its own agent is unavailable for a reason that may pass. */
+export function waitForAgent(state: RunState, node: StepNode, now: number): OutageFact | undefined {
+  const { result, outage } = node.pass;
+  const agent = result?.unavailableAgent;
+  if (!agent || agent.reason === 'not-installed' || !isCodingAgent(node.step) || isInHandler(state, node))
+    return undefined;
+  const isUnknown = hasUnknownReset(agent);
+  if (isUnknown && now - (outage?.unknownSince ?? now) >= PATIENCE_MS) return undefined;
+  return { type: 'outage.began', node: node.id, until: agent.retryAt, agent };
+}
+
+function hasUnknownReset({ reason, resetsAt }: UnavailableAgent): boolean {
+  return reason === 'usage-limit' && resetsAt === undefined;
+}
+
+/** Ends the waits whose time has come. Under `max_active_steps` they end one at a time, as each takes a slot. */
+export function endedOutages(state: RunState, now: number): OutageFact[] {
+  const due = resumable(state).filter(({ wait }) => wait.until !== undefined && wait.until <= now);
+  return due
+    .slice(0, state.workflow.maxActiveSteps > 0 ? 1 : undefined)
+    .map(({ node, child }) => ({ type: 'outage.ended', node: node.id, child: child?.id }));
+}
+
+export function nextOutageEnd(state: RunState): number {
+  return soonestLimit(resumable(state).map(({ wait }) => wait))?.until ?? Number.POSITIVE_INFINITY;
+}
+
+export function soonestLimit(waits: readonly AgentWait[]): LimitWait | undefined {
+  let soonest: LimitWait | undefined;
+  for (const { until, agent } of waits)
+    if (until !== undefined && until < (soonest?.until ?? Number.POSITIVE_INFINITY)) soonest = { until, agent };
+  return soonest;
+}
+
+export function lostLogin(waits: readonly AgentWait[]): AgentWait | undefined {
+  return waits.find(({ until }) => until === undefined);
+}
+
+/** The waits that stand for all those of the run and its children: the soonest usage limit, and a lost login. */
+export function agentWaits(state: RunState): AgentWait[] {
+  const waits = waitingSteps(state).map(({ wait }) => wait);
+  return [soonestLimit(waits), lostLogin(waits)].filter((wait) => wait !== undefined);
+}
+
+/** What the step itself waits for, or else its child runs. */
+export function agentWaitsOf(state: RunState, { status, pass }: StepNode): AgentWait[] {
+  if (status !== 'waiting' || state.halt) return [];
+  if (pass.outage?.wait) return [pass.outage.wait];
+  return [...pass.children.keys()].flatMap((id) => state.children.byId.get(id)?.agentWaits ?? []);
+}
+
+/** Whether the run has let go of its process without having finished. `run.queued` clears `endedAt`. */
+export function isResting({ status, endedAt }: RunState): boolean {
+  return status === 'waiting' || (status === 'queued' && endedAt !== undefined);
+}
+
+/** When a resting run goes on by itself. */
+export function resumeTime(state: RunState): number | undefined {
+  return isResting(state) ? soonestLimit(agentWaits(state))?.until : undefined;
+}
+
+/** Whether a task or gate is open in the run or below it. A loop waits only through the steps of its body. */
+export function awaitsDecision({ waiting }: RunState): boolean {
+  return [...waiting].some((node) => {
+    const { loop, outage, result } = node.pass;
+    return openRound(node) !== undefined || !(loop ?? outage?.wait ?? result?.unavailableAgent);
+  });
+}
+
+export function awaitsPerson(state: RunState): boolean {
+  return awaitsDecision(state) || lostLogin(agentWaits(state)) !== undefined;
+}
+
+export function describeAgentWait({ agent, until }: AgentWait): string {
+  const next = until === undefined ? 'log in, and then retry the run' : `the next try is at ${timeText(until)}`;
+  return `${describeUnavailable(agent)}; ${next}`;
+}
+
+export function applyOutageFact(state: RunState, event: Timed<OutageFact>): void {
+  switch (event.type) {
+    case 'outage.began':
+      suspendForAgent(state, nodeOf(state, event.node), event, event.at);
+      break;
+    case 'outage.ended': {
+      const node = nodeOf(state, event.node);
+      if (event.child) {
+        childOf(state, event.child).agentWaits = undefined;
+        noteNews(state, event.child);
+      } else if (node.pass.outage) node.pass.outage.wait = undefined;
+      wake(state, node);
+      break;
+    }
+    case 'outage.retried':
+      for (const { node, child, wait } of waitingSteps(state)) {
+        const ended = { ...wait, until: event.at };
+        if (child) child.agentWaits = [ended];
+        else if (node.pass.outage) Object.assign(node.pass.outage, { wait: ended, isRetried: true });
+      }
+      break;
+    case 'outage.skipped': {
+      const operation = state.operations.get(event.operation);
+      if (operation) operation.skippedAgents = [...(operation.skippedAgents ?? []), event.agent];
+    }
+  }
+}
+
+function suspendForAgent(state: RunState, node: StepNode, { until, agent }: AgentWait, at: number): void {
+  const { pass } = node;
+  const record = node.attempts.at(-1);
+  if (record?.result) record.result = { ...record.result, outcome: 'waiting' };
+  pass.outage = {
+    firstOperation: pass.outage?.firstOperation ?? record?.operation ?? 0,
+    unknownSince: hasUnknownReset(agent) ? (pass.outage?.unknownSince ?? at) : undefined,
+    wait: { until, agent },
+  };
+  pass.stage = { is: 'suspended' };
+  setStatus(state, node, 'waiting');
+}
+
+interface WaitingStep {
+  readonly node: StepNode;
+  readonly child?: Child;
+  readonly wait: AgentWait;
+}
+
+function waitingSteps(state: RunState): WaitingStep[] {
+  const steps: WaitingStep[] = [];
+  for (const node of state.waiting) if (node.pass.outage?.wait) steps.push({ node, wait: node.pass.outage.wait });
+  for (const child of state.children.open) {
+    if (!child.agentWaits || !isAtRest(child) || !isWanted(state, child)) continue;
+    const node = state.nodes.get(child.callers[0] ?? '');
+    if (node?.pass.children.has(child.id)) for (const wait of child.agentWaits) steps.push({ node, child, wait });
+  }
+  return steps.filter(({ node }) => !isHalted(state, node));
+}
+
+/** A top-level step that waits has given up its slot under `max_active_steps`, and needs one to go on. */
+function resumable(state: RunState): WaitingStep[] {
+  const hasSlot = ({ node }: WaitingStep): boolean =>
+    withEnclosing(node).at(-1)?.status !== 'waiting' || freeSlots(state) > 0;
+  return waitingSteps(state).filter(hasSlot);
+}
