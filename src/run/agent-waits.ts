@@ -25,6 +25,8 @@ type LimitWait = Required<AgentWait>;
 /** The tries in a row that ended because a step's agent was unavailable. */
 export interface Outage {
   readonly firstOperation: number;
+  /** It is a critic that cannot work, so the step goes on with its checks and not with another attempt. */
+  readonly isOfCritic: boolean;
   /** Since when the agent has not said when its limit resets. */
   readonly unknownSince?: number;
   /** Absent once the step has resumed. */
@@ -45,10 +47,10 @@ export type OutageFact =
 /** Long enough for a daily quota to be renewed. */
 const PATIENCE_MS = 24 * 3_600_000;
 
-/** The fact that makes the step wait, if its own agent is unavailable for a reason that may pass. */
+/** The fact that makes the step wait, if its own agent or critic is unavailable for a reason that may pass. */
 export function waitForAgent(state: RunState, node: StepNode, now: number): OutageFact | undefined {
-  const { result, outage } = node.pass;
-  const agent = result?.unavailableAgent;
+  const { result, outage, stage } = node.pass;
+  const agent = stage?.is === 'checked' ? stage.unavailableAgent : result?.unavailableAgent;
   if (!agent || agent.reason === 'not-installed' || !isCodingAgent(node.step) || isInHandler(state, node))
     return undefined;
   const isUnknown = hasUnknownReset(agent);
@@ -154,8 +156,11 @@ export function applyOutageFact(state: RunState, event: Timed<OutageFact>): void
 function suspendForAgent(state: RunState, node: StepNode, { until, agent }: AgentWait, at: number): void {
   const { pass } = node;
   const record = node.attempts.at(-1);
-  if (record?.result) record.result = { ...record.result, outcome: 'waiting' };
+  const isOfCritic = pass.stage?.is === 'checked';
+  if (record && isOfCritic) record.check = undefined;
+  else if (record?.result) record.result = { ...record.result, outcome: 'waiting' };
   pass.outage = {
+    isOfCritic,
     firstOperation: pass.outage?.firstOperation ?? record?.operation ?? 0,
     unknownSince: hasUnknownReset(agent) ? (pass.outage?.unknownSince ?? at) : undefined,
     wait: { until, agent },

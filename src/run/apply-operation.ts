@@ -146,7 +146,14 @@ function stageAfter(node: StepNode, event: StepResult, operation: Operation): St
       if (!event.unavailableAgent) node.pass.outage = undefined;
       return { is: 'attempted' };
     case 'check.ended':
-      return { is: 'checked', verdict: event.verdict, error: event.error, unresolved: event.unresolved };
+      if (!event.unavailableAgent) node.pass.outage = undefined;
+      return {
+        is: 'checked',
+        verdict: event.verdict,
+        error: event.error,
+        unresolved: event.unresolved,
+        unavailableAgent: event.unavailableAgent,
+      };
     case 'round.failed':
       return operation.cancelled ? concluded({ status: 'aborted' }) : failed(event.error);
     case 'preconditions.ended':

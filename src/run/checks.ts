@@ -49,15 +49,18 @@ export function whyStuck({ step: { checks }, pass, attempts }: StepNode): string
   const failure = failureIn(last.judgement);
   if (!failure) return last.check.error;
   const failed = `${titleOfCheck(failure)} does not pass`;
-  if (own.length >= IDLE_ATTEMPTS && own.slice(-IDLE_ATTEMPTS).every(isIdle)) {
+  if (own.length >= IDLE_ATTEMPTS && own.slice(-IDLE_ATTEMPTS).every((each) => isIdle(each, attempts))) {
     return `${failed}, and the last ${IDLE_ATTEMPTS} attempts changed no file`;
   }
   const tries = own.length === 1 ? '1 attempt' : `${own.length} attempts`;
   return own.length >= checks.maxAttempts ? `${failed} after ${tries}` : undefined;
 }
 
-function isIdle({ changes }: AttemptRecord): boolean {
-  return changes?.count === 0;
+/** What an agent changed before it had to wait for a usage limit belongs to the attempt that went on afterwards. */
+function isIdle(record: AttemptRecord, attempts: readonly AttemptRecord[]): boolean {
+  const isPart = ({ logs, repeatIndex }: AttemptRecord): boolean =>
+    logs === record.logs && repeatIndex === record.repeatIndex;
+  return record.changes?.count === 0 && !attempts.some((each) => isPart(each) && each.changes?.count);
 }
 
 export function failureIn(judgement: Judgement | undefined): CheckOutcome | undefined {

@@ -150,7 +150,7 @@ export interface AttemptResult {
 }
 
 /** How the condition of a `repeat_policy`, or a step's `checks`, came out. */
-export interface CheckResult extends Pick<AttemptResult, 'logEnds' | 'unresolved'>, ChecksReport {
+export interface CheckResult extends Pick<AttemptResult, 'logEnds' | 'unresolved' | 'unavailableAgent'>, ChecksReport {
   readonly verdict: Verdict;
   /** Why it was not met, or could not be evaluated. */
   readonly error?: string;

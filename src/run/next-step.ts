@@ -46,6 +46,7 @@ function carryOn(state: RunState, node: StepNode, now: number): Fact {
   if (pass.result && (pass.stage?.is === 'attempted' || pass.stage?.is === 'checked')) {
     return afterAttempt(state, node, pass.result, now);
   }
+  if (pass.stage?.is === 'suspended' && pass.outage?.isOfCritic) return { type: 'check.started', node: id };
   return beforeAttempts(node) ?? { type: step.body.kind === 'task' ? 'round.started' : 'attempt.started', node: id };
 }
 

@@ -29,6 +29,8 @@ export type Stage =
       readonly verdict: Verdict;
       readonly error?: string;
       readonly unresolved?: boolean;
+      /** A critic that could not work at all. */
+      readonly unavailableAgent?: AttemptResult['unavailableAgent'];
     }
   | { readonly is: 'paused'; readonly until: number }
   /** Something inside the step waits for a person or a coding agent, after which its attempt goes on. */

@@ -10,12 +10,12 @@ import { agent, init, result, says, standInClaude, untilGo } from '../usage/stan
 const HOUR = 3_600_000;
 
 /** A `claude` that is at its limit for five hours, until `lift` is called. */
-function limitedClaude(box) {
+function limitedClaude(box, answer = {}) {
   const clock = shiftedClock(box);
   const resetsAt = Math.floor((clock.now() + 5 * HOUR) / 1000);
   const event = { type: 'rate_limit_event', session_id: 's', rate_limit_info: { status: 'rejected', resetsAt } };
   const limited = `echo '${JSON.stringify(event)}'; ${result({ reply: 'Limit', is_error: true })}; exit 1`;
-  standInClaude(box, 'id=talk-$n', init, `[ -e <root>/lifted ] || { ${limited}; }`, result());
+  standInClaude(box, 'id=talk-$n', init, `[ -e <root>/lifted ] || { ${limited}; }`, result(answer));
   const lift = () => box.write('lifted', '');
   return { clock, lift, resumesAt: new Date(resetsAt * 1000).toISOString().replace('.000', '') };
 }
@@ -106,6 +106,29 @@ test('a retry reaches a step that waits while another still runs', async ({ box 
   await eventually('the agent', () => box.lines('calls').length === 2);
   box.write('go', '');
   expect((await ended).code).toBe(0);
+});
+
+test('a critic waits too, and its step goes on with the checks and no new attempt', async ({ box }) => {
+  const { lift, resumesAt } = limitedClaude(box, { structured_output: { accepted: true, findings: [] } });
+  box.repository({ 'app.txt': 'old\n' });
+  box.program('amp', 'echo new >> app.txt');
+  box.workflow(`workspace: {repo: <root>/repo}
+sandbox: false
+steps:
+  - id: write
+    action: harness.run
+    with: {provider: amp, prompt: work}
+    checks: [grep new app.txt, {critic: {provider: claude, prompt: Judge.}}]
+    max_attempts: 1`);
+  const started = box.spawn(['start', '--run-id', 'r', 'flow']);
+  expect(await box.reaches('queued')).toMatchObject({ resumesAt });
+  expect(box.sh('git -C repo show reprise/flow/r:app.txt')).toBe('old\nnew');
+
+  lift();
+  await box.succeeds(['retry', '--run-id', 'r', 'flow']);
+  expect((await started.ended).code).toBe(0);
+  expect((await box.status()).steps[0].attempts).toMatchObject([{ outcome: 'succeeded', check: { passed: true } }]);
+  expect(box.lines('calls')).toEqual([expect.any(String), expect.not.stringContaining('--resume')]);
 });
 
 test('an interrupt stops a run that waits for a limit, and its handlers run', async ({ box }) => {

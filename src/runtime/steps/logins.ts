@@ -16,10 +16,11 @@ export class WorkLogins implements Logins {
   async limitOn({ provider, login }: Login): Promise<UnavailableAgent | undefined> {
     const { work } = this;
     const { number: operation } = work.operation;
-    const skipped = work.state.operations.get(operation)?.skippedAgents?.find((each) => each.login === login);
+    const { node, skippedAgents } = work.state.operations.get(operation) ?? {};
+    const skipped = skippedAgents?.find((each) => each.login === login);
     if (skipped) return skipped;
     // A handler cannot wait, so it loses nothing by trying.
-    const triesAnyway = work.node.pass.outage?.isRetried || isInHandler(work.state, work.node);
+    const triesAnyway = node?.pass.outage?.isRetried || isInHandler(work.state, work.node);
     if (triesAnyway || (await work.hasLaunched(work.launches + 1))) return undefined;
 
     const now = work.driver.now();

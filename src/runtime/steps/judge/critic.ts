@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { ExecutionContext } from '../../../actions/action.ts';
+import { AgentUnavailable, type ExecutionContext } from '../../../actions/action.ts';
 import { candidatesOf } from '../../../actions/harness/candidates.ts';
 import { criticPrompt, readVerdict, VERDICT_SCHEMA } from '../../../actions/harness/critic.ts';
 import { harnessRun } from '../../../actions/harness/harness-run.ts';
@@ -61,7 +61,8 @@ export async function runCritic(
     return { kind: 'critic', name, tree: change.tree, ...readVerdict(reply, copy) };
   } catch (error) {
     if (!(error instanceof Failure) || error instanceof StoreFailure || error instanceof BudgetReached) throw error;
-    throw new Failure(`the critic (${name}) gave no verdict: ${error.message}`);
+    const message = `the critic (${name}) gave no verdict: ${error.message}`;
+    throw error instanceof AgentUnavailable ? new AgentUnavailable(message, 1, error.agent) : new Failure(message);
   } finally {
     await files.removeTree(copies);
   }

@@ -1,3 +1,4 @@
+import { AgentUnavailable } from '../../../actions/action.ts';
 import { failureIn } from '../../../run/checks.ts';
 import type { CheckResult } from '../../../run/events.ts';
 import { type CheckOutcome, isBlocking, titleOfCheck } from '../../../run/judgement.ts';
@@ -8,6 +9,7 @@ import { sizesOf } from '../../context/streams.ts';
 import type { Work } from '../../context/work.ts';
 import { runCommandCheck } from '../command-checks.ts';
 import { stepExecutionContext } from '../execution-context.ts';
+import { WorkLogins } from '../logins.ts';
 import { forgetQuestions } from '../question.ts';
 import { objectionsTo } from '../workspace/objections.ts';
 import { takeBaseline } from './baseline.ts';
@@ -66,7 +68,9 @@ async function afterAttempt(work: Work, { list, protect }: Checks): Promise<Chec
     }
   } catch (error) {
     if (!(error instanceof Failure) || error instanceof StoreFailure || work.signal.aborted) throw error;
-    return { verdict: 'error', error: messageOf(error), ...report() };
+    const unavailableAgent =
+      error instanceof AgentUnavailable ? await new WorkLogins(work).withTurn(error.agent) : undefined;
+    return { verdict: 'error', error: messageOf(error), unavailableAgent, ...report() };
   }
   const failure = failureIn({ outcomes });
   return { verdict: failure ? 'unmet' : 'met', error: failure && `${titleOfCheck(failure)} failed`, ...report() };
