@@ -86,14 +86,14 @@ container:
 steps:
   - {action: file.stat, with: {path: ready}}
   - {run: echo shared > /tmp/state}
-  - {action: harness.run, with: {provider: mine, prompt: fix it}}
+  - {action: harness.run, with: {provider: mine, prompt: fix it}, checks: [grep shared /tmp/state]}
   - {run: ps > /work/processes}
   - {id: ask, action: human.task, with: {prompt: Go on?}}
   - {run: ls /tmp > /work/after}
 `);
   await box.run(['start', '--run-id', 'r', 'flow']);
   expect((await box.status()).status).toBe('waiting');
-  expect(box.read('work/agent.out')).toBe('fix it passed shared\n');
+  expect(box.read('work/agent.out')).toMatch(/^fix it.* passed shared\n$/s);
   expect(box.read('work/processes')).toContain('sleep 600');
   expect(box.read('work/processes')).not.toContain('sleep 987');
   expect(podman.containers()).toEqual([]);
@@ -210,6 +210,8 @@ steps:
     with: {provider: mine, prompt: edit it}
     container: {image: ${IMAGE}, volumes: ["<root>/tools:/tools:ro"]}
     working_dir: src
+    checks: [test -x /tools/agent && grep new a.txt]
+    baseline: false
     stdout: <root>/agent.out
   - {run: cat a.txt, working_dir: src, stdout: <root>/root.out}
   - {container: {image: ${IMAGE}, volumes: ["./out:/out"]}, run: "true"}

@@ -1,4 +1,3 @@
-import type { Attempt } from '../../actions/action.ts';
 import { argumentProblem } from '../../actions/command/arguments.ts';
 import type { Command, LaunchResult } from '../../process/launch.ts';
 import { resolveConsts } from '../../values/references.ts';
@@ -7,7 +6,7 @@ import { plainWords } from '../../values/shell/plain-words.ts';
 import type { ContainerSpec } from '../../workflow/container.ts';
 import { isCodingAgent } from '../../workflow/step.ts';
 import type { Work } from '../context/work.ts';
-import { containerWrapper } from './launch.ts';
+import { containerWrapper, type Launching } from './launch.ts';
 import { containerVariables } from './resolve.ts';
 
 const ALWAYS_PASSED = ['DAG_NAME', 'DAG_RUN_ID', 'DAG_RUN_STEP_NAME', 'DAG_RUN_ARTIFACTS_DIR'];
@@ -15,7 +14,7 @@ const ALWAYS_PASSED = ['DAG_NAME', 'DAG_RUN_ID', 'DAG_RUN_STEP_NAME', 'DAG_RUN_A
 const NEVER_PASSED = ['PATH', 'PWD'];
 
 /** The attempt of a step that has a container: its commands are planned for the container, and launched in it. */
-export async function containedAttempt(attempt: Attempt, work: Work): Promise<Attempt> {
+export async function containedAttempt<T extends Launching>(attempt: T, work: Work): Promise<T> {
   const { step, workflow, scope } = attempt;
   const spec = step.container === 'root' ? workflow.containers?.root : step.container;
   if (!spec) throw new Error('the step has no container');
@@ -30,7 +29,7 @@ export async function containedAttempt(attempt: Attempt, work: Work): Promise<At
     workflow: { ...workflow, shell: { words: spec.shell, packages: [] } },
     defaultShell: 'sh',
     isSandboxed: false,
-    launch(launch, options): Promise<LaunchResult> {
+    launch(...[launch, options]: Parameters<Launching['launch']>): Promise<LaunchResult> {
       const isPassed = ([name]: [string, string]): boolean => variables.has(name) || !scope.inherited.has(name);
       const env = Object.fromEntries(Object.entries(launch.env).filter(isPassed));
       const commands = mayLackShell ? launch.commands.map((each) => withoutShell(each, env, attempt)) : launch.commands;
@@ -40,7 +39,7 @@ export async function containedAttempt(attempt: Attempt, work: Work): Promise<At
 }
 
 /** An image is somebody else's program, so a command gets only the variables that its step names or sets. */
-async function variablesInside(attempt: Attempt, spec: ContainerSpec, { run }: Work): Promise<Variables> {
+async function variablesInside(attempt: Launching, spec: ContainerSpec, { run }: Work): Promise<Variables> {
   const { step, scope } = attempt;
   const ofStep = step.env.map(({ name }) => name);
   const wanted = new Set([...ALWAYS_PASSED, ...ofStep, ...namesIn(attempt, spec)]);
@@ -52,7 +51,7 @@ async function variablesInside(attempt: Attempt, spec: ContainerSpec, { run }: W
   return new Map([...passed, ...shared, ...passed.filter(([name]) => ofStep.includes(name))]);
 }
 
-function namesIn({ step: { body, stdin = '' }, scope }: Attempt, spec: ContainerSpec): string[] {
+function namesIn({ step: { body, stdin = '' }, scope }: Launching, spec: ContainerSpec): string[] {
   const texts = [stdin, ...spec.shell];
   if (body.kind === 'run') texts.push(...body.texts, ...body.shell.words, ...(body.interpreter ?? []));
   if (body.kind === 'exec') texts.push(body.command, ...body.args);
@@ -60,7 +59,7 @@ function namesIn({ step: { body, stdin = '' }, scope }: Attempt, spec: Container
 }
 
 /** An image may have no shell, or an entrypoint that takes the words as its arguments. */
-function withoutShell(command: Command, env: Readonly<Record<string, string>>, attempt: Attempt): Command {
+function withoutShell(command: Command, env: Readonly<Record<string, string>>, attempt: Launching): Command {
   const words = plainWords(command.args.at(-1) ?? '', env) ?? [];
   const [program, ...args] = words;
   return program && !words.some((word) => argumentProblem(word, attempt)) ? { program, args } : command;

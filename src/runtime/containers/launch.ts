@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import type { Attempt } from '../../actions/action.ts';
+import type { Attempt, ExecutionContext } from '../../actions/action.ts';
 import type { ContainerClient } from '../../process/containers/client.ts';
 import { createContainer, type MainProcess, startupOf, valueFlags } from '../../process/containers/create.ts';
 import { copyFilesIn } from '../../process/containers/private-files.ts';
@@ -15,6 +15,9 @@ import { isCodingAgent } from '../../workflow/step.ts';
 import type { Work } from '../context/work.ts';
 import { resolveContainer, workspaceCwd } from './resolve.ts';
 import { clientFor, containerKey, imageSource, type RunningContainer, rootContainer } from './run-containers.ts';
+
+/** The part of an attempt that launches, which a check has too. */
+export type Launching = ExecutionContext & Pick<Attempt, 'step' | 'signal' | 'notice' | 'mask' | 'launch'>;
 
 interface Target extends RunningContainer {
   /**
@@ -37,7 +40,7 @@ interface InnerLaunch {
  * Turns a launch into one of the container engine's client, which the keeper holds like any command. The container is
  * prepared first, in steps that an engine can repeat after a crash.
  */
-export function containerWrapper(attempt: Attempt, work: Work): LaunchWrapper {
+export function containerWrapper(attempt: Launching, work: Work): LaunchWrapper {
   return async (order, send): Promise<LaunchResult> => {
     const began = work.driver.now();
     const key = containerKey(work.run, order.key);
@@ -80,7 +83,7 @@ function innerLaunch(order: LaunchOrder, privateDir: string, dir: string): Inner
 }
 
 interface Request {
-  readonly attempt: Attempt;
+  readonly attempt: Launching;
   readonly work: Work;
   readonly order: LaunchOrder;
   readonly inner: InnerLaunch;
@@ -101,7 +104,7 @@ async function findOrCreate(client: ContainerClient, { attempt, work, order, inn
     return { id: await awaitRunning(client, spec.exec, notice), spec, role: 'shared' };
   }
   const role = inner.commands.length > 1 ? 'own' : 'main';
-  const main = role === 'own' ? startupOf(spec) : mainProcess(spec, inner.commands[0], isCodingAgent(step));
+  const main = role === 'own' ? startupOf(spec) : mainProcess(spec, inner.commands[0], isCodingAgent(work.node.step));
   const container = {
     spec,
     name: spec.name ?? `reprise-${key}`,
@@ -115,7 +118,7 @@ async function findOrCreate(client: ContainerClient, { attempt, work, order, inn
   return { id: await createContainer(client, container, imageSource(run, notice)), spec, role };
 }
 
-/** A command goes to the image's entrypoint, as in `docker run`. A coding agent takes the entrypoint's place. */
+/** A command goes to the image's entrypoint, as in `docker run`. A coding agent and its checks take its place. */
 function mainProcess(spec: ContainerSpec, command: Command | undefined, isAgent: boolean): MainProcess {
   if (!command)
     return spec.startup === 'command' ? startupOf(spec) : { entrypoint: spec.entrypoint, args: spec.command };

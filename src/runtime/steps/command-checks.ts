@@ -1,3 +1,4 @@
+import type { Attempt } from '../../actions/action.ts';
 import { textLaunch } from '../../actions/command/launch-builder.ts';
 import { chooseShell } from '../../actions/command/shell.ts';
 import type { LaunchResult } from '../../process/launch.ts';
@@ -47,7 +48,7 @@ export async function runCommandCheck(
   label = 'check',
 ): Promise<CommandResult> {
   const work = new CheckWork(outer, subject);
-  const { ending, exitCode, error, stderrTail } = await launchCommand(work, check.text, label).catch(notStarted);
+  const { ending, exitCode, error, stderrTail } = await launchCommand(work, check, label).catch(notStarted);
   outer.signal.throwIfAborted();
   const base = { kind: 'command', name: check.text, tree: subject.tree } as const;
   if (error === undefined) return { outcome: { ...base, passed: true }, ending };
@@ -61,16 +62,23 @@ export async function runCommandCheck(
 
 type Ending = Pick<LaunchResult, 'ending' | 'exitCode' | 'error' | 'stderrTail'>;
 
-async function launchCommand(work: CheckWork, text: string, label: string): Promise<Ending> {
-  const context = conditionContext(work, await stepExecutionContext(work));
+async function launchCommand(work: CheckWork, { text, sandbox }: CommandCheck, label: string): Promise<Ending> {
+  const start: Attempt['launch'] = async (planned, { wrapper } = {}) => {
+    const { stderr } = await work.begin(`${label}: ${text}`);
+    const log = { log: stderr, copies: [], tailBytes: TAIL_BYTES };
+    const timeoutMs = work.timeoutSec * 1000;
+    return work.launch({ ...planned, endsLeftovers: true }, { stdout: log, stderr: log, timeoutMs, wrapper });
+  };
+  const onHost = { ...conditionContext(work, await stepExecutionContext(work)), launch: start };
+  const context =
+    work.node.step.container && sandbox !== false
+      ? await (await import('../containers/contained-check.ts')).containedCheck(text, onHost, work)
+      : onHost;
   // Otherwise the shell would be given the reference as it is written.
   await resolveText(text, context.scope, AS_REQUIRED);
   const options = { stopsOnError: true, oneLine: false, isCheck: true };
   const launch = await textLaunch(await chooseShell(undefined, context), [text], options, context);
-  const { stderr } = await work.begin(`${label}: ${text}`);
-  const log = { log: stderr, copies: [], tailBytes: TAIL_BYTES };
-  const timeoutMs = work.timeoutSec * 1000;
-  return work.launch({ ...launch, endsLeftovers: true }, { stdout: log, stderr: log, timeoutMs });
+  return context.launch(launch);
 }
 
 function notStarted(error: unknown): Ending {
