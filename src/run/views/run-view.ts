@@ -17,9 +17,9 @@ import type { RunState } from '../state.ts';
 import { isActive, type RunStatus, type StepStatus } from '../status.ts';
 import { logsOf } from '../step-context.ts';
 import { type AgentView, viewAgent } from './agent-view.ts';
-import { type MessageView, messagesTo } from './message-view.ts';
 import { type AgentWaitsView, viewAgentWaits } from './agent-waits-view.ts';
 import { type ChecksView, viewChecks, viewRoundChecks } from './checks-view.ts';
+import { type MessageView, messagesTo } from './message-view.ts';
 import { roundWork } from './round-work.ts';
 import { viewWorkspace, type WorkspaceView } from './workspace-view.ts';
 
