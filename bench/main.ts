@@ -13,6 +13,7 @@ const benchmarks: Record<string, () => Promise<Benchmark>> = {
   'log-view': async (): Promise<Benchmark> => (await import('./log-view.ts')).logView,
   memory: async (): Promise<Benchmark> => (await import('./memory.ts')).memory,
   peers: async (): Promise<Benchmark> => (await import('./peers.ts')).peers,
+  sandbox: async (): Promise<Benchmark> => (await import('./sandbox.ts')).sandbox,
   scale: async (): Promise<Benchmark> => (await import('./scale.ts')).scale,
   retention: async (): Promise<Benchmark> => (await import('./retention.ts')).retention,
   search: async (): Promise<Benchmark> => (await import('./search.ts')).search,

@@ -3,6 +3,7 @@ import { Refusal } from '../values/failure.ts';
 import { answerError } from './errors.ts';
 import { safeHeaders } from './guards/headers.ts';
 import { knownHostsOnly, ownOriginsOnly } from './guards/origin.ts';
+import { noSandboxedCallers } from './guards/sandbox.ts';
 import { mountMcp } from './mcp.ts';
 import { mountRoute } from './mount.ts';
 import { servePage } from './pages.ts';
@@ -13,7 +14,7 @@ export function createApp(api: Api): OpenAPIHono<HttpEnv> {
   const { basePath, headless } = api.settings;
   const app = new OpenAPIHono<HttpEnv>();
   app.onError((error, c) => answerError(api.engine, c, error));
-  app.use(safeHeaders, knownHostsOnly(api.settings), ownOriginsOnly(api.settings));
+  app.use(safeHeaders, noSandboxedCallers(api), knownHostsOnly(api.settings), ownOriginsOnly(api.settings));
 
   for (const [group, routes] of Object.entries(routeGroups)) {
     for (const each of routes) mountRoute(app, api, group, each);

@@ -81,6 +81,7 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'usage.recorded':
     case 'child.spent':
     case 'files.changed':
+    case 'launch.reported':
       applyUsage(state, event);
       break;
     case 'step.paused':

@@ -6,6 +6,7 @@ import type { Budget } from '../workflow/workflow.ts';
 import type { AgentWait, OutageFact } from './agent-waits.ts';
 import type { Evidence, EvidenceTree, FileChanges } from './evidence.ts';
 import type { ChecksReport, ShownChecks } from './judgement.ts';
+import type { LaunchReport } from './launch-reports.ts';
 import type { MessageFact } from './messages.ts';
 import type { Labels, PlacementFact } from './placement.ts';
 import type { SharedTree } from './shared-trees.ts';
@@ -322,6 +323,7 @@ export type ProgressFact = { readonly operation: number } & (
 );
 
 export type UsageFact =
+  | LaunchReport
   | {
       readonly type: 'usage.recorded';
       readonly operation: number;

@@ -1,4 +1,5 @@
 import type { Timed, UsageFact } from './events.ts';
+import type { LaunchReport } from './launch-reports.ts';
 import { type StepNode, withEnclosing } from './node.ts';
 import { addSpend, type Reported, type Spend, subtractSpend } from './spend.ts';
 import type { RunState } from './state.ts';
@@ -11,6 +12,8 @@ export interface Ledger {
   atLastRaise?: Spend;
   /** The first permissions that agents were denied, children's included. */
   readonly denials: string[];
+  /** By the launch's key. */
+  readonly launches: Map<string, LaunchReport>;
   /** How much of each child run's ledger is in this one, by the child's key. */
   readonly children: Map<string, { readonly total: Spend; readonly denials: number }>;
   /** The last running total of each conversation, by its id. */
@@ -22,12 +25,16 @@ export interface Ledger {
 const MAX_DENIALS = 1000;
 
 export function emptyLedger(): Ledger {
-  return { denials: [], children: new Map(), runningTotals: new Map(), conversations: new Map() };
+  return { denials: [], launches: new Map(), children: new Map(), runningTotals: new Map(), conversations: new Map() };
 }
 
 /** An operation that a push-back has discarded counts like any other: it was paid for. */
 export function applyUsage(state: RunState, event: Timed<UsageFact>): void {
   const { ledger } = state;
+  if (event.type === 'launch.reported') {
+    ledger.launches.set(event.launch, event);
+    return;
+  }
   if (event.type === 'child.spent') {
     const known = ledger.children.get(event.child);
     const denials = event.denials?.slice(known?.denials) ?? [];

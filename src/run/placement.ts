@@ -1,3 +1,4 @@
+import type { SandboxSpec } from '../workflow/step.ts';
 import { isCodingAgent } from '../workflow/step.ts';
 import type { Actor, BoundTree, Timed } from './events.ts';
 import type { EnqueuedRun, FileLocation } from './file-locations.ts';
@@ -33,6 +34,7 @@ export interface Inheritance {
   readonly stamp?: PushBackHistory;
   readonly feedback?: Feedback;
   readonly failedCheck?: FailedCheck;
+  readonly sandbox?: SandboxSpec | false;
   /** The names of the workflows above it. */
   readonly callers: readonly string[];
   /** The checkouts that an ancestor reviews, and that the child may work in. */

@@ -11,6 +11,7 @@ import { startModelServer } from '../support/model-server.ts';
 
 const PINNED = { '@anthropic-ai/claude-code': '2.1.358', '@openai/codex': '0.177.3' };
 const dir = directoryOf(PINNED);
+export const clisDir = dir;
 
 export function directoryOf(packages) {
   return join(import.meta.dirname, '../../.cache', `agent-clis-${Object.values(packages).join('-')}`);

@@ -49,7 +49,7 @@ export async function readReviewScreen(engine: Engine, listed: InboxEntry): Prom
     entry,
     step: node.step,
     briefing: briefingOf(entry, node.rounds, { limits, ...work }, warnings, paint),
-    evidence: await evidenceSections(state, node.rounds, paint),
+    evidence: [...(await evidenceSections(state, node.rounds, paint)), ...commandsSection(work, paint)],
   };
 }
 
@@ -62,6 +62,7 @@ function briefingOf(
     denials = [],
     idleSteps = [],
     told = [],
+    refusedHosts = [],
   }: Partial<RoundWork> & { readonly limits: readonly LimitReached[] },
   ofRound: readonly string[],
   paint: Paint,
@@ -75,6 +76,7 @@ function briefingOf(
     ...limits.map(({ step, attempts }) => `${step}: ${LIMIT_REACHED} after ${attempts} attempts`),
     ...idleSteps.map((step) => `${step}: no files changed`),
     ...new Set(denials.map(({ step, denial }) => `${step} was denied: ${denial}`)),
+    ...refusedHosts.map(({ step, host, allow }) => `the sandbox kept ${step} from ${host}; allow it with ${allow}`),
   ];
   const feedback = rounds.flatMap(feedbackLines);
   return [
@@ -87,6 +89,13 @@ function briefingOf(
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+function commandsSection(work: RoundWork | undefined, paint: Paint): string[] {
+  if (!work?.commands.length) return [];
+  const lines = work.commands.map(({ step, command }) => oneLine(`${step}: ${command}`));
+  if (work.unlistedCommands > 0) lines.push(`and ${work.unlistedCommands} more`);
+  return [[paint('bold', '== Commands that agents ran'), ...lines].join('\n')];
 }
 
 function feedbackLines({ number, decision }: Round): string[] {

@@ -6,6 +6,7 @@ import { lastRecord, type TreeStart, treeStartOf } from '../../run/shared-trees.
 import type { RunState } from '../../run/state.ts';
 import type { CallingStep, OwnedRun } from '../../runtime/context/owned-run.ts';
 import { callersOf, withParentRuns } from '../../runtime/context/owned-run.ts';
+import { sandboxOfRun } from '../../runtime/context/sandbox.ts';
 import type { Work } from '../../runtime/context/work.ts';
 import { variablesIn } from '../../runtime/environment/pinned.ts';
 import { nearestFailedCheck } from '../../runtime/steps/failed-check.ts';
@@ -51,6 +52,7 @@ export function inheritanceFor(
     stamp,
     feedback: feedback && { ...feedback, previousStdout: undefined },
     failedCheck: nearestFailedCheck(work),
+    sandbox: sandboxOfRun(run),
     callers: callersOf(run),
     trees: treesKnownTo(run)
       .filter(({ checkout, filesystem }) => filesystem === child.filesystem || mayOverlap([checkout], dirs))

@@ -32,6 +32,13 @@ const round = z.object({
     .array(z.object({ step: z.string(), denial: z.string() }))
     .describe('What coding agents were not permitted to do.'),
   told: z.array(toldMessage).describe('What people told coding agents since the round before.'),
+  commands: z
+    .array(z.object({ step: z.string(), command: z.string() }))
+    .describe('The shell commands that coding agents ran: the first 200 of each launch, each cut to 300 characters.'),
+  unlistedCommands: count,
+  refusedHosts: z
+    .array(z.object({ step: z.string(), host: z.string(), allow: z.string() }))
+    .describe('What the sandbox kept a step from reaching, with the line of a workflow that would allow it.'),
   idleSteps: strings.describe('The coding-agent steps that changed no file.'),
   commits: z
     .array(z.object({ checkout: z.string(), hash: z.string(), author: z.string(), subject: z.string() }))

@@ -10,7 +10,7 @@ const NOT_LOGGED_IN = /^(unexpected status 401|Your access token could not be re
 const TOO_LONG = /^Codex ran out of room in the model's context window/;
 
 /** Reads `codex exec --json`. It reports no cost, and tokens only at the end of a turn that completes. */
-export function codexReader({ activity, denied, usage: meter }: Listener): EventReader {
+export function codexReader({ activity, denied, ran, usage: meter }: Listener): EventReader {
   let conversation: string | undefined;
   let runningTotal: Reported | undefined;
   let message: string | undefined;
@@ -36,6 +36,7 @@ export function codexReader({ activity, denied, usage: meter }: Listener): Event
       if (type === 'thread.started') conversation = textIn(thread);
       if (type === 'thread.started') meter?.opened(textIn(thread));
       if (type === 'item.started') activity('tool', describeCall(objectIn(item)));
+      if (type === 'item.started' && objectIn(item).type === 'command_execution') ran?.(textIn(objectIn(item).command));
       if (type === 'item.completed') readCompleted(objectIn(item));
       if (type === 'error') activity('error', textIn(notice));
       if (type === 'turn.failed') failure = textIn(objectIn(error).message) || 'the turn failed';

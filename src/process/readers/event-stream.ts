@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, tryParseJson } from '../../values/json.ts';
+import { CommandList, commandIn } from './command-list.ts';
 import type { AgentReport, EventReader, Listener, UsageListener } from './reader.ts';
 import { type ReaderConfig, readers } from './table.ts';
 
@@ -21,6 +22,7 @@ const [NEWLINE, BRACE] = [0x0a, 0x7b];
 export class EventStream {
   private readonly reader: EventReader;
   private readonly denials = new Set<string>();
+  private readonly commands = new CommandList();
   private isRecognised = false;
   /** What becomes of the rest of the present line. */
   private line: 'not-begun' | 'held' | 'passed' | 'dropped' = 'not-begun';
@@ -35,8 +37,10 @@ export class EventStream {
     const listener: Listener = {
       activity: (kind, text): void => this.show(kind, text),
       usage: outlets.usage,
+      ran: (command): void => this.commands.add(this.shorten(command)),
       denied: (text): void => {
         const denial = this.shorten(text);
+        this.commands.remove(commandIn(denial) ?? denial);
         if (!this.denials.has(denial)) this.show('denied', text);
         if (this.denials.size < MAX_DENIALS) this.denials.add(denial);
       },
@@ -84,7 +88,7 @@ export class EventStream {
     const failure = reason && this.shorten(reason);
     if (this.reading.keepsEvents) return { failure, unavailable: report.unavailable, denials: [] };
     if (reply) this.outlets.stdout(Buffer.from(reply));
-    return { ...report, failure, denials: [...this.denials] };
+    return { ...report, failure, denials: [...this.denials], commands: this.commands.sample };
   }
 
   private passOn(bytes: Uint8Array): void {
@@ -126,6 +130,7 @@ export class EventStream {
   private show(kind: string, text: string): void {
     if (kind === 'tool') this.outlets.usage?.calledTool();
     const line = this.shorten(text, kind === 'says' ? MAX_LENGTH.says : MAX_LENGTH.other);
+    if (kind === 'tool') this.commands.add(commandIn(line));
     if (line && !this.reading.keepsEvents) this.outlets.activity(`${kind}: ${line}\n`);
   }
 

@@ -1,3 +1,4 @@
+import type { Sample } from '../../run/evidence.ts';
 import type { Reported, Tokens } from '../../run/spend.ts';
 import type { Unavailability } from '../../run/unavailable-agent.ts';
 import { type Json, type JsonObject, objectIn } from '../../values/json.ts';
@@ -15,6 +16,8 @@ export interface AgentReport {
   /** It stopped at the cost that a flag allowed it. */
   readonly isAtCap?: boolean;
   readonly denials: readonly string[];
+  /** The shell commands that it ran. */
+  readonly commands?: Sample<string>;
   /** Why the CLI says that it failed, whatever its exit status. */
   readonly failure?: string;
   /** It failed because it could not use its model at all. */
@@ -27,6 +30,8 @@ export interface AgentReport {
 export interface Listener {
   activity(kind: 'says' | 'tool' | 'error' | 'note', text: string): void;
   denied(text: string): void;
+  /** A shell command, for a CLI whose `tool` activity does not name a shell tool. */
+  ran?(command: string): void;
   readonly usage?: UsageListener;
 }
 

@@ -1,4 +1,4 @@
-import { constants, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type HostPattern, hostOfUrl } from '../../values/hosts.ts';
 import type { AgentState } from './policy.ts';
@@ -13,7 +13,7 @@ const SETTINGS_DIR =
 const SERVICE_URL = /base_?url"?\s*[=:]\s*["']([^"']+)/gi;
 
 export interface OpenState {
-  /** The user's own directories that the CLI should see in its copy, read-only. */
+  /** The names of the user's own directories that the CLI should see in its copy, read-only. */
   readonly borrowed: readonly string[];
   /** The model services that the user's settings name. */
   readonly services: readonly HostPattern[];
@@ -38,11 +38,15 @@ export function openState({ path, copy, credentials, beside }: AgentState): Open
   }
   // The CLI keeps facts of its conversations in this one, so it is copied only once.
   if (beside && existsSync(beside) && !existsSync(join(copy, basename(beside)))) {
-    replaceFile(join(copy, basename(beside)), readFileSync(beside, 'utf8'), constants.S_IRUSR | constants.S_IWUSR);
+    replaceFile(join(copy, basename(beside)), readFileSync(beside, 'utf8'), 0o600);
+  }
+  const borrowed = names.filter((name) => SETTINGS_DIR.test(name) && statOf(name)?.isDirectory());
+  for (const place of borrowed.map((name) => join(copy, name))) {
+    if (!lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) rmSync(place, { force: true });
   }
   const logins = credentials.map((name) => shareLogin(join(path, name), join(copy, name)));
   return {
-    borrowed: names.filter((name) => SETTINGS_DIR.test(name) && statOf(name)?.isDirectory()),
+    borrowed,
     services,
     close(): void {
       for (const stop of logins) stop();

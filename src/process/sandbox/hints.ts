@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { Policy } from './policy.ts';
 import { isWithin } from './policy.ts';
 
@@ -19,7 +20,9 @@ export function hintFor(output: string, policy: Policy, isHidden: (path: string)
   const readOnly = /read-only file system|EROFS|operation not permitted/i;
   if (readOnly.test(output)) {
     const path = pathsIn(readOnly).at(-1);
-    const list = path ? short(path) : 'PATH';
+    // A program that writes one file there usually goes on to write others.
+    const dir = path && (isWithin(policy.home, dirname(path)) ? path : dirname(path));
+    const list = dir ? short(dir) : 'PATH';
     return `${path ?? 'most of the disk'} is read-only in the sandbox. Allow it with \`sandbox: {write: [${list}]}\`, ${OUTSIDE}`;
   }
   const hidden = pathsIn(ERROR).find(isHidden);

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { allowsHost, type HostPattern, isLoopback } from '../../values/hosts.ts';
 import { unlessMissing } from '../files.ts';
@@ -22,18 +22,22 @@ const PROXY_PORT = 61_080;
  * An open network is this machine's own. A limited one is a loopback of its own, on which socat relays the proxy's port
  * and each allowed port of this machine to the keeper.
  */
-export async function linuxNetwork({ network, scratch, openGateway, log }: Confinement): Promise<LinuxNetwork> {
+export async function linuxNetwork(launch: Confinement): Promise<LinuxNetwork> {
+  const { network, scratch, openGateway, onClose, log } = launch;
   const scope = network ? undefined : socketScope();
   if (scope) return { args: [], prefix: scope, setUp: [], env: {} };
   if (!network) log('sharing the network safely needs Linux 6.12 and perl, so other hosts are reached through a proxy');
 
   const patterns = network ?? [{ host: '*' }, ...listeningPorts().map((port) => ({ host: 'localhost', port }))];
-  const gateway = await openGateway((host, port) => allowsHost(patterns, host, port));
   const dir = join(scratch, 'net');
   mkdirSync(dir);
-  await gateway.serveProxy(join(dir, String(PROXY_PORT)));
   const forwarded = localPorts(patterns);
-  for (const [port, host] of forwarded) await gateway.forward(join(dir, String(port)), host, port);
+  // A socket's path may have only 107 bytes, which a long TMPDIR would use up.
+  const fd = openSync(dir, 'r');
+  onClose(() => closeSync(fd));
+  const gateway = await openGateway((host, port) => allowsHost(patterns, host, port));
+  await gateway.serveProxy(`/proc/self/fd/${fd}/${PROXY_PORT}`);
+  for (const [port, host] of forwarded) await gateway.forward(`/proc/self/fd/${fd}/${port}`, host, port);
   return {
     args: ['--unshare-net', '--ro-bind', dir, SOCKETS],
     prefix: [],

@@ -20,6 +20,8 @@ export interface Confinement {
   /** A file that the sandbox must write to once it is set up, just before it runs the command. */
   readonly started: string;
   openGateway(allows: (host: string, port: number) => boolean): Promise<Gateway>;
+  /** Runs when the launch has ended, before whatever was opened earlier is closed. */
+  onClose(cleanUp: () => void): void;
   /** Writes a line to the step's stderr. */
   log(message: string): void;
 }

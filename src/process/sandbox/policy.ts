@@ -40,6 +40,8 @@ export interface Policy {
   readonly untrusted: readonly string[];
   /** Paths that the workflow names. A socket there, or directly in there, stays reachable. */
   readonly named: readonly string[];
+  /** Writable directories to make first, if they are missing. */
+  readonly created: readonly string[];
   /** Files that would make git run something later. If the command creates one, it is removed. */
   readonly forbidden: readonly string[];
   /** Settings that are shown without their tokens. */
@@ -103,11 +105,10 @@ export function policyFor(facts: PolicyFacts): Policy {
         "your agents' settings; set working_dir to the project's directory",
     );
   }
-  // A workflow may move a store for its steps, which leaves two to hide.
+  // A store may be in its usual place, and also where the user's variables or the workflow's have moved it.
+  const environments = [{ HOME: home }, host, { ...host, ...env }];
   const inHome = (paths: readonly string[]): string[] => [
-    ...new Set(
-      [host, { ...host, ...env }].flatMap((variables) => paths.flatMap((path) => pathInHome(path, variables))),
-    ),
+    ...new Set(environments.flatMap((variables) => paths.flatMap((path) => pathInHome(path, variables)))),
   ];
   const cli = Object.entries(AGENT_CLIS).find(([name]) => name === facts.agent)?.[1];
   const logins = Object.values(AGENT_CLIS).flatMap(({ dirs }) =>
@@ -123,6 +124,7 @@ export function policyFor(facts: PolicyFacts): Policy {
     })),
   );
   const programDirs = (env.PATH ?? '').split(':').filter((dir) => dir.startsWith('/'));
+  const untrusted = [root, facts.workingDir, ...facts.write].filter((dir) => !isWithin(home, dir));
   return {
     home,
     rules: [
@@ -137,7 +139,8 @@ export function policyFor(facts: PolicyFacts): Policy {
       ...(isInWorkspace ? [...rules('write', [gitDir]), ...rules('read', gitControls)] : rules('read', [gitDir])),
       ...rules('write', facts.write),
     ],
-    untrusted: [root, facts.workingDir, ...facts.write].filter((dir) => !isWithin(home, dir)),
+    untrusted,
+    created: facts.write.filter((path) => !untrusted.some((dir) => dir !== path && isWithin(path, dir))),
     named: [...facts.read, ...facts.write],
     forbidden: isInWorkspace ? gitControls : [],
     scrubbed: inHome(SETTINGS_WITH_TOKENS),

@@ -43,8 +43,9 @@ export class Sandbox {
     this.cleanUps.push(() => void promises.rm(scratch, { recursive: true, force: true }).catch(() => {}));
     this.cleanUps.push(announceSandbox(policy.dataDir));
     for (const path of policy.forbidden.filter((each) => !lstatSync(each, { throwIfNoEntry: false }))) {
-      this.cleanUps.push(() => rmSync(path, { recursive: true, force: true }));
+      this.cleanUps.push(() => removePlanted(path));
     }
+    for (const dir of policy.created) if (!lstatSync(dir, { throwIfNoEntry: false })) diskFiles.makeDir(dir);
     const state = policy.state.map((dir) => {
       const opened = openState(dir);
       this.cleanUps.push(opened.close);
@@ -53,19 +54,27 @@ export class Sandbox {
     this.started = join(scratch, 'started');
     writeFileSync(this.started, '');
     this.rules = [...this.programRules(), ...policy.rules, ...this.privateFileRules()];
+    // These lead to what is hidden, and a program does better without them than with a directory that it cannot use.
+    const { XDG_RUNTIME_DIR: _dir, DBUS_SESSION_BUS_ADDRESS: _bus, ...env } = order.env;
     const confinement: Confinement = {
       policy,
       rules: this.rules,
       state,
       network: policy.network && [...policy.network, ...state.flatMap(({ services }) => services)],
       cwd: order.cwd,
-      env: { ...order.env, [SANDBOX_VARIABLE]: order.key },
+      env: { ...env, [SANDBOX_VARIABLE]: order.key },
       scratch,
       started: this.started,
       openGateway: (allows): Promise<Gateway> => this.openGateway(allows),
+      onClose: (cleanUp): void => void this.cleanUps.push(cleanUp),
       log: (message): void => this.log(message),
     };
     this.confined = await (process.platform === 'darwin' ? confineWithSeatbelt : confineWithBubblewrap)(confinement);
+  }
+
+  /** The variables by which a process outside finds what the agent's CLI writes inside. */
+  get stateVariables(): Record<string, string> {
+    return Object.fromEntries(this.policy.state.flatMap(({ variable, copy }) => (variable ? [[variable, copy]] : [])));
   }
 
   /** The command as it is to be spawned. A program that is missing fails here, as it would outside. */
@@ -135,10 +144,11 @@ export class Sandbox {
   private privateFileRules(): Rule[] {
     const { files = {}, outputFile, env } = this.order;
     const named = Object.values(env).filter((value) => dirname(value) === this.privateDir);
-    return [...Object.keys(files), ...named, ...(outputFile ? [outputFile.path] : [])].map((path) => ({
-      path,
-      access: 'write',
-    }));
+    const own = [...Object.keys(files), ...(outputFile ? [outputFile.path] : [])];
+    return [
+      ...named.map((path): Rule => ({ path, access: 'visible' })),
+      ...own.map((path): Rule => ({ path, access: 'write' })),
+    ];
   }
 
   private async openGateway(allows: (host: string, port: number) => boolean): Promise<Gateway> {
@@ -152,4 +162,10 @@ export class Sandbox {
     this.cleanUps.push(() => gateway.close());
     return gateway;
   }
+}
+
+/** A link in place of the directory would lead the removal elsewhere. */
+function removePlanted(path: string): void {
+  if (lstatSync(dirname(path), { throwIfNoEntry: false })?.isDirectory())
+    rmSync(path, { recursive: true, force: true });
 }

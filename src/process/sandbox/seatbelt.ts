@@ -26,7 +26,8 @@ export async function confineWithSeatbelt(launch: Confinement): Promise<Confined
       ...borrowed.map((name): Rule => ({ path: join(path, name), access: 'read' })),
     ];
   });
-  const own = [temporary, started].map((path): Rule => ({ path, access: 'write' }));
+  const keychains = state.length > 0 ? [join(policy.home, 'Library/Keychains')] : [];
+  const own = [temporary, started, ...keychains].map((path): Rule => ({ path, access: 'write' }));
   const withTokens = policy.scrubbed
     .filter((path) => hasTokens(path))
     .map((path): Rule => ({ path, access: 'hidden' }));
@@ -53,6 +54,8 @@ export async function confineWithSeatbelt(launch: Confinement): Promise<Confined
       ...(proxyPort && gateway?.variables(proxyPort)),
       TMPDIR: temporary,
       CLAUDE_CODE_TMPDIR: temporary,
+      // Claude Code looks its login up by its directory, which is now the copy. Empty stands for the usual one.
+      CLAUDE_SECURESTORAGE_CONFIG_DIR: launch.env.CLAUDE_CONFIG_DIR ?? '',
     },
   };
 }

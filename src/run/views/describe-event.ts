@@ -111,6 +111,8 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
       return warn(`the model's call was refused: ${event.reason}`);
     case 'agent.aged':
       return info(`observations but the newest ${event.keep} are summarised from now on`);
+    case 'launch.reported':
+      return event.refusedHosts && warn(`the sandbox kept "${event.step}" from ${event.refusedHosts.join(', ')}`);
     case 'agent.compacted':
       return warn("the model's context overflowed, so observations were summarised");
     default:

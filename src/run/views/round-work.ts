@@ -1,11 +1,12 @@
 import { ancestorsOf } from '../graph.ts';
+import { launchesBetween, type RoundLaunches } from '../launch-reports.ts';
 import { type AttemptRecord, type Round, type StepNode, withEnclosing } from '../node.ts';
 import { sumSpend, type UsageView, viewUsage } from '../spend.ts';
 import type { RunState } from '../state.ts';
 import { type MessageView, messagesBefore } from './message-view.ts';
 
 /** What models and coding agents did on the way to one round. */
-export interface RoundWork {
+export interface RoundWork extends RoundLaunches {
   readonly usage?: UsageView;
   readonly denials: readonly { readonly step: string; readonly denial: string }[];
   /** The coding-agent steps that worked in a git checkout, and changed no file in any attempt. */
@@ -17,7 +18,9 @@ export interface RoundWork {
 /** The work upstream of the task since the previous round, of this task or of an earlier one, that covered it. */
 export function roundWork(state: RunState, task: StepNode, round: Pick<Round, 'operation'>): RoundWork {
   const told = messagesBefore(state, task, round);
-  if (!state.ledger.total) return { denials: [], idleSteps: [], told };
+  const previous = task.rounds.findLast(({ operation }) => operation < round.operation);
+  const launches = launchesBetween(state.ledger.launches.values(), previous?.operation ?? -1, round.operation);
+  if (!state.ledger.total) return { ...launches, denials: [], idleSteps: [], told };
   const before = state.workflow.type === 'agent' ? new Set(state.steps.nodes.values()) : ancestorsOf(task).add(task);
   const covered = new Map<StepNode, number>();
   for (const gate of before) {
@@ -38,6 +41,7 @@ export function roundWork(state: RunState, task: StepNode, round: Pick<Round, 'o
   const attempts = [...before].flatMap((node) => attemptsOf(node).map((record) => ({ step: node.id, record })));
   attempts.sort((a, b) => a.record.operation - b.record.operation);
   return {
+    ...launches,
     usage: viewUsage(sumSpend(attempts.map(({ record }) => record.spend))),
     denials: attempts.flatMap(({ step, record }) => record.denials?.map((denial) => ({ step, denial })) ?? []),
     idleSteps: [...state.nodes.values()].filter(isIdle).map(({ id }) => id),

@@ -1,22 +1,24 @@
 import type { Launch } from '../../process/launch.ts';
 import { isCodingAgent, type SandboxSpec } from '../../workflow/step.ts';
-import { withParentRuns } from './owned-run.ts';
+import type { OwnedRun } from './owned-run.ts';
 import type { Work } from './work.ts';
 
 const DEFAULTS: SandboxSpec = { write: [], read: [] };
 
-/**
- * The sandbox that holds a launch of this operation, if one does. The step's setting overrides the run's, and a run
- * without one has that of the run above it. A workspace turns it on.
- */
+/** The sandbox that holds a launch of this operation, if one does. The step's setting overrides the run's. */
 export function sandboxOf(work: Work, launch: Pick<Launch, 'sandbox'> = {}): SandboxSpec | undefined {
   const own = work.operation.node?.step.sandbox;
   if (own === false || !(launch.sandbox ?? (own !== undefined || runsAgentsWork(work)))) return undefined;
   if (typeof own === 'object') return own;
-  const settings = withParentRuns(work.run).map(({ journal }) => journal.state.workflow.sandbox);
-  const root = settings.find((setting) => setting !== undefined) ?? work.run.environment.workspaceDir !== undefined;
-  if (root === true) return settings.find((setting) => typeof setting === 'object') ?? DEFAULTS;
-  return root || (own ? DEFAULTS : undefined);
+  return sandboxOfRun(work.run) || (own ? DEFAULTS : undefined);
+}
+
+/** A run with no setting has that of the run above it, on any machine. Failing that, a workspace turns it on. */
+export function sandboxOfRun({ journal: { state }, caller }: OwnedRun): SandboxSpec | false | undefined {
+  const { sandbox, workspace } = state.workflow;
+  if (sandbox === false || typeof sandbox === 'object') return sandbox;
+  const above = caller ? sandboxOfRun(caller.run) : state.inheritance?.sandbox;
+  return sandbox ? above || DEFAULTS : (above ?? (workspace && DEFAULTS));
 }
 
 /** An agent, the condition that repeats it or the steps around it, and the command that verifies a goal. */

@@ -10,6 +10,7 @@ import { Failure, StoreFailure } from '../../values/failure.ts';
 import { isCodingAgent } from '../../workflow/step.ts';
 import type { Driver } from '../driver/driver.ts';
 import type { OwnedRun } from './owned-run.ts';
+import { reportLaunch } from './report-launch.ts';
 import { sandboxOf } from './sandbox.ts';
 import { checkWorkingDir } from './working-dir.ts';
 
@@ -144,6 +145,7 @@ export class Work {
     const { dataDir } = this.state.origin.places;
     const run = { dataDir, leasedUntil: cluster?.lease.safeUntil };
     const result = await launcher.launch({ ...order, run }, this.stop);
+    reportLaunch(this, order.key, result);
     if (!result.isUnnoted) return result;
     // A full disk is not the step's fault, so it is retried like a failure of the store.
     throw new StoreFailure(`cannot note a step's start in ${dataDir}: ${result.error}. Check that its disk has room.`);
@@ -156,6 +158,7 @@ export class Work {
     const keeper = await launches.find(key, this.earlierKeepers);
     if (keeper === undefined) return undefined;
     const result = await launches.adopt(this.refTo(keeper, key), this.stop);
+    reportLaunch(this, key, result);
     // The journal did not ask for a stop, so the engine that stopped it must have lost its lease.
     const wasAbandoned = result.ending === 'stopped' && !this.signal.aborted && engine.cluster;
     return wasAbandoned

@@ -7,6 +7,7 @@ import { Denials } from '../usage/Denials.tsx';
 import { Told } from '../usage/Told.tsx';
 import type { Jump } from './context.ts';
 import { isTouchedTest } from './files/marks.tsx';
+import { Launches } from './Launches.tsx';
 
 const MOST_NAMED = 6;
 
@@ -80,6 +81,7 @@ export function Warnings({ round, limitsReached, files, problems, onJump }: Warn
           <strong>Evidence is incomplete:</strong> {problem}
         </Notice>
       ))}
+      <Launches round={round} />
     </div>
   );
 }

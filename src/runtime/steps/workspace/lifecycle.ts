@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { EventOf } from '../../../run/events.ts';
 import { defaultBranch, type WorkspaceOrigin } from '../../../run/workspace.ts';
 import { resolveText } from '../../../values/resolve.ts';
@@ -63,6 +64,9 @@ async function putAway(work: Work, hasEnded: boolean): Promise<Outcome> {
   const update = { ...snapshot, branch, run: `${name}:${id}`, snapshots: directory.snapshots };
   const branchState = await git.updateBranch(refs, { ...update, isSpent: hasEnded && isDone });
   if (!hasEnded) return { branchState };
+  // An agent's conversations stay for a retry, unless its work has landed.
+  const sandboxDir = join(work.state.origin.places.dataDir, 'sandbox', landed ? '' : 'cache');
+  await work.run.engine.files.removeTree(sandboxDir).catch(() => {});
   if (unreadable.length === 0 || landed) await directory.exclusively(() => directory.remove());
   else work.run.log.notice(`${directory.layout.checkout} is kept, since no snapshot has all of it: ${unreadable[0]}`);
   return { branchState };
