@@ -85,6 +85,12 @@ export function deliveredMessages({ messages = [] }: RunState, operation: number
   );
 }
 
+/** What a new conversation must be told: the attempt's messages, with those from before it had to wait for its agent. */
+export function messagesOfAttempt({ messages = [] }: RunState, { id, pass }: StepNode, operation: number): Message[] {
+  const first = pass.outage?.firstOperation ?? operation;
+  return messages.filter(({ node, delivery }) => node === id && delivery && delivery.operation >= first);
+}
+
 export function inboxOf(operation: Operation | undefined, launch: number): OpenInbox | undefined {
   return operation?.inboxes?.find((inbox) => inbox.launch === launch);
 }

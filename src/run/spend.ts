@@ -35,7 +35,7 @@ export interface Spend {
   readonly unpriced: number;
   /** The calls whose cost is an estimate. Absent when none is. */
   readonly estimated?: number;
-  /** The calls in `uncounted` and `unpriced` whose replies were priced until they were stopped. Absent when none is. */
+  /** The calls in `uncounted` and `unpriced` whose replies were priced until they were stopped or refused. Absent when none is. */
   readonly cutShort?: number;
 }
 
@@ -51,6 +51,15 @@ export function spendOf({ tokens, usd, isPartial, isEstimate }: Reported): Spend
     ...(isEstimate && { estimated: 1 }),
     ...(isEstimate && isPartial && { cutShort: 1 }),
   };
+}
+
+/**
+ * The spend of an agent that its model's service turned away. The refused request cost nothing, so however often that
+ * happens during a wait, it must not count as usage that went unreported.
+ */
+export function asRefused(spend: Spend): Spend {
+  if (spend.uncounted > 0 && spend.unpriced > 0) return { ...spend, cutShort: 1 };
+  return spend.unpriced === 0 && spend.usd === 0 ? { ...spend, uncounted: 0 } : spend;
 }
 
 export function addTokens(a: Tokens, b: Tokens): Tokens {

@@ -349,3 +349,20 @@ steps: [${leaves('gone')}]`);
   await a.box.succeeds(['cleanup', '--yes', 'other'], { env: { REPRISE_DATABASE_URL: await postgres.newDatabase() } });
   expect(a.box.storedWith('kept2')).toHaveLength(3);
 });
+
+test('a child on a worker waits out a usage limit with no scheduler, and so does its parent', async ({ machines }) => {
+  const { desk } = machines;
+  const box = machines.add('a');
+  const info = `{"status":"rejected","resetsAt":'$(($(date +%s) + 5))'}`;
+  const limited = `echo '{"type":"rate_limit_event","session_id":"s","rate_limit_info":${info}}'; ${result({ is_error: true })}`;
+  standInClaude(box, init, `if [ $n = 1 ]; then ${limited}; else ${result()}; fi`);
+  await Promise.all([machines.worker('a', ['-l', 'is=a'], box), machines.worker('b', ['-l', 'is=b'])]);
+  const { code, stderr } = await desk.start(`worker_selector: {is: b}
+steps: [{action: dag.run, with: {dag: leaf}, worker_selector: {is: a}}]
+---
+name: leaf
+steps: [{${agent()}}]`);
+  expect(code, stderr).toBe(0);
+  expect(stderr).toContain('waiting: claude has reached a usage limit');
+  expect(box.lines('calls')).toEqual([expect.any(String), expect.stringContaining('--resume')]);
+});

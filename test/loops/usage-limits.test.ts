@@ -131,6 +131,27 @@ steps:
   expect(box.lines('calls')).toEqual([expect.any(String), expect.not.stringContaining('--resume')]);
 });
 
+test('refusals use up no budget, and an agent that starts afresh after them gets its message again', async ({
+  box,
+}) => {
+  const events = [
+    '{"type":"thread.started","thread_id":"t"}',
+    '{"type":"turn.failed","error":{"message":"Quota exceeded"}}',
+  ];
+  const refusal = `${events.map((event) => `echo '${event}'`).join('; ')}; exit 1`;
+  box.program('codex', `case "$*" in *resume*) exit 1;; esac; { echo "$*"; cat; } > <root>/prompt; ${refusal}`);
+  box.workflow(
+    'budget: {tokens: 1000}\nsteps: [{id: fix, action: harness.run, with: {provider: codex, prompt: work}}]',
+  );
+  for (const [index, command] of ['start', 'retry', 'retry', 'retry'].entries()) {
+    const { child, output } = box.spawn([command, '--run-id', 'r', 'flow']);
+    await eventually(`wait ${index + 1}`, () => output.stderr.includes('waiting until'));
+    child.kill('SIGKILL');
+    if (index === 0) await box.succeeds(['tell', 'flow:r', 'Use tabs.']);
+  }
+  expect(box.read('prompt')).toContain('Use tabs.');
+});
+
 test('an interrupt stops a run that waits for a limit, and its handlers run', async ({ box }) => {
   limitedClaude(box);
   box.workflow(`handler_on: {abort: {run: touch <root>/aborted}}\nsteps: [{id: fix, ${agent()}}]`);

@@ -1,18 +1,21 @@
-import { systemClock } from '../clock.ts';
 import type { Stream } from './streams.ts';
 
+const LONGEST_TICK_MS = 1000;
+
 /**
- * Calls `onIdle` once the streams have carried nothing for `limitMs`. Returns how to stop watching. The time is steady,
- * so a clock that is set forward makes no command look idle.
+ * Calls `onIdle` once the streams have carried nothing for `limitMs`. Returns how to stop watching. It counts ticks and
+ * reads no clock, so that the time for which a laptop sleeps makes no command look idle.
  */
 export function watchIdle(streams: () => readonly Stream[], limitMs: number, onIdle: () => void): () => void {
-  const startedAt = performance.now();
-  const look = (): void => {
-    const lastAt = Math.max(...streams().map(({ lastOutputAt = startedAt }) => lastOutputAt));
-    const left = lastAt + limitMs - performance.now();
-    if (left > 0) cancel = systemClock.after(left, look);
-    else onIdle();
-  };
-  let cancel = systemClock.after(limitMs, look);
-  return (): void => cancel();
+  const tickMs = Math.min(limitMs / 10, LONGEST_TICK_MS);
+  let [seen, quietMs] = [0, 0];
+  const timer = setInterval(() => {
+    const chunks = streams().reduce((sum, stream) => sum + stream.chunks, 0);
+    quietMs = chunks === seen ? quietMs + tickMs : 0;
+    seen = chunks;
+    if (quietMs < limitMs) return;
+    clearInterval(timer);
+    onIdle();
+  }, tickMs);
+  return (): void => clearInterval(timer);
 }

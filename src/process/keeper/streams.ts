@@ -10,8 +10,8 @@ const LINGER_MS = 100;
 
 export interface Stream {
   readonly writeFd: number | 'ignore';
-  /** When it last carried anything, by `performance.now()`. */
-  lastOutputAt?: number;
+  /** How many pieces of output it has carried. */
+  chunks: number;
   /** Present when it carries a coding agent's events. */
   readonly agentOutput?: AgentOutput;
   /** With `hasFallback`, a launch that has failed, or whose agent says so, leaves nothing in the copies. */
@@ -28,7 +28,7 @@ export function openStream(
   usage?: UsageListener,
 ): Stream {
   if (!plan.log && plan.captureLimit === undefined) {
-    return { writeFd: 'ignore', finish: async () => ({ tail: '', overflowed: false }) };
+    return { writeFd: 'ignore', chunks: 0, finish: async () => ({ tail: '', overflowed: false }) };
   }
   const sink = new OutputSink(plan, secrets);
   let agentOutput: AgentOutput | undefined;
@@ -39,7 +39,7 @@ export function openStream(
     agentOutput = events && new AgentOutput(events, sink, secrets, usage);
     pipe = pipes.open({
       data(chunk): void {
-        stream.lastOutputAt = performance.now();
+        stream.chunks += 1;
         (agentOutput ?? sink).write(chunk);
       },
       end(): void {
@@ -65,6 +65,7 @@ export function openStream(
     });
   const stream: Stream = {
     writeFd: pipe.writeFd,
+    chunks: 0,
     agentOutput,
     async finish(ending): Promise<Finished> {
       pipe.release();

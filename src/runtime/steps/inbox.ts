@@ -2,7 +2,14 @@ import { join } from 'node:path';
 import type { Inbox, LaunchInbox } from '../../actions/inbox.ts';
 import { every } from '../../process/clock.ts';
 import { INBOX_POLL_MS, InboxFiles } from '../../process/inbox.ts';
-import { deliveredMessages, inboxOf, type Message, type OpenInbox, pendingMessages } from '../../run/messages.ts';
+import {
+  deliveredMessages,
+  inboxOf,
+  type Message,
+  messagesOfAttempt,
+  type OpenInbox,
+  pendingMessages,
+} from '../../run/messages.ts';
 import { messageOf } from '../../values/failure.ts';
 import { maskText } from '../../values/secrets.ts';
 import type { Work } from '../context/work.ts';
@@ -20,7 +27,9 @@ export class WorkInbox implements Inbox {
     if (!this.recorded(launch) && !(await work.hasLaunched(launch)))
       await work.driver.record([{ type: 'inbox.opened', operation, launch, takes, isFollowUp: this.isFollowUp }]);
     this.isFollowUp = false;
-    const inPrompt = deliveredMessages(work.state, operation, isNewConversation ? undefined : launch);
+    const inPrompt = isNewConversation
+      ? messagesOfAttempt(work.state, work.node, operation)
+      : deliveredMessages(work.state, operation, launch);
     const path = this.recorded(launch)?.takes && join(work.state.origin.places.dataDir, `inbox-${operation}-${launch}`);
     const stopForwarding = path ? this.forward(new InboxFiles(work.run.engine.files, path), launch) : undefined;
     return {

@@ -9,7 +9,7 @@ import { allowanceOf } from '../../run/allowance.ts';
 import { reachedLimit, spentLimit } from '../../run/budget.ts';
 import type { EventOf } from '../../run/events.ts';
 import { describeUnpriced, type ModelName, modelOfSource } from '../../run/price.ts';
-import { type Reported, reportedSince, spendOf } from '../../run/spend.ts';
+import { asRefused, type Reported, reportedSince, spendOf } from '../../run/spend.ts';
 import type { RunState } from '../../run/state.ts';
 import { ExitFailure, Failure } from '../../values/failure.ts';
 import { unboundedProblem } from '../../workflow/root/budget.ts';
@@ -114,6 +114,7 @@ export class WorkMeter implements Meter {
       source,
       launch,
       ...figures,
+      ...(report?.unavailable && { spend: asRefused(figures.spend) }),
       conversation,
       runningTotal,
       ...(denials.length > 0 && { denials }),

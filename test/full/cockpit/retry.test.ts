@@ -173,3 +173,35 @@ tasks: [{ name: healthy, description: The cache answers. }]
   await expect.poll(() => listed(page)).toEqual(['The agent was: failed']);
   expect(await planText(page)).toMatch(/It chooses the other steps, and so decides how the run ends.$/);
 });
+
+test('a usage limit says until when, a lost login asks for a person, and Try now goes on', async ({ box, page }) => {
+  const info = { status: 'rejected', resetsAt: Math.floor(Date.now() / 1000) + 9000 };
+  const limit = `echo '${JSON.stringify({ type: 'rate_limit_event', session_id: 's', rate_limit_info: info })}'`;
+  const endings = [
+    `${limit}; ${result({ is_error: true })}`,
+    result({ is_error: true, api_error_status: 401 }),
+    result(),
+  ];
+  standInClaude(box, init, `case $n in ${endings.map((ending, index) => `${index + 1}) ${ending};;`).join(' ')} esac`);
+  box.workflow(`steps: [{id: fix, ${agent()}}]`);
+  box.spawn(['start', '--run-id', 'r', 'flow']);
+  const url = await openCockpit(box, page);
+  const tryNow = async () => {
+    await button(page, 'Try now').click();
+    await button(page.getByRole('dialog'), 'Try now').click();
+  };
+  await page.goto(url);
+  await page.getByText('Waits for a usage limit until').waitFor();
+  await page.getByText('Waits for a usage limit until').click();
+  await page.getByText('Goes on by itself in 2h').first().waitFor();
+  await expectAccessible(page);
+  await tryNow();
+  await status(page, 'Waiting');
+
+  await page.goto(url);
+  await page.getByText('claude is not logged in').waitFor();
+  await page.getByRole('region', { name: 'Review' }).getByText('claude is not logged in').click();
+  await button(page, 'Try now').waitFor();
+  await tryNow();
+  await status(page, 'Succeeded');
+});
