@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { beforeAll, expect } from 'vitest';
 import { callTool, respondWith, say } from '../support/model-script.ts';
 import { test } from '../support/sandbox.ts';
@@ -30,6 +31,18 @@ test('a runaway Codex is stopped in the reply that crosses a budget in dollars, 
   expect(JSON.parse((await box.succeeds(['spending', '--json'])).stdout).groups).toMatchObject([
     { dagName: 'flow', agent: 'codex', model: 'scripted', usage },
   ]);
+});
+
+test('a Codex in a sandbox is held to its budget too', async ({ box }) => {
+  const { requests } = await realAgents(box, busy);
+  prices(box);
+  // A sandbox cannot enter the tests' network namespace, but can be told to reach only the model.
+  box.write('bin/codex', box.read('bin/codex').replace(/nsenter .*?(?= ')/, ''), 0o755);
+  const model = /127\.0\.0\.1:\d+/.exec(box.read('user/.codex/config.toml'));
+  const sandbox = `sandbox: {network: ['${model}'], read: [${join(import.meta.dirname, '../../.cache')}]}`;
+  const { stderr } = await box.start(codex(`budget: {usd: 0.15}\n${sandbox}`, 'timeout_sec: 40'));
+  expect(stderr).toContain('may spend $0.15 and has spent at least 2,046 tokens');
+  expect(requests).toHaveLength(2);
 });
 
 test('a Codex that meets a usage limit before any reply has cost nothing', async ({ box }) => {

@@ -2,6 +2,7 @@ import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { isObject, objectIn, tryParseJson } from '../../values/json.ts';
 import { diskFiles } from '../files.ts';
+import type { Order } from '../protocol.ts';
 import { codexTokens } from '../readers/codex.ts';
 import { type ModelReply, textIn } from '../readers/reader.ts';
 
@@ -21,7 +22,7 @@ export class CodexUsage {
 
   /** `since` is when the launch began. A conversation that it resumes has earlier replies in the same file. */
   constructor(
-    private readonly env: Readonly<Record<string, string>>,
+    private readonly order: Pick<Order, 'env' | 'policy'>,
     private readonly conversation: string,
     private readonly since: number,
   ) {}
@@ -40,7 +41,10 @@ export class CodexUsage {
 
   /** Files are kept by the local date on which they began, and the id, a UUID of version 7, starts with that time. */
   private find(): string | undefined {
-    const sessions = join(this.env.CODEX_HOME || join(this.env.HOME ?? '', '.codex'), 'sessions');
+    const { env, policy } = this.order;
+    // In a sandbox, Codex works on the run's own copy of its directory.
+    const copy = policy?.state.find(({ variable }) => variable === 'CODEX_HOME')?.copy;
+    const sessions = join(copy ?? (env.CODEX_HOME || join(env.HOME ?? '', '.codex')), 'sessions');
     const began = Number.parseInt(this.conversation.replace('-', '').slice(0, 12), 16);
     for (const time of [began, began - DAY_MS, began + DAY_MS]) {
       const dir = join(sessions, ...new Date(time).toISOString().slice(0, 10).split('-'));

@@ -26,7 +26,7 @@ export class UsageWatch implements UsageListener {
   private stopPolling?: () => void;
 
   constructor(
-    private readonly order: Pick<Order, 'env' | 'events'>,
+    private readonly order: Pick<Order, 'env' | 'events' | 'policy'>,
     private readonly plan: MeterPlan,
     private readonly stop: () => void,
   ) {
@@ -45,8 +45,7 @@ export class UsageWatch implements UsageListener {
   }
 
   opened(conversation: string): void {
-    if (this.order.events?.reader === 'codex')
-      this.codex = new CodexUsage(this.order.env, conversation, this.startedAt);
+    if (this.order.events?.reader === 'codex') this.codex = new CodexUsage(this.order, conversation, this.startedAt);
   }
 
   replied(reply: ModelReply): void {
