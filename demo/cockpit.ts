@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Reprise } from './reprise.ts';
 
@@ -10,12 +9,4 @@ export async function serveCockpit(reprise: Reprise, page: string): Promise<{ li
   await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
   if (server.exitCode !== null) process.exit(1);
   return { link: reprise.ask('keys', 'link', '--page', page), stop };
-}
-
-export function openInBrowser(link: string): void {
-  const opener = process.env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');
-  // With no browser here, the printed link does as well.
-  spawn(opener, [link], { stdio: 'ignore', detached: true })
-    .on('error', () => {})
-    .unref();
 }

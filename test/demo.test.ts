@@ -1,3 +1,4 @@
+import { Client } from './support/server.ts';
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -7,46 +8,34 @@ import { command, eventually, test } from './support/sandbox.ts';
 
 const root = join(import.meta.dirname, '..');
 const demo = ['--import', join(root, 'node_modules/tsx/dist/loader.mjs'), join(root, 'demo/main.ts')];
-const MENU = '[q] quit: ';
+const MENU = '[q] decide later: ';
 const run = promisify(execFile);
 
-test('with no terminal, the demo stops at the review, and the commands that it prints finish the loop', async ({
+test('with no terminal and no sandbox, the demo stops at the review, and the commands that it prints finish the loop', async ({
   box,
 }) => {
+  box.program('bwrap', 'exit 1');
   const options = { env: { ...box.env, REPRISE_UNDER_TEST: command() } };
   const { stdout } = await run(process.execPath, demo, options);
-  expect(stdout).toContain('I am a scripted stand-in');
-  expect(stdout).toContain('accents are lost');
+  expect(stdout).toMatch(/outside a sandbox.*I am a scripted stand-in.*✗ npm test fails.*✓ npm test passes/s);
   expect(box.exists('home')).toBe(false);
 
-  const lines = stdout.slice(stdout.indexOf('To go on:')).split('\n');
-  const line = (text) => lines.find((each) => each.includes(text));
-  const type = (text) => run('sh', ['-ec', [line('export '), line('reprise()'), line(text)].join('\n')], options);
-  const reaches = (result) =>
-    eventually(result, async () => (await type('reprise status')).stdout.includes(`Result: ${result}`));
-  await type('push-back');
-  await reaches('Waiting');
-  expect((await type('reprise status')).stdout).toContain('- feedback: Refuse an empty title');
-  await type('complete');
-  await reaches('Succeeded');
+  const line = (text) => stdout.split('\n').find((each) => each.includes(text));
+  const type = (text) => run('sh', ['-ec', [line('export '), line('reprise()'), text].join('\n')], options);
+  await type(line('human-task complete'));
+  await eventually('the landing', async () => (await type('reprise status do')).stdout.includes('Result: Succeeded'));
 }, 120_000);
 
-test('on a terminal, the demo opens Cockpit at the review and goes round the whole loop', async ({ box }) => {
-  box.program('browser', 'echo "$1" > <root>/opened');
-  const terminal = onTerminal(box, [], {
-    node: demo,
-    env: { REPRISE_UNDER_TEST: command(), BROWSER: 'browser', PAGER: 'cat' },
-  });
-  await terminal.answers('Round 1 is open', '\n');
-  const link = new URL(await eventually('the browser', () => box.read('opened')));
-  expect(Buffer.from(link.hash.split('.')[1], 'base64url').toString()).toBe('/dag-runs/slugify/demo/actions');
-  expect((await fetch(new URL('/api/v1/health', link))).status).toBe(200);
+test('on a terminal, the demo goes round the loop, and takes a decision from Cockpit too', async ({ box }) => {
+  const terminal = onTerminal(box, [], { node: demo, env: { REPRISE_UNDER_TEST: command(), PAGER: 'cat' } });
   await terminal.answers(MENU, 'r');
   await terminal.answers('> ', 'Refuse an empty title\r\r');
-  await terminal.answers('Round 2 is open', '\n');
   await terminal.shows('at least one letter');
-  await terminal.answers(MENU, 'c');
-  await terminal.answers('Press Enter to close', '\n');
+  await terminal.shows(MENU);
+
+  const [, url, link] = /^(http:\S+)\/login#(\S+)$/m.exec(terminal.text);
+  const { token } = await new Client(url).post('/auth/link', { token: link.split('.')[0] });
+  await new Client(url, { Authorization: `Bearer ${token}` }).post('/dag-runs/do/demo/human-tasks/review/complete');
   expect(await terminal.exitCode()).toBe(0);
-  expect(terminal.text).toContain('Result: Succeeded');
+  expect(terminal.text).toMatch(/Landed \w{12} on main\..*Make slugify drop accents.*2 files changed/s);
 }, 180_000);

@@ -29,8 +29,8 @@ test('the guide works as written, page after page', async ({ box }) => {
   onTestFinished(() => model.close());
   box.program('claude', AGENT);
   delete box.env.REPRISE_HOME;
-  // The page on machines needs PostgreSQL, and is followed in full/guide.test.ts.
-  for (const page of guidePages.filter((each) => each !== 'machines'))
+  // The first page needs a sandbox and the last PostgreSQL, so they are followed in full/guide.test.ts.
+  for (const page of guidePages.filter((each) => each !== 'first-task' && each !== 'machines'))
     await followPage(box, page, (text) => text.replace('http://localhost:11434/v1', model.url));
 });
 

@@ -1,3 +1,4 @@
 export function slugify(title) {
-  return title;
+  const words = title.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  return words.join('-');
 }

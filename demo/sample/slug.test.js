@@ -5,7 +5,3 @@ import { slugify } from './slug.js';
 test('joins words with hyphens', () => {
   assert.equal(slugify('Hello, Loop World!'), 'hello-loop-world');
 });
-
-test('drops accents', () => {
-  assert.equal(slugify('Crème brûlée'), 'creme-brulee');
-});

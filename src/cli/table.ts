@@ -21,6 +21,22 @@ import {
 /** These work on a home, so each also takes the common flags. */
 const homeCommands: readonly CommandEntry[] = [
   {
+    name: 'do',
+    summary: 'Give a task to a coding agent in this repository, review its work and land it',
+    args: ['[task]'],
+    flags: [
+      { name: 'agent', value: 'name', help: 'the coding agent (default: the one that is installed)' },
+      { name: 'check', value: 'command', help: "a command that must pass (repeatable; default: the project's tests)" },
+      { name: 'setup', value: 'command', help: "what makes a fresh checkout ready (default: the project's install)" },
+      { name: 'critic', value: 'name', help: 'a second agent, which reads the change before you do' },
+      { name: 'land', value: 'how', help: 'merge (default), push or none' },
+      { name: 'no-sandbox', help: 'run the agent and the checks outside a sandbox' },
+      newId,
+      { name: 'print', help: 'print the workflow, and run nothing' },
+    ],
+    load: async (): Promise<Run> => (await import('./commands/do.ts')).doTask,
+  },
+  {
     name: 'start',
     summary: 'Run a workflow until it ends or waits for a person',
     args: ['<workflow>'],

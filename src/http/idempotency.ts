@@ -25,9 +25,11 @@ export async function createRunOnce<Made>(
   call: Call<unknown, { readonly dagRunId?: string }>,
   workflow: string,
   create: (id?: string) => Promise<Made>,
+  idFrom = (implied: string): string => implied,
 ): Promise<Made | RunRow> {
   const { engine, body } = call;
-  const id = body.dagRunId ? undefined : repeatableId(call, workflow, call.param('dagRunId'), body);
+  const implied = body.dagRunId ? undefined : repeatableId(call, workflow, call.param('dagRunId'), body);
+  const id = implied && idFrom(implied);
   try {
     return await create(id ?? (body.dagRunId || undefined));
   } catch (error) {

@@ -7,6 +7,7 @@ import { approvalRoutes } from './routes/approvals.ts';
 import { artifactRoutes } from './routes/artifacts.ts';
 import { cockpitRoutes } from './routes/cockpit.ts';
 import { controlRoutes } from './routes/control.ts';
+import { doRoutes } from './routes/do.ts';
 import { editRoutes } from './routes/edit-workflows.ts';
 import { eventRoutes } from './routes/events.ts';
 import { humanTaskRoutes } from './routes/human-tasks.ts';
@@ -29,7 +30,7 @@ export const routeGroups: Record<string, readonly Route[]> = {
   Cockpit: cockpitRoutes,
   Events: eventRoutes,
   Workflows: [...workflowRoutes, ...editRoutes, ...scheduleRoutes],
-  Runs: [...startRoutes, ...readRunRoutes, ...stepRoutes, ...controlRoutes, ...retryRoutes, ...messageRoutes],
+  Runs: [...startRoutes, ...doRoutes, ...readRunRoutes, ...stepRoutes, ...controlRoutes, ...retryRoutes, ...messageRoutes],
   Workers: workerRoutes,
   Logs: logRoutes,
   Artifacts: artifactRoutes,

@@ -176,9 +176,10 @@ function openNextRound(state: RunState, node: StepNode, event: EventOf<'round.op
     artifacts,
     evidence,
     checks,
+    ...(node.step.checks && node.attempts.length === 0 && { isBeforeWork: true }),
   };
   node.rounds.push(round);
-  noteShownChecks(state, checks);
+  if (!round.isBeforeWork) noteShownChecks(state, checks);
   const checkouts = shownChange(state, node, round).map(({ checkout }) => checkout);
   supersede(state, node, checkouts);
   node.pass.stage = undefined;

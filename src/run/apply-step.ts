@@ -9,6 +9,7 @@ import { halt } from './halt.ts';
 import { applyReturn } from './landing.ts';
 import type { RoundDecision } from './node.ts';
 import { pushBack } from './push-back.ts';
+import { applyBaselineDecision } from './red-baseline.ts';
 import { DIRECTOR, nodeOf, type RunState } from './state.ts';
 import { isSuccess } from './status.ts';
 import { setStatus, settle, wake, widenSelection } from './transitions.ts';
@@ -63,6 +64,7 @@ export function applyDecision(state: RunState, event: Timed<Decision>): void {
   switch (event.type) {
     case 'task.completed':
       record('completed', event.input);
+      if (round?.isBeforeWork && applyBaselineDecision(state, node, event)) break;
       acceptShownChecks(state, round?.checks);
       node.pass.published = mergePublished(node.pass.published ?? {}, event.published);
       settle(state, node, { status: 'succeeded' }, event.at);
@@ -73,6 +75,7 @@ export function applyDecision(state: RunState, event: Timed<Decision>): void {
       return;
     case 'task.pushed-back': {
       record('pushed-back', event.input, event.fromRound);
+      if (round?.isBeforeWork && applyBaselineDecision(state, node, event)) break;
       pushBack(state, node, event);
       const earlier = event.fromRound && revisionOf(node.rounds[event.fromRound - 1]);
       if (earlier && state.workspace) replaceFiles(state.workspace, earlier);

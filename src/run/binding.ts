@@ -117,7 +117,7 @@ export function approvedTrees(state: RunState): BoundTree[] {
  */
 export function holdsApprovedChange(state: RunState): boolean {
   return [...state.nodes.values()].some((node) => {
-    const round = node.rounds.findLast(({ decision }) => decision);
+    const round = node.rounds.findLast(({ decision, isBeforeWork }) => decision && !isBeforeWork);
     const isApproved = round?.decision?.kind === 'completed';
     if (isApproved && (shownChange(state, node, round).length > 0 || !isComplete(round.evidence))) return true;
     return node.attempts.some(({ result }) => result?.approvedTrees);

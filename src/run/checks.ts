@@ -2,6 +2,7 @@ import type { Checks, Step } from '../workflow/step.ts';
 import type { AttemptResult, Fact } from './events.ts';
 import { type CheckOutcome, isBlocking, type Judgement, titleOfCheck } from './judgement.ts';
 import type { AttemptRecord, StepNode } from './node.ts';
+import { failuresToAskAbout } from './red-baseline.ts';
 import { isFailure } from './repeat.ts';
 
 // The loop of a coding agent's step with `checks`: a check operation comes before the first attempt and after each one,
@@ -15,7 +16,9 @@ type ChecksMove =
   | { readonly is: 'fail'; readonly error: string };
 
 /** What has to happen before the first attempt of a pass, if anything. */
-export function beforeAttempts({ id, step: { checks, continueOn }, pass, attempts }: StepNode): Fact | undefined {
+export function beforeAttempts(node: StepNode): Fact | undefined {
+  const { id, pass, attempts } = node;
+  const { checks, continueOn } = node.step;
   if (!checks || pass.result) return undefined;
   const { stage } = pass;
   if (stage?.is !== 'checked') {
@@ -23,7 +26,8 @@ export function beforeAttempts({ id, step: { checks, continueOn }, pass, attempt
     return isNeeded ? { type: 'check.started', node: id } : undefined;
   }
   if (stage.verdict === 'aborted') return { type: 'step.ended', node: id, status: 'aborted' };
-  if (stage.verdict !== 'error') return undefined;
+  if (stage.verdict !== 'error')
+    return failuresToAskAbout(node).length > 0 ? { type: 'round.started', node: id } : undefined;
   const tolerated = continueOn.failure || undefined;
   return { type: 'step.ended', node: id, status: 'failed', error: stage.error, tolerated };
 }
@@ -96,6 +100,8 @@ export function checkedAmong(nodes: Iterable<StepNode>): StepNode[] {
 /** What a step's agent is told of its checks. */
 export interface ChecksBriefing {
   readonly commands: readonly string[];
+  /** The commands whose failure a person has let stand. */
+  readonly accepted: readonly string[];
   readonly protect: readonly string[];
   /** The commands that failed before its first attempt, and that it has to make pass. */
   readonly failedBefore: readonly CheckOutcome[];
@@ -112,10 +118,13 @@ export function briefingOf(node: StepNode): ChecksBriefing | undefined {
   if (!step.checks) return undefined;
   const failure = failureIn(checks?.latest);
   const before = failure?.kind === 'command' ? outcomeOf(checks?.baseline, failure.name) : undefined;
+  const accepted = [...acceptedFailures(node)];
+  const failed = checks?.latest ? [] : (checks?.baseline?.outcomes.filter(isBlocking) ?? []);
   return {
     commands: commandsOf(step),
+    accepted,
     protect: step.checks.protect,
-    failedBefore: checks?.latest ? [] : (checks?.baseline?.outcomes.filter(isBlocking) ?? []),
+    failedBefore: failed.filter(({ name }) => !accepted.includes(name)),
     failure: failure && { ...failure, isNew: before?.passed },
     mayAsk: step.checks.asksWhenStuck,
     question: attempts.findLast(({ check }) => check)?.result?.question,

@@ -101,6 +101,8 @@ export interface Round {
   readonly artifacts: readonly string[];
   readonly evidence: Evidence;
   readonly checks?: readonly ShownChecks[];
+  /** It asks about a red baseline, and shows no work. */
+  readonly isBeforeWork?: boolean;
   decision?: RoundDecision;
   outdated?: OutdatedApproval;
   /** The latest reminder. */

@@ -164,6 +164,7 @@ export interface Checks {
   readonly protect: readonly string[];
   readonly asksWhenStuck: boolean;
   readonly hasBaseline: boolean;
+  readonly asksOnRedBaseline?: boolean;
 }
 
 /** Where a stream is copied to, besides its log. */
@@ -223,10 +224,11 @@ export function isCodingAgent(step: Pick<Step, 'body'> | undefined): boolean {
 }
 
 /**
- * What the step asks as a human task, if it can be one. An agent's step is one while it is stuck, unless it has an
+ * What the step asks as a human task, if it can be one. An agent's step is one while it waits for a person, unless it has an
  * approval gate to ask through.
  */
 export function taskOf({ name, body, checks, approval }: Step): Pick<TaskBody, 'form' | 'pushBack'> | undefined {
   if (body.kind === 'task') return body;
-  return checks?.asksWhenStuck && !approval ? { pushBack: { rewindTo: name, form: FEEDBACK_FORM } } : undefined;
+  const asks = checks?.asksWhenStuck || checks?.asksOnRedBaseline;
+  return asks && !approval ? { pushBack: { rewindTo: name, form: FEEDBACK_FORM } } : undefined;
 }

@@ -5,7 +5,7 @@ import { command, eventually } from '../support/sandbox.ts';
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Runs the command on a real pseudo-terminal, through the `script` that Debian and macOS both come with. */
-export function onTerminal(box, args, { env = {}, rows = 40, node = [command()] } = {}) {
+export function onTerminal(box, args, { env = {}, rows = 40, node = [command()], cwd = box.root } = {}) {
   const line = [process.execPath, ...node, ...args].map(quote).join(' ');
   const session = box.write(
     `session-${box.children.length}.sh`,
@@ -15,7 +15,7 @@ export function onTerminal(box, args, { env = {}, rows = 40, node = [command()] 
     process.platform === 'linux' ? `script -qc 'exec sh "$SESSION"' /dev/null` : 'script -q /dev/null sh "$SESSION"';
   // Node's pipes are sockets, which the BSD `script` refuses.
   const child = spawn('sh', ['-c', `cat | ${script}`], {
-    cwd: box.root,
+    cwd,
     env: { ...box.env, TERM: 'xterm', SESSION: session, ...env },
   });
   box.children.push(child);

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { beforeAll, describe, expect } from 'vitest';
 import { callTool, hang, refuse, respondWith, say, streamOf } from '../support/model-script.ts';
 import { eventually, test } from '../support/sandbox.ts';
@@ -207,12 +207,19 @@ steps:
     ${step}
 `;
 
-test("the README's loop shows Claude Code its failing test", async ({ box }) => {
+test('a repeat_policy shows Claude Code its failing test', async ({ box }) => {
   const repo = box.repository({
     Makefile: 'test:\n\t@grep -q empty importer.txt || { echo "FAIL: an empty file is refused"; exit 1; }\n',
     'importer.txt': 'accepts rows\n',
   });
-  box.write('repo/fix.yaml', /```yaml\n(# fix\.yaml\n.*?)```/s.exec(readFileSync('README.md', 'utf8'))[1]);
+  box.write(
+    'repo/fix.yaml',
+    `working_dir: .
+steps:
+  - action: harness.run
+    with: {provider: claude, permission_mode: acceptEdits, prompt: Make the importer accept empty files.}
+    repeat_policy: {repeat: until, condition: make test, limit: 4, on_limit: fail}`,
+  );
   // This model mends the importer only once it has been shown why.
   const { requests } = await realAgents(box, ({ text }) => {
     if (!text.includes('FAIL: an empty file is refused') || text.includes('"tool_result"'))
@@ -221,7 +228,7 @@ test("the README's loop shows Claude Code its failing test", async ({ box }) => 
   });
   await box.succeeds(['start', '--run-id', 'r', 'fix.yaml'], { cwd: repo });
   const view = await box.status('fix');
-  expect([view.status, view.steps[0].attempts.length]).toEqual(['waiting', 2]);
+  expect([view.status, view.steps[0].attempts.length]).toEqual(['succeeded', 2]);
   expect(requests[0].text).not.toContain('Failed Check');
   expect(requests[1].text).toMatch(/## Failed Check.*make test.*FAIL: an empty file is refused/);
   expect(box.read('repo/importer.txt')).toContain('accepts empty files');

@@ -61,7 +61,7 @@ steps:
 
 test('with npm 12, a fresh clone starts, and the tarball that it packs installs', { timeout }, async ({ box }) => {
   const shell = await machine(box, 12);
-  expect(await shell('cd source; npm start </dev/null')).toContain('The run waits for a review');
+  expect(await shell('cd source; npm start </dev/null')).toContain('The run waits for you');
   expect(await shell('cd source; git status --short')).toBe('');
   await shell('cd source; npm pack --pack-destination ..');
   box.remove('source');

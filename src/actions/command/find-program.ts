@@ -13,7 +13,10 @@ export function programProblem(program: string, context: ExecutionContext): stri
 
 /** The file that a launch of this program would run. */
 export function findProgram(program: string, { cwd, scope }: ExecutionContext): string | undefined {
-  const path = scope.variables.get('PATH') ?? scope.inherited.get('PATH') ?? '';
+  return findOnPath(program, scope.variables.get('PATH') ?? scope.inherited.get('PATH') ?? '', cwd);
+}
+
+export function findOnPath(program: string, path: string, cwd: string): string | undefined {
   const dirs = program.includes('/') ? ['.'] : path.split(delimiter);
   return dirs.map((dir) => resolve(cwd, dir, program)).find((file) => stateOf(file) === 'executable');
 }

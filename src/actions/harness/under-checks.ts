@@ -14,11 +14,13 @@ const BASELINE_TAIL_LENGTH = 2000;
 
 export function checksParagraphs({ checks, questionFile }: Pick<Attempt, 'checks' | 'questionFile'>): string[] {
   if (!checks) return [];
-  const { commands, protect, failedBefore, failure, question } = checks;
+  const { accepted, protect, failedBefore, failure, question } = checks;
+  const commands = checks.commands.filter((command) => !accepted.includes(command));
   const rules = [
     ...(commands.length > 0
       ? ['Your work is done when these commands pass. You may run them yourself.', ...commands.map(fenced)]
       : []),
+    ...accepted.flatMap((command) => ['This one is known to fail, and need not pass:', fenced(command)]),
     ...failedBefore.flatMap(({ name, output = '' }) => [
       'This one fails before any change of yours, and has to pass too:',
       fenced(`$ ${name}\n${output.slice(-BASELINE_TAIL_LENGTH)}`),

@@ -4,11 +4,11 @@ import { pinDefinition } from '../../runtime/definition/pin.ts';
 import { startRun } from '../../services/runs/start.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { Failure } from '../../values/failure.ts';
+import { shellWord } from '../../values/shell-word.ts';
 import type { SuppliedValue } from '../../workflow/params/param-set.ts';
 import { VARIABLE_NAME } from '../../workflow/shapes/shape.ts';
 import { runInForeground } from '../foreground.ts';
 import type { Invocation } from '../invocation.ts';
-import { shellWord } from '../print/next-commands.ts';
 import { escapeControls } from '../print/safe-text.ts';
 import { runOptions } from '../run-request.ts';
 

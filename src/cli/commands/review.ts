@@ -3,6 +3,7 @@ import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
 import { decisionCommands } from '../print/next-commands.ts';
 import { print, printStyled } from '../print/output.ts';
+import { isInteractive } from '../review/keyboard.ts';
 import { readReviewScreen } from '../review/review-screen.ts';
 import { reviewTask } from '../review/review-task.ts';
 
@@ -19,7 +20,7 @@ export async function review(call: Invocation): Promise<void> {
     // The task may have been decided since the list was read.
     const found = await readReviewScreen(engine, entry);
     if (!found) continue;
-    if (process.stdin.isTTY && process.stdout.isTTY) {
+    if (isInteractive()) {
       if ((await reviewTask(call, engine, found)) === 'quit') return;
     } else {
       printStyled([found.briefing, ...found.evidence].join('\n\n'));

@@ -1,13 +1,10 @@
 import { formsOf } from '../../services/review/forms.ts';
 import type { InboxEntry } from '../../services/runs/inbox.ts';
 import { absolutePath } from '../../settings/home.ts';
+import { shellWord } from '../../values/shell-word.ts';
 import type { Form } from '../../workflow/form.ts';
 import type { Step } from '../../workflow/step.ts';
 import type { Invocation } from '../invocation.ts';
-
-export function shellWord(word: string): string {
-  return /^[\w@%+:,./-][\w@%+:,./=-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
 
 /** A command that can be pasted into a shell in any directory, and finds the same home as this call. */
 export function commandToType(call: Invocation, words: readonly string[], target: string): string {

@@ -12,7 +12,7 @@ import { oneLine } from './safe-text.ts';
 import { fineDuration, roughDuration } from './words.ts';
 
 const FRAME_MS = 100;
-const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+export const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const MARKS: Partial<Record<StepNode['status'], string>> = {
   succeeded: '✓',
   partially_succeeded: '✓',

@@ -3,8 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const TYPE_AHEAD_MS = 50;
 
-/** Waits for one of the keys. Ctrl-C, Ctrl-D and a closed terminal count as `q`. */
-export async function readKey(prompt: string, keys: readonly string[]): Promise<string> {
+export function isInteractive(): boolean {
+  return process.stdin.isTTY === true && process.stdout.isTTY === true;
+}
+
+/** Waits for one of the keys. Ctrl-C, Ctrl-D and a closed terminal count as `q`. After `cancel`, the key is empty. */
+export async function readKey(prompt: string, keys: readonly string[], cancel?: AbortSignal): Promise<string> {
   const { stdin, stdout } = process;
   emitKeypressEvents(stdin);
   stdin.setRawMode(true).resume();
@@ -15,14 +19,18 @@ export async function readKey(prompt: string, keys: readonly string[]): Promise<
       new Promise<string>((resolve) => {
         const done = (chosen = 'q'): void => {
           stdin.off('keypress', onKey).off('end', done);
+          cancel?.removeEventListener('abort', onCancel);
           resolve(chosen);
         };
+        const onCancel = (): void => done('');
         const onKey = (_: unknown, { name = '', ctrl, meta }: Key): void => {
           if (ctrl && (name === 'c' || name === 'd')) done();
           else if (!ctrl && !meta && !isPasting() && keys.includes(name)) done(name);
         };
         stdin.on('keypress', onKey).on('end', done);
         stdout.write(prompt);
+        if (cancel?.aborted) onCancel();
+        else cancel?.addEventListener('abort', onCancel);
       }),
   );
   stdin.setRawMode(false).pause();

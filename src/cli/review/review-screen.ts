@@ -26,6 +26,8 @@ export interface ReviewScreen extends Pick<Review, 'form' | 'pushBack'> {
   /** Its round and iteration are those that the texts show. */
   readonly entry: InboxEntry;
   readonly step: Step;
+  /** It asks about a red baseline. */
+  readonly isBeforeWork?: boolean;
   readonly briefing: string;
   readonly evidence: readonly string[];
 }
@@ -48,6 +50,7 @@ export async function readReviewScreen(engine: Engine, listed: InboxEntry): Prom
     ...formsOf(node.step),
     entry,
     step: node.step,
+    isBeforeWork: round?.isBeforeWork,
     briefing: briefingOf(entry, node.rounds, { limits, ...work }, warnings, paint),
     evidence: [...(await evidenceSections(state, node.rounds, paint)), ...commandsSection(work, paint)],
   };

@@ -1,5 +1,5 @@
 import type { Engine } from '../../runtime/context/engine.ts';
-import type { DecideRequest } from '../../services/runs/decide.ts';
+import { type DecideRequest, decide } from '../../services/runs/decide.ts';
 import { Refusal } from '../../values/failure.ts';
 import type { Form } from '../../workflow/form.ts';
 import { decideAndReport } from '../decision.ts';
@@ -21,26 +21,49 @@ interface Choice {
 
 const REASON: Form = { type: 'object', properties: { reason: { type: 'string' } }, additionalProperties: false };
 
-/** Shows one task, and asks until it is decided or left. */
-export async function reviewTask(call: Invocation, engine: Engine, first: ReviewScreen): Promise<'next' | 'quit'> {
+/** For a caller that stays with one run, and shows for itself what a decision leads to. */
+interface Following {
+  /** Somebody has decided elsewhere. */
+  readonly decided: AbortSignal;
+}
+
+const IN_INBOX = { v: 'view again', s: 'skip', q: 'quit' };
+const IN_ONE_RUN = { v: 'view again', d: 'drop it', q: 'decide later' };
+
+/** Shows one task, and asks until it is decided or left. `stop` asks the caller to stop the run. */
+export async function reviewTask(
+  call: Invocation,
+  engine: Engine,
+  first: ReviewScreen,
+  following?: Following,
+): Promise<'next' | 'quit' | 'stop'> {
   const choices = choicesFor(first);
-  const menu = [...choices.map(({ key, label }) => `[${key}] ${label}`), '[v] view again', '[s] skip', '[q] quit'];
+  const labels = {
+    ...Object.fromEntries(choices.map(({ key, label }) => [key, following && key === 'c' ? 'accept' : label])),
+    ...(following ? IN_ONE_RUN : IN_INBOX),
+  };
+  const menu = Object.entries(labels).map(([key, label]) => `[${key}] ${label}`);
   let shown = first;
-  await show(shown);
+  // A follower has just shown the baseline's output.
+  if (following && first.isBeforeWork) print('\nIt fails before any change. What should happen?');
+  else await show(shown);
   for (;;) {
-    const key = await readKey(`\n${menu.join('  ')}: `, [...choices.map((each) => each.key), 'v', 's', 'q']);
-    if (key === 's' || key === 'q') return key === 's' ? 'next' : 'quit';
+    const key = await readKey(`\n${menu.join('  ')}: `, Object.keys(labels), following?.decided);
+    if (key === 'q') return 'quit';
+    if (key === 'd') return 'stop';
+    if (key === 's' || key === '') return 'next';
     const choice = choices.find((each) => each.key === key);
     if (!choice) await show(shown);
     if (!choice || !(await fillForm(choice.form, choice.draft))) continue;
     try {
-      await decideAndReport(engine, requestFor(call, shown, choice));
+      await (following ? decide : decideAndReport)(engine, requestFor(call, shown, choice));
       return 'next';
     } catch (error) {
       if (choice.draft.size > 0)
         print(['You wrote:', ...[...choice.draft].map((field) => field.join(': '))].join('\n'));
       const current =
         error instanceof Refusal && error.kind !== 'forbidden' && (await readReviewScreen(engine, shown.entry));
+      if (!current && following?.decided.aborted) return 'next';
       if (!current) throw error;
       if (current.entry.task.round !== shown.entry.task.round) await show(current);
       shown = current;
@@ -51,7 +74,13 @@ export async function reviewTask(call: Invocation, engine: Engine, first: Review
   }
 }
 
-function choicesFor({ entry, form, pushBack }: ReviewScreen): Choice[] {
+function choicesFor({ entry, form, pushBack, isBeforeWork }: ReviewScreen): Choice[] {
+  if (isBeforeWork) {
+    return [
+      { key: 'f', label: 'have the agent fix it', verb: 'push-back', draft: new Map() },
+      { key: 'i', label: 'ignore the failure', verb: 'complete', draft: new Map() },
+    ];
+  }
   const isGate = entry.task.kind === 'approval';
   const choices: Omit<Choice, 'draft'>[] = [
     isGate

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { doOptions } from '../../api/schemas/do.ts';
 import { badInput } from '../errors.ts';
 import { choice, isOneOf, jsonObject, parseInput, required, takesOnly, text } from '../input.ts';
 import type { Fields } from '../tool.ts';
@@ -10,6 +11,7 @@ const DECISION = ['stepName', 'subDAGRunId', 'attemptId', 'expectedRound', 'expe
 const OWN_FIELDS = {
   start: NEW_RUN,
   enqueue: [...NEW_RUN, 'queue'],
+  do: ['task', 'print', ...Object.keys(doOptions.shape)],
   retry: ['stepName', 'includeDownstream'],
   stop: [],
   tell: ['message', 'stepName', 'subDAGRunId'],
@@ -21,16 +23,22 @@ type Action = keyof typeof OWN_FIELDS;
 const ACTIONS = Object.keys(OWN_FIELDS) as Action[];
 
 export const schema = z.strictObject({
-  action: choice(ACTIONS, 'approve also completes a human task. reject is for approval gates only.'),
-  name: text("The workflow's name. It also names an inline spec."),
+  action: choice(
+    ACTIONS,
+    'do gives a task to a coding agent in a repository. approve also completes a human task. reject is for approval gates only.',
+  ),
+  name: text("The workflow's name. It also names an inline spec. For do, it is do."),
   targetType: choice(['dag', 'inline_spec', 'run'], 'It follows from the other fields.'),
   spec: text('For start and enqueue: YAML to run without saving it.'),
-  dagRunId: text('The run. For start and enqueue, an id of your choice, if you want one.'),
+  dagRunId: text('The run. For start, enqueue and do, an id of your choice, if you want one.'),
   params: z.union([z.string(), jsonObject()]).optional().describe('For start and enqueue: k=v words, or an object.'),
   labels: z.array(z.string()).optional().describe('For start and enqueue: key=value or key.'),
   singleton: z.boolean().optional().describe('For start and enqueue: refuse if the workflow has a live run.'),
   noReuse: z.boolean().optional().describe('Accepted for start and enqueue. No step is ever reused.'),
   queue: text('For enqueue.'),
+  task: text('For do: what the agent should do. Its first line becomes the commit message.'),
+  print: z.boolean().optional().describe('For do: only show what would run.'),
+  ...doOptions.partial().shape,
   stepName: text('The step to decide on, to retry, or whose coding agent to tell.'),
   message: z.string().optional().describe('For tell: what to say to the coding agent that is working.'),
   includeDownstream: z.boolean().optional().describe('For retry with stepName.'),
@@ -58,7 +66,7 @@ export function executeInput(given: object, echo: Fields): ExecuteInput {
   });
   const action = required(input, 'action');
   if (!isOneOf(ACTIONS, action)) throw badInput('action', `Unknown action "${action}"; use ${ACTIONS.join(', ')}.`);
-  const isNew = action === 'start' || action === 'enqueue';
+  const isNew = action === 'start' || action === 'enqueue' || action === 'do';
   const { targetType = isNew ? (input.spec === undefined ? 'dag' : 'inline_spec') : 'run' } = input;
   echo.targetType = targetType;
 
@@ -66,7 +74,7 @@ export function executeInput(given: object, echo: Fields): ExecuteInput {
   const types = isNew ? ['dag', 'inline_spec'] : ['run'];
   if (!types.includes(targetType))
     throw badInput('targetType', `Action ${action} takes targetType ${types.join(' or ')}.`);
-  const name = required(input, 'name');
+  const name = action === 'do' ? action : required(input, 'name');
   if (targetType === 'inline_spec') required(input, 'spec');
   else if (input.spec !== undefined) throw badInput('spec', 'The spec field needs targetType inline_spec.');
   if (!isNew) required(input, 'dagRunId');

@@ -6,6 +6,7 @@ import { runDetail, statusView } from '../read/run-view.ts';
 import type { Answer, Call, Fields, Tool } from '../tool.ts';
 import { linkTo } from '../uris.ts';
 import { decideStep } from './decide.ts';
+import { doTask, printPlan } from './do.ts';
 import { type ExecuteInput, executeInput, schema } from './input.ts';
 import { type ActionResult, enqueue, retry, start, stop } from './runs.ts';
 import { tell } from './tell.ts';
@@ -15,14 +16,15 @@ const SUBSCRIBE = 'Subscribe to runUri to hear when the run finishes or waits fo
 export const executeTool: Tool = {
   operation: 'execute',
   description:
-    'Start, enqueue, retry or stop a run, tell its coding agent something, or decide on a waiting step. ' +
-    'A decision is recorded as that of the person you work for: make one only when they have said so, and ' +
-    'send the attemptId that you read.',
+    'Give a task to a coding agent; start, enqueue, retry or stop a run, tell its agent something, or decide on a ' +
+    'waiting step. A decision is recorded as that of the person you work for: make one only when they have said ' +
+    'so, and send the attemptId that you read.',
   annotations: { destructiveHint: true, openWorldHint: false },
   input: schema,
   required: ['action', 'name'],
   async run(call, given, echo): Promise<Answer> {
     const input = executeInput(given, echo);
+    if (input.print) return printPlan(call, input);
     const { run, decided, fields } = await act(call, input);
     const runLink = linkTo({ target: 'run', name: run.name, dagRunId: run.id });
     const logsLink = linkTo({ target: 'run_logs', name: run.name, dagRunId: run.id });
@@ -42,7 +44,7 @@ function act(call: Call, input: ExecuteInput): Promise<ActionResult> {
   if (action === 'approve') return decideStep(call, input, 'complete');
   if (action === 'push_back') return decideStep(call, input, 'push-back');
   if (action === 'reject') return decideStep(call, input, 'reject');
-  return { start, enqueue, retry, stop, tell }[action](call, input);
+  return { start, enqueue, do: doTask, retry, stop, tell }[action](call, input);
 }
 
 /** The action has been done, so nothing that goes wrong from here on may make the call look failed. */

@@ -83,6 +83,7 @@ const executeTool = `# dagu_execute
 | action | Fields besides name |
 |---|---|
 | start, enqueue | [dagRunId, params, labels, singleton, spec]; enqueue also takes queue, and needs a scheduler |
+| do | task, repository [agent, setup, checks, critic, land, sandbox, dagRunId, print]; name is do |
 | retry | dagRunId, [stepName, includeDownstream] |
 | stop | dagRunId |
 | approve, push_back | dagRunId, stepName, [inputs, attemptId, expectedRound, expectedIteration, subDAGRunId] |

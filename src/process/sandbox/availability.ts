@@ -58,9 +58,9 @@ export function canOverlay(dirs: readonly string[]): boolean {
 }
 
 /** Why no sandbox can start on this machine, and how to mend that. Nothing if one can. */
-export function sandboxProblem({ limitsNetwork = false } = {}): string | undefined {
+export function sandboxProblem({ limitsNetwork = false, remedy = TURN_OFF } = {}): string | undefined {
   const problem = process.platform === 'darwin' ? seatbeltProblem() : bubblewrapProblem(limitsNetwork);
-  return problem && `the sandbox cannot start: ${problem}. ${TURN_OFF}`;
+  return problem && `the sandbox cannot start: ${problem}${remedy && `. ${remedy}`}`;
 }
 
 function seatbeltProblem(): string | undefined {

@@ -38,6 +38,8 @@ export interface RunRequest
   readonly parentEnvironment?: RunEnvironment;
   /** Refuses the run while its workflow is running; one for a queue, also while it is queued. */
   readonly singleton?: boolean;
+  /** It starts at once, and does not come through its queue. */
+  readonly isDirect?: boolean;
 }
 
 /** Stages a new run. The caller commits it, by starting or queuing it. */
@@ -112,7 +114,7 @@ export async function originOf(
     actor,
     labels: [...new Set([...workflow.labels, ...(request.labels ?? [])])],
     queue: request.queue || workflow.queue || workflow.name,
-    queueKey: queueKeyOf(host, request),
+    queueKey: queueKeyOf(host, request, key),
     scheduledAt,
     slot,
     parent,
@@ -124,11 +126,15 @@ export async function originOf(
   };
 }
 
-/** A queue that somebody has named or declared is shared by all projects. */
-function queueKeyOf({ settings }: Host, { loaded, queue }: RunRequest): string | undefined {
+/**
+ * A queue that somebody has named or declared is shared by all projects. Without one, a run that was started directly
+ * in a workspace of its own is counted alone, so that after a decision it does not wait for the workflow's other runs.
+ */
+function queueKeyOf({ settings }: Host, { loaded, queue, isDirect }: RunRequest, key: string): string | undefined {
   const { workflow, definition, file } = loaded;
   const project = definition.projectOf(file);
   const isShared = queue || workflow.queue || settings.queueLimits.has(workflow.name);
+  if (!isShared && isDirect && workflow.workspace) return projectQueueKey(workflow.name, key);
   return isShared || project === HOME_PROJECT ? undefined : projectQueueKey(workflow.name, project);
 }
 

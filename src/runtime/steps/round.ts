@@ -1,6 +1,7 @@
 import { checkedAmong, whyStuck } from '../../run/checks.ts';
 import type { EventOf } from '../../run/events.ts';
 import { treesOf } from '../../run/evidence.ts';
+import { baselinePrompt, failuresToAskAbout } from '../../run/red-baseline.ts';
 import { WORKSPACE } from '../../run/workspace.ts';
 import { normaliseArtifactPath } from '../../values/artifact-path.ts';
 import { Failure, messageOf } from '../../values/failure.ts';
@@ -15,8 +16,13 @@ type Opening = Pick<EventOf<'round.opened'>, 'prompt' | 'artifacts' | 'evidence'
 
 /** Records the prompt and the evidence, so that neither can change while a person reviews them. */
 export async function openRound(work: Work): Promise<Opening> {
-  const { prompt, artifacts } = await question(work);
   const { state, node, signal } = work;
+  const failures = failuresToAskAbout(node);
+  if (failures.length > 0) {
+    const checks = [{ outcomes: failures, ...node.checks?.baseline, node: node.id }];
+    return { prompt: baselinePrompt(failures), artifacts: [], checks, evidence: { files: [], trees: [] } };
+  }
+  const { prompt, artifacts } = await question(work);
   const reviewed = [node, ...upstreamOf(state).before(node)];
   const hasChecks = checkedAmong(reviewed).length > 0;
   const checks = hasChecks ? await (await import('./judge/judge-round.ts')).judgeForRound(work, reviewed) : undefined;

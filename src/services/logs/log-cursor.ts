@@ -16,10 +16,10 @@ export class LogCursor {
     return Math.max(0, diskFiles.size(this.path) - this.offset);
   }
 
-  /** The whole lines of the next piece. A line that is longer than a piece comes in parts. */
-  readLines(): string[] {
+  /** The whole lines of the next piece, up to `end`. A line that is longer than a piece comes in parts. */
+  readLines(end = Number.POSITIVE_INFINITY): string[] {
     if (this.unreadBytes() === 0) return [];
-    const bytes = readRange(this.path, this.offset, this.offset + CHUNK_BYTES);
+    const bytes = readRange(this.path, this.offset, Math.min(end, this.offset + CHUNK_BYTES));
     this.offset += bytes.length;
     const lines = (this.unfinished + this.decoder.write(bytes)).split('\n');
     this.unfinished = lines.pop() ?? '';

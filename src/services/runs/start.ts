@@ -23,7 +23,7 @@ export interface StartedRun {
 
 /** Starts a run, in this process if it may, whatever its queue's limit. */
 export async function startRun(engine: Engine, request: RunRequest): Promise<StartedRun> {
-  const journal = await newRun(engine, request);
+  const journal = await newRun(engine, { ...request, isDirect: true });
   if (request.singleton) journal.stageUnless('running');
   try {
     return await driveHere(engine, journal);

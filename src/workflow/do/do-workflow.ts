@@ -14,6 +14,8 @@ export interface DoOptions {
   readonly critic?: string;
   readonly land?: (typeof LANDINGS)[number];
   readonly sandbox?: boolean;
+  /** A person is there, and can be asked about a check that fails before any change. */
+  readonly isAttended?: true;
 }
 
 /** The task is a param, because inserted text is never scanned for references or parsed by a shell. */
@@ -49,6 +51,7 @@ export function withOptions(text: string, options: DoOptions, secrets: readonly 
     if (setup !== undefined) setSetup(root, setup);
     if (agent) setAgent(onlyStep(root, 'harness.run', 'agent'), agent);
     if (checks || critic) setChecks(onlyStep(root, 'harness.run', critic ? 'critic' : 'checks'), options);
+    if (options.isAttended) askAboutBaseline(root);
     if (land) setLanding(root, land);
     if (sandbox === false) leaveSandbox(root);
     for (const name of secrets) declareSecret(root, name);
@@ -92,6 +95,13 @@ function setChecks(step: MappingNode, { checks, critic }: DoOptions): void {
     ...(checks ? checks.map(nodeOf) : list.items.filter((check) => !isCritic(check))),
     ...(critic ? [nodeOf({ critic: { provider: critic, prompt: CRITIC_PROMPT } })] : list.items.filter(isCritic)),
   ];
+}
+
+function askAboutBaseline(root: MappingNode): void {
+  // Only a step that may ask when it is stuck is known to stand where a person can be asked.
+  const asking = stepsWith(root, 'harness.run').filter((step) => textOf(nodeAt(step, 'when_stuck')) === 'ask');
+  for (const step of asking)
+    if (!nodeAt(step, 'baseline') && !nodeAt(step, 'approval')) setValue(step, 'baseline', 'ask');
 }
 
 function setLanding(root: MappingNode, land: NonNullable<DoOptions['land']>): void {

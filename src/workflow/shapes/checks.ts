@@ -23,5 +23,9 @@ export const checkKeys: Keys = {
   when_stuck: text('Whether a step that cannot pass its checks fails, which is the default, or asks a person.', {
     choices: ['fail', 'ask'],
   }),
-  baseline: flag('Whether the command checks also run before the first attempt. The default is `true`.'),
+  baseline: {
+    kinds: ['boolean', 'string'],
+    about:
+      'Whether the command checks also run before the first attempt. With `ask`, a failure then is put to a person. The default is `true`.',
+  },
 };

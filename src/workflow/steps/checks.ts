@@ -15,12 +15,19 @@ export function loadChecks(step: Field, name: string, body: StepBody, context: L
 
   const asksWhenStuck = step.string('when_stuck') === 'ask';
   if (asksWhenStuck) refuseOutsideGraph(step.at('when_stuck'), 'when_stuck: ask', context);
+  const baseline = step.get('baseline');
+  if (typeof baseline?.value === 'string') {
+    if (baseline.value !== 'ask') baseline.error('baseline must be true, false or ask');
+    else if (step.get('approval')) baseline.error('baseline: ask cannot be used together with approval');
+    else refuseOutsideGraph(baseline, 'baseline: ask', context);
+  }
   return {
     list: (step.get('checks')?.items() ?? []).flatMap((item) => loadCheck(item, name, context) ?? []),
     maxAttempts: step.number('max_attempts') ?? DEFAULT_ATTEMPTS,
     protect: (step.get('protect')?.items() ?? []).map(loadGlob),
     asksWhenStuck,
-    hasBaseline: step.get('baseline')?.value !== false,
+    hasBaseline: baseline?.value !== false,
+    asksOnRedBaseline: baseline?.value === 'ask' || undefined,
   };
 }
 

@@ -1,9 +1,11 @@
 import './cockpit.css';
-import { CheckCheck } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { CheckCheck, Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import { Link, useNavigate } from 'react-router';
 import type { Cockpit, CockpitColumn } from '../../../src/api/schemas/cockpit.ts';
 import { useLive } from '../api/queries.ts';
+import { useCan } from '../api/session.ts';
+import { Button } from '../components/Button.tsx';
 import { Limited } from '../components/Limited.tsx';
 import { Empty, Loaded, Notice } from '../components/States.tsx';
 import { StatusIcon } from '../components/Status.tsx';
@@ -13,6 +15,7 @@ import { FailingChannels } from '../notifications/FailingChannels.tsx';
 import { useTitle } from '../shell/title.ts';
 import { DaySpending } from '../usage/DaySpending.tsx';
 import { ReviewCard, RunCard, reviewLink } from './cards.tsx';
+import { NewTask } from './NewTask.tsx';
 
 export function CockpitPage(): ReactNode {
   // A process that dies, or a scheduler that stops, sends no event.
@@ -26,6 +29,8 @@ function Board({ cockpit }: { cockpit: Cockpit }): ReactNode {
   const { queued, running, review, lostLogins, done, failed, schedulerRunning } = cockpit;
   const navigate = useNavigate();
   const [next] = review;
+  const [isAsking, setAsking] = useState(false);
+  const [canRun, canWrite] = [useCan('run'), useCan('write')];
   useShortcut('r', () => next && navigate(reviewLink(next)));
   return (
     <div className="page stack">
@@ -35,6 +40,12 @@ function Board({ cockpit }: { cockpit: Cockpit }): ReactNode {
           <p className="muted">{headline(cockpit)}</p>
         </div>
         <DaySpending />
+        {canRun && canWrite && (
+          <Button icon={Plus} onClick={() => setAsking(true)}>
+            New task
+          </Button>
+        )}
+        {isAsking && <NewTask onClose={() => setAsking(false)} />}
         {next && (
           <Link className="button primary" to={reviewLink(next)} aria-keyshortcuts="r">
             Review next <kbd aria-hidden>R</kbd>

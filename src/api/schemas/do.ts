@@ -1,0 +1,28 @@
+import * as z from 'zod';
+import { LANDINGS } from '../../workflow/do/do-workflow.ts';
+import { strings } from './common.ts';
+
+/** The flags of `reprise do`. What is left out is worked out from the machine and the repository. */
+export const doOptions = z.strictObject({
+  repository: z.string().trim().min(1).describe("A directory of a git checkout on the server's machine."),
+  agent: z.string().trim().min(1).optional().describe('The coding agent, such as claude or codex.'),
+  setup: z.string().trim().optional().describe('The command that makes a fresh checkout ready; `true` for none.'),
+  checks: z.array(z.string().trim().min(1)).optional().describe('The commands that must pass.'),
+  critic: z.string().trim().min(1).optional().describe('A second agent, which reads the change before a person does.'),
+  land: z.enum(LANDINGS).optional(),
+  sandbox: z.boolean().optional().describe('false runs the agent and the checks outside a sandbox.'),
+});
+export type DoFields = z.infer<typeof doOptions>;
+
+export const doStart = doOptions.extend({ task: z.string(), dagRunId: z.string().optional() });
+
+export const doPlan = z.object({
+  repository: z.string().describe("The checkout's root."),
+  spec: z.string().describe('The workflow that is run.'),
+  choices: z.array(z.object({ label: z.string(), value: z.string(), note: z.string().optional() })),
+  doubts: z
+    .array(z.object({ option: z.string(), reason: z.string() }))
+    .describe('The options that must be given before it can start.'),
+  uncommitted: strings.describe('Edits in the checkout, which the workspace does not have.'),
+});
+export type DoPlanView = z.infer<typeof doPlan>;

@@ -1,0 +1,57 @@
+import { type DoPlan, type Doubt, planDo } from '../../services/do/plan.ts';
+import { doRequest, refuseDoubts } from '../../services/do/request.ts';
+import { startRun } from '../../services/runs/start.ts';
+import { Failure } from '../../values/failure.ts';
+import { type DoOptions, LANDINGS } from '../../workflow/do/do-workflow.ts';
+import { askAbout, remedyFor } from '../do/doubts.ts';
+import { describePlan } from '../do/plan-text.ts';
+import { seeThrough } from '../do/session.ts';
+import { runInForeground } from '../foreground.ts';
+import type { Invocation } from '../invocation.ts';
+import type { Flags } from '../parse/flags.ts';
+import { printStyled } from '../print/output.ts';
+import { isInteractive } from '../review/keyboard.ts';
+
+export async function doTask(call: Invocation): Promise<number> {
+  const { flags, actor, target: task } = call;
+  if (flags.has('print')) return printWorkflow(call);
+  if (!task.trim())
+    throw new Failure('say what the agent should do: reprise do "Make the importer accept empty files"');
+  const plan = await settledPlan(call);
+  const request = doRequest(plan, { task, actor, id: flags.text('run-id') }, remedyFor);
+  if (call.isQuiet) return runInForeground(call, (engine) => startRun(engine, request));
+  printStyled(describePlan(plan));
+  return seeThrough(call, (engine) => startRun(engine, request));
+}
+
+async function printWorkflow({ host, flags }: Invocation): Promise<number> {
+  const { text, doubts } = await planDo(host, '.', optionsOf(flags));
+  // The workflow may be meant for another machine.
+  const isOfText = ({ option }: Doubt): boolean => option !== 'sandbox';
+  refuseDoubts(doubts.filter(isOfText), remedyFor);
+  printStyled(text.trimEnd());
+  return 0;
+}
+
+/** At a terminal, it asks about whatever could not be worked out. */
+async function settledPlan({ host, flags, isQuiet }: Invocation): Promise<DoPlan> {
+  const isAttended = (!isQuiet && isInteractive()) || undefined;
+  for (let options: DoOptions = { ...optionsOf(flags), isAttended }; ; ) {
+    const plan = await planDo(host, '.', options);
+    const [doubt] = plan.doubts;
+    const answer = doubt && isAttended && (await askAbout(doubt));
+    if (!answer) return plan;
+    options = { ...options, ...answer };
+  }
+}
+
+function optionsOf(flags: Flags): DoOptions {
+  return {
+    agent: flags.text('agent'),
+    setup: flags.verbatim('setup')?.trim(),
+    checks: flags.has('check') ? flags.all('check').flatMap((check) => check.trim() || []) : undefined,
+    critic: flags.text('critic'),
+    land: flags.choice('land', LANDINGS),
+    sandbox: flags.has('no-sandbox') ? false : undefined,
+  };
+}

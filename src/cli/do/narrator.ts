@@ -1,0 +1,135 @@
+import { workspaceDirOf } from '../../runtime/environment/environment.ts';
+import type { EventOf, RunEvent } from '../../run/events.ts';
+import { type CheckOutcome, detailsOf, titleOfCheck } from '../../run/judgement.ts';
+import { describeReported } from '../../run/spend.ts';
+import { nodeOf, type Operation, type RunState } from '../../run/state.ts';
+import { describeEvent } from '../../run/views/describe-event.ts';
+import type { LogEntry } from '../../runtime/host/host.ts';
+import type { FeedReader } from '../../services/runs/feed.ts';
+import { isCodingAgent, type Step } from '../../workflow/step.ts';
+import { oneLine, plain } from '../print/safe-text.ts';
+import { roughDuration } from '../print/words.ts';
+import type { Transcript } from './transcript.ts';
+
+const SHOWN_LINES = 15;
+
+/** Tells a person what a run is doing, in terms of the work and not of the engine. */
+export class Narrator implements FeedReader {
+  /** A warning comes twice while this process drives the run: from its log, and from its journal. */
+  private readonly warned = new Set<string>();
+
+  constructor(private readonly transcript: Transcript) {}
+
+  log({ level, message }: LogEntry): void {
+    if (level === 'warn') this.warn(message);
+  }
+
+  warn(message: string): void {
+    if (!this.warned.has(message)) this.transcript.add([this.transcript.paint('yellow', `! ${oneLine(message)}`)]);
+    this.warned.add(message);
+  }
+
+  activity(lines: readonly string[], state: RunState): void {
+    const { paint } = this.transcript;
+    this.transcript.add(lines.map((line) => `  ${paint('dim', '│')} ${oneLine(shortened(line, state))}`));
+  }
+
+  event(event: RunEvent, before: RunState): void {
+    const described = describeEvent(event);
+    if (described?.level === 'warn') this.warn(described.message);
+    this.transcript.add(this.linesFor(event, before));
+  }
+
+  showStatus(state: RunState, resumesAt?: number): void {
+    const operation = [...state.operations.values()].at(-1);
+    const idle = resumesAt
+      ? `goes on in ${roughDuration(resumesAt - Date.now())}, even if you close this terminal`
+      : state.status;
+    const doing = state.halt ? 'stopping' : operation ? describeOperation(operation, state) : idle;
+    const facts = [
+      doing,
+      operation && roughDuration(Date.now() - operation.startedAt),
+      describeReported(state.ledger.total),
+    ];
+    this.transcript.showStatus(facts.filter(Boolean).join(' · '));
+  }
+
+  private linesFor(event: RunEvent, state: RunState): string[] {
+    switch (event.type) {
+      case 'workspace.ended':
+        return this.workspaceLines(event, state);
+      case 'attempt.started': {
+        const { step, attempts } = nodeOf(state, event.node);
+        const count = attempts.length > 0 ? `, attempt ${attempts.length + 1}` : '';
+        return isCodingAgent(step) ? [this.transcript.paint('bold', oneLine(agentOf(step) + count))] : [];
+      }
+      case 'check.ended':
+        return [
+          ...(event.baseline?.outcomes ?? []).flatMap((outcome) => this.checkLines(outcome, state, ' before any change')),
+          ...(event.judgement?.outcomes ?? []).flatMap((outcome) => this.checkLines(outcome, state)),
+        ];
+      case 'step.ended': {
+        const { body } = nodeOf(state, event.node).step;
+        return (body.kind === 'run' || body.kind === 'exec') && event.status === 'succeeded'
+          ? [this.passed(event.node)]
+          : [];
+      }
+      case 'task.completed':
+      case 'task.pushed-back': {
+        if (nodeOf(state, event.node).rounds.at(-1)?.isBeforeWork) return [''];
+        const by = `by ${event.actor.name}`;
+        return ['', event.type === 'task.completed' ? this.passed(`Accepted ${by}`) : oneLine(`↩ Sent back ${by}`)];
+      }
+      default:
+        return [];
+    }
+  }
+
+  private workspaceLines({ operation, error, at }: EventOf<'workspace.ended'>, state: RunState): string[] {
+    const { workspace, roundCount } = state;
+    const { purpose, startedAt = at } = state.operations.get(operation) ?? {};
+    if (error || !workspace || purpose !== 'open' || roundCount > 0) return [];
+    const base = `${workspace.baseName} at ${workspace.snapshot.base.slice(0, 12)}`;
+    return [this.passed(`Workspace ready, from ${base}`, at - startedAt)];
+  }
+
+  private checkLines(outcome: CheckOutcome, state: RunState, when = ''): string[] {
+    const { paint } = this.transcript;
+    const title = oneLine(titleOfCheck(outcome));
+    const [passes, fails] = outcome.kind === 'critic' ? ['accepts it', 'objects'] : ['passes', 'fails'];
+    if (outcome.passed) return [this.passed(`${title} ${passes}${when}`)];
+    if (outcome.isAccepted) return [`${paint('yellow', '✗')} ${title} ${fails}, which was accepted`];
+    const lines = plain(shortened(detailsOf(outcome), state))
+      .split('\n')
+      .filter((line) => line.trim());
+    const shown = lines.length > SHOWN_LINES ? ['…', ...lines.slice(-SHOWN_LINES)] : lines;
+    return [`${paint('red', '✗')} ${title} ${fails}${when}`, ...shown.map((line) => paint('dim', `    ${line}`))];
+  }
+
+  private passed(text: string, ms = 0): string {
+    const { paint } = this.transcript;
+    return `${paint('green', '✓')} ${oneLine(text)}${ms >= 1000 ? paint('dim', ` (${roughDuration(ms)})`) : ''}`;
+  }
+}
+
+/** A path in the workspace is shown as the user knows it: from the repository's root. */
+function shortened(text: string, state: RunState): string {
+  const dir = workspaceDirOf(state);
+  return dir ? text.replaceAll(`file://${dir}/`, '').replaceAll(`${dir}/`, '') : text;
+}
+
+function describeOperation({ kind, node, purpose }: Operation, { workflow, roundCount }: RunState): string {
+  const setup = roundCount === 0 && workflow.workspace?.setup;
+  if (kind === 'workspace')
+    return purpose === 'open' ? `preparing the workspace${setup ? `: ${setup}` : ''}` : 'saving the work';
+  if (kind === 'round') return 'preparing the review';
+  const checks =
+    kind === 'check' && node?.step.checks?.list.map((check) => (check.kind === 'command' ? check.text : 'the critic'));
+  if (!node || kind !== 'attempt') return checks ? `checking: ${checks.join(', ')}` : 'checking';
+  return isCodingAgent(node.step) ? `${agentOf(node.step)} is working` : node.id;
+}
+
+function agentOf({ body, name }: Step): string {
+  const provider = body.kind === 'action' ? body.inputs.provider : undefined;
+  return typeof provider === 'string' && !provider.includes('$') ? provider : name;
+}

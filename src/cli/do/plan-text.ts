@@ -1,0 +1,18 @@
+import type { DoPlan } from '../../services/do/plan.ts';
+import { painterFor } from '../print/colour.ts';
+import { oneLine } from '../print/safe-text.ts';
+
+const NAMED_EDITS = 5;
+
+export function describePlan({ choices, uncommitted }: DoPlan): string {
+  const paint = painterFor(process.stdout);
+  const width = Math.max(...choices.map(({ label }) => label.length));
+  const lines = choices.map(
+    ({ label, value, note }) =>
+      `${paint('dim', label.padEnd(width))}  ${oneLine(value)}${note ? paint('dim', ` (${oneLine(note)})`) : ''}`,
+  );
+  if (uncommitted.length === 0) return lines.join('\n');
+  const more = uncommitted.length > NAMED_EDITS ? ` and ${uncommitted.length - NAMED_EDITS} more` : '';
+  const edits = oneLine(uncommitted.slice(0, NAMED_EDITS).join(', ')) + more;
+  return [...lines, paint('yellow', `! Your uncommitted edits are not in the workspace: ${edits}`)].join('\n');
+}
