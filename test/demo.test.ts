@@ -1,10 +1,10 @@
-import { Client } from './support/server.ts';
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { onTerminal } from './cli/terminal.ts';
 import { command, eventually, test } from './support/sandbox.ts';
+import { Client } from './support/server.ts';
 
 const root = join(import.meta.dirname, '..');
 const demo = ['--import', join(root, 'node_modules/tsx/dist/loader.mjs'), join(root, 'demo/main.ts')];

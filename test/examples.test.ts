@@ -79,11 +79,11 @@ test('background loop: the work stays in a worktree, and ends on a branch', asyn
 });
 
 test('the loop in outer-loops.md commits all that was reviewed', async ({ box }) => {
-    checkout(box);
-    standIn(box, 'claude', 'echo done > work.txt; echo helper > new.txt');
-    const [, yaml] = /```yaml\n(.*?)```/s.exec(readFileSync(join(examples, '../docs/reference/outer-loops.md'), 'utf8'));
-    await box.start(yaml.replace(/^working_dir: .*/m, `working_dir: ${box.path('repo')}`));
-    await box.succeeds(box.decision('complete', 'review'));
-    await box.reaches('succeeded');
-    expect(git(box, 'show', '--name-only', '--format=')).toBe('new.txt\nwork.txt\n');
+  checkout(box);
+  standIn(box, 'claude', 'echo done > work.txt; echo helper > new.txt');
+  const [, yaml] = /```yaml\n(.*?)```/s.exec(readFileSync(join(examples, '../docs/reference/outer-loops.md'), 'utf8'));
+  await box.start(yaml.replace(/^working_dir: .*/m, `working_dir: ${box.path('repo')}`));
+  await box.succeeds(box.decision('complete', 'review'));
+  await box.reaches('succeeded');
+  expect(git(box, 'show', '--name-only', '--format=')).toBe('new.txt\nwork.txt\n');
 });

@@ -13,7 +13,10 @@ const OUTSIDE = ['--no-sandbox', '--check', 'sh test.sh'];
 function project(box, work, files = {}) {
   const test = 'grep -q fixed app.txt || { echo "app.txt is broken"; exit 1; }';
   const cwd = box.repository({ 'app.txt': 'broken\n', 'test.sh': test, ...files }, 'my shop');
-  box.program('claude', `id=talk; printf '%s\\n' "$@" >> <root>/calls\n${init}\n${work}\n${says('Done.')}\n${result()}`);
+  box.program(
+    'claude',
+    `id=talk; printf '%s\\n' "$@" >> <root>/calls\n${init}\n${work}\n${says('Done.')}\n${result()}`,
+  );
   return { cwd, git: (words) => box.sh(`git -C 'my shop' ${words}`) };
 }
 
@@ -35,7 +38,8 @@ echo "\${DB_HOST:-}" >> <root>/seen`;
   await terminal.shows('[f] have the agent fix it');
   expect(box.exists('calls')).toBe(false);
   await terminal.answers(MENU, 'f');
-  for (const text of ['says: Done.', ' fails\n', 'claude, attempt 2', ' passes\n', '+fixed']) await terminal.shows(text);
+  for (const text of ['says: Done.', ' fails\n', 'claude, attempt 2', ' passes\n', '+fixed'])
+    await terminal.shows(text);
   await terminal.answers(MENU, 'r');
   await terminal.answers('> ', 'Add a note\r\r');
   await terminal.shows('+note');
@@ -99,7 +103,9 @@ test('it names the flag for what it cannot tell, and starts nothing', async ({ b
   const cwd = box.repository({ 'package.json': '{}', 'yarn.lock': '', 'pnpm-lock.yaml': '' });
   box.program('bwrap', 'echo "no namespaces" >&2; exit 1');
   const { stderr } = await box.fails(['do', 'Fix it'], { cwd, env: { PATH: `${box.path('bin')}:/usr/bin:/bin` } });
-  expect(stderr).toMatch(/no coding agent.*--agent\n.*several package managers.*--setup.*\n.*--check.*\n.*sandbox.*--no-sandbox\n$/s);
+  expect(stderr).toMatch(
+    /no coding agent.*--agent\n.*several package managers.*--setup.*\n.*--check.*\n.*sandbox.*--no-sandbox\n$/s,
+  );
   expect(box.exists('home/reprise/data/runs')).toBe(false);
 });
 

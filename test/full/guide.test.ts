@@ -1,9 +1,9 @@
-import { test as inBox } from '../support/sandbox.ts';
-import { result } from '../usage/stand-in.ts';
 import { afterAll } from 'vitest';
 import { followPage } from '../support/guide.ts';
 import { testOn } from '../support/machines.ts';
 import { Postgres } from '../support/postgres.ts';
+import { test as inBox } from '../support/sandbox.ts';
+import { result } from '../usage/stand-in.ts';
 
 const postgres = await Postgres.create();
 afterAll(() => postgres.remove());

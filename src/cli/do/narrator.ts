@@ -1,9 +1,9 @@
-import { workspaceDirOf } from '../../runtime/environment/environment.ts';
 import type { EventOf, RunEvent } from '../../run/events.ts';
 import { type CheckOutcome, detailsOf, titleOfCheck } from '../../run/judgement.ts';
 import { describeReported } from '../../run/spend.ts';
 import { nodeOf, type Operation, type RunState } from '../../run/state.ts';
 import { describeEvent } from '../../run/views/describe-event.ts';
+import { workspaceDirOf } from '../../runtime/environment/environment.ts';
 import type { LogEntry } from '../../runtime/host/host.ts';
 import type { FeedReader } from '../../services/runs/feed.ts';
 import { isCodingAgent, type Step } from '../../workflow/step.ts';
@@ -65,7 +65,9 @@ export class Narrator implements FeedReader {
       }
       case 'check.ended':
         return [
-          ...(event.baseline?.outcomes ?? []).flatMap((outcome) => this.checkLines(outcome, state, ' before any change')),
+          ...(event.baseline?.outcomes ?? []).flatMap((outcome) =>
+            this.checkLines(outcome, state, ' before any change'),
+          ),
           ...(event.judgement?.outcomes ?? []).flatMap((outcome) => this.checkLines(outcome, state)),
         ];
       case 'step.ended': {
