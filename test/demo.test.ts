@@ -34,7 +34,7 @@ test('on a terminal, the demo goes round the loop, and takes a decision from Coc
   await terminal.shows(MENU);
 
   const [, url, link] = /^(http:\S+)\/login#(\S+)$/m.exec(terminal.text);
-  const { token } = await new Client(url).post('/auth/link', { token: link.split('.')[0] });
+  const { token } = await new Client(url).post('/auth/link', { token: link });
   await new Client(url, { Authorization: `Bearer ${token}` }).post('/dag-runs/do/demo/human-tasks/review/complete');
   expect(await terminal.exitCode()).toBe(0);
   expect(terminal.text).toMatch(/Landed \w{12} on main\..*Make slugify drop accents.*2 files changed/s);

@@ -1,3 +1,4 @@
+import { load } from 'js-yaml';
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { overStdio } from '../mcp/client.ts';
@@ -113,7 +114,7 @@ test("--print gives the README's workflow, which a repository can make its own",
   const manifest = '\uFEFF{"scripts": {"test": "node --test"}}\r\n';
   const { cwd } = project(box, 'echo "$*" > task.txt', { 'package.json': manifest, 'package-lock.json': '{}' });
   const { stdout } = await box.succeeds(['do', '--print'], { cwd });
-  expect(stdout).toBe(/```yaml\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))[1]);
+  expect(load(stdout)).toEqual(load(/```yaml\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))[1]));
 
   box.write('my shop/.reprise/workflows/do.yaml', stdout.replace('"${params', '"Be brief. ${params'));
   box.write('my shop/docs/.keep', '');

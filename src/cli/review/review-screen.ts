@@ -101,8 +101,8 @@ function commandsSection(work: RoundWork | undefined, paint: Paint): string[] {
   return [[paint('bold', '== Commands that agents ran'), ...lines].join('\n')];
 }
 
-function feedbackLines({ number, decision }: Round): string[] {
-  if (decision?.kind !== 'pushed-back') return [];
+function feedbackLines({ number, decision, isBeforeWork }: Round): string[] {
+  if (decision?.kind !== 'pushed-back' || (isBeforeWork && !decision.input.feedback)) return [];
   const fields = Object.entries(decision.input).map(([name, value]) => `${name}: ${textOf(value)}`);
   return [
     oneLine(`  Round ${number}, by ${decision.actor.name} at ${timeText(decision.at)}`),

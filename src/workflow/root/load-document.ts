@@ -120,7 +120,7 @@ function loadSettings(root: Field): RootSettings {
     description: root.trimmed('description'),
     group: root.trimmed('group'),
     labels: loadLabels(root),
-    ...dotenvOf(root.get('dotenv')),
+    ...dotenvOf(root.get('dotenv'), Boolean(root.get('workspace')?.value)),
     shell: loadRootShell(root),
     workingDir: root.trimmed('working_dir'),
     workspace: loadWorkspace(root.get('workspace')),
@@ -139,8 +139,10 @@ function loadSettings(root: Field): RootSettings {
   };
 }
 
-function dotenvOf(field: Field | undefined): Pick<Workflow, 'dotenv' | 'namesDotenv'> {
+/** The `.env` of the user's checkout often leads to real services, so a workspace gets it only by name. */
+function dotenvOf(field: Field | undefined, hasWorkspace: boolean): Pick<Workflow, 'dotenv' | 'namesDotenv'> {
   if (field?.items().length === 0) return { dotenv: [], namesDotenv: false };
   const listed = (field?.texts() ?? []).map((path) => path.trim()).filter((path) => path !== '');
-  return { dotenv: [...new Set(['.env', ...listed])], namesDotenv: listed.includes('.env') };
+  const namesDotenv = listed.includes('.env');
+  return { dotenv: [...new Set(hasWorkspace && !namesDotenv ? listed : ['.env', ...listed])], namesDotenv };
 }
