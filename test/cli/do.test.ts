@@ -1,5 +1,5 @@
-import { load } from 'js-yaml';
 import { readFileSync } from 'node:fs';
+import { load } from 'js-yaml';
 import { expect } from 'vitest';
 import { overStdio } from '../mcp/client.ts';
 import { eventually, test } from '../support/sandbox.ts';
