@@ -60,3 +60,40 @@ steps: [{ run: echo three >> app.txt }, { action: git.land }]`);
   await box.succeeds(['start', 'flow']);
   expect(box.lines('notes/where'), 'with no approval').toEqual(['pre-commit inside']);
 });
+
+test('checks and critics are held too, and the agent hears why a check failed', async ({ box }) => {
+  const repo = box.repository({ 'app.txt': 'one\n' });
+  box.write('user/.kube/config', 'made-up');
+  box.write('notes/where', '');
+  box.program('where', 'test -e ~/.kube/config && at=outside || at=inside; echo "$1 $at" >> <root>/notes/where');
+  box.program(
+    'coder',
+    `case "$*" in
+  *'is hidden in the sandbox'*) echo 'May the check read the cluster settings?' > "$REPRISE_QUESTION_FILE";;
+  *) echo two >> app.txt;;
+esac`,
+  );
+  box.program('critic', `where critic; echo spoilt >> "$WORKSPACE/app.txt"; echo '{"accepted":true,"findings":[]}'`);
+  const started = await box.start(`
+workspace: { repo: "${repo}" }
+sandbox: { write: [<root>/notes] }
+harnesses: { coder: { binary: coder }, critic: { binary: critic } }
+steps:
+  - id: write
+    action: harness.run
+    with: { provider: coder, prompt: work }
+    env: { WORKSPACE: "\${workspace.path}" }
+    baseline: false
+    when_stuck: ask
+    checks:
+      - where check
+      - { run: where let-out, sandbox: false }
+      - critic: { provider: critic, prompt: judge }
+      - cat ~/.kube/config
+`);
+  expect(started.code, started.stderr).toBe(0);
+
+  expect(box.lines('notes/where').slice(0, 3)).toEqual(['check inside', 'let-out outside', 'critic inside']);
+  expect(JSON.stringify(await box.reaches('waiting'))).toContain('May the check read the cluster settings?');
+  expect(box.sh('git -C repo show reprise/flow/r:app.txt')).toBe('one\ntwo');
+});

@@ -1,3 +1,5 @@
+import type { CommandCheck } from '../../../workflow/step.ts';
+import { sandboxOf } from '../../context/sandbox.ts';
 import { createHash } from 'node:crypto';
 import type { ExecutionContext } from '../../../actions/action.ts';
 import type { CheckOutcome, Judgement } from '../../../run/judgement.ts';
@@ -21,7 +23,7 @@ export async function takeBaseline(work: Work, context: ExecutionContext, change
   const outcomes: CheckOutcome[] = [];
   for (const [index, check] of node.step.checks?.list.entries() ?? []) {
     if (check.kind !== 'command') continue;
-    const key = change && (await keyOf(work, context, change, check.text));
+    const key = change && (await keyOf(work, context, change, check));
     const kept = key && (await keyValues.get(SPACE, key));
     if (kept) {
       outcomes.push({ kind: 'command', name: check.text, tree, ...JSON.parse(kept.value) });
@@ -38,10 +40,13 @@ export async function takeBaseline(work: Work, context: ExecutionContext, change
   return { tree, outcomes };
 }
 
-async function keyOf(work: Work, { scope, workflow }: ExecutionContext, change: Change, text: string): Promise<string> {
+async function keyOf(work: Work, { scope, workflow }: ExecutionContext, change: Change, check: CommandCheck): Promise<string> {
+  const { text } = check;
+  // A check that failed in the sandbox may pass once it has been let out.
+  const sandbox = check.sandbox ?? sandboxOf(work);
   const declared = [...workflow.env, ...work.node.step.env].map(({ name }) => [name, scope.variables.get(name)]);
   const command = await resolveText(text, scope).catch(() => text);
-  const parts = JSON.stringify([change.tree, change.subdirectory, command, declared]);
+  const parts = JSON.stringify([change.tree, change.subdirectory, command, declared, sandbox]);
   return `${today(work)}/${createHash('sha256').update(maskText(parts, work.run.journal.secrets)).digest('hex')}`;
 }
 
