@@ -1,21 +1,20 @@
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute } from 'node:path';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-const XDG_DIRS: Readonly<Record<string, string>> = {
-  '.config': 'XDG_CONFIG_HOME',
-  '.cache': 'XDG_CACHE_HOME',
-  '.local/share': 'XDG_DATA_HOME',
-  '.local/state': 'XDG_STATE_HOME',
-};
+const XDG_DIRS = [
+  ['.config', 'XDG_CONFIG_HOME'],
+  ['.cache', 'XDG_CACHE_HOME'],
+  ['.local/share', 'XDG_DATA_HOME'],
+  ['.local/state', 'XDG_STATE_HOME'],
+] as const;
 
 /** Where a path of these tables is. It is relative to the home, or `$NAME` for what a variable names, if it is set. */
 export function pathInHome(path: string, env: Environment): string[] {
   if (path.startsWith('$')) return (env[path.slice(1)] ?? '').split(':').filter((each) => isAbsolute(each));
   if (isAbsolute(path)) return [path];
-  const [usual = '', variable = ''] = Object.entries(XDG_DIRS).find(([dir]) => `${path}/`.startsWith(`${dir}/`)) ?? [];
-  const moved = env[variable];
-  return [moved ? join(moved, path.slice(usual.length)) : join(env.HOME ?? '/', path)];
+  const moved = XDG_DIRS.find(([dir, variable]) => env[variable] && `${path}/`.startsWith(`${dir}/`));
+  return [moved ? env[moved[1]] + path.slice(moved[0].length) : `${env.HOME}/${path}`];
 }
 
 const MAC = 'Library/Application Support';
@@ -67,11 +66,13 @@ export const CACHES: readonly { readonly path: string; readonly variable?: strin
   ),
 ];
 
-/** A settings file without the lines that set a credential, and without the logins in its URLs. */
+/** A settings file without the lines that set a credential or need a hidden key, and without the logins in its URLs. */
 export function withoutTokens(settings: string): string {
   const isCredential = (line: string): boolean => {
     const [, key = ''] = /^\s*([^=]*?)\s*(?:=|:\s)/.exec(line) ?? [];
-    return /(_auth|authident|token|password|secret|api_?key|extraheader|^BUNDLE_\w+__(COM|ORG|NET|IO))"?$/i.test(key);
+    return /(_auth|authident|token|password|secret|api_?key|extraheader|gpgsign|^BUNDLE_\w+__(COM|ORG|NET|IO))"?$/i.test(
+      key,
+    );
   };
   return settings
     .split('\n')

@@ -17,6 +17,8 @@ export interface LinuxNetwork {
 const SOCKETS = '/run/reprise/sockets';
 /** Any port would do in a network of its own. This one is above those that Linux hands out. */
 const PROXY_PORT = 61_080;
+/** Several seconds' worth. */
+const MAX_TRIES = 200_000;
 
 /**
  * An open network is this machine's own. A limited one is a loopback of its own, on which socat relays the proxy's port
@@ -41,7 +43,7 @@ export async function linuxNetwork(launch: Confinement): Promise<LinuxNetwork> {
   return {
     args: ['--unshare-net', '--ro-bind', dir, SOCKETS],
     prefix: [],
-    setUp: [PROXY_PORT, ...forwarded.keys()].flatMap(relayLines),
+    setUp: relayLines([PROXY_PORT, ...forwarded.keys()]),
     env: gateway.variables(PROXY_PORT),
   };
 }
@@ -51,12 +53,18 @@ function localPorts(patterns: readonly HostPattern[]): Map<number, string> {
   return new Map(local.map(({ host, port = 0 }) => [port, host]));
 }
 
-/** The command must not start before the relay listens, which shows in the kernel's table. */
-function relayLines(port: number): string[] {
-  const address = `:${port.toString(16).toUpperCase().padStart(4, '0')}`;
+/** The command must not start before the relays listen, which shows in the kernel's count of TCP sockets. */
+function relayLines(ports: readonly number[]): string[] {
+  const socat = `'${findProgram('socat')}' -t 3600`;
+  const listening = `{ read -r _; read -r _ _ count _; } </proc/net/sockstat; [ "$count" -ge ${ports.length} ]`;
   return [
-    `'${findProgram('socat')}' -t 3600 TCP4-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr,backlog=256 UNIX-CONNECT:${SOCKETS}/${port} >/dev/null 2>&1 &`,
-    `while kill -0 $! || exit; do while read -r _ at _; do case $at in *${address}) break 2;; esac; done </proc/net/tcp; done`,
+    ...ports.map(
+      (port) =>
+        `${socat} TCP4-LISTEN:${port},bind=127.0.0.1,fork,backlog=256 UNIX-CONNECT:${SOCKETS}/${port} >/dev/null 2>&1 &`,
+    ),
+    // In a subshell, so that the command's own variables stay as they are.
+    `(tries=0; until ${listening}; do [ $((tries += 1)) -lt ${MAX_TRIES} ] || exit 1; done) ||`,
+    '{ echo socat did not listen >&2; exit 1; }',
   ];
 }
 

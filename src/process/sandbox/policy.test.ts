@@ -76,6 +76,7 @@ test.for([
   ['npmScopes:\n  a:\n    npmAuthToken: t\n', 'npmScopes:\n  a:\n'],
   ['index-url = https://me:t@a.test/simple', 'index-url = https://a.test/simple'],
   ['[user]\n email = me@a.test\n[http]\n extraHeader = Authorization: t', '[user]\n email = me@a.test\n[http]'],
+  ['[commit]\n\tgpgSign = true\n', '[commit]\n'],
   ['BUNDLE_GEMS__A__COM: "me:t"\nBUNDLE_JOBS: "4"', 'BUNDLE_JOBS: "4"'],
 ])('settings lose their tokens: %j', ([text, shown]) => {
   expect(withoutTokens(text)).toBe(shown);

@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Failure } from '../../values/failure.ts';
 import { type HostPattern, hostOfUrl } from '../../values/hosts.ts';
 import { AGENT_CLIS, type AgentCli } from './agent-clis.ts';
@@ -90,8 +90,9 @@ const TEMPORARY_DIRS = ['/tmp', '/var/tmp'];
 const GIT_CONTROLS = ['config', 'hooks', 'commondir', 'config.worktree', 'modules', 'worktrees'];
 const SERVICE_VARIABLE = /(_BASE_URL|_API_BASE|^AMP_URL|^OLLAMA_HOST)$/;
 
+/** Both paths are absolute and normal. */
 export function isWithin(path: string, dir: string): boolean {
-  return !/^\.\.(\/|$)/.test(relative(dir, path));
+  return path === dir || path.startsWith(dir === '/' ? dir : `${dir}/`);
 }
 
 export function policyFor(facts: PolicyFacts): Policy {
@@ -106,9 +107,10 @@ export function policyFor(facts: PolicyFacts): Policy {
     );
   }
   // A store may be in its usual place, and also where the user's variables or the workflow's have moved it.
-  const environments = [{ HOME: home }, host, { ...host, ...env }];
+  const variables = { ...host, ...env };
+  const environments = [{ HOME: home }, host, variables];
   const inHome = (paths: readonly string[]): string[] => [
-    ...new Set(environments.flatMap((variables) => paths.flatMap((path) => pathInHome(path, variables)))),
+    ...new Set(environments.flatMap((each) => paths.flatMap((path) => pathInHome(path, each)))),
   ];
   const cli = Object.entries(AGENT_CLIS).find(([name]) => name === facts.agent)?.[1];
   const logins = Object.values(AGENT_CLIS).flatMap(({ dirs }) =>
@@ -117,8 +119,8 @@ export function policyFor(facts: PolicyFacts): Policy {
   const gitDir = join(root, '.git');
   const gitControls = GIT_CONTROLS.map((name) => join(gitDir, name));
   const caches = CACHES.flatMap(({ path, variable }, index) =>
-    pathInHome(path, { ...host, ...env }).map((dir) => ({
-      path: (variable && env[variable]) || dir,
+    pathInHome(path, variables).map((dir) => ({
+      path: resolve(cwd, (variable && env[variable]) || dir),
       variable,
       fallback: join(run.cacheDir, String(index)),
     })),
@@ -143,8 +145,8 @@ export function policyFor(facts: PolicyFacts): Policy {
     created: facts.write.filter((path) => !untrusted.some((dir) => dir !== path && isWithin(path, dir))),
     named: [...facts.read, ...facts.write],
     forbidden: isInWorkspace ? gitControls : [],
-    scrubbed: inHome(SETTINGS_WITH_TOKENS),
-    caches,
+    scrubbed: inHome(SETTINGS_WITH_TOKENS).map((path) => resolve(path)),
+    caches: caches.filter(({ path }) => ![root, ...facts.write].some((dir) => isWithin(path, dir))),
     state: cli ? stateOf(cli, facts) : [],
     network: facts.network && [...facts.network, ...(facts.agent === undefined ? [] : serviceOf(cli, env))],
     dataDir: reprise.dataDir,
@@ -156,7 +158,7 @@ function stateOf({ dirs }: AgentCli, { host, env, run }: PolicyFacts): AgentStat
   return dirs.flatMap(({ path, variable, beside, credentials = [] }, index) => {
     const moved = variable && env[variable];
     return pathInHome(moved || path, variables).map((dir) => ({
-      path: dir,
+      path: resolve(dir),
       copy: join(run.stateDir, String(index)),
       variable,
       credentials,
@@ -174,7 +176,7 @@ function serviceOf(cli: AgentCli | undefined, env: Environment): HostPattern[] {
 }
 
 function rules(access: Access, paths: readonly string[]): Rule[] {
-  return paths.map((path) => ({ path, access }));
+  return paths.map((path) => ({ path: resolve(path), access }));
 }
 
 function present(...paths: readonly (string | undefined)[]): string[] {

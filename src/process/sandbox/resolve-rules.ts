@@ -24,7 +24,7 @@ export function resolveRules(rules: readonly Rule[], untrusted: readonly string[
 
 /** The rule that holds for a path. */
 export function ruleFor<R extends Rule>(path: string, rules: readonly R[]): R | undefined {
-  return rules.findLast((rule) => path === rule.path || path.startsWith(`${rule.path}/`));
+  return rules.findLast((rule) => isWithin(path, rule.path));
 }
 
 export function hides(rule: Rule | undefined): boolean {

@@ -1,11 +1,11 @@
-import type { CommandCheck } from '../../../workflow/step.ts';
-import { sandboxOf } from '../../context/sandbox.ts';
 import { createHash } from 'node:crypto';
 import type { ExecutionContext } from '../../../actions/action.ts';
 import type { CheckOutcome, Judgement } from '../../../run/judgement.ts';
 import { Failure } from '../../../values/failure.ts';
 import { resolveText } from '../../../values/resolve.ts';
 import { maskText } from '../../../values/secrets.ts';
+import type { CommandCheck } from '../../../workflow/step.ts';
+import { sandboxOf } from '../../context/sandbox.ts';
 import type { Work } from '../../context/work.ts';
 import { runCommandCheck } from '../command-checks.ts';
 import type { Change } from './change.ts';
@@ -40,7 +40,12 @@ export async function takeBaseline(work: Work, context: ExecutionContext, change
   return { tree, outcomes };
 }
 
-async function keyOf(work: Work, { scope, workflow }: ExecutionContext, change: Change, check: CommandCheck): Promise<string> {
+async function keyOf(
+  work: Work,
+  { scope, workflow }: ExecutionContext,
+  change: Change,
+  check: CommandCheck,
+): Promise<string> {
   const { text } = check;
   // A check that failed in the sandbox may pass once it has been let out.
   const sandbox = check.sandbox ?? sandboxOf(work);
