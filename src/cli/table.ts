@@ -118,14 +118,14 @@ const homeCommands: readonly CommandEntry[] = [
     name: 'human-task complete',
     summary: 'Complete a human task',
     args: ['<name>'],
-    flags: answerFlags,
+    flags: [...answerFlags, childId],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('task', 'complete'),
   },
   {
     name: 'human-task push-back',
     summary: 'Send the work back, with feedback',
     args: ['<name>'],
-    flags: [...answerFlags, fromRound],
+    flags: [...answerFlags, fromRound, childId],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('task', 'push-back'),
   },
   {

@@ -126,7 +126,8 @@ export function briefingOf(node: StepNode): ChecksBriefing | undefined {
     protect: step.checks.protect,
     failedBefore: failed.filter(({ name }) => !accepted.includes(name)),
     failure: failure && { ...failure, isNew: before?.passed },
-    mayAsk: step.checks.asksWhenStuck,
+    // A container does not have the file.
+    mayAsk: step.checks.asksWhenStuck && !step.container,
     question: attempts.findLast(({ check }) => check)?.result?.question,
   };
 }

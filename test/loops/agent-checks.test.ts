@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { onTerminal } from '../cli/terminal.ts';
 import { eventually, test } from '../support/sandbox.ts';
 
 /** An agent that runs the script for each attempt in turn, and keeps its prompts. */
@@ -52,7 +53,7 @@ test('a command, protect and a critic each send the work back, and the review sh
     box,
     'judge',
     verdict({ accepted: false, findings: [{ file: './app.txt', line: 1, message: 'Number it.' }] }),
-    verdict({ accepted: true, findings: [] }),
+    verdict({ accepted: true, findings: [{ file: 'app.txt', line: 1, message: 'Fine.' }] }),
   );
   await box.start(flow(PLAIN, `checks: [unit, "true", ${CRITIC}], protect: [tests]`, REVIEW));
   const first = await roundOf(box, 1, 1);
@@ -72,6 +73,13 @@ test('a command, protect and a critic each send the work back, and the review sh
     ['judge', 'passed', undefined],
   ]);
   expect(box.lines('unit.count')).toHaveLength(4);
+
+  const terminal = onTerminal(box, ['review', 'flow:r'], { rows: 80 });
+  await terminal.answers('[q] quit: ', 'q\n');
+  await terminal.exitCode();
+  expect(terminal.text).toMatch(
+    /Checks of write on tree \w{12}\n.*✓ unit: passes now; failed before.*\+good2\n\^ judge: Fine\./s,
+  );
 
   // A hand edit is checked before it is shown. A person may edit a protected file.
   box.write('repo/app.txt', 'broken\n');

@@ -80,4 +80,17 @@ export const SCENARIOS = {
     at: /"outage\./,
     fault: 'kill-after',
   },
+  'an agent is checked, gets stuck and is sent back although the engine dies': {
+    documents: [
+      {
+        type: 'chain',
+        steps: [
+          { id: 's0', ...agent, checks: ['check 0', 'check 1', 'check 2'], when_stuck: 'ask', max_attempts: 2 },
+          { id: 's1', action: 'human.task', with: { prompt: 'Well?', push_back: { rewind_to: 's0' } } },
+        ],
+      },
+    ],
+    at: /"check.started"/,
+    fault: 'kill-after',
+  },
 };

@@ -4,7 +4,7 @@ import { brokenGuarantees } from '../support/guarantees.ts';
 import { MemoryDatabase } from './memory-database.ts';
 import { People } from './people.ts';
 import { Random } from './random.ts';
-import { randomDocuments } from './workflows.ts';
+import { randomDocuments, withChecks } from './workflows.ts';
 import { CLUSTER_FAULTS, FAULTS, World } from './world.ts';
 
 const LIMITS = { ms: 1_800_000, turns: 200_000 };
@@ -42,9 +42,10 @@ export async function simulate(name, { tellsStory = false, usesSql = false, plan
   const onCrash = (error) => world.violate(`a process crashed: ${error.stack}`);
   process.on('unhandledRejection', onCrash);
 
-  const documents = (scenario?.documents ?? randomDocuments(new Random(seed, 'workflow'), hasWorkers)).map((each) =>
-    JSON.stringify(each),
-  );
+  const documents = (
+    scenario?.documents ??
+    withChecks(randomDocuments(new Random(seed, 'workflow'), hasWorkers), new Random(seed, 'checks'))
+  ).map((each) => JSON.stringify(each));
   // The comment keeps an earlier simulation's cached definition from changing the course of this one.
   const files = { '/flow.yaml': `# ${++count}\n${documents.join('\n---\n')}` };
   const people = new People(

@@ -106,3 +106,14 @@ export function randomDocuments(random, hasWorkers) {
   const selector = () => random.maybe(0.75, random.pick([{ a: 'yes' }, { b: 'yes' }]));
   return documents.map((document) => ({ ...document, worker_selector: selector() }));
 }
+
+/** Gives some of the agents `checks`. It draws on numbers of its own, so that a seed keeps the rest of its workflow. */
+export function withChecks(documents, random) {
+  const checked = (step) => {
+    if (step.action !== 'harness.run' || step.repeat_policy || random.chance(0.4)) return step;
+    const checks = Array.from({ length: 1 + random.below(3) }, (_, index) => `check ${index}`);
+    const when_stuck = random.pick(['ask', 'fail']);
+    return { ...step, checks, when_stuck, max_attempts: 1 + random.below(2), baseline: random.chance(0.5) };
+  };
+  return documents.map((document) => ({ ...document, steps: document.steps.map(checked) }));
+}

@@ -55,6 +55,8 @@ async function checkJournal(store, row, [created, ...events], facts) {
       isCodingAgent(state.nodes.get(event.node).step)
     )
       problems.push(`a usage limit cost ${event.node} a ${event.before}`);
+    if (event.type === 'check.ended') problems.push(...misjudged(row.key, event, facts));
+    if (event.type === 'step.ended' && event.status === 'succeeded') problems.push(...unchecked(node));
     if (event.type === 'usage.recorded') usages.push(event.operation);
     try {
       apply(state, event);
@@ -88,4 +90,21 @@ function misreported({ id, step }, { outcome, error = '', unavailableAgent }, la
   if (!launch.result) return [`${id} is recorded as ${outcome}, and never ended`];
   const truth = launch.result.error ? 'failed' : 'succeeded';
   return outcome === truth ? [] : [`${id} ${truth}, and is recorded as ${outcome}`];
+}
+
+/** A command check is recorded as passed only if it ran and passed. */
+function misjudged(key, { operation, judgement }, { launches }) {
+  const ran = launches.filter((launch) => launch.key.startsWith(`${key}.${operation}.check-`));
+  const passed = judgement?.outcomes.filter((outcome) => outcome.kind === 'command' && outcome.passed) ?? [];
+  const isTrue = passed.length <= ran.filter(({ result }) => result && !result.error).length;
+  return isTrue ? [] : [`a check of operation ${operation} is recorded as passed, and did not pass`];
+}
+
+/** An agent's step succeeds by itself only once each of its checks has passed or been accepted. */
+function unchecked(node) {
+  const { checks, continueOn } = node?.step ?? {};
+  if (!checks || continueOn.markSuccess) return [];
+  const outcomes = node.attempts.at(-1)?.judgement?.outcomes ?? [];
+  const cleared = outcomes.filter(({ kind, passed, isAccepted }) => kind !== 'rule' && (passed || isAccepted));
+  return cleared.length === checks.list.length ? [] : [`${node.id} succeeded without passing its checks`];
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { stepStatuses } from '../../run/status.ts';
 import { attemptStatuses } from '../../run/views/attempts.ts';
+import { checks } from './checks.ts';
 import { count, jsonObject, strings, textMap, time } from './common.ts';
 import { toldMessage } from './messages.ts';
 import { step } from './steps.ts';
@@ -31,7 +32,10 @@ export const attempt = z
         output: z.string().optional().describe("The last 8 KiB. All of it is in the attempt's stderr log."),
       })
       .optional()
-      .describe("The condition of the step's `repeat_policy`, as it came out after this attempt."),
+      .describe(
+        "The condition of the step's `repeat_policy`, as it came out after this attempt. Under `checks`, the one that failed.",
+      ),
+    checks: checks.optional().describe('How each of the `checks` came out after this attempt.'),
     usage: usage.optional(),
     denials: strings.readonly().optional().describe('What coding agents were not permitted to do.'),
     changes: fileChanges.optional().describe('Of a coding agent in a git checkout.'),
@@ -47,6 +51,7 @@ export const round = z
     openedAt: time,
     prompt: z.string().describe('With its references resolved.'),
     artifacts: strings,
+    checks: z.array(checks).optional(),
     isOpen: z.boolean(),
     usage: usage.optional().describe('Of the work that led up to it.'),
     decision: z
@@ -125,6 +130,7 @@ export const node = z
       .string()
       .optional()
       .describe("While a coding agent's step is under way: how a message would reach it."),
+    checks: checks.optional().describe('How its `checks` came out last.'),
     attempts: z.array(attempt),
     rounds: z.array(round),
     loopItems: z.array(loopItem).optional(),

@@ -2,6 +2,7 @@ import type { AttemptRecord, ChildLink, StepNode } from '../../run/node.ts';
 import { viewUsage } from '../../run/spend.ts';
 import type { RunState } from '../../run/state.ts';
 import { attemptStatus, childrenOfAttempt, itemsOfAttempt, publicId } from '../../run/views/attempts.ts';
+import { viewChecks } from '../../run/views/checks-view.ts';
 import { hasConversation } from '../../services/runs/conversations.ts';
 import type { Attempt, AttemptContents, SubRun } from '../schemas/nodes.ts';
 import { spanView } from './time.ts';
@@ -20,6 +21,7 @@ export function attemptViews(node: StepNode): Attempt[] {
       exitCode,
       error,
       check,
+      checks: record.judgement && viewChecks(node, record.judgement),
       usage: viewUsage(spend),
       denials,
       changes,

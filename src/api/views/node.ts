@@ -6,6 +6,7 @@ import { isActive, isFinished, isSuccess, stepStatuses } from '../../run/status.
 import { logsOf } from '../../run/step-context.ts';
 import { viewAgentWaits } from '../../run/views/agent-waits-view.ts';
 import { publicId } from '../../run/views/attempts.ts';
+import { viewChecks, viewRoundChecks } from '../../run/views/checks-view.ts';
 import { describeArrival, messagesTo } from '../../run/views/message-view.ts';
 import { roundWork } from '../../run/views/round-work.ts';
 import { lastActivityOf } from '../../services/logs/last-activity.ts';
@@ -46,6 +47,7 @@ export function nodeView(state: RunState, node: StepNode, isRunInterrupted: bool
     usage: viewUsage(node.spend),
     told: messagesTo(state, node),
     messageArrival: isCodingAgent(node.step) && isActive(status) ? describeArrival(state, node) : undefined,
+    checks: node.checks && viewChecks(node),
     attempts: attemptViews(node),
     rounds: roundViews(state, node),
     loopItems: pass.loop?.entries.map(({ key }, index) => ({
@@ -69,6 +71,7 @@ function roundViews(state: RunState, node: StepNode): Round[] {
       openedAt: timeText(round.openedAt),
       prompt,
       artifacts: [...round.artifacts],
+      checks: round.checks && viewRoundChecks(state, round),
       isOpen: !state.halt && !isFinished(state.status) && round === openRound(node),
       usage: roundWork(state, node, round).usage,
       decision: decision && {

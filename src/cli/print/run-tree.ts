@@ -3,6 +3,7 @@ import { DIRECTOR } from '../../run/state.ts';
 import type { RunView, StepView } from '../../run/views/run-view.ts';
 import { timeText } from '../../values/time.ts';
 import { agentBranches } from './agent-branches.ts';
+import { checkLines, onTree } from './check-lines.ts';
 import { type Paint, painterFor, statusColours } from './colour.ts';
 import { logTail } from './log-tail.ts';
 import { toldLine } from './message-lines.ts';
@@ -13,6 +14,8 @@ import { type Branch, drawBranches } from './tree.ts';
 import { runUsageLines, stepUsageLines } from './usage-lines.ts';
 import { fineDuration, roughDuration, statusWords } from './words.ts';
 import { workspaceLines } from './workspace-lines.ts';
+
+const CHECK_OUTPUT_LINES = 3;
 
 export interface TreeExtras {
   /** The child runs to expand, by id. */
@@ -87,6 +90,11 @@ function details(step: StepView, drawing: TreeContext): Branch[] {
     lines.push(`last activity: ${roughDuration(Date.now() - Date.parse(step.lastActivityAt))} ago`);
   const branches = lines.map(leaf);
   if (step.limitReached) branches.push({ label: drawing.paint('yellow', LIMIT_REACHED) });
+  if (step.checks)
+    branches.push({
+      label: `checks${onTree(step.checks)}`,
+      text: checkLines(step.checks, drawing.paint, CHECK_OUTPUT_LINES),
+    });
   if (step.task) branches.push(...taskLines(step).map(leaf));
   // The line of totals under the goals is the director's.
   if (step.name !== DIRECTOR || !drawing.run.agent) branches.push(...stepUsageLines(step).map(leaf));

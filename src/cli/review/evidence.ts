@@ -2,6 +2,7 @@ import { readRange } from '../../process/files.ts';
 import { type Commit, type EvidenceFile, type EvidenceTree, isComplete, sinceRound } from '../../run/evidence.ts';
 import type { Round } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
+import type { PlacedFinding } from '../../run/views/checks-view.ts';
 import { verifiedCopy } from '../../services/review/files/artifact-files.ts';
 import { formatOf, isPatch } from '../../services/review/files/file-kinds.ts';
 import { messageOf } from '../../values/failure.ts';
@@ -11,12 +12,18 @@ import { RecordedTrees } from '../../workspace/diff/recorded-trees.ts';
 import { hasColour, type Paint } from '../print/colour.ts';
 import { escapeControls, oneLine, plain, withColours } from '../print/safe-text.ts';
 import { sizeText } from '../print/words.ts';
+import { withFindings } from './findings.ts';
 
 const MAX_BYTES = 4 * 2 ** 20;
 const DIFF_TIMEOUT_MS = 2000;
 
 /** What was recorded when the last round opened: first what is new since the round before, then all of it. */
-export async function evidenceSections(state: RunState, rounds: readonly Round[], paint: Paint): Promise<string[]> {
+export async function evidenceSections(
+  state: RunState,
+  rounds: readonly Round[],
+  paint: Paint,
+  findings: readonly PlacedFinding[] = [],
+): Promise<string[]> {
   const dir = state.origin.places.evidenceDir;
   const evidence = rounds.at(-1)?.evidence ?? { trees: [], files: [] };
   const { trees, files } = evidence;
@@ -29,7 +36,9 @@ export async function evidenceSections(state: RunState, rounds: readonly Round[]
   const treeChange = async (at: EvidenceTree, from: string | undefined, to = at.tree): Promise<string> => {
     const patch = await (await (await RecordedTrees.open(dir, at)).verified(state)).patch(from, to);
     const none = isComplete(evidence) ? 'No files changed.' : 'Nothing differs in the part that could be recorded.';
-    return colouredDiff(patch, paint) || paint('yellow', none);
+    return (
+      withFindings(patch, colouredDiff(patch, paint), to === at.tree ? findings : [], paint) || paint('yellow', none)
+    );
   };
 
   for (const at of trees) {

@@ -3,6 +3,7 @@ import type { Round } from '../../run/node.ts';
 import { LIMIT_REACHED } from '../../run/repeat.ts';
 import { describeReported } from '../../run/spend.ts';
 import { nodeOf } from '../../run/state.ts';
+import { type ChecksView, placedFindings, viewRoundChecks } from '../../run/views/checks-view.ts';
 import { type RoundWork, roundWork } from '../../run/views/round-work.ts';
 import { openTasks } from '../../run/views/summary.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
@@ -15,11 +16,14 @@ import { readRun, runByKey } from '../../services/runs/read-runs.ts';
 import { textOf } from '../../values/json.ts';
 import { timeText } from '../../values/time.ts';
 import type { Step } from '../../workflow/step.ts';
+import { checkLines, onTree } from '../print/check-lines.ts';
 import { type Paint, painterFor } from '../print/colour.ts';
 import { toldLines } from '../print/message-lines.ts';
 import { oneLine, plain } from '../print/safe-text.ts';
 import { roughDuration } from '../print/words.ts';
 import { evidenceSections } from './evidence.ts';
+
+const CHECK_OUTPUT_LINES = 12;
 
 /** One open round, as it is put before a person. The texts are ready for the terminal. */
 export interface ReviewScreen extends Pick<Review, 'form' | 'pushBack'> {
@@ -46,27 +50,29 @@ export async function readReviewScreen(engine: Engine, listed: InboxEntry): Prom
   const work = round && roundWork(state, node, round);
   const warnings = round ? roundWarnings({ state, node }, round) : [];
   const limits = await limitsReached(engine, state, node);
+  const checks = round ? viewRoundChecks(state, round) : [];
   return {
     ...formsOf(node.step),
     entry,
     step: node.step,
     isBeforeWork: round?.isBeforeWork,
-    briefing: briefingOf(entry, node.rounds, { limits, ...work }, warnings, paint),
-    evidence: [...(await evidenceSections(state, node.rounds, paint)), ...commandsSection(work, paint)],
+    briefing: briefingOf(entry, node.rounds, { limits, checks, ...work }, warnings, paint),
+    evidence: [
+      ...(await evidenceSections(state, node.rounds, paint, placedFindings(checks))),
+      ...commandsSection(work, paint),
+    ],
   };
+}
+
+interface WorkUnderReview extends Partial<RoundWork> {
+  readonly limits: readonly LimitReached[];
+  readonly checks: readonly ChecksView[];
 }
 
 function briefingOf(
   entry: InboxEntry,
   rounds: readonly Round[],
-  {
-    limits,
-    usage,
-    denials = [],
-    idleSteps = [],
-    told = [],
-    refusedHosts = [],
-  }: Partial<RoundWork> & { readonly limits: readonly LimitReached[] },
+  { limits, checks, usage, denials = [], idleSteps = [], told = [], refusedHosts = [] }: WorkUnderReview,
   ofRound: readonly string[],
   paint: Paint,
 ): string {
@@ -86,6 +92,12 @@ function briefingOf(
     paint('bold', oneLine(`${root.name}:${root.id}  ${step}  round ${task.round}`)) +
       paint('dim', `  waiting ${roughDuration(Date.now() - task.openedAt)}${expiry}${used ? `  ${used}` : ''}`),
     plain(task.prompt).trim(),
+    ...checks.map((each) =>
+      [
+        paint('bold', oneLine(`Checks of ${each.step}${onTree(each)}`)),
+        ...checkLines(each, paint, CHECK_OUTPUT_LINES),
+      ].join('\n  '),
+    ),
     warnings.map((warning) => paint('yellow', `! ${oneLine(warning)}`)).join('\n'),
     told.length > 0 && [paint('bold', 'Told to the agent'), ...told.flatMap(toldLines)].join('\n'),
     feedback.length > 0 && [paint('bold', 'Earlier feedback'), ...feedback].join('\n'),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { checks } from '../../api/schemas/checks.ts';
 import { count, jsonObject, strings, time } from '../../api/schemas/common.ts';
 import { toldMessage } from '../../api/schemas/messages.ts';
 import { form } from '../../api/schemas/steps.ts';
@@ -24,6 +25,7 @@ const round = z.object({
   iteration: count,
   openedAt: time,
   prompt: z.string(),
+  checks: z.array(checks).describe('Of the steps under review, on the files that it shows.'),
   hasCode: z.boolean().describe('A working tree was recorded.'),
   outdated: z.string().optional().describe('How the checkout came to differ from what the round showed.'),
   noFilesChanged: z.boolean().describe('It is known that no file differs from the round before.'),

@@ -6,17 +6,15 @@ import { Refusal } from '../../values/failure.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { type DecisionCall, decideAsCaller } from '../decide.ts';
 import { RUN, route } from '../route.ts';
-import { RUN_PATH, rowOf } from '../run-route.ts';
-
-const TASKS = `${RUN_PATH}/human-tasks`;
+import { RUN_PATH, rowOf, runRoutes } from '../run-route.ts';
 
 /** Passed on untouched: the task's own form is what checks it. */
 const answer = z.unknown().meta({ type: 'object', description: "The form's values, or `{}` when there is no form." });
 const decision = { needs: RUN, query: expectation, body: answer };
 
 export const humanTaskRoutes = [
-  route(
-    `POST ${TASKS}/{stepId}/complete`,
+  ...runRoutes(
+    'POST /human-tasks/{stepId}/complete',
     { summary: 'Complete a task', ...decision, response: completion },
     async (call) => {
       const outcome = await decideTask(call, 'complete');
@@ -25,8 +23,8 @@ export const humanTaskRoutes = [
     },
   ),
 
-  route(
-    `POST ${TASKS}/{stepId}/push-back`,
+  ...runRoutes(
+    'POST /human-tasks/{stepId}/push-back',
     { summary: 'Send the work back', ...decision, response: pushBack },
     async (call) => {
       const outcome = await decideTask(call, 'push-back');
@@ -36,7 +34,7 @@ export const humanTaskRoutes = [
   ),
 
   route(
-    `POST ${TASKS}/resume`,
+    `POST ${RUN_PATH}/human-tasks/resume`,
     { summary: 'See to it that a decided run has a process', needs: RUN, response: resumption },
     async (call) => {
       const { name, id, rootKey, status, startedAt } = await rowOf(call);

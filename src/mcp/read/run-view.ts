@@ -6,6 +6,7 @@ import { openRound, type Round, type StepNode } from '../../run/node.ts';
 import { unmetPrecondition } from '../../run/outcome.ts';
 import { isActive, isFinished, runStatuses, stepStatuses } from '../../run/status.ts';
 import { viewAgentWaits } from '../../run/views/agent-waits-view.ts';
+import { viewChecks } from '../../run/views/checks-view.ts';
 import { messagesTo } from '../../run/views/message-view.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { fetchAgentLogs, lastActivityOf } from '../../services/logs/last-activity.ts';
@@ -136,8 +137,9 @@ async function stepView(engine: Engine, row: RunRow, subject: Subject): Promise<
     ...viewAgentWaits(agentWaitsOf(state, node)),
     lastActivityAt: lastActivityOf(state, node),
     retryCount: pass.retries || undefined,
-    lastCheck: pass.result && node.attempts.at(-1)?.check,
     told: messagesTo(state, node),
+    lastCheck: node.checks ? undefined : pass.result && node.attempts.at(-1)?.check,
+    checks: node.checks && viewChecks(node),
     subRuns: unlessEmpty(children),
     ...(round && (await questionView(engine, subject, round))),
   };
@@ -154,6 +156,7 @@ async function questionView(engine: Engine, subject: Subject, round: Round): Pro
   );
   const question = {
     prompt: round.prompt,
+    checks: unlessEmpty(review.rounds.at(-1)?.checks ?? []),
     round: round.number,
     iteration: round.iteration,
     expiresAt: review.expiresAt,

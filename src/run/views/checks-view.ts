@@ -63,3 +63,33 @@ export function viewRoundChecks(state: RunState, { checks = [] }: Pick<Round, 'c
     return (node && viewChecks(node, shown)) ?? [];
   });
 }
+
+export function shortTree(tree: string): string {
+  return tree.slice(0, 12);
+}
+
+/** A check's result in words, beside how it stood before the agent began. */
+export function describeCheck({ kind, status, before, isStale, tree }: CheckView): string {
+  const where = isStale && tree ? `, on the earlier tree ${shortTree(tree)}` : '';
+  if (status === 'not-run') return before ? `not run yet; ${before} before the agent began` : 'not run yet';
+  const isPassed = status === 'passed';
+  const [good, bad] = kind === 'critic' ? ['accepts it', 'wants changes'] : ['passes', 'fails'];
+  const contrast = before === 'failed' ? (isPassed ? ' now; failed before' : '; failed before too') : '';
+  const regression = before === 'passed' && !isPassed ? ' now; passed before' : '';
+  const accepted = status === 'accepted' ? '; a person has accepted that' : '';
+  return `${isPassed ? good : bad}${contrast}${regression}${where}${accepted}`;
+}
+
+export interface PlacedFinding extends CriticFinding {
+  readonly critic: string;
+  readonly file: string;
+}
+
+/** The findings that name a file, of critics that read these very files. */
+export function placedFindings(checks: readonly ChecksView[]): PlacedFinding[] {
+  return checks
+    .flatMap(({ results }) => results.filter(({ isStale }) => !isStale))
+    .flatMap(({ name, findings = [] }) =>
+      findings.flatMap(({ file, ...finding }) => (file ? { ...finding, file, critic: name } : [])),
+    );
+}

@@ -4,6 +4,7 @@ import { commitsOf, type Evidence, isComplete } from '../../run/evidence.ts';
 import { openRound, type Round, type StepNode } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
 import { isFinished } from '../../run/status.ts';
+import { viewRoundChecks } from '../../run/views/checks-view.ts';
 import { roundWork } from '../../run/views/round-work.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { readRun } from '../../runtime/journal/find-run.ts';
@@ -101,6 +102,7 @@ function describeRound({ state, node }: Subject, round: Round): ReviewRound {
     iteration,
     openedAt: new Date(round.openedAt).toISOString(),
     prompt,
+    checks: viewRoundChecks(state, round),
     hasCode,
     isComplete: isComplete(evidence),
     noFilesChanged: hasCode && before !== undefined && isComplete(evidence) && treesOf(before) === treesOf(evidence),

@@ -1,4 +1,5 @@
 import type { Commit } from '../../run/evidence.ts';
+import type { ChecksView } from '../../run/views/checks-view.ts';
 import type { RoundWork } from '../../run/views/round-work.ts';
 import type { JsonObject } from '../../values/json.ts';
 import type { Form } from '../../workflow/form.ts';
@@ -46,6 +47,8 @@ export interface ReviewRound extends RoundWork {
   readonly iteration: number;
   readonly openedAt: string;
   readonly prompt: string;
+  /** How the checks of the steps under review stood on the files that it shows. */
+  readonly checks: readonly ChecksView[];
   /** Whether a working tree was recorded. */
   readonly hasCode: boolean;
   /** The evidence covers every file that the agents may have changed. */

@@ -20,7 +20,7 @@ const FLAGS: Readonly<Record<FileFlag, string>> = {
 export function roundWarnings({ node }: Subject, round: Round): string[] {
   const before = node.rounds[round.number - 2];
   const stale = before?.outdated
-    ? `The checkout changed after round ${before.number} opened: ${before.outdated.reason}. The checks and artifacts are from before that, and are stale.`
+    ? `The checkout changed after round ${before.number} opened: ${before.outdated.reason}. ${round.checks ? 'The command checks have run again. Other results and artifacts' : 'The checks and artifacts'} are from before that, and are stale.`
     : [];
   return [stale, evidenceWarnings(round.evidence)].flat();
 }

@@ -39,6 +39,7 @@ const LOOKS = new Map<string, Look>([
   ['skipped', { text: 'Skipped', tone: 'neutral', icon: CircleSlash }],
   ['repeated', { text: 'Did not end the loop', tone: 'neutral', icon: Repeat }],
   ['check-failed', { text: 'Check failed', tone: 'danger', icon: Repeat }],
+  ['accepted', { text: 'Failure accepted', tone: 'warning', icon: CircleAlert }],
   ['unchecked', { text: 'Not checked', tone: 'neutral', icon: CircleDashed }],
   ['retried', { text: 'Retried since', tone: 'neutral', icon: RotateCw }],
   ['open', { text: 'Open', tone: 'neutral', icon: CircleDashed }],

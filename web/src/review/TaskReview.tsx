@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { useSearchParams } from 'react-router';
+import { placedFindings } from '../../../src/run/views/checks-view.ts';
 import type { Change, Span } from '../../../src/services/review/change.ts';
 import type { Review } from '../../../src/services/review/review.ts';
 import { childRunPath } from '../api/paths.ts';
@@ -7,6 +8,7 @@ import { useCan, useSession } from '../api/session.ts';
 import { Loaded } from '../components/States.tsx';
 import { useRun } from '../run/context.ts';
 import { Brief } from './Brief.tsx';
+import { Checks } from './Checks.tsx';
 import { Commits } from './Commits.tsx';
 import { Compare } from './Compare.tsx';
 import { type Jump, type Reviewing, ReviewingContext, reviewRoute } from './context.ts';
@@ -62,13 +64,14 @@ export function TaskReview({ review }: { review: Review }): ReactNode {
   useDropDelivered(drafts, review);
   const isLatest = span.to === rounds.length;
   const canComment = canDecide && isLatest && review.state === 'open' && review.pushBack?.textField !== undefined;
+  const round = rounds[span.to - 1];
+  const findings = useMemo(() => placedFindings(round?.checks ?? []), [round?.checks]);
   const reviewing = useMemo(
-    (): Reviewing => ({ runPath, step, span, drafts, canComment }),
-    [runPath, step, span, drafts, canComment],
+    (): Reviewing => ({ runPath, step, span, drafts, canComment, findings }),
+    [runPath, step, span, drafts, canComment, findings],
   );
   useCarriedComments(reviewing);
 
-  const round = rounds[span.to - 1];
   const change = useRecorded<Change>(reviewRoute(reviewing, 'change', { ...span }));
   const groups = useMemo(
     () => groupsOf(change.data?.files ?? [], round?.hasCode ?? false),
@@ -87,6 +90,9 @@ export function TaskReview({ review }: { review: Review }): ReactNode {
       <Brief review={review} round={round}>
         <History review={review} files={groups.flatMap((group) => group.files)} onJump={onJump} />
       </Brief>
+      {round.checks.map((checks) => (
+        <Checks key={checks.step} checks={checks} files={files} onJump={onJump} />
+      ))}
       <Warnings
         round={round}
         limitsReached={isLatest ? review.limitsReached : []}

@@ -1,3 +1,4 @@
+import type { PlacedFinding } from '../../../src/run/views/checks-view.ts';
 import './threads.css';
 import { Pencil, Trash2 } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
@@ -15,8 +16,10 @@ export function Threads({ threads, isLoose = false }: { threads: readonly Thread
   if (threads.length === 0) return null;
   return (
     <div className="threads">
-      {threads.map(({ id, earlier }) =>
-        earlier ? (
+      {threads.map(({ id, earlier, findings }) =>
+        findings ? (
+          <Findings key={id} id={id} findings={findings} />
+        ) : earlier ? (
           <Earlier key={id} id={id} placed={earlier} isLoose={isLoose} />
         ) : (
           <Unsent key={id} id={id} isLoose={isLoose} />
@@ -55,6 +58,19 @@ function Earlier({ id, placed, isLoose }: { id: string; placed: PlacedComment; i
       <p className="verbatim">{comment.text}</p>
     </article>
   );
+}
+
+function Findings({ id, findings }: { id: string; findings: readonly PlacedFinding[] }): ReactNode {
+  return findings.map(({ critic, line, message }) => (
+    <article key={critic + message} className="thread" data-thread={id} tabIndex={-1} aria-label="Critic's finding">
+      <header className="row small">
+        <strong className="truncate">{critic}</strong>
+        <span className="muted grow">{line && `line ${line}`}</span>
+        <Badge tone="info">Critic</Badge>
+      </header>
+      <p className="verbatim">{message}</p>
+    </article>
+  ));
 }
 
 function Unsent({ id, isLoose }: { id: string; isLoose: boolean }): ReactNode {

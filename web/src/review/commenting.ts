@@ -1,10 +1,12 @@
 import { type KeyboardEvent, useMemo } from 'react';
+import type { CriticFinding } from '../../../src/run/judgement.ts';
+import type { PlacedFinding } from '../../../src/run/views/checks-view.ts';
 import { keyOf, type PlacedComment, type ReviewFile } from '../../../src/services/review/change.ts';
 import { quoteOf } from '../../../src/services/review/comments/line-comments.ts';
 import { type Reviewing, useReviewing } from './context.ts';
 import { useDraft } from './drafts.ts';
 
-/** A comment in its place: one from an earlier round, or else a draft. */
+/** A comment in its place: one from an earlier round, a critic's findings on a line, or else a draft. */
 export interface Thread {
   readonly id: string;
   /** Absent when it belongs to no line. */
@@ -14,6 +16,11 @@ export interface Thread {
   /** A draft's first line. A removed line's number holds only in the comparison that it was written in. */
   readonly quoted?: string;
   readonly earlier?: PlacedComment;
+  readonly findings?: readonly PlacedFinding[];
+}
+
+export function findingId({ line = 0 }: Pick<CriticFinding, 'line'>): string {
+  return `finding-${line}`;
 }
 
 export function earlierId({ round, index }: Pick<PlacedComment, 'round' | 'index'>): string {
@@ -22,7 +29,7 @@ export function earlierId({ round, index }: Pick<PlacedComment, 'round' | 'index
 
 /** It stays the same array while a draft's text is typed. */
 export function useThreads(file: ReviewFile): readonly Thread[] {
-  const { drafts, span } = useReviewing();
+  const { drafts, span, findings } = useReviewing();
   const key = keyOf(file);
   const unsent = useDraft(drafts, ({ comments }) => {
     const own = comments.filter((comment) => comment.file === key && comment.round <= span.to);
@@ -38,8 +45,13 @@ export function useThreads(file: ReviewFile): readonly Thread[] {
       const count = place.isChanged || comment.removed ? 1 : comment.quote.length;
       return { id: earlierId(each), first: place.line, count, earlier: each };
     });
-    return [...earlier, ...JSON.parse(unsent)];
-  }, [file, unsent]);
+    const own = findings.filter((each) => file.origin === 'tree' && each.file === file.path);
+    const found = [...new Set(own.map(({ line }) => line))].map((line): Thread => {
+      const here = own.filter((each) => each.line === line);
+      return { id: findingId({ line }), first: line, count: 1, findings: here };
+    });
+    return [...earlier, ...found, ...JSON.parse(unsent)];
+  }, [file, findings, unsent]);
 }
 
 interface Target {

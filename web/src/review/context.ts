@@ -1,4 +1,5 @@
 import { createContext, use } from 'react';
+import type { PlacedFinding } from '../../../src/run/views/checks-view.ts';
 import type { FileRef, Span } from '../../../src/services/review/change.ts';
 import { type Query, withQuery } from '../api/client.ts';
 import type { DraftStore } from './drafts.ts';
@@ -13,6 +14,8 @@ export interface Reviewing {
   readonly span: Span;
   readonly drafts: DraftStore;
   readonly canComment: boolean;
+  /** What critics have said of the files of the round that is shown. */
+  readonly findings: readonly PlacedFinding[];
 }
 
 export const ReviewingContext = createContext<Reviewing | undefined>(undefined);

@@ -27,6 +27,7 @@ const AS_CRITIC: Partial<Step> = {
   stderr: {},
   checks: undefined,
   resumesSession: undefined,
+  container: undefined,
 };
 
 /** Throws if none of the critic's agents is installed. */

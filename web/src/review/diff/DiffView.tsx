@@ -37,7 +37,7 @@ export function DiffView({ file, hunks, layout, drawsAll }: DiffViewProps): Reac
         lines.has(last) && (!removed || quoteOf(lines.get(anchors[0] ?? '')?.text ?? '') === thread.quoted);
       if (!isHere) loose.push(thread);
       else byAnchor.set(last, [...(byAnchor.get(last) ?? []), thread]);
-      if (isHere && !thread.earlier) for (const anchor of anchors) quoted.add(anchor);
+      if (isHere && !thread.earlier && !thread.findings) for (const anchor of anchors) quoted.add(anchor);
     }
     return { byAnchor, quoted, loose };
   }, [threads, lines]);

@@ -19,7 +19,7 @@ const LOOKS = {
 export function Rounds({ node }: { node: Node }): ReactNode {
   const { path } = useRun();
   if (node.rounds.length === 0) return null;
-  const step = (node.step.kind === 'task' && node.step.id) || node.nodeId;
+  const step = (!node.step.approval && node.step.id) || node.nodeId;
   return (
     <ol className="plain-list trail" aria-label="Rounds">
       {node.rounds.map((round) => (

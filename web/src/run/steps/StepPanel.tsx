@@ -8,6 +8,7 @@ import { StatusBadge, shownStatus } from '../../components/Status.tsx';
 import { Ago } from '../../components/Time.tsx';
 import { inScreenWords } from '../../format/messages.ts';
 import { stepTitle } from '../../format/names.ts';
+import { Checks } from '../../review/Checks.tsx';
 import { AttemptWork } from '../../usage/AttemptWork.tsx';
 import { Told } from '../../usage/Told.tsx';
 import { AgentWaits } from '../AgentWaits.tsx';
@@ -42,6 +43,8 @@ export function StepPanel({ node }: { node: Node }): ReactNode {
   const isLatest = attempt === attempts.at(-1);
   const error = isLatest ? node.error : attempt?.error;
   const [command, outputs] = [commandOf(step), isLatest && fieldsText(node.outputs)];
+  // Until the first attempt has been judged, the step has only its baseline to show.
+  const checks = attempt?.checks ?? (attempts.some((each) => each.checks) ? undefined : node.checks);
   const refusals = run.refusedDecisions.filter(({ nodeId }) => nodeId === node.nodeId);
   return (
     <section className="card clipped" aria-label="Step">
@@ -84,7 +87,8 @@ export function StepPanel({ node }: { node: Node }): ReactNode {
         {attempt && attempts.length > 1 && (
           <Attempts node={node} shown={attempt} linkTo={(number) => stepLink(path, node.nodeId, number)} />
         )}
-        {attempt?.check && <Check node={node} check={attempt.check} />}
+        {checks && <Checks checks={checks} />}
+        {attempt?.check && !node.checks && <Check node={node} check={attempt.check} />}
         {attempt && <AttemptWork node={node} attempt={attempt} />}
         <Told messages={node.told} />
         <MessageBox key={node.nodeId} node={node} />
