@@ -19,6 +19,8 @@ interface OwnLauncher {
   readonly keepersDir: string;
   /** Whether the launch is pending with this engine's keeper. Undefined for any other keeper. */
   hasSent(keeper: ProcessId, key: string): boolean | undefined;
+  /** An adopted launch has ended. */
+  onEnd(keeper: ProcessId, key: string): void;
   onLeave(): void;
 }
 
@@ -66,12 +68,14 @@ export class Spools implements RunLaunches {
       const entry = this.reader(keeper).entry(key);
       if (entry?.result) {
         const result = unsealJson(entry.result.value, entry.result.marks, new Map(secrets)) as unknown as LaunchResult;
+        this.own.onEnd(keeper, key);
         return wasStopped ? { ...result, ending: 'stopped', exitCode: -1, error: 'stopped' } : result;
       }
       if (!wasAlive) {
         // With the keeper dead the exit status is lost. The command is killed, so that it cannot run beside a retry.
         await endCommand(entry ?? {}, mark, KILL, this.system);
         if (entry?.remote) await cleanUpRemote(entry.remote);
+        this.own.onEnd(keeper, key);
         return failedLaunch('interrupted', 'interrupted: the machine or the process that watched the step went down');
       }
       const request = stop?.request();

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect } from 'vitest';
 import { Machines, testOn } from '../support/machines.ts';
 import { Postgres } from '../support/postgres.ts';
-import { eventually } from '../support/sandbox.ts';
+import { eventually, isRunning } from '../support/sandbox.ts';
 import { serving } from '../support/server.ts';
 
 const postgres = await Postgres.create();
@@ -47,6 +47,21 @@ async function expectRecovery(machines, other) {
   expect(await machines.reaches('succeeded', 'next')).toMatchObject({ worker: 'a' });
   expect(await machines.reaches('succeeded')).toMatchObject({ seq });
 }
+
+test('a step whose worker and keeper are killed is ended by a worker that may not take its run', async ({ machines }) => {
+  const { desk } = machines;
+  desk.workflow('worker_selector: {pool: x}\nsteps:\n  - run: echo $$ $PPID > <root>/pids; say began; exec sleep 600');
+  await desk.succeeds(['enqueue', '--run-id', 'r', 'flow']);
+  const a = await machines.worker('a', pool);
+  await machines.hears('a began');
+  const [step, keeper] = desk.read('pids').split(' ').map(Number);
+  a.child.kill('SIGKILL');
+  process.kill(keeper, 'SIGKILL');
+  await a.ended;
+  expect(isRunning(step)).toBe(true);
+  await machines.worker('b', [], a.box);
+  await eventually('the step to end', () => !isRunning(step));
+});
 
 // Each waits for a lease to end.
 describe.concurrent('a run is taken over, and never worked on twice at once', () => {

@@ -1,4 +1,5 @@
 import { KeeperLauncher } from '../../src/process/keeper-launcher.ts';
+import { launchListDir } from '../../src/process/orphans.ts';
 import { closeEngine, openEngine } from '../../src/services/engine/open-engine.ts';
 import { carryOn } from '../../src/services/runs/resume.ts';
 import { Failure, StoreFailure } from '../../src/values/failure.ts';
@@ -100,6 +101,7 @@ export class EngineProcess {
     const system = planted.system?.(this.system, world) ?? this.system;
     const launcher = new KeeperLauncher(system, {
       dir: '/keepers',
+      listDir: world.hasWorkers ? launchListDir(host.settings.paths.data, machine.home) : undefined,
       spawn: () => {
         this.keeper = new Keeper(machine, clock);
         return { child: this.keeper.child, privateDir: '/private' };

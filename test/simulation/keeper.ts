@@ -47,6 +47,7 @@ export class Keeper {
     if (this.isDead) return;
     this.isDead = this.system.clock.isDead = true;
     this.machine.processes.delete(this.entry.pid);
+    this.machine.orphan([...this.running.values()].map(({ launch }) => launch));
     this.engineClock.after(0, () => this.isCutOff || this.child.emit('close'));
   }
 
@@ -86,7 +87,7 @@ export class Keeper {
     };
     const command = machine.addProcess({ mark, stop: () => end(STOPPED), kill: () => end(STOPPED) });
     this.keepersDir = keepersDir;
-    this.running.set(key, command);
+    this.running.set(key, { launch, stop: command.stop });
     world.launched(launch);
     note({ process: command.id });
 
@@ -111,7 +112,7 @@ export class Keeper {
         world.counts.limits += 1;
       }
     }
-    const outlastsLease = leaseFile && random.chance(0.05);
+    const outlastsLease = leaseFile && random.chance(world.scenario?.longCommandChance ?? 0.05);
     loop.after(outlastsLease ? 30_000 : random.pick([1, 5, 20, 100, 600]), () => end(result));
   }
 }

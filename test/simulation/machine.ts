@@ -1,3 +1,4 @@
+import { ORPHAN_CHECK_MS } from '../../src/cluster/workers/watch-orphans.ts';
 import { identify, isAlive } from '../../src/process/identity.ts';
 import { ProcessClock } from './clock.ts';
 import { MemoryFiles } from './files.ts';
@@ -7,6 +8,8 @@ export class Machine {
   files = new MemoryFiles();
   processes = new Map();
   keepers = [];
+  /** The processes that have begun to work as workers. */
+  workers = [];
   boots = 0;
   started = 0;
 
@@ -49,6 +52,29 @@ export class Machine {
 
   isAlive(id) {
     return isAlive(id, this.table);
+  }
+
+  /**
+   * The one limit of leases: a command whose keeper has died is out of reach until a worker on its machine has had time
+   * to notice. The checks excuse such a command, and no other.
+   */
+  orphan(launches) {
+    if (!this.world.hasWorkers || launches.length === 0) return;
+    for (const launch of launches) launch.isOutOfReach = true;
+    for (const worker of this.workers) this.bringInReach(worker, launches, ORPHAN_CHECK_MS);
+  }
+
+  addWorker(worker) {
+    this.workers.push(worker);
+    const orphans = this.world.launches.filter(({ machine, isOutOfReach }) => isOutOfReach && machine === this.name);
+    if (orphans.length > 0) this.bringInReach(worker, orphans, 0);
+  }
+
+  /** The worker's own clock waits while it is frozen, and stops when it dies. */
+  bringInReach(worker, launches, ms) {
+    worker.clock.after(ms + 1, () => {
+      for (const launch of launches) if (!launch.result && !worker.hasRetired) launch.isOutOfReach = false;
+    });
   }
 
   /** Every process dies, keepers first so that they note nothing, and the machine starts again. */

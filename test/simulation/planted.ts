@@ -1,4 +1,5 @@
 import { failedLaunch } from '../../src/process/protocol.ts';
+import { ORPHANED } from './scenarios.ts';
 
 const LOST = failedLaunch('exited', 'lost');
 const isDecision = (text) => /"type":"(task|approval)\.(completed|approved)"/.test(text);
@@ -118,6 +119,12 @@ export const PLANTED = {
     hasWorkers: true,
     sought: 'ran on two machines at once',
     processes: (processes) => ({ ...processes, living: async () => [] }),
+  },
+  'a system that hides orphaned steps from a worker': {
+    hasWorkers: true,
+    scenario: ORPHANED,
+    sought: 'ran on two machines at once',
+    system: (system) => ({ ...system, files: except(system.files, { list: () => [] }) }),
   },
   'a worker that miscounts its slots': {
     hasWorkers: true,

@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
 import manifest from '../../package.json' with { type: 'json' };
+import { withStableShapes } from '../../scripts/stable-shapes.ts';
 
 /** A simulation makes much short-lived garbage, and has no hot loop that would repay the compiler's inlining. */
 const V8_FLAGS = ['--min-semi-space-size=64', '--max-semi-space-size=64', '--no-turbo-inlining'];
@@ -22,6 +23,7 @@ export async function buildWorker() {
     supported: { 'dynamic-import': false },
     logLevel: 'error',
   });
+  writeFileSync(outfile, withStableShapes(readFileSync(outfile, 'utf8')));
   return {
     async run(job) {
       const { stdout } = await promisify(execFile)(process.execPath, [...V8_FLAGS, outfile, JSON.stringify(job)], {

@@ -18,6 +18,8 @@ const manyAgents = [
 const hasBothLabels = ({ worker }) => 'a' in worker.labels && 'b' in worker.labels;
 const isAnyFrozen = (world) => world.processes.some((each) => !each.isDead && each.silentForMs() > 0);
 
+export const ORPHANED = 'a step whose worker and keeper have died is ended by the next worker on its machine';
+
 /**
  * Faults of the engine that random seeds found only once in many hundreds. Each has a fixed workflow, and strikes the
  * first commit with the event `at`. The workers for which `isOutrun` holds lose every race
@@ -92,5 +94,13 @@ export const SCENARIOS = {
     ],
     at: /"check.started"/,
     fault: 'kill-after',
+  },
+  [ORPHANED]: {
+    hasWorkers: true,
+    documents: [{ worker_selector: { a: 'yes' }, steps: [{ ...work, retry_policy: { limit: 1, interval_sec: 0 } }] }],
+    at: /"attempt.started"/,
+    fault: 'kill-with-keeper',
+    longCommandChance: 1,
+    isOutrun: (worker, hasStruck) => hasStruck && worker.world.machines.length > 2 && worker.world.launches[0]?.machine === worker.machine.name,
   },
 };

@@ -38,7 +38,7 @@ export async function simulate(name, { tellsStory = false, usesSql = false, plan
   const faultAt = scenario ? atEvent : commit ? atNumber : atRandom;
   const host = { settings: { ...settings, databaseUrl: hasWorkers ? 'simulated' : undefined }, variables, cwd: HOME };
   const database = usesSql ? await (await import('./sql-database.ts')).openSqlDatabase() : new MemoryDatabase();
-  const world = new World({ seed, host, database, faultAt, isOutrun: scenario?.isOutrun, planted, tellsStory });
+  const world = new World({ seed, host, database, faultAt, scenario, planted, tellsStory });
   const onCrash = (error) => world.violate(`a process crashed: ${error.stack}`);
   process.on('unhandledRejection', onCrash);
 
@@ -68,7 +68,7 @@ export async function simulate(name, { tellsStory = false, usesSql = false, plan
   const facts = { asked, acknowledged, launches, mayInterrupt, idOf: (event) => event.actor?.id };
   const audited = planted.audited?.(store) ?? store;
   const problems = [...world.violations, ...(await brokenGuarantees(audited, [...world.runs.keys()], facts))];
-  if (launches.some(({ result }) => !result)) problems.push('a command outlived its run');
+  if (launches.some(({ result, isOutOfReach }) => !result && !isOutOfReach)) problems.push('a command outlived its run');
   const counts = {
     commits,
     faults: faults.length,

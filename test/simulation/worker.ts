@@ -29,7 +29,8 @@ async function work({ names = [], sweeps = [], plants = [], scenario, ...options
 async function firstToCatch(planted) {
   for (let seed = 0; seed < SEEDS_PER_PLANT; seed++) {
     const name = `${planted.hasWorkers ? 'w' : ''}${seed}`;
-    const problem = (await simulate(name, { planted })).problems.find((each) => each.includes(planted.sought));
+    const { problems } = await simulate(name, { planted, scenario: SCENARIOS[planted.scenario] });
+    const problem = problems.find((each) => each.includes(planted.sought));
     if (problem) return `${name}: ${problem}`;
   }
   return 'no seed';

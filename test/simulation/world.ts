@@ -37,11 +37,11 @@ export class World {
   faults = [];
   outageEnds = 0;
   /** How often the rarer things have happened, to show that a set of seeds reaches them. */
-  counts = { parkings: 0, lostLeases: 0, takeovers: 0, limits: 0 };
+  counts = { parkings: 0, lostLeases: 0, takeovers: 0, limits: 0, excusedOverlaps: 0 };
 
   /** `faultAt` is given the number and the changes of each commit. `planted` breaks a part on purpose: see `planted.ts`. */
-  constructor({ seed, host, database, faultAt, isOutrun, planted, tellsStory }) {
-    Object.assign(this, { host, database, faultAt, isOutrun, planted, tellsStory, random: new Random(seed, 'world') });
+  constructor({ seed, host, database, faultAt, scenario, planted, tellsStory }) {
+    Object.assign(this, { host, database, faultAt, scenario, planted, tellsStory, random: new Random(seed, 'world') });
     // Apart, so that a seed in which no agent meets a limit plays out as it would without them.
     this.limitRandom = new Random(seed, 'limits');
     this.hasWorkers = host.settings.databaseUrl !== undefined;
@@ -91,8 +91,11 @@ export class World {
     const work = (engine, process) => {
       const { signal: draining } = process.stopping;
       const leaving = this.random.chance(0.5) ? draining : new AbortController().signal;
-      const broker = this.broker.connect(process, () => this.isOutrun?.(process, this.faults.length > 0));
-      return runWorker(engine, this.planted.broker?.(broker) ?? broker, { draining, leaving });
+      const broker = this.broker.connect(process, () => this.scenario?.isOutrun?.(process, this.faults.length > 0));
+      machine.addWorker(process);
+      return runWorker(engine, this.planted.broker?.(broker) ?? broker, { draining, leaving }).finally(() => {
+        process.hasRetired = true;
+      });
     };
     this.spawn('worker', work, machine, settings).onDeath = () =>
       this.loop.after(this.random.pick([50, 2000, 25_000]), () => this.keepWorker(machine, settings));
@@ -106,11 +109,13 @@ export class World {
 
   launched(launch) {
     const [run] = launch.key.split('.');
-    const rival = this.launches.find(
+    const rivals = this.launches.filter(
       ({ key, machine, result }) => !result && machine !== launch.machine && key.startsWith(run),
     );
     if (this.tellsStory) this.note(`${launch.machine} launches ${this.nameOf(run)}${launch.key.slice(run.length)}`);
-    if (rival) this.violate(`steps of ${this.nameOf(run)} ran on two machines at once`);
+    if (rivals.some(({ isOutOfReach }) => !isOutOfReach))
+      this.violate(`steps of ${this.nameOf(run)} ran on two machines at once`);
+    else if (rivals.length > 0) this.counts.excusedOverlaps += 1;
     this.launches.push(launch);
   }
 
@@ -155,6 +160,10 @@ export class World {
     if (fault === 'cut-off') process.fallSilent(random.pick(SILENCES_MS));
     if (fault === 'freeze') process.freeze(random.pick(SILENCES_MS));
     if (fault === 'crash') loop.after(random.below(20), () => process.machine.crash());
+    if (fault === 'kill-with-keeper') {
+      loop.after(100, () => process.die('is killed with its keeper'));
+      loop.after(100, () => process.keeper.exit());
+    }
     if (fault === 'kill-keeper') {
       const keeper = random.pick(process.machine.keepers.filter(({ isDead }) => !isDead));
       if (keeper) loop.after(random.below(20), () => keeper.exit());

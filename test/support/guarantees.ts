@@ -47,7 +47,7 @@ async function checkJournal(store, row, [created, ...events], facts) {
       const usageCount = usages.filter((operation) => operation === event.operation).length;
       if (launch?.isAgent && usageCount !== 1)
         problems.push(`the usage of ${ended.id} is recorded ${usageCount} times`);
-      if (launch) lastLaunches.set(ended.id, launch);
+      if (launch && !launch.isOutOfReach) lastLaunches.set(ended.id, launch);
     }
     if (
       event.type === 'step.paused' &&

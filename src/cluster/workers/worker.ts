@@ -9,6 +9,7 @@ import { ActiveJobs } from './active-jobs.ts';
 import type { Broker } from './broker.ts';
 import { drain } from './drain.ts';
 import { relay } from './relay.ts';
+import { watchOrphans } from './watch-orphans.ts';
 
 /** The queue is also polled, since a job that was put back, or a dead worker's, appears without a commit. */
 const POLL_MS = 1000;
@@ -23,9 +24,9 @@ interface WorkerSignals {
 /** Drives the runs that are routed to this process, whose engine must have been opened as a worker's. It closes the broker. */
 export async function runWorker(engine: Engine, broker: Broker, { draining, leaving }: WorkerSignals): Promise<void> {
   const { store, host } = engine;
-  const { site, slots } = engine.cluster ?? {};
+  const { site, slots, lease } = engine.cluster ?? {};
   const { worker } = host.settings;
-  if (!site?.workerId || !slots) throw new Error("the engine is not a worker's");
+  if (!site?.workerId || !slots || !lease) throw new Error("the engine is not a worker's");
   const self = { id: site.workerId, maxActiveRuns: worker.maxActiveRuns };
   const active = new ActiveJobs(engine, slots, () => polling.wake());
   const mayFetch = (route: string): boolean => active.hasRoom(isUrgentRoute(route)) && !draining.aborted;
@@ -56,6 +57,7 @@ export async function runWorker(engine: Engine, broker: Broker, { draining, leav
     for (const route of turn) if (await fetchFrom(route)) turn.push(route);
   });
 
+  const unwatchOrphans = watchOrphans(engine, lease.home);
   try {
     await publishPresence(engine, self);
     logMessage(engine, 'info', `worker ${self.id} started on the filesystem "${site.filesystem}"`);
@@ -77,6 +79,7 @@ export async function runWorker(engine: Engine, broker: Broker, { draining, leav
       );
     if (!leaving.aborted) await Promise.race([drain(engine, active, leaving), once(leaving, 'abort')]);
   } finally {
+    unwatchOrphans();
     await broker.close();
   }
 }

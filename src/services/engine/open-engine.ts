@@ -5,6 +5,7 @@ import { identify } from '../../process/identity.ts';
 import { KeeperLauncher } from '../../process/keeper-launcher.ts';
 import { MARK_VARIABLE } from '../../process/mark.ts';
 import { type OperatingSystem, thisSystem } from '../../process/operating-system.ts';
+import { launchListDir } from '../../process/orphans.ts';
 import { type KeeperProcess, spawnKeeper } from '../../process/spawn-keeper.ts';
 import { resumeTime } from '../../run/agent-waits.ts';
 import type { Cluster } from '../../runtime/context/cluster.ts';
@@ -35,8 +36,11 @@ export async function openEngine(
   { isWorker = false, system = thisSystem, cluster, ...given }: EngineOptions = {},
 ): Promise<Engine> {
   const { clock, files, processes } = system;
+  const store = given.store ?? (await openStore(host.settings));
+  const { leases } = store.processes;
   const keepers = {
     dir: join(host.settings.paths.data, 'keepers'),
+    listDir: leases && launchListDir(host.settings.paths.data, leases.home),
     booting: program.bootingKeeper,
     spawn: (): KeeperProcess => spawnKeeper(program.keeper),
   };
@@ -50,7 +54,7 @@ export async function openEngine(
     id: identify(processes.ownPid, processes),
     startedAt: clock.now(),
     drivers: new Map(),
-    store: given.store ?? (await openStore(host.settings)),
+    store,
     launcher: given.launcher ?? new KeeperLauncher(system, keepers),
     privateCheckouts:
       given.privateCheckouts ??
@@ -59,7 +63,6 @@ export async function openEngine(
     openModels: given.openModels ?? openModels,
     startCarryOn: given.startCarryOn ?? ((key: string): Promise<void> => startCarryOn(host, program, key)),
   };
-  const { leases } = parts.store.processes;
   const engine: Engine = {
     ...parts,
     cluster: leases && {
