@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import { endProcesses, KILL } from './end-processes.ts';
+import { KILL } from './end-processes.ts';
 import type { Files } from './files.ts';
 import { isAlive } from './identity.ts';
 import type { LaunchRef } from './launcher.ts';
 import type { OperatingSystem } from './operating-system.ts';
+import { endCommand } from './remote.ts';
 import { SpoolReader } from './spool.ts';
 
 // A keeper ends its steps when their lease runs out. A step whose engine and keeper have both died is an orphan, and
@@ -42,7 +43,7 @@ export async function endOrphans(system: OperatingSystem, dir: string): Promise<
     if (!launch || isAlive(launch.keeper, processes)) return;
     const entry = new SpoolReader(files, launch.spool).entry(launch.key);
     // What a finished step left running is left alone.
-    if (entry && !entry.result) await endProcesses(entry.process, launch.mark, KILL, system);
+    if (entry && !entry.result) await endCommand(entry, launch.mark, KILL, system);
     unlistLaunch(files, dir, launch);
   };
   const names = files.list(dir).filter((name) => name.endsWith('.json'));

@@ -107,9 +107,14 @@ test('the copy of a long run that is still going does not hide that its process 
   box.workflow(`type: chain${blocked.replace('steps:\n', `steps:\n${many}`)}`);
   const { child, ended } = box.spawn(['start', '--quiet', '-r', 'r', 'flow']);
   await eventually('the last step', () => box.exists('started'));
-  expect(await statusText(box)).toMatch(/Status: Running\n$/);
   const [key] = readdirSync(box.path('home/reprise/data/runs'));
   const copy = `home/reprise/data/runs/${key}/view.json`;
+  const lastStep = () => JSON.parse(box.read(copy) || '{}').view?.steps.find(({ name }) => name === 'work');
+  await eventually('the engine to write the copy', () => lastStep()?.status === 'running');
+  const written = box.read(copy);
+  box.remove(copy);
+  expect(await statusText(box)).toMatch(/Status: Running\n$/);
+  expect(box.read(copy)).toBe(written);
   box.write(copy, box.read(copy).replace('"name":"work"', '"name":"from-the-copy"'));
   expect(await statusText(box)).toContain('from-the-copy');
 

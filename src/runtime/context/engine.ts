@@ -38,6 +38,8 @@ export interface Engine {
   openModels(...chain: ConstructorParameters<typeof ModelChain>): Promise<Pick<ModelChain, 'complete'>>;
   /** Starts a process that outlives this one and calls `carryOn` for the run. */
   startCarryOn(key: string): Promise<void>;
+  /** Called after each change to a run that this process drives. */
+  onChange?(journal: Journal): void;
   /** Called when this process has finished driving a run. */
   onRest?(journal: Journal): Promise<void>;
 }

@@ -105,6 +105,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
         dropFrozenDotenv(engine, state.origin);
       }
       if (state.workflow.sections.smtp) engine.notifier.remember(journal.key, environment);
+      engine.onChange?.(journal);
       engine.observer.progress?.(journal.state, events);
     },
   });

@@ -14,7 +14,7 @@ import { Notifier } from '../../runtime/context/notifier.ts';
 import { CARRY_ON_COMMAND, type Host, type Observer, type Program } from '../../runtime/host/host.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Store } from '../../store/store.ts';
-import { keepView } from '../runs/read-view.ts';
+import { ViewKeeper } from '../runs/keep-views.ts';
 import { ignoreHome } from './ignore-home.ts';
 
 /** What a simulation or a test puts in place of this machine, its store and the programs that it runs. */
@@ -72,13 +72,15 @@ export async function openEngine(
     notifier: new Notifier(parts, async () =>
       (await import('../notifications/open-deliverer.ts')).openDeliverer(engine),
     ),
+    onChange: (journal): void => views.onChange(journal),
     async onRest(journal): Promise<void> {
       // Also for a command that stays with the run, since its terminal may be closed.
       if (!journal.state.origin.parent && resumeTime(journal.state) !== undefined)
         await (await import('../runs/resume.ts')).ensureCarriedOn(engine, journal.key);
-      await keepView(engine, journal).catch(() => {});
+      await views.refresh(journal);
     },
   };
+  const views = new ViewKeeper(engine);
   return engine;
 }
 

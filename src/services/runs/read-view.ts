@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { fetchFiles } from '../../cluster/files/fetch-files.ts';
+import type { RunPlaces } from '../../run/events.ts';
 import { type RunView, viewRun } from '../../run/views/run-view.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { isInterrupted, readRun } from '../../runtime/journal/find-run.ts';
@@ -10,14 +11,20 @@ import { Refusal } from '../../values/failure.ts';
 import { withLastActivity } from '../logs/last-activity.ts';
 
 /** A shorter journal is folded before anyone would notice. */
-const CACHED_FROM_EVENTS = 1000;
+export const CACHED_FROM_EVENTS = 1000;
+
+interface Cache {
+  readonly path: string;
+  /** All that the view depends on. */
+  readonly stamp: string;
+}
 
 /**
  * The run as it is shown, with its secrets masked and its logs at hand. A long run's view is cached in a file until the
  * run next changes, which spares loading its workflow and folding its journal.
  */
 export async function readView(engine: Engine, row: RunRow): Promise<RunView> {
-  const { key, seq, status } = row;
+  const { key, status } = row;
   const places = await readPlaces(engine.store, key);
   if (!places) throw new Refusal('not-found', 'the run has been deleted');
   await fetchFiles(engine, { origin: { key, places }, status }, 'logs');
@@ -25,31 +32,48 @@ export async function readView(engine: Engine, row: RunRow): Promise<RunView> {
   const withActivity = (view: RunView): RunView =>
     status === 'running' ? { ...view, steps: view.steps.map(withLastActivity) } : view;
   if (!isViewCached(row)) return withActivity(await build());
-  // A restored store may reach the same length by other events, but not at the same time.
-  const [last] = await engine.store.events(key, seq - 1, seq);
-  const stamp = JSON.stringify([engine.program.build, places, seq, last, isInterrupted(row)]);
-  return withActivity(await cached(engine, join(places.dataDir, 'view.json'), stamp, build));
+  const cache = await cacheOf(engine, row, places);
+  return withActivity(readCache(engine, cache) ?? writeCache(engine, cache, await build()));
+}
+
+/** For the process that drives the run, which seldom has to fold anything for it. */
+export async function cacheView(engine: Engine, journal: Journal): Promise<void> {
+  const row = await engine.store.run(journal.key);
+  const places = await readPlaces(engine.store, journal.key);
+  if (!row || !places) return;
+  const cache = await cacheOf(engine, row, places);
+  const state = isAsStored(journal, row, places) ? journal.state : await readRun(engine, row);
+  writeCache(engine, cache, viewRun(state, isInterrupted(row)));
 }
 
 export function isViewCached({ seq }: RunRow): boolean {
   return seq >= CACHED_FROM_EVENTS;
 }
 
-/** For a run that has just come to rest, so that even the first look at it is quick. */
-export async function keepView(engine: Engine, { key, state }: Journal): Promise<void> {
-  const row = state.position >= CACHED_FROM_EVENTS ? await engine.store.run(key) : undefined;
-  if (row) await readView(engine, row);
+/** The state that a driver has is what a reader would fold, unless it is ahead, behind, or has secrets unmasked. */
+function isAsStored({ state, secrets, hasStaged }: Journal, { seq }: RunRow, places: RunPlaces): boolean {
+  const hasSamePlaces = JSON.stringify(state.origin.places) === JSON.stringify(places);
+  return state.position === seq && !hasStaged && secrets.size === 0 && hasSamePlaces;
 }
 
-/** `stamp` holds all that the view depends on. */
-async function cached({ files }: Engine, path: string, stamp: string, build: () => Promise<RunView>): Promise<RunView> {
+async function cacheOf({ store, program }: Engine, row: RunRow, places: RunPlaces): Promise<Cache> {
+  // A restored store may reach the same length by other events, but not at the same time.
+  const [last] = await store.events(row.key, row.seq - 1, row.seq);
+  const stamp = JSON.stringify([program.build, places, row.seq, last, isInterrupted(row)]);
+  return { path: join(places.dataDir, 'view.json'), stamp };
+}
+
+function readCache({ files }: Engine, { path, stamp }: Cache): RunView | undefined {
   try {
     const copy = JSON.parse(files.read(path)?.toString() ?? '{}');
-    if (copy.stamp === stamp) return copy.view;
+    return copy.stamp === stamp ? copy.view : undefined;
   } catch {
     // A damaged cache is made again.
+    return undefined;
   }
-  const view = await build();
+}
+
+function writeCache({ files }: Engine, { path, stamp }: Cache, view: RunView): RunView {
   try {
     files.replace(path, JSON.stringify({ stamp, view }), { flush: false });
   } catch {

@@ -12,6 +12,7 @@ import { untilOneRests } from './await-children.ts';
 import { callsOf } from './calls.ts';
 import { enqueueChildren } from './enqueue-children.ts';
 import { type ChildOutcome, readChild } from './read-child.ts';
+import { waitsAgain } from './resume-fan-out.ts';
 import { findCallable, startChild } from './start-child.ts';
 
 /** A child of a fan-out, as its parent's journal had it when it came to rest. */
@@ -32,6 +33,7 @@ export async function callWorkflows(body: ChildBody, attempt: StepAttempt): Prom
       `step "${attempt.step.name}": worker_selector is ignored: this store has no workers, so the child runs locally`,
     );
   }
+  if (await waitsAgain(body, attempt)) return { outcome: 'waiting' };
   const calls = await callsOf(body, attempt);
   if (body.mode === 'enqueue') return enqueueChildren(body, calls, attempt);
   const [only] = calls;

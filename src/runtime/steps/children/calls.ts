@@ -14,23 +14,29 @@ const MAX_ITEMS = 1000;
 
 /** The children that a step asks for: one, or one for each distinct item of `parallel`. */
 export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<ChildCall[]> {
-  const { scope } = attempt.context;
-  const passed = passedVariables(body, attempt);
-  if (!body.parallel)
-    return [{ ...(await callIn(scope, body, attempt, passed)), selector: await selectorIn(scope, attempt) }];
-
+  if (!body.parallel) {
+    const { scope } = attempt.context;
+    const call = await callIn(scope, body, attempt, passedVariables(body, attempt));
+    return [{ ...call, selector: await selectorIn(scope, attempt) }];
+  }
   const items = attempt.work.node.pass.items ?? (await listItems(body.parallel.items, attempt));
   const calls = new Map<string, ChildCall>();
   for (const item of items) {
-    const itemScope = { ...scope, variables: new Map(scope.variables).set('ITEM', textOf(item)) };
-    const call =
-      body.params === undefined
-        ? { workflow: await resolveText(body.workflow, itemScope), params: paramsOfItem(item), variables: passed }
-        : await callIn(itemScope, body, attempt, { ...passed, ITEM: textOf(item) });
-    const routed = { ...call, selector: await selectorIn(itemScope, attempt) };
-    calls.set(JSON.stringify(routed), { ...routed, item: textOf(item) });
+    const call = await callForItem(body, attempt, item);
+    calls.set(JSON.stringify({ ...call, item: undefined }), call);
   }
   return [...calls.values()];
+}
+
+export async function callForItem(body: ChildBody, attempt: StepAttempt, item: Json): Promise<ChildCall> {
+  const { scope } = attempt.context;
+  const passed = passedVariables(body, attempt);
+  const itemScope = { ...scope, variables: new Map(scope.variables).set('ITEM', textOf(item)) };
+  const call =
+    body.params === undefined
+      ? { workflow: await resolveText(body.workflow, itemScope), params: paramsOfItem(item), variables: passed }
+      : await callIn(itemScope, body, attempt, { ...passed, ITEM: textOf(item) });
+  return { ...call, selector: await selectorIn(itemScope, attempt), item: textOf(item) };
 }
 
 /** The list is recorded, so that the step goes on with the same children after a wait, a crash or a failed attempt. */
