@@ -1,20 +1,41 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 const patient = { testTimeout: 120_000, hookTimeout: 120_000 };
+/** Test files take turns in a few processes, since starting one and importing the source costs more than most files do. */
+const sharing = { isolate: false, restoreMocks: true, unstubEnvs: true };
+
+/** A mock replaces a module only for what is imported after it, so each of these needs a process of its own. */
+const mocking = ['src', 'web/src']
+  .flatMap((dir) =>
+    readdirSync(join(import.meta.dirname, dir), { recursive: true, encoding: 'utf8' }).map((name) => join(dir, name)),
+  )
+  .filter((file) => file.endsWith('.test.ts') && readFileSync(join(import.meta.dirname, file)).includes('vi.mock('));
 
 export default defineConfig({
   test: {
     // Most tests spend their time waiting for the command, so one worker a core would leave the cores idle.
     maxWorkers: availableParallelism() + 1,
     projects: [
-      { test: { name: 'unit', include: ['src/**/*.test.ts', 'web/src/**/*.test.ts'], ...patient } },
+      {
+        test: {
+          name: 'unit',
+          include: ['src/**/*.test.ts', 'web/src/**/*.test.ts'],
+          exclude: mocking,
+          ...sharing,
+          ...patient,
+        },
+      },
+      { test: { name: 'mocking', include: mocking, ...patient } },
       {
         test: {
           name: 'program',
           include: ['test/**/*.test.ts'],
           exclude: ['test/full/**'],
           globalSetup: 'test/support/build.ts',
+          ...sharing,
           ...patient,
         },
       },

@@ -48,7 +48,9 @@ async function expectRecovery(machines, other) {
   expect(await machines.reaches('succeeded')).toMatchObject({ seq });
 }
 
-test('a step whose worker and keeper are killed is ended by a worker that may not take its run', async ({ machines }) => {
+test('a step whose worker and keeper are killed is ended by a worker that may not take its run', async ({
+  machines,
+}) => {
   const { desk } = machines;
   desk.workflow('worker_selector: {pool: x}\nsteps:\n  - run: echo $$ $PPID > <root>/pids; say began; exec sleep 600');
   await desk.succeeds(['enqueue', '--run-id', 'r', 'flow']);

@@ -149,6 +149,8 @@ export class EngineProcess {
         ...remote(processes, ['living']),
         leases: leases && { ...remote(leases, LEASE_CALLS), home: leases.home },
       },
+      // A simulated agent reports nothing until it ends.
+      spending: { lastNoted: async () => undefined },
       outbox: store.outbox,
       roots: world.host.settings.paths,
       watch: (listener) => {

@@ -101,6 +101,7 @@ export const SCENARIOS = {
     at: /"attempt.started"/,
     fault: 'kill-with-keeper',
     longCommandChance: 1,
-    isOutrun: (worker, hasStruck) => hasStruck && worker.world.machines.length > 2 && worker.world.launches[0]?.machine === worker.machine.name,
+    isOutrun: (worker, hasStruck) =>
+      hasStruck && worker.world.machines.length > 2 && worker.world.launches[0]?.machine === worker.machine.name,
   },
 };

@@ -68,7 +68,8 @@ export async function simulate(name, { tellsStory = false, usesSql = false, plan
   const facts = { asked, acknowledged, launches, mayInterrupt, idOf: (event) => event.actor?.id };
   const audited = planted.audited?.(store) ?? store;
   const problems = [...world.violations, ...(await brokenGuarantees(audited, [...world.runs.keys()], facts))];
-  if (launches.some(({ result, isOutOfReach }) => !result && !isOutOfReach)) problems.push('a command outlived its run');
+  if (launches.some(({ result, isOutOfReach }) => !result && !isOutOfReach))
+    problems.push('a command outlived its run');
   const counts = {
     commits,
     faults: faults.length,
