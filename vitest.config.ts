@@ -7,12 +7,12 @@ const patient = { testTimeout: 120_000, hookTimeout: 120_000 };
 /** Test files take turns in a few processes, since starting one and importing the source costs more than most files do. */
 const sharing = { isolate: false, restoreMocks: true, unstubEnvs: true };
 
-/** A mock replaces a module only for what is imported after it, so each of these needs a process of its own. */
+/** A module that is already loaded would miss a mock or a stubbed variable, so these files get a process each. */
 const mocking = ['src', 'web/src']
   .flatMap((dir) =>
     readdirSync(join(import.meta.dirname, dir), { recursive: true, encoding: 'utf8' }).map((name) => join(dir, name)),
   )
-  .filter((file) => file.endsWith('.test.ts') && readFileSync(join(import.meta.dirname, file)).includes('vi.mock('));
+  .filter((file) => file.endsWith('.test.ts') && /vi\.(mock|stubEnv)\(/.test(readFileSync(join(import.meta.dirname, file), 'utf8')));
 
 export default defineConfig({
   test: {

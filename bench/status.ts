@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Figure, Options } from './support/figure.ts';
 import { interleaved, ms } from './support/measure.ts';
 import { withPostgres } from './support/postgres.ts';
@@ -38,14 +39,25 @@ function amongMany({ repeats }: Options): Promise<Figure> {
 
 function whileRunning({ repeats }: Options): Promise<Figure[]> {
   return inScratch(async (scratch) => {
-    const steps = Array.from({ length: STEPS - 1 }, (_, index) => ({ id: `s${index}`, run: 'true' }));
-    const began = join(scratch.dir, 'began');
-    scratch.workflow('long', { type: 'chain', steps: [...steps, { run: `touch ${began}; exec sleep 600` }] });
+    // Each of the last steps lasts until its file is removed.
+    const fileOf = (index: number): string => join(scratch.dir, `held-${index}`);
+    const held = Array.from({ length: repeats * 2 + 1 }, (_, index) => ({
+      run: `touch ${fileOf(index)}; while test -e ${fileOf(index)}; do sleep 0.2; done`,
+    }));
+    const steps = Array.from({ length: STEPS - held.length }, (_, index) => ({ id: `s${index}`, run: 'true' }));
+    scratch.workflow('long', { type: 'chain', steps: [...steps, ...held] });
+    let current = 0;
     const engine = spawn(process.execPath, [COMMAND, 'start', 'long'], { env: scratch.env, stdio: 'ignore' });
     const exited = once(engine, 'exit');
     try {
-      await until('the last step', async () => existsSync(began));
+      await until('a held step', async () => existsSync(fileOf(current)));
       const times = await interleaved(repeats * 2, {
+        changed: async (): Promise<number> => {
+          rmSync(fileOf(current++));
+          await until('the next step', async () => existsSync(fileOf(current)));
+          await sleep(1000);
+          return scratch.timeCommand('status', 'long');
+        },
         first: (): number => {
           removeCachedViews(scratch);
           return scratch.timeCommand('status', 'long');
@@ -55,7 +67,8 @@ function whileRunning({ repeats }: Options): Promise<Figure[]> {
       });
       return [
         ratio('A running run, unchanged since the last look', times.again, times.node, 4),
-        ratio('A running run, at the first look after a change', times.first, times.node, 15),
+        ratio('A running run, a second after a change', times.changed, times.node, 4),
+        ratio('A running run, with no cached view', times.first, times.node, 15),
       ];
     } finally {
       engine.kill();

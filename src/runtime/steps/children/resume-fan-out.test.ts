@@ -22,6 +22,7 @@ async function workOfOneDecision(count) {
   const host = { settings: loadSettings({ home }, variables), variables, cwd: home };
   const launcher = {
     keeperId: () => 'none',
+    privatePath: (name) => join(home, name),
     openRun: () => ({ unfinished: async () => [], forget() {} }),
     close() {},
   };
@@ -41,7 +42,7 @@ steps: [{id: gate, action: noop, approval: {}}]`;
   const spies = ['events', 'run', 'findDescendant', 'commit'].map((name) => vi.spyOn(store, name));
   digest.mockClear();
   const run = { name: 'flow', id: 'r', childId: child.id };
-  await decide(engine, { run, on: 'approval', step: 'gate', verb: 'complete', input: {}, actor });
+  await decide(engine, { run, on: 'approval', step: 'gate', verb: 'complete', answer: { json: {} }, expected: {}, actor });
   await carryOn(engine, journal.key);
   const work = {
     hashes: digest.mock.calls.length,
