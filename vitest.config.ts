@@ -12,7 +12,10 @@ const mocking = ['src', 'web/src']
   .flatMap((dir) =>
     readdirSync(join(import.meta.dirname, dir), { recursive: true, encoding: 'utf8' }).map((name) => join(dir, name)),
   )
-  .filter((file) => file.endsWith('.test.ts') && /vi\.(mock|stubEnv)\(/.test(readFileSync(join(import.meta.dirname, file), 'utf8')));
+  .filter(
+    (file) =>
+      file.endsWith('.test.ts') && /vi\.(mock|stubEnv)\(/.test(readFileSync(join(import.meta.dirname, file), 'utf8')),
+  );
 
 export default defineConfig({
   test: {

@@ -42,7 +42,15 @@ steps: [{id: gate, action: noop, approval: {}}]`;
   const spies = ['events', 'run', 'findDescendant', 'commit'].map((name) => vi.spyOn(store, name));
   digest.mockClear();
   const run = { name: 'flow', id: 'r', childId: child.id };
-  await decide(engine, { run, on: 'approval', step: 'gate', verb: 'complete', answer: { json: {} }, expected: {}, actor });
+  await decide(engine, {
+    run,
+    on: 'approval',
+    step: 'gate',
+    verb: 'complete',
+    answer: { json: {} },
+    expected: {},
+    actor,
+  });
   await carryOn(engine, journal.key);
   const work = {
     hashes: digest.mock.calls.length,
