@@ -121,8 +121,9 @@ export function awaitsPerson(state: RunState): boolean {
 }
 
 export function describeAgentWait({ agent, until }: AgentWait): string {
-  const next = until === undefined ? 'log in, and then retry the run' : `the next try is at ${timeText(until)}`;
-  return `${describeUnavailable(agent)}; ${next}`;
+  const reason = describeUnavailable(agent);
+  if (until === undefined) return `${reason}; log in, and then retry the run`;
+  return until === agent.resetsAt ? reason : `${reason}; the next try is at ${timeText(until)}`;
 }
 
 export function applyOutageFact(state: RunState, event: Timed<OutageFact>): void {

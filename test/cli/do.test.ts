@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { overStdio } from '../mcp/client.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { serving } from '../support/server.ts';
+import { shiftedClock } from '../support/shifted-clock.ts';
 import { init, result, says } from '../usage/stand-in.ts';
 import { onTerminal } from './terminal.ts';
 
@@ -124,4 +125,25 @@ test("--print gives the README's workflow, which a repository can make its own",
   expect([choices[0].value, uncommitted]).toEqual(['.reprise/workflows/do.yaml', ['docs/']]);
   await mcp.execute({ ...input, task: 'Say hello', dagRunId: 'r', wait: true });
   expect(box.sh("git -C 'my shop' show reprise/do/r:task.txt")).toContain('-p Be brief. Say hello');
+});
+
+test('it stays through a usage limit, and says how to go on after a lost login', async ({ box }) => {
+  const info = `{"status":"rejected","resetsAt":'$(($(date +%s) + 9000))'}`;
+  const limit = `echo '{"type":"rate_limit_event","session_id":"s","rate_limit_info":${info}}'; ${result({ is_error: true })}`;
+  const refusal = result({ is_error: true, api_error_status: 401 });
+  const { cwd } = project(
+    box,
+    `echo fixed > app.txt; if [ -e <root>/reset ]; then ${refusal}; else ${limit}; fi; exit 1`,
+    {
+      'app.txt': 'fixed so far\n',
+    },
+  );
+  const clock = shiftedClock(box);
+  const terminal = onTerminal(box, ['do', 'Fix it', '--run-id', 'r', ...OUTSIDE], { cwd });
+  await terminal.shows('goes on in 2h29m');
+  box.write('reset', '');
+  clock.advance(9_100_000);
+  await terminal.shows('Log in, and then go on:\n  reprise retry do:r');
+  expect(await terminal.exitCode()).toBe(1);
+  expect(terminal.text).not.toContain('attempt 2');
 });

@@ -100,7 +100,7 @@ test('a retry reaches a step that waits while another still runs', async ({ box 
   const { lift } = limitedClaude(box);
   box.workflow(`type: graph\nsteps: [{id: fix, ${agent()}}, {id: busy, run: '${untilGo}'}]`);
   const { output, ended } = box.spawn(['start', '--run-id', 'r', 'flow']);
-  await eventually('the wait', () => output.stderr.includes('the next try is at'));
+  await eventually('the wait', () => output.stderr.includes('step "fix" waits'));
   lift();
   await box.succeeds(['retry', '--run-id', 'r', 'flow']);
   await eventually('the agent', () => box.lines('calls').length === 2);

@@ -5,6 +5,7 @@ import { nodeOf, type Operation, type RunState } from '../../run/state.ts';
 import { describeEvent } from '../../run/views/describe-event.ts';
 import { workspaceDirOf } from '../../runtime/environment/environment.ts';
 import type { LogEntry } from '../../runtime/host/host.ts';
+import { lastActivityOf } from '../../services/logs/last-activity.ts';
 import type { FeedReader } from '../../services/runs/feed.ts';
 import { isCodingAgent, type Step } from '../../workflow/step.ts';
 import { oneLine, plain } from '../print/safe-text.ts';
@@ -46,9 +47,11 @@ export class Narrator implements FeedReader {
       ? `goes on in ${roughDuration(resumesAt - Date.now())}, even if you close this terminal`
       : state.status;
     const doing = state.halt ? 'stopping' : operation ? describeOperation(operation, state) : idle;
+    const activeAt = operation?.node && lastActivityOf(state, operation.node);
     const facts = [
       doing,
       operation && roughDuration(Date.now() - operation.startedAt),
+      activeAt && `last activity ${roughDuration(Date.now() - Date.parse(activeAt))} ago`,
       describeReported(state.ledger.total),
     ];
     this.transcript.showStatus(facts.filter(Boolean).join(' · '));
@@ -60,7 +63,8 @@ export class Narrator implements FeedReader {
         return this.workspaceLines(event, state);
       case 'attempt.started': {
         const { step, attempts } = nodeOf(state, event.node);
-        const count = attempts.length > 0 ? `, attempt ${attempts.length + 1}` : '';
+        const spent = attempts.filter(({ result }) => result?.outcome !== 'waiting').length;
+        const count = spent > 0 ? `, attempt ${spent + 1}` : '';
         return isCodingAgent(step) ? [this.transcript.paint('bold', oneLine(agentOf(step) + count))] : [];
       }
       case 'check.ended':
@@ -90,7 +94,7 @@ export class Narrator implements FeedReader {
   private workspaceLines({ operation, error, at }: EventOf<'workspace.ended'>, state: RunState): string[] {
     const { workspace, roundCount } = state;
     const { purpose, startedAt = at } = state.operations.get(operation) ?? {};
-    if (error || !workspace || purpose !== 'open' || roundCount > 0) return [];
+    if (error || !workspace || purpose !== 'open' || roundCount > 0 || state.lastLaunchAt !== undefined) return [];
     const base = `${workspace.baseName} at ${workspace.snapshot.base.slice(0, 12)}`;
     return [this.passed(`Workspace ready, from ${base}`, at - startedAt)];
   }

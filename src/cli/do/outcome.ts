@@ -20,6 +20,8 @@ export async function outcomeLines(call: Invocation, engine: Engine, row: RunRow
   const used = describeReported(ledger.total);
   const cost = used ? paint('dim', ` (${used})`) : '';
 
+  if (row.lostLogin)
+    return [paint('red', `${oneLine(row.lostLogin)}.`) + cost, 'Log in, and then go on:', command('retry')];
   if (row.status === 'waiting') {
     const waiting = ['The run waits for you, with no process alive. To decide:', command('review')];
     return isInteractive() ? waiting : [...waiting, 'Or from a script:', ...(await decisions(call, engine, row))];

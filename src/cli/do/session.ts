@@ -38,7 +38,7 @@ export async function seeThrough(call: Invocation, begin: (engine: Engine) => Pr
     row = await session.watch().finally(() => transcript.clearStatus());
   await run.rested;
   transcript.add(['', ...(await outcomeLines(call, engine, row, feed.state))]);
-  return isSuccess(row.status) || row.status === 'waiting' ? 0 : 1;
+  return isSuccess(row.status) || (row.status === 'waiting' && !row.lostLogin) ? 0 : 1;
 }
 
 class Session {

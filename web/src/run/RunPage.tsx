@@ -67,7 +67,7 @@ function Tabs({ path, run }: { path: string; run: RunDetails }): ReactNode {
   return (
     <nav className="tabs" aria-label="Run">
       {isAgent ? tab('timeline', 'Timeline') : tab('steps', 'Steps')}
-      {(run.statusLabel === 'waiting' || run.hasReviews) &&
+      {((run.statusLabel === 'waiting' && !run.lostLogin) || run.hasReviews) &&
         tab('actions', 'Actions', open > 0 && <Badge tone="warning">{open}</Badge>)}
       {isAgent && tab('tasks', 'Tasks')}
       {(isAgent || nodes.some(isChatting)) && tab('chat', 'Chat')}
