@@ -17,8 +17,8 @@ export interface Launch {
   readonly stdin?: { readonly text: string } | { readonly file: string };
   /** For a coding agent whose events are read: its standard input stays open, and `stdin` is the first prompt. */
   readonly dialogue?: DialoguePlan;
-  /** Where messages for a coding agent are posted. Unless its dialogue takes them, it is interrupted. */
-  readonly inbox?: string;
+  /** Where messages for a coding agent are posted. Unless its dialogue takes them, it is ended: by default, gently. */
+  readonly inbox?: { readonly path: string; readonly kills?: boolean };
   /** Private files, by a path from `privatePath`, that exist for as long as the commands run. */
   readonly files?: Readonly<Record<string, string>>;
   /** Whatever the commands leave running is ended with them. By default it lives on. */

@@ -70,7 +70,7 @@ export function applyMessage(state: RunState, event: Timed<MessageFact>): void {
     const taken = pending.filter(({ id }) => event.ids.includes(id));
     deliver(taken, inboxOf(operation, launch)?.takes ?? 'turn');
   } else {
-    for (const message of deliveredMessages(state, number, launch)) message.delivery = undefined;
+    for (const message of messagesOfLaunch(state, number, launch)) message.delivery = undefined;
   }
 }
 
@@ -78,17 +78,18 @@ export function pendingMessages({ messages = [] }: RunState, node: string): Mess
   return messages.filter((message) => message.node === node && !message.delivery && !message.childStep);
 }
 
-/** The messages that an attempt has been given, or one of its launches. */
-export function deliveredMessages({ messages = [] }: RunState, operation: number, launch?: number): Message[] {
-  return messages.filter(
-    ({ delivery }) => delivery?.operation === operation && (launch ?? delivery.launch) === delivery.launch,
-  );
+export function messagesOfLaunch({ messages = [] }: RunState, operation: number, launch: number): Message[] {
+  return messages.filter(({ delivery }) => delivery?.operation === operation && delivery.launch === launch);
 }
 
-/** What a new conversation must be told: the attempt's messages, with those from before it had to wait for its agent. */
-export function messagesOfAttempt({ messages = [] }: RunState, { id, pass }: StepNode, operation: number): Message[] {
-  const first = pass.outage?.firstOperation ?? operation;
-  return messages.filter(({ node, delivery }) => node === id && delivery && delivery.operation >= first);
+/** The messages that the step's agent has had, from this operation on. */
+export function deliveredMessages({ messages = [] }: RunState, node: string, since = 0): Message[] {
+  return messages.filter((message) => message.node === node && message.delivery && message.delivery.operation >= since);
+}
+
+/** As an agent reads it. The sender comes first, so that no CLI takes a message that begins with `/` for a command. */
+export function messageText({ actor, text }: Message): string {
+  return `Message from ${actor.name}, who is supervising this task:\n${text}`;
 }
 
 export function inboxOf(operation: Operation | undefined, launch: number): OpenInbox | undefined {

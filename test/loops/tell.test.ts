@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { overStdio, RUN } from '../mcp/client.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { agent, init, result, review, standInClaude, untilGo } from '../usage/stand-in.ts';
 
@@ -29,7 +30,12 @@ steps:
   expect(run.steps[0]).toMatchObject({ status: 'succeeded', attempts: [{}], told: [{ delivered: 'resume' }] });
   expect(box.storedWith('hunter2-hunter2')).toEqual([]);
 
-  expect((await tell(box, 'And round down')).stdout).toContain('The step has ended, so it goes into the prompt');
+  const byMcp = await (await overStdio(box)).execute({ action: 'tell', ...RUN, message: 'And round down' });
+  expect(byMcp).toMatchObject({
+    stepName: 'fix',
+    arrival: 'prompt',
+    description: expect.stringContaining('has ended'),
+  });
   await box.succeeds(box.decision('push-back', 'review'));
   await called(box, 3);
   await box.reaches('waiting');

@@ -2,10 +2,10 @@ import { dirname } from 'node:path';
 import type { LaunchResult } from '../../process/launch.ts';
 import type { Attempt } from '../action.ts';
 import { processEnvironment } from '../command/environment.ts';
-import { eventsOf, readingOf, usageSourceOf, withEventFlags } from './events.ts';
+import { conversationOf, eventsOf, readingOf, usageSourceOf, withEventFlags } from './events.ts';
 import type { AgentRequest, Candidate } from './invocation.ts';
 import { followUpOf, launchWithMessages } from './messages.ts';
-import { schemaDelivery } from './output-schema.ts';
+import { readsJson, schemaDelivery } from './output-schema.ts';
 import { cliOf, withUnattendedFlags } from './unattended.ts';
 import { withCheckPermissions } from './under-checks.ts';
 
@@ -64,7 +64,9 @@ async function launchAgent(
   const usdLeft = await meter.admitAgent(usageSourceOf(candidate));
   const { flags, files } = schemaDelivery(candidate, attempt);
   const permitted = withCheckPermissions(attempt.isSandboxed ? withUnattendedFlags(candidate) : candidate, attempt);
-  const config = events ? { ...withEventFlags(permitted, events, usdLeft), ...flags } : permitted;
+  const named = conversationOf(candidate, request.conversation);
+  const config = events ? { ...withEventFlags(permitted, events, usdLeft), ...flags, ...named.flags } : permitted;
+  const reading = readingOf(candidate, { conversation: named.id, isReadAsJson: readsJson(attempt.step.output) });
   // Do not check for the binary first: a replay must make the same launches, whatever was installed meanwhile.
   const result = await launchWithMessages(candidate, config, request, attempt, (invocation) =>
     attempt.launch(
@@ -77,7 +79,7 @@ async function launchAgent(
         agent: cliOf(candidate),
         writes,
       },
-      { hasFallback, reading: readingOf(candidate) },
+      { hasFallback, reading },
     ),
   );
   noteEndedProcesses(result, candidate, attempt);

@@ -1,10 +1,9 @@
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { checkKeys, type SourceLocation } from '../../workflow/problem.ts';
+import { ACP_PROVIDER, checkAcpDefinition } from './acp.ts';
 import { checkExtension, extendedProvider } from './extends.ts';
 import type { AgentProvider } from './provider.ts';
 import { definitionSchema } from './schemas.ts';
-
-const ACP_KEYS = ['transport', 'url', 'cwd', 'headers', 'ca_file', 'bearer_subprotocol'];
 
 /** Checks the root key `harnesses`. */
 export function checkDefinitions(value: Json, location: SourceLocation): void {
@@ -30,6 +29,7 @@ export function providerFrom(definition: JsonObject): AgentProvider {
     ...(mode === 'flag' && { promptFlag: String(flag) }),
     ...(mode === 'stdin' && { readsPrompt: [], readsPromptOnly: true }),
     ...(definition.prompt_position === 'after_flags' && { promptPosition: 'after_flags' }),
+    ...(definition.protocol === 'acp' && ACP_PROVIDER),
     custom: {
       dashes: definition.flag_style === 'single_dash' ? '-' : '--',
       optionFlags: new Map(
@@ -40,16 +40,10 @@ export function providerFrom(definition: JsonObject): AgentProvider {
 }
 
 function checkDefinition(definition: JsonObject, location: SourceLocation): void {
-  const acpKey = definition.protocol === 'acp' ? 'protocol' : ACP_KEYS.find((key) => key in definition);
-  if (acpKey) {
-    location
-      .at(acpKey)
-      .error('the Agent Client Protocol (ACP) is unsupported; define the agent by its command line', 'ACP');
-    return;
-  }
+  if (!checkAcpDefinition(definition, location)) return;
   const { properties } = definitionSchema;
   checkKeys(definition, properties, location, (key) => `unknown harness definition key "${key}"`);
-  for (const key of ['protocol', 'prompt_mode', 'prompt_position', 'flag_style'] as const) {
+  for (const key of ['protocol', 'transport', 'prompt_mode', 'prompt_position', 'flag_style'] as const) {
     const choices = properties[key].enum;
     if (definition[key] == null || choices.some((choice) => choice === definition[key])) continue;
     location.at(key).error(`${key} must be one of: ${choices.join(', ')}`);

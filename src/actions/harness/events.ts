@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import type { ReaderOptions } from '../../process/readers/reader.ts';
 import type { ReaderConfig } from '../../process/readers/table.ts';
 import type { JsonObject } from '../../values/json.ts';
 import type { MeteredAgent } from '../meter.ts';
@@ -12,12 +14,12 @@ export function eventsOf({ provider: { events }, config }: Candidate): EventSupp
 }
 
 /** How the CLI's stdout is read. Events that the step asked for itself are still watched for a failure. */
-export function readingOf(candidate: Candidate): ReaderConfig | undefined {
+export function readingOf(candidate: Candidate, options: ReaderOptions): ReaderConfig | undefined {
   const { provider, config } = candidate;
   if (!provider.events) return undefined;
   const { reader, formats, schemaFlag } = provider.events;
   const needsStructuredOutput = schemaFlag && givesFlag(writtenValue(config, schemaFlag.key));
-  if (eventsOf(candidate)) return { reader, needsStructuredOutput };
+  if (eventsOf(candidate)) return { ...options, reader, needsStructuredOutput };
   const isEvents = Object.entries(formats).some(([key, values]) => values.includes(String(writtenValue(config, key))));
   return isEvents ? { reader, needsStructuredOutput, keepsEvents: true } : undefined;
 }
@@ -34,12 +36,20 @@ const SESSION_KEYS = [
   'session',
   'no-session',
   'fork',
+  'chat-recording',
 ];
 
 /** Whether Reprise can resume the conversation that a launch of this candidate begins. */
 export function mayResume(candidate: Candidate): boolean {
   const isFree = SESSION_KEYS.every((key) => writtenValue(candidate.config, key) === undefined);
   return isFree && eventsOf(candidate)?.resume !== undefined;
+}
+
+/** The id of a launch's conversation where it is known beforehand, and any flag that gives it to a new one. */
+export function conversationOf(candidate: Candidate, resumed: string | undefined): { id?: string; flags?: JsonObject } {
+  const key = !resumed && mayResume(candidate) && candidate.provider.events?.resume?.namingKey;
+  const id = key ? randomUUID() : resumed;
+  return { id, ...(key && id && { flags: { [key]: id } }) };
 }
 
 export function usageSourceOf(candidate: Candidate): MeteredAgent {

@@ -29,7 +29,7 @@ export function invocationOf(
   context: Masking,
 ): Pick<Launch, 'commands' | 'stdin'> {
   const { binary, prefix = [], promptPosition, events } = candidate.provider;
-  const resume = events?.resume && request.conversation ? [events.resume.word, request.conversation] : [];
+  const resume = events?.resume?.word && request.conversation ? [events.resume.word, request.conversation] : [];
   const flags = [...flagArguments(candidate, context), ...resume];
   const { args, stdin } = deliver(candidate, request, context);
   const isPromptLast = promptPosition === 'after_flags' || (resume.length > 0 && events?.resume?.isSubcommand);

@@ -21,7 +21,14 @@ test.each([
   [{ binary: 'x' }, 'config.binary is not supported'],
   [{ prompt_args: ['x'] }, 'config.prompt_args is not supported'],
   [{ managed: true }, 'managed OpenCode is unsupported'],
-  [{ acp_permission: 'allow' }, '(ACP) is unsupported'],
+  [{ acp_permission: 'always' }, 'acp_permission must be deny or allow'],
+  [
+    { provider: 'claude', permision_mode: 'plan' },
+    'with.permision_mode: claude has no flag "permision_mode" (did you mean "permission_mode"?)',
+  ],
+  [{ provider: 'claude', permissionMode: 'plan' }, 'did you mean "permission_mode"?'],
+  [{ provider: 'claude', falback: 'codex' }, 'did you mean "fallback"?'],
+  [{ fallback: [{ provider: 'codex', sandbx: 'read-only' }] }, 'with.fallback.0.sandbx: codex has no flag'],
   [{ settings: { a: 1 } }, 'with.settings: settings becomes a flag'],
   [{ dirs: [['a']] }, 'dirs becomes a flag'],
   [{ fallback: 'codex' }, 'fallback must be an array of objects'],
@@ -31,6 +38,18 @@ test.each([
   [{ fallback: [{ provider: 'pi', fallback: [] }] }, 'config.fallback is not supported inside fallback providers'],
 ])('refuses %j', (inputs, fragment) => {
   expect(load({ ...valid, ...inputs }).errors).toEqual([expect.stringContaining(fragment)]);
+});
+
+test.each([
+  [{ provider: 'claude', max_turns: 3, session_persistence: false, allowedTools: 'Bash' }, []],
+  [{ provider: 'gemini', approvalMode: 'plan', y: true, no_sandbox: true }, []],
+  [{ provider: 'gemini', disallowed_tools: 'a' }, ['"disallowed_tools" is not a flag of gemini that Reprise knows']],
+  [{ provider: 'boxed', modal: 'a', image: 'b' }, ['claude has no flag "modal" (did you mean "model"?)']],
+])('takes the flags of %j, and warns %j', (inputs, fragments) => {
+  const root = { working_dir: '.', harnesses: { boxed: { extends: 'claude' } } };
+  const { errors, warnings } = load({ prompt: 'Go', ...inputs }, root);
+  expect(errors).toEqual([]);
+  expect(warnings).toEqual(fragments.map((fragment) => expect.stringContaining(fragment)));
 });
 
 test("refuses the step's stdin field", () => {
@@ -89,7 +108,9 @@ test.each([
   [{ binary: 'x', flag_style: 'y' }, 'flag_style must be one of: gnu_long, single_dash'],
   [{ binary: 'x', prompt_mode: 'flag' }, 'prompt_flag is required when prompt_mode is flag'],
   [{ binary: 'x', prompt_flag: '-q' }, 'prompt_flag is only valid when prompt_mode is flag'],
-  [{ protocol: 'acp', transport: 'http' }, '(ACP) is unsupported'],
+  [{ protocol: 'acp', transport: 'http' }, 'ACP over a network is unsupported'],
+  [{ binary: 'x', protocol: 'acp', prompt_mode: 'stdin' }, 'prompt_mode cannot be used with protocol: acp'],
+  [{ binary: 'x', transport: 'stdio' }, 'transport needs protocol: acp'],
 ])('refuses the definition %j', (definition, fragment) => {
   const harnesses = { mine: definition, deleted: null, fine: { binary: 'x', protocol: 'cli' } };
   expect(sectionErrors('harnesses', harnesses)).toEqual([expect.stringContaining(fragment)]);

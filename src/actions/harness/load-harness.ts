@@ -1,9 +1,11 @@
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import type { ActionLoadContext } from '../../workflow/action-spec.ts';
 import type { SourceLocation } from '../../workflow/problem.ts';
+import { permissionProblem } from './acp.ts';
 import { candidateOf, findProvider, unknownProvider } from './candidates.ts';
 import { eventsOf, usageSourceOf } from './events.ts';
 import { hyphenated, RESERVED_KEYS } from './flags.ts';
+import { unknownFlags } from './mistyped-flags.ts';
 
 type ReportProblem = (key: string, message: string, unsupported?: string) => void;
 
@@ -18,6 +20,7 @@ export function loadHarness(inputs: JsonObject, { location, step, root }: Action
   checkConfig(inputs, location, root, defaults !== undefined);
   if (!step.working_dir && !root.working_dir) warnOfScratchDirectory({ location, step, root });
   const config = withDefaults(inputs, defaults ?? {}, root);
+  checkFlagNames(config, location, root);
   const candidate = step.session === 'resume' && candidateOf(config, root.harnesses);
   if (candidate && !eventsOf(candidate)?.resume) {
     location.error(`${usageSourceOf(candidate).name} cannot continue a conversation; remove session: resume`);
@@ -87,7 +90,8 @@ function checkFlags(config: JsonObject, report: ReportProblem): void {
     if (key === 'binary' || key === 'prompt_args') {
       report(key, `config.${key} is not supported; define a provider under harnesses`);
     } else if (key === 'acp_permission') {
-      report(key, 'the Agent Client Protocol (ACP) is unsupported; remove acp_permission', 'ACP');
+      const problem = permissionProblem(value);
+      if (problem) report(key, problem);
     } else if (key === 'managed' && value !== false && value !== null) {
       report(key, 'managed OpenCode is unsupported; remove managed to run its CLI', 'managed OpenCode');
     } else if (
@@ -97,6 +101,17 @@ function checkFlags(config: JsonObject, report: ReportProblem): void {
       report(key, `${key} becomes a flag, so it must be a string, number, boolean or a list of those; quote any JSON`);
     }
   }
+}
+
+/** `config` has the keys from the root key `harness` too, since they reach whichever provider the step picks. */
+function checkFlagNames(config: JsonObject, location: SourceLocation, root: JsonObject): void {
+  const candidate = candidateOf(config, root.harnesses);
+  for (const { key, message, isMistyped } of candidate ? unknownFlags(candidate) : []) {
+    if (isMistyped) location.at(key).error(message);
+    else location.at(key).warn(message);
+  }
+  for (const [index, entry] of (Array.isArray(config.fallback) ? config.fallback : []).entries())
+    if (isObject(entry)) checkFlagNames(entry, location.at('fallback', index), root);
 }
 
 function withDefaults(inputs: JsonObject, defaults: JsonObject, root: JsonObject): JsonObject {

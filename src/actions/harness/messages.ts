@@ -3,6 +3,7 @@ import type { Launch, LaunchResult } from '../../process/launch.ts';
 import type { JsonObject } from '../../values/json.ts';
 import type { Attempt } from '../action.ts';
 import { findProgram } from '../command/find-program.ts';
+import { acpDialogue } from './acp.ts';
 import { eventsOf, mayResume } from './events.ts';
 import { writtenValue } from './flags.ts';
 import { type AgentRequest, type Candidate, invocationOf } from './invocation.ts';
@@ -24,9 +25,10 @@ export async function launchWithMessages(
   launch: (invocation: Invocation) => Promise<LaunchResult>,
 ): Promise<LaunchResult> {
   const { inbox } = attempt;
-  if (!inbox) return launch(invocationOf({ ...candidate, config }, request, attempt));
+  const acp = acpDialogue(candidate, request, attempt);
+  if (!inbox) return launch({ ...invocationOf({ ...candidate, config }, request, attempt), dialogue: acp });
   const live = await liveInputFlags(candidate, attempt);
-  const takes = live ? 'turn' : mayResume(candidate) ? 'resume' : undefined;
+  const takes = live ? 'turn' : keepsConversation(candidate, attempt) ? 'resume' : undefined;
   const { texts, path, close } = await inbox.open(takes, !request.conversation);
   let result: LaunchResult | undefined;
   try {
@@ -37,7 +39,11 @@ export async function launchWithMessages(
       { ...request, prompt },
       attempt,
     );
-    result = await launch({ ...invocation, ...(live && { dialogue: { protocol: 'claude' } }), inbox: path });
+    result = await launch({
+      ...invocation,
+      dialogue: live ? { protocol: 'claude' } : acp,
+      inbox: path === undefined ? undefined : { path, kills: provider.events?.resume?.forgetsWhenStopped },
+    });
     return result;
   } finally {
     await close(result !== undefined && hasReadPrompt(result, candidate));
@@ -48,10 +54,16 @@ export async function launchWithMessages(
 export async function followUpOf(
   { error, wasInterruptedToTell, agent }: LaunchResult,
   candidate: Candidate,
-  { inbox }: Attempt,
+  attempt: Attempt,
 ): Promise<string | undefined> {
-  const mayGoOn = (error === undefined || wasInterruptedToTell) && agent?.conversation && mayResume(candidate);
-  return mayGoOn && (await inbox?.needsFollowUp()) ? agent.conversation : undefined;
+  const mayGoOn =
+    (error === undefined || wasInterruptedToTell) && agent?.conversation && keepsConversation(candidate, attempt);
+  return mayGoOn && (await attempt.inbox?.needsFollowUp()) ? agent.conversation : undefined;
+}
+
+/** A step's own container is made anew for each launch, and the conversation goes with it. */
+function keepsConversation(candidate: Candidate, { step: { container } }: Attempt): boolean {
+  return mayResume(candidate) && (!container || container === 'root');
 }
 
 function hasReadPrompt({ ending, error, agent }: LaunchResult, candidate: Candidate): boolean {
@@ -67,7 +79,7 @@ function hasReadPrompt({ ending, error, agent }: LaunchResult, candidate: Candid
 async function liveInputFlags(candidate: Candidate, attempt: Attempt): Promise<JsonObject | undefined> {
   const { provider, config } = candidate;
   const flags = provider.events?.liveInputFlags;
-  if (!flags || !eventsOf(candidate)) return undefined;
+  if (!flags || !eventsOf(candidate) || attempt.step.container) return undefined;
   if (Object.keys(flags).some((key) => writtenValue(config, key) !== undefined)) return undefined;
   return (await isCompiled(findProgram(provider.binary, attempt))) ? flags : undefined;
 }

@@ -53,7 +53,7 @@ export function fencedJson(reply: string, spec: OutputSpec): string | undefined 
   return values.length === 1 && (isAll || readsJson(spec)) ? values[0]?.text : undefined;
 }
 
-function readsJson({ schema, fields, fromStdout }: OutputSpec): boolean {
+export function readsJson({ schema, fields, fromStdout }: OutputSpec): boolean {
   if (schema || (fromStdout && 'spread' in fromStdout && fromStdout.spread.decode === 'json')) return true;
   const named = fromStdout && 'fields' in fromStdout ? fromStdout.fields.values() : [];
   return [...(fields?.values() ?? []), ...named].some((source) => source.from === 'stdout' && source.decode === 'json');

@@ -25,8 +25,16 @@ export interface EventSupport {
   readonly schemaFlag?: SchemaFlag;
   /** The flags with which it takes messages on its standard input while it works. */
   readonly liveInputFlags?: JsonObject;
-  /** `word` goes after the flags, with a conversation's id. If it is a subcommand, the prompt is its argument. */
-  readonly resume?: { readonly word: string; readonly isSubcommand?: boolean };
+  readonly resume?: {
+    /** It goes after the flags, with a conversation's id. Absent if the id goes through a dialogue. */
+    readonly word?: string;
+    /** The prompt is then its argument. */
+    readonly isSubcommand?: boolean;
+    /** The flag that chooses a new conversation's id, for a CLI that would not tell it before its end. */
+    readonly namingKey?: string;
+    /** A signal that it can catch makes it delete its whole turn from the conversation. */
+    readonly forgetsWhenStopped?: boolean;
+  };
 }
 
 /** Exceptions to the general rule for flags, which would otherwise drop a restriction. Keys are hyphenated. */

@@ -93,7 +93,12 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
       // It reads an empty list as no list, so it is given a name that no tool has.
       allowLists: { 'available-tools': 'none' },
     },
-    events: { reader: 'copilot', flags: { 'output-format': 'json' }, formats: { 'output-format': ['json'] } },
+    events: {
+      reader: 'copilot',
+      flags: { 'output-format': 'json' },
+      formats: { 'output-format': ['json'] },
+      resume: { word: '--resume', namingKey: 'session-id' },
+    },
     unavailableExits: [{ code: 1, stderr: /^Error: No authentication information found/m, reason: 'not-logged-in' }],
     install: `${npm} @github/copilot`,
   },
@@ -127,6 +132,7 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
       reports: 'tokens',
       flags: { 'output-format': 'stream-json' },
       formats: { 'output-format': ['stream-json'], o: ['stream-json'] },
+      resume: { word: '--resume', forgetsWhenStopped: true },
     },
     // After a refused request, its exit code is the HTTP status modulo 256.
     unavailableExits: [
@@ -150,7 +156,13 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
     prefix: ['run'],
     // It would put quotes and backslashes into an argument.
     ...promptOnStdin,
-    events: { reader: 'opencode', reports: 'cost', flags: { format: 'json' }, formats: { format: ['json'] } },
+    events: {
+      reader: 'opencode',
+      reports: 'cost',
+      flags: { format: 'json' },
+      formats: { format: ['json'] },
+      resume: { word: '--session' },
+    },
     install: `${npm} opencode-ai`,
   },
   pi: {
@@ -163,7 +175,13 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
       allowLists: { tools: '' },
       joined: ['tools', 'exclude-tools', 'models'],
     },
-    events: { reader: 'pi', reports: 'cost', flags: { mode: 'json' }, formats: { mode: ['json'] } },
+    events: {
+      reader: 'pi',
+      reports: 'cost',
+      flags: { mode: 'json' },
+      formats: { mode: ['json'] },
+      resume: { word: '--session' },
+    },
     unavailableExits: [{ code: 1, stderr: /^No API key found for /m, reason: 'not-logged-in' }],
     install: `${npm} @earendil-works/pi-coding-agent`,
   },
@@ -180,6 +198,7 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
       reports: 'tokens',
       flags: { 'output-format': 'stream-json' },
       formats: { 'output-format': ['stream-json'], o: ['stream-json'] },
+      resume: { word: '--resume' },
       schemaFlag: { key: 'json-schema', dialect: 'claude' },
     },
     install: `${npm} @qwen-code/qwen-code`,

@@ -9,6 +9,7 @@ import { askAgent } from './ask-agent.ts';
 import { candidatesOf } from './candidates.ts';
 import type { Candidate } from './invocation.ts';
 import { loginOf } from './login.ts';
+import { unknownFlags } from './mistyped-flags.ts';
 import { answerIn } from './output-schema.ts';
 import { promptFor } from './prompt.ts';
 import { missingBinary, noteAvailability, soonestAvailable } from './unavailable.ts';
@@ -19,6 +20,9 @@ class AgentInterrupted extends ExitFailure {}
 /** Runs the step's provider, and then each fallback in turn until one succeeds. */
 export async function runHarness(inputs: JsonObject, attempt: Attempt): Promise<ActionResult | undefined> {
   const candidates = candidatesOf(inputs, attempt.workflow.sections.harnesses);
+  // The loader cannot check the flags of a provider that comes from a reference.
+  const mistyped = candidates.flatMap(unknownFlags).find(({ isMistyped }) => isMistyped);
+  if (mistyped) throw new Failure(`harness: ${mistyped.message}`);
   const stdin = String(inputs.stdin ?? '');
   const isArgument = candidates.some(({ provider }) => !provider.readsPrompt);
   const request = { prompt: promptFor(String(inputs.prompt), attempt, isArgument ? stdin : undefined), stdin };

@@ -4,10 +4,20 @@ const scalar = { type: ['string', 'number', 'boolean', 'null'] };
 const flag = { description: 'Becomes a flag of the CLI.', anyOf: [scalar, { type: 'array', items: scalar }] };
 const provider = { type: 'string', description: 'A built-in coding agent, such as claude, or a key of harnesses.' };
 const managed = { const: false };
+const permission = {
+  type: 'string',
+  description:
+    'deny or allow: the answer when an ACP agent asks for permission. By default allow in a sandbox, else deny.',
+};
 const fallback = {
   type: 'array',
   description: 'Further providers, each with its own flags, to try in turn after a failure.',
-  items: { type: 'object', required: ['provider'], properties: { provider, managed }, additionalProperties: flag },
+  items: {
+    type: 'object',
+    required: ['provider'],
+    properties: { provider, managed, acp_permission: permission },
+    additionalProperties: flag,
+  },
 };
 
 export const inputSchema: JsonObject = {
@@ -19,6 +29,7 @@ export const inputSchema: JsonObject = {
     provider,
     fallback,
     managed,
+    acp_permission: permission,
   },
   additionalProperties: flag,
 };
@@ -27,7 +38,7 @@ export const defaultsSchema: JsonObject = {
   type: 'object',
   description: 'What harness.run steps use for the keys that they leave unset.',
   required: ['provider'],
-  properties: { provider, fallback, managed },
+  properties: { provider, fallback, managed, acp_permission: permission },
   additionalProperties: flag,
 };
 
@@ -38,7 +49,8 @@ export const definitionSchema = {
     extends: { type: 'string', description: 'The built-in provider that `binary` wraps.' },
     binary: { type: 'string' },
     prefix_args: { type: 'array', items: { type: ['string', 'number', 'boolean'] } },
-    protocol: { enum: ['cli'] },
+    protocol: { enum: ['cli', 'acp'] },
+    transport: { enum: ['stdio'] },
     prompt_mode: { enum: ['arg', 'flag', 'stdin'] },
     prompt_flag: { type: 'string' },
     prompt_position: { enum: ['before_flags', 'after_flags'] },

@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import { every, systemClock } from '../clock.ts';
+import { AcpDialogue } from '../dialogues/acp.ts';
 import { claudeDialogue } from '../dialogues/claude.ts';
 import type { AgentLine, Dialogue } from '../dialogues/dialogue.ts';
 import { diskFiles } from '../files.ts';
@@ -20,15 +21,17 @@ export class AgentInput {
     private readonly output: AgentOutput,
     private readonly interrupt: () => void,
   ) {
-    this.inbox = order.inbox === undefined ? undefined : new InboxFiles(diskFiles, order.inbox);
+    this.inbox = order.inbox && new InboxFiles(diskFiles, order.inbox.path);
   }
 
   /** Call once the agent has started. `stdin` is present if the order has a dialogue. */
   open(stdin: Writable | undefined): void {
-    if (stdin) {
+    const { dialogue: plan } = this.order;
+    if (stdin && plan) {
       // An agent that stops reading is judged by its events and its exit.
       stdin.on('error', () => {});
-      const dialogue = claudeDialogue(this.lineTo(stdin));
+      const line = this.lineTo(stdin);
+      const dialogue = plan.protocol === 'acp' ? new AcpDialogue(plan, line) : claudeDialogue(line);
       this.output.onEvent = (event): void => dialogue.hear(event);
       this.dialogue = dialogue;
     }
@@ -46,6 +49,7 @@ export class AgentInput {
       prompt: input && 'text' in input ? input.text : '',
       cwd,
       send: (message): void => void stdin.write(`${JSON.stringify(message)}\n`),
+      note: (event): void => this.output.note(event),
       hangUp: (): void => void stdin.end(),
       taken: (id): void => this.noteTaken(id),
     };

@@ -36,7 +36,12 @@ export class AgentOutput {
 
   write(chunk: Buffer): void {
     this.events.write(chunk);
-    this.finishedAt = this.events.isFinished ? (this.finishedAt ?? performance.now()) : undefined;
+    this.noteProgress();
+  }
+
+  note(event: JsonObject): void {
+    this.events.note(event);
+    this.noteProgress();
   }
 
   end(): AgentReport | undefined {
@@ -45,5 +50,9 @@ export class AgentOutput {
     this.activity?.close();
     this.activity = undefined;
     return report;
+  }
+
+  private noteProgress(): void {
+    this.finishedAt = this.events.isFinished ? (this.finishedAt ?? performance.now()) : undefined;
   }
 }

@@ -217,7 +217,7 @@ export class KeptLaunch {
   }
 
   private interruptToTell(): void {
-    if (!this.cut) this.cutShort(TOLD, TERMINATE);
+    if (!this.cut) this.cutShort(TOLD, this.order.inbox?.kills ? KILL : TERMINATE);
   }
 
   private note(part: Omit<SpoolEntry, 'key'>): void {

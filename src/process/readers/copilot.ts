@@ -3,6 +3,7 @@ import {
   type EventReader,
   type Listener,
   OpenCalls,
+  type ReaderOptions,
   type ReaderResult,
   textIn,
   UNFINISHED,
@@ -10,9 +11,10 @@ import {
   withLineEnd,
 } from './reader.ts';
 
-/** Reads `copilot --output-format json`. */
-export function copilotReader(listener: Listener): EventReader {
+/** Reads `copilot --output-format json`, which names its conversation only in its result. */
+export function copilotReader(listener: Listener, options: ReaderOptions): EventReader {
   const calls = new OpenCalls(listener);
+  let conversation: string | undefined;
   let message: string | undefined;
   let error: JsonObject = {};
   let result: JsonObject | undefined;
@@ -38,17 +40,20 @@ export function copilotReader(listener: Listener): EventReader {
         error = data;
         listener.activity('error', textIn(data.message));
       }
-      if (type === 'result') result = event;
+      if (type === 'user.message') conversation = options.conversation;
+      if (type === 'result') [result, conversation] = [event, textIn(event.sessionId) || conversation];
     },
 
     isFinished: (): boolean => result !== undefined,
 
-    conclude(): ReaderResult {
-      if (result && !result.exitCode) return { reply: withLineEnd(message) };
-      const failure = textIn(error.message) || (result ? 'an error' : UNFINISHED);
-      if (error.errorType === 'authentication') return { failure, unavailable: { reason: 'not-logged-in' } };
-      const isLimit = error.errorType === 'rate_limit' || error.errorType === 'quota';
-      return { failure, unavailable: isLimit ? { reason: 'usage-limit' } : unavailabilityOf(error.statusCode) };
-    },
+    conclude: (): ReaderResult => ({ conversation, ...outcomeOf(result, error, message) }),
   };
+}
+
+function outcomeOf(result: JsonObject | undefined, error: JsonObject, message: string | undefined): ReaderResult {
+  if (result && !result.exitCode) return { reply: withLineEnd(message) };
+  const failure = textIn(error.message) || (result ? 'an error' : UNFINISHED);
+  if (error.errorType === 'authentication') return { failure, unavailable: { reason: 'not-logged-in' } };
+  const isLimit = error.errorType === 'rate_limit' || error.errorType === 'quota';
+  return { failure, unavailable: isLimit ? { reason: 'usage-limit' } : unavailabilityOf(error.statusCode) };
 }

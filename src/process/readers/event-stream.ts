@@ -74,6 +74,12 @@ export class EventStream {
     }
   }
 
+  /** Reads an event that did not come through stdout. */
+  note(event: JsonObject): void {
+    this.isRecognised ||= this.reader.recognises(event);
+    if (!this.ended) this.reader.read(event);
+  }
+
   /** Ends the stream and prints the reply, once. Returns no report if the output was not an event stream. */
   end(): AgentReport | undefined {
     if (!this.ended) {

@@ -17,6 +17,7 @@ const MAX_MESSAGE_LENGTH = 8 * 2 ** 20;
 /** Reads `gemini --output-format stream-json`, which gives each message in pieces and does not repeat the last. */
 export function geminiReader(listener: Listener): EventReader {
   const calls = new OpenCalls(listener);
+  let conversation: string | undefined;
   let message = '';
   let result: JsonObject | undefined;
 
@@ -25,6 +26,7 @@ export function geminiReader(listener: Listener): EventReader {
 
     read(event): void {
       const { type } = event;
+      if (type === 'init') conversation = textIn(event.session_id);
       if (type === 'message' && event.role === 'assistant' && message.length <= MAX_MESSAGE_LENGTH)
         message += textIn(event.content);
       if (type === 'tool_use' || type === 'result') listener.activity('says', message);
@@ -42,16 +44,17 @@ export function geminiReader(listener: Listener): EventReader {
 
     isFinished: (): boolean => result !== undefined,
 
-    conclude(): ReaderResult {
-      if (!result) return { failure: UNFINISHED };
-      const usage = usageIn(objectIn(result.stats));
-      if (result.status !== 'success')
-        return { ...usage, failure: textIn(objectIn(result.error).message) || 'an error' };
-      return message.length > MAX_MESSAGE_LENGTH
-        ? { ...usage, failure: 'its reply is over 8 MiB' }
-        : { ...usage, reply: withLineEnd(message) };
-    },
+    conclude: (): ReaderResult => ({ conversation, ...outcomeOf(result, message) }),
   };
+}
+
+function outcomeOf(result: JsonObject | undefined, message: string): ReaderResult {
+  if (!result) return { failure: UNFINISHED };
+  const usage = usageIn(objectIn(result.stats));
+  if (result.status !== 'success') return { ...usage, failure: textIn(objectIn(result.error).message) || 'an error' };
+  return message.length > MAX_MESSAGE_LENGTH
+    ? { ...usage, failure: 'its reply is over 8 MiB' }
+    : { ...usage, reply: withLineEnd(message) };
 }
 
 /** Thinking is in `total_tokens`, and not in `output_tokens`. */

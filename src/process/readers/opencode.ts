@@ -16,6 +16,7 @@ const DENIAL = /^The user (rejected permission|has specified a rule)/;
 
 /** Reads `opencode run --format json`, which has no event for its result. */
 export function opencodeReader({ activity, denied, usage }: Listener): EventReader {
+  let conversation: string | undefined;
   let message: string | undefined;
   let error: JsonObject | undefined;
 
@@ -39,6 +40,7 @@ export function opencodeReader({ activity, denied, usage }: Listener): EventRead
     read(event): void {
       const { type } = event;
       const part = objectIn(event.part);
+      conversation ||= textIn(event.sessionID) || undefined;
       if (type === 'text') {
         message = textIn(part.text);
         activity('says', message);
@@ -52,14 +54,16 @@ export function opencodeReader({ activity, denied, usage }: Listener): EventRead
 
     isFinished: (): boolean => false,
 
-    conclude(): ReaderResult {
-      if (!error) return { reply: withLineEnd(message) };
-      const data = objectIn(error.data);
-      const failure = textIn(data.message) || textIn(error.name) || 'an error';
-      if (error.name === 'ProviderAuthError') return { failure, unavailable: { reason: 'not-logged-in' } };
-      return { failure, unavailable: unavailabilityOf(data.statusCode) };
-    },
+    conclude: (): ReaderResult => ({ conversation, ...outcomeOf(error, message) }),
   };
+}
+
+function outcomeOf(error: JsonObject | undefined, message: string | undefined): ReaderResult {
+  if (!error) return { reply: withLineEnd(message) };
+  const data = objectIn(error.data);
+  const failure = textIn(data.message) || textIn(error.name) || 'an error';
+  if (error.name === 'ProviderAuthError') return { failure, unavailable: { reason: 'not-logged-in' } };
+  return { failure, unavailable: unavailabilityOf(data.statusCode) };
 }
 
 /** It names no model, and gives a cost of 0 for one whose price it does not know. */

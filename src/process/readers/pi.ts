@@ -15,6 +15,7 @@ import {
 
 /** Reads `pi --mode json`, which exits with 0 after a model error. Only its last message tells. */
 export function piReader({ activity, usage }: Listener): EventReader {
+  let conversation: string | undefined;
   let last: JsonObject | undefined;
   let isSettled = false;
   let replies = 0;
@@ -25,6 +26,7 @@ export function piReader({ activity, usage }: Listener): EventReader {
     read(event): void {
       const { type } = event;
       const message = objectIn(event.message);
+      if (type === 'session') conversation = textIn(event.id);
       if (type === 'message_end' && message.role === 'assistant') {
         last = message;
         replies += 1;
@@ -41,17 +43,19 @@ export function piReader({ activity, usage }: Listener): EventReader {
 
     isFinished: (): boolean => isSettled,
 
-    conclude(): ReaderResult {
-      if (!last) return { failure: UNFINISHED };
-      if (last.stopReason !== 'error' && last.stopReason !== 'aborted')
-        return { reply: withLineEnd(textOfBlocks(last.content)) };
-      const failure = textIn(last.errorMessage) || 'an error';
-      if (failure.startsWith('You have hit your ChatGPT usage limit'))
-        return { failure, unavailable: { reason: 'usage-limit' } };
-      // The message of a refused request begins with its HTTP status.
-      return { failure, unavailable: unavailabilityOf(Number.parseInt(failure, 10)) };
-    },
+    conclude: (): ReaderResult => ({ conversation, ...outcomeOf(last) }),
   };
+}
+
+function outcomeOf(last: JsonObject | undefined): ReaderResult {
+  if (!last) return { failure: UNFINISHED };
+  if (last.stopReason !== 'error' && last.stopReason !== 'aborted')
+    return { reply: withLineEnd(textOfBlocks(last.content)) };
+  const failure = textIn(last.errorMessage) || 'an error';
+  if (failure.startsWith('You have hit your ChatGPT usage limit'))
+    return { failure, unavailable: { reason: 'usage-limit' } };
+  // The message of a refused request begins with its HTTP status.
+  return { failure, unavailable: unavailabilityOf(Number.parseInt(failure, 10)) };
 }
 
 /** It gives a cost of 0 for a model whose price it does not know. */

@@ -54,6 +54,10 @@ export interface UsageListener {
 export interface ReaderOptions {
   /** The step passed a schema by the CLI's own flag, so a plain-text reply is a failure. */
   readonly needsStructuredOutput?: boolean;
+  /** The reply is read as JSON, so what the agent said before its last tool call is no part of it. */
+  readonly isReadAsJson?: boolean;
+  /** The id that the CLI was given for its conversation. */
+  readonly conversation?: string;
 }
 
 /** `reply` is the agent's last message, as the step's stdout. */
@@ -77,8 +81,12 @@ const SUBJECTS = ['command', 'file_path', 'filePath', 'path', 'pattern', 'url', 
 
 /** In the form of Claude Code's permission rules: `Bash(make test)`. */
 export function describeCall(name: Json | undefined, input: Json | undefined): string {
-  const subject = SUBJECTS.map((key) => textIn(objectIn(input)[key])).find(Boolean);
-  return `${textIn(name)}(${subject ?? JSON.stringify(input ?? {})})`;
+  return `${textIn(name)}(${subjectOf(input) ?? JSON.stringify(input ?? {})})`;
+}
+
+/** What a tool call is about, if its input has one of the usual fields. */
+export function subjectOf(input: Json | undefined): string | undefined {
+  return SUBJECTS.map((key) => textIn(objectIn(input)[key])).find(Boolean);
 }
 
 export function withLineEnd(text: string | undefined): string | undefined {

@@ -1,3 +1,4 @@
+import { acpReader } from './acp.ts';
 import { aiderReader } from './aider.ts';
 import { claudeReader } from './claude.ts';
 import { clineReader } from './cline.ts';
@@ -11,6 +12,7 @@ import { qwenReader } from './qwen.ts';
 import type { ReaderOptions } from './reader.ts';
 
 export const readers = {
+  acp: acpReader,
   aider: aiderReader,
   claude: claudeReader,
   cline: clineReader,

@@ -6,7 +6,8 @@ import {
   deliveredMessages,
   inboxOf,
   type Message,
-  messagesOfAttempt,
+  messagesOfLaunch,
+  messageText,
   type OpenInbox,
   pendingMessages,
 } from '../../run/messages.ts';
@@ -27,9 +28,11 @@ export class WorkInbox implements Inbox {
     if (!this.recorded(launch) && !(await work.hasLaunched(launch)))
       await work.driver.record([{ type: 'inbox.opened', operation, launch, takes, isFollowUp: this.isFollowUp }]);
     this.isFollowUp = false;
+    // An attempt that waited for a usage limit goes on in another operation.
+    const since = work.node.pass.outage?.firstOperation ?? operation;
     const inPrompt = isNewConversation
-      ? messagesOfAttempt(work.state, work.node, operation)
-      : deliveredMessages(work.state, operation, launch);
+      ? deliveredMessages(work.state, work.node.id, since)
+      : messagesOfLaunch(work.state, operation, launch);
     const path = this.recorded(launch)?.takes && join(work.state.origin.places.dataDir, `inbox-${operation}-${launch}`);
     const stopForwarding = path ? this.forward(new InboxFiles(work.run.engine.files, path), launch) : undefined;
     return {
@@ -37,7 +40,7 @@ export class WorkInbox implements Inbox {
       path,
       async close(wasPromptRead): Promise<void> {
         await stopForwarding?.();
-        if (!wasPromptRead && deliveredMessages(work.state, operation, launch).length > 0)
+        if (!wasPromptRead && messagesOfLaunch(work.state, operation, launch).length > 0)
           await work.driver.record([{ type: 'messages.returned', operation, launch }]);
       },
     };
@@ -96,11 +99,7 @@ export class WorkInbox implements Inbox {
     return this.work.signal.aborted ? [] : pendingMessages(this.work.state, this.work.node.id);
   }
 
-  /** The sender comes first, so that a CLI never reads a message that begins with `/` as a command of its own. */
-  private textOf({ actor, text }: Message): string {
-    return maskText(
-      `Message from ${actor.name}, who is supervising this task:\n${text}`,
-      this.work.run.journal.secrets,
-    );
+  private textOf(message: Message): string {
+    return maskText(messageText(message), this.work.run.journal.secrets);
   }
 }

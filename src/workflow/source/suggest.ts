@@ -22,10 +22,10 @@ export function hintFor(name: string, known: Iterable<string>): string {
   return nearest === undefined ? '' : ` (did you mean "${nearest}"?)`;
 }
 
-export function nearestName(name: string, known: Iterable<string>): string | undefined {
+export function nearestName(name: string, known: Iterable<string>, mostEdits = 3): string | undefined {
   if (name.length > LONGEST_COMPARED) return undefined;
   let nearest: string | undefined;
-  let least = Math.min(Math.max(1, Math.floor(name.length / 3)), 3) + 1;
+  let least = Math.min(Math.max(1, Math.floor(name.length / 3)), mostEdits) + 1;
   for (const candidate of known) {
     if (Math.abs(candidate.length - name.length) >= least) continue;
     const distance = editDistance(name.toLowerCase(), candidate.toLowerCase());

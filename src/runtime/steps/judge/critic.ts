@@ -6,6 +6,7 @@ import { harnessRun } from '../../../actions/harness/harness-run.ts';
 import { missingBinary } from '../../../actions/harness/unavailable.ts';
 import { BudgetReached } from '../../../actions/meter.ts';
 import type { CheckOutcome } from '../../../run/judgement.ts';
+import { deliveredMessages, messageText } from '../../../run/messages.ts';
 import { pushBackOf } from '../../../run/push-back.ts';
 import { Failure, StoreFailure } from '../../../values/failure.ts';
 import type { JsonObject } from '../../../values/json.ts';
@@ -98,9 +99,10 @@ async function askCritic(work: CheckWork, inStep: ExecutionContext, inputs: Json
   try {
     const written = node.step.body.kind === 'action' ? node.step.body.inputs : {};
     const { prompt: task, stdin } = await resolveInputs(harnessRun, written, inStep.scope);
+    const told = deliveredMessages(work.state, node.id).map((message) => attempt.mask(messageText(message)));
     const prompt = criticPrompt({
       instructions: String(inputs.prompt),
-      task: [task, stdin].filter(Boolean).join('\n\n'),
+      task: [task, stdin, ...told].filter(Boolean).join('\n\n'),
       feedback: pushBackOf(work.state, node, run.caller)?.feedback,
       diff: attempt.mask(run.engine.files.read(join(copy, DIFF_FILE))?.toString() ?? ''),
       diffFile: DIFF_FILE,
