@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { settle, test } from '../agent/support.ts';
 import { overStdio, RUN } from '../mcp/client.ts';
+import { runs } from '../scheduler/scheduler.ts';
 import { callTool } from '../support/model-script.ts';
 import { eventually } from '../support/sandbox.ts';
 import { serving } from '../support/server.ts';
@@ -72,11 +73,13 @@ test('agents in loops, children and agent DAGs wait without launching, and are w
 
   lift();
   clock.advance(6 * HOUR);
-  await eventually('five agents', () => {
+  const haveSucceeded = async () => {
     clock.advance(5000);
-    return box.lines('calls').length === 6;
-  });
-  for (const name of names) await box.reaches('succeeded', name);
+    return (await runs(box)).every(({ status }) => status === 'succeeded');
+  };
+  await eventually('the runs to succeed', haveSucceeded, 90);
+  // Agents that start together may share a line.
+  expect(box.read('calls').match(/stream-json/g)).toHaveLength(6);
   await box.settles();
 });
 
