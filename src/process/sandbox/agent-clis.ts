@@ -29,7 +29,7 @@ export const AGENT_CLIS: Readonly<Record<string, AgentCli>> = {
     ],
     hosts: ANTHROPIC,
   },
-  cline: { dirs: [{ path: '.cline', variable: 'CLINE_DIR' }], hosts: [...ANY, 'api.cline.bot'] },
+  cline: { dirs: dirs('.cline', '.cline/data', '.cline/data/settings'), hosts: [...ANY, 'api.cline.bot'] },
   codex: { dirs: [{ path: '.codex', variable: 'CODEX_HOME', credentials: ['auth.json'] }], hosts: OPENAI },
   copilot: {
     dirs: [{ path: '.copilot', variable: 'COPILOT_HOME' }],

@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, rmSync } from 'node:fs';
-import { isObject, type Json } from '../../values/json.ts';
+import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { diskFiles } from '../files.ts';
 import { realPath } from './resolve-rules.ts';
 
@@ -67,10 +67,18 @@ function readLogin(path: string): string | undefined {
   }
 }
 
-/** A renewal logs nobody out, and names no new command: some CLIs run a value that begins with `!`. */
+/**
+ * A renewal logs nobody out, and brings nothing to run. pi runs a value that begins with `!`, and OpenCode takes settings
+ * from a key that is a URL.
+ */
 function isRenewal(before: string, after: string): boolean {
-  const [old, renewed] = [before, after].map((text) => textsIn(JSON.parse(text)));
-  return renewed?.length !== 0 && (renewed ?? []).every((text) => !text.startsWith('!') || old?.includes(text));
+  const runnable = (login: JsonObject): string[] => [
+    ...Object.keys(login).filter((key) => key.includes('://')),
+    ...textsIn(login).filter((text) => text.startsWith('!')),
+  ];
+  const known = runnable(JSON.parse(before));
+  const renewed: JsonObject = JSON.parse(after);
+  return textsIn(renewed).length > 0 && runnable(renewed).every((text) => known.includes(text));
 }
 
 function textsIn(value: Json): string[] {
