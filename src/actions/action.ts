@@ -23,6 +23,8 @@ export interface ExecutionContext {
   readonly scope: Scope;
   /** Absolute. It may not exist yet. */
   readonly cwd: string;
+  /** The directories in which a sandboxed command of this run may have left links. */
+  readonly untrustedDirs?: readonly string[];
   /** The `default_shell` setting, else `$SHELL`, else `sh`. */
   readonly defaultShell: string;
   /** A new path for `Launch.files`: outside the home, and readable by the owner alone. */

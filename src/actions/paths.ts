@@ -4,9 +4,16 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { hasCode } from '../values/failure.ts';
 import type { ExecutionContext } from './action.ts';
+import { refusePlantedLink } from './planted-links.ts';
 
 /** An absolute, cleaned path: `~` is the home directory, and a relative path starts at the step's directory. */
 export function resolvePath(path: string, context: ExecutionContext): string {
+  const absolute = absolutePath(path, context);
+  refusePlantedLink(absolute, context.untrustedDirs);
+  return absolute;
+}
+
+function absolutePath(path: string, context: ExecutionContext): string {
   if (path !== '~' && !path.startsWith('~/')) return resolve(context.cwd, path);
   const { variables, inherited } = context.scope;
   return resolve(join(variables.get('HOME') || inherited.get('HOME') || homedir(), path.slice(1)));

@@ -245,3 +245,27 @@ steps: [{ action: harness.run, with: { provider: coder, prompt: work } }]`;
   await box.succeeds(['start', 'flow'], { program });
   expect(box.exists('repo/ran')).toBe(true);
 });
+
+test.for([true, false])('a link that it leaves does not lead Reprise outside (sandbox: %s)', async (isOn, { box }) => {
+  box.repository({ 'a.txt': 'a' });
+  box.write('user/.ssh/id', 'made-up-secret');
+  box.program('planter', 'ln -sf ~/.profile said.txt; ln -s ~/.ssh/id key; ln -s a.txt near; exit 1');
+  await box.start(`
+type: graph
+working_dir: <root>/repo
+sandbox: ${isOn}
+harnesses: { planter: { binary: planter }, talker: { binary: echo } }
+steps:
+  - id: plant
+    action: harness.run
+    with: { provider: planter, prompt: planted, fallback: [{ provider: talker }] }
+    stdout: said.txt
+    continue_on: { failure: true }
+  - { depends: plant, action: file.read, with: { path: key } }
+  - { depends: plant, action: file.read, with: { path: near } }
+`);
+
+  const [, far, near] = (await box.status()).steps;
+  expect(box.exists('user/.profile')).toBe(!isOn);
+  expect([far.status, near.status]).toEqual([isOn ? 'failed' : 'succeeded', 'succeeded']);
+});

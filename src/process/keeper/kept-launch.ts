@@ -106,9 +106,7 @@ export class KeptLaunch {
       await this.sandbox.open();
     }
 
-    const watched = { ...order, env: { ...order.env, ...this.sandbox?.stateVariables } };
-    const usage =
-      order.metering && new UsageWatch(watched, order.metering, () => this.cutShort(OVER_BUDGET, TERMINATE));
+    const usage = order.metering && new UsageWatch(order, order.metering, () => this.cutShort(OVER_BUDGET, TERMINATE));
     const stdout = openStream(order.stdout, this.secrets, this.keeper.pipes, order.events, usage);
     const unwatchAgent = this.watchAgent(stdout);
     let stderr = stdout;

@@ -1,12 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isWithin, realPath } from '../real-paths.ts';
 import { canOverlay, findProgram, ISOLATION } from './availability.ts';
 import { withoutTokens } from './home-paths.ts';
 import { linuxNetwork } from './linux-network.ts';
 import { type Confined, type Confinement, redirectCaches } from './mechanism.ts';
 import { mountArguments } from './mounts.ts';
-import { isWithin, type Rule } from './policy.ts';
-import { realPath, resolveRules, socketRules } from './resolve-rules.ts';
+import type { Rule } from './policy.ts';
+import { resolveRules, socketRules } from './resolve-rules.ts';
 
 const STARTED = '/run/reprise/started';
 

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
+import { isWithin } from '../real-paths.ts';
 import type { Policy } from './policy.ts';
-import { isWithin } from './policy.ts';
 
 const OUTSIDE = 'or run it outside with `sandbox: false`';
 const ERROR =

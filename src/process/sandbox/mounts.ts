@@ -1,7 +1,7 @@
 import { readdirSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWithin } from './policy.ts';
-import { effectiveRules, hides, type ResolvedRule, realPath, ruleFor } from './resolve-rules.ts';
+import { isWithin, realPath } from '../real-paths.ts';
+import { effectiveRules, hides, type ResolvedRule, ruleFor } from './resolve-rules.ts';
 
 interface Layout {
   readonly rules: readonly ResolvedRule[];

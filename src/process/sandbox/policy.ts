@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { Failure } from '../../values/failure.ts';
 import { type HostPattern, hostOfUrl } from '../../values/hosts.ts';
+import { isWithin } from '../real-paths.ts';
 import { AGENT_CLIS, type AgentCli } from './agent-clis.ts';
 import { CACHES, CREDENTIAL_STORES, type Environment, pathInHome, SETTINGS_WITH_TOKENS } from './home-paths.ts';
 
@@ -89,11 +90,6 @@ const TEMPORARY_DIRS = ['/tmp', '/var/tmp'];
 /** The parts of a `.git` that name programs, or lead git to another directory that does. */
 const GIT_CONTROLS = ['config', 'hooks', 'commondir', 'config.worktree', 'modules', 'worktrees'];
 const SERVICE_VARIABLE = /(_BASE_URL|_API_BASE|^AMP_URL|^OLLAMA_HOST)$/;
-
-/** Both paths are absolute and normal. */
-export function isWithin(path: string, dir: string): boolean {
-  return path === dir || path.startsWith(dir === '/' ? dir : `${dir}/`);
-}
 
 export function policyFor(facts: PolicyFacts): Policy {
   const { host, env, cwd, run, workspace, reprise } = facts;

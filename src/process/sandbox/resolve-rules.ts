@@ -1,6 +1,7 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isWithin, type Policy, type Rule } from './policy.ts';
+import { isWithin, realPath } from '../real-paths.ts';
+import type { Policy, Rule } from './policy.ts';
 
 /** A rule for the real path of something that exists. */
 export interface ResolvedRule extends Rule {
@@ -54,15 +55,6 @@ export function socketRules({ named }: Policy): Rule[] {
     if (!path || allowed.includes(path) || allowed.includes(dirname(path))) return [];
     return statSync(path, { throwIfNoEntry: false })?.isSocket() ? { path, access: 'hidden' } : [];
   });
-}
-
-export function realPath(path: string): string | undefined {
-  try {
-    // Most of the paths are missing, and an exception for each would be slow.
-    return statSync(path, { throwIfNoEntry: false }) && realpathSync.native(path);
-  } catch {
-    return undefined;
-  }
 }
 
 function realPathOfMissing(path: string): string {

@@ -6,6 +6,7 @@ import { maskText } from '../../values/secrets.ts';
 import { appendTo, diskFiles } from '../files.ts';
 import type { Command, LaunchResult } from '../launch.ts';
 import type { Order } from '../protocol.ts';
+import { realPath } from '../real-paths.ts';
 import { openState } from './agent-state.ts';
 import { findProgram, sandboxProblem } from './availability.ts';
 import { confineWithBubblewrap } from './bubblewrap.ts';
@@ -14,7 +15,7 @@ import { hintFor } from './hints.ts';
 import type { Confined, Confinement } from './mechanism.ts';
 import type { Policy, Rule } from './policy.ts';
 import { announceSandbox, SANDBOX_VARIABLE } from './presence.ts';
-import { hides, realPath, resolveRules, ruleFor } from './resolve-rules.ts';
+import { hides, resolveRules, ruleFor } from './resolve-rules.ts';
 import { confineWithSeatbelt } from './seatbelt.ts';
 
 const MAX_REFUSED_HOSTS = 100;
@@ -70,11 +71,6 @@ export class Sandbox {
       log: (message): void => this.log(message),
     };
     this.confined = await (process.platform === 'darwin' ? confineWithSeatbelt : confineWithBubblewrap)(confinement);
-  }
-
-  /** The variables by which a process outside finds what the agent's CLI writes inside. */
-  get stateVariables(): Record<string, string> {
-    return Object.fromEntries(this.policy.state.flatMap(({ variable, copy }) => (variable ? [[variable, copy]] : [])));
   }
 
   /** The command as it is to be spawned. A program that is missing fails here, as it would outside. */

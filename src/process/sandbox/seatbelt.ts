@@ -2,11 +2,12 @@ import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { allowsHost, hostOfUrl, isLoopback } from '../../values/hosts.ts';
 import { unlessMissing } from '../files.ts';
+import { realPath } from '../real-paths.ts';
 import { SEATBELT } from './availability.ts';
 import { withoutTokens } from './home-paths.ts';
 import { type Confined, type Confinement, redirectCaches } from './mechanism.ts';
 import type { Rule } from './policy.ts';
-import { effectiveRules, realPath, resolveRules } from './resolve-rules.ts';
+import { effectiveRules, resolveRules } from './resolve-rules.ts';
 import { seatbeltProfile } from './seatbelt-profile.ts';
 
 /** Seatbelt mounts nothing, so variables lead the command to its temporary directory, its caches and its state. */

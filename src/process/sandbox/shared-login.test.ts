@@ -23,9 +23,12 @@ test('a renewal is kept', () => {
   expect(after((copy) => writeFileSync(copy, '{"token":"second"}'))).toBe('{"token":"second"}');
 });
 
-test.for(['', '{"token":"sec', '{}', '{"token":"!make it"}', '{"token":"a","https://a.test":{}}'])('%j is not', (text) => {
-  expect(after((copy) => writeFileSync(copy, text))).toBe(FIRST);
-});
+test.for(['', '{"token":"sec', '{}', '{"token":"!make it"}', '{"token":"a","https://a.test":{}}'])(
+  '%j is not',
+  (text) => {
+    expect(after((copy) => writeFileSync(copy, text))).toBe(FIRST);
+  },
+);
 
 test('a link to another file is not followed', () => {
   const link = (copy) => {

@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { diskFiles } from '../files.ts';
-import { realPath } from './resolve-rules.ts';
+import { realPath } from '../real-paths.ts';
 
 const POLL_MS = 200;
 const MAX_BYTES = 1024 * 1024;

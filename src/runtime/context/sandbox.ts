@@ -1,4 +1,5 @@
 import type { Launch } from '../../process/launch.ts';
+import { isWithin } from '../../process/real-paths.ts';
 import { isCodingAgent, type SandboxSpec } from '../../workflow/step.ts';
 import type { OwnedRun } from './owned-run.ts';
 import type { Work } from './work.ts';
@@ -19,6 +20,17 @@ export function sandboxOfRun({ journal: { state }, caller }: OwnedRun): SandboxS
   if (sandbox === false || typeof sandbox === 'object') return sandbox;
   const above = caller ? sandboxOfRun(caller.run) : state.inheritance?.sandbox;
   return sandbox ? above || DEFAULTS : (above ?? (workspace && DEFAULTS));
+}
+
+/** Where the run's sandboxed commands work. A step outside the sandbox comes upon what they left there too. */
+export function untrustedDirsOf(work: Work, cwd: string): string[] | undefined {
+  const isHeld = sandboxOf(work) !== undefined;
+  if (!isHeld && !sandboxOfRun(work.run)) return undefined;
+  const { workspaceDir, workingDir } = work.run.environment;
+  const { artifactsDir } = work.state.origin.places;
+  const root = workspaceDir ?? workingDir;
+  const isApart = isHeld && !isWithin(cwd, root);
+  return [root, ...(isApart ? [cwd] : []), ...(artifactsDir ? [artifactsDir] : [])];
 }
 
 /** An agent, the condition that repeats it or the steps around it, and the command that verifies a goal. */

@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import type { ExecutionContext } from '../../actions/action.ts';
 import { confine } from '../../actions/artifact/operations.ts';
 import { resolvePath } from '../../actions/paths.ts';
+import { refusePlantedLink } from '../../actions/planted-links.ts';
 import type { Files } from '../../process/files.ts';
 import type { Launch, LaunchResult } from '../../process/launch.ts';
 import type { LaunchWrapper } from '../../process/launcher.ts';
@@ -37,6 +38,7 @@ export class Streams {
     readonly logs: StepLogs,
     private readonly plans: Record<Name, StreamPlan>,
     private readonly outputFile: string,
+    private readonly untrustedDirs?: readonly string[],
   ) {}
 
   static async open(
@@ -56,7 +58,13 @@ export class Streams {
       copies: await copiesOf(files, node.step[name], context, state.origin.places.artifactsDir, isFresh),
       captureLimit: captured[name] ? state.workflow.maxOutputSize : undefined,
     });
-    return new Streams(work, logs, { stdout: await plan('stdout'), stderr: await plan('stderr') }, outputFile);
+    return new Streams(
+      work,
+      logs,
+      { stdout: await plan('stdout'), stderr: await plan('stderr') },
+      outputFile,
+      context.untrustedDirs,
+    );
   }
 
   write(name: Name, chunk: string | Uint8Array): void {
@@ -77,6 +85,7 @@ export class Streams {
     },
   ): Promise<LaunchResult> {
     for (const sink of Object.values(this.sinks)) sink.end();
+    this.checkCopies();
     const outputFile = { path: this.outputFile, limit: this.work.state.workflow.maxOutputSize };
     const events = reading && { ...reading, activityLog: this.logs.activity };
     const idleTimeoutMs = (this.work.node.step.idleTimeoutSec ?? (reading ? AGENT_IDLE_SEC : 0)) * 1000 || undefined;
@@ -112,7 +121,14 @@ export class Streams {
     };
   }
 
+  /** Each launch opens the copies anew, and an earlier launch of this attempt may have put a link in their place. */
+  private checkCopies(): void {
+    const { stdout, stderr } = this.plans;
+    for (const copy of [...stdout.copies, ...stderr.copies]) refusePlantedLink(copy, this.untrustedDirs);
+  }
+
   private sink(name: Name): OutputSink {
+    if (!this.sinks[name]) this.checkCopies();
     this.sinks[name] ??= new OutputSink(this.plans[name], this.work.run.journal.secrets, this.work.run.engine.files);
     return this.sinks[name];
   }

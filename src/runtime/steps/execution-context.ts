@@ -6,6 +6,7 @@ import { LayeredVariables } from '../../values/layered-variables.ts';
 import { collectUnresolved, resolveText } from '../../values/resolve.ts';
 import type { Scope, StepValues, Variables } from '../../values/scope.ts';
 import { type OwnedRun, upstreamOf } from '../context/owned-run.ts';
+import { untrustedDirsOf } from '../context/sandbox.ts';
 import type { Work } from '../context/work.ts';
 import { resolveDirectory } from '../environment/environment.ts';
 import { resolveEnv } from '../environment/resolve-env.ts';
@@ -80,6 +81,8 @@ export function withShims(
   return variables.set('PATH', path.startsWith(`${shimDir}:`) ? path : `${shimDir}:${path}`);
 }
 
-function contextOf({ run, state, privatePath }: Work, scope: Scope, cwd: string): ExecutionContext {
-  return { workflow: state.workflow, scope, cwd, defaultShell: run.environment.defaultShell, privatePath };
+function contextOf(work: Work, scope: Scope, cwd: string): ExecutionContext {
+  const { run, state, privatePath } = work;
+  const { defaultShell } = run.environment;
+  return { workflow: state.workflow, scope, cwd, defaultShell, privatePath, untrustedDirs: untrustedDirsOf(work, cwd) };
 }
