@@ -11,6 +11,7 @@ import { applyChildStarted, releaseChildren } from './apply-child.ts';
 import { shownChange } from './binding.ts';
 import type { EventOf, Intent, ProgressFact, Result, StepEnding, Timed } from './events.ts';
 import { stopLoop } from './halt.ts';
+import { noteInterruption } from './interruptions.ts';
 import { type Loop, type Round, type Stage, type StepNode, withEnclosing } from './node.ts';
 import { bindForAttempt } from './placement.ts';
 import { reopenLoop } from './redo.ts';
@@ -87,8 +88,10 @@ export function applyResult(state: RunState, event: Timed<Result>): void {
   } else if (!node) {
     if (state.attempt && event.type === 'preconditions.ended') state.attempt.preconditions = event;
   } else if (event.type === 'round.opened') {
+    noteInterruption(node, operation, event);
     openNextRound(state, node, event);
   } else {
+    noteInterruption(node, operation, event);
     node.pass.stage = stageAfter(node, event, operation);
     state.due.add(node);
     if (event.type === 'attempt.ended') applyChildApprovals(state, node, event);

@@ -13,7 +13,7 @@ import type { SharedTree } from './shared-trees.ts';
 import type { Reported, Spend } from './spend.ts';
 import type { RestingStatus, RunStatus, SettledStatus } from './status.ts';
 import type { UnavailableAgent } from './unavailable-agent.ts';
-import type { BranchState, WorkspaceFact, WorkspacePurpose } from './workspace.ts';
+import type { BranchState, Conflicted, WorkspaceFact, WorkspacePurpose } from './workspace.ts';
 
 // Events are stored for good: a field may be added, but none may change its meaning.
 
@@ -127,6 +127,8 @@ export interface AttemptResult {
   readonly unavailableAgent?: UnavailableAgent;
   /** Why the work could not land, for the agent that is to mend it. */
   readonly feedback?: string;
+  /** The rebased files that the agent gets with that feedback. */
+  readonly conflicted?: Conflicted;
   /** The error is a reference with no value. */
   readonly unresolved?: boolean;
   /** The log matched `continue_on.output`. */
@@ -282,7 +284,8 @@ export interface ChildNews {
   readonly child: string;
 }
 
-export type Result = { readonly operation: number } & (
+/** `interrupted`: it failed, and one of its commands died with its machine or keeper. */
+export type Result = { readonly operation: number; readonly interrupted?: true } & (
   | {
       readonly type: 'preconditions.ended';
       readonly verdict: Verdict;

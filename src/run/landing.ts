@@ -5,7 +5,7 @@ import { ancestorsOf, withDescendants } from './graph.ts';
 import { isApproved, type StepNode } from './node.ts';
 import { pushBack } from './push-back.ts';
 import type { RunState } from './state.ts';
-import { type Revision, WORKSPACE } from './workspace.ts';
+import { type Revision, replaceFiles, WORKSPACE } from './workspace.ts';
 
 export const MAX_RETURNS = 3;
 
@@ -59,7 +59,13 @@ export function returnOf(state: RunState, node: StepNode): Fact | undefined {
 /** It is a push-back that no person made, and it outdates the approvals that it resets. */
 export function applyReturn(state: RunState, node: StepNode, event: EventOf<'step.returned'>): void {
   const { target, reason, feedback, at } = event;
+  const { conflicted } = node.pass.result ?? {};
   state.returns += 1;
+  // Only now, so that no crash or stop leaves a conflict in the workspace with nobody to resolve it.
+  if (conflicted && state.workspace) {
+    replaceFiles(state.workspace, conflicted);
+    for (const path of conflicted.conflicts) state.workspace.conflicts.add(path);
+  }
   for (const each of withDescendants([node.graph.nodes.get(target) ?? node])) {
     const round = isApproved(each) ? each.rounds.at(-1) : undefined;
     if (round) round.outdated = { reason, at };

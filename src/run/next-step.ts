@@ -3,6 +3,7 @@ import { bindingsBefore } from './binding.ts';
 import { afterCheckedAttempt, beforeAttempts } from './checks.ts';
 import type { AttemptResult, Fact, StepEnding } from './events.ts';
 import { isInHandler } from './handlers.ts';
+import { restartOf } from './interruptions.ts';
 import { returnOf } from './landing.ts';
 import type { StepNode } from './node.ts';
 import { afterExecution, isFailure } from './repeat.ts';
@@ -14,13 +15,14 @@ import { describeUnavailable, unavailableAgentOf } from './unavailable-agent.ts'
 /** The next fact for a node that is due, ready, or at the end of a pause. */
 export function nextForStep(state: RunState, node: StepNode, now: number): Fact {
   const { stage } = node.pass;
-  if (stage?.is === 'concluded') return ended(node, stage.ending);
+  const restart = restartOf(state, node);
+  if (stage?.is === 'concluded' && !restart) return ended(node, stage.ending);
   const refused = state.halt?.refused;
   // The budget refused this step. Its policies are ignored, or `mark_success` would keep a retry from redoing it.
   if (refused?.node === node.id && node.pass.result?.outcome !== 'succeeded') {
     return ended(node, { status: 'failed', error: refused.error });
   }
-  const fact = checkApprovals(state, node) ?? carryOn(state, node, now);
+  const fact = restart ?? checkApprovals(state, node) ?? carryOn(state, node, now);
   // In a halted run, a step that has finished keeps its result, and one that would go on is aborted.
   return fact.type !== 'step.ended' && isHalted(state, node) ? ended(node, { status: 'aborted' }) : fact;
 }

@@ -4,6 +4,7 @@ import { childWakeTime, hasUnwantedChildren, nextForChildren } from './children.
 import { nextDeadline, passedDeadlines } from './deadlines.ts';
 import type { Fact } from './events.ts';
 import { handlerFor, handlerKindFor, isInHandler } from './handlers.ts';
+import { MAX_RESTARTS } from './interruptions.ts';
 import { nextForStep } from './next-step.ts';
 import type { StepNode } from './node.ts';
 import { conclusionOf, isCutShort, withHandlerFailure } from './outcome.ts';
@@ -98,7 +99,7 @@ function nextPhase(state: RunState, attempt: RunAttempt): Fact[] {
   const toSteps: Fact[] = [{ type: 'run.advanced', phase: 'steps' }];
   switch (attempt.phase) {
     case 'preconditions':
-      if (needsOpening(state)) return [{ type: 'workspace.started', purpose: 'open' }];
+      if (needsOpening(state, MAX_RESTARTS)) return [{ type: 'workspace.started', purpose: 'open' }];
       if (attempt.workspaceError && !state.halt) return conclude(state, conclusionOf(state));
       if (state.halt || !state.needsSetUp) return toSteps;
       if (!attempt.preconditions && state.workflow.preconditions.length > 0) return [{ type: 'preconditions.started' }];

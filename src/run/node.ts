@@ -13,6 +13,7 @@ import type {
   Verdict,
 } from './events.ts';
 import type { Evidence, FileChanges } from './evidence.ts';
+import type { Interruption } from './interruptions.ts';
 import type { CheckHistory, Judgement, ShownChecks } from './judgement.ts';
 import type { LogMark } from './log-paths.ts';
 import type { Feedback, PushBackEntry } from './push-back.ts';
@@ -144,6 +145,7 @@ export interface Pass {
   /** A person decided something inside the step while its attempt was open. */
   woken?: boolean;
   outage?: Outage;
+  interruption?: Interruption;
   loop?: Loop;
   /** `loop` was kept from before a retry, and the next attempt redoes its unfinished items. */
   reopensLoop?: boolean;

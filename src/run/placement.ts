@@ -6,6 +6,7 @@ import type { PushBackHistory, StepNode } from './node.ts';
 import type { FailedCheck, Feedback } from './push-back.ts';
 import { moveSharedTrees, type TreeStart } from './shared-trees.ts';
 import type { RunState } from './state.ts';
+import { isInOwnWorkspace } from './workspace.ts';
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -103,7 +104,7 @@ export function bindForAttempt(state: RunState, { step }: StepNode): void {
   const filesystem = state.attempt?.filesystem;
   const { workflow, origin } = state;
   // A workspace's files travel with the run.
-  if (workflow.workspace && !/^[/~]|^\$(?!\{workspace\.)/.test(step.workingDir ?? '')) return;
+  if (isInOwnWorkspace(workflow, step)) return;
   if (filesystem && (step.workingDir || workflow.workingDir || origin.places.defaultWorkingDir))
     state.filesystem ??= filesystem;
 }

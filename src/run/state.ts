@@ -86,6 +86,8 @@ export interface RunAttempt {
   workspacePurpose?: WorkspacePurpose;
   /** Why the workspace could not be opened. */
   workspaceError?: string;
+  /** How often its set-up was interrupted. */
+  workspaceInterruptions?: number;
   conclusion?: Conclusion;
 }
 

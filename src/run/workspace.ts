@@ -1,3 +1,5 @@
+import type { Step } from '../workflow/step.ts';
+import type { Workflow } from '../workflow/workflow.ts';
 import type { EventOf, Fact, RunRef, Timed } from './events.ts';
 import type { Round } from './node.ts';
 import { nodeOf, type Operation, type RunState } from './state.ts';
@@ -13,6 +15,11 @@ export const WORKSPACE = 'workspace';
 export interface Revision {
   readonly base: string;
   readonly tree: string;
+}
+
+/** A change as a rebase has left it, with the files that git could not merge. */
+export interface Conflicted extends Revision {
+  readonly conflicts: readonly string[];
 }
 
 export interface WorkspaceOrigin {
@@ -75,7 +82,7 @@ export type WorkspaceFact =
       readonly after: number;
       readonly handEdits?: readonly string[];
     }
-  | ({ readonly type: 'workspace.replaced'; readonly conflicts?: readonly string[] } & Revision)
+  | ({ readonly type: 'workspace.replaced' } & Revision)
   /** The events so far are those of another run, up to the open round of `node`. */
   | { readonly type: 'workspace.forked'; readonly from: RunRef; readonly node: string; readonly branch: string }
   | ({ readonly type: 'landing.prepared' } & Landing)
@@ -99,7 +106,6 @@ export function applyWorkspaceFact(state: RunState, event: Timed<WorkspaceFact>)
       break;
     case 'workspace.replaced':
       replaceFiles(workspace, event);
-      for (const path of event.conflicts ?? []) workspace.conflicts.add(path);
       break;
     case 'workspace.forked':
       applyFork(state, workspace, event);
@@ -131,7 +137,11 @@ function applyFork(
 
 /** A workspace that cannot be put away keeps its directory, and does not change how the run ends. */
 export function applyWorkspaceResult(state: RunState, { purpose }: Operation, event: EventOf<'workspace.ended'>): void {
-  if (state.attempt && purpose === 'open') state.attempt.workspaceError = event.error;
+  const { attempt } = state;
+  if (attempt && purpose === 'open') {
+    attempt.workspaceError = event.error;
+    attempt.workspaceInterruptions = event.interrupted && (attempt.workspaceInterruptions ?? 0) + 1;
+  }
   if (state.workspace && event.branchState) state.workspace.branchState = event.branchState;
 }
 
@@ -159,8 +169,14 @@ export function isTendingWorkspace({ workflow, operations }: RunState): boolean 
   return workflow.workspace !== undefined && [...operations.values()].some(({ kind }) => kind === 'workspace');
 }
 
-export function needsOpening({ workflow, attempt, halt }: RunState): boolean {
-  return workflow.workspace !== undefined && !halt && attempt?.workspacePurpose === undefined;
+/** Whether the workflow has a workspace, and the step names no directory outside it. */
+export function isInOwnWorkspace({ workspace }: Workflow, { workingDir = '' }: Step): boolean {
+  return workspace !== undefined && !/^[/~]|^\$(?!\{workspace\.)/.test(workingDir);
+}
+
+export function needsOpening({ workflow, attempt, halt }: RunState, maxRestarts: number): boolean {
+  if (!workflow.workspace || halt) return false;
+  return attempt?.workspacePurpose === undefined || (attempt.workspaceInterruptions ?? Infinity) <= maxRestarts;
 }
 
 /** The operation that has to come before this fact, if the fact brings the run to rest. */

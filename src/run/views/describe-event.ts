@@ -13,6 +13,8 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
   const info = (message: string): EventLine => ({ level: 'info', message });
   const warn = (message: string): EventLine => ({ level: 'warn', message });
   switch (event.type) {
+    case 'attempt.ended':
+      return event.interrupted && warn(event.error ?? 'interrupted');
     case 'run.created':
       return info(`run ${event.origin.name}:${event.origin.id} created`);
     case 'run.queued':

@@ -2,6 +2,7 @@ import type { ExecutionContext } from '../../actions/action.ts';
 import type { BoundTree, RemoteDrift } from '../../run/events.ts';
 import type { Labels } from '../../run/placement.ts';
 import type { SharedTree } from '../../run/shared-trees.ts';
+import type { Conflicted } from '../../run/workspace.ts';
 import type { SuppliedParams } from '../../workflow/params/param-set.ts';
 import type { Step } from '../../workflow/step.ts';
 import type { Streams } from './streams.ts';
@@ -25,6 +26,7 @@ export interface StepAttempt {
   remoteDrift?: RemoteDrift;
   /** Why its work could not land, for the agent. */
   feedback?: string;
+  conflicted?: Conflicted;
 }
 
 export interface ChildCall {

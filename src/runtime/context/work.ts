@@ -37,6 +37,8 @@ export class Work {
   private readonly earlierKeepers: readonly string[];
   /** How many launches the operation has made or adopted so far. */
   launches = 0;
+  /** Why the outcome of one of them is unknown, if it died with its machine or its keeper. */
+  interruption?: string;
 
   constructor(
     readonly run: OwnedRun,
@@ -93,7 +95,21 @@ export class Work {
   }
 
   /** For an operation that goes on from its journal after a crash, and so does not repeat its launches in order. */
-  async launchAs({ name, mayHaveStarted }: LaunchName, launch: Launch, output: OutputOptions): Promise<LaunchResult> {
+  async launchAs(named: LaunchName, launch: Launch, output: OutputOptions): Promise<LaunchResult> {
+    const result = await this.adoptOrLaunch(named, launch, output);
+    if (result.ending === 'interrupted') this.noteInterruption(result.error ?? result.ending);
+    return result;
+  }
+
+  noteInterruption(reason: string): void {
+    this.interruption = reason;
+  }
+
+  private async adoptOrLaunch(
+    { name, mayHaveStarted }: LaunchName,
+    launch: Launch,
+    output: OutputOptions,
+  ): Promise<LaunchResult> {
     const key = this.keyOf(name);
     const adopted = mayHaveStarted && (await this.adopt(key));
     if (adopted) return adopted;
@@ -131,10 +147,11 @@ export class Work {
   }
 
   /** Ends the launches of earlier engines that this one did not adopt, so that nothing keeps running unrecorded. */
-  async endLeftovers(): Promise<void> {
+  async endLeftovers(namePrefix = ''): Promise<void> {
+    if (!this.isAdopted || this.operation.wasElsewhere) return;
     const { launches } = this.run;
     const request = (): StopRequest | undefined => (this.driver.isOver ? undefined : (this.stopRequest() ?? KILL));
-    for (const { keeper, key } of await launches.unfinished(this.keyOf(''), this.earlierKeepers))
+    for (const { keeper, key } of await launches.unfinished(this.keyOf(namePrefix), this.earlierKeepers))
       await launches.adopt(this.refTo(keeper, key), { signal: AbortSignal.abort(), request });
   }
 

@@ -18,9 +18,20 @@ export async function perform(
 ): Promise<Result> {
   const work = new Work(run, operation, signal, driver);
   const result = await resultOf(work);
-  if (work.isAdopted && !operation.wasElsewhere) await work.endLeftovers();
+  await work.endLeftovers();
   if (work.isAdopted && work.launches === 0) await meterUnreplayedAgent(work);
-  return result;
+  return work.interruption && !signal.aborted ? asInterrupted(work, result, work.interruption) : result;
+}
+
+/** Whatever was concluded from a command whose outcome is unknown is dropped. An attempt that got over it stands. */
+function asInterrupted(work: Work, result: Result, reason: string): Result {
+  if (result.type !== 'attempt.ended') {
+    const hasFailed = 'verdict' in result && result.verdict === 'error';
+    return { ...(hasFailed ? result : failureOf(work, new Failure(reason))), interrupted: true };
+  }
+  if (result.outcome !== 'failed') return result;
+  const error = result.feedback === undefined ? result.error : reason;
+  return { ...result, error, feedback: undefined, interrupted: true };
 }
 
 async function resultOf(work: Work): Promise<Result> {

@@ -74,7 +74,9 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     patterns.length > 0 ? await logMatches(work.run.engine, streams.logs.stdout, patterns) : undefined;
   if (step.checks && result.outcome !== 'succeeded') await forgetQuestions(work);
   const logEnds =
-    step.retry || step.repeat || step.checks || result.unavailableAgent ? sizesOf(files, streams.logs) : undefined;
+    step.retry || step.repeat || step.checks || result.unavailableAgent || work.interruption
+      ? sizesOf(files, streams.logs)
+      : undefined;
   return {
     ...result,
     outputMatched,
@@ -84,6 +86,7 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     sharedTrees: attempt.sharedTrees.length > 0 ? attempt.sharedTrees : undefined,
     remoteDrift: attempt.remoteDrift,
     feedback: attempt.feedback,
+    conflicted: attempt.conflicted,
     workingDirs: newDirs(attempt, result),
     approvedTrees:
       attempt.approvedTrees.size > 0 ? [...attempt.approvedTrees.values()].map(({ tree }) => tree) : undefined,

@@ -1,7 +1,7 @@
 import { appendTo } from '../../process/files.ts';
-import type { Launch, LaunchResult } from '../../process/launch.ts';
 import type { StepLogs } from '../../run/log-paths.ts';
 import type { StepNode } from '../../run/node.ts';
+import type { Operation } from '../../run/state.ts';
 import { logsOf } from '../../run/step-context.ts';
 import { maskText } from '../../values/secrets.ts';
 import type { Step } from '../../workflow/step.ts';
@@ -38,8 +38,7 @@ export class CheckWork extends Work {
     const sandbox = step.checks?.list[subject.index]?.sandbox ?? step.sandbox;
     // The agent's wait for a usage limit is not the check's to go on from.
     const node = { ...subject.node, step: { ...step, sandbox, ...overrides }, pass: { ...pass, outage: undefined } };
-    // A check can safely run again, so one that was lost with another machine is simply made anew.
-    const keepers = operation.wasElsewhere ? operation.keepers.slice(-1) : operation.keepers;
+    const keepers = isRunAnew(operation) ? operation.keepers.slice(-1) : operation.keepers;
     super(run, { ...operation, kind: 'check', node, keepers, wasElsewhere: false }, signal, driver);
     this.view = node;
     this.launches = subject.index * LAUNCHES_PER_CHECK;
@@ -68,15 +67,19 @@ export class CheckWork extends Work {
     return { ...logs, stdout: logs.stderr };
   }
 
-  /** A check that died with its machine says nothing of the work, so it runs once more. */
-  override async launch(launch: Launch, output: Parameters<Work['launch']>[1]): Promise<LaunchResult> {
-    const result = await super.launch(launch, output);
-    if (result.ending !== 'interrupted') return result;
-    return this.launchAs({ name: `${this.launches}-again`, mayHaveStarted: this.isAdopted }, launch, output);
+  override noteInterruption(reason: string): void {
+    this.outer.noteInterruption(reason);
   }
 
   protected override keyOf(launch: string): string {
     const { node, tree = 'files' } = this.subject;
-    return super.keyOf(`check-${node.pass.logs?.operation}-${tree}-${launch}`);
+    const { operation } = this.outer;
+    const owner = isRunAnew(operation) ? `${operation.keepers.length}-` : '';
+    return super.keyOf(`check-${owner}${node.pass.logs?.operation}-${tree}-${launch}`);
   }
+}
+
+/** No check is adopted from another machine, or by a landing, whose replay may have replaced the files under it. */
+function isRunAnew({ kind, wasElsewhere }: Operation): boolean {
+  return wasElsewhere || kind === 'attempt';
 }

@@ -7,10 +7,11 @@ import { packEvidence } from '../../cluster/files/pack-evidence.ts';
 import { Pusher, type PushOptions } from '../../cluster/files/push.ts';
 import { treesOf } from '../../run/evidence.ts';
 import type { Journal } from '../../runtime/journal/journal.ts';
+import { hasLocalSnapshot } from '../../workspace/private/snapshots.ts';
 import { SecretSearch } from '../../workspace/storage/secret-search.ts';
 import type { RunMigration } from './migrate-run.ts';
 
-/** Copies one run's files. Returns false if an artifact stays behind. */
+/** Copies one run's files. Returns false if an artifact or a snapshot stays behind. */
 export async function migrateFiles(migration: RunMigration, journal: Journal, knowsSecrets: boolean): Promise<boolean> {
   const { files } = migration.importer;
   const { key, name, id, places } = journal.state.origin;
@@ -38,7 +39,11 @@ export async function migrateFiles(migration: RunMigration, journal: Journal, kn
   await batcher.sendIfAny();
   for (const { problem } of batcher.known.evidence.values())
     if (problem) report(`a file of a review stays on this machine: ${problem}`);
-  return isWhole;
+  const known = [...batcher.known.evidence.values()];
+  const lacksSnapshot =
+    hasLocalSnapshot(places.evidenceDir) || known.some(({ path, problem }) => problem && path.startsWith('snapshots/'));
+  if (lacksSnapshot) report('a snapshot holds a credential or is too large, so the run stays on this machine');
+  return isWhole && !lacksSnapshot;
 }
 
 /** The packs are made in a copy of the tree stores, so that the home's stay as they are. */

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { statOf } from '../../cluster/files/local-files.ts';
 import { thisSystem } from '../../process/operating-system.ts';
 import type { RunState } from '../../run/state.ts';
+import { isInOwnWorkspace } from '../../run/workspace.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import type { RunEnvironment } from '../../runtime/environment/environment.ts';
 import { openEnvironment } from '../../runtime/environment/open-environment.ts';
@@ -57,7 +58,10 @@ async function journalOf(source: Store, key: string): Promise<Journal> {
 function needsLocalFiles({ nodes, workflow, origin: { places } }: RunState): boolean {
   if (statOf(places.workDir)?.isDirectory() && readdirSync(places.workDir).length > 0) return true;
   return [...nodes.values()].some(
-    ({ attempts, step }) => attempts.length > 0 && (step.workingDir || workflow.workingDir || places.defaultWorkingDir),
+    ({ attempts, step }) =>
+      attempts.length > 0 &&
+      !isInOwnWorkspace(workflow, step) &&
+      (step.workingDir || workflow.workingDir || places.defaultWorkingDir),
   );
 }
 

@@ -3,7 +3,7 @@ import { lstat, mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ChangedFile } from '../../run/evidence.ts';
 import type { Revision, Snapshot, WorkspaceOrigin } from '../../run/workspace.ts';
-import { Failure } from '../../values/failure.ts';
+import { Failure, messageOf } from '../../values/failure.ts';
 import type { Variables } from '../../values/scope.ts';
 import { asUtf8, type GitRepo } from '../git/commands.ts';
 import { type Difference, differences, treeOf } from '../git/objects.ts';
@@ -27,6 +27,8 @@ interface Note {
   readonly base: string;
   /** `setup` has yet to run over the work that was put in. */
   readonly lacksSetup?: boolean;
+  /** Why `setup` failed over that work. */
+  readonly setupFailure?: string;
 }
 
 export interface DirectoryHome {
@@ -40,8 +42,8 @@ export interface Preparation {
   readonly repo: Repository;
   /** Runs `workspace.setup` on the untouched base, and throws if that fails. `name` is new each time. */
   readonly setUpBase?: (name: string) => Promise<void>;
-  /** Runs it over the work. Without this, that is left to whoever uses the directory next. */
-  readonly setUpWork?: (name: string) => Promise<void>;
+  /** Runs it over the work, and returns why it failed. Without this, that is left to whoever uses the directory next. */
+  readonly setUpWork?: (name: string) => Promise<string | undefined>;
   warn(message: string): void;
 }
 
@@ -91,24 +93,24 @@ export class WorkspaceDirectory {
     return (await this.holds(snapshot)) && !(await this.note())?.lacksSetup;
   }
 
+  /** Why `setup` failed on this very snapshot, if it did. */
+  async setupFailure({ version }: Snapshot): Promise<string | undefined> {
+    const note = await this.note();
+    return note?.version === version ? note.setupFailure : undefined;
+  }
+
   /** Makes or restores the directory, unless it holds the snapshot already. */
   async bringTo(snapshot: Snapshot, preparation: Preparation): Promise<void> {
-    const { repo, setUpBase, setUpWork } = preparation;
-    const { base, tree, version } = snapshot;
-    let note = await this.note();
-    let files = tree;
-    if (!note || !(await this.holds(snapshot))) {
-      if (note) await this.writeNote(undefined);
-      const id = note?.id ?? (await this.make(base, preparation));
-      const hasWork = note !== undefined || tree !== (await treeOf(this.repo, base));
-      if (hasWork) await this.restore(note?.base ?? base, tree);
-      if (hasWork) await this.stage(repo, base, base);
-      note = { id, version, base, lacksSetup: hasWork && setUpBase !== undefined };
-    } else if (note.lacksSetup && setUpWork) {
-      files = (await this.read(snapshot)).tree;
-    } else return;
-    if (note.lacksSetup && setUpWork) await this.setUp(base, files, () => setUpWork(randomUUID()));
-    await this.writeNote({ ...note, lacksSetup: note.lacksSetup && !setUpWork });
+    const { setUpWork } = preparation;
+    const found = await this.note();
+    const held = (await this.holds(snapshot)) ? found : undefined;
+    if (held && !(held.lacksSetup && setUpWork)) return;
+    const files = held ? (await this.read(snapshot)).tree : snapshot.tree;
+    if (found) await this.writeNote(undefined);
+    const note = held ?? (await this.putFiles(snapshot, found, preparation));
+    if (!note.lacksSetup || !setUpWork) return this.writeNote(note);
+    const setupFailure = await this.setUp(snapshot.base, files, () => setUpWork(randomUUID()));
+    await this.writeNote({ ...note, lacksSetup: false, setupFailure });
   }
 
   /** Reads the files of a directory that holds the snapshot. Those with a new one of these secrets are left out. */
@@ -158,6 +160,22 @@ export class WorkspaceDirectory {
     return discardCache(this.home.dataDir);
   }
 
+  /** Restores the directory that is there. If there is none, or that fails, it makes a new one. */
+  private async putFiles(snapshot: Snapshot, found: Note | undefined, preparation: Preparation): Promise<Note> {
+    const { base, tree, version } = snapshot;
+    const id = found?.id ?? (await this.make(base, preparation));
+    if (!found && tree === (await treeOf(this.repo, base))) return { id, version, base };
+    try {
+      await this.restore(found?.base ?? base, tree);
+      await this.stage(preparation.repo, base, base);
+    } catch (error) {
+      if (!found || this.home.signal.aborted) throw error;
+      preparation.warn(`${messageOf(error)}; making the workspace again`);
+      return this.putFiles(snapshot, undefined, preparation);
+    }
+    return { id, version, base, lacksSetup: preparation.setUpBase !== undefined };
+  }
+
   /** It is built under another name, which a git that outlives a killed engine may go on writing to. */
   private async make(base: string, { repo, setUpBase, warn }: Preparation): Promise<string> {
     const { dataDir, origin, signal } = this.home;
@@ -183,10 +201,11 @@ export class WorkspaceDirectory {
   }
 
   /** Whatever the action writes is no part of the change. */
-  private async setUp(base: string, tree: string, action: () => Promise<void>): Promise<void> {
-    await action();
+  private async setUp<T>(base: string, tree: string, action: () => Promise<T>): Promise<T> {
+    const outcome = await action();
     const changes = await this.changes(tree, (await this.files.read(base)).tree);
     await this.writeExclusions(excluding(changes, 'setup'));
+    return outcome;
   }
 
   /** What `setup` wrote stays, unless the tree has another version of that file. */
@@ -198,12 +217,14 @@ export class WorkspaceDirectory {
       ({ path, reason, kept }) => reason === 'setup' && inTree.get(path)?.hash === kept?.hash,
     );
     const wanted = await this.files.edited(tree, editsTo('written', staying));
-    await this.files.write(wanted);
-    // Git only warns of a file that it cannot remove.
     const touched = new Set((await this.changes(before, wanted)).map(({ path }) => path));
-    const wrong = (await this.changes(wanted, (await this.files.read(wanted)).tree)).find(({ path }) =>
-      touched.has(path),
-    );
+    // Git only warns of a file that it cannot remove. And a file that the tree does not ignore shows only afterwards.
+    const write = async (): Promise<Difference | undefined> => {
+      await this.files.write(wanted);
+      const left = await this.changes(wanted, (await this.files.read(wanted)).tree);
+      return left.find(({ path, before: entry }) => !entry || touched.has(path));
+    };
+    const wrong = (await write()) && (await write());
     if (wrong) throw new Failure(`could not put back ${asUtf8(wrong.path)} in ${this.layout.checkout}`);
     await this.writeExclusions(staying);
   }

@@ -1,5 +1,8 @@
+import { join } from 'node:path';
 import type { Revision } from '../../run/workspace.ts';
 import { asUtf8, type GitRepo, git, gitFailure, tryGit } from '../git/commands.ts';
+import { writeNote } from '../storage/shadow-repo.ts';
+import type { WorkspaceDirectory } from './directory.ts';
 import { SNAPSHOT_AUTHOR } from './run-refs.ts';
 
 export interface Rebased extends Revision {
@@ -10,13 +13,18 @@ export interface Rebased extends Revision {
 }
 
 /** Applies the change to another commit. That need not descend from its base, which the user may have rewritten. */
-export async function rebase(repo: GitRepo, { base, tree }: Revision, onto: string): Promise<Rebased> {
+export async function rebase(
+  { repo, layout }: Pick<WorkspaceDirectory, 'repo' | 'layout'>,
+  { base, tree }: Revision,
+  onto: string,
+): Promise<Rebased> {
   const asReprise = { ...repo, env: { ...repo.env, ...SNAPSHOT_AUTHOR } };
   // Both sides are made children of the base, so that git merges from there. The refs' names label the markers.
   const sides = { base: `${onto}^{tree}`, change: tree };
   for (const [name, files] of Object.entries(sides)) {
     const commit = (await git(asReprise, ['commit-tree', files, '-p', base], name)).trim();
-    await git(asReprise, ['update-ref', `refs/heads/${name}`, commit]);
+    // Not through git, whose lock file would outlast a crash of the machine.
+    await writeNote(join(layout.gitDir, 'refs', 'heads', name), `${commit}\n`, 'replace');
   }
   const result = await tryGit(repo, ['merge-tree', '--write-tree', '--name-only', '-z', ...Object.keys(sides)]);
   const [merged = '', ...records] = result.stdout.split('\0');

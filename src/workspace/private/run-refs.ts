@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import type { BranchState, Revision } from '../../run/workspace.ts';
 import { Failure } from '../../values/failure.ts';
@@ -32,7 +33,9 @@ function ownRef({ key }: Pick<RunRefs, 'key'>, name: string): string {
 /** Keeps the commit in the repository for as long as the run exists. */
 export async function pin(refs: RunRefs, commit: string): Promise<void> {
   await writeNote(repositoryNote(refs.dataDir), refs.repo.commonDir, 'replace');
-  await git(refs.repo, ['update-ref', ownRef(refs, commit), commit]);
+  // Writing takes a lock file, which a crash of the machine would leave behind.
+  if (!(await commitOf(refs.repo, ownRef(refs, commit))))
+    await git(refs.repo, ['update-ref', ownRef(refs, commit), commit]);
 }
 
 /** For a run that is being deleted. Its branch stays. */
@@ -44,9 +47,10 @@ export async function removeRefs(key: string, dataDir: string): Promise<void> {
   await gitLines(repo, ['update-ref', '--stdin'], deletions);
 }
 
-/** Returns the tip of a remote branch. The user's own remote-tracking branches are left as they are. */
+/** Returns the tip of a remote branch, pinned. The user's own remote-tracking branches are left as they are. */
 export async function fetchBranch(refs: RunRefs, remote: string, branch: string): Promise<string> {
-  const fetched = ownRef(refs, 'fetched');
+  // A fetch outlives a killed engine, and would race this one for a ref of the same name.
+  const fetched = ownRef(refs, `fetched-${randomUUID()}`);
   const quietly = [
     '--quiet',
     '--no-tags',
@@ -65,6 +69,8 @@ export async function fetchBranch(refs: RunRefs, remote: string, branch: string)
   ]);
   const commit = exitCode === 0 ? await commitOf(refs.repo, fetched) : undefined;
   if (!commit) throw new Failure(`could not fetch ${branch} from ${remote}: ${stderr.trim()}`);
+  await pin(refs, commit);
+  await git(refs.repo, ['update-ref', '-d', fetched]);
   return commit;
 }
 

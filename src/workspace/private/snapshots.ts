@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type GitRepo, gitLines } from '../git/commands.ts';
@@ -31,6 +32,12 @@ export async function storeSnapshot(
   await mkdir(packs, { recursive: true, mode: 0o700 });
   await packDifference(repo, from, tree, join(packs, isShareable ? 'pack' : 'local'));
   await syncDirectories(packs, snapshots);
+}
+
+/** Whether one of the run's snapshots may not leave this machine. */
+export function hasLocalSnapshot(evidenceDir: string): boolean {
+  const packs = join(snapshotsDir(evidenceDir), 'pack');
+  return existsSync(packs) && readdirSync(packs).some((name) => name.startsWith('local-'));
 }
 
 /** Gives the user's repository the objects of a snapshot that the commit `from` lacks. */

@@ -72,7 +72,10 @@ async function localTarget(repo: Repository, origin: WorkspaceOrigin, branch: st
 /** Git refuses most of these itself, but it would bring back a file that the user has deleted. */
 async function refuseToOverwrite(checkout: Repository, commit: string): Promise<void> {
   const status = await gitList(checkout, ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']);
-  const edited = new Set(status.map((row) => row.slice(3)));
+  const unlike = new Set(await gitList(checkout, ['diff-index', '--cached', '--name-only', '-z', commit]));
+  // A merge that was killed before it moved the branch has left the commit's own files staged.
+  const edits = status.filter((row) => row[1] !== ' ' || unlike.has(row.slice(3)));
+  const edited = new Set(edits.map((row) => row.slice(3)));
   const paths = (await differences(checkout, 'HEAD', commit, '--no-renames')).map(({ path }) => path);
   const both = paths.filter((path) => edited.has(path));
   if (both.length === 0) return;
@@ -98,6 +101,8 @@ async function remoteTarget(refs: RunRefs, origin: WorkspaceOrigin, baseBranch: 
         '--quiet',
         '--no-follow-tags',
         '--recurse-submodules=no',
+        // It moves the branch only from the commit's parent, and so brings back nothing that was taken off it.
+        `--force-with-lease=${ref}:${commit}^`,
         '--',
         name,
         `${commit}:${ref}`,

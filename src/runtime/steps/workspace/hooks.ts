@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { processEnvironment } from '../../../actions/command/environment.ts';
 import { logsOf } from '../../../run/step-context.ts';
 import type { Revision } from '../../../run/workspace.ts';
+import { Failure } from '../../../values/failure.ts';
 import type { HookName } from '../../../workspace/private/hooks.ts';
 import type { Target } from '../../../workspace/private/target.ts';
 import type { Work } from '../../context/work.ts';
@@ -10,6 +11,7 @@ import { stepExecutionContext } from '../execution-context.ts';
 import type { RunWorkspace } from './run-workspace.ts';
 
 const TAIL_BYTES = 8 * 1024;
+const HOOK_LAUNCH = 'hook-';
 
 /** Something that keeps a change from being committed, in words for the agent. */
 export interface Objection {
@@ -31,6 +33,7 @@ export class Hooks {
     const { directory } = workspace;
     const { copyHooks } = await work.run.engine.privateCheckouts();
     const { repo } = await workspace.refs();
+    await work.endLeftovers(HOOK_LAUNCH);
     const paths = await directory.exclusively(() => copyHooks(repo, directory.repo, directory.layout, base));
     return new Hooks(work, workspace, paths, isApproved);
   }
@@ -103,9 +106,10 @@ export class Hooks {
     work.run.engine.files.makeDir(logs.dir);
     const log = { log: logs.stderr, copies: [], tailBytes: TAIL_BYTES };
     // After a crash the `.git` that it ran in has been replaced, so it runs again.
-    const named = { name: `${name}-${subject}-${work.operation.keepers.length}`, mayHaveStarted: false };
-    const { error, stderrTail } = await work.launchAs(named, launch, { stdout: log, stderr: log });
+    const named = { name: `${HOOK_LAUNCH}${name}-${subject}-${work.operation.keepers.length}`, mayHaveStarted: false };
+    const { ending, error, stderrTail } = await work.launchAs(named, launch, { stdout: log, stderr: log });
     work.signal.throwIfAborted();
+    if (ending === 'interrupted') throw new Failure(`the ${name} hook was ${error}`);
     return error === undefined
       ? undefined
       : { name: `the ${name} hook`, output: `${stderrTail.trimEnd()}\n${error}`.trim() };

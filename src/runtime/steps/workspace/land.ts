@@ -1,5 +1,5 @@
 import type { LandRequest } from '../../../actions/action.ts';
-import { type Approval, approvalBefore, authorBefore, MAX_RETURNS, returnTarget } from '../../../run/landing.ts';
+import { type Approval, approvalBefore, authorBefore, MAX_RETURNS } from '../../../run/landing.ts';
 import { type Landing, type Revision, WORKSPACE } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
 import { AS_PROMPT, resolveText } from '../../../values/resolve.ts';
@@ -25,6 +25,10 @@ export async function land(attempt: StepAttempt, request: LandRequest): Promise<
   if (!workspace) throw new Failure('the run has no workspace to land');
   const refs = await workspace.refs();
   const target = await git.findTarget(refs, workspace.facts, request.via);
+  const unfinished = workspace.facts.landings.at(-1);
+  // The git that an earlier engine started may still be moving the branch, and its checks and hooks still writing.
+  if (unfinished?.operation === work.operation.number) await work.awaitLaunch(launchName(unfinished));
+  await work.endLeftovers();
   const current = await workspace.current();
   const approval = approvalToLand(attempt);
   if (approval?.base === current.base && approval.tree !== current.tree) {
@@ -91,10 +95,7 @@ class Lander {
   ) {}
 
   async land(change: Revision): Promise<string | undefined> {
-    const { target, attempt } = this;
-    const unfinished = this.workspace.facts.landings.at(-1);
-    // The git that an earlier engine started may still be moving the branch.
-    if (unfinished?.operation === attempt.work.operation.number) await attempt.work.awaitLaunch(launchName(unfinished));
+    const { target } = this;
     let refusal: { tip: string; output: string } | undefined;
     for (let races = 0; ; races += 1) {
       const tip = await target.tip(change.base);
@@ -104,16 +105,22 @@ class Lander {
         throw this.refused(refusal.tip === tip && refusal.output);
       const landing = await this.prepare(change, tip);
       if (!landing) return undefined;
-      const output = await this.fastForward(landing);
+      // A fast-forward would bring back commits that were taken off a local branch during the checks.
+      const hasMoved = !target.remote && (await target.tip(change.base)) !== tip;
+      const output = hasMoved ? '' : await this.fastForward(landing);
       if (output === undefined) return landing.commit;
       refusal = { tip, output };
     }
   }
 
   private async landedEarlier({ tree }: Revision, tip: string): Promise<string | undefined> {
+    const { node, operation } = this.attempt.work;
+    const firstOperation = node.pass.logs?.operation ?? operation.number;
     for (const { commit, ...landing } of this.workspace.facts.landings) {
-      const isSame = landing.onto === this.target.name && [landing.approved, landing.tree].includes(tree);
-      if (isSame && (await this.git.isAncestor(this.refs.repo, commit, tip))) return commit;
+      // With no approval the tree is the directory's, to which this step's own checks and hooks may have added.
+      const isSame = landing.operation >= firstOperation || [landing.approved, landing.tree].includes(tree);
+      if (isSame && landing.onto === this.target.name && (await this.git.isAncestor(this.refs.repo, commit, tip)))
+        return commit;
     }
     return undefined;
   }
@@ -159,13 +166,12 @@ class Lander {
     await git.checkSupported(this.refs.repo, tip);
     await git.pin(this.refs, tip);
     const { conflicts, messages, ...rebased } = await directory.exclusively(async () => {
-      const merged = await git.rebase(directory.repo, change, tip);
+      const merged = await git.rebase(directory, change, tip);
       await workspace.store(tip, merged.tree);
       return merged;
     });
     if (conflicts.length === 0) return rebased;
-    // Markers go into the workspace only if somebody is going to resolve them.
-    if (returnTarget(attempt.work.state, attempt.work.node)) await workspace.replace(rebased, conflicts);
+    attempt.conflicted = { ...rebased, conflicts };
     const advice =
       'The files now hold both sides. Resolve each conflict, keeping the intent of both, and leave no markers.';
     return this.sendBack(`it conflicts with ${target.name} in ${listOf(conflicts)}`, `${messages}\n${advice}`);

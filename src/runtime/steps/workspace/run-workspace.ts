@@ -8,7 +8,7 @@ import type { OwnedRun } from '../../context/owned-run.ts';
 import type { Work } from '../../context/work.ts';
 import { evidenceSecrets } from '../evidence-secrets.ts';
 import { type WorkspaceOwner, workspaceOwner } from './owner.ts';
-import { runSetup } from './setup.ts';
+import { runSetup, SETUP_LAUNCH } from './setup.ts';
 
 /** More are not worth listing one by one. */
 const MAX_HAND_EDITS = 200;
@@ -49,7 +49,12 @@ export class RunWorkspace {
   /** Makes the directory hold the journal's snapshot, unless it does. */
   async prepare(): Promise<void> {
     const { directory, work, owner } = this;
-    if (await directory.isReady(this.facts.snapshot)) return;
+    if (await directory.isReady(this.facts.snapshot)) {
+      if (work.isAdopted) this.setupFailure = await directory.setupFailure(this.facts.snapshot);
+      return;
+    }
+    // An earlier engine's set-up would go on writing to the same path.
+    await work.endLeftovers(SETUP_LAUNCH);
     await directory.exclusively(async () => {
       const refs = await this.refs();
       const { snapshot } = this.facts;
@@ -60,9 +65,10 @@ export class RunWorkspace {
         if (failure) throw new Failure(failure);
       };
       // The work may have broken it, and the agent needs the directory to mend that.
-      const setUpWork = async (name: string): Promise<void> => {
+      const setUpWork = async (name: string): Promise<string | undefined> => {
         this.setupFailure = await runSetup(work, owner.run, 'work', name);
         if (this.setupFailure) work.run.log.notice(this.setupFailure);
+        return this.setupFailure;
       };
       await directory.bringTo(snapshot, {
         repo: refs.repo,
@@ -92,8 +98,8 @@ export class RunWorkspace {
   /** Keeps a tree for good, before the journal names it. If a shared store cannot take it, the run stays on this machine. */
   async store(from: string, tree: string): Promise<void> {
     const { run, driver } = this.owner;
-    const secrets = run.files ? evidenceSecrets(this.work.run) : new Map();
-    const isShareable = await this.directory.store(from, tree, secrets);
+    // Also on SQLite, since `migrate` may move the run to a shared store.
+    const isShareable = await this.directory.store(from, tree, evidenceSecrets(this.work.run));
     const filesystem = run.engine.cluster?.site.filesystem;
     if (!filesystem || (isShareable && (await run.files?.storeSnapshots(driver, this.signal)))) return;
     run.log.notice(
@@ -111,10 +117,9 @@ export class RunWorkspace {
   }
 
   /** Puts other files in the directory. The tree must be stored already. */
-  async replace({ base, tree }: Revision, conflicts?: readonly string[]): Promise<void> {
+  async replace({ base, tree }: Revision): Promise<void> {
     const { snapshot } = this.facts;
-    if (snapshot.base !== base || snapshot.tree !== tree)
-      await this.record({ type: 'workspace.replaced', base, tree, conflicts });
+    if (snapshot.base !== base || snapshot.tree !== tree) await this.record({ type: 'workspace.replaced', base, tree });
     await this.prepare();
   }
 }

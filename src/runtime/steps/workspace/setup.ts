@@ -4,6 +4,7 @@ import { planScript } from '../../../actions/command/run-command.ts';
 import type { Launch, LaunchResult } from '../../../process/launch.ts';
 import type { Order } from '../../../process/protocol.ts';
 import type { RunState } from '../../../run/state.ts';
+import { Failure } from '../../../values/failure.ts';
 import type { Engine } from '../../context/engine.ts';
 import type { OwnedRun } from '../../context/owned-run.ts';
 import type { Work } from '../../context/work.ts';
@@ -11,6 +12,9 @@ import { conditionContext } from '../checks.ts';
 import { runExecutionContext } from '../execution-context.ts';
 
 const TAIL_BYTES = 4 * 1024;
+
+/** How the name of each launch of `setup` begins. */
+export const SETUP_LAUNCH = 'setup-';
 
 /** Runs `workspace.setup`, on the untouched base or over an agent's work. Returns why it failed, if it did. */
 export async function runSetup(
@@ -30,9 +34,10 @@ export async function runSetup(
     'info',
   );
   // A directory whose set-up was cut short is made again, so there is never a launch to adopt.
-  const named = { name: `setup-${name}`, mayHaveStarted: false };
+  const named = { name: `${SETUP_LAUNCH}${name}`, mayHaveStarted: false };
   const result = await work.launchAs(named, { ...launch, sandbox: on === 'work' }, output);
   work.signal.throwIfAborted();
+  if (result.ending === 'interrupted') throw new Failure(`workspace.setup was ${result.error}`);
   return setupFailure(state, result);
 }
 

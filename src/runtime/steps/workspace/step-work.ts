@@ -16,6 +16,7 @@ export async function inWorkspace(work: Work, act: () => Promise<Result>): Promi
   // A drift check reads the journal if there is no directory, and other steps only have steps of their own run.
   const isNested = kind === 'attempt' && ['foreach', 'child', 'director'].includes(node?.step.body.kind ?? '');
   if (!workspace || kind === 'drift-check' || kind === 'snapshot' || isNested) return act();
+  if (kind === 'attempt' && !work.signal.aborted) await checkNothingIsLost(work, workspace);
   if (!work.signal.aborted) await workspace.prepare();
   const before = workspace.facts.snapshot.tree;
   const result = await act();
@@ -28,6 +29,15 @@ export async function inWorkspace(work: Work, act: () => Promise<Result>): Promi
     if (result.outcome !== 'succeeded') return result;
     return { ...result, outcome: 'failed', exitCode: 1, error: `its work could not be kept: ${messageOf(error)}` };
   }
+}
+
+/** A command that an earlier engine started may have succeeded, but what it wrote went with its directory. */
+async function checkNothingIsLost(work: Work, { directory, facts }: RunWorkspace): Promise<void> {
+  if (!work.isAdopted || work.operation.wasElsewhere || (await directory.holds(facts.snapshot))) return;
+  if (!(await work.hasLaunched())) return;
+  const reason = 'interrupted: the workspace was lost while no process had the run';
+  work.noteInterruption(reason);
+  throw new Failure(reason);
 }
 
 async function snapshotAfter(work: Work, result: Result, before: string): Promise<void> {
