@@ -4,6 +4,7 @@ import { closeEngine, openEngine } from '../../src/services/engine/open-engine.t
 import { carryOn } from '../../src/services/runs/resume.ts';
 import { Failure, StoreFailure } from '../../src/values/failure.ts';
 import { Keeper } from './keeper.ts';
+import { privateCheckouts } from './private-checkouts.ts';
 import { randomModel, sharedFiles, workspace } from './stand-ins.ts';
 
 const program = { entry: 'reprise' };
@@ -91,6 +92,15 @@ export class EngineProcess {
       });
   }
 
+  /** A call of git can meet a fault as a commit can. Those of the store's answers do nothing here. */
+  async callGit() {
+    const fault = this.world.nextFault([]);
+    if (fault) this.world.note(`${this.name} calls git [${fault}]`);
+    if (fault?.startsWith('kill-') && fault !== 'kill-keeper') this.die('is killed while git runs');
+    else if (fault) this.world.inflict(fault, this);
+    await this.clock.sleep(this.world.random.below(8));
+  }
+
   hear(news) {
     for (const listener of this.listeners) listener(news);
   }
@@ -121,6 +131,7 @@ export class EngineProcess {
       store: planted.store?.(store) ?? store,
       launcher: planted.launcher?.(launcher) ?? launcher,
       workspace: async () => workspace,
+      privateCheckouts: async () => (planted.git ?? ((git) => git))(privateCheckouts(this)),
       openModels: async () => randomModel(world.random, clock),
       startCarryOn: async (key) => {
         const start = () => world.spawn('carry-on', (engine) => carryOn(engine, key), machine);
@@ -144,7 +155,7 @@ export class EngineProcess {
       commit: this.remote((changes) => this.commit(store, changes)),
       dispatches: leases && remote(store.dispatches, DISPATCH_CALLS),
       runTimes: remote(store.runTimes, ['outdated', 'due']),
-      keyValues: remote(store.keyValues, ['get', 'put', 'delete']),
+      keyValues: remote(store.keyValues, ['get', 'put', 'delete', 'list']),
       processes: {
         ...remote(processes, ['living']),
         leases: leases && { ...remote(leases, LEASE_CALLS), home: leases.home },

@@ -68,7 +68,8 @@ export class Keeper {
     if (!this.isCutOff) this.engineClock.after(0, () => this.onReply(`${JSON.stringify(message)}\n`));
   }
 
-  launch({ key, mark, cwd, events, spoolStem, keepersDir, leaseFile, startBy }) {
+  launch(order) {
+    const { key, mark, cwd, events, spoolStem, keepersDir, leaseFile, startBy } = order;
     const { world, machine, system } = this;
     const { loop, random } = world;
     if (isLapsed(startBy, system.clock)) return this.reply({ key, result: LEASE_ENDED });
@@ -113,6 +114,10 @@ export class Keeper {
       }
     }
     const outlastsLease = leaseFile && random.chance(world.scenario?.longCommandChance ?? 0.05);
-    loop.after(outlastsLease ? 30_000 : random.pick([1, 5, 20, 100, 600]), () => end(result));
+    const finish = world.repository?.start(machine, order);
+    loop.after(outlastsLease ? 30_000 : random.pick([1, 5, 20, 100, 600]), () => {
+      const succeeds = launch.result ? undefined : finish?.();
+      end(succeeds === undefined ? result : succeeds ? SUCCEEDED : FAILED);
+    });
   }
 }

@@ -4,6 +4,8 @@ import { parseArgs } from 'node:util';
 import { buildWorker, seeds } from './run-worker.ts';
 
 const BATCH = 2000;
+/** Every other batch has workers, and one in three a workspace. */
+const PREFIXES = ['', 'w', '', 'w', 'k', 'wk'];
 /** A sweep of a workflow is about fifty simulations. */
 const SEEDS_PER_SWEEP = 200;
 
@@ -17,8 +19,7 @@ const end = Number(values.from) + Number(values.count);
 const jobs = names.length > 0 ? [{ names, tellsStory: true }] : [];
 for (let from = Number(values.from); names.length === 0 && from < end; from += BATCH) {
   const to = Math.min(from + BATCH, end);
-  // Every other batch has workers.
-  const batch = seeds(from, to, jobs.length % 2 === 1 ? 'w' : '');
+  const batch = seeds(from, to, PREFIXES[jobs.length % PREFIXES.length]);
   jobs.push({ names: batch, sweeps: batch.filter((_, index) => index % SEEDS_PER_SWEEP === 0) });
 }
 

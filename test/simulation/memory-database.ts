@@ -14,7 +14,7 @@ export class MemoryDatabase {
   definitions = new Map();
   dispatches = new Map();
   schedulers = new Set();
-  /** By key alone: the only space in use is that of the logins' limits. */
+  /** By key alone: the keys of logins' limits, baselines and landings are unlike. None gets old enough to be swept. */
   values = new Map();
 
   connect({ processes }) {
@@ -58,6 +58,7 @@ export class MemoryDatabase {
             ? values.set(key, { value, version: version + 1 }).get(key)
             : undefined,
         delete: async (_, key) => values.delete(key),
+        list: async () => [],
       },
       // A simulation's history is one run long, and it sends no messages.
       runTimes: { outdated: async () => [], due: async (now) => this.rows((row) => row.dueAt <= now) },

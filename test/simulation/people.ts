@@ -26,7 +26,7 @@ export class People {
     for (let move = 0; ; move++) {
       const isBusy = world.processes.some((each) => !each.isDead && !each.worker && each !== this.scheduler);
       const row = await store.findRun('flow', 'r');
-      const isWilful = move < RANDOM_MOVES;
+      const isWilful = move < RANDOM_MOVES * (world.repository ? 3 : 1);
       if (!row) {
         if (!isBusy) this.start();
       } else if (isFinished(row.status) && !isBusy) {
@@ -69,6 +69,9 @@ export class People {
     open.sort(([a], [b]) => keys.indexOf(a.key) - keys.indexOf(b.key));
     const choice = world.random.pick(open);
     if (!choice) return;
+    const { repository } = world;
+    if (repository?.random.chance(0.4)) repository.moveBranch();
+    if (isWilful && repository?.random.chance(0.25)) repository.meddle();
     this.decide(...choice, isWilful);
     if (isWilful && world.random.chance(0.2)) this.decide(...choice, isWilful);
   }
@@ -96,6 +99,9 @@ export class People {
     const actor = this.actor();
     const address = { name: 'flow', id: 'r', childId: run.parentKey && run.id };
     const request = { run: address, on: kind, step, verb, actor, answer: { json: {} }, expected: { round } };
+    const { repository } = this.world;
+    if (verb === 'push-back' && step === 'review' && repository?.random.chance(0.5))
+      Object.assign(request, { fromRound: 1 + repository.random.below(round) });
     if (step === 'ask_user') request.answer.json.answer = 'Yes.';
     this.world.spawn(verb, async (engine) => {
       if (!(await decide(engine, request)).isRepeat) this.acknowledged.push(actor.id);

@@ -115,6 +115,20 @@ export const PLANTED = {
     sought: 'is recorded 2 times',
     ...forging((events) => events.flatMap((text) => (text.includes('"usage.recorded"') ? [text, text] : text))),
   },
+  'a rebase that settles conflicts by itself': {
+    prefix: 'k',
+    sought: 'what landed is not what was approved',
+    git: (git) => ({
+      ...git,
+      rebase: (directory, change, onto) =>
+        git.rebase(directory, change, onto).then((rebased) => ({ ...rebased, tree: change.tree, conflicts: [] })),
+    }),
+  },
+  'a git that does not find a commit on the branch': {
+    prefix: 'k',
+    sought: 'the change landed twice',
+    git: (git) => ({ ...git, isAncestor: async () => false }),
+  },
   'leases that others cannot see': {
     hasWorkers: true,
     sought: 'ran on two machines at once',

@@ -1,10 +1,12 @@
 import { Definition } from '../../src/runtime/definition/definition.ts';
 import { loadSettings } from '../../src/settings/load-settings.ts';
 import { brokenGuarantees } from '../support/guarantees.ts';
+import { brokenLandings } from './landings.ts';
 import { MemoryDatabase } from './memory-database.ts';
 import { People } from './people.ts';
 import { Random } from './random.ts';
-import { randomDocuments, withChecks } from './workflows.ts';
+import { Repository } from './repository.ts';
+import { randomDocuments, withChecks, workspaceDocuments } from './workflows.ts';
 import { CLUSTER_FAULTS, FAULTS, World } from './world.ts';
 
 const LIMITS = { ms: 1_800_000, turns: 200_000 };
@@ -21,13 +23,16 @@ let count = 0;
 
 /**
  * `7` has random faults. `7:12:kill-after` has that one alone, at its twelfth commit, and `7:0` has none. With a `w` in
- * front, as in `w7`, the store is shared by several machines with workers.
+ * front, as in `w7`, the store is shared by several machines with workers. With a `k`, as in `k7` and `wk7`, the
+ * run has a workspace.
  */
 export async function simulate(name, { tellsStory = false, usesSql = false, planted = {}, scenario }) {
   const [seed, commit, fault] = name.split(':');
   const hasWorkers = seed.startsWith('w');
   const random = new Random(seed, 'faults');
-  const rate = random.pick([0.03, 0.1, 0.3]);
+  const hasWorkspace = seed.includes('k');
+  // Such a run is long, and its faults must not be used up before it lands.
+  const rate = random.pick([0.03, 0.1, 0.3]) / (hasWorkspace ? 3 : 1);
   const kinds = (hasWorkers ? CLUSTER_FAULTS : FAULTS).filter((kind) => kind === 'kill-after' || random.chance(0.6));
   const atRandom = () => (world.faults.length < MOST_FAULTS ? random.maybe(rate, random.pick(kinds)) : undefined);
   const atNumber = (number) => (number === Number(commit) ? fault : undefined);
@@ -39,13 +44,13 @@ export async function simulate(name, { tellsStory = false, usesSql = false, plan
   const host = { settings: { ...settings, databaseUrl: hasWorkers ? 'simulated' : undefined }, variables, cwd: HOME };
   const database = usesSql ? await (await import('./sql-database.ts')).openSqlDatabase() : new MemoryDatabase();
   const world = new World({ seed, host, database, faultAt, scenario, planted, tellsStory });
+  if (hasWorkspace) world.repository = new Repository(world, new Random(seed, 'repository'));
   const onCrash = (error) => world.violate(`a process crashed: ${error.stack}`);
   process.on('unhandledRejection', onCrash);
 
-  const documents = (
-    scenario?.documents ??
-    withChecks(randomDocuments(new Random(seed, 'workflow'), hasWorkers), new Random(seed, 'checks'))
-  ).map((each) => JSON.stringify(each));
+  const drawn = (hasWorkspace ? workspaceDocuments : randomDocuments)(new Random(seed, 'workflow'), hasWorkers);
+  const written = scenario?.documents ?? (hasWorkspace ? drawn : withChecks(drawn, new Random(seed, 'checks')));
+  const documents = written.map((each) => JSON.stringify(each));
   // The comment keeps an earlier simulation's cached definition from changing the course of this one.
   const files = { '/flow.yaml': `# ${++count}\n${documents.join('\n---\n')}` };
   const people = new People(
@@ -65,12 +70,21 @@ export async function simulate(name, { tellsStory = false, usesSql = false, plan
     hasWorkers ? !HARMLESS_TO_LEASES.includes(kind) : kind === 'kill-keeper',
   );
   const { asked, acknowledged, store } = people;
-  const facts = { asked, acknowledged, launches, mayInterrupt, idOf: (event) => event.actor?.id };
+  const ofSteps = launches.filter(({ key }) => !key.includes('.setup-'));
+  const facts = { asked, acknowledged, launches: ofSteps, mayInterrupt, idOf: (event) => event.actor?.id };
   const audited = planted.audited?.(store) ?? store;
   const problems = [...world.violations, ...(await brokenGuarantees(audited, [...world.runs.keys()], facts))];
   if (launches.some(({ result, isOutOfReach }) => !result && !isOutOfReach))
     problems.push('a command outlived its run');
+  const [key] = world.runs.keys();
+  const events = hasWorkspace ? (await store.events(key, 0)).map((text) => JSON.parse(text)) : [];
+  if (hasWorkspace) problems.push(...brokenLandings(world.repository, events, written[0]));
+  const among = (test) => events.filter(test).length;
   const counts = {
+    landings: world.repository?.landed.length ?? 0,
+    conflicts: among(({ conflicted }) => conflicted),
+    fromRounds: among(({ fromRound }) => fromRound),
+    interruptions: among(({ interrupted }) => interrupted),
     commits,
     faults: faults.length,
     launches: launches.length,

@@ -30,6 +30,13 @@ test('they hold between workers that die, freeze and lose their leases', patient
   for (const what of ['agents', 'parkings', 'lostLeases', 'takeovers']) expect(totals[what], what).toBeGreaterThan(10);
 });
 
+test('what lands is what a person approved, and it lands once', patient, async () => {
+  const { failures, totals } = await worker.run({ names: [...seeds(0, 80, 'k'), ...seeds(0, 40, 'wk')] });
+  expect(failures).toEqual([]);
+  for (const what of ['landings', 'conflicts', 'fromRounds', 'handEdits', 'interruptions', 'takeovers'])
+    expect(totals[what], what).toBeGreaterThan(5);
+});
+
 test.for(Object.keys(SCENARIOS))('%s', patient, async (scenario) => {
   const { failures, totals } = await worker.run({
     scenario,

@@ -36,5 +36,6 @@ export const sharedFiles = {
   async ready() {},
   follow() {},
   settle: async (_operation, result) => result,
+  storeSnapshots: async () => true,
   async close() {},
 };

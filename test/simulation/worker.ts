@@ -28,7 +28,7 @@ async function work({ names = [], sweeps = [], plants = [], scenario, ...options
 
 async function firstToCatch(planted) {
   for (let seed = 0; seed < SEEDS_PER_PLANT; seed++) {
-    const name = `${planted.hasWorkers ? 'w' : ''}${seed}`;
+    const name = `${planted.hasWorkers ? 'w' : ''}${planted.prefix ?? ''}${seed}`;
     const { problems } = await simulate(name, { planted, scenario: SCENARIOS[planted.scenario] });
     const problem = problems.find((each) => each.includes(planted.sought));
     if (problem) return `${name}: ${problem}`;

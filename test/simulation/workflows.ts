@@ -117,3 +117,29 @@ export function withChecks(documents, random) {
   };
   return documents.map((document) => ({ ...document, steps: document.steps.map(checked) }));
 }
+
+/** An agent in a workspace, whose change is landed, mostly after a review. */
+export function workspaceDocuments(random, hasWorkers) {
+  const plain = (id, chance) => random.maybe(chance, { id, run: 'work', continue_on: { failure: true } });
+  const steps = [
+    {
+      id: 'write',
+      action: 'harness.run',
+      with: { provider: 'claude', prompt: 'Work.' },
+      retry_policy: { limit: 2, interval_sec: 0 },
+      ...random.pick([{ checks: ['check'] }, { repeat_policy: { repeat: 'until', condition: 'check', limit: 3 } }]),
+    },
+    plain('build', 0.3),
+    random.maybe(0.85, {
+      id: 'review',
+      action: 'human.task',
+      with: { prompt: 'Land?', push_back: { rewind_to: 'write' } },
+    }),
+    plain('tidy', 0.3),
+    { id: 'land', action: 'git.land' },
+    plain('announce', 0.3),
+  ];
+  const workspace = { repo: '/repo', setup: random.maybe(0.5, 'work') };
+  const selector = hasWorkers ? { a: 'yes' } : undefined;
+  return [{ type: 'chain', workspace, sandbox: false, worker_selector: selector, steps: steps.filter(Boolean) }];
+}

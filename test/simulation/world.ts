@@ -36,8 +36,10 @@ export class World {
   commits = 0;
   faults = [];
   outageEnds = 0;
+  /** Only if the run has a workspace. */
+  repository = undefined;
   /** How often the rarer things have happened, to show that a set of seeds reaches them. */
-  counts = { parkings: 0, lostLeases: 0, takeovers: 0, limits: 0, excusedOverlaps: 0 };
+  counts = { parkings: 0, lostLeases: 0, takeovers: 0, limits: 0, excusedOverlaps: 0, handEdits: 0 };
 
   /** `faultAt` is given the number and the changes of each commit. `planted` breaks a part on purpose: see `planted.ts`. */
   constructor({ seed, host, database, faultAt, scenario, planted, tellsStory }) {

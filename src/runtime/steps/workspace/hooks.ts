@@ -55,7 +55,7 @@ export class Hooks {
     for (let tries = 1; this.has('pre-commit'); tries += 1) {
       const before = tree;
       await this.stage({ ...revision, tree });
-      const objection = await this.run('pre-commit', tree);
+      const objection = await this.run('pre-commit');
       tree = (await this.workspace.current()).tree;
       if (!objection || tree === before || tries === 2) return { tree, objection };
     }
@@ -69,8 +69,7 @@ export class Hooks {
     const file = join(this.workspace.directory.layout.checkout, '.git', 'COMMIT_EDITMSG');
     await writeFile(file, text, { flag: 'wx' });
     const objection =
-      (await this.run('prepare-commit-msg', revision.tree, [file, 'message'])) ??
-      (await this.run('commit-msg', revision.tree, [file]));
+      (await this.run('prepare-commit-msg', [file, 'message'])) ?? (await this.run('commit-msg', [file]));
     // A contained hook could leave a link to a file that it may not read.
     const left = await readFile(file, { encoding: 'utf8', flag: constants.O_RDONLY | constants.O_NOFOLLOW });
     return { text: left, objection };
@@ -80,15 +79,10 @@ export class Hooks {
     if (!this.has('pre-push')) return undefined;
     await this.stage({ base: commit, tree: commit });
     const update = `refs/heads/${this.workspace.facts.branch} ${commit} ${remote.ref} ${tip}\n`;
-    return this.run('pre-push', commit, [remote.name, remote.url], update);
+    return this.run('pre-push', [remote.name, remote.url], update);
   }
 
-  private async run(
-    name: HookName,
-    subject: string,
-    args: readonly string[] = [],
-    input?: string,
-  ): Promise<Objection | undefined> {
+  private async run(name: HookName, args: readonly string[] = [], input?: string): Promise<Objection | undefined> {
     const { work } = this;
     const path = this.paths.get(name);
     const logs = logsOf(work.state, work.node);
@@ -106,7 +100,8 @@ export class Hooks {
     work.run.engine.files.makeDir(logs.dir);
     const log = { log: logs.stderr, copies: [], tailBytes: TAIL_BYTES };
     // After a crash the `.git` that it ran in has been replaced, so it runs again.
-    const named = { name: `${HOOK_LAUNCH}${name}-${subject}-${work.operation.keepers.length}`, mayHaveStarted: false };
+    work.launches += 1;
+    const named = { name: `${HOOK_LAUNCH}${work.operation.keepers.length}-${work.launches}`, mayHaveStarted: false };
     const { ending, error, stderrTail } = await work.launchAs(named, launch, { stdout: log, stderr: log });
     work.signal.throwIfAborted();
     if (ending === 'interrupted') throw new Failure(`the ${name} hook was ${error}`);

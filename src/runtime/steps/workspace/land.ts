@@ -84,6 +84,9 @@ function listOf(paths: readonly string[]): string {
 
 /** One attempt to land, in its turn. The journal names each commit before the branch moves, so none lands twice. */
 class Lander {
+  /** A base can move and keep its files, so the last rebase may have given the same tree. */
+  private readonly checkedTrees = new Set<string>();
+
   constructor(
     private readonly attempt: StepAttempt,
     private readonly git: PrivateCheckouts,
@@ -141,7 +144,10 @@ class Lander {
     if (committed.tree !== revision.tree && approval) await this.askAgain(revision.tree, committed.tree);
     revision = { base: tip, tree: committed.tree };
     const where = hasMoved ? ` once rebased on ${target.name}` : '';
-    if (hasMoved || !approval) this.object((await objectionsAtLanding(work, workspace, revision, approval))[0], where);
+    if ((hasMoved || !approval) && !this.checkedTrees.has(revision.tree)) {
+      this.object((await objectionsAtLanding(work, workspace, revision, approval))[0], where);
+      this.checkedTrees.add(revision.tree);
+    }
 
     const message = await hooks.message(revision, this.message);
     this.object(message.objection);
