@@ -63,8 +63,6 @@ export class MemoryDatabase {
       // A simulation's history is one run long, and it sends no messages.
       runTimes: { outdated: async () => [], due: async (now) => this.rows((row) => row.dueAt <= now) },
       outbox: {},
-      // Only a run under a budget notes what its agents have spent so far.
-      spending: { lastNoted: async () => undefined },
     };
   }
 
