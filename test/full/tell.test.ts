@@ -1,7 +1,10 @@
-import { beforeAll, expect } from 'vitest';
+import { beforeAll, expect, onTestFinished } from 'vitest';
+import { ACP_AGENT } from '../support/acp-agent.ts';
 import { callTool, hang, say } from '../support/model-script.ts';
+import { startModelServer } from '../support/model-server.ts';
 import { command, eventually, test } from '../support/sandbox.ts';
-import { installClis, realAgents } from './agent-clis-setup.ts';
+import { clisDir, installClis, realAgents } from './agent-clis-setup.ts';
+import { website } from './sandbox-setup.ts';
 
 beforeAll(installClis, 900_000);
 
@@ -65,3 +68,56 @@ test.for(['claude', 'codex'])(
     });
   },
 );
+
+test.for([
+  ['claude', 'turn'],
+  ['boxed', 'resume'],
+])('in a sandbox, %s gets a message by %s, and its critic reads it too', async ([provider, delivered], { box }) => {
+  const repo = box.repository({ 'app.txt': 'one\n' });
+  box.write('tools/wrapper', '#!/bin/sh\ninput=$(cat); printf %s "$input" | claude "$@"\n', 0o755);
+  const verdict = callTool('StructuredOutput', { accepted: true, summary: 'Fine.', findings: [] });
+  const first = async () => {
+    await eventually('the message', () => box.exists('told'));
+    return callTool('Bash', { command: 'sleep 1; echo two >> app.txt' });
+  };
+  const edit = callTool('Bash', { command: 'echo two >> app.txt' });
+  const working = delivered === 'turn' ? [first] : [callTool('Bash', { command: 'ls' }), hang, edit];
+  const model = await startModelServer([...working, say('In cents.'), verdict, say('Judged.')]);
+  onTestFinished(() => model.close());
+  box.workflow(`
+type: chain
+workspace: { repo: "${repo}" }
+sandbox: { network: [], read: ["${clisDir}", <root>/tools] }
+harnesses: { boxed: { extends: claude, binary: <root>/tools/wrapper } }
+env:
+  PATH: ${clisDir}/node_modules/.bin:${box.env.PATH}
+  ANTHROPIC_BASE_URL: ${model.url}
+  ANTHROPIC_API_KEY: dummy
+  https_proxy: http://127.0.0.1:${await website()}
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: 1
+steps:
+  - id: write
+    action: harness.run
+    with: { provider: ${provider}, prompt: Add a line. }
+    checks: [grep two app.txt, { critic: { provider: claude, prompt: Judge. } }]`);
+  const engine = box.spawn(['start', '--run-id', 'r', 'flow']);
+  await eventually('the agent', () => model.requests.length === (delivered === 'turn' ? 1 : 2));
+  await box.succeeds(['tell', 'flow:r', MESSAGE]);
+  box.write('told', '');
+  const { code, stderr } = await engine.ended;
+
+  expect(code, stderr).toBe(0);
+  expect(model.requests.map(timesTold)).toEqual(delivered === 'turn' ? [0, 1, 1] : [0, 0, 1, 1, 1]);
+  expect(model.requests.at(-1).text).toContain('Judge.');
+  expect((await box.status()).steps[0]).toMatchObject({ attempts: [{}], told: [{ delivered }] });
+});
+
+test('in a sandbox, an ACP agent is allowed its tools', async ({ box }) => {
+  box.repository({ 'agent.cjs': ACP_AGENT, go: '' });
+  const { code, stderr } = await box.start(`
+workspace: { repo: <root>/repo }
+harnesses: { any: { protocol: acp, binary: ${process.execPath}, prefix_args: [agent.cjs, .] } }
+steps: [{ action: harness.run, output: REPLY, with: { provider: any, prompt: work } }]`);
+  expect(code, stderr).toBe(0);
+  expect((await box.status()).steps[0].variables.REPLY).toContain('o-allow_once');
+});
