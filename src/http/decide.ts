@@ -1,11 +1,11 @@
 import type * as z from 'zod';
-import type { expectation } from '../api/schemas/requests.ts';
+import type { pushBackQuery } from '../api/schemas/requests.ts';
 import { type DecideRequest, type DecisionOutcome, decide, ResumeFailure } from '../services/runs/decide.ts';
 import { ApiError } from './errors.ts';
 import type { Call } from './route.ts';
 import { addressOf, rowOf } from './run-route.ts';
 
-export type DecisionCall<Body = unknown> = Call<z.infer<typeof expectation>, Body>;
+export type DecisionCall<Body = unknown> = Call<z.infer<typeof pushBackQuery>, Body>;
 
 /** Decides on the run that the path names, as the caller, and on the round that the query expects. */
 export async function decideAsCaller(
@@ -16,7 +16,14 @@ export async function decideAsCaller(
   const expected = { iteration: call.query.expectedIteration, round: call.query.expectedRound };
   const senderMarks = await call.caller.marks?.();
   try {
-    return await decide(call.engine, { ...decision, run: addressOf(call), actor: call.actor, senderMarks, expected });
+    const sender = { actor: call.actor, senderMarks };
+    return await decide(call.engine, {
+      ...decision,
+      ...sender,
+      run: addressOf(call),
+      expected,
+      fromRound: call.query.fromRound,
+    });
   } catch (error) {
     if (!(error instanceof ResumeFailure)) throw error;
     const stored = decision.verb === 'push-back' ? 'pushBackStored' : 'completionStored';

@@ -21,6 +21,7 @@ import { stepRoutes } from './routes/steps.ts';
 import { systemRoutes } from './routes/system.ts';
 import { workerRoutes } from './routes/workers.ts';
 import { workflowRoutes } from './routes/workflows.ts';
+import { workspaceRoutes } from './routes/workspaces.ts';
 import { webhookRoutes } from './webhooks/routes.ts';
 
 /** Every route of the API, under the heading that the OpenAPI document gives it. The first match answers. */
@@ -38,6 +39,7 @@ export const routeGroups: Record<string, readonly Route[]> = {
     ...controlRoutes,
     ...retryRoutes,
     ...messageRoutes,
+    ...workspaceRoutes,
   ],
   Workers: workerRoutes,
   Logs: logRoutes,

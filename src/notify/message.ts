@@ -1,4 +1,5 @@
 import type { Notice, NoticeEvent } from '../run/notice.ts';
+import { describeWork } from '../run/views/workspace-view.ts';
 
 /** A notice, with the details that are only known when it is delivered. */
 export interface Notification extends Notice {
@@ -28,7 +29,7 @@ export function wordingOf(message: Notification): Wording {
     return {
       headline: `${run.name} ${event === 'aborted' || event === 'rejected' ? 'was ' : ''}${event.replace('_', ' ')}`,
       detail: shorten(run.error ?? '', DETAIL_LENGTH),
-      facts: `Run ${run.id}`,
+      facts: [run.workspace && describeWork(run.workspace), `Run ${run.id}`].filter(Boolean).join(' '),
       link: { label: 'Open the run', url: runUrl(message) },
     };
   }
@@ -39,6 +40,11 @@ export function wordingOf(message: Notification): Wording {
     facts: [`Round ${task.round} of ${task.step}`, change, `Run ${run.root.id}`].filter(Boolean).join(' · '),
     link: { label: `Open the ${need}`, url: reviewUrl(message) },
   };
+}
+
+/** The branch that a finished run has left in the repository. */
+export function branchLeft({ run: { workspace } }: Notice): string | undefined {
+  return workspace?.branchState === 'removed' ? undefined : workspace?.branch;
 }
 
 export function plainText(message: Notification): string {

@@ -1,7 +1,7 @@
 import { eventType } from '../run/notice.ts';
 import type { StepStatus } from '../run/status.ts';
 import { timeText } from '../values/time.ts';
-import { type Notification, reviewUrl, runPath, runUrl, shorten } from './message.ts';
+import { branchLeft, type Notification, reviewUrl, runPath, runUrl, shorten } from './message.ts';
 
 /** Escapes a value for a channel's markup. In a link, any user text is already percent-encoded. */
 type Escape = (value: string, isLink: boolean) => string;
@@ -25,6 +25,8 @@ const texts: readonly TemplateToken[] = [
   ['worker.id', ({ run }): string => run.worker ?? 'local'],
   ['run.status status', ({ event }): string => event],
   ['run.error error', ({ run }): string | undefined => run.error],
+  ['run.commit', ({ run }): string | undefined => run.workspace?.landed?.commit],
+  ['run.branch', branchLeft],
   ['run.startedAt', ({ run }): string => timeText(run.startedAt)],
   ['run.finishedAt', ({ run, task }): string => (task ? '' : timeText(run.endedAt))],
   ['run.failed_steps', (message): string => stepsThat(message, 'failed')],

@@ -71,7 +71,8 @@ export function applyRemoteDrift(state: RunState, caller: StepNode, drift: Remot
   for (const binding of bindingsBefore(state, caller)) {
     const tree = binding.trees.find((each) => isSameCheckout(each, drift));
     if (!tree || binding.standing === 'outdated' || state.bindings.get(binding.node) !== binding) continue;
-    outdate(state, binding, { reason: drift.reason, at }, tree.child ? [tree.child] : undefined);
+    const { reason, cause } = drift;
+    outdate(state, binding, { reason, at, ...(cause && { cause }) }, tree.child ? [tree.child] : undefined);
   }
 }
 

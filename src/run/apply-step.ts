@@ -13,7 +13,7 @@ import { applyBaselineDecision } from './red-baseline.ts';
 import { DIRECTOR, nodeOf, type RunState } from './state.ts';
 import { isSuccess } from './status.ts';
 import { setStatus, settle, wake, widenSelection } from './transitions.ts';
-import { replaceFiles, revisionOf } from './workspace.ts';
+import { goBackTo } from './workspace.ts';
 
 export function applyStepFact(state: RunState, event: Timed<StepFact>): void {
   if (event.type === 'child.decided') {
@@ -77,8 +77,7 @@ export function applyDecision(state: RunState, event: Timed<Decision>): void {
       record('pushed-back', event.input, event.fromRound);
       if (round?.isBeforeWork && applyBaselineDecision(state, node, event)) break;
       pushBack(state, node, event);
-      const earlier = event.fromRound && revisionOf(node.rounds[event.fromRound - 1]);
-      if (earlier && state.workspace) replaceFiles(state.workspace, earlier);
+      if (event.fromRound && state.workspace) goBackTo(state.workspace, node.rounds[event.fromRound - 1]);
       break;
     }
     case 'task.rejected':

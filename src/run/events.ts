@@ -112,6 +112,7 @@ export interface Finding {
 /** An attempt has found that a checkout is not what a person approved: a child's on a worker, or one that a hook changed. */
 export interface RemoteDrift extends Pick<BoundTree, 'checkout' | 'filesystem'> {
   readonly reason: string;
+  readonly cause?: 'hook';
 }
 
 export interface AttemptResult {

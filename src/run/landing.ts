@@ -68,7 +68,7 @@ export function applyReturn(state: RunState, node: StepNode, event: EventOf<'ste
   }
   for (const each of withDescendants([node.graph.nodes.get(target) ?? node])) {
     const round = isApproved(each) ? each.rounds.at(-1) : undefined;
-    if (round) round.outdated = { reason, at };
+    if (round) round.outdated = { reason, cause: 'returned', at };
   }
   pushBack(state, node, { target, actor: { name: node.id, id: '' }, input: { feedback }, at });
 }

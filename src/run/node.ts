@@ -82,9 +82,11 @@ export interface RoundDecision {
   readonly fromRound?: number;
 }
 
-/** Why a round is outdated: the checkout no longer matches what it showed. */
+/** Why a round is outdated: the files are no longer those that it showed. */
 export interface OutdatedApproval {
   readonly reason: string;
+  /** Present if the landing did it, by sending the work back or through a hook that changed files. */
+  readonly cause?: 'returned' | 'hook';
   readonly at: number;
   /** The person whose approval was refused because of it. */
   readonly actor?: Actor;

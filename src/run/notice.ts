@@ -5,8 +5,10 @@ import { stepLogs } from './log-paths.ts';
 import type { StepNode } from './node.ts';
 import { willRetryAutomatically } from './retry.ts';
 import { nodeOf, type RunState } from './state.ts';
-import { isSuccess, type RestingStatus, type RunStatus, type StepStatus } from './status.ts';
+import { isFinished, isSuccess, type RestingStatus, type RunStatus, type StepStatus } from './status.ts';
 import { type OpenTask, openTasks } from './views/summary.ts';
+import { viewWorkspace, type WorkspaceView } from './views/workspace-view.ts';
+import type { Workspace } from './workspace.ts';
 
 // A notice waits in the outbox as JSON: a field may be added, but none may change its meaning.
 
@@ -47,6 +49,8 @@ interface NoticeRun extends RunRef {
   readonly error?: string;
   readonly startedAt?: number;
   readonly endedAt?: number;
+  /** Present once a run with a workspace has finished. */
+  readonly workspace?: WorkspaceView;
 }
 
 /** Something about a run that a person should hear of. Its secrets are masked. */
@@ -192,7 +196,14 @@ function runOf(state: RunState, mask: Mask): NoticeRun {
     error: error && mask(error),
     startedAt,
     endedAt,
+    workspace: state.workspace && isFinished(status) ? maskedView(state.workspace, mask) : undefined,
   };
+}
+
+function maskedView(workspace: Workspace, mask: Mask): WorkspaceView {
+  const { repo, branch, baseName, landed, ...rest } = viewWorkspace(workspace);
+  const names = { repo: mask(repo), branch: mask(branch), baseName: mask(baseName) };
+  return { ...rest, ...names, landed: landed && { ...landed, onto: mask(landed.onto) } };
 }
 
 /** In a very long run, the steps that went wrong or wait are reported first. */

@@ -66,7 +66,7 @@ export interface Workspace extends WorkspaceOrigin {
   readonly handEdits: Set<string>;
   readonly landings: Landing[];
   landed?: Landing;
-  readonly forkedFrom?: RunRef & { readonly round: number };
+  readonly forkedFrom?: RunRef & { readonly node: string; readonly round: number };
 }
 
 /** `open` comes before an attempt of the run, `rest` before it waits, and `close` before it ends. */
@@ -130,7 +130,7 @@ function applyFork(
   if (!round || !revision) throw new Error('a run was forked at a round that has no files');
   // Its reminders and its expiry count from now.
   rounds.push({ ...round, openedAt: at, remindedAt: undefined });
-  state.workspace = { ...workspace, branch, branchState: 'held', forkedFrom: { ...from, round: round.number } };
+  state.workspace = { ...workspace, branch, branchState: 'held', forkedFrom: { ...from, node, round: round.number } };
   replaceFiles(state.workspace, revision);
   Object.assign(state, { status: 'waiting', filesystem: undefined });
 }
@@ -149,6 +149,17 @@ export function applyWorkspaceResult(state: RunState, { purpose }: Operation, ev
 export function revisionOf(round: Round | undefined): Revision | undefined {
   const shown = round?.evidence.trees.find(({ checkout }) => checkout === WORKSPACE);
   return shown?.head ? { base: shown.head, tree: shown.tree } : undefined;
+}
+
+/** Puts back a round's files, and forgets the hand edits that came after it. */
+export function goBackTo(workspace: Workspace, round: Round | undefined): void {
+  const revision = revisionOf(round);
+  if (!revision) return;
+  replaceFiles(workspace, revision);
+  const shown = round?.evidence.trees.find(({ checkout }) => checkout === WORKSPACE);
+  const { count = 0, first = [] } = shown?.flagged?.byOthers ?? {};
+  if (count === first.length) workspace.handEdits.clear();
+  for (const path of first) workspace.handEdits.add(path);
 }
 
 export function replaceFiles(workspace: Workspace, { base, tree }: Revision): void {

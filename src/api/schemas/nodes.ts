@@ -61,9 +61,10 @@ export const round = z
         byId: z.string(),
         at: time,
         input: jsonObject,
+        fromRound: count.optional().describe('The round whose files a push-back put back.'),
       })
       .optional(),
-    outdated: z.string().optional().describe('How the checkout came to differ from what the round showed.'),
+    outdated: z.string().optional().describe('Why an approval of the round no longer holds, or could not be given.'),
   })
   .meta({ id: 'Round' });
 export type Round = z.infer<typeof round>;

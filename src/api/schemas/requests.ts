@@ -28,6 +28,10 @@ export type RetryRequest = z.infer<typeof retryRequest>;
 /** Which round the person looked at. A decision on any other gets 409. */
 export const expectation = z.object({ expectedIteration: queryCount.optional(), expectedRound: queryCount.optional() });
 
+export const pushBackQuery = expectation.extend({
+  fromRound: queryCount.optional().describe("Puts this round's files back in the workspace first."),
+});
+
 const decided = { dagName: z.string(), dagRunId: z.string(), queued: z.boolean() };
 const taskDecided = {
   ...decided,

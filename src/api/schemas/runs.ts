@@ -5,6 +5,7 @@ import { count, jsonObject, strings, time } from './common.ts';
 import { node, subRun } from './nodes.ts';
 import { condition } from './steps.ts';
 import { budget, usage } from './usage.ts';
+import { gitWorkspace } from './workspace.ts';
 
 export const runStatusLabel = z.enum(runStatuses);
 
@@ -59,6 +60,7 @@ export const runSummary = z
     interrupted: z.boolean().describe('Its process has died. A scheduler or a retry carries it on.'),
     seq: count.describe('The number of events in its journal.'),
     usage: usage.optional().describe('Children included. Absent when no model or coding agent was called.'),
+    gitWorkspace: gitWorkspace.optional().describe("What the workflow's `workspace` key gave it."),
     openTasks: z.array(openTask),
   })
   .meta({ id: 'RunSummary' });

@@ -80,6 +80,7 @@ function roundViews(state: RunState, node: StepNode): Round[] {
         byId: decision.actor.id,
         at: timeText(decision.at),
         input: decision.input,
+        fromRound: decision.fromRound,
       },
       outdated: round.outdated?.reason,
     };

@@ -69,6 +69,7 @@ function rowView(row: RunRow, holds: readonly QueueBlocker[], stored?: ReadonlyS
     interrupted: isInterrupted(row),
     seq: row.seq,
     usage: viewUsage(row.spend),
+    gitWorkspace: row.workspace,
     openTasks: row.openTasks.map(openTaskView),
   };
 }

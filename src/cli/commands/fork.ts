@@ -1,8 +1,7 @@
 import { forkRun } from '../../services/runs/fork.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
-import { commandToType } from '../print/next-commands.ts';
-import { print } from '../print/output.ts';
+import { printFork } from '../print/fork-lines.ts';
 
 export async function fork(call: Invocation): Promise<void> {
   const { flags, target, actor } = call;
@@ -11,7 +10,5 @@ export async function fork(call: Invocation): Promise<void> {
   if (!name || !id) throw new Failure(`fork takes a run as name:id, and "${target}" is not one`);
   const round = flags.count('round') ?? 0;
   const request = { run: { name, id }, round, step: flags.text('step'), id: flags.text('run-id'), actor };
-  const made = await forkRun(await call.openEngine(), request);
-  print(`Run ${name}:${made.id} waits at round ${round}. To decide it:`);
-  print(`  ${commandToType(call, ['review'], `${name}:${made.id}`)}`);
+  printFork(call, await forkRun(await call.openEngine(), request), round);
 }

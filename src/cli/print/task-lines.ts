@@ -31,11 +31,12 @@ function openLines({ task, id, name, iteration }: StepView): string[] {
 /** Only feedback is quoted. A form's answers are outputs, which the tree shows for no step. */
 function decisionLine({ number, decision }: RoundView): string[] {
   if (!decision) return [];
-  const { kind, actor, input } = decision;
+  const { kind, actor, input, fromRound } = decision;
   const fields = kind === 'pushed-back' ? Object.entries(input) : [];
   const said = fields.map(([name, value]) => `${name}: ${textOf(value)}`).join('; ');
   const brief = said.length > MAX_ANSWER_LENGTH ? `${said.slice(0, MAX_ANSWER_LENGTH)}...` : said;
-  return [oneLine(`round ${number}: ${kind.replace('-', ' ')} by ${actor.name}${brief && ` (${brief})`}`)];
+  const from = fromRound ? `, from the files of round ${fromRound}` : '';
+  return [oneLine(`round ${number}: ${kind.replace('-', ' ')} by ${actor.name}${from}${brief && ` (${brief})`}`)];
 }
 
 function outdatedLine({ number, outdated }: RoundView): string[] {

@@ -3,6 +3,8 @@ import { type Commit, type EvidenceFile, type EvidenceTree, isComplete, sinceRou
 import type { Round } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
 import type { PlacedFinding } from '../../run/views/checks-view.ts';
+import { basedOn } from '../../run/views/round-history.ts';
+import { WORKSPACE } from '../../run/workspace.ts';
 import { verifiedCopy } from '../../services/review/files/artifact-files.ts';
 import { formatOf, isPatch } from '../../services/review/files/file-kinds.ts';
 import { messageOf } from '../../values/failure.ts';
@@ -27,7 +29,7 @@ export async function evidenceSections(
   const dir = state.origin.places.evidenceDir;
   const evidence = rounds.at(-1)?.evidence ?? { trees: [], files: [] };
   const { trees, files } = evidence;
-  const before = rounds.at(-2);
+  const before = rounds[basedOn({ rounds }, rounds.length) - 1];
   const sections: string[] = [];
   const add = async (title: string, read: () => Promise<string>): Promise<void> => {
     const body = await read().catch((error) => paint('yellow', `! It cannot be shown: ${oneLine(messageOf(error))}`));
@@ -44,7 +46,9 @@ export async function evidenceSections(
   for (const at of trees) {
     const earlier = before?.evidence.trees.find(({ checkout }) => checkout === at.checkout);
     if (earlier)
-      await add(`Changed since round ${before?.number}: ${at.checkout}`, () => treeChange(at, sinceRound(at, earlier)));
+      await add(`Changed since round ${before?.number}${inCheckout(at)}`, () =>
+        treeChange(at, sinceRound(at, earlier)),
+      );
   }
   for (const file of files) {
     const earlier = before?.evidence.files.find(({ path }) => path === file.path);
@@ -53,10 +57,11 @@ export async function evidenceSections(
     }
   }
   const wholeChanges = new Set<string>();
-  for (const at of trees) {
+  // Only what differs from an approved change needs reading again.
+  for (const at of trees.filter(({ checkout }) => checkout !== WORKSPACE || !rounds.at(-2)?.outdated?.cause)) {
     const { checkout, commits, committed, start } = at;
     if (commits) await add(`Commits: ${checkout}`, async () => commits.first.map(commitLine).join('\n'));
-    await add(`The whole change: ${checkout}`, async () => {
+    await add(`The whole change${inCheckout(at)}`, async () => {
       const change = await treeChange(at, start ?? at.base);
       wholeChanges.add(change);
       return change;
@@ -73,6 +78,11 @@ export async function evidenceSections(
     });
   }
   return sections;
+}
+
+/** The briefing says what the workspace is. */
+function inCheckout({ checkout }: EvidenceTree): string {
+  return checkout === WORKSPACE ? '' : `: ${checkout}`;
 }
 
 function commitLine({ hash, subject, author }: Commit): string {

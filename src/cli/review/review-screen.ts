@@ -1,11 +1,14 @@
 import { fetchFiles } from '../../cluster/files/fetch-files.ts';
-import type { Round } from '../../run/node.ts';
+import type { Round, StepNode } from '../../run/node.ts';
 import { LIMIT_REACHED } from '../../run/repeat.ts';
 import { describeReported } from '../../run/spend.ts';
-import { nodeOf } from '../../run/state.ts';
+import { nodeOf, type RunState } from '../../run/state.ts';
 import { type ChecksView, placedFindings, viewRoundChecks } from '../../run/views/checks-view.ts';
+import { roundNotes } from '../../run/views/round-history.ts';
 import { type RoundWork, roundWork } from '../../run/views/round-work.ts';
 import { openTasks } from '../../run/views/summary.ts';
+import { viewWorkspace } from '../../run/views/workspace-view.ts';
+import { revisionOf } from '../../run/workspace.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { formsOf } from '../../services/review/forms.ts';
 import { limitsReached } from '../../services/review/repeat-limits.ts';
@@ -21,6 +24,7 @@ import { type Paint, painterFor } from '../print/colour.ts';
 import { toldLines } from '../print/message-lines.ts';
 import { oneLine, plain } from '../print/safe-text.ts';
 import { roughDuration } from '../print/words.ts';
+import { workspaceLines } from '../print/workspace-lines.ts';
 import { evidenceSections } from './evidence.ts';
 
 const CHECK_OUTPUT_LINES = 12;
@@ -32,6 +36,10 @@ export interface ReviewScreen extends Pick<Review, 'form' | 'pushBack'> {
   readonly step: Step;
   /** It asks about a red baseline. */
   readonly isBeforeWork?: boolean;
+  /** The round shows the run's own workspace. */
+  readonly hasWorkspace: boolean;
+  /** Present if the evidence has only what differs from an approved round. */
+  readonly readWholeChange?: () => Promise<string[]>;
   readonly briefing: string;
   readonly evidence: readonly string[];
 }
@@ -51,12 +59,18 @@ export async function readReviewScreen(engine: Engine, listed: InboxEntry): Prom
   const warnings = round ? roundWarnings({ state, node }, round) : [];
   const limits = await limitsReached(engine, state, node);
   const checks = round ? viewRoundChecks(state, round) : [];
+  const isAfterApproval = node.rounds.at(-2)?.outdated?.cause !== undefined;
+  const origin = round ? originLines(state, node, round) : [];
   return {
     ...formsOf(node.step),
     entry,
     step: node.step,
     isBeforeWork: round?.isBeforeWork,
-    briefing: briefingOf(entry, node.rounds, { limits, checks, ...work }, warnings, paint),
+    hasWorkspace: state.workspace !== undefined && revisionOf(round) !== undefined,
+    readWholeChange: isAfterApproval
+      ? (): Promise<string[]> => evidenceSections(state, node.rounds.slice(-1), paint)
+      : undefined,
+    briefing: briefingOf(entry, node.rounds, { origin, limits, checks, ...work }, warnings, paint),
     evidence: [
       ...(await evidenceSections(state, node.rounds, paint, placedFindings(checks))),
       ...commandsSection(work, paint),
@@ -65,6 +79,7 @@ export async function readReviewScreen(engine: Engine, listed: InboxEntry): Prom
 }
 
 interface WorkUnderReview extends Partial<RoundWork> {
+  readonly origin: readonly string[];
   readonly limits: readonly LimitReached[];
   readonly checks: readonly ChecksView[];
 }
@@ -72,7 +87,7 @@ interface WorkUnderReview extends Partial<RoundWork> {
 function briefingOf(
   entry: InboxEntry,
   rounds: readonly Round[],
-  { limits, checks, usage, denials = [], idleSteps = [], told = [], refusedHosts = [] }: WorkUnderReview,
+  { origin, limits, checks, usage, denials = [], idleSteps = [], told = [], refusedHosts = [] }: WorkUnderReview,
   ofRound: readonly string[],
   paint: Paint,
 ): string {
@@ -91,6 +106,7 @@ function briefingOf(
   return [
     paint('bold', oneLine(`${root.name}:${root.id}  ${step}  round ${task.round}`)) +
       paint('dim', `  waiting ${roughDuration(Date.now() - task.openedAt)}${expiry}${used ? `  ${used}` : ''}`),
+    origin.map(oneLine).join('\n'),
     plain(task.prompt).trim(),
     ...checks.map((each) =>
       [
@@ -106,6 +122,14 @@ function briefingOf(
     .join('\n\n');
 }
 
+/** What the workspace is a checkout of, and how the round came about. */
+function originLines(state: RunState, node: StepNode, round: Round): string[] {
+  return [
+    ...(state.workspace ? workspaceLines(viewWorkspace(state.workspace)) : []),
+    ...roundNotes(state, node, round),
+  ];
+}
+
 function commandsSection(work: RoundWork | undefined, paint: Paint): string[] {
   if (!work?.commands.length) return [];
   const lines = work.commands.map(({ step, command }) => oneLine(`${step}: ${command}`));
@@ -116,8 +140,9 @@ function commandsSection(work: RoundWork | undefined, paint: Paint): string[] {
 function feedbackLines({ number, decision, isBeforeWork }: Round): string[] {
   if (decision?.kind !== 'pushed-back' || (isBeforeWork && !decision.input.feedback)) return [];
   const fields = Object.entries(decision.input).map(([name, value]) => `${name}: ${textOf(value)}`);
+  const from = decision.fromRound ? `, going back to round ${decision.fromRound}` : '';
   return [
-    oneLine(`  Round ${number}, by ${decision.actor.name} at ${timeText(decision.at)}`),
+    oneLine(`  Round ${number}, by ${decision.actor.name} at ${timeText(decision.at)}${from}`),
     ...fields.map((field) => `    ${plain(field).replaceAll('\n', '\n      ')}`),
   ];
 }

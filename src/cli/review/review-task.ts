@@ -9,6 +9,7 @@ import { fillForm } from './fill-form.ts';
 import { readKey } from './keyboard.ts';
 import { page } from './pager.ts';
 import { type ReviewScreen, readReviewScreen } from './review-screen.ts';
+import { askFork, askRound, workspaceKeys } from './workspace-keys.ts';
 
 interface Choice {
   readonly key: string;
@@ -38,25 +39,33 @@ export async function reviewTask(
   following?: Following,
 ): Promise<'next' | 'quit' | 'stop'> {
   const choices = choicesFor(first);
-  const labels = {
-    ...Object.fromEntries(choices.map(({ key, label }) => [key, following && key === 'c' ? 'accept' : label])),
-    ...(following ? IN_ONE_RUN : IN_INBOX),
-  };
-  const menu = Object.entries(labels).map(([key, label]) => `[${key}] ${label}`);
   let shown = first;
   // A follower has just shown the baseline's output.
   if (following && first.isBeforeWork) print('\nIt fails before any change. What should happen?');
   else await show(shown);
   for (;;) {
+    const ofWorkspace = workspaceKeys(shown);
+    const labels = {
+      ...Object.fromEntries(choices.map(({ key, label }) => [key, following && key === 'c' ? 'accept' : label])),
+      ...ofWorkspace,
+      ...(following ? IN_ONE_RUN : IN_INBOX),
+    };
+    const menu = Object.entries(labels).map(([key, label]) => `[${key}] ${label}`);
     const key = await readKey(`\n${menu.join('  ')}: `, Object.keys(labels), following?.decided);
     if (key === 'q') return 'quit';
     if (key === 'd') return 'stop';
     if (key === 's' || key === '') return 'next';
-    const choice = choices.find((each) => each.key === key);
-    if (!choice) await show(shown);
+    if (key === 'f' && ofWorkspace.f) {
+      await askFork(call, engine, shown);
+      continue;
+    }
+    const fromRound = key === 'b' ? await askRound('Go back to round', shown.entry.task.round - 1) : undefined;
+    const choice = choices.find((each) => (fromRound ? each.verb === 'push-back' : each.key === key));
+    if (key === 'v') await show(shown);
+    if (key === 'w') await show({ ...shown, evidence: (await shown.readWholeChange?.()) ?? [] });
     if (!choice || !(await fillForm(choice.form, choice.draft))) continue;
     try {
-      await (following ? decide : decideAndReport)(engine, requestFor(call, shown, choice));
+      await (following ? decide : decideAndReport)(engine, { ...requestFor(call, shown, choice), fromRound });
       return 'next';
     } catch (error) {
       if (choice.draft.size > 0)

@@ -4,6 +4,7 @@ import { count, jsonObject, strings, time } from '../../api/schemas/common.ts';
 import { toldMessage } from '../../api/schemas/messages.ts';
 import { form } from '../../api/schemas/steps.ts';
 import { usage } from '../../api/schemas/usage.ts';
+import { gitWorkspace } from '../../api/schemas/workspace.ts';
 import type { Change, Placement } from '../../services/review/change.ts';
 import type { LineComment } from '../../services/review/comments/line-comments.ts';
 import type { Review } from '../../services/review/review.ts';
@@ -27,8 +28,15 @@ const round = z.object({
   prompt: z.string(),
   checks: z.array(checks).describe('Of the steps under review, on the files that it shows.'),
   hasCode: z.boolean().describe('A working tree was recorded.'),
-  outdated: z.string().optional().describe('How the checkout came to differ from what the round showed.'),
-  noFilesChanged: z.boolean().describe('It is known that no file differs from the round before.'),
+  outdated: z.string().optional().describe('Why an approval of the round no longer holds, or could not be given.'),
+  outdatedBy: z
+    .enum(['returned', 'hook'])
+    .optional()
+    .describe('The landing sent the work back, or its hook changed files.'),
+  basedOn: count.describe('The earlier round whose files it went on from, or 0.'),
+  compareFrom: count.describe('The round to compare it with for the caller, or 0 for the start of the work.'),
+  notes: strings.describe('How it came about, in sentences, where that was not by an ordinary push-back.'),
+  noFilesChanged: z.boolean().describe('It is known that no file differs from the round `basedOn`.'),
   usage: usage.optional().describe('Of the work that led up to it.'),
   denials: z
     .array(z.object({ step: z.string(), denial: z.string() }))
@@ -55,6 +63,7 @@ const round = z.object({
       at: time,
       input: jsonObject.describe('Without the line comments.') as z.ZodType<JsonObject>,
       comments: z.array(lineComment),
+      fromRound: count.optional().describe('The round whose files a push-back put back.'),
     })
     .optional(),
 });
@@ -76,6 +85,7 @@ export const review: z.ZodType<Review> = z
         maxBytes: count,
       })
       .optional(),
+    gitWorkspace: gitWorkspace.optional(),
     rounds: z.array(round),
     lastReviewed: count.optional().describe('The last round before the latest that the caller decided.'),
     limitsReached: z.array(z.object({ step: z.string(), attempts: count })),

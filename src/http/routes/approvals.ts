@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { expectation, type GateResult, gateInputs, gateResult } from '../../api/schemas/requests.ts';
+import { expectation, type GateResult, gateInputs, gateResult, pushBackQuery } from '../../api/schemas/requests.ts';
 import type { DecideRequest } from '../../services/runs/decide.ts';
 import { Refusal } from '../../values/failure.ts';
 import { type DecisionCall, decideAsCaller } from '../decide.ts';
@@ -12,8 +12,10 @@ export const approvalRoutes = [
   ...runRoutes('POST /steps/{stepName}/approve', { summary: 'Approve a step', ...decision }, (call) =>
     decideGate(call, 'complete'),
   ),
-  ...runRoutes('POST /steps/{stepName}/push-back', { summary: 'Send a step back', ...decision }, (call) =>
-    decideGate(call, 'push-back'),
+  ...runRoutes(
+    'POST /steps/{stepName}/push-back',
+    { summary: 'Send a step back', ...decision, query: pushBackQuery },
+    (call) => decideGate(call, 'push-back'),
   ),
   ...runRoutes(
     'POST /steps/{stepName}/reject',

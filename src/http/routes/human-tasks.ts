@@ -1,5 +1,12 @@
 import * as z from 'zod';
-import { type Completion, completion, expectation, pushBack, resumption } from '../../api/schemas/requests.ts';
+import {
+  type Completion,
+  completion,
+  expectation,
+  pushBack,
+  pushBackQuery,
+  resumption,
+} from '../../api/schemas/requests.ts';
 import type { DecisionOutcome } from '../../services/runs/decide.ts';
 import { ensureCarriedOn } from '../../services/runs/resume.ts';
 import { Refusal } from '../../values/failure.ts';
@@ -25,7 +32,7 @@ export const humanTaskRoutes = [
 
   ...runRoutes(
     'POST /human-tasks/{stepId}/push-back',
-    { summary: 'Send the work back', ...decision, response: pushBack },
+    { summary: 'Send the work back', ...decision, query: pushBackQuery, response: pushBack },
     async (call) => {
       const outcome = await decideTask(call, 'push-back');
       const { target: rewindTo = '', iteration, isRepeat: alreadyPushedBack } = outcome;

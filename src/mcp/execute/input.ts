@@ -17,7 +17,9 @@ const OWN_FIELDS = {
   tell: ['message', 'stepName', 'subDAGRunId'],
   approve: [...DECISION, 'inputs'],
   reject: [...DECISION, 'reason'],
-  push_back: [...DECISION, 'inputs'],
+  push_back: [...DECISION, 'inputs', 'fromRound'],
+  fork: ['round', 'stepName', 'newDagRunId'],
+  open: [],
 };
 type Action = keyof typeof OWN_FIELDS;
 const ACTIONS = Object.keys(OWN_FIELDS) as Action[];
@@ -50,6 +52,9 @@ export const schema = z.strictObject({
   ),
   expectedRound: z.int().min(1).optional().describe('For a decision: refuse it in any other round.'),
   expectedIteration: z.int().min(0).optional().describe('For a decision: refuse it at any other push-back iteration.'),
+  fromRound: z.int().min(1).optional().describe("For push_back in a workspace: put this round's files back first."),
+  round: z.int().min(1).optional().describe('For fork: the round at which the new run waits, with its own workspace.'),
+  newDagRunId: text("For fork: the new run's id. With one, a call that is repeated makes no second fork."),
   wait: z.boolean().optional().describe('Answer once the run has finished or waits for a person.'),
   waitTimeoutSeconds: z.int().min(1).max(300).optional().describe('With wait; 60 by default.'),
 });
@@ -79,7 +84,7 @@ export function executeInput(given: object, echo: Fields): ExecuteInput {
   else if (input.spec !== undefined) throw badInput('spec', 'The spec field needs targetType inline_spec.');
   if (!isNew) required(input, 'dagRunId');
   if (action === 'tell') required(input, 'message');
-  else if (!isNew && action !== 'retry' && action !== 'stop') required(input, 'stepName');
+  else if (isOneOf(['approve', 'reject', 'push_back'], action)) required(input, 'stepName');
   if (input.includeDownstream && !input.stepName) {
     throw badInput('includeDownstream', 'The includeDownstream field needs stepName.');
   }

@@ -10,15 +10,16 @@ import { doTask, printPlan } from './do.ts';
 import { type ExecuteInput, executeInput, schema } from './input.ts';
 import { type ActionResult, enqueue, retry, start, stop } from './runs.ts';
 import { tell } from './tell.ts';
+import { fork, open } from './workspace.ts';
 
 const SUBSCRIBE = 'Subscribe to runUri to hear when the run finishes or waits for a person, or read it again later.';
 
 export const executeTool: Tool = {
   operation: 'execute',
   description:
-    'Give a task to a coding agent; start, enqueue, retry or stop a run, tell its agent something, or decide on a ' +
-    'waiting step. A decision is recorded as that of the person you work for: make one only when they have said ' +
-    'so, and send the attemptId that you read.',
+    'Give a task to a coding agent; start, enqueue, retry, stop or fork a run, open its workspace, tell its agent ' +
+    'something, or decide on a waiting step. A decision is recorded as that of the person you work for: make one ' +
+    'only when they have said so, and send the attemptId that you read.',
   annotations: { destructiveHint: true, openWorldHint: false },
   input: schema,
   required: ['action', 'name'],
@@ -44,7 +45,7 @@ function act(call: Call, input: ExecuteInput): Promise<ActionResult> {
   if (action === 'approve') return decideStep(call, input, 'complete');
   if (action === 'push_back') return decideStep(call, input, 'push-back');
   if (action === 'reject') return decideStep(call, input, 'reject');
-  return { start, enqueue, do: doTask, retry, stop, tell }[action](call, input);
+  return { start, enqueue, do: doTask, retry, stop, tell, fork, open }[action](call, input);
 }
 
 /** The action has been done, so nothing that goes wrong from here on may make the call look failed. */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { fetchFiles } from '../../cluster/files/fetch-files.ts';
 import { attemptMark } from '../../run/decisions.ts';
 import { commitsOf } from '../../run/evidence.ts';
+import { basedOn, roundNotes } from '../../run/views/round-history.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { findNode } from '../../services/logs/find-log.ts';
 import { readRange } from '../../services/logs/read-range.ts';
@@ -77,7 +78,8 @@ export const diff: Target = {
     const subject = await subjectAt(engine, input);
     const last = asked.to ?? subject.node.rounds.length;
     // The cursor holds the rounds, so that one that opens between two pages does not change the diff.
-    const [from = asked.from ?? last - 1, to = last, file = 0, offset = 0] = cursor?.split('.').map(Number) ?? [];
+    const [from = asked.from ?? basedOn(subject.node, last), to = last, file = 0, offset = 0] =
+      cursor?.split('.').map(Number) ?? [];
     if ((asked.from ?? from) !== from || (asked.to ?? to) !== to) throw new BadQuery('The cursor is for other rounds.');
     const page = await readDiffPage(subject, { from, to, path, limit, start: { file, offset } });
     const own = page.files.filter(({ origin }) => origin !== 'earlier');
@@ -87,6 +89,7 @@ export const diff: Target = {
       to,
       totals: { files: own.length, added: total('added'), removed: total('removed') },
       problems: unlessEmpty([...(roundOf(subject, to).evidence.problems ?? []), ...page.problems]),
+      notes: unlessEmpty(roundNotes(subject.state, subject.node, roundOf(subject, to))),
       warnings: unlessEmpty(roundWarnings(subject, roundOf(subject, to))),
       commits: unlessEmpty(cursor ? [] : commitsOf(roundOf(subject, to).evidence)),
       files: page.shown.map(fileView),

@@ -62,6 +62,7 @@ export function rowView(row: RunRow): Fields {
     startedAt: timeOf(row.startedAt),
     finishedAt: timeOf(isFinished(status) ? row.endedAt : undefined),
     labels: unlessEmpty(row.labels),
+    gitWorkspace: row.workspace,
   };
 }
 
@@ -151,7 +152,13 @@ async function questionView(engine: Engine, subject: Subject, round: Round): Pro
   const { state, node } = subject;
   const earlierFeedback = node.rounds.flatMap(({ number, decision }) =>
     decision?.kind === 'pushed-back'
-      ? { round: number, by: decision.actor.name, at: timeOf(decision.at), inputs: decision.input }
+      ? {
+          round: number,
+          by: decision.actor.name,
+          at: timeOf(decision.at),
+          inputs: decision.input,
+          fromRound: decision.fromRound,
+        }
       : [],
   );
   const question = {
@@ -162,6 +169,7 @@ async function questionView(engine: Engine, subject: Subject, round: Round): Pro
     expiresAt: review.expiresAt,
     rewindTo: review.pushBack?.rewindTo,
     feedbackForm: review.pushBack?.form,
+    notes: unlessEmpty(review.rounds.at(-1)?.notes ?? []),
     earlierFeedback,
     artifacts: round.artifacts,
     limitsReached: unlessEmpty(review.limitsReached),

@@ -88,6 +88,11 @@ const executeTool = `# dagu_execute
 | stop | dagRunId |
 | approve, push_back | dagRunId, stepName, [inputs, attemptId, expectedRound, expectedIteration, subDAGRunId] |
 | reject | the same, with reason in place of inputs; for approval gates only |
+| fork | dagRunId, round, [stepName, newDagRunId]: a new run that waits at that round of a run with a workspace |
+| open | dagRunId: gives the path of the run's workspace |
+
+In a run with a workspace, push_back also takes fromRound, which puts that round's files back first. The run's
+gitWorkspace has its repository, base and branch, and the commit that landed.
 
 With wait: true the answer comes once the run has finished (completed: true, even if it failed) or waits for a person,
 or after waitTimeoutSeconds (60, at most 300). The run carries on after a timeout.
@@ -99,7 +104,7 @@ const review = `# Reviewing a waiting run
    at work has status 1, and its waiting too.
 2. Read target run, with subRunId if the step is in a child run. The step's humanTask or approval has the prompt, the
    form, the feedbackForm, the round and the earlierFeedback. Keep the run's attemptId.
-3. Read target diff: the change since the round before. from=0 gives the whole change, from and to any two rounds,
+3. Read target diff: the change since the round that this one went on from. from=0 gives the whole change, from and to any two rounds,
    and path one file. While hasMore is true, add cursor=<nextCursor> to the query.
 4. Read target evidence with query path=<file> for a listed file, or for any file of the checkout, as it was in the
    round. A log is read from its end. offset and limit are in bytes. Target review lists every round and its files.

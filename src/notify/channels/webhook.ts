@@ -7,7 +7,7 @@ import { escapeJson } from '../../values/json.ts';
 import { timeText } from '../../values/time.ts';
 import { checkUrl } from '../address-guard.ts';
 import { type ChannelType, networkFields, secret, template } from '../channel-type.ts';
-import { type Notification, plainText, reviewUrl, runPath, runUrl, sampleMessage } from '../message.ts';
+import { branchLeft, type Notification, plainText, reviewUrl, runPath, runUrl, sampleMessage } from '../message.ts';
 import { postJson } from '../post-json.ts';
 import { fill } from '../template.ts';
 
@@ -60,6 +60,8 @@ function eventOf(message: Notification): object {
     dagRunId: run.root.id,
     status: event,
     error: run.error,
+    landed: run.workspace?.landed,
+    branch: branchLeft(message),
     runPath: runPath(message),
     runUrl: runUrl(message),
     observedAt: timeText(at),

@@ -132,8 +132,8 @@ export interface RoundView extends Pick<Round, 'number' | 'iteration' | 'prompt'
   readonly checks?: readonly ChecksView[];
   /** The usage of the work that led up to this round. */
   readonly usage?: UsageView;
-  readonly decision?: { kind: RoundDecision['kind']; actor: Actor; at: string; input: JsonObject };
-  /** How the checkout came to differ from what the round showed. */
+  readonly decision?: { kind: RoundDecision['kind']; actor: Actor; at: string; input: JsonObject; fromRound?: number };
+  /** Why an approval of the round no longer holds, or could not be given. */
   readonly outdated?: string;
 }
 

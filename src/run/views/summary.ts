@@ -9,6 +9,7 @@ import type { Spend } from '../spend.ts';
 import type { RunState } from '../state.ts';
 import { isFinished, type RunStatus } from '../status.ts';
 import { viewAgentWaits } from './agent-waits-view.ts';
+import { viewWorkspace, type WorkspaceView } from './workspace-view.ts';
 
 /** Something that a person can decide now. */
 export interface OpenTask {
@@ -59,6 +60,7 @@ export interface RunSummary {
   readonly lostLogin?: string;
   /** Children included. Absent when no model or coding agent was called. */
   readonly spend?: Spend;
+  readonly workspace?: WorkspaceView;
   /** Oldest first. */
   readonly openTasks: readonly OpenTask[];
 }
@@ -95,6 +97,7 @@ export function summarise(state: RunState, mask = (text: string): string => text
     resumeReason,
     lostLogin,
     spend: state.ledger.total,
+    workspace: state.workspace && viewWorkspace(state.workspace),
     openTasks: openTasks(state),
   };
 }

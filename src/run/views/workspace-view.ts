@@ -14,10 +14,20 @@ export interface WorkspaceView {
 }
 
 export function viewWorkspace({ snapshot, forkedFrom, landed, ...workspace }: Workspace): WorkspaceView {
-  const { repo, branch, branchState, baseName } = workspace;
+  const { branch, branchState, baseName } = workspace;
+  // A URL may carry a token.
+  const repo = workspace.repo.replace(/^(https?:\/\/)[^/]*@/, '$1');
   return {
     ...{ repo, branch, branchState, baseName, base: snapshot.base, tree: snapshot.tree },
     forkedFrom: forkedFrom && { id: forkedFrom.id, round: forkedFrom.round },
     landed: landed && { commit: landed.commit, onto: landed.onto },
   };
+}
+
+/** Where the work of a finished run is, in a sentence or two. Empty if there was none. */
+export function describeWork({ landed, branch, branchState }: WorkspaceView): string {
+  const landing = landed ? `Landed ${landed.commit.slice(0, 12)} on ${landed.onto}.` : 'Not landed.';
+  if (branchState === 'removed') return landed ? landing : '';
+  if (branchState === 'taken') return `${landing} The branch ${branch} was checked out or moved, and is left alone.`;
+  return `${landing} ${landed ? 'What changed after the approval' : 'The work'} is on the branch ${branch}.`;
 }

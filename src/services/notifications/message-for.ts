@@ -4,6 +4,7 @@ import type { Notification } from '../../notify/message.ts';
 import type { RunOrigin } from '../../run/events.ts';
 import type { Notice } from '../../run/notice.ts';
 import { nodeOf } from '../../run/state.ts';
+import { basedOn } from '../../run/views/round-history.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { derivedId } from '../../runtime/host/ids.ts';
 import { Journal } from '../../runtime/journal/journal.ts';
@@ -59,5 +60,6 @@ async function sizeOfChange(engine: Engine, { run, task }: Notice): Promise<stri
   };
   const whole = await since(0);
   if (!whole || task.round === 1) return whole;
-  return `${whole} (since round ${task.round - 1}: ${(await since(task.round - 1)) ?? 'no change'})`;
+  const earlier = basedOn(subject.node, task.round);
+  return `${whole} (since round ${earlier}: ${(await since(earlier)) ?? 'no change'})`;
 }

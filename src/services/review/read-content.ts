@@ -1,3 +1,4 @@
+import { WORKSPACE } from '../../run/workspace.ts';
 import { Refusal } from '../../values/failure.ts';
 import { type Bytes, streamFile, withBytes } from '../logs/run-file.ts';
 import type { FileRef } from './change.ts';
@@ -68,7 +69,7 @@ export async function contentBytes(subject: Subject, round: number, ref: FileRef
 /** A file of a round by the name that a reviewer knows: a listed file, or else one in a checkout. */
 export function refOf(subject: Subject, round: number, cited: string): FileRef {
   const { trees } = roundOf(subject, round || 1).evidence;
-  const inside = trees.filter(({ checkout }) => cited.startsWith(`${checkout}/`));
+  const inside = trees.filter(({ checkout }) => checkout !== WORKSPACE && cited.startsWith(`${checkout}/`));
   const tree = inside.sort((a, b) => b.checkout.length - a.checkout.length)[0];
   if (tree) return { origin: 'tree', source: tree.checkout, path: cited.slice(tree.checkout.length + 1) };
   if (!trees[0] || artifactAt(subject, cited, round)) return { origin: 'artifact', source: '', path: cited };

@@ -5,7 +5,9 @@ import { openRound, type Round, type StepNode } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
 import { isFinished } from '../../run/status.ts';
 import { viewRoundChecks } from '../../run/views/checks-view.ts';
+import { basedOn, compareFrom, roundNotes } from '../../run/views/round-history.ts';
 import { roundWork } from '../../run/views/round-work.ts';
+import { viewWorkspace } from '../../run/views/workspace-view.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { readRun } from '../../runtime/journal/find-run.ts';
 import type { RunRow } from '../../store/store.ts';
@@ -75,7 +77,8 @@ export async function reviewOf(engine: Engine, subject: Subject, reader?: Actor)
     state: stateOf(subject),
     expiresAt: expiresAt === undefined ? undefined : new Date(expiresAt).toISOString(),
     ...formsOf(node.step),
-    rounds: node.rounds.map((round) => describeRound(subject, round)),
+    gitWorkspace: state.workspace && viewWorkspace(state.workspace),
+    rounds: node.rounds.map((round) => describeRound(subject, round, reader ? isReader : (): boolean => true)),
     lastReviewed: node.rounds.slice(0, -1).findLast((round) => isReader(round.decision?.actor ?? round.outdated?.actor))
       ?.number,
     limitsReached: await limitsReached(engine, state, node),
@@ -92,9 +95,9 @@ function stateOf({ state, node }: Subject): Review['state'] {
   return ['not_started', 'running', 'retrying', 'waiting'].includes(node.status) ? 'reworking' : 'closed';
 }
 
-function describeRound({ state, node }: Subject, round: Round): ReviewRound {
+function describeRound({ state, node }: Subject, round: Round, isReader: (actor?: Actor) => boolean): ReviewRound {
   const { number, iteration, prompt, evidence } = round;
-  const before = node.rounds[number - 2]?.evidence;
+  const before = node.rounds[basedOn(node, number) - 1]?.evidence;
   const treesOf = ({ trees }: Evidence): string => trees.map(({ checkout, tree }) => `${checkout}\0${tree}`).join('\0');
   const hasCode = evidence.trees.length > 0;
   return {
@@ -103,6 +106,9 @@ function describeRound({ state, node }: Subject, round: Round): ReviewRound {
     openedAt: new Date(round.openedAt).toISOString(),
     prompt,
     checks: viewRoundChecks(state, round),
+    basedOn: basedOn(node, number),
+    compareFrom: compareFrom(node, number, isReader),
+    notes: roundNotes(state, node, round),
     hasCode,
     isComplete: isComplete(evidence),
     noFilesChanged: hasCode && before !== undefined && isComplete(evidence) && treesOf(before) === treesOf(evidence),
@@ -112,13 +118,14 @@ function describeRound({ state, node }: Subject, round: Round): ReviewRound {
     warnings: roundWarnings({ state, node }, round),
     decision: decisionOf(node, round),
     outdated: round.outdated?.reason,
+    outdatedBy: round.outdated?.cause,
   };
 }
 
 export function decisionOf(node: StepNode, { decision }: Round): ReviewDecision | undefined {
   if (!decision) return undefined;
-  const { kind, actor, input } = decision;
-  const made = { kind, by: actor.name, at: new Date(decision.at).toISOString() };
+  const { kind, actor, input, fromRound } = decision;
+  const made = { kind, by: actor.name, at: new Date(decision.at).toISOString(), fromRound };
   const { pushBack } = formsOf(node.step);
   const field = kind === 'pushed-back' ? pushBack?.textField : undefined;
   const text = field === undefined || !Object.hasOwn(input, field) ? undefined : input[field];

@@ -1,6 +1,7 @@
 import type { Commit } from '../../run/evidence.ts';
 import type { ChecksView } from '../../run/views/checks-view.ts';
 import type { RoundWork } from '../../run/views/round-work.ts';
+import type { WorkspaceView } from '../../run/views/workspace-view.ts';
 import type { JsonObject } from '../../values/json.ts';
 import type { Form } from '../../workflow/form.ts';
 import type { LineComment } from './comments/line-comments.ts';
@@ -19,6 +20,8 @@ export interface Review {
   readonly expiresAt?: string;
   readonly form?: Form;
   readonly pushBack?: PushBackRule;
+  /** The run's own workspace. With one, a push-back can go back to a round, and a round can be forked. */
+  readonly gitWorkspace?: WorkspaceView;
   /** Oldest first. */
   readonly rounds: readonly ReviewRound[];
   /** The last round before the latest that this reader decided, or meant to approve. */
@@ -53,7 +56,13 @@ export interface ReviewRound extends RoundWork {
   readonly hasCode: boolean;
   /** The evidence covers every file that the agents may have changed. */
   readonly isComplete: boolean;
-  /** It is known that no file differs from the round before. */
+  /** The earlier round whose files it went on from: the one before, unless a push-back went further back. */
+  readonly basedOn: number;
+  /** The round to compare it with for this reader, or 0 for the start of the work. */
+  readonly compareFrom: number;
+  /** How it came about, in sentences, where that was not by an ordinary push-back. */
+  readonly notes: readonly string[];
+  /** It is known that no file differs from the round that it is based on. */
   readonly noFilesChanged: boolean;
   /** Those made since the first agent began, newest first. */
   readonly commits: readonly (Commit & { readonly checkout: string })[];
@@ -62,8 +71,10 @@ export interface ReviewRound extends RoundWork {
   /** What to know before trusting the evidence, in sentences. The problems are among them. */
   readonly warnings: readonly string[];
   readonly decision?: ReviewDecision;
-  /** How the checkout came to differ from what it showed. An approval of it no longer holds. */
+  /** Why an approval of it no longer holds, or could not be given. */
   readonly outdated?: string;
+  /** Present if the landing outdated it, by sending the work back or through a hook that changed files. */
+  readonly outdatedBy?: 'returned' | 'hook';
 }
 
 export interface ReviewDecision {
@@ -73,4 +84,6 @@ export interface ReviewDecision {
   /** As stored, but that line comments are taken out of the text field. */
   readonly input: JsonObject;
   readonly comments: readonly LineComment[];
+  /** The round whose files a push-back put back. */
+  readonly fromRound?: number;
 }

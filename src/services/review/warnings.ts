@@ -1,5 +1,6 @@
 import type { Evidence, EvidenceTree, FileFlag, Sample } from '../../run/evidence.ts';
 import type { Round } from '../../run/node.ts';
+import { revisionOf, WORKSPACE } from '../../run/workspace.ts';
 import type { Subject } from './read-reviews.ts';
 
 /** What is said before the names of the files, most urgent first. */
@@ -16,12 +17,23 @@ const FLAGS: Readonly<Record<FileFlag, string>> = {
   earlier: 'Already uncommitted when the first agent began, and so shown apart from its work',
 };
 
+const WORKSPACE_FLAGS: typeof FLAGS = {
+  ...FLAGS,
+  secret: 'A secret is in these files of the workspace, and is left out of this review',
+  byOthers: 'A person edited these by hand in the workspace',
+};
+
 /** What a reviewer should know before trusting a round's evidence, in plain sentences. Every interface shows them. */
 export function roundWarnings({ node }: Subject, round: Round): string[] {
   const before = node.rounds[round.number - 2];
-  const stale = before?.outdated
-    ? `The checkout changed after round ${before.number} opened: ${before.outdated.reason}. ${round.checks ? 'The command checks have run again. Other results and artifacts' : 'The checks and artifacts'} are from before that, and are stale.`
-    : [];
+  const lead = revisionOf(round)
+    ? `After round ${before?.number} opened,`
+    : `The checkout changed after round ${before?.number} opened:`;
+  // What the landing did is in the round's notes.
+  const stale =
+    before?.outdated && !before.outdated.cause
+      ? `${lead} ${before.outdated.reason}. ${round.checks ? 'The command checks have run again. Other results and artifacts' : 'The checks and artifacts'} are from before that, and are stale.`
+      : [];
   return [stale, evidenceWarnings(round.evidence)].flat();
 }
 
@@ -39,13 +51,15 @@ export function evidenceWarnings({ files, trees, unrecorded = [], problems = [] 
         : `${directory} is not a git checkout, so what an agent changed there is not shown.`,
     ),
     ...trees.flatMap((tree) =>
-      treeWarnings(tree).map((text) => (trees.length > 1 ? `${tree.checkout}: ${text}` : text)),
+      treeWarnings(tree).map((text) =>
+        trees.length > 1 && tree.checkout !== WORKSPACE ? `${tree.checkout}: ${text}` : text,
+      ),
     ),
   ];
 }
 
-function treeWarnings({ flagged = {}, upstream, start, before, commits }: EvidenceTree): string[] {
-  const warnings = Object.entries(FLAGS).flatMap(([flag, lead]) => {
+function treeWarnings({ checkout, flagged = {}, upstream, start, before, commits }: EvidenceTree): string[] {
+  const warnings = Object.entries(checkout === WORKSPACE ? WORKSPACE_FLAGS : FLAGS).flatMap(([flag, lead]) => {
     const files = flagged[flag as FileFlag];
     return files ? `${lead}: ${named(files)}.` : [];
   });

@@ -8,7 +8,7 @@ import type { Round, StepNode } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
 import { defaultBranch, revisionOf, workspaceOf } from '../../run/workspace.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
-import { newRun, whyNotCreated } from '../../runtime/create/new-run.ts';
+import { alreadyExists, newRun, whyNotCreated } from '../../runtime/create/new-run.ts';
 import { openEnvironment } from '../../runtime/environment/open-environment.ts';
 import { findRun, type RunAddress } from '../../runtime/journal/find-run.ts';
 import { Journal } from '../../runtime/journal/journal.ts';
@@ -17,6 +17,7 @@ import { removeDirectories } from '../../runtime/retention/remove.ts';
 import { openRefs } from '../../runtime/steps/workspace/run-workspace.ts';
 import { AREAS } from '../../store/files.ts';
 import { Refusal } from '../../values/failure.ts';
+import { commitOf } from '../../workspace/private/repository.ts';
 import { snapshotsDir } from '../../workspace/private/snapshots.ts';
 import { copyTree } from '../../workspace/storage/copy-tree.ts';
 import { evidenceFilePath } from '../../workspace/storage/file-copies.ts';
@@ -60,15 +61,18 @@ export async function forkRun(engine: Engine, request: ForkRequest): Promise<Pic
     for (const area of AREAS) await fetchFiles(engine, source.state, area);
     await copyFiles(engine, source.state, fork.state, round);
     for (const base of basesOf(fork.state)) await git.obtainBase(refs, workspaceOf(fork.state), base);
-    await git.claimBranch(refs, branch, snapshot.base);
-    await git.updateBranch(refs, { ...update, isSpent: false });
+    if (await commitOf(refs.repo, `refs/heads/${branch}`)) {
+      if (await engine.store.findRun(name, id)) throw alreadyExists(name, id);
+      throw new Refusal('conflict', `the branch ${branch} exists already; give the fork another id`);
+    }
     await commitAndLog(fork);
   } catch (error) {
-    await git.updateBranch(refs, { ...update, isSpent: true }).catch(() => {});
     await removeDirectories(engine, [forkPlaces.dataDir]);
     throw whyNotCreated(error, fork.state.origin);
   }
   await engine.cluster?.openRun(fork, new RunLog(fork, {})).storeAll();
+  // The run comes before its branch, so that the store settles rival requests, and a crash leaves the id free or used.
+  await git.updateBranch(refs, { ...update, isSpent: false });
   return { key, name, id };
 }
 

@@ -13,6 +13,7 @@ import { StatusBadge, shownStatus } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
 import { inScreenWords } from '../format/messages.ts';
 import { stepTitle } from '../format/names.ts';
+import { workOf } from '../workspace/work.ts';
 
 /** More than a card can show. */
 const EXCERPT = 600;
@@ -66,6 +67,7 @@ export function RunCard({ run }: { run: RunSummary }): ReactNode {
             Waits for a usage limit until <ExactTime at={run.resumesAt} />
           </span>
         )}
+        {workOf(run) && <span className="small verbatim">{workOf(run)}</span>}
         {note && <span className="board-note small">{inScreenWords(note).slice(0, EXCERPT)}</span>}
         {['interrupted', 'partially_succeeded', 'aborted', 'rejected'].includes(status) && (
           <StatusBadge status={status} />
@@ -83,6 +85,7 @@ function RunFacts({ run, step, at }: { run: RunSummary; step?: string; at?: stri
         {step && `${step} · `}
         {run.params.slice(0, EXCERPT) || run.dagRunId}
       </span>
+      {run.gitWorkspace?.forkedFrom && `Fork of ${run.gitWorkspace.forkedFrom.id} · `}
       <ExactTime at={at} />
       {run.usage && ` · ${describeCost(run.usage)}`}
     </span>

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { keyOf, type ReviewFile, type Span } from '../../../src/services/review/change.ts';
 import type { Review } from '../../../src/services/review/review.ts';
 import { counted } from '../format/numbers.ts';
+import { RoundActions } from '../workspace/RoundActions.tsx';
 import { type Layout, useReviewing } from './context.ts';
 import { useDraft } from './drafts.ts';
 import { LineCounts } from './files/marks.tsx';
@@ -23,14 +24,15 @@ export function Compare({ review, files, onSpan, layout, onLayout }: CompareProp
   const viewed = useDraft(drafts, (draft) => changed.filter((file) => draft.viewed[keyOf(file)] === file.hash).length);
   const sum = (side: 'added' | 'removed'): number => changed.reduce((total, file) => total + file[side], 0);
   const options = (rounds: Review['rounds'], marked?: number): ReactNode =>
-    rounds.map(({ number, outdated }) => (
+    rounds.map(({ number, outdated, outdatedBy }) => (
       <option key={number} value={number}>
         Round {number}
-        {outdated ? ', outdated' : ''}
+        {outdatedBy ? ', approved' : outdated && ', outdated'}
         {number === marked ? ' (your last review)' : ''}
       </option>
     ));
-  const compareTo = (to: number): void => onSpan({ from: Math.min(span.from, to - 1), to });
+  const compareTo = (to: number): void =>
+    onSpan({ from: Math.min(span.from, review.rounds[to - 1]?.basedOn ?? 0), to });
   return (
     <div className="compare">
       <h2>{span.from > 0 ? 'Changes since' : review.rounds.length > 1 ? 'Everything since' : 'Evidence'}</h2>
@@ -59,6 +61,7 @@ export function Compare({ review, files, onSpan, layout, onLayout }: CompareProp
           {viewed} of {counted(changed.length, 'file')} viewed
         </span>
       )}
+      <RoundActions review={review} />
       {changed.some(({ added, removed }) => added > 0 && removed > 0) && (
         <Segmented
           label="Layout"

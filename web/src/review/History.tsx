@@ -43,7 +43,9 @@ function Outdated({ round }: { round: ReviewRound }): ReactNode {
           {round.decision && ', and its approval no longer holds'}
         </span>
       </summary>
-      <p className="verbatim">After it opened, {round.outdated}.</p>
+      <p className="verbatim">
+        After it {round.outdatedBy ? 'was approved' : 'opened'}, {round.outdated}.
+      </p>
     </details>
   );
 }
@@ -62,7 +64,8 @@ function Decided(props: HistoryProps & { round: ReviewRound; decision: ReviewDec
       <summary>
         <Icon data-kind={kind} />
         <span className="verbatim">
-          <strong>{by}</strong> {verb} {review.kind === 'question' ? 'question' : 'round'} {round.number}{' '}
+          <strong>{by}</strong> {verb} {review.kind === 'question' ? 'question' : 'round'} {round.number}
+          {decision.fromRound && `, going back to round ${decision.fromRound}`}{' '}
           <span className="muted">
             · <Ago at={at} />
             {comments.length > 0 && ` · ${counted(comments.length, 'line comment')}`}

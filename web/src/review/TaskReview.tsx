@@ -28,13 +28,13 @@ import { Warnings } from './Warnings.tsx';
 /** The round that is shown is the one that was open on arrival. Only the reader, or their refused decision, moves on. */
 function useSpan(review: Review): [Span, (span: Span) => void] {
   const [query, setQuery] = useSearchParams();
-  const [arrival] = useState({ from: review.lastReviewed ?? 0, to: review.rounds.length });
+  const [arrival] = useState(review.rounds.length);
   const asked = (name: string, least: number, most: number): number | undefined => {
     const value = Number(query.get(name) ?? Number.NaN);
     return Number.isInteger(value) && value >= least && value <= most ? value : undefined;
   };
-  const to = asked('to', 1, review.rounds.length) ?? arrival.to;
-  const from = asked('from', 0, to - 1) ?? Math.min(arrival.from, to - 1);
+  const to = asked('to', 1, review.rounds.length) ?? arrival;
+  const from = asked('from', 0, to - 1) ?? review.rounds[to - 1]?.compareFrom ?? 0;
   const show = (span: Span): void =>
     setQuery({
       step: review.step,

@@ -41,6 +41,11 @@ export function Warnings({ round, limitsReached, files, problems, onJump }: Warn
   const tests = files.filter(isTouchedTest);
   return (
     <div className="warnings">
+      {round.notes.map((note) => (
+        <Notice key={note}>
+          <span className="verbatim">{note}</span>
+        </Notice>
+      ))}
       {round.warnings.map((warning) => (
         <Notice key={warning} tone="warning">
           <span className="verbatim">{warning}</span>
@@ -54,7 +59,7 @@ export function Warnings({ round, limitsReached, files, problems, onJump }: Warn
       ))}
       {round.noFilesChanged && (
         <Notice tone="warning">
-          <strong>No files changed</strong> in the code between rounds {round.number - 1} and {round.number}.
+          <strong>No files changed</strong> in the code between rounds {round.basedOn} and {round.number}.
         </Notice>
       )}
       {!round.noFilesChanged && round.idleSteps.length > 0 && (

@@ -4,6 +4,7 @@ import { send } from '../api/client.ts';
 import { useCan } from '../api/session.ts';
 import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
+import { OpenWorkspace } from '../workspace/OpenWorkspace.tsx';
 import type { RunContext } from './context.ts';
 import { isActive } from './nodes.ts';
 import { RunAgain } from './RunAgain.tsx';
@@ -18,6 +19,7 @@ export function RunControls(context: RunContext): ReactNode {
   const canRetry = run.interrupted || !(isActive(run) || run.statusLabel === 'succeeded');
   return (
     <div className="row">
+      {run.gitWorkspace && path === rootPath && <OpenWorkspace runPath={path} />}
       {awaitsAgent && !canRetry && (
         <Button icon={RotateCw} onClick={() => setAsking('try')}>
           Try now

@@ -7,6 +7,7 @@ import { StatusBadge, shownStatus } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
 import { startedBy } from '../format/names.ts';
 import { Usage } from '../usage/Usage.tsx';
+import { WorkspaceFacts } from '../workspace/WorkspaceFacts.tsx';
 import type { RunContext } from './context.ts';
 import { stepLink } from './nodes.ts';
 import { RunControls } from './RunControls.tsx';
@@ -62,6 +63,7 @@ export function RunHeader(context: RunContext): ReactNode {
           </span>
         )}
       </div>
+      <WorkspaceFacts {...run} />
     </>
   );
 }

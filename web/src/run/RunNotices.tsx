@@ -6,6 +6,7 @@ import { Notice } from '../components/States.tsx';
 import { Duration } from '../components/Time.tsx';
 import { inScreenWords } from '../format/messages.ts';
 import { stepTitle } from '../format/names.ts';
+import { workOf } from '../workspace/work.ts';
 import { AgentWaits } from './AgentWaits.tsx';
 import type { RunContext } from './context.ts';
 
@@ -23,6 +24,11 @@ export function RunNotices({ run, path }: RunContext): ReactNode {
       {run.error && !run.shortfall && (
         <Notice tone="danger">
           <div className="verbatim">{inScreenWords(run.error)}</div>
+        </Notice>
+      )}
+      {workOf(run) && (
+        <Notice tone={run.gitWorkspace?.landed ? 'success' : 'info'}>
+          <span className="verbatim">{workOf(run)}</span>
         </Notice>
       )}
       {run.unmetPrecondition && (

@@ -208,7 +208,7 @@ class Lander {
   private async askAgain(approved: string, now: string): Promise<never> {
     const files = await this.workspace.directory.filesChanged(approved, now);
     const reason = `the pre-commit hook changed ${listOf(files.map(({ path }) => path))}`;
-    this.attempt.remoteDrift = { checkout: WORKSPACE, reason };
+    this.attempt.remoteDrift = { checkout: WORKSPACE, reason, cause: 'hook' };
     throw new Failure(reason);
   }
 

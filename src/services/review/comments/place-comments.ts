@@ -1,3 +1,4 @@
+import { WORKSPACE } from '../../../run/workspace.ts';
 import type { FileRef, Placement } from '../change.ts';
 import { isPatch } from '../files/file-kinds.ts';
 import { citedPath } from '../files/tree-files.ts';
@@ -35,7 +36,7 @@ export async function placeComment(
 function filesCalled(subject: Subject, cited: string, round: number): FileRef[] {
   const { trees, files } = roundOf(subject, round).evidence;
   const inTrees = trees.map(({ checkout: source }): FileRef => {
-    const path = cited.startsWith(`${source}/`) ? cited.slice(source.length + 1) : cited;
+    const path = source !== WORKSPACE && cited.startsWith(`${source}/`) ? cited.slice(source.length + 1) : cited;
     return { origin: 'tree', source, path };
   });
   return [

@@ -1,4 +1,5 @@
 import { type EvidenceTree, sinceRound, treesOf } from '../../../run/evidence.ts';
+import { WORKSPACE } from '../../../run/workspace.ts';
 import { MAX_TEXT_BYTES } from '../../../workspace/diff/hunks.ts';
 import { blobsOf, type FileDiff, RecordedTrees } from '../../../workspace/diff/recorded-trees.ts';
 import { type FileRef, type ReviewFile, type Span, TOO_LARGE } from '../change.ts';
@@ -16,6 +17,8 @@ const MODES = new Map([
 ]);
 
 const EARLIER = 'This edit was in the checkout before the first agent began.';
+
+const BY_HAND = 'A person has edited this file by hand.';
 
 const WITHHELD = {
   secret: 'It holds a secret, which is left out here.',
@@ -36,9 +39,11 @@ function treeIn(trees: readonly EvidenceTree[], checkout: string): EvidenceTree 
   return trees.find((tree) => tree.checkout === checkout);
 }
 
-/** With several checkouts, only a whole path tells the agent which file is meant. */
+/** With several checkouts, only a whole path tells the agent which file is meant. The workspace is where it works. */
 export function citedPath({ node }: Subject, { source, path }: FileRef): string {
-  return node.rounds.some(({ evidence }) => evidence.trees.length > 1) ? `${source}/${path}` : path;
+  return source !== WORKSPACE && node.rounds.some(({ evidence }) => evidence.trees.length > 1)
+    ? `${source}/${path}`
+    : path;
 }
 
 export function openTrees({ state }: Subject, checkout: string): Promise<RecordedTrees> {
@@ -46,10 +51,14 @@ export function openTrees({ state }: Subject, checkout: string): Promise<Recorde
 }
 
 /** What the agents changed in one checkout; or, with `only`, that one file with its hunks whatever its role. */
-export function treeFiles(subject: Subject, span: Span, at: EvidenceTree, only?: string): Promise<ReviewFile[]> {
+export async function treeFiles(subject: Subject, span: Span, at: EvidenceTree, only?: string): Promise<ReviewFile[]> {
   const earlier = recordedIn(subject, at.checkout, span.from);
   const from = earlier ? sinceRound(at, earlier) : (at.start ?? treeAt(subject, at.checkout, 0));
-  return filesBetween(subject, { origin: 'tree', source: at.checkout }, [from, at.tree], only);
+  const files = await filesBetween(subject, { origin: 'tree', source: at.checkout }, [from, at.tree], only);
+  const byHand = at.checkout === WORKSPACE ? at.flagged?.byOthers?.first : undefined;
+  return files.map((file) =>
+    byHand?.includes(file.path) ? { ...file, remark: [BY_HAND, file.remark].filter(Boolean).join(' ') } : file,
+  );
 }
 
 /** The edits that were there before the agents. They are shown with the whole change, and not between rounds. */

@@ -37,7 +37,7 @@ export function DecisionBar({ review, round, isReady, hasEvidence, onSpan, onJum
   const comments = unsentComments(draft);
   const showLatest = (): void => {
     // Only a round that the reader decided, or meant to approve, may be taken as read.
-    onSpan({ from: Math.min(review.lastReviewed ?? 0, round.number), to: review.rounds.length });
+    onSpan({ from: Math.min(review.rounds.at(-1)?.compareFrom ?? 0, round.number), to: review.rounds.length });
     scrollTo(0, 0);
   };
   // A reader whose decision was refused has finished with the round, so the one that replaces it interrupts nothing.

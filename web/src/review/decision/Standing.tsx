@@ -38,15 +38,19 @@ export function Standing({ review, round, hasDraft, outcome, onMoveOn }: Standin
   );
 }
 
-function headline({ kind, state, rounds, pushBack }: Review, { number, decision, outdated }: ReviewRound): string {
+function headline(review: Review, { number, decision, outdated, outdatedBy }: ReviewRound): string {
+  const { kind, state, rounds, pushBack, gitWorkspace } = review;
   if (outdated) {
     const next =
       number < rounds.length
         ? ` Round ${rounds.length} has replaced it.`
         : state === 'closed'
           ? ''
-          : ' A new round is opening.';
-    return `Round ${number} is outdated, because the checkout has changed.${next}`;
+          : outdatedBy === 'returned'
+            ? ' The work is being redone.'
+            : ' A new round is opening.';
+    if (outdatedBy) return `Round ${number} was approved, but ${outdated}.${next}`;
+    return `Round ${number} is outdated, because the ${gitWorkspace ? 'workspace' : 'checkout'} has changed.${next}`;
   }
   if (number < rounds.length) {
     return kind === 'question'
@@ -60,5 +64,6 @@ function headline({ kind, state, rounds, pushBack }: Review, { number, decision,
   }
   if (state === 'closed') return 'This no longer waits for a decision.';
   if (decision?.kind !== 'pushed-back') return 'This work is being redone.';
-  return `${decision.by} sent this back to ${pushBack?.rewindTo}, and the work is being redone.`;
+  const from = decision.fromRound ? ` with the files of round ${decision.fromRound}` : '';
+  return `${decision.by} sent this back to ${pushBack?.rewindTo}${from}, and the work is being redone.`;
 }

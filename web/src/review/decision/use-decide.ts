@@ -14,6 +14,7 @@ import { EMPTY_DRAFT } from '../drafts.ts';
 export interface Verdict {
   readonly verb: 'complete' | 'push-back' | 'reject';
   readonly input: Readonly<Record<string, Scalar>>;
+  readonly fromRound?: number;
 }
 
 export interface Outcome {
@@ -28,12 +29,16 @@ export function useDecide(review: Review, round: ReviewRound): UseMutationResult
   const { rootPath } = useRun();
   const navigate = useNavigate();
 
-  async function decide({ verb, input }: Verdict): Promise<Outcome> {
+  async function decide({ verb, input, fromRound }: Verdict): Promise<Outcome> {
     const isGate = review.kind === 'approval';
     const route = isGate
       ? segments`/steps/${step}/${verb === 'complete' ? 'approve' : verb}`
       : segments`/human-tasks/${step}/${verb}`;
-    const path = withQuery(runPath + route, { expectedIteration: round.iteration, expectedRound: round.number });
+    const path = withQuery(runPath + route, {
+      expectedIteration: round.iteration,
+      expectedRound: round.number,
+      fromRound,
+    });
     const { warning } = await send<{ warning?: string }>(
       'POST',
       path,

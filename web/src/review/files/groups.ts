@@ -1,3 +1,4 @@
+import { WORKSPACE } from '../../../../src/run/workspace.ts';
 import type { ReviewFile } from '../../../../src/services/review/change.ts';
 
 export interface Group {
@@ -21,7 +22,7 @@ export function groupsOf(files: readonly ReviewFile[], hasCode: boolean): Group[
     const title = {
       artifact: 'Listed files',
       patch: source,
-      tree: checkouts === 1 ? 'Code' : source,
+      tree: checkouts === 1 || source === WORKSPACE ? 'Code' : source,
       earlier: `Already there before the agent${checkouts > 1 ? `: ${source}` : ''}`,
     }[origin];
     if (origin === 'tree' || origin === 'earlier') own.sort(byFolder);

@@ -43,10 +43,13 @@ function RoundEntry({ round, link }: { round: Round; link: string }): ReactNode 
         <div className="row wrap">
           <Link to={link}>Round {round.number}</Link>
           <span className="muted grow">
-            {text} {decision && `by ${decision.by}`} · <Ago at={decision?.at ?? round.openedAt} />
+            {text} {decision && `by ${decision.by}`}
+            {decision?.fromRound && `, going back to round ${decision.fromRound}`} ·{' '}
+            <Ago at={decision?.at ?? round.openedAt} />
           </span>
           <Usage of={round.usage} />
         </div>
+        {round.outdated && <p className="muted verbatim">Outdated, because {round.outdated}.</p>}
         {!decision && <Markdown text={round.prompt} breaks />}
         {Object.entries(decision?.input ?? {}).map(([name, value]) => (
           <p key={name} className="verbatim quote">
