@@ -1,6 +1,9 @@
 import { expect } from 'vitest';
+import { receiver } from '../../src/notify/receiver.fixture.ts';
+import { onTerminal } from '../cli/terminal.ts';
 import { overHttp, RUN, WAIT } from '../mcp/client.ts';
-import { test } from '../support/sandbox.ts';
+import { configure, hook } from '../notify/channels.ts';
+import { eventually, test } from '../support/sandbox.ts';
 import { serving } from '../support/server.ts';
 import { shop } from './shop.ts';
 
@@ -92,4 +95,52 @@ test('MCP does the same', async ({ box }) => {
   expect(box.sh(`ls ${path}/workspace`)).toBe('file-0\nfile-1');
   const { run } = await mcp.execute({ action: 'approve', ...review, dagRunId: 'f', ...WAIT });
   expect(run.gitWorkspace.landed).toEqual({ commit: sh('git rev-parse main'), onto: 'main' });
+});
+
+test("the terminal review goes back, forks and shows a hook's change, and notifications say where the work is", async ({
+  box,
+}) => {
+  const formatter = `#!/bin/sh\n! test -e ${box.path('format')} || echo formatted > other.txt`;
+  const { flow, start, round, sh } = shop(box, counting, { 'hooks/pre-commit': formatter });
+  sh('chmod +x hooks/*; git commit -qam hooks; git config core.hooksPath hooks');
+  const { url, accepted } = await receiver();
+  const channels = { own: { ...hook(url), message_template: '{{run.commit}}{{run.branch}}' } };
+  configure(box, channels, [{ channel: 'own', events: ['succeeded', 'aborted'] }]);
+  box.write('turns', '');
+  flow();
+  await start();
+  await box.succeeds(box.decision('push-back', 'review'));
+  await round(2);
+
+  const first = onTerminal(box, ['review', 'flow:r'], { rows: 200 });
+  await first.answers('[q] quit: ', 'f');
+  await first.answers('> ', '2\r');
+  await first.answers('[q] quit: ', 'b');
+  await first.answers('> ', '1\r');
+  await first.answers('an empty line ends it', 'Again\r\r');
+  expect(await first.exitCode()).toBe(0);
+  expect((await round(3))[1].decision).toMatchObject({ fromRound: 1, input: { feedback: 'Again' } });
+
+  box.write('format', '');
+  await box.succeeds(box.decision('complete', 'review'));
+  await round(4);
+  const second = onTerminal(box, ['review', 'flow:r'], { rows: 200 });
+  await second.shows('Round 3 was approved, but the pre-commit hook changed other.txt.');
+  await second.shows('+formatted');
+  expect(second.text).not.toMatch(/file-0|checkout/);
+  await second.answers('[q] quit: ', 'w');
+  await second.shows('workspace/file-0');
+  await second.answers('[q] quit: ', 'c');
+  await box.reaches('succeeded');
+
+  const [, fork] = /Run flow:(\S+) waits at round 2/.exec(first.text);
+  await box.succeeds(['stop', `flow:${fork}`]);
+  await eventually('both notifications', () => accepted.length === 2);
+  const [commit, branch] = [sh('git rev-parse main'), `reprise/flow/${fork}`];
+  expect(
+    accepted.map(({ body }) => body).sort((a, b) => b.events[0].status.localeCompare(a.events[0].status)),
+  ).toMatchObject([
+    { message: commit, events: [{ landed: { commit, onto: 'main' } }] },
+    { message: branch, events: [{ branch }] },
+  ]);
 });

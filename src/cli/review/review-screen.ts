@@ -61,6 +61,12 @@ export async function readReviewScreen(engine: Engine, listed: InboxEntry): Prom
   const checks = round ? viewRoundChecks(state, round) : [];
   const isAfterApproval = node.rounds.at(-2)?.outdated?.cause !== undefined;
   const origin = round ? originLines(state, node, round) : [];
+  if (isAfterApproval && state.workspace?.branchState === 'held') {
+    const { branch, snapshot } = state.workspace;
+    origin.push(
+      `Only what differs from that round is shown. For all of it: git diff ${snapshot.base.slice(0, 12)} ${branch}`,
+    );
+  }
   return {
     ...formsOf(node.step),
     entry,

@@ -32,7 +32,7 @@ export function roundWarnings({ node }: Subject, round: Round): string[] {
   // What the landing did is in the round's notes.
   const stale =
     before?.outdated && !before.outdated.cause
-      ? `${lead} ${before.outdated.reason}. ${round.checks ? 'The command checks have run again. Other results and artifacts' : 'The checks and artifacts'} are from before that, and are stale.`
+      ? `${lead} ${before.outdated.reason}. ${round.checks?.some(({ outcomes }) => outcomes.length > 0) ? 'The command checks have run again. Other results and artifacts' : 'The checks and artifacts'} are from before that, and are stale.`
       : [];
   return [stale, evidenceWarnings(round.evidence)].flat();
 }

@@ -25,7 +25,9 @@ export function OpenWorkspace({ runPath }: { runPath: string }): ReactNode {
           )}
           {open.data && (
             <>
-              <p>It is in this directory on the server. An edit that you make during a review is shown as yours.</p>
+              <p>
+                It is in this directory on the server. An edit that you make during a review is shown as made by hand.
+              </p>
               <Copyable label="the path" text={open.data.path} />
               {open.data.notices.map((notice) => (
                 <Notice key={notice}>{notice}</Notice>
