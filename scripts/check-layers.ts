@@ -13,6 +13,7 @@ const LAYERS = [
   ['models'],
   ['store'],
   ['workspace'],
+  ['forge'],
   ['actions'],
   ['notify'],
   ['runtime'],
