@@ -70,6 +70,16 @@ export interface RunOrigin extends RunRef {
   readonly only?: readonly string[];
   /** On a shared store: the labels that its worker must have. A local run has none. */
   readonly selector?: Labels;
+  /** In place of the one that its `task` param gives. See `title.ts`. */
+  readonly title?: string;
+  /** What it is for, such as a task file or an issue's URL. See `item.ts`. */
+  readonly item?: string;
+  /** It stays queued until that run has succeeded. */
+  readonly after?: RunRef;
+  /** It needs no scheduler to leave its queue: a process is started for it when its turn comes. */
+  readonly startsItself?: boolean;
+  /** The base of its workspace if the workflow names none: the branch that was checked out when it was queued. */
+  readonly defaultBase?: string;
 }
 
 /** The numbers of a step's `retry_policy` or `repeat_policy`, with references resolved. Stored under `paces`. */

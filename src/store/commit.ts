@@ -1,9 +1,11 @@
 import type { Compilable } from 'kysely';
-import { isFinished } from '../run/status.ts';
+import { isFinished, isSuccess } from '../run/status.ts';
 import type { RunSummary } from '../run/views/summary.ts';
 import { MASK } from '../values/secret-forms.ts';
 import { NO_QUEUE, writeDispatch } from './dispatches.ts';
 import { executeAgain } from './execute-again.ts';
+import { checkItemIsFree } from './items.ts';
+import { releaseFollowers, stillAwaited, withholdDispatch } from './run-order.ts';
 import { RunTimes } from './run-times.ts';
 import { indexRuns, reindexRuns } from './run-words.ts';
 import { writeSlotClaim } from './schedules.ts';
@@ -19,6 +21,7 @@ export async function writeChange(db: Database, change: RunChange): Promise<void
   if (change.slots) await writeSlotClaim(db, change.slots);
   if (change.claim?.queue) await checkQueueLimit(db, change.key, change.claim.queue);
   if (change.create && change.unless) await checkNoLiveRun(db, change.create.identity, change.unless);
+  if (change.item) await checkItemIsFree(db, change.key, change.item);
   await (change.create ? insertRun(db, change, change.create) : updateRun(db, change));
   // Index again if a param is now masked: whoever queued the run may not have known that it was a secret.
   if (!change.create && change.summary?.params.includes(MASK)) await reindexRuns(db, [change.key]);
@@ -32,6 +35,8 @@ export async function writeChange(db: Database, change: RunChange): Promise<void
 
   for (const entry of change.spending ?? []) await writeSpending(db, entry);
   if (change.dispatch !== undefined) await writeDispatch(db, change.key, change.dispatch);
+  if (change.dispatch && change.summary?.after) await withholdDispatch(db, change.key);
+  if (change.summary && isSuccess(change.summary.status)) await releaseFollowers(db, change.key);
   if (change.pinned !== undefined) await db.deleteFrom('pinned_variables').where('run_key', '=', change.key).execute();
   if (change.pinned)
     await db.insertInto('pinned_variables').values({ run_key: change.key, body: change.pinned }).execute();
@@ -94,6 +99,8 @@ async function insertRun(db: Database, change: RunChange, create: NonNullable<Ru
     epoch: change.claim ? 1 : 0,
     owner: change.claim?.owner ?? null,
     is_indexed: 1,
+    item: create.itemKey ?? null,
+    awaits: change.summary.after ? await stillAwaited(db, change.summary.after.key) : null,
     ...summaryColumns(change.summary),
   };
   const inserted = await db
@@ -144,7 +151,7 @@ function summaryColumns(
     summary: JSON.stringify(summary),
     status: summary.status,
     // A run that waits for a usage limit is behind all that could start now.
-    queued_at: summary.resumesAt ?? summary.queuedAt ?? null,
+    queued_at: summary.resumesAt ?? summary.placeInQueue ?? summary.queuedAt ?? null,
     waiting_since: summary.openTasks[0]?.openedAt ?? null,
     due_at: summary.dueAt ?? null,
     finished_at: (isFinished(summary.status) && summary.endedAt) || null,

@@ -69,6 +69,7 @@ export function sqlDispatches(db: Database, wake: () => Promise<void>): Dispatch
       .innerJoin('runs', 'runs.key', 'dispatches.run_key')
       .select(count)
       .where('runs.status', '=', 'queued')
+      .where('runs.awaits', 'is', null)
       .where('dispatches.queue', '=', queue)
       .where('route', 'in', routes);
   return {

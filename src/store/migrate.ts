@@ -13,6 +13,7 @@ import { createRunWords } from './migrations/010-run-words.ts';
 import { addProjects } from './migrations/011-projects.ts';
 import { addDispatchTimes } from './migrations/012-dispatch-times.ts';
 import { createSpending } from './migrations/013-spending.ts';
+import { addItems } from './migrations/014-items.ts';
 import type { Database, SqlDialect } from './tables.ts';
 
 /** SQL statements, or a function where SQL alone will not do. */
@@ -33,6 +34,7 @@ const migrations: readonly Migration[] = [
   addProjects,
   addDispatchTimes,
   createSpending,
+  addItems,
 ];
 
 export const STORE_VERSION = migrations.length;

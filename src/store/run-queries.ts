@@ -4,6 +4,7 @@ import type { RunStatus } from '../run/status.ts';
 import type { RunSummary } from '../run/views/summary.ts';
 import { noteDeletions } from './deletions.ts';
 import { fileTables } from './files.ts';
+import { keepDoneItem } from './items.ts';
 import { unindexRun } from './run-words.ts';
 import type { RunFilter, RunRow } from './store.ts';
 import type { Database, RunsTable, Tables } from './tables.ts';
@@ -86,6 +87,7 @@ export async function deleteRunTree(
   await db.deleteFrom('pinned_variables').where('run_key', 'in', keys).execute();
   await db.deleteFrom('dispatches').where('run_key', 'in', keys).execute();
   await unindexRun(db, key);
+  await keepDoneItem(db, key);
   await db.deleteFrom('runs').where('root_key', '=', key).execute();
   // Delete the files last: deleting the runs has waited for any upload that was in progress.
   for (const table of hasFiles ? fileTables : []) {
@@ -118,5 +120,6 @@ function toRow(row: RunsTable): RunRow {
     seq: row.seq,
     epoch: row.epoch,
     owner: row.owner ?? undefined,
+    isBlocked: row.awaits ? true : undefined,
   };
 }

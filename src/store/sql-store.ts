@@ -73,7 +73,7 @@ export class SqlStore implements Store {
     const commit = { runs, isRoutine, isForeign: false };
     // Only a change that depends on rows other than its own run's needs the writer lock.
     const skipsWriterLock =
-      changes.length === 1 && changes.every(({ create, claim, slots }) => !create && !claim?.queue && !slots);
+      changes.length === 1 && changes.every(({ create, claim, slots, item }) => !create && !claim?.queue && !slots && !item);
     const begin = skipsWriterLock ? this.db.transaction().setIsolationLevel('read committed') : this.db.transaction();
     const hasPosted = await begin.execute(async (transaction) => {
       for (const change of changes) await writeChange(transaction, change);
@@ -113,7 +113,8 @@ export class SqlStore implements Store {
   }
 
   async busyQueues(): Promise<string[]> {
-    const rows = await this.db.selectFrom('runs').select('queue').distinct().where('status', '=', 'queued').execute();
+    const queued = this.db.selectFrom('runs').select('queue').distinct().where('status', '=', 'queued');
+    const rows = await queued.where('awaits', 'is', null).execute();
     return rows.map((row) => row.queue);
   }
 
@@ -121,7 +122,7 @@ export class SqlStore implements Store {
     return this.select((runs) => {
       const queued = runs.where('status', '=', 'queued').where('queue', '=', queue).whereRef('root_key', '=', 'key');
       const wanted = only ? queued.where('key', 'not in', this.db.selectFrom('dispatches').select('run_key')) : queued;
-      return wanted.orderBy('queued_at').orderBy('key').limit(limit);
+      return wanted.where('awaits', 'is', null).orderBy('queued_at').orderBy('key').limit(limit);
     });
   }
 

@@ -4,6 +4,7 @@ import type { RunSummary } from '../run/views/summary.ts';
 import type { CredentialStore } from './credentials.ts';
 import type { Dispatch, Dispatches } from './dispatches.ts';
 import type { FileStore } from './files.ts';
+import type { ItemClaim } from './items.ts';
 import type { KeyValueStore } from './key-values.ts';
 import type { NotificationSettings } from './notification-settings.ts';
 import type { Outbox, OutboxEntry } from './outbox.ts';
@@ -35,6 +36,8 @@ export interface RunRow extends RunIdentity, RunSummary {
   readonly epoch: number;
   /** The process that claimed it last. */
   readonly owner?: string;
+  /** The run that it comes after has not succeeded yet. */
+  readonly isBlocked?: boolean;
   /** Whether it is running and its owner has died. Only `Store`'s own lookups and lists set this. */
   readonly isOrphaned?: boolean;
 }
@@ -56,8 +59,9 @@ export interface RunChange {
   readonly events: readonly string[];
   /** Absent when it has not changed. */
   readonly summary?: RunSummary;
-  readonly create?: { readonly identity: RunIdentity; readonly definitionText: string };
+  readonly create?: { readonly identity: RunIdentity; readonly definitionText: string; readonly itemKey?: string };
   readonly claim?: Claim;
+  readonly item?: ItemClaim;
   /** Refuses a new run while its workflow has one that is running; with `queued`, also one that is queued. */
   readonly unless?: 'running' | 'queued';
   /** The slots of a schedule for which the run is made or stopped. */
@@ -117,7 +121,7 @@ export interface Store {
   listRuns(filter: RunFilter): Promise<RunRow[]>;
   /** The runs, children too, that have an open task; the one that has waited longest first. */
   listAwaitingDecision(): Promise<RunRow[]>;
-  /** The keys of the queues that hold a run, and the runs at the head of one. */
+  /** The keys of the queues that hold a run, and the runs at the head of one. Blocked runs are left out. */
   busyQueues(): Promise<string[]>;
   listQueued(queue: string, limit: number, only?: 'local'): Promise<RunRow[]>;
   /** The runs that need or have a worker, children too; the one that was queued first comes first. */

@@ -24,6 +24,10 @@ export interface RunsTable {
   owner: string | null;
   /** 1 once the run has been indexed in `run_words`. */
   is_indexed: number;
+  /** The key of the item that it is for. See `run/item.ts`. */
+  item: string | null;
+  /** The key of the run that it comes after, until that one has succeeded. */
+  awaits: string | null;
   /** JSON. The columns after it repeat the parts that queries select by. */
   summary: string;
   status: RunStatus;
@@ -47,6 +51,7 @@ export interface Tables extends FileTables, ScheduleTables {
   store_version: { version: number };
   runs: RunsTable;
   run_words: RunWordsTable;
+  done_items: { item: string; name: string; id: string };
   events: { run_key: string; seq: number; body: string };
   definitions: { hash: string; body: string };
   pinned_variables: { run_key: string; body: string };

@@ -113,6 +113,10 @@ export interface ChildBody {
   /** As written: text, a list or a map. */
   readonly params?: Json;
   readonly queue?: string;
+  /** These three are of `dag.enqueue` alone. */
+  readonly title?: string;
+  readonly item?: string;
+  readonly after?: string;
   readonly parallel?: { readonly items: string | readonly Json[]; readonly maxConcurrent: number };
   readonly passEnv?: true | readonly string[];
 }

@@ -44,6 +44,9 @@ function rowView(row: RunRow, holds: readonly QueueBlocker[], stored?: ReadonlyS
   return {
     dagRunId: row.id,
     name: row.name,
+    title: row.title,
+    item: row.item,
+    after: row.after && { name: row.after.name, dagRunId: row.after.id },
     status: runStatuses.indexOf(status),
     statusLabel: status,
     createdAt: timeText(row.createdAt),

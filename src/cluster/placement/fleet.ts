@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import type { Labels, Site } from '../../run/placement.ts';
-import { queueName } from '../../run/queue-key.ts';
+import { limitInKey, queueName } from '../../run/queue-key.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import type { Host } from '../../runtime/host/host.ts';
 
@@ -43,6 +43,8 @@ export function takesRuns(member: Member): boolean {
 
 /** The lowest limit that any machine declares for the queue, so that it also holds where the config lacks it. */
 export function sharedLimit({ host }: Engine, members: readonly Member[], queueKey: string): number {
+  const own = limitInKey(queueKey);
+  if (own) return own;
   const declared = [...declaredLimits(host), ...members.flatMap(({ queues }) => queues)].filter(
     ([name]) => name === queueName(queueKey),
   );

@@ -9,7 +9,9 @@ export interface QueueBlocker {
     | 'DispatchUnavailable'
     | 'DispatchAdmissionPending'
     | 'WorkerSelectorNotMatched'
-    | 'NoAvailableWorker';
+    | 'NoAvailableWorker'
+    | 'AwaitsEarlierRun'
+    | 'EarlierRunFailed';
   readonly message: string;
 }
 

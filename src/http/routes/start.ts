@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { type RunFields, runFields, type Started, started } from '../../api/schemas/requests.ts';
 import { runDetails } from '../../api/schemas/runs.ts';
 import { followRun } from '../../cluster/placement/follow.ts';
-import { enqueueRun } from '../../runtime/create/enqueue.ts';
+import { enqueueAfter } from '../../services/runs/enqueue-after.ts';
 import type { RunRequest } from '../../runtime/create/new-run.ts';
 import type { LoadedWorkflow } from '../../runtime/definition/definition.ts';
 import { RUN_ANY_TEXT } from '../../services/access/roles.ts';
@@ -17,7 +17,11 @@ import { detailsOf, rowOf } from '../run-route.ts';
 
 const ofFile = runFields.extend({ dagName: z.string().optional() });
 const ofText = runFields.extend({ spec: z.string(), name: z.string().optional() });
-const queued = { queue: z.string().optional() };
+const queued = {
+  queue: z.string().optional(),
+  title: z.string().optional().describe("The run's title in lists."),
+  after: z.string().optional().describe('A run, as name:id, that must succeed before this one starts.'),
+};
 const fromFile = { needs: RUN, response: started, isRepeatable: true };
 const fromText = { ...fromFile, needs: RUN_ANY_TEXT };
 
@@ -78,8 +82,8 @@ function start(call: Call<unknown, RunFields>, loaded: LoadedWorkflow): Promise<
   });
 }
 
-async function enqueue(call: Call<unknown, RunFields>, loaded: LoadedWorkflow): Promise<Started> {
-  const create = (id?: string): Promise<RunRow> => enqueueRun(call.engine, submitted(call, loaded, id));
+async function enqueue(call: Call<unknown, RunFields & { after?: string }>, loaded: LoadedWorkflow): Promise<Started> {
+  const create = (id?: string): Promise<RunRow> => enqueueAfter(call.engine, submitted(call, loaded, id), call.body.after);
   return startedView(await createRunOnce(call, loaded.workflow.name, create));
 }
 

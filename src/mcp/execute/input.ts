@@ -10,7 +10,7 @@ const DECISION = ['stepName', 'subDAGRunId', 'attemptId', 'expectedRound', 'expe
 
 const OWN_FIELDS = {
   start: NEW_RUN,
-  enqueue: [...NEW_RUN, 'queue'],
+  enqueue: [...NEW_RUN, 'queue', 'title', 'after'],
   do: ['task', 'print', ...Object.keys(doOptions.shape)],
   retry: ['stepName', 'includeDownstream'],
   stop: [],
@@ -38,6 +38,8 @@ export const schema = z.strictObject({
   singleton: z.boolean().optional().describe('For start and enqueue: refuse if the workflow has a live run.'),
   noReuse: z.boolean().optional().describe('Accepted for start and enqueue. No step is ever reused.'),
   queue: text('For enqueue.'),
+  title: text("For enqueue: the run's title in lists."),
+  after: text('For enqueue: a run, as name:id, that must succeed before this one starts.'),
   task: text('For do: what the agent should do. Its first line becomes the commit message.'),
   print: z.boolean().optional().describe('For do: only show what would run.'),
   ...doOptions.partial().shape,

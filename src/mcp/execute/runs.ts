@@ -1,5 +1,5 @@
 import type { RunRef } from '../../run/events.ts';
-import { enqueueRun } from '../../runtime/create/enqueue.ts';
+import { enqueueAfter } from '../../services/runs/enqueue-after.ts';
 import type { RunRequest } from '../../runtime/create/new-run.ts';
 import { actorOf, RUN, RUN_ANY_TEXT } from '../../services/access/roles.ts';
 import { findRun } from '../../services/runs/read-runs.ts';
@@ -29,8 +29,8 @@ export async function start(call: Call, input: ExecuteInput): Promise<ActionResu
 }
 
 export async function enqueue(call: Call, input: ExecuteInput): Promise<ActionResult> {
-  const run = await enqueueRun(call.engine, submitted(call, input));
-  if (await isSchedulerUp(call.engine)) return { run };
+  const run = await enqueueAfter(call.engine, submitted(call, input), input.after);
+  if (run.startsItself || (await isSchedulerUp(call.engine))) return { run };
   return { run, fields: { warning: 'no scheduler is running, so the run stays queued until one is started' } };
 }
 

@@ -16,6 +16,7 @@ import { type UsageView, viewUsage } from '../spend.ts';
 import type { RunState } from '../state.ts';
 import { isActive, type RunStatus, type StepStatus } from '../status.ts';
 import { logsOf } from '../step-context.ts';
+import { titleOf } from '../title.ts';
 import { type AgentView, viewAgent } from './agent-view.ts';
 import { type AgentWaitsView, viewAgentWaits } from './agent-waits-view.ts';
 import { type ChecksView, viewChecks, viewRoundChecks } from './checks-view.ts';
@@ -31,6 +32,10 @@ export type ShownStatus = RunStatus | 'interrupted';
 export interface RunView extends AgentWaitsView {
   readonly name: string;
   readonly id: string;
+  readonly title?: string;
+  readonly item?: string;
+  /** The run that it comes after, as `name:id`. */
+  readonly after?: string;
   readonly status: ShownStatus;
   readonly error?: string;
   readonly unmetPrecondition?: string;
@@ -139,12 +144,15 @@ export interface RoundView extends Pick<Round, 'number' | 'iteration' | 'prompt'
 
 /** A run as plain JSON. It masks nothing, so it is for a state that was read from the store. */
 export function viewRun(state: RunState, isInterrupted = false): RunView {
-  const { name, id, params, labels, queue, places } = state.origin;
+  const { name, id, params, labels, queue, places, item, after } = state.origin;
   const shown = (graph: Graph): StepView[] =>
     viewGraph(state, graph).map((step) => (isInterrupted ? interrupted(step) : step));
   return {
     name,
     id,
+    title: titleOf(state.origin),
+    item,
+    after: after && `${after.name}:${after.id}`,
     status: isInterrupted ? 'interrupted' : state.status,
     error: state.error,
     unmetPrecondition: unmetPrecondition(state),

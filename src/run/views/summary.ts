@@ -2,12 +2,13 @@ import { formatParams } from '../../workflow/params/supplied.ts';
 import { taskOf } from '../../workflow/step.ts';
 import { agentWaits, resumeTime } from '../agent-waits.ts';
 import { dueAt, expiryTime } from '../deadlines.ts';
-import type { Trigger } from '../events.ts';
+import type { RunRef, Trigger } from '../events.ts';
 import { openRound } from '../node.ts';
 import { type Placement, placementOf } from '../placement.ts';
 import type { Spend } from '../spend.ts';
 import type { RunState } from '../state.ts';
 import { isFinished, type RunStatus } from '../status.ts';
+import { titleOf } from '../title.ts';
 import { viewAgentWaits } from './agent-waits-view.ts';
 import { viewWorkspace, type WorkspaceView } from './workspace-view.ts';
 
@@ -31,6 +32,12 @@ export interface RunSummary {
   readonly trigger: Trigger;
   /** The name of whoever started it. */
   readonly actor?: string;
+  readonly title?: string;
+  readonly item?: string;
+  readonly after?: RunRef;
+  readonly startsItself?: boolean;
+  /** The time that orders it in its queue, if not `queuedAt`. */
+  readonly placeInQueue?: number;
   readonly params: string;
   readonly artifactsDir?: string;
   readonly queuedAt?: number;
@@ -78,6 +85,12 @@ export function summarise(state: RunState, mask = (text: string): string => text
     status,
     trigger,
     actor: state.origin.actor?.name,
+    title: titleOf(state.origin, mask),
+    item: state.origin.item,
+    after: state.origin.after,
+    startsItself: state.origin.startsItself,
+    // Work that a person has decided on must not wait behind the whole backlog.
+    placeInQueue: state.origin.startsItself ? state.createdAt : undefined,
     params,
     artifactsDir: state.origin.places.artifactsDir,
     queuedAt,

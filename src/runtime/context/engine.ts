@@ -38,6 +38,8 @@ export interface Engine {
   openModels(...chain: ConstructorParameters<typeof ModelChain>): Promise<Pick<ModelChain, 'complete'>>;
   /** Starts a process that outlives this one and calls `carryOn` for the run. */
   startCarryOn(key: string): Promise<void>;
+  /** Starts a process for each queued run that starts itself, and whose turn has come. */
+  startNext?(): Promise<void>;
   /** Called after each change to a run that this process drives. */
   onChange?(journal: Journal): void;
   /** Called when this process has finished driving a run. */

@@ -39,4 +39,6 @@ export interface ChildCall {
   readonly selector?: Labels | 'local';
   /** The item of `parallel` that it is for. */
   readonly item?: string;
+  /** What `dag.enqueue` says of the run, if anything. */
+  readonly about?: { readonly title?: string; readonly item?: string; readonly after?: string };
 }

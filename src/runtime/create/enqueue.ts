@@ -30,8 +30,16 @@ export async function queuedRun(engine: Engine, request: RunRequest): Promise<Jo
   const journal = await newRun(engine, request);
   await maskSecrets(engine, journal);
   if (request.singleton) journal.stageUnless('queued');
+  journal.stageItemClaim(request.isOncePerItem);
   journal.stage({ type: 'run.queued' });
   return journal;
+}
+
+/** Gives a queued run this process's variables, in place of those of whichever process comes to wake it. */
+export async function pinVariables(engine: Engine, journal: Journal): Promise<void> {
+  if (journal.state.selector) return;
+  const { toPin } = await openEnvironment(engine, journal);
+  if (toPin) journal.stagePinned(engine.cluster?.pins.write(journal, toPin) ?? toPin);
 }
 
 /** A param may hold one of the workflow's secrets. */

@@ -1,8 +1,9 @@
 import { dirname, join } from 'node:path';
 import type { RunOrigin, RunPlaces } from '../../run/events.ts';
+import { MAX_ITEM_BYTES } from '../../run/item.ts';
 import { directoryStamp, fileStamp } from '../../run/log-paths.ts';
 import type { Labels } from '../../run/placement.ts';
-import { projectQueueKey } from '../../run/queue-key.ts';
+import { limitedQueueKey, projectQueueKey } from '../../run/queue-key.ts';
 import { findStep, undecidedGateBefore } from '../../run/retry.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { HOME_PROJECT } from '../../store/projects.ts';
@@ -22,7 +23,8 @@ import { newId } from '../host/ids.ts';
 import { Journal } from '../journal/journal.ts';
 
 export interface RunRequest
-  extends Pick<RunOrigin, 'trigger' | 'actor' | 'scheduledAt' | 'slot' | 'variables' | 'parent' | 'root'> {
+  extends Pick<RunOrigin, 'trigger' | 'actor' | 'scheduledAt' | 'slot' | 'variables' | 'parent' | 'root'>,
+    Pick<RunOrigin, 'title' | 'item' | 'after' | 'startsItself' | 'defaultBase'> {
   readonly loaded: LoadedWorkflow;
   readonly id?: string;
   readonly params?: SuppliedParams;
@@ -38,6 +40,10 @@ export interface RunRequest
   readonly parentEnvironment?: RunEnvironment;
   /** Refuses the run while its workflow is running; one for a queue, also while it is queued. */
   readonly singleton?: boolean;
+  /** Refuses the run if its item has had any, even one that failed or was stopped. */
+  readonly isOncePerItem?: boolean;
+  /** The limit of a queue that it shares only with runs of its workflow that ask for the same. */
+  readonly parallel?: number;
   /** It starts at once, and does not come through its queue. */
   readonly isDirect?: boolean;
 }
@@ -51,6 +57,8 @@ export async function newRun(engine: Engine, request: RunRequest): Promise<Journ
   // A run with this id would have a page that shows the newest run's evidence, but decides on this run.
   if (id === 'latest') throw new Refusal('invalid', 'the run ID "latest" stands for the newest run; choose another');
   if (request.id && (await engine.store.findRun(workflow.name, id))) throw alreadyExists(workflow.name, id);
+  if (Buffer.byteLength(request.item ?? '') > MAX_ITEM_BYTES)
+    throw new Refusal('invalid', `an item may have at most ${MAX_ITEM_BYTES} bytes`);
 
   const evaluate = async (text: string, earlier: ReadonlyMap<string, string>): Promise<string> =>
     (await import('./evaluate-param.ts')).evaluateParam(text, {
@@ -119,6 +127,11 @@ export async function originOf(
     slot,
     parent,
     root,
+    title: request.title,
+    item: request.item,
+    after: request.after,
+    startsItself: request.startsItself || (request.after && true),
+    defaultBase: request.defaultBase,
     selector: host.settings.databaseUrl
       ? await (await import('./selector.ts')).selectorFor(host, request, params)
       : undefined,
@@ -130,10 +143,11 @@ export async function originOf(
  * A queue that somebody has named or declared is shared by all projects. Without one, a run that was started directly
  * in a workspace of its own is counted alone, so that after a decision it does not wait for the workflow's other runs.
  */
-function queueKeyOf({ settings }: Host, { loaded, queue, isDirect }: RunRequest, key: string): string | undefined {
+function queueKeyOf({ settings }: Host, { loaded, queue, isDirect, parallel }: RunRequest, key: string): string | undefined {
   const { workflow, definition, file } = loaded;
   const project = definition.projectOf(file);
   const isShared = queue || workflow.queue || settings.queueLimits.has(workflow.name);
+  if (!isShared && parallel) return limitedQueueKey(workflow.name, project, parallel);
   if (!isShared && isDirect && workflow.workspace) return projectQueueKey(workflow.name, key);
   return isShared || project === HOME_PROJECT ? undefined : projectQueueKey(workflow.name, project);
 }

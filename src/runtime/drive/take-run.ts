@@ -49,7 +49,8 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
   const log = new RunLog(journal, engine.observer);
   // A halted run is taken despite the problem, so that it can end. Any handler that it starts fails with the reason.
   const problem = state.halt ? undefined : environment.problem;
-  if (problem && state.startedAt !== undefined) return { problem };
+  // A run that starts itself may have been woken from a shell that lacks its secrets, which is no fault of the run.
+  if (problem && (state.startedAt !== undefined || state.origin.startsItself)) return { problem };
 
   if (cluster?.lease.isHeld === false)
     throw new Failure('this process has lost its lease on the store, and takes no run until it has another');

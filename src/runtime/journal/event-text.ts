@@ -10,6 +10,9 @@ const STRUCTURE = new Set(
   spend total runningTotal budget purpose base tree directory after commit approved branchState`.split(/\s+/),
 );
 
+/** The fields of a run's origin that may hold a secret. */
+const ORIGIN_DATA = new Set(['params', 'variables', 'title']);
+
 /** A shorter secret is not masked in keys: it is more likely part of a field's name, such as `values`. */
 const SHORTEST_SECRET_IN_KEY = 10;
 
@@ -20,7 +23,7 @@ export function eventText(event: RunEvent, secrets: Variables): string {
   const holder = dataHolder(stored);
   const marks: Record<string, SecretMark[]> = {};
   for (const [field, value] of Object.entries(holder)) {
-    if (holder === stored ? STRUCTURE.has(field) : field !== 'params' && field !== 'variables') continue;
+    if (holder === stored ? STRUCTURE.has(field) : !ORIGIN_DATA.has(field)) continue;
     const sealed = sealJson(value, secrets, SHORTEST_SECRET_IN_KEY);
     holder[field] = sealed.value;
     if (sealed.marks.length > 0) marks[field] = sealed.marks;

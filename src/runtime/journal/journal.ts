@@ -3,6 +3,7 @@ import type { Files } from '../../process/files.ts';
 import { apply, fold } from '../../run/apply.ts';
 import { newsForParent } from '../../run/children.ts';
 import type { ChildNews, Fact, RunEvent, RunOrigin, RunPlaces } from '../../run/events.ts';
+import { itemKeyOf } from '../../run/item.ts';
 import { noticesOf } from '../../run/notice.ts';
 import type { RunState } from '../../run/state.ts';
 import { type RunSummary, summarise } from '../../run/views/summary.ts';
@@ -36,7 +37,7 @@ export class Journal implements JournalHome {
   wasInterrupted = false;
   private storedEpoch = 0;
   private staged: RunEvent[] = [];
-  private extras: Pick<RunChange, 'claim' | 'pinned' | 'slots' | 'unless'> = {};
+  private extras: Pick<RunChange, 'claim' | 'item' | 'pinned' | 'slots' | 'unless'> = {};
   private storedSummary?: string;
   private isSilenced = false;
   private hasFailedToCommit = false;
@@ -122,6 +123,12 @@ export class Journal implements JournalHome {
 
   stageUnless(unless: RunChange['unless']): void {
     this.extras = { ...this.extras, unless };
+  }
+
+  /** Has the commit refused if another run has this one's item. */
+  stageItemClaim(isOnce?: boolean): void {
+    const key = this.itemKey;
+    if (key) this.extras = { ...this.extras, item: { key, isOnce } };
   }
 
   stagePinned(pinned: string | null): void {
@@ -242,6 +249,10 @@ export class Journal implements JournalHome {
     return events.every((text, index) => stored[index] === text);
   }
 
+  private get itemKey(): string | undefined {
+    return itemKeyOf(this.state.origin, this.loaded.definition.projectOf(this.loaded.file));
+  }
+
   private get storedSeq(): number {
     return this.state.position - this.staged.length;
   }
@@ -271,7 +282,7 @@ export class Journal implements JournalHome {
       expectedEpoch: this.epoch,
       events: this.staged.map((event) => eventText(withPlaces(event, this.storedPlaces as RunPlaces), this.secrets)),
       summary: JSON.stringify(summary) === this.storedSummary ? undefined : summary,
-      create: this.isNew ? { identity, definitionText: this.loaded.definition.text } : undefined,
+      create: this.isNew ? { identity, definitionText: this.loaded.definition.text, itemKey: this.itemKey } : undefined,
       outbox: noticesOf(this.state, news, mask).map(outboxEntry),
       spending: spendingEntries(this.state, news, identity.project, mask),
       dispatch: dispatchFor(this.state, news),

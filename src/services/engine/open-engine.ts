@@ -8,12 +8,14 @@ import { type OperatingSystem, thisSystem } from '../../process/operating-system
 import { launchListDir } from '../../process/orphans.ts';
 import { type KeeperProcess, spawnKeeper } from '../../process/spawn-keeper.ts';
 import { resumeTime } from '../../run/agent-waits.ts';
+import { logMessage } from '../../runtime/context/background-task.ts';
 import type { Cluster } from '../../runtime/context/cluster.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { Notifier } from '../../runtime/context/notifier.ts';
 import { CARRY_ON_COMMAND, type Host, type Observer, type Program } from '../../runtime/host/host.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Store } from '../../store/store.ts';
+import { messageOf } from '../../values/failure.ts';
 import { ViewKeeper } from '../runs/keep-views.ts';
 import { ignoreHome } from './ignore-home.ts';
 
@@ -77,7 +79,15 @@ export async function openEngine(
       // Also for a command that stays with the run, since its terminal may be closed.
       if (!journal.state.origin.parent && resumeTime(journal.state) !== undefined)
         await (await import('../runs/resume.ts')).ensureCarriedOn(engine, journal.key);
+      if (!journal.state.origin.parent) await engine.startNext?.();
       await views.refresh(journal);
+    },
+    async startNext(): Promise<void> {
+      try {
+        if ((await store.busyQueues()).length > 0) await (await import('../queues/start-next.ts')).startNext(engine);
+      } catch (error) {
+        logMessage(engine, 'warn', `the next queued run could not be started: ${messageOf(error)}`);
+      }
     },
   };
   const views = new ViewKeeper(engine);

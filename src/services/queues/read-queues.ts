@@ -22,8 +22,8 @@ export async function listQueues(engine: Engine): Promise<Queue[]> {
     const runs = rows.filter(({ queue }) => queue === name);
     const running = runs.filter(({ status }) => status === 'running');
     // Workflows of one name in several projects have a default queue each.
-    const projects = new Set(runs.map(({ queueKey }) => queueKey)).size || 1;
-    const limit = sharedLimit(engine, machines, name) * projects;
+    const keys = runs.length > 0 ? [...new Set(runs.map(({ queueKey }) => queueKey))] : [name];
+    const limit = keys.reduce((sum, key) => sum + sharedLimit(engine, machines, key), 0);
     return { name, isDeclared: declared.has(name), limit, running, queuedCount: runs.length - running.length };
   });
 }

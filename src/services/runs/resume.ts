@@ -52,13 +52,15 @@ export async function carryOn(engine: Engine, key: string): Promise<void> {
     const running = (await engine.store.listRuns({ statuses: ['running'] })).filter(
       (run) => run.queueKey === row.queueKey,
     );
-    // Without a scheduler nothing adopts a run whose process died, so such runs must not count towards the limit.
-    const ignoredOwners = running.filter(isInterrupted).map((run) => run.owner ?? '');
+    const ignoredOwners = running.filter((run) => !holdsSlot(run)).map((run) => run.owner ?? '');
     const limit = sharedLimit(engine, await fleet(engine), row.queueKey);
     if (row.status === 'running' || running.length - ignoredOwners.length < limit) {
       const taken = await takeFromQueue(engine, row, { name: row.queueKey, limit, ignoredOwners });
       if (taken === 'held') return;
       if (taken !== 'lost') return taken.rested;
+    } else if (row.startsItself) {
+      // The run that frees a slot starts another process for this one.
+      return running.some(isInterrupted) ? engine.startNext?.() : undefined;
     } else if (await isSchedulerUp(engine, row)) {
       return;
     }
@@ -66,6 +68,11 @@ export async function carryOn(engine: Engine, key: string): Promise<void> {
   }
 }
 
+/** Without a scheduler, a run whose process died is adopted only if it starts itself. Any other must not block its queue. */
+export function holdsSlot(running: RunRow): boolean {
+  return !isInterrupted(running) || (running.startsItself === true && !running.held);
+}
+
 function needsProcess(row: RunRow): boolean {
-  return row.status === 'queued' || row.resumesAt !== undefined || isInterrupted(row);
+  return (row.status === 'queued' && !row.isBlocked) || row.resumesAt !== undefined || isInterrupted(row);
 }

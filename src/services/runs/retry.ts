@@ -35,8 +35,11 @@ export function retryRun(engine: Engine, row: RunRow, options: RetryOptions): Pr
 
     stageRetries(lineage, options);
     const { settings } = engine.host;
-    const isQueued =
-      options.step === undefined && settings.queuesEnabled && settings.queueLimits.has(root.state.origin.queue);
+    const { queue, startsItself } = root.state.origin;
+    const hasLimit = settings.queuesEnabled && (startsItself || settings.queueLimits.has(queue));
+    const isQueued = row.isBlocked || (options.step === undefined && hasLimit);
+    // A fork is a second run for its item on purpose.
+    if (!root.state.workspace?.forkedFrom) root.stageItemClaim();
     if (!isQueued) return driveHere(engine, root, lineage.slice(0, -1));
     root.stage({ type: 'run.queued' });
     await commitAndLog(...lineage);

@@ -25,6 +25,7 @@ export interface StartedRun {
 export async function startRun(engine: Engine, request: RunRequest): Promise<StartedRun> {
   const journal = await newRun(engine, { ...request, isDirect: true });
   if (request.singleton) journal.stageUnless('running');
+  journal.stageItemClaim();
   try {
     return await driveHere(engine, journal);
   } catch (error) {
@@ -53,13 +54,14 @@ export async function driveHere(
 export async function requestFromRun(engine: Engine, address: RunAddress): Promise<Omit<RunRequest, 'trigger'>> {
   const [journal] = await openLineage(engine, (await findRun(engine, address)).key);
   await openEnvironment(engine, journal);
-  const { params, labels, places, variables, selector } = journal.state.origin;
+  const { params, labels, places, variables, selector, title } = journal.state.origin;
   return {
     loaded: journal.loaded,
     settledParams: params,
     labels,
     variables,
     selector,
+    title,
     defaultWorkingDir: places.defaultWorkingDir,
   };
 }

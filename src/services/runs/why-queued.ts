@@ -1,9 +1,11 @@
 import { fleet, sharedLimit } from '../../cluster/placement/fleet.ts';
 import { missingMachine, type QueueBlocker } from '../../cluster/placement/why-elsewhere.ts';
+import type { RunRef } from '../../run/events.ts';
+import { isFinished } from '../../run/status.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { isInterrupted } from '../../runtime/journal/find-run.ts';
 import type { RunRow } from '../../store/store.ts';
-import { isForThisHome, isSchedulerUp } from './resume.ts';
+import { holdsSlot, isForThisHome, isSchedulerUp } from './resume.ts';
 
 const NAMED_RUNS = 5;
 
@@ -17,9 +19,13 @@ export async function whyQueued(engine: Engine, rows: readonly RunRow[]): Promis
   const isServed = await isSchedulerUp(engine);
   const members = await fleet(engine);
   const running = await engine.store.listRuns({ statuses: ['running'] });
-  // Without a scheduler nothing adopts a run whose process died, so it does not count towards the limit.
-  const holders = running.filter((row) => isServed || row.placement?.selector || !isInterrupted(row));
+  const holders = running.filter((row) => isServed || row.placement?.selector || holdsSlot(row));
+  const earlier = new Map<string, QueueBlocker>();
+  for (const { key, after, status, isBlocked } of rows)
+    if (after && isBlocked && status === 'queued') earlier.set(key, waitFor(after, await engine.store.run(after.key)));
   return (row) => {
+    const wait = earlier.get(row.key);
+    if (wait) return [wait];
     const { status, queue, queueKey, startedAt } = row;
     const holds = recordedHolds(row);
     const isElsewhere = !isForThisHome(engine, row);
@@ -36,13 +42,22 @@ export async function whyQueued(engine: Engine, rows: readonly RunRow[]): Promis
       holds.push({ reason: 'QueueConcurrencyLimitReached', message });
     }
     // A resumed run has its own background process, which waits for room in the queue.
-    if (!isServed && !isElsewhere && (startedAt === undefined || holds.length === 0)) {
+    if (!isServed && !isElsewhere && !row.startsItself && (startedAt === undefined || holds.length === 0)) {
       const message = 'no scheduler is running; start one with `reprise scheduler` or `reprise start-all`';
       holds.push({ reason: 'DispatchUnavailable', message });
     }
     const message = row.placement?.selector ? 'it waits for a free worker' : `it waits its turn in queue "${queue}"`;
     return holds.length > 0 ? holds : [{ reason: 'DispatchAdmissionPending', message }];
   };
+}
+
+function waitFor({ name, id }: RunRef, earlier: RunRow | undefined): QueueBlocker {
+  const run = `${name}:${id}`;
+  if (!earlier)
+    return { reason: 'EarlierRunFailed', message: `it comes after ${run}, which has been deleted; stop this run` };
+  if (!isFinished(earlier.status)) return { reason: 'AwaitsEarlierRun', message: `it waits for ${run} to succeed` };
+  const end = { aborted: 'was stopped', rejected: 'was rejected' }[earlier.status as string] ?? 'has failed';
+  return { reason: 'EarlierRunFailed', message: `it comes after ${run}, which ${end}; retry that run, or stop this one` };
 }
 
 /** What kept a process from taking the run, from its queue or from an owner that had died. */

@@ -21,6 +21,7 @@ export interface Submission {
   readonly params?: string;
   readonly labels?: readonly string[];
   readonly queue?: string;
+  readonly title?: string;
   readonly singleton?: boolean;
 }
 
@@ -59,5 +60,6 @@ export function requestOf(submission: Submission): RunRequest {
   if (unsafe) {
     throw new Refusal('invalid', `parameter "${unsafe.name}" would replace a reserved variable; declare it in params`);
   }
-  return { loaded, trigger: 'manual', actor, id: dagRunId || impliedId, params, labels, singleton, queue };
+  const title = submission.title || undefined;
+  return { loaded, trigger: 'manual', actor, id: dagRunId || impliedId, params, labels, singleton, queue, title };
 }

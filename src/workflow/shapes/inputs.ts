@@ -41,6 +41,9 @@ export const OWN_ACTIONS = {
   'dag.enqueue': inputsOf('dag.enqueue', 'Queues a run of another workflow.', {
     ...childKeys,
     queue: text("Replaces the child's own queue."),
+    title: text("The run's title in lists. By default, the first line of its `task` param."),
+    item: { kinds: ['string', 'number'], about: "What the run is for, such as an issue's URL. No item starts twice." },
+    after: text('A run, as name:id, that must succeed before this one starts.'),
   }),
   'router.route': inputsOf('router.route', 'Runs only the steps whose route matches a value.', {
     value: requiredText('with.value', 'The value to match.'),

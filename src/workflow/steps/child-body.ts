@@ -23,6 +23,9 @@ export function loadChildBody(step: Field, inputs: Field, mode: ChildBody['mode'
     workflow: inputs.at('dag').text.trim(),
     params: params && (typeof params.value === 'object' ? asWritten(params) : params.text),
     queue: inputs.trimmed('queue'),
+    title: inputs.trimmed('title'),
+    item: inputs.get('item')?.text,
+    after: inputs.trimmed('after'),
     parallel: parallel && loadParallel(parallel, context),
     passEnv: passEnv && loadPassEnv(passEnv, context),
   };

@@ -1,7 +1,7 @@
 import { Failure } from '../../../values/failure.ts';
 import { isObject, type Json, textOf } from '../../../values/json.ts';
 import { splitParallelItems } from '../../../values/parallel-items.ts';
-import { collectUnresolved, resolveText } from '../../../values/resolve.ts';
+import { AS_REQUIRED, collectUnresolved, resolveText } from '../../../values/resolve.ts';
 import type { Scope, UnresolvedEntry } from '../../../values/scope.ts';
 import type { SuppliedParams } from '../../../workflow/params/param-set.ts';
 import { paramsFromText, paramsFromValue, resolveSuppliedParams } from '../../../workflow/params/supplied.ts';
@@ -17,9 +17,9 @@ export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<Ch
   if (!body.parallel) {
     const { scope } = attempt.context;
     const call = await callIn(scope, body, attempt, passedVariables(body, attempt));
-    return [{ ...call, selector: await selectorIn(scope, attempt) }];
+    return [{ ...call, selector: await selectorIn(scope, attempt), about: await aboutIn(scope, body) }];
   }
-  const items = attempt.work.node.pass.items ?? (await listItems(body.parallel.items, attempt));
+  const items = attempt.work.node.pass.items ?? (await listItems(body.parallel.items, attempt, body.item !== undefined));
   const calls = new Map<string, ChildCall>();
   for (const item of items) {
     const call = await callForItem(body, attempt, item);
@@ -36,14 +36,15 @@ export async function callForItem(body: ChildBody, attempt: StepAttempt, item: J
     body.params === undefined
       ? { workflow: await resolveText(body.workflow, itemScope), params: paramsOfItem(item), variables: passed }
       : await callIn(itemScope, body, attempt, { ...passed, ITEM: textOf(item) });
-  return { ...call, selector: await selectorIn(itemScope, attempt), item: textOf(item) };
+  return { ...call, selector: await selectorIn(itemScope, attempt), item: textOf(item), about: await aboutIn(itemScope, body) };
 }
 
 /** The list is recorded, so that the step goes on with the same children after a wait, a crash or a failed attempt. */
-async function listItems(written: string | readonly Json[], attempt: StepAttempt): Promise<Json[]> {
+async function listItems(written: string | readonly Json[], attempt: StepAttempt, isBacklog: boolean): Promise<Json[]> {
   const { work } = attempt;
   const items = await resolveItems(written, splitParallelItems, attempt);
-  if (items.length === 0) throw new Failure('parallel execution requires at least one item');
+  // A backlog that is polled is often empty.
+  if (items.length === 0 && !isBacklog) throw new Failure('parallel execution requires at least one item');
   if (items.length > MAX_ITEMS)
     throw new Failure(`parallel execution exceeds maximum limit: ${items.length} items (the most is ${MAX_ITEMS})`);
 
@@ -69,6 +70,16 @@ async function callIn(
   const given = chosen.length > 0 ? { values: [...written.values, ...chosen] } : written;
   const params = left.length > 0 ? { ...given, unresolved: left } : given;
   return { workflow: await resolveText(body.workflow, scope), params, variables };
+}
+
+/** A reference with no value is an error here, since as text it would make all items one. */
+async function aboutIn(scope: Scope, { title, item, after }: ChildBody): Promise<ChildCall['about']> {
+  if ((title ?? item ?? after) === undefined) return undefined;
+  const resolve = async (text?: string): Promise<string | undefined> =>
+    text && (await resolveText(text, scope, AS_REQUIRED)).trim();
+  const about = { title: (await resolve(title)) || undefined, item: await resolve(item), after: await resolve(after) };
+  if (about.item === '') throw new Failure('with.item is empty');
+  return about;
 }
 
 async function selectorIn(scope: Scope, { work, step }: StepAttempt): Promise<ChildCall['selector']> {

@@ -14,8 +14,9 @@ export function childId(attempt: StepAttempt, call: ChildCall): string {
   const kept = withEnclosing(node).at(-1)?.pass.keptChildren;
   if (earlier && (node.pass.children.has(earlier) || kept?.has(earlier))) return earlier;
 
-  const { workflow, params, variables, selector, item } = call;
-  return idOf(attempt, [workflow, params.values, variables, call.call, item === undefined ? undefined : selector]);
+  const { workflow, params, variables, selector, item, about } = call;
+  const data = [workflow, params.values, variables, call.call, item === undefined ? undefined : selector];
+  return idOf(attempt, about ? [...data, about] : data);
 }
 
 /** A key for the call, made only of what cannot change while the step is under way. */

@@ -1,3 +1,4 @@
+import { ItemTaken } from '../../../store/items.ts';
 import { Failure } from '../../../values/failure.ts';
 import type { JsonObject } from '../../../values/json.ts';
 import { resolveText } from '../../../values/resolve.ts';
@@ -5,12 +6,13 @@ import type { Variables } from '../../../values/scope.ts';
 import { maskText } from '../../../values/secrets.ts';
 import type { ChildBody } from '../../../workflow/step.ts';
 import type { ChildCall, StepAttempt } from '../../context/step-attempt.ts';
+import { runToFollow } from '../../create/after.ts';
 import { enqueueRun } from '../../create/enqueue.ts';
+import { findChild } from '../../definition/pin.ts';
 import { handOnFrozenDotenv } from '../../environment/frozen-dotenv.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { BodyResult } from '../body.ts';
 import { childId } from './child-id.ts';
-import { findCallable } from './start-child.ts';
 
 /** Queues runs that have no parent. Their ids are derived, so doing this again after a crash queues nothing twice. */
 export async function enqueueChildren(
@@ -22,7 +24,9 @@ export async function enqueueChildren(
   const { engine, journal } = work.run;
   const queue = body.queue && (await resolveText(body.queue, context.scope));
   for (const call of calls) refuseSecrets(call, queue, journal.secrets);
-  const targets = calls.map((call) => ({ call, loaded: findCallable(attempt, call.workflow) }));
+  const targets = calls.map((call) => ({ call, loaded: findChild(journal.loaded, call.workflow, engine.host) }));
+  // A schedule would pay for a failing item again at every tick, and undo a person's stop.
+  const isOncePerItem = await isScheduled(attempt);
   const runs: JsonObject[] = [];
   for (const { call, loaded } of targets) {
     signal.throwIfAborted();
@@ -35,6 +39,10 @@ export async function enqueueChildren(
       variables: call.variables,
       selector: call.selector,
       queue,
+      title: call.about?.title,
+      item: call.about?.item,
+      after: existing ? undefined : await runToFollow(engine, call.about?.after),
+      isOncePerItem,
       trigger: 'subdag' as const,
       actor: work.state.origin.actor,
     };
@@ -42,7 +50,11 @@ export async function enqueueChildren(
       await engine.cluster?.place(attempt, call, run);
       handOnFrozenDotenv(work.run, run.state.origin);
     };
-    const row = existing ?? (await enqueueRun(engine, request, prepare));
+    const row = existing ?? (await enqueueRun(engine, request, prepare).catch(ItemTaken.orThrow));
+    if (row instanceof ItemTaken) {
+      runs.push({ name: row.holder.name, dagRunId: row.holder.id, status: row.holder.status, alreadyExists: true });
+      continue;
+    }
     const { name, params, status } = row;
     runs.push({
       name,
@@ -56,13 +68,19 @@ export async function enqueueChildren(
   const report = body.parallel
     ? { summary: { total: runs.length, queued: runs.filter((run) => !run.alreadyExists).length }, runs }
     : runs[0];
+  if (body.after) await engine.startNext?.();
   streams.write('stdout', `${JSON.stringify(report, null, 2)}\n`);
   return {};
 }
 
+async function isScheduled({ work: { run, state } }: StepAttempt): Promise<boolean> {
+  const { root, scheduledAt } = state.origin;
+  return (root ? (await run.engine.store.run(root.key))?.scheduledAt : scheduledAt) !== undefined;
+}
+
 /** A queued run does not know its caller's secrets, so it could neither mask one nor get it back. */
 function refuseSecrets(
-  { workflow, params, variables }: ChildCall,
+  { workflow, params, variables, about }: ChildCall,
   queue: string | undefined,
   secrets: Variables,
 ): void {
@@ -70,9 +88,11 @@ function refuseSecrets(
     ...params.values.flatMap(({ name, value }) => [name ?? '', value]),
     variables?.ITEM ?? '',
     queue ?? '',
+    about?.title ?? '',
+    about?.item ?? '',
   ];
   if (stored.every((text) => maskText(text, secrets) === text)) return;
   throw new Failure(
-    `a secret cannot be a param of a queued run, nor its item or queue, which would store it; declare it under the secrets of "${workflow}"`,
+    `a secret cannot be a param of a queued run, nor its title, item or queue, which would store it; declare it under the secrets of "${workflow}"`,
   );
 }

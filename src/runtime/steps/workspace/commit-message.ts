@@ -1,16 +1,13 @@
 import type { RunOrigin } from '../../../run/events.ts';
 import type { Approval } from '../../../run/landing.ts';
+import { headlineOf } from '../../../run/title.ts';
 
 const MAX_SUBJECT = 72;
 
 /** A task's first line, as a commit message. A long one is cut for the subject, and follows whole. */
 export function messageOfTask(task: string): string | undefined {
-  const line = task
-    .trim()
-    .split('\n')[0]
-    ?.replace(/^#+\s+/, '')
-    .trim();
-  if (!line || line.length <= MAX_SUBJECT) return line || undefined;
+  const line = headlineOf(task);
+  if (!line || line.length <= MAX_SUBJECT) return line;
   const subject = [...line]
     .slice(0, MAX_SUBJECT - 2)
     .join('')

@@ -1,3 +1,4 @@
+import { defaultBase } from './default-base.ts';
 import { join } from 'node:path';
 import type { EventOf } from '../../../run/events.ts';
 import { defaultBranch, type WorkspaceOrigin } from '../../../run/workspace.ts';
@@ -30,7 +31,8 @@ async function create(work: Work): Promise<void> {
   const named = await resolve(spec?.repo);
   const location = named && git.isUrl(named) ? named : await resolveDirectory(spec?.repo ?? '.', scope, repositoryDir);
   const refs = await openRefs({ ...run, variables: run.environment.host }, location, signal);
-  const { commit: base, ...from } = await git.findBase(refs, location, await resolve(spec?.base));
+  const baseName = (await resolve(spec?.base)) ?? (await defaultBase(run.engine, state.origin, refs.repo.cwd));
+  const { commit: base, ...from } = await git.findBase(refs, location, baseName);
   const workspace: WorkspaceOrigin = {
     ...from,
     repo: git.isUrl(location) ? location : refs.repo.cwd,
