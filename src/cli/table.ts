@@ -253,7 +253,12 @@ const homeCommands: readonly CommandEntry[] = [
     summary: 'Queue a run for a scheduler, and print its id',
     args: ['<workflow>'],
     rest: 'parameters',
-    flags: [...newRunFlags, { name: 'queue', short: 'u', value: 'name', help: 'the queue' }, { name: 'after', value: 'name:id', help: 'start only once that run has succeeded' }, { name: 'title', value: 'text', help: "the run's title in lists" }],
+    flags: [
+      ...newRunFlags,
+      { name: 'queue', short: 'u', value: 'name', help: 'the queue' },
+      { name: 'after', value: 'name:id', help: 'start only once that run has succeeded' },
+      { name: 'title', value: 'text', help: "the run's title in lists" },
+    ],
     unsupported: notForNewRuns,
     load: async (): Promise<Run> => (await import('./commands/enqueue.ts')).enqueue,
   },

@@ -73,7 +73,8 @@ export class SqlStore implements Store {
     const commit = { runs, isRoutine, isForeign: false };
     // Only a change that depends on rows other than its own run's needs the writer lock.
     const skipsWriterLock =
-      changes.length === 1 && changes.every(({ create, claim, slots, item }) => !create && !claim?.queue && !slots && !item);
+      changes.length === 1 &&
+      changes.every(({ create, claim, slots, item }) => !create && !claim?.queue && !slots && !item);
     const begin = skipsWriterLock ? this.db.transaction().setIsolationLevel('read committed') : this.db.transaction();
     const hasPosted = await begin.execute(async (transaction) => {
       for (const change of changes) await writeChange(transaction, change);

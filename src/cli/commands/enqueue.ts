@@ -1,8 +1,8 @@
 import { fleet } from '../../cluster/placement/fleet.ts';
 import { missingMachine } from '../../cluster/placement/why-elsewhere.ts';
 import { enqueueAfter } from '../../services/runs/enqueue-after.ts';
-import { whyQueued } from '../../services/runs/why-queued.ts';
 import { isSchedulerUp } from '../../services/runs/resume.ts';
+import { whyQueued } from '../../services/runs/why-queued.ts';
 import type { Invocation } from '../invocation.ts';
 import { print } from '../print/output.ts';
 import { runOptions, suppliedParams } from '../run-request.ts';

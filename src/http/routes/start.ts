@@ -3,11 +3,11 @@ import * as z from 'zod';
 import { type RunFields, runFields, type Started, started } from '../../api/schemas/requests.ts';
 import { runDetails } from '../../api/schemas/runs.ts';
 import { followRun } from '../../cluster/placement/follow.ts';
-import { enqueueAfter } from '../../services/runs/enqueue-after.ts';
 import type { RunRequest } from '../../runtime/create/new-run.ts';
 import type { LoadedWorkflow } from '../../runtime/definition/definition.ts';
 import { RUN_ANY_TEXT } from '../../services/access/roles.ts';
 import { inBackground } from '../../services/runs/background.ts';
+import { enqueueAfter } from '../../services/runs/enqueue-after.ts';
 import type { RunRow } from '../../services/runs/read-runs.ts';
 import { type StartedRun, startRun } from '../../services/runs/start.ts';
 import { pinStored, pinText, requestOf } from '../../services/workflows/submit.ts';
@@ -83,7 +83,8 @@ function start(call: Call<unknown, RunFields>, loaded: LoadedWorkflow): Promise<
 }
 
 async function enqueue(call: Call<unknown, RunFields & { after?: string }>, loaded: LoadedWorkflow): Promise<Started> {
-  const create = (id?: string): Promise<RunRow> => enqueueAfter(call.engine, submitted(call, loaded, id), call.body.after);
+  const create = (id?: string): Promise<RunRow> =>
+    enqueueAfter(call.engine, submitted(call, loaded, id), call.body.after);
   return startedView(await createRunOnce(call, loaded.workflow.name, create));
 }
 

@@ -1,7 +1,7 @@
 import type { RunRef } from '../../run/events.ts';
-import { enqueueAfter } from '../../services/runs/enqueue-after.ts';
 import type { RunRequest } from '../../runtime/create/new-run.ts';
 import { actorOf, RUN, RUN_ANY_TEXT } from '../../services/access/roles.ts';
+import { enqueueAfter } from '../../services/runs/enqueue-after.ts';
 import { findRun } from '../../services/runs/read-runs.ts';
 import { isSchedulerUp } from '../../services/runs/resume.ts';
 import { checkAtRest, retryRun } from '../../services/runs/retry.ts';

@@ -143,7 +143,11 @@ export async function originOf(
  * A queue that somebody has named or declared is shared by all projects. Without one, a run that was started directly
  * in a workspace of its own is counted alone, so that after a decision it does not wait for the workflow's other runs.
  */
-function queueKeyOf({ settings }: Host, { loaded, queue, isDirect, parallel }: RunRequest, key: string): string | undefined {
+function queueKeyOf(
+  { settings }: Host,
+  { loaded, queue, isDirect, parallel }: RunRequest,
+  key: string,
+): string | undefined {
   const { workflow, definition, file } = loaded;
   const project = definition.projectOf(file);
   const isShared = queue || workflow.queue || settings.queueLimits.has(workflow.name);

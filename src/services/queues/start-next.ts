@@ -21,7 +21,9 @@ export async function startNext(engine: Engine): Promise<void> {
     const queued = await store.listQueued(queue, LOOK_AHEAD, engine.cluster && 'local');
     const due = queued.filter((row) => row.startsItself && row.resumesAt === undefined && isForThisHome(engine, row));
     // This process may have the secret that another lacked. If not, a held run must not keep the room from the rest.
-    const next = [due.filter(({ held }) => held), due.filter(({ held }) => !held)].flatMap((rows) => rows.slice(0, room));
+    const next = [due.filter(({ held }) => held), due.filter(({ held }) => !held)].flatMap((rows) =>
+      rows.slice(0, room),
+    );
     const orphans = holders.filter((row) => isInterrupted(row) && !row.held && isForThisHome(engine, row));
     for (const { key } of [...orphans, ...next]) await engine.startCarryOn(key);
   }

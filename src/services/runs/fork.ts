@@ -42,7 +42,13 @@ export async function forkRun(engine: Engine, request: ForkRequest): Promise<Pic
 
   const { params: settledParams, labels, variables, selector, queue, only, places } = origin;
   const same = { settledParams, labels, variables, selector, only, defaultWorkingDir: places.defaultWorkingDir };
-  const own = { title: origin.title, item: origin.item, id: request.id, actor: request.actor, queue: queue === origin.name ? undefined : queue };
+  const own = {
+    title: origin.title,
+    item: origin.item,
+    id: request.id,
+    actor: request.actor,
+    queue: queue === origin.name ? undefined : queue,
+  };
   const fork = await newRun(engine, { ...same, ...own, loaded: source.loaded, trigger: 'manual' });
   const { key, name, id, places: forkPlaces } = fork.state.origin;
   const { toPin, host } = await openEnvironment(engine, fork);

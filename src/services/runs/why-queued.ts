@@ -57,7 +57,10 @@ function waitFor({ name, id }: RunRef, earlier: RunRow | undefined): QueueBlocke
     return { reason: 'EarlierRunFailed', message: `it comes after ${run}, which has been deleted; stop this run` };
   if (!isFinished(earlier.status)) return { reason: 'AwaitsEarlierRun', message: `it waits for ${run} to succeed` };
   const end = { aborted: 'was stopped', rejected: 'was rejected' }[earlier.status as string] ?? 'has failed';
-  return { reason: 'EarlierRunFailed', message: `it comes after ${run}, which ${end}; retry that run, or stop this one` };
+  return {
+    reason: 'EarlierRunFailed',
+    message: `it comes after ${run}, which ${end}; retry that run, or stop this one`,
+  };
 }
 
 /** What kept a process from taking the run, from its queue or from an owner that had died. */

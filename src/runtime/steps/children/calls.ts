@@ -19,7 +19,8 @@ export async function callsOf(body: ChildBody, attempt: StepAttempt): Promise<Ch
     const call = await callIn(scope, body, attempt, passedVariables(body, attempt));
     return [{ ...call, selector: await selectorIn(scope, attempt), about: await aboutIn(scope, body) }];
   }
-  const items = attempt.work.node.pass.items ?? (await listItems(body.parallel.items, attempt, body.item !== undefined));
+  const items =
+    attempt.work.node.pass.items ?? (await listItems(body.parallel.items, attempt, body.item !== undefined));
   const calls = new Map<string, ChildCall>();
   for (const item of items) {
     const call = await callForItem(body, attempt, item);
@@ -36,7 +37,12 @@ export async function callForItem(body: ChildBody, attempt: StepAttempt, item: J
     body.params === undefined
       ? { workflow: await resolveText(body.workflow, itemScope), params: paramsOfItem(item), variables: passed }
       : await callIn(itemScope, body, attempt, { ...passed, ITEM: textOf(item) });
-  return { ...call, selector: await selectorIn(itemScope, attempt), item: textOf(item), about: await aboutIn(itemScope, body) };
+  return {
+    ...call,
+    selector: await selectorIn(itemScope, attempt),
+    item: textOf(item),
+    about: await aboutIn(itemScope, body),
+  };
 }
 
 /** The list is recorded, so that the step goes on with the same children after a wait, a crash or a failed attempt. */

@@ -1,10 +1,10 @@
-import { defaultBase } from './default-base.ts';
 import { join } from 'node:path';
 import type { EventOf } from '../../../run/events.ts';
 import { defaultBranch, type WorkspaceOrigin } from '../../../run/workspace.ts';
 import { resolveText } from '../../../values/resolve.ts';
 import type { Work } from '../../context/work.ts';
 import { resolveDirectory } from '../../environment/environment.ts';
+import { defaultBase } from './default-base.ts';
 import { openRefs, RunWorkspace } from './run-workspace.ts';
 
 type Outcome = Pick<EventOf<'workspace.ended'>, 'branchState'>;
