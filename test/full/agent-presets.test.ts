@@ -59,7 +59,7 @@ describe.each(presets)('$provider', ({ provider, flags, write, forbidden, answer
       expect(requests[0].text).toContain(JSON.stringify(text).slice(1, -1));
     expect(box.read('repo/done.txt')).toBe('done\n');
     const counted = { inputTokens: 100 * requests.length, outputTokens: 10 * requests.length, uncounted: 0 };
-    expect(fix.usage).toMatchObject(['cline', 'copilot'].includes(provider) ? { inputTokens: null } : counted);
+    expect(fix.usage).toMatchObject(provider === 'cline' ? { inputTokens: null } : counted);
     expect(/denied: .*make deploy/.test(fix.shown)).toBe(forbidden !== undefined);
   });
 

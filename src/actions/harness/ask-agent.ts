@@ -2,10 +2,11 @@ import { dirname } from 'node:path';
 import type { LaunchResult } from '../../process/launch.ts';
 import type { Attempt } from '../action.ts';
 import { processEnvironment } from '../command/environment.ts';
-import { conversationOf, eventsOf, readingOf, usageSourceOf, withEventFlags } from './events.ts';
+import { eventsOf, usageSourceOf, withEventFlags } from './events.ts';
 import type { AgentRequest, Candidate } from './invocation.ts';
 import { followUpOf, launchWithMessages } from './messages.ts';
-import { readsJson, schemaDelivery } from './output-schema.ts';
+import { schemaDelivery } from './output-schema.ts';
+import { reportingOf } from './reporting.ts';
 import { cliOf, withUnattendedFlags } from './unattended.ts';
 import { withCheckPermissions } from './under-checks.ts';
 
@@ -64,15 +65,14 @@ async function launchAgent(
   const usdLeft = await meter.admitAgent(usageSourceOf(candidate));
   const { flags, files } = schemaDelivery(candidate, attempt);
   const permitted = withCheckPermissions(attempt.isSandboxed ? withUnattendedFlags(candidate) : candidate, attempt);
-  const named = conversationOf(candidate, request.conversation);
-  const config = events ? { ...withEventFlags(permitted, events, usdLeft), ...flags, ...named.flags } : permitted;
-  const reading = readingOf(candidate, { conversation: named.id, isReadAsJson: readsJson(attempt.step.output) });
+  const { reading, ...reporting } = reportingOf(candidate, request.conversation, attempt);
+  const config = events ? { ...withEventFlags(permitted, events, usdLeft), ...flags, ...reporting.flags } : permitted;
   // Do not check for the binary first: a replay must make the same launches, whatever was installed meanwhile.
   const result = await launchWithMessages(candidate, config, request, attempt, (invocation) =>
     attempt.launch(
       {
         ...invocation,
-        files,
+        files: { ...files, ...reporting.files },
         cwd,
         env: processEnvironment(scope),
         endsLeftovers: true,

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { ReaderOptions } from '../../process/readers/reader.ts';
 import type { ReaderConfig } from '../../process/readers/table.ts';
 import type { JsonObject } from '../../values/json.ts';
@@ -43,13 +42,6 @@ const SESSION_KEYS = [
 export function mayResume(candidate: Candidate): boolean {
   const isFree = SESSION_KEYS.every((key) => writtenValue(candidate.config, key) === undefined);
   return isFree && eventsOf(candidate)?.resume !== undefined;
-}
-
-/** The id of a launch's conversation where it is known beforehand, and any flag that gives it to a new one. */
-export function conversationOf(candidate: Candidate, resumed: string | undefined): { id?: string; flags?: JsonObject } {
-  const key = !resumed && mayResume(candidate) && candidate.provider.events?.resume?.namingKey;
-  const id = key ? randomUUID() : resumed;
-  return { id, ...(key && id && { flags: { [key]: id } }) };
 }
 
 export function usageSourceOf(candidate: Candidate): MeteredAgent {

@@ -22,6 +22,8 @@ export interface EventSupport {
   readonly costCapKey?: string;
   /** The flags that make it report each reply's whole usage, which a budget in dollars needs. */
   readonly usageFlags?: JsonObject;
+  /** The flag that names a file for its usage, which its events lack. */
+  readonly usageFileKey?: string;
   readonly schemaFlag?: SchemaFlag;
   /** The flags with which it takes messages on its standard input while it works. */
   readonly liveInputFlags?: JsonObject;

@@ -97,6 +97,8 @@ export const builtInProviders: Readonly<Record<string, AgentProvider>> = {
       reader: 'copilot',
       flags: { 'output-format': 'json' },
       formats: { 'output-format': ['json'] },
+      reports: 'tokens',
+      usageFileKey: 'usage-output-file',
       resume: { word: '--resume', namingKey: 'session-id' },
     },
     unavailableExits: [{ code: 1, stderr: /^Error: No authentication information found/m, reason: 'not-logged-in' }],

@@ -31,7 +31,7 @@ describe('command lines', () => {
     ['claude', 'claude -p P --model m --output-format stream-json --verbose', 'S'],
     ['cline', 'cline --json --model m P\n', 'S'],
     ['codex', 'codex exec P --json --model m --skip-git-repo-check', 'S'],
-    ['copilot', 'copilot --model m --output-format json --session-id UUID --silent', 'P\n\nS'],
+    ['copilot', 'copilot --model m --output-format json --session-id UUID --silent --usage-output-file FILE', 'P\n\nS'],
     ['cursor', 'cursor-agent -p P\n\nS --model m --output-format stream-json --trust', ''],
     ['deepseek', 'dsh --profile headless --model m P\n\nS', ''],
     ['droid', 'droid exec P\n\nS --model m', ''],
@@ -42,7 +42,8 @@ describe('command lines', () => {
     ['pi', 'pi -p --mode json --model m', 'P\n\nS'],
     ['qwen', 'qwen -p P --model m --output-format stream-json', 'S'],
   ])('%s', async (provider, line, stdin) => {
-    const argv = line.split(' ').map((word) => (word === 'UUID' ? expect.stringMatching(/^[\da-f-]{36}$/) : word));
+    const varying = { UUID: expect.stringMatching(/^[\da-f-]{36}$/), FILE: expect.stringMatching(/usage.json$/) };
+    const argv = line.split(' ').map((word) => varying[word] ?? word);
     expect(await call({ provider, model: 'm', stdin: 'S' })).toEqual({ argv, stdin });
   });
 

@@ -1,20 +1,25 @@
-import type { JsonObject } from '../../values/json.ts';
+import { type JsonObject, tryParseJson } from '../../values/json.ts';
 import type { Variables } from '../../values/scope.ts';
 import { maskText } from '../../values/secrets.ts';
 import { OutputSink } from '../output-sink.ts';
 import type { EventPlan } from '../protocol.ts';
 import { EventStream } from '../readers/event-stream.ts';
 import type { AgentReport, UsageListener } from '../readers/reader.ts';
+import { readOutputFile } from './files.ts';
+
+const USAGE_FILE_BYTES = 2 ** 20;
 
 /** Stands between a coding agent's stdout and the step's. */
 export class AgentOutput {
   private readonly events: EventStream;
+  private readonly usageFile?: string;
   private activity?: OutputSink;
   private finishedAt?: number;
   /** Hears each of the agent's events, after its reader has. */
   onEvent?: (event: JsonObject) => void;
 
   constructor({ activityLog, ...reading }: EventPlan, stdout: OutputSink, secrets: Variables, usage?: UsageListener) {
+    this.usageFile = reading.usageFile;
     this.activity = new OutputSink({ log: activityLog, copies: [] }, secrets);
     this.events = new EventStream(reading, {
       stdout: (bytes): void => stdout.write(bytes),
@@ -45,6 +50,10 @@ export class AgentOutput {
   }
 
   end(): AgentReport | undefined {
+    if (this.usageFile) {
+      const { outputFile: text } = readOutputFile({ outputFile: { path: this.usageFile, limit: USAGE_FILE_BYTES } });
+      this.events.note({ type: 'usage-file', usage: tryParseJson(text ?? '') ?? null });
+    }
     const report = this.events.end();
     this.activity?.end();
     this.activity?.close();

@@ -1,5 +1,7 @@
+import { addTokens } from '../../run/spend.ts';
 import { type JsonObject, objectIn } from '../../values/json.ts';
 import {
+  countIn,
   type EventReader,
   type Listener,
   OpenCalls,
@@ -15,6 +17,7 @@ import {
 export function copilotReader(listener: Listener, options: ReaderOptions): EventReader {
   const calls = new OpenCalls(listener);
   let conversation: string | undefined;
+  let usage: ReaderResult = {};
   let message: string | undefined;
   let error: JsonObject = {};
   let result: JsonObject | undefined;
@@ -40,13 +43,14 @@ export function copilotReader(listener: Listener, options: ReaderOptions): Event
         error = data;
         listener.activity('error', textIn(data.message));
       }
+      if (type === 'usage-file') usage = usageIn(objectIn(event.usage));
       if (type === 'user.message') conversation = options.conversation;
       if (type === 'result') [result, conversation] = [event, textIn(event.sessionId) || conversation];
     },
 
     isFinished: (): boolean => result !== undefined,
 
-    conclude: (): ReaderResult => ({ conversation, ...outcomeOf(result, error, message) }),
+    conclude: (): ReaderResult => ({ conversation, ...usage, ...outcomeOf(result, error, message) }),
   };
 }
 
@@ -56,4 +60,19 @@ function outcomeOf(result: JsonObject | undefined, error: JsonObject, message: s
   if (error.errorType === 'authentication') return { failure, unavailable: { reason: 'not-logged-in' } };
   const isLimit = error.errorType === 'rate_limit' || error.errorType === 'quota';
   return { failure, unavailable: isLimit ? { reason: 'usage-limit' } : unavailabilityOf(error.statusCode) };
+}
+
+/** The figures are those of the whole conversation. */
+function usageIn({ modelMetrics }: JsonObject): ReaderResult {
+  const models = Object.entries(objectIn(modelMetrics)).map(([name, metrics]) => {
+    const { inputTokens, outputTokens, cacheReadTokens } = objectIn(objectIn(metrics).usage);
+    return {
+      name,
+      tokens: { input: countIn(inputTokens), output: countIn(outputTokens), cached: countIn(cacheReadTokens) },
+    };
+  });
+  const [most] = models.sort((a, b) => b.tokens.input - a.tokens.input);
+  return most
+    ? { model: most.name, runningTotal: { tokens: models.map(({ tokens }) => tokens).reduce(addTokens) } }
+    : {};
 }

@@ -58,6 +58,8 @@ export interface ReaderOptions {
   readonly isReadAsJson?: boolean;
   /** The id that the CLI was given for its conversation. */
   readonly conversation?: string;
+  /** A file that the CLI writes as it ends. The reader gets its JSON last, in an event of type `usage-file`. */
+  readonly usageFile?: string;
 }
 
 /** `reply` is the agent's last message, as the step's stdout. */
