@@ -15,6 +15,8 @@ const PINNED = {
   'opencode-ai': '1.19.5',
 };
 
+export const presetsDir = directoryOf(PINNED);
+
 export const installPresets = async () => install(PINNED, await node24Bin());
 
 /** What a user would have set up for each CLI to reach the model at `url`. */
@@ -74,7 +76,7 @@ export async function realPreset(box, name, replies, { isLoggedIn = true } = {})
 
   const enter = await offline(box, new URL(server.url).port);
   const { variables = '', files = {}, command } = isLoggedIn ? logins(server.url)[name] : {};
-  const cli = `${directoryOf(PINNED)}/node_modules/.bin/${name}`;
+  const cli = `${presetsDir}/node_modules/.bin/${name}`;
   const program = box.program(name, `exec env PATH='${await node24Bin()}':"$PATH" ${variables} ${enter} '${cli}' "$@"`);
   for (const [path, content] of Object.entries(files)) box.write(`user/${path}`, JSON.stringify(content));
   if (command) execFileSync(program, command, { cwd: box.root, env: box.env, stdio: 'ignore' });

@@ -1,8 +1,10 @@
 // Messages and resumed conversations with the real CLIs, by their own flags and by the Agent Client Protocol.
-import { beforeAll, expect } from 'vitest';
+import { beforeAll, expect, onTestFinished } from 'vitest';
 import { callTool, hang, say } from '../support/model-script.ts';
+import { startModelServer } from '../support/model-server.ts';
+import { node24Bin } from '../support/node-24.ts';
 import { eventually, test } from '../support/sandbox.ts';
-import { installPresets, realPreset } from './agent-presets-setup.ts';
+import { installPresets, presetsDir, realPreset } from './agent-presets-setup.ts';
 
 beforeAll(installPresets, 900_000);
 
@@ -65,4 +67,27 @@ test.for([
   expect(box.sh(`cat ${fix.activity}`)).toMatch(
     /^says: I will look first\.\ntool: .*says: In cents\.\nsays: Again\.$/s,
   );
+});
+
+test('copilot writes its usage from inside a sandbox, and a resumed conversation is counted once', async ({ box }) => {
+  box.repository({ 'README.md': 'shop\n' });
+  const model = await startModelServer([say('Once.'), say('Again.')]);
+  onTestFinished(() => model.close());
+  const node = await node24Bin();
+  const { code, stderr } = await box.start(`
+workspace: { repo: <root>/repo }
+sandbox: { network: ["localhost:${new URL(model.url).port}"], read: ["${presetsDir}", "${node}/.."] }
+env:
+  PATH: ${presetsDir}/node_modules/.bin:${node}:${box.env.PATH}
+  COPILOT_OFFLINE: "true"
+  COPILOT_PROVIDER_BASE_URL: ${model.url}/v1
+  COPILOT_MODEL: scripted
+steps:
+  - action: harness.run
+    with: { provider: copilot, prompt: Go }
+    session: resume
+    repeat_policy: { repeat: while, limit: 2 }`);
+  expect(code, stderr).toBe(0);
+  expect(model.requests[1].text).toContain('Once.');
+  expect((await box.status()).usage).toMatchObject({ calls: 2, inputTokens: 200, outputTokens: 20, uncounted: 0 });
 });

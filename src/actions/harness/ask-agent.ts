@@ -60,19 +60,19 @@ async function launchAgent(
   attempt: Attempt,
 ): Promise<LaunchResult> {
   const { meter, cwd, scope, questionFile } = attempt;
-  const writes = questionFile === undefined ? [] : [dirname(questionFile)];
   const events = eventsOf(candidate);
   const usdLeft = await meter.admitAgent(usageSourceOf(candidate));
   const { flags, files } = schemaDelivery(candidate, attempt);
   const permitted = withCheckPermissions(attempt.isSandboxed ? withUnattendedFlags(candidate) : candidate, attempt);
   const { reading, ...reporting } = reportingOf(candidate, request.conversation, attempt);
+  const writes = [questionFile, reading?.usageFile].flatMap((file) => (file === undefined ? [] : dirname(file)));
   const config = events ? { ...withEventFlags(permitted, events, usdLeft), ...flags, ...reporting.flags } : permitted;
   // Do not check for the binary first: a replay must make the same launches, whatever was installed meanwhile.
   const result = await launchWithMessages(candidate, config, request, attempt, (invocation) =>
     attempt.launch(
       {
         ...invocation,
-        files: { ...files, ...reporting.files },
+        files,
         cwd,
         env: processEnvironment(scope),
         endsLeftovers: true,

@@ -18,7 +18,7 @@ export function loadHarness(inputs: JsonObject, { location, step, root }: Action
   if (step.stdin != null)
     location.error('a harness.run step does not support the stdin field; put the text in with.stdin');
   checkConfig(inputs, location, root, defaults !== undefined);
-  if (!step.working_dir && !root.working_dir) warnOfScratchDirectory({ location, step, root });
+  if (!step.working_dir && !root.working_dir && !root.workspace) warnOfScratchDirectory({ location, step, root });
   const config = withDefaults(inputs, defaults ?? {}, root);
   checkFlagNames(config, location, root);
   const candidate = step.session === 'resume' && candidateOf(config, root.harnesses);

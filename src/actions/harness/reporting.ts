@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import type { Launch } from '../../process/launch.ts';
 import type { ReaderConfig } from '../../process/readers/table.ts';
 import type { JsonObject } from '../../values/json.ts';
 import type { Attempt } from '../action.ts';
@@ -11,7 +10,6 @@ import { readsJson } from './output-schema.ts';
 interface Reporting {
   readonly reading?: ReaderConfig;
   readonly flags: JsonObject;
-  readonly files: Launch['files'];
 }
 
 /** How a launch is read, with the flags that supply what the CLI's events lack: its conversation's id, or its usage. */
@@ -26,9 +24,9 @@ export function reportingOf(candidate: Candidate, resumed: string | undefined, a
   let usageFile: string | undefined;
   // A file that is written in a container stays there.
   if (usageFileKey && writtenValue(candidate.config, usageFileKey) === undefined && !attempt.step.container) {
-    usageFile = attempt.privatePath('usage.json');
+    usageFile = `${attempt.privatePath('usage')}/usage.json`;
     flags[usageFileKey] = usageFile;
   }
   const reading = readingOf(candidate, { conversation, usageFile, isReadAsJson: readsJson(attempt.step.output) });
-  return { reading, flags, files: usageFile ? { [usageFile]: '' } : undefined };
+  return { reading, flags };
 }

@@ -1,14 +1,28 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rm,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
 import { Failure, messageOf } from '../../values/failure.ts';
 import type { LaunchResult } from '../launch.ts';
 import type { Order } from '../protocol.ts';
 
-export function createFiles({ files = {}, outputFile }: Order): void {
+export function createFiles({ files = {}, outputFile, events }: Order): void {
+  if (events?.usageFile) mkdirSync(dirname(events.usageFile), { mode: 0o700 });
   for (const [path, content] of Object.entries(files)) writeFileSync(path, content, { mode: 0o700 });
   if (outputFile) closeSync(openSync(outputFile.path, 'w', 0o600));
 }
 
-export function removeFiles({ files = {}, outputFile }: Order): void {
+export function removeFiles({ files = {}, outputFile, events }: Order): void {
+  if (events?.usageFile) rm(dirname(events.usageFile), { recursive: true }, () => {});
   for (const path of [...Object.keys(files), ...(outputFile ? [outputFile.path] : [])]) {
     try {
       unlinkSync(path);
@@ -38,7 +52,10 @@ export function openStdin({ stdin, dialogue }: Order, dir: string): number | 'ig
   return reader;
 }
 
-export function readOutputFile({ outputFile, remote }: Order): Pick<LaunchResult, 'outputFile' | 'overflowed'> {
+export function readOutputFile({
+  outputFile,
+  remote,
+}: Pick<Order, 'outputFile' | 'remote'>): Pick<LaunchResult, 'outputFile' | 'overflowed'> {
   if (!outputFile) return {};
   let fd: number;
   try {

@@ -58,7 +58,10 @@ export interface ReaderOptions {
   readonly isReadAsJson?: boolean;
   /** The id that the CLI was given for its conversation. */
   readonly conversation?: string;
-  /** A file that the CLI writes as it ends. The reader gets its JSON last, in an event of type `usage-file`. */
+  /**
+   * A file that the CLI writes as it ends. It renames a draft, so the keeper makes the file a directory of its own. The
+   * reader gets its JSON last, in an event of type `usage-file`.
+   */
   readonly usageFile?: string;
 }
 
