@@ -68,6 +68,8 @@ export const answerFlags: readonly FlagSpec[] = [
   { name: 'inputs-json', value: 'object', help: 'the whole form, as JSON' },
 ];
 
+export const candidate: FlagSpec = { name: 'candidate', value: 'n', help: 'which one of best_of, counting from 1' };
+
 export const fromRound: FlagSpec = {
   name: 'from-round',
   value: 'n',

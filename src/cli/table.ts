@@ -3,6 +3,7 @@ import type { CommandEntry, CommandSpec, Run } from './parse/command-spec.ts';
 import { serverCommands } from './server-commands.ts';
 import {
   answerFlags,
+  candidate,
   childId,
   commonFlags,
   decisionFlags,
@@ -26,6 +27,11 @@ const homeCommands: readonly CommandEntry[] = [
     args: ['[task]'],
     flags: [
       { name: 'agent', value: 'name', help: 'the coding agent (default: the one that is installed)' },
+      {
+        name: 'best-of',
+        value: 'a,b',
+        help: 'several agents, each in a copy of its own; you choose among their changes',
+      },
       { name: 'check', value: 'command', help: "a command that must pass (repeatable; default: the project's tests)" },
       { name: 'setup', value: 'command', help: "what makes a fresh checkout ready (default: the project's install)" },
       { name: 'critic', value: 'name', help: 'a second agent, which reads the change before you do' },
@@ -118,14 +124,14 @@ const homeCommands: readonly CommandEntry[] = [
     name: 'human-task complete',
     summary: 'Complete a human task',
     args: ['<name>'],
-    flags: [...answerFlags, childId],
+    flags: [...answerFlags, candidate, childId],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('task', 'complete'),
   },
   {
     name: 'human-task push-back',
     summary: 'Send the work back, with feedback',
     args: ['<name>'],
-    flags: [...answerFlags, fromRound, childId],
+    flags: [...answerFlags, candidate, fromRound, childId],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('task', 'push-back'),
   },
   {

@@ -22,6 +22,7 @@ export async function decideAsCaller(
       ...sender,
       run: addressOf(call),
       expected,
+      candidate: call.query.candidate,
       fromRound: call.query.fromRound,
     });
   } catch (error) {

@@ -8,6 +8,7 @@ import {
 } from './apply-binding.ts';
 import { noteShownChecks, recordChecks } from './apply-checks.ts';
 import { applyChildStarted, releaseChildren } from './apply-child.ts';
+import { bestOfIn, chooseCandidate, copyWorkspace, resumeWinner } from './best-of.ts';
 import { shownChange } from './binding.ts';
 import type { EventOf, Intent, ProgressFact, Result, StepEnding, Timed } from './events.ts';
 import { stopLoop } from './halt.ts';
@@ -64,7 +65,7 @@ export function applyIntent(state: RunState, event: Timed<Intent>): void {
       logs: pass.logs,
       startedAt: event.at,
       loop: pass.loop,
-      treeBefore: state.workspace?.snapshot.tree,
+      treeBefore: (node.copy ?? state.workspace?.snapshot)?.tree,
     });
   }
   if (event.type === 'round.started') pass.limitReached = event.limitReached;
@@ -179,6 +180,7 @@ function openNextRound(state: RunState, node: StepNode, event: EventOf<'round.op
     artifacts,
     evidence,
     checks,
+    ...(event.candidates && { candidates: event.candidates }),
     ...(node.step.checks && node.attempts.length === 0 && { isBeforeWork: true }),
   };
   node.rounds.push(round);
@@ -201,11 +203,20 @@ export function applyProgress(state: RunState, event: Timed<ProgressFact>): void
   if (!owner || operation.cancelled === 'discarded') return;
   const record = owner.attempts.findLast((attempt) => attempt.operation === event.operation);
   switch (event.type) {
+    case 'candidate.chosen':
+      chooseCandidate(state, owner, event.candidate);
+      break;
     case 'loop.opened': {
+      if (owner.winner) {
+        resumeWinner(state, owner, owner.winner);
+        if (record) record.loop = owner.pass.loop;
+        break;
+      }
       const loop: Loop = { owner, entries: event.items, items: [], tally: { active: 0, waiting: 0 }, stopped: false };
       owner.pass.loop = loop;
       if (record) record.loop = loop;
       startItems(state, loop);
+      if (bestOfIn(owner)) copyWorkspace(state, loop);
       break;
     }
     case 'loop.stopped':

@@ -3,6 +3,7 @@ import { mergePublished } from '../values/outputs/publish.ts';
 import { bind, reopen } from './apply-binding.ts';
 import { acceptShownChecks } from './apply-checks.ts';
 import { noteNews, releaseChildren } from './apply-child.ts';
+import { applyChoice } from './best-of.ts';
 import { shownChange } from './binding.ts';
 import type { Decision, StepFact, Timed } from './events.ts';
 import { halt } from './halt.ts';
@@ -57,6 +58,7 @@ export function applyDecision(state: RunState, event: Timed<Decision>): void {
     return;
   }
   const node = nodeOf(state, event.node);
+  if ('candidate' in event && event.candidate) applyChoice(state, node, event.candidate);
   const round = node.rounds.at(-1);
   const record = (kind: RoundDecision['kind'], input: JsonObject, fromRound?: number): void => {
     if (round) round.decision = { kind, actor: event.actor, at: event.at, input, ...(fromRound && { fromRound }) };

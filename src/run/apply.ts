@@ -73,6 +73,7 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'wait.ended':
     case 'loop.opened':
     case 'loop.stopped':
+    case 'candidate.chosen':
     case 'fan-out.opened':
     case 'child.started':
     case 'step.chosen':

@@ -1,4 +1,5 @@
 import type { Checks, Step } from '../workflow/step.ts';
+import { workerOf } from './best-of.ts';
 import type { AttemptResult, Fact } from './events.ts';
 import { type CheckOutcome, isBlocking, type Judgement, titleOfCheck } from './judgement.ts';
 import type { AttemptRecord, StepNode } from './node.ts';
@@ -93,6 +94,7 @@ export function acceptedFailures(node: StepNode): ReadonlySet<string> {
 /** Those of the steps whose agent has worked under checks since they were last reset. */
 export function checkedAmong(nodes: Iterable<StepNode>): StepNode[] {
   return [...nodes]
+    .map(workerOf)
     .filter(({ step, pass }) => step.checks && pass.result)
     .sort((a, b) => (a.pass.logs?.operation ?? 0) - (b.pass.logs?.operation ?? 0));
 }

@@ -4,6 +4,7 @@ import type { Published } from '../values/outputs/spec.ts';
 import type { BoundParams } from '../workflow/params/param-set.ts';
 import type { Budget } from '../workflow/workflow.ts';
 import type { AgentWait, OutageFact } from './agent-waits.ts';
+import type { OfferedCandidate } from './best-of.ts';
 import type { Evidence, EvidenceTree, FileChanges } from './evidence.ts';
 import type { ChecksReport, ShownChecks } from './judgement.ts';
 import type { LaunchReport } from './launch-reports.ts';
@@ -311,6 +312,7 @@ export type Result = { readonly operation: number; readonly interrupted?: true }
       readonly artifacts: readonly string[];
       readonly evidence: Evidence;
       readonly checks?: readonly ShownChecks[];
+      readonly candidates?: readonly OfferedCandidate[];
     }
   | { readonly type: 'round.failed'; readonly error: string }
   | { readonly type: 'workspace.ended'; readonly branchState?: BranchState; readonly error?: string }
@@ -325,6 +327,8 @@ export type Result = { readonly operation: number; readonly interrupted?: true }
 export type ProgressFact = { readonly operation: number } & (
   | { readonly type: 'loop.opened'; readonly items: readonly LoopEntry[] }
   | { readonly type: 'loop.stopped' }
+  /** No person chooses among the candidates of this step's `best_of`, and this one's files become the workspace's. */
+  | { readonly type: 'candidate.chosen'; readonly candidate: number }
   /** The step has timed out, so the children that it has started are to be stopped. */
   | { readonly type: 'children.timed-out' }
   /** The attempt is idle until this time, when `next` ends the wait. */
@@ -384,13 +388,20 @@ export type StepFact = { readonly node: string } & (
 );
 
 export type Decision = { readonly node: string; readonly actor: Actor } & (
-  | { readonly type: 'task.completed'; readonly input: JsonObject; readonly published: Published }
+  | {
+      readonly type: 'task.completed';
+      readonly input: JsonObject;
+      readonly published: Published;
+      readonly candidate?: number;
+    }
   | {
       readonly type: 'task.pushed-back';
       readonly target: string;
       readonly input: Readonly<Record<string, string>>;
       /** The number of the round whose files the workspace goes back to. */
       readonly fromRound?: number;
+      /** The candidate of `best_of` that it chooses, from 1. */
+      readonly candidate?: number;
     }
   | { readonly type: 'task.rejected'; readonly reason?: string }
   | { readonly type: 'decision.refused'; readonly reason: string }

@@ -2,7 +2,10 @@ import type { Step } from '../workflow/step.ts';
 import { freshPass, type Graph, type StepNode } from './node.ts';
 
 export function buildGraph(steps: readonly Step[], item?: Graph['item']): Graph {
-  const prefix = item ? `${item.loop.owner.id}[${item.index}]/` : '';
+  const body = item?.loop.owner.step.body;
+  // People count the candidates of `best_of` from 1.
+  const first = body?.kind === 'foreach' && body.bestOf ? 1 : 0;
+  const prefix = item ? `${item.loop.owner.id}[${first + item.index}]/` : '';
   const tally = item?.loop.tally ?? { active: 0, waiting: 0 };
   const graph: Graph = { nodes: new Map(), tally, unsettled: steps.length, item };
   for (const step of steps) graph.nodes.set(step.name, freshNode(prefix + step.name, step, graph));

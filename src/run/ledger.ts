@@ -93,5 +93,6 @@ function charge(state: RunState, node: StepNode | undefined, spend: Spend, denia
 /** A push-back may change a loop's items, so a body step is identified by its item and not by its index. */
 function conversationKey(node: StepNode, source: string): string {
   const path = withEnclosing(node).map(({ step, graph: { item } }) => [step.name, item?.loop.entries[item.index]]);
-  return JSON.stringify([source, path]);
+  // A CLI cannot go on in another directory, and a chosen candidate moves from its copy to the workspace.
+  return JSON.stringify([source, path, node.copy !== undefined]);
 }

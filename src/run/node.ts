@@ -2,6 +2,7 @@ import type { Json, JsonObject } from '../values/json.ts';
 import type { Published } from '../values/outputs/spec.ts';
 import type { Step } from '../workflow/step.ts';
 import type { Outage } from './agent-waits.ts';
+import type { OfferedCandidate } from './best-of.ts';
 import type {
   Actor,
   AttemptResult,
@@ -19,6 +20,7 @@ import type { LogMark } from './log-paths.ts';
 import type { Feedback, PushBackEntry } from './push-back.ts';
 import type { Spend } from './spend.ts';
 import type { StepStatus } from './status.ts';
+import type { Snapshot } from './workspace.ts';
 
 /** Where a started step stands between two decisions. */
 export type Stage =
@@ -106,6 +108,9 @@ export interface Round {
   readonly checks?: readonly ShownChecks[];
   /** It asks about a red baseline, and shows no work. */
   readonly isBeforeWork?: boolean;
+  /** Once one of these is `chosen`, its files and checks are the round's. */
+  readonly candidates?: readonly OfferedCandidate[];
+  readonly chosen?: number;
   decision?: RoundDecision;
   outdated?: OutdatedApproval;
   /** The latest reminder. */
@@ -191,6 +196,10 @@ export interface StepNode {
   /** The push-backs that this task made. */
   readonly pushBacks: PushBackEntry[];
   checks?: CheckHistory;
+  /** Of a candidate that has not been chosen: its own files, on which it works in place of the workspace's. */
+  copy?: Snapshot;
+  /** Of a step with `best_of`: the candidate that was chosen. It outlasts push-backs and retries. */
+  winner?: StepNode;
   agentDirs?: Set<string>;
   sharedCheckouts?: Set<string>;
   /** Over all of its attempts. */
@@ -221,6 +230,8 @@ export interface Loop {
   toRedo?: Graph[];
   readonly tally: Tally;
   stopped: boolean;
+  /** Under `best_of`: the workspace's tree when the candidates got their copies. */
+  copiedTree?: string;
 }
 
 export function freshPass(): Pass {

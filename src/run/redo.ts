@@ -52,7 +52,7 @@ export function redo(state: RunState, members: ReadonlySet<StepNode>, request: R
 /** Resets the unfinished items of the owner's loop. Returns false if there are none, so the loop must start over. */
 function redoItems(state: RunState, owner: StepNode, request: RetryRequest): boolean {
   const { loop, result, reopensLoop } = owner.pass;
-  if (!loop || owner.step.repeat || !(isSettled(owner.status) || reopensLoop)) return false;
+  if (!loop || owner.step.repeat || owner.winner || !(isSettled(owner.status) || reopensLoop)) return false;
   const failedItems = new Set(result?.failedItems);
   for (const [index, item] of loop.items.entries()) {
     const nodes = [...item.nodes.values()];

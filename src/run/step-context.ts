@@ -61,7 +61,7 @@ export function logsOf(state: RunState, node: StepNode): StepLogs | undefined {
 
 export function stepValues(state: RunState, node: StepNode): StepValues {
   const { result, published = {} } = node.pass;
-  const logs = result && logsOf(state, node);
+  const logs = result && logsOf(state, node.winner ?? node);
   return {
     stdoutPath: logs?.stdout,
     stderrPath: logs?.stderr,

@@ -85,7 +85,8 @@ function startItem(state: RunState, loop: Loop): void {
   if (body.kind !== 'foreach' || loop.stopped || isHalted(state, loop.owner)) return;
   let graph = loop.toRedo?.shift();
   if (!graph && loop.items.length < loop.entries.length) {
-    graph = buildGraph(body.steps, { loop, index: loop.items.length });
+    const index = loop.items.length;
+    graph = buildGraph(body.bestOf ? body.steps.slice(index, index + 1) : body.steps, { loop, index });
     loop.items.push(graph);
   }
   if (graph) addGraph(state, graph);

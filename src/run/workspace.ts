@@ -81,6 +81,8 @@ export type WorkspaceFact =
       readonly directory: string;
       readonly after: number;
       readonly handEdits?: readonly string[];
+      /** The node whose copy it is of, if not of the workspace itself. */
+      readonly candidate?: string;
     }
   | ({ readonly type: 'workspace.replaced' } & Revision)
   /** The events so far are those of another run, up to the open round of `node`. */
@@ -93,6 +95,12 @@ export function applyWorkspaceFact(state: RunState, event: Timed<WorkspaceFact>)
     const snapshot = { base: event.base, tree: event.tree, version: 0 };
     const sets = { conflicts: new Set<string>(), handEdits: new Set<string>() };
     state.workspace = { ...event.workspace, ...sets, snapshot, branchState: 'held', landings: [] };
+    return;
+  }
+  if (event.type === 'workspace.saved' && event.candidate !== undefined) {
+    const node = state.nodes.get(event.candidate);
+    if (node?.copy?.version !== event.after) return;
+    node.copy = { base: node.copy.base, tree: event.tree, version: event.after + 1, directory: event.directory };
     return;
   }
   const workspace = workspaceOf(state);

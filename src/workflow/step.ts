@@ -129,6 +129,15 @@ export interface ForeachBody {
   readonly maxConcurrent: number;
   readonly steps: readonly Step[];
   readonly collect: ReadonlyMap<string, string>;
+  /** The loop stands for an agent's step with `best_of`. Each item runs one of `steps`, which are its candidates. */
+  readonly bestOf?: BestOf;
+}
+
+export interface BestOf {
+  /** `first`: the first candidate to pass is chosen. */
+  readonly chooser: 'person' | 'critic' | 'first';
+  /** The review opens even if no candidate can pass its checks. */
+  readonly asksWhenStuck: boolean;
 }
 
 /** The `__agent__` step of an agent DAG, in which a model chooses the other steps. */

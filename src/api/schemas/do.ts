@@ -6,6 +6,7 @@ import { strings } from './common.ts';
 export const doOptions = z.strictObject({
   repository: z.string().trim().min(1).describe("A directory of a git checkout on the server's machine."),
   agent: z.string().trim().min(1).optional().describe('The coding agent, such as claude or codex.'),
+  bestOf: z.array(z.string().trim().min(1)).optional().describe('Agents that each try the task, in place of agent.'),
   setup: z.string().trim().optional().describe('The command that makes a fresh checkout ready; `true` for none.'),
   checks: z.array(z.string().trim().min(1)).optional().describe('The commands that must pass.'),
   critic: z.string().trim().min(1).optional().describe('A second agent, which reads the change before a person does.'),

@@ -28,7 +28,11 @@ export type RetryRequest = z.infer<typeof retryRequest>;
 /** Which round the person looked at. A decision on any other gets 409. */
 export const expectation = z.object({ expectedIteration: queryCount.optional(), expectedRound: queryCount.optional() });
 
-export const pushBackQuery = expectation.extend({
+export const candidateQuery = { candidate: queryCount.optional().describe('Which one of `best_of`, counting from 1.') };
+
+export const completionQuery = expectation.extend(candidateQuery);
+
+export const pushBackQuery = completionQuery.extend({
   fromRound: queryCount.optional().describe("Puts this round's files back in the workspace first."),
 });
 

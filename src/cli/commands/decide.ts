@@ -18,6 +18,7 @@ export function deciding(on: DecideRequest['on'], verb: DecideRequest['verb']): 
       answer: answerOf(flags),
       expected: { iteration: flags.count('expected-iteration'), round: flags.count('expected-round') },
       reason: flags.verbatim('reason'),
+      candidate: flags.count('candidate'),
       fromRound: flags.count('from-round'),
     };
     await decideAndReport(await call.openEngine(), request);

@@ -48,6 +48,10 @@ async function settledPlan({ host, flags, isQuiet }: Invocation): Promise<DoPlan
 function optionsOf(flags: Flags): DoOptions {
   return {
     agent: flags.text('agent'),
+    bestOf: flags
+      .text('best-of')
+      ?.split(',')
+      .flatMap((name) => name.trim() || []),
     setup: flags.verbatim('setup')?.trim(),
     checks: flags.has('check') ? flags.all('check').flatMap((check) => check.trim() || []) : undefined,
     critic: flags.text('critic'),

@@ -22,6 +22,7 @@ export function decisionCommands(call: Invocation, { task, run, root }: InboxEnt
   // The round is pinned and not the iteration, because a new question or a retry reopens a task in the same iteration.
   const address = ['--run-id', root.id, ...child, '--step', task.step, '--expected-round', String(task.round)];
   const group = task.kind === 'task' ? 'human-task' : 'approval';
+  if (task.candidates) address.push('--candidate', `<1-${task.candidates}>`);
   const command = (verb: string, form?: Form): string =>
     commandToType(call, [group, verb, ...address, ...blanks(form)], root.name);
   return [

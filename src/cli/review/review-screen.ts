@@ -25,6 +25,7 @@ import { toldLines } from '../print/message-lines.ts';
 import { oneLine, plain } from '../print/safe-text.ts';
 import { roughDuration } from '../print/words.ts';
 import { workspaceLines } from '../print/workspace-lines.ts';
+import { type Comparison, compareCandidates } from './candidates.ts';
 import { evidenceSections } from './evidence.ts';
 
 const CHECK_OUTPUT_LINES = 12;
@@ -40,6 +41,7 @@ export interface ReviewScreen extends Pick<Review, 'form' | 'pushBack'> {
   readonly hasWorkspace: boolean;
   /** Present if the evidence has only what differs from an approved round. */
   readonly readWholeChange?: () => Promise<string[]>;
+  readonly candidates?: Comparison['candidates'];
   readonly briefing: string;
   readonly evidence: readonly string[];
 }
@@ -67,6 +69,8 @@ export async function readReviewScreen(engine: Engine, listed: InboxEntry): Prom
       `Only what differs from that round is shown. For all of it: git diff ${snapshot.base.slice(0, 12)} ${branch}`,
     );
   }
+  const comparison = await compareCandidates({ state, node }, paint);
+  const briefing = briefingOf(entry, node.rounds, { origin, limits, checks, ...work }, warnings, paint);
   return {
     ...formsOf(node.step),
     entry,
@@ -76,9 +80,10 @@ export async function readReviewScreen(engine: Engine, listed: InboxEntry): Prom
     readWholeChange: isAfterApproval
       ? (): Promise<string[]> => evidenceSections(state, node.rounds.slice(-1), paint)
       : undefined,
-    briefing: briefingOf(entry, node.rounds, { origin, limits, checks, ...work }, warnings, paint),
+    candidates: comparison?.candidates,
+    briefing: comparison ? `${briefing}\n\n${comparison.table}` : briefing,
     evidence: [
-      ...(await evidenceSections(state, node.rounds, paint, placedFindings(checks))),
+      ...(comparison?.sections ?? (await evidenceSections(state, node.rounds, paint, placedFindings(checks)))),
       ...commandsSection(work, paint),
     ],
   };

@@ -5,6 +5,7 @@ import type { Form } from '../../workflow/form.ts';
 import { decideAndReport } from '../decision.ts';
 import type { Invocation } from '../invocation.ts';
 import { print, printError, printStyled } from '../print/output.ts';
+import { askCandidate } from './candidates.ts';
 import { fillForm } from './fill-form.ts';
 import { readKey } from './keyboard.ts';
 import { page } from './pager.ts';
@@ -63,9 +64,15 @@ export async function reviewTask(
     const choice = choices.find((each) => (fromRound ? each.verb === 'push-back' : each.key === key));
     if (key === 'v') await show(shown);
     if (key === 'w') await show({ ...shown, evidence: (await shown.readWholeChange?.()) ?? [] });
+    const candidate = choice && shown.candidates && (await askCandidate(shown.candidates));
+    if (shown.candidates && !candidate) continue;
     if (!choice || !(await fillForm(choice.form, choice.draft))) continue;
     try {
-      await (following ? decide : decideAndReport)(engine, { ...requestFor(call, shown, choice), fromRound });
+      await (following ? decide : decideAndReport)(engine, {
+        ...requestFor(call, shown, choice),
+        fromRound,
+        candidate,
+      });
       return 'next';
     } catch (error) {
       if (choice.draft.size > 0)

@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
 import { queryCount } from '../../api/schemas/common.ts';
+import { candidateQuery } from '../../api/schemas/requests.ts';
 import { fetchFiles } from '../../cluster/files/fetch-files.ts';
+import { ofCandidate } from '../../services/review/candidates.ts';
 import { carryComments, readChange, readHunks } from '../../services/review/read-change.ts';
 import { readContent } from '../../services/review/read-content.ts';
 import { findSubject, listReviews, type Subject } from '../../services/review/read-reviews.ts';
@@ -16,14 +18,18 @@ const MAX_CARRIED = 1000;
 const step = z.string().describe("A task's step id, or a gate's name.");
 const span = z.object({
   step,
+  ...candidateQuery,
   from: queryCount.default(0).describe('A round, or 0 for the start of the work.'),
   to: queryCount.describe('A later round.'),
 });
 
-async function subjectOf(call: Call<{ step: string }>): Promise<Subject> {
+async function subjectOf(
+  call: Call<{ step: string; candidate?: number; to?: number; round?: number }>,
+): Promise<Subject> {
   const state = await stateOf(call);
   await fetchFiles(call.engine, state, 'evidence');
-  return findSubject(state, call.query.step);
+  const { candidate, to, round } = call.query;
+  return ofCandidate(findSubject(state, call.query.step), to ?? round ?? 0, candidate);
 }
 
 export const reviewRoutes = [
@@ -61,6 +67,7 @@ export const reviewRoutes = [
       needs: READ,
       query: fileRef.extend({
         step,
+        ...candidateQuery,
         round: queryCount,
         tail: queryCount.optional().describe('Only this many bytes at the end of a listed file.'),
       }),

@@ -27,6 +27,22 @@ const round = z.object({
   openedAt: time,
   prompt: z.string(),
   checks: z.array(checks).describe('Of the steps under review, on the files that it shows.'),
+  candidates: z
+    .array(
+      z.object({
+        number: count,
+        name: z.string(),
+        step: z.string().describe('The step whose logs are its own.'),
+        tree: z.string(),
+        error: z.string().optional().describe('Why it did not pass. It can then be pushed back, but not approved.'),
+        isChosen: z.boolean(),
+        checks: z.array(checks),
+        durationMs: count,
+        usage: usage.optional(),
+      }),
+    )
+    .optional()
+    .describe('Those of `best_of`. A decision names one as `candidate`, and so does a request for its files.'),
   hasCode: z.boolean().describe('A working tree was recorded.'),
   outdated: z.string().optional().describe('Why an approval of the round no longer holds, or could not be given.'),
   outdatedBy: z

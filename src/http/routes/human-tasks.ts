@@ -2,7 +2,7 @@ import * as z from 'zod';
 import {
   type Completion,
   completion,
-  expectation,
+  completionQuery,
   pushBack,
   pushBackQuery,
   resumption,
@@ -17,7 +17,7 @@ import { RUN_PATH, rowOf, runRoutes } from '../run-route.ts';
 
 /** Passed on untouched: the task's own form is what checks it. */
 const answer = z.unknown().meta({ type: 'object', description: "The form's values, or `{}` when there is no form." });
-const decision = { needs: RUN, query: expectation, body: answer };
+const decision = { needs: RUN, query: completionQuery, body: answer };
 
 export const humanTaskRoutes = [
   ...runRoutes(

@@ -38,6 +38,7 @@ export async function decideStep(call: Call, input: ExecuteInput, verb: DecideRe
     senderMarks: await call.caller.marks?.(),
     answer: { json: inputs },
     reason: input.reason,
+    candidate: input.candidate,
     fromRound: input.fromRound,
     expected: { iteration: input.expectedIteration, round: input.expectedRound },
     roundSeen: node.rounds.length,

@@ -6,6 +6,7 @@ import { basedOn, roundNotes } from '../../run/views/round-history.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { findNode } from '../../services/logs/find-log.ts';
 import { readRange } from '../../services/logs/read-range.ts';
+import { ofCandidate } from '../../services/review/candidates.ts';
 import type { ReviewFile } from '../../services/review/change.ts';
 import { readDiffPage } from '../../services/review/diff-text.ts';
 import { formatOf } from '../../services/review/files/file-kinds.ts';
@@ -32,6 +33,7 @@ const SNIFFED_BYTES = 8000;
 const diffQuery = z.object({
   from: whole(0).optional(),
   to: whole(1).optional(),
+  candidate: whole(1).optional(),
   path: z.string().optional(),
   limit: pageSize,
   cursor: z
@@ -43,6 +45,7 @@ const diffQuery = z.object({
 const evidenceQuery = z.object({
   path: z.string(),
   round: whole(0).optional(),
+  candidate: whole(1).optional(),
   offset: whole(0).optional(),
   limit: pageSize,
 });
@@ -60,6 +63,10 @@ export const review: Target = {
     const { step: _, title, rounds, ...rest } = await reviewOf(engine, subject);
     const withEvidence = rounds.map((round) => ({
       ...round,
+      candidates: round.candidates?.map((each) => ({
+        ...each,
+        diffUri: uri('diff', { to: String(round.number), candidate: String(each.number) }),
+      })),
       diffUri: uri('diff', { to: String(round.number) }),
       evidence: roundOf(subject, round.number).evidence.files.map(({ path, size, blob, problem }) =>
         blob
@@ -75,12 +82,13 @@ export const diff: Target = {
   ...ofStep,
   async read(engine, input): Promise<ReadResult> {
     const { cursor, path, limit, ...asked } = parseQuery(diffQuery, input.query);
-    const subject = await subjectAt(engine, input);
-    const last = asked.to ?? subject.node.rounds.length;
+    const task = await subjectAt(engine, input);
+    const last = asked.to ?? task.node.rounds.length;
     // The cursor holds the rounds, so that one that opens between two pages does not change the diff.
-    const [from = asked.from ?? basedOn(subject.node, last), to = last, file = 0, offset = 0] =
+    const [from = asked.from ?? basedOn(task.node, last), to = last, file = 0, offset = 0] =
       cursor?.split('.').map(Number) ?? [];
     if ((asked.from ?? from) !== from || (asked.to ?? to) !== to) throw new BadQuery('The cursor is for other rounds.');
+    const subject = ofCandidate(task, to, asked.candidate);
     const page = await readDiffPage(subject, { from, to, path, limit, start: { file, offset } });
     const own = page.files.filter(({ origin }) => origin !== 'earlier');
     const total = (side: 'added' | 'removed'): number => own.reduce((sum, each) => sum + each[side], 0);
@@ -105,8 +113,9 @@ export const evidence: Target = {
   ...ofStep,
   async read(engine, input): Promise<ReadResult> {
     const { path, offset, limit, ...asked } = parseQuery(evidenceQuery, input.query);
-    const subject = await subjectAt(engine, input);
-    const round = asked.round ?? subject.node.rounds.length;
+    const task = await subjectAt(engine, input);
+    const round = asked.round ?? task.node.rounds.length;
+    const subject = ofCandidate(task, round, asked.candidate);
     const ref = refOf(subject, round, path);
     const bytes = await contentBytes(subject, round, ref);
     const file = { path, round, size: bytes.size };

@@ -92,7 +92,8 @@ const executeTool = `# dagu_execute
 | open | dagRunId: gives the path of the run's workspace |
 
 In a run with a workspace, push_back also takes fromRound, which puts that round's files back first. The run's
-gitWorkspace has its repository, base and branch, and the commit that landed.
+gitWorkspace has its repository, base and branch, and the commit that landed. If the review's round has candidates,
+each has its own diffUri, and approve and push_back take candidate, the number of the one to choose.
 
 With wait: true the answer comes once the run has finished (completed: true, even if it failed) or waits for a person,
 or after waitTimeoutSeconds (60, at most 300). The run carries on after a timeout.

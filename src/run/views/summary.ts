@@ -24,6 +24,8 @@ export interface OpenTask {
   readonly openedAt: number;
   readonly expiresAt?: number;
   readonly canPushBack: boolean;
+  /** How many candidates of `best_of` it chooses among. */
+  readonly candidates?: number;
 }
 
 /** What lists show of a run, so that they never have to fold a journal. */
@@ -138,6 +140,7 @@ export function openTasks(state: RunState): OpenTask[] {
       iteration: round.iteration,
       openedAt: round.openedAt,
       expiresAt: expiryTime(node),
+      candidates: round.candidates?.length,
       canPushBack: !isTask || task.pushBack !== undefined,
     };
   });

@@ -34,6 +34,8 @@ export interface OwnedRun {
   /** The journals of children that have just come to rest, by id, which spares their steps reading them again. */
   readonly restedChildren: Map<string, Journal>;
   readonly caller?: CallingStep;
+  /** The candidate of `best_of` whose copy of the workspace `environment` leads to. */
+  readonly candidate?: string;
   /** Shared with every descendant: how many children have called a workflow that was already calling them. */
   readonly recursion: { calls: number };
 }

@@ -5,7 +5,7 @@ import { absolutePath } from '../../settings/home.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { resolveText } from '../../values/resolve.ts';
 import type { SandboxSpec } from '../../workflow/step.ts';
-import { layoutOf } from '../../workspace/private/layout.ts';
+import { layoutAround } from '../../workspace/private/layout.ts';
 import { hashOf } from '../host/ids.ts';
 import { type OwnedRun, withParentRuns } from './owned-run.ts';
 
@@ -48,8 +48,9 @@ function homePaths({ paths, locator, databaseUrlFile }: Settings): string[] {
 
 function workspaceFacts(run: OwnedRun): PolicyFacts['workspace'] {
   const owner = withParentRuns(run).find(({ journal }) => journal.state.workspace)?.journal.state;
-  if (!owner?.workspace) return undefined;
-  const { checkout, gitDir, hooks } = layoutOf(owner.origin.places.dataDir);
+  const { workspaceDir } = run.environment;
+  if (!owner?.workspace || !workspaceDir) return undefined;
+  const { checkout, gitDir, hooks } = layoutAround(workspaceDir);
   // The engine's git directory borrows the same objects as the checkout's, and no agent can change its list.
   const alternates = run.engine.files.read(join(gitDir, 'objects/info/alternates'))?.toString() ?? '';
   const objects = alternates.split('\n').filter(isAbsolute);

@@ -8,6 +8,7 @@ import type { Driver } from '../driver/driver.ts';
 import { runAttempt } from '../steps/attempt.ts';
 import { checkPreconditions, checkRepeat } from '../steps/checks.ts';
 import { meterUnreplayedAgent } from '../steps/meter.ts';
+import { asSeenBy } from '../steps/workspace/copies.ts';
 
 /** Does the I/O that an intent asked for. Any error becomes the operation's result, except a failure of the store. */
 export async function perform(
@@ -16,7 +17,7 @@ export async function perform(
   signal: AbortSignal,
   driver: Driver,
 ): Promise<Result> {
-  const work = new Work(run, operation, signal, driver);
+  const work = new Work(asSeenBy(run, operation.node), operation, signal, driver);
   const result = await resultOf(work);
   await work.endLeftovers();
   if (work.isAdopted && work.launches === 0) await meterUnreplayedAgent(work);

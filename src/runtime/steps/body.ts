@@ -30,6 +30,7 @@ export async function runBody(attempt: StepAttempt): Promise<BodyResult> {
     case 'child':
       return (await import('./children/call-step.ts')).callWorkflows(body, attempt);
     case 'foreach':
+      if (body.bestOf) return (await import('./best-of/run-candidates.ts')).runCandidates(body, body.bestOf, attempt);
       return (await import('./foreach.ts')).runLoop(body, attempt);
     case 'director':
       return (await import('./director/direct.ts')).direct(attempt);

@@ -1,3 +1,4 @@
+import { awaitingChoice } from '../../run/best-of.ts';
 import { checkedAmong, whyStuck } from '../../run/checks.ts';
 import type { EventOf } from '../../run/events.ts';
 import { treesOf } from '../../run/evidence.ts';
@@ -12,7 +13,7 @@ import { evidenceSecrets } from './evidence-secrets.ts';
 import { stepExecutionContext } from './execution-context.ts';
 import { withWorkspace } from './workspace/review.ts';
 
-type Opening = Pick<EventOf<'round.opened'>, 'prompt' | 'artifacts' | 'evidence' | 'checks'>;
+type Opening = Pick<EventOf<'round.opened'>, 'prompt' | 'artifacts' | 'evidence' | 'checks' | 'candidates'>;
 
 /** Records the prompt and the evidence, so that neither can change while a person reviews them. */
 export async function openRound(work: Work): Promise<Opening> {
@@ -24,7 +25,8 @@ export async function openRound(work: Work): Promise<Opening> {
   }
   const { prompt, artifacts } = await question(work);
   const reviewed = [node, ...upstreamOf(state).before(node)];
-  const hasChecks = checkedAmong(reviewed).length > 0;
+  const contest = awaitingChoice(node);
+  const hasChecks = !contest && checkedAmong(reviewed).length > 0;
   const checks = hasChecks ? await (await import('./judge/judge-round.ts')).judgeForRound(work, reviewed) : undefined;
   const worked = reviewed.flatMap(({ agentDirs }) => [...(agentDirs ?? [])]);
   const { evidenceDir: dir, artifactsDir } = state.origin.places;
@@ -45,7 +47,10 @@ export async function openRound(work: Work): Promise<Opening> {
   const evidence = await (cluster && trees.length > 0
     ? work.driver.withStoreRetry(() => cluster.gatherEvidence(work.run, request, trees))
     : recordEvidence(request));
-  return { prompt, artifacts, checks, evidence: await withWorkspace(work, request, evidence) };
+  const opening = { prompt, artifacts, checks, evidence: await withWorkspace(work, request, evidence) };
+  if (!contest) return opening;
+  const { offerCandidates } = await import('./best-of/offer.ts');
+  return { ...opening, candidates: await offerCandidates(work, contest, request) };
 }
 
 async function question(work: Work): Promise<Omit<Opening, 'evidence'>> {

@@ -34,6 +34,7 @@ export function describeChoices({ file, options, notes, keys, branch = 'the base
   const lines: [label: string, value?: string, note?: string][] = [
     ['Workflow', file],
     ['Agent', agent, notes.agent],
+    ['Best of', options.bestOf?.join(', ')],
     ['Set-up', setup === '' ? 'none' : setup, notes.setup],
     ['Checks', checks && (checks.join(', then ') || 'none'), notes.checks],
     ['Critic', critic],

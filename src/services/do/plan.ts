@@ -95,7 +95,7 @@ async function complete(host: Host, root: string, cwd: string, given: DoOptions)
   const commands = await findProjectCommands(root, cwd);
   const options = {
     ...given,
-    agent: given.agent ?? take('agent', findAgent(host)),
+    agent: given.agent ?? (given.bestOf ? undefined : take('agent', findAgent(host))),
     setup: given.setup ?? take('setup', commands.setup),
     checks: given.checks ?? take('checks', commands.checks),
   };
@@ -103,7 +103,7 @@ async function complete(host: Host, root: string, cwd: string, given: DoOptions)
 }
 
 /** A key reaches an agent only if the workflow sends it, and a user who has one in their shell expects it to. */
-function keysFor({ variables }: Host, { agent = '', critic = '' }: DoOptions): string[] {
-  const names = [agent, critic].flatMap((name) => knownAgents.get(name)?.keyVariables ?? []);
+function keysFor({ variables }: Host, { agent = '', critic = '', bestOf = [] }: DoOptions): string[] {
+  const names = [agent, critic, ...bestOf].flatMap((name) => knownAgents.get(name)?.keyVariables ?? []);
   return [...new Set(names)].filter((name) => variables.get(name));
 }

@@ -4,6 +4,7 @@ import { commitsOf, type Evidence, isComplete } from '../../run/evidence.ts';
 import { openRound, type Round, type StepNode } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
 import { isFinished } from '../../run/status.ts';
+import { viewCandidates } from '../../run/views/candidates-view.ts';
 import { viewRoundChecks } from '../../run/views/checks-view.ts';
 import { basedOn, compareFrom, roundNotes } from '../../run/views/round-history.ts';
 import { roundWork } from '../../run/views/round-work.ts';
@@ -106,6 +107,7 @@ function describeRound({ state, node }: Subject, round: Round, isReader: (actor?
     openedAt: new Date(round.openedAt).toISOString(),
     prompt,
     checks: viewRoundChecks(state, round),
+    candidates: viewCandidates(state, round),
     basedOn: basedOn(node, number),
     compareFrom: compareFrom(node, number, isReader),
     notes: roundNotes(state, node, round),

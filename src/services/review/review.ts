@@ -1,4 +1,5 @@
 import type { Commit } from '../../run/evidence.ts';
+import type { CandidateView } from '../../run/views/candidates-view.ts';
 import type { ChecksView } from '../../run/views/checks-view.ts';
 import type { RoundWork } from '../../run/views/round-work.ts';
 import type { WorkspaceView } from '../../run/views/workspace-view.ts';
@@ -52,6 +53,8 @@ export interface ReviewRound extends RoundWork {
   readonly prompt: string;
   /** How the checks of the steps under review stood on the files that it shows. */
   readonly checks: readonly ChecksView[];
+  /** Those of `best_of`. A decision chooses one, whose checks and files are the round's from then on. */
+  readonly candidates?: readonly CandidateView[];
   /** Whether a working tree was recorded. */
   readonly hasCode: boolean;
   /** The evidence covers every file that the agents may have changed. */

@@ -2,6 +2,7 @@ import { fleet } from '../../cluster/placement/fleet.ts';
 import { missingMachine } from '../../cluster/placement/why-elsewhere.ts';
 import { type FoundMark, MARK_VARIABLE, marksAround } from '../../process/mark.ts';
 import { approveGate, findGate, pushBackGate, rejectGate } from '../../run/approvals.ts';
+import { awaitingChoice, withCandidate } from '../../run/best-of.ts';
 import { fingerprint, shownChange } from '../../run/binding.ts';
 import { hasExpired } from '../../run/deadlines.ts';
 import {
@@ -33,6 +34,7 @@ import { Conflict } from '../../store/store.ts';
 import { Failure, messageOf, Refusal } from '../../values/failure.ts';
 import { maskText } from '../../values/secrets.ts';
 import { taskOf } from '../../workflow/step.ts';
+import { checkChoiceErasesNothing } from '../review/candidates.ts';
 import { meetDeadlines } from './meet-deadlines.ts';
 import { ensureCarriedOn, isForThisHome, isSchedulerUp } from './resume.ts';
 
@@ -46,6 +48,8 @@ export interface DecideRequest extends DecisionRequest {
   readonly reason?: string;
   /** For a push-back: the round whose files the workspace goes back to. */
   readonly fromRound?: number;
+  /** The candidate of `best_of` that it chooses, from 1. */
+  readonly candidate?: number;
   /** The marks on the process that asks, when it is not this one. */
   readonly senderMarks?: readonly FoundMark[];
   /** The round that the interface found open, which is the only one that the decision may land on. */
@@ -96,10 +100,13 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
     if (roundSeen !== node.rounds.length)
       throw new Refusal('conflict', `${titleOf(node)} changed while it was being decided`);
 
-    const fact = withEarlierRound(journal.state, node, factFor(journal.state, node, request), request.fromRound);
+    const decided = withCandidate(node, factFor(journal.state, node, request), request.candidate);
+    const fact = withEarlierRound(journal.state, node, decided, request.fromRound);
+    if (fact) await checkChoiceErasesNothing(engine, { state: journal.state, node });
     // Going back to a round would erase an edit that no round has recorded.
     const isOfShownFiles = fact?.type === 'task.completed' || (fact && request.fromRound !== undefined);
-    const reason = isOfShownFiles ? await whyNotAsShown(engine, journal.state, node) : undefined;
+    const reason =
+      isOfShownFiles && !awaitingChoice(node) ? await whyNotAsShown(engine, journal.state, node) : undefined;
     if (reason) {
       journal.stage({ type: 'round.outdated', node: node.id, actor: request.actor, reason });
       stageResume(lineage, true);

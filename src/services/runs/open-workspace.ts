@@ -1,4 +1,5 @@
 import { fetchFiles } from '../../cluster/files/fetch-files.ts';
+import { bestOfIn } from '../../run/best-of.ts';
 import { workspaceContextOf } from '../../run/workspace.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { openEnvironment } from '../../runtime/environment/open-environment.ts';
@@ -59,6 +60,8 @@ export async function openWorkspace(engine: Engine, row: RunRow, signal: AbortSi
     });
     await directory.resetSettings(refs.repo, snapshot.base);
   });
+  if ([...journal.state.steps.nodes.values()].some((node) => bestOfIn(node) && node.pass.loop && !node.winner))
+    notices.push('no candidate has been chosen yet, so these are the files that they began with; do not edit them');
   if (row.status === 'running') notices.push('the run is at work there, and its agent can change git settings again');
   return { path: directory.layout.checkout, notices };
 }

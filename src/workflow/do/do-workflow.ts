@@ -8,6 +8,8 @@ export const LANDINGS = ['merge', 'push', 'none'] as const;
 /** What can be chosen for one run of `do`. Whatever is absent stays as the workflow has it. */
 export interface DoOptions {
   readonly agent?: string;
+  /** Agents that each try the task, in place of `agent`. */
+  readonly bestOf?: readonly string[];
   /** Empty for none. */
   readonly setup?: string;
   readonly checks?: readonly string[];
@@ -49,7 +51,8 @@ export function withOptions(text: string, options: DoOptions, secrets: readonly 
   const { agent, setup, checks, critic, land, sandbox } = options;
   return editYaml(text, (root) => {
     if (setup !== undefined) setSetup(root, setup);
-    if (agent) setAgent(onlyStep(root, 'harness.run', 'agent'), agent);
+    if (options.bestOf) setCandidates(onlyStep(root, 'harness.run', 'candidates'), options.bestOf, agent);
+    else if (agent) setAgent(onlyStep(root, 'harness.run', 'agent'), agent);
     if (checks || critic) setChecks(onlyStep(root, 'harness.run', critic ? 'critic' : 'checks'), options);
     if (options.isAttended) askAboutBaseline(root);
     if (land) setLanding(root, land);
@@ -80,7 +83,16 @@ function providerOf(root: MappingNode | undefined, step: MappingNode): string | 
   return textOf(nodeAt(nodeAt(step, 'with'), 'provider') ?? nodeAt(nodeAt(root, 'harness'), 'provider'));
 }
 
+function setCandidates(step: MappingNode, agents: readonly string[], agent?: string): void {
+  if (agent) throw new Refusal('invalid', 'give one agent or several to choose the best of, but not both');
+  if (agents.length < 2) throw new Refusal('invalid', 'the best of needs two agents or more, such as claude,codex');
+  for (const each of agents) setAgent(step, each);
+  setValue(mappingAt(step, 'with'), 'provider', undefined);
+  listAt(step, 'best_of').items = agents.map((provider) => nodeOf({ provider }));
+}
+
 function setAgent(step: MappingNode, agent: string): void {
+  setValue(step, 'best_of', undefined);
   if (providerOf(undefined, step) === agent) return;
   const config = mappingAt(step, 'with');
   config.items = config.items.filter(({ key }) => PORTABLE_KEYS.includes(textOf(key) ?? ''));
@@ -101,7 +113,7 @@ function askAboutBaseline(root: MappingNode): void {
   // Only a step that may ask when it is stuck is known to stand where a person can be asked.
   const asking = stepsWith(root, 'harness.run').filter((step) => textOf(nodeAt(step, 'when_stuck')) === 'ask');
   for (const step of asking)
-    if (!nodeAt(step, 'baseline') && !nodeAt(step, 'approval')) setValue(step, 'baseline', 'ask');
+    if (!['baseline', 'approval', 'best_of'].some((key) => nodeAt(step, key))) setValue(step, 'baseline', 'ask');
 }
 
 function setLanding(root: MappingNode, land: NonNullable<DoOptions['land']>): void {
@@ -121,12 +133,15 @@ function leaveSandbox(root: MappingNode): void {
   setValue(root, 'sandbox', false);
   for (const step of stepsWith(root, 'harness.run')) {
     setValue(step, 'sandbox', undefined);
-    const flags = knownAgents.get(providerOf(root, step) ?? '')?.editsOnly ?? {};
-    for (const [key, value] of Object.entries(flags)) {
-      const config = mappingAt(step, 'with');
-      const spellings = [key, key.replaceAll('_', '-')];
-      const isSet = [config, nodeAt(root, 'harness')].some((each) => spellings.some((name) => nodeAt(each, name)));
-      if (!isSet) setValue(config, key, value);
+    const shared = [nodeAt(step, 'with'), nodeAt(root, 'harness')];
+    const candidates = nodeAt(step, 'best_of');
+    for (const config of candidates?.kind === 'sequence' ? candidates.items : [mappingAt(step, 'with')]) {
+      const provider = textOf(nodeAt(config, 'provider')) ?? providerOf(root, step) ?? '';
+      for (const [key, value] of Object.entries(knownAgents.get(provider)?.editsOnly ?? {})) {
+        const spellings = [key, key.replaceAll('_', '-')];
+        const isSet = [config, ...shared].some((each) => spellings.some((name) => nodeAt(each, name)));
+        if (!isSet && config.kind === 'mapping') setValue(config, key, value);
+      }
     }
   }
 }

@@ -2,6 +2,7 @@ import type { ActionCatalog } from '../action-spec.ts';
 import { warnOfOldSpelling } from '../shapes/check-shape.ts';
 import { asWritten, type Field } from '../source/field.ts';
 import type { WorkflowSource } from '../source/workflow-source.ts';
+import { withCandidates } from '../steps/best-of.ts';
 import { loadConditions } from '../steps/conditions.ts';
 import { loadContainers } from '../steps/container/load-container.ts';
 import { loadCustomActions } from '../steps/custom-actions.ts';
@@ -69,7 +70,7 @@ export function loadDocument(
   const context: LoadContext = { catalog, root, type, customActions, defaults, defaultWorkingDir };
   const graph = loadGraph(root.at('steps'), context);
   const handlers = loadHandlers(context);
-  const steps = graph.steps.map(({ step }) => step);
+  const steps = withCandidates(graph.steps);
 
   checkLandings(graph.steps, [...handlers.values()], settings.workspace !== undefined);
   const isAgent = type === 'agent';

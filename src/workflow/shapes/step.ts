@@ -130,6 +130,11 @@ export const stepKeys: Keys = {
     },
   ),
   ...checkKeys,
+  best_of: {
+    kinds: ['array'],
+    about: 'Coding agents that each try the task in a copy of the workspace. Each entry is laid over `with`.',
+    items: { kinds: ['object'], refusesNull: true },
+  },
   sandbox: sandboxShape("Overrides the root's. `true` puts a plain step in the sandbox."),
   ...outputKeys,
   log_output: logOutputShape,

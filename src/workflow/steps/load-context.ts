@@ -1,7 +1,7 @@
 import type { ActionCatalog } from '../action-spec.ts';
 import type { Field } from '../source/field.ts';
 import type { WorkflowSource } from '../source/workflow-source.ts';
-import type { Step } from '../step.ts';
+import type { Step, StepBody } from '../step.ts';
 import type { HandlerKind } from '../workflow.ts';
 import type { CustomAction } from './custom-actions.ts';
 import type { InferredEdge } from './graph/load-graph.ts';
@@ -44,6 +44,8 @@ export interface ExpandedStep {
 /** A step with its source fields, from which edges and notices are derived. */
 export interface LoadedStep extends ExpandedStep {
   readonly step: Step;
+  /** The body of each entry of `best_of`. The step has the first. */
+  readonly candidates?: readonly StepBody[];
   /** The steps of its `foreach` body. */
   readonly inner: readonly LoadedStep[];
   /** The edges that references add in that body. */

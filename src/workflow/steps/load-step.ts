@@ -2,6 +2,7 @@ import { fitsShape } from '../shapes/check-shape.ts';
 import { isOwnAction, OWN_ACTIONS, type OwnAction } from '../shapes/inputs.ts';
 import { asWritten, type Field } from '../source/field.ts';
 import { isCodingAgent, type Step, type StepBody } from '../step.ts';
+import { candidateCalls, checkBestOf } from './best-of.ts';
 import { loadChecks } from './checks.ts';
 import { checkChildKeys, loadChildBody } from './child-body.ts';
 import { loadConditions } from './conditions.ts';
@@ -49,7 +50,8 @@ export function loadStep(
 
   const failures = field.report.failures;
   const loop = call.kind === 'foreach' ? loadForeachBody(field.at('foreach'), context, isVisible) : undefined;
-  const body = loop?.body ?? loadBody(field, name, call, context);
+  const candidates = candidateCalls(field, call).map((each) => loadBody(field, name, each, context));
+  const body = loop?.body ?? candidates[0] ?? loadBody(field, name, call, context);
   const isBodyValid = field.report.failures === failures;
   if (isBodyValid && body.kind !== 'run' && body.kind !== 'exec') {
     field.get('stdin')?.error('stdin is not supported here: only run and action: exec read it');
@@ -89,13 +91,16 @@ export function loadStep(
     workerSelector: workerSelector && asWritten(workerSelector),
   };
   if (call.kind === 'publish' && !onlyPublishes(step)) field.error('step command is required: give it run or action');
-  return {
+  const loaded = {
     ...expanded,
+    candidates,
     call: isBodyValid ? call : undefined,
     step,
     inner: loop?.inner ?? [],
     inferred: loop?.inferred,
   };
+  checkBestOf(loaded, context);
+  return loaded;
 }
 
 function onlyPublishes({ output }: Step): boolean {

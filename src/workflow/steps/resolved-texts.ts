@@ -62,7 +62,7 @@ export function stepTexts(loaded: LoadedStep, catalog: ActionCatalog): ResolvedT
     ...outputTexts(field),
     ...textsAt(field.get('retry_policy'), POLICY_TEXTS),
     ...textsAt(repeat, POLICY_TEXTS),
-    ...textsAt(field, ['checks']),
+    ...textsAt(field, ['checks', 'best_of']),
     ...(repeat ? thresholdTexts(repeat) : []),
     ...textsAt(loop, ['items']),
     ...textsAt(loop, ['key', 'collect']).map((text) => ({ ...text, perItem: true, infersNothing: true })),

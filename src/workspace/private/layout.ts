@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 
 /** Where a workspace lies in its run's data directory. All of it can be made again from the last snapshot. */
 export interface WorkspaceLayout {
@@ -14,6 +14,10 @@ export interface WorkspaceLayout {
 export function layoutOf(dataDir: string, name = 'workspace'): WorkspaceLayout {
   const cache = join(dataDir, name);
   return { cache, checkout: join(cache, 'checkout'), gitDir: join(cache, 'git'), hooks: join(cache, 'hooks') };
+}
+
+export function layoutAround(checkout: string): WorkspaceLayout {
+  return layoutOf(dirname(dirname(checkout)));
 }
 
 /** The file that names the repository in which the run has refs on this machine. */

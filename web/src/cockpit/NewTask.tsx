@@ -62,7 +62,7 @@ export function NewTask({ onClose }: { onClose: () => void }): ReactNode {
       <details>
         <summary>Options</summary>
         <div className="stack">
-          {input('agent', 'Agent', 'The one that is installed')}
+          {input('agent', 'Agent', 'The one that is installed. Several, as claude,codex, each try it')}
           {input('setup', 'Set-up command', "The project's own. Type true for none")}
           {input('check', 'Check command', "The project's tests")}
           {input('critic', 'Critic', 'None. A second agent, such as codex')}
@@ -101,9 +101,10 @@ interface Typed {
 
 /** An empty field is left to the server. */
 function fieldsOf({ repository, agent, setup, check, critic, land, noSandbox }: Typed): DoFields {
+  const agents = agent?.split(',').flatMap((name) => name.trim() || []) ?? [];
   return {
     repository,
-    agent: agent?.trim() || undefined,
+    ...(agents.length > 1 ? { bestOf: agents } : { agent: agents[0] }),
     setup: setup?.trim() || undefined,
     checks: check?.trim() ? [check] : undefined,
     critic: critic?.trim() || undefined,

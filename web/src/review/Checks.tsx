@@ -9,7 +9,7 @@ import { StatusIcon } from '../components/Status.tsx';
 import { findingId } from './commenting.ts';
 import type { Jump } from './context.ts';
 
-const ICONS: Readonly<Record<CheckView['status'], string>> = {
+export const ICONS: Readonly<Record<CheckView['status'], string>> = {
   passed: 'succeeded',
   failed: 'failed',
   accepted: 'accepted',

@@ -8,6 +8,7 @@ import { useCan, useSession } from '../api/session.ts';
 import { Loaded } from '../components/States.tsx';
 import { useRun } from '../run/context.ts';
 import { Brief } from './Brief.tsx';
+import { Candidates, useCandidate } from './Candidates.tsx';
 import { Checks } from './Checks.tsx';
 import { Commits } from './Commits.tsx';
 import { Compare } from './Compare.tsx';
@@ -59,16 +60,19 @@ export function TaskReview({ review }: { review: Review }): ReactNode {
   const runPath = review.child ? childRunPath(rootPath, review.child.id) : rootPath;
   // A task's rounds share one draft, but each question has its own. The time also tells a run from a deleted one of its id.
   const since = rounds[review.kind === 'question' ? span.to - 1 : 0]?.openedAt;
-  const draftKey = `reprise.review ${JSON.stringify([name, runPath, step, since])}`;
+  const round = rounds[span.to - 1];
+  const candidate = useCandidate(round);
+  const checks = candidate?.checks ?? round?.checks;
+  // A comment on one candidate's lines means nothing to another.
+  const draftKey = `reprise.review ${JSON.stringify([name, runPath, step, since])}${candidate?.number ?? ''}`;
   const drafts = useMemo(() => new DraftStore(draftKey), [draftKey]);
   useDropDelivered(drafts, review);
   const isLatest = span.to === rounds.length;
   const canComment = canDecide && isLatest && review.state === 'open' && review.pushBack?.textField !== undefined;
-  const round = rounds[span.to - 1];
-  const findings = useMemo(() => placedFindings(round?.checks ?? []), [round?.checks]);
+  const findings = useMemo(() => placedFindings(checks ?? []), [checks]);
   const reviewing = useMemo(
-    (): Reviewing => ({ runPath, step, span, drafts, canComment, findings }),
-    [runPath, step, span, drafts, canComment, findings],
+    (): Reviewing => ({ runPath, step, span, candidate, drafts, canComment, findings }),
+    [runPath, step, span, candidate, drafts, canComment, findings],
   );
   useCarriedComments(reviewing);
 
@@ -90,8 +94,9 @@ export function TaskReview({ review }: { review: Review }): ReactNode {
       <Brief review={review} round={round}>
         <History review={review} files={groups.flatMap((group) => group.files)} onJump={onJump} />
       </Brief>
-      {round.checks.map((checks) => (
-        <Checks key={checks.step} checks={checks} files={files} onJump={onJump} />
+      {round.candidates && <Candidates candidates={round.candidates} />}
+      {checks?.map((each) => (
+        <Checks key={each.step} checks={each} files={files} onJump={onJump} />
       ))}
       <Warnings
         round={round}
@@ -115,7 +120,13 @@ export function TaskReview({ review }: { review: Review }): ReactNode {
               )}
             <CommentsElsewhere files={all} jump={jump} />
             {groups.length > 0 && (
-              <Files key={`${span.from} ${span.to}`} groups={groups} layout={layout} jump={jump} onJump={onJump} />
+              <Files
+                key={`${span.from} ${span.to} ${candidate?.number}`}
+                groups={groups}
+                layout={layout}
+                jump={jump}
+                onJump={onJump}
+              />
             )}
           </>
         )}

@@ -1,4 +1,5 @@
 import { createContext, use } from 'react';
+import type { CandidateView } from '../../../src/run/views/candidates-view.ts';
 import type { PlacedFinding } from '../../../src/run/views/checks-view.ts';
 import type { FileRef, Span } from '../../../src/services/review/change.ts';
 import { type Query, withQuery } from '../api/client.ts';
@@ -12,6 +13,8 @@ export interface Reviewing {
   readonly runPath: string;
   readonly step: string;
   readonly span: Span;
+  /** The one of the round's candidates that is shown, and that a decision chooses. */
+  readonly candidate?: CandidateView;
   readonly drafts: DraftStore;
   readonly canComment: boolean;
   /** What critics have said of the files of the round that is shown. */
@@ -27,11 +30,11 @@ export function useReviewing(): Reviewing {
 }
 
 export function reviewRoute(
-  { runPath, step }: Pick<Reviewing, 'runPath' | 'step'>,
+  { runPath, step, candidate }: Pick<Reviewing, 'runPath' | 'step' | 'candidate'>,
   route: string,
   query: Query,
 ): string {
-  return withQuery(`${runPath}/reviews/${route}`, { step, ...query });
+  return withQuery(`${runPath}/reviews/${route}`, { step, candidate: candidate?.number, ...query });
 }
 
 export function contentRoute(
@@ -40,7 +43,8 @@ export function contentRoute(
   round: number,
   tail?: number,
 ): string {
-  return reviewRoute(reviewing, 'content', { round, origin, source, path, tail });
+  const candidate = round === reviewing.span.to ? reviewing.candidate : undefined;
+  return reviewRoute({ ...reviewing, candidate }, 'content', { round, origin, source, path, tail });
 }
 
 /** A request to bring a file, or one comment in it, into view. Each is a new object. */

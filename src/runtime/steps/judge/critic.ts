@@ -10,6 +10,7 @@ import { deliveredMessages, messageText } from '../../../run/messages.ts';
 import { pushBackOf } from '../../../run/push-back.ts';
 import { Failure, StoreFailure } from '../../../values/failure.ts';
 import type { JsonObject } from '../../../values/json.ts';
+import { maskText } from '../../../values/secrets.ts';
 import type { CriticCheck, Step } from '../../../workflow/step.ts';
 import { DIFF_FILE } from '../../../workspace/diff/change-copy.ts';
 import type { StepAttempt } from '../../context/step-attempt.ts';
@@ -22,7 +23,7 @@ import { stepExecutionContext } from '../execution-context.ts';
 import type { Change } from './change.ts';
 
 /** A critic shares the step's variables and limits, but not its outputs, checks or conversation. */
-const AS_CRITIC: Partial<Step> = {
+export const AS_CRITIC: Partial<Step> = {
   output: { declared: [], schema: VERDICT_SCHEMA },
   stdout: {},
   stderr: {},
@@ -59,7 +60,15 @@ export async function runCritic(
     // The data directory may lie inside the checkout.
     files.replace(join(copies, '.gitignore'), '*\n', { flush: false });
     if (!files.exists(copy)) await change.copyTo(copy);
-    const reply = await askCritic(work, context, inputs, copy);
+    const reply = await askCritic(work, context, inputs, copy, (task) =>
+      criticPrompt({
+        instructions: String(inputs.prompt),
+        task,
+        feedback: pushBackOf(work.state, work.node, work.run.caller)?.feedback,
+        diff: maskText(files.read(join(copy, DIFF_FILE))?.toString() ?? '', work.run.journal.secrets),
+        diffFile: DIFF_FILE,
+      }),
+    );
     return { kind: 'critic', name, tree: change.tree, ...readVerdict(reply, copy) };
   } catch (error) {
     if (!(error instanceof Failure) || error instanceof StoreFailure || error instanceof BudgetReached) throw error;
@@ -79,8 +88,15 @@ function verdictOnSameFiles({ node, tree, index }: CheckSubject): CheckOutcome |
     : undefined;
 }
 
-async function askCritic(work: CheckWork, inStep: ExecutionContext, inputs: JsonObject, copy: string): Promise<string> {
-  const { node, run } = work;
+/** `promptFor` is given the task that the step's agent had. */
+export async function askCritic(
+  work: CheckWork,
+  inStep: ExecutionContext,
+  inputs: JsonObject,
+  copy: string,
+  promptFor: (task: string) => string,
+): Promise<string> {
+  const { node } = work;
   const context = { ...inStep, cwd: copy };
   const logs = await work.begin(`critic: ${inputs.provider}`);
   const streams = await Streams.open(work, context, work.privatePath('output'), logs);
@@ -100,13 +116,7 @@ async function askCritic(work: CheckWork, inStep: ExecutionContext, inputs: Json
     const written = node.step.body.kind === 'action' ? node.step.body.inputs : {};
     const { prompt: task, stdin } = await resolveInputs(harnessRun, written, inStep.scope);
     const told = deliveredMessages(work.state, node.id).map((message) => attempt.mask(messageText(message)));
-    const prompt = criticPrompt({
-      instructions: String(inputs.prompt),
-      task: [task, stdin, ...told].filter(Boolean).join('\n\n'),
-      feedback: pushBackOf(work.state, node, run.caller)?.feedback,
-      diff: attempt.mask(run.engine.files.read(join(copy, DIFF_FILE))?.toString() ?? ''),
-      diffFile: DIFF_FILE,
-    });
+    const prompt = promptFor([task, stdin, ...told].filter(Boolean).join('\n\n'));
     const result = await harnessRun.run({ ...inputs, prompt }, attempt);
     return result?.answer ?? streams.lastLaunch?.stdout ?? '';
   } finally {

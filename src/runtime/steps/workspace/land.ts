@@ -70,7 +70,8 @@ function approvalToLand({ work: { state, node } }: StepAttempt): Approval | unde
 
 async function messageFor({ work, context }: StepAttempt, request: LandRequest, approval?: Approval): Promise<string> {
   const { state, node } = work;
-  const body = authorBefore(state, node)?.step.body;
+  const author = authorBefore(state, node);
+  const body = (author?.winner ?? author)?.step.body;
   const prompt = body?.kind === 'action' && typeof body.inputs.prompt === 'string' ? body.inputs.prompt : '';
   const task = request.message ? '' : await resolveText(prompt, context.scope, AS_PROMPT).catch(() => '');
   const message = request.message ?? messageOfTask(task) ?? state.workflow.description ?? state.origin.name;

@@ -1,3 +1,5 @@
+import type { StepNode } from '../../../run/node.ts';
+import { nodeOf } from '../../../run/state.ts';
 import type { Revision, Workspace, WorkspaceFact } from '../../../run/workspace.ts';
 import { workspaceOf } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
@@ -7,6 +9,7 @@ import type { RunRefs } from '../../../workspace/private/run-refs.ts';
 import type { OwnedRun } from '../../context/owned-run.ts';
 import type { Work } from '../../context/work.ts';
 import { evidenceSecrets } from '../evidence-secrets.ts';
+import { asSeenBy, homeOfCopy } from './copies.ts';
 import { type WorkspaceOwner, workspaceOwner } from './owner.ts';
 import { runSetup, SETUP_LAUNCH } from './setup.ts';
 
@@ -30,12 +33,22 @@ export class RunWorkspace {
     const { workspace: origin, origin: run } = owner?.run.journal.state ?? {};
     if (!owner || !origin || !run) return undefined;
     const { WorkspaceDirectory } = await work.run.engine.privateCheckouts();
-    return new RunWorkspace(work, owner, new WorkspaceDirectory({ ...run.places, origin, signal }), signal);
+    const { candidate, journal } = owner.run;
+    const dataDir = candidate ? homeOfCopy(journal.state, nodeOf(journal.state, candidate)) : run.places.dataDir;
+    return new RunWorkspace(work, owner, new WorkspaceDirectory({ ...run.places, dataDir, origin, signal }), signal);
+  }
+
+  /** The copy that a candidate of `best_of` has. */
+  static ofCandidate(work: Work, candidate: StepNode): Promise<RunWorkspace | undefined> {
+    return RunWorkspace.of(work, work.signal, { run: asSeenBy(work.run, candidate), driver: work.driver });
   }
 
   /** As the journal has it now. */
   get facts(): Workspace {
-    return workspaceOf(this.owner.run.journal.state);
+    const { candidate, journal } = this.owner.run;
+    const workspace = workspaceOf(journal.state);
+    const snapshot = candidate && nodeOf(journal.state, candidate).copy;
+    return snapshot ? { ...workspace, snapshot } : workspace;
   }
 
   refs(): Promise<RunRefs> {
@@ -90,7 +103,8 @@ export class RunWorkspace {
       await this.store(snapshot.tree, tree);
       const handEdits = by === 'person' ? changes.slice(0, MAX_HAND_EDITS).map(({ path }) => path) : undefined;
       const after = snapshot.version;
-      await this.record({ type: 'workspace.saved', tree, directory: reading.directory, after, handEdits });
+      const { candidate } = this.owner.run;
+      await this.record({ type: 'workspace.saved', tree, directory: reading.directory, after, handEdits, candidate });
       return reading;
     });
   }

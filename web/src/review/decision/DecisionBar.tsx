@@ -24,7 +24,7 @@ interface DecisionBarProps {
 
 /** Stays at the foot of the screen, so that a decision is always one key or one press away. */
 export function DecisionBar({ review, round, isReady, hasEvidence, onSpan, onJump }: DecisionBarProps): ReactNode {
-  const { drafts } = useReviewing();
+  const { drafts, candidate } = useReviewing();
   const draft = useDraft(drafts, (whole) => whole);
   const decide = useDecide(review, round);
   const isDecidable = useCan('run') && review.state === 'open' && round.number === review.rounds.length;
@@ -51,6 +51,15 @@ export function DecisionBar({ review, round, isReady, hasEvidence, onSpan, onJum
     <section ref={bar} className="decision" aria-label="Decision" tabIndex={-1} data-docked={hasEvidence}>
       {decide.error && <Failure error={decide.error} round={refused} />}
       {decide.data?.warning && <Notice tone="warning">The run stays queued: {decide.data.warning}</Notice>}
+      {isDecidable && candidate && (
+        <p className="small" role="status">
+          Either decision chooses{' '}
+          <strong className="verbatim">
+            candidate {candidate.number}, {candidate.name}
+          </strong>
+          .
+        </p>
+      )}
       {isDecidable ? (
         <Choices
           key={round.number}

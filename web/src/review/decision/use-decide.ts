@@ -25,7 +25,7 @@ export interface Outcome {
 
 /** Decides the round that is shown, and no other. Then it goes on to whatever waits next. */
 export function useDecide(review: Review, round: ReviewRound): UseMutationResult<Outcome, Error, Verdict> {
-  const { runPath, step, drafts } = useReviewing();
+  const { runPath, step, drafts, candidate } = useReviewing();
   const { rootPath } = useRun();
   const navigate = useNavigate();
 
@@ -37,6 +37,7 @@ export function useDecide(review: Review, round: ReviewRound): UseMutationResult
     const path = withQuery(runPath + route, {
       expectedIteration: round.iteration,
       expectedRound: round.number,
+      candidate: candidate?.number,
       fromRound,
     });
     const { warning } = await send<{ warning?: string }>(
