@@ -37,7 +37,7 @@ export function wordingOf(message: Notification): Wording {
   return {
     headline: `${run.root.name} ${task.isReminder ? 'is still waiting' : 'is waiting'} for your ${need}`,
     detail: shorten(task.prompt.trim(), DETAIL_LENGTH),
-    facts: [`Round ${task.round} of ${task.step}`, change, `Run ${run.root.id}`].filter(Boolean).join(' · '),
+    facts: [run.title, `Round ${task.round} of ${task.step}`, change, `Run ${run.root.id}`].filter(Boolean).join(' · '),
     link: { label: `Open the ${need}`, url: reviewUrl(message) },
   };
 }

@@ -1,3 +1,4 @@
+import { titleOf } from './title.ts';
 import { isObject } from '../values/json.ts';
 import { describeAgentWait } from './agent-waits.ts';
 import type { EventOf, RunEvent, RunRef } from './events.ts';
@@ -41,6 +42,7 @@ export interface StepReport {
 interface NoticeRun extends RunRef {
   /** The run that people know this one by: itself, unless it is a child. */
   readonly root: RunRef;
+  readonly title?: string;
   readonly file: string;
   readonly labels: readonly string[];
   readonly status: RunStatus;
@@ -188,6 +190,7 @@ function runOf(state: RunState, mask: Mask): NoticeRun {
     name,
     id,
     root,
+    title: titleOf(origin, mask),
     file,
     labels,
     status,

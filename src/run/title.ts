@@ -13,6 +13,7 @@ export function headlineOf(task: string): string | undefined {
 export function titleOf({ title, params }: RunOrigin, mask = (text: string): string => text): string | undefined {
   const text = title ?? params.values.find(([name]) => name === 'task')?.[1];
   const line = text && headlineOf(mask(text));
-  if (!line || line.length <= MAX_TITLE) return line || undefined;
-  return `${[...line.slice(0, 2 * MAX_TITLE)].slice(0, MAX_TITLE - 1).join('')}…`;
+  if (!line) return undefined;
+  const characters = [...line.slice(0, 2 * MAX_TITLE + 1)];
+  return characters.length > MAX_TITLE ? `${characters.slice(0, MAX_TITLE - 1).join('')}…` : line;
 }

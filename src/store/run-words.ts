@@ -24,8 +24,8 @@ export async function indexRuns(
 ): Promise<void> {
   const roots = runs.filter((run) => run.parent_key === null);
   const rows = roots.flatMap(({ key, name, id, labels, summary, created_at }) => {
-    const { params }: RunSummary = JSON.parse(summary);
-    return wordsOfRun({ name, id, labels: JSON.parse(labels), params }).map((word) => [key, word, created_at]);
+    const { params, title }: RunSummary = JSON.parse(summary);
+    return wordsOfRun({ name, id, labels: JSON.parse(labels), params, title }).map((word) => [key, word, created_at]);
   });
   for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
     const batch = rows.slice(start, start + ROWS_PER_INSERT);

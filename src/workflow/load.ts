@@ -1,3 +1,4 @@
+import { checkChildTasks, type FindWorkflow } from './inspect/child-tasks.ts';
 import type { ActionCatalog } from './action-spec.ts';
 import { noticesOf, type ReferenceNotice } from './inspect/notices.ts';
 import { warnOfUnexpandedText } from './inspect/unexpanded-text.ts';
@@ -43,12 +44,13 @@ export function loadWorkflowFile(source: WorkflowSource, catalog: ActionCatalog,
   return file ? { file } : { problems: report.problems };
 }
 
-export function inspectWorkflowFile(source: WorkflowSource, catalog: ActionCatalog): Inspection {
+export function inspectWorkflowFile(source: WorkflowSource, catalog: ActionCatalog, find?: FindWorkflow): Inspection {
   const report = new LoadReport();
   const documents = validDocuments(source, { catalog, report, strict: true });
   warnOfMistakes(documents);
+  checkChildTasks(documents, find);
   return {
-    file: fileOf(source, documents),
+    file: report.failures === 0 ? fileOf(source, documents) : undefined,
     problems: report.problems,
     warnings: distinct(report.warnings),
     notices: documents.flatMap(noticesOf),

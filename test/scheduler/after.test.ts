@@ -38,6 +38,9 @@ steps:
 ---
 name: work
 steps: [{ id: ask, action: human.task, with: { prompt: Well? } }]`);
+  box.workflow('steps: [{ id: ask, action: human.task, with: { prompt: Well? } }]', 'asks');
+  box.workflow('steps: [{ action: dag.run, with: { dag: asks } }]', 'calls');
+  expect((await box.fails(['validate', 'calls'])).stderr).toMatch(/calls.yaml:1:.*"asks" has one.*dag.enqueue/);
   const issue = (n) => ({ url: `https://forge.test/o/r/issues/${n}`, title: `Issue ${n}` });
   const intake = (numbers, ...flags) =>
     box.succeeds(['start', ...flags, '-p', JSON.stringify({ LIST: JSON.stringify(numbers.map(issue)) }), 'flow']);

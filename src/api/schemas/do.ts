@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { LANDINGS } from '../../workflow/do/do-workflow.ts';
 import { strings } from './common.ts';
+import { runStatusLabel } from './runs.ts';
 
 /** The flags of `reprise do`. What is left out is worked out from the machine and the repository. */
 export const doOptions = z.strictObject({
@@ -16,6 +17,31 @@ export const doOptions = z.strictObject({
 export type DoFields = z.infer<typeof doOptions>;
 
 export const doStart = doOptions.extend({ task: z.string(), dagRunId: z.string().optional() });
+
+export const backlogFields = z.object({
+  each: z.array(z.string().min(1)).optional().describe('Patterns of files. Each gets a run, with its text as the task.'),
+  issues: z.array(z.int().min(1)).max(1000).optional().describe("Issues of the repository's forge. Each gets a run."),
+  parallel: z.int().min(1).optional().describe('How many of those runs work at once; 3 by default.'),
+});
+
+export const doEach = doOptions.extend({
+  ...backlogFields.shape,
+  task: z.string().optional().describe('What to do with each file, in place of its text; or what to add to each issue.'),
+});
+
+export const itemRuns = z.object({
+  runs: z.array(
+    z.object({
+      item: z.string(),
+      name: z.string(),
+      dagRunId: z.string(),
+      title: z.string().optional(),
+      statusLabel: runStatusLabel,
+      alreadyExists: z.boolean().describe('The item has a live or successful run, and nothing was started for it.'),
+    }),
+  ),
+});
+export type ItemRuns = z.infer<typeof itemRuns>;
 
 export const doPlan = z.object({
   repository: z.string().describe("The checkout's root."),

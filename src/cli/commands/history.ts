@@ -100,6 +100,7 @@ function asJson(row: RunRow): object {
   return {
     name: row.name,
     dagRunId: row.id,
+    title: row.title,
     status: shownStatus(row),
     startedAt: row.startedAt && timeText(row.startedAt),
     finishedAt: row.endedAt && timeText(row.endedAt),

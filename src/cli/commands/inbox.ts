@@ -7,13 +7,21 @@ import { print, printError, printJson } from '../print/output.ts';
 import { oneLine } from '../print/safe-text.ts';
 import { roughDuration } from '../print/words.ts';
 
+const HEADER = ['WAITING', 'RUN', 'STEP', 'KIND', 'ROUND', 'PROMPT'];
+
 export async function inbox(call: Invocation): Promise<void> {
   const engine = await call.openEngine();
   const [entries, logins] = [await listInbox(engine), await listLostLogins(engine)];
   const rows = [...logins.map(loginCells), ...entries.map(asCells)];
   if (call.flags.has('json')) printJson([...entries.map(asJson), ...logins.map(loginJson)]);
   else if (rows.length === 0) printError('Nothing waits for a person.');
-  else print(columns([['WAITING', 'RUN', 'STEP', 'KIND', 'ROUND', 'PROMPT'], ...rows]));
+  else print(columns(withTitles([HEADER, ...rows], [...logins, ...entries.map(({ root }) => root)])));
+}
+
+function withTitles(table: readonly string[][], runs: readonly RunRow[]): readonly string[][] {
+  if (!runs.some(({ title }) => title)) return table;
+  const titles = ['TITLE', ...runs.map(({ title = '' }) => shortened(title, 60))];
+  return table.map((cells, index) => [...cells, titles[index] ?? '']);
 }
 
 function asCells({ task, run, root }: InboxEntry): string[] {
@@ -32,6 +40,7 @@ function asJson({ task, run, root }: InboxEntry): object {
   return {
     name: root.name,
     id: root.id,
+    title: root.title,
     child: run.key === root.key ? undefined : { name: run.name, id: run.id },
     kind,
     step,
@@ -49,6 +58,6 @@ function loginCells({ name, id, endedAt, lostLogin }: RunRow): string[] {
   return [waited, `${name}:${id}`, '', 'login', '', `${lostLogin}; log in, and then retry the run`];
 }
 
-function loginJson({ name, id, endedAt, lostLogin }: RunRow): object {
-  return { name, id, kind: 'login', prompt: lostLogin, openedAt: endedAt && timeText(endedAt) };
+function loginJson({ name, id, title, endedAt, lostLogin }: RunRow): object {
+  return { name, id, title, kind: 'login', prompt: lostLogin, openedAt: endedAt && timeText(endedAt) };
 }

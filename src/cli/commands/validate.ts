@@ -1,3 +1,4 @@
+import { calledFrom } from '../../runtime/definition/entry.ts';
 import { readdirSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { catalog } from '../../actions/catalog.ts';
@@ -64,7 +65,7 @@ function workflowFiles(dir: string, host: Host): string[] {
 function inspect({ host, flags }: Invocation, path: string): Findings {
   try {
     const source = { ...sourceOnDisk(path, host), defaultWorkingDir: flags.text('default-working-dir') };
-    const { problems, warnings, notices, inferred } = inspectWorkflowFile(source, catalog);
+    const { problems, warnings, notices, inferred } = inspectWorkflowFile(source, catalog, calledFrom(path, host));
     return {
       problems: problems.map(formatProblem),
       unsupported: [...new Set(problems.flatMap(({ unsupported }) => unsupported ?? []))],

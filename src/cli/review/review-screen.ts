@@ -117,7 +117,7 @@ function briefingOf(
   return [
     paint('bold', oneLine(`${root.name}:${root.id}  ${step}  round ${task.round}`)) +
       paint('dim', `  waiting ${roughDuration(Date.now() - task.openedAt)}${expiry}${used ? `  ${used}` : ''}`),
-    origin.map(oneLine).join('\n'),
+    [root.title ?? [], origin].flat().map(oneLine).join('\n'),
     plain(task.prompt).trim(),
     ...checks.map((each) =>
       [

@@ -1,7 +1,8 @@
-import { doOptions, doPlan, doStart } from '../../api/schemas/do.ts';
+import { doEach, doOptions, doPlan, doStart, itemRuns } from '../../api/schemas/do.ts';
 import { started } from '../../api/schemas/requests.ts';
 import { doPlanView } from '../../api/views/do.ts';
 import { RUN_ANY_TEXT } from '../../services/access/roles.ts';
+import { queueBacklog, readBacklog } from '../../services/do/backlog.ts';
 import { planDo } from '../../services/do/plan.ts';
 import { doRequest, runIdFor } from '../../services/do/request.ts';
 import { inBackground } from '../../services/runs/background.ts';
@@ -33,6 +34,16 @@ export const doRoutes = [
       };
       const { name, id } = await createRunOnce(call, plan.loaded.workflow.name, start, (key) => runIdFor(task, key));
       return { name, dagRunId: id, ...doPlanView(plan) };
+    },
+  ),
+
+  route(
+    'POST /do/each',
+    { summary: 'Queue a run for each task file or issue', needs, body: doEach, response: itemRuns },
+    async ({ engine, actor, body: { repository, each, issues, task, parallel, ...options } }) => {
+      const plan = await planDo(engine.host, repository, options);
+      const items = await readBacklog(engine.host, plan, { each, issues, task });
+      return { runs: await queueBacklog(engine, plan, items, { actor, parallel }) };
     },
   ),
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { doOptions } from '../../api/schemas/do.ts';
+import { backlogFields, doOptions } from '../../api/schemas/do.ts';
 import { badInput } from '../errors.ts';
 import { choice, isOneOf, jsonObject, parseInput, required, takesOnly, text } from '../input.ts';
 import type { Fields } from '../tool.ts';
@@ -11,7 +11,7 @@ const DECISION = ['stepName', 'subDAGRunId', 'attemptId', 'expectedRound', 'expe
 const OWN_FIELDS = {
   start: NEW_RUN,
   enqueue: [...NEW_RUN, 'queue', 'title', 'after'],
-  do: ['task', 'print', ...Object.keys(doOptions.shape)],
+  do: ['task', 'print', ...Object.keys(doOptions.shape), ...Object.keys(backlogFields.shape)],
   retry: ['stepName', 'includeDownstream'],
   stop: [],
   tell: ['message', 'stepName', 'subDAGRunId'],
@@ -43,6 +43,7 @@ export const schema = z.strictObject({
   task: text('For do: what the agent should do. Its first line becomes the commit message.'),
   print: z.boolean().optional().describe('For do: only show what would run.'),
   ...doOptions.partial().shape,
+  ...backlogFields.shape,
   stepName: text('The step to decide on, to retry, or whose coding agent to tell.'),
   message: z.string().optional().describe('For tell: what to say to the coding agent that is working.'),
   includeDownstream: z.boolean().optional().describe('For retry with stepName.'),

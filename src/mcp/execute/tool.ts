@@ -6,7 +6,7 @@ import { runDetail, statusView } from '../read/run-view.ts';
 import type { Answer, Call, Fields, Tool } from '../tool.ts';
 import { linkTo } from '../uris.ts';
 import { decideStep } from './decide.ts';
-import { doTask, printPlan } from './do.ts';
+import { doEach, doTask, printPlan } from './do.ts';
 import { type ExecuteInput, executeInput, schema } from './input.ts';
 import { type ActionResult, enqueue, retry, start, stop } from './runs.ts';
 import { tell } from './tell.ts';
@@ -26,6 +26,7 @@ export const executeTool: Tool = {
   async run(call, given, echo): Promise<Answer> {
     const input = executeInput(given, echo);
     if (input.print) return printPlan(call, input);
+    if (input.each ?? input.issues ?? input.parallel) return doEach(call, input);
     const { run, decided, fields } = await act(call, input);
     const runLink = linkTo({ target: 'run', name: run.name, dagRunId: run.id });
     const logsLink = linkTo({ target: 'run_logs', name: run.name, dagRunId: run.id });

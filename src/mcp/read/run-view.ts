@@ -56,6 +56,9 @@ export function rowView(row: RunRow): Fields {
   return {
     name,
     dagRunId,
+    title: row.title,
+    item: row.item,
+    after: row.after && { name: row.after.name, dagRunId: row.after.id },
     uri: uriOf({ target: 'run', name, dagRunId }),
     ...statusView(row),
     queuedAt: timeOf(row.queuedAt),

@@ -9,6 +9,7 @@ interface Searchable {
   readonly labels: readonly string[];
   /** As lists show them, with secrets masked. */
   readonly params: string;
+  readonly title?: string;
 }
 
 /** Keeps an index entry small. Terms are cut in the same place, so a longer word is still found. */
@@ -23,11 +24,12 @@ const WORD = /\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu;
  * The words under which a run is indexed. A search term matches a word that begins with it. These are stored, so a
  * change to how text is split needs a migration that clears every run's `is_indexed`.
  */
-export function wordsOfRun({ name, id, labels, params }: Searchable): string[] {
+export function wordsOfRun({ name, id, labels, params, title = '' }: Searchable): string[] {
   const words = [
     ...wordsOf(name),
     ...wordsOf(name.replace(/([a-z])([A-Z])/g, '$1 $2')),
     ...wordsOf(id),
+    ...wordsOf(title),
     ...labels.map(pairOf).flatMap(wordsOfPair),
     // Forwarded headers can carry credentials that no workflow declares as secrets.
     ...paramsOf(params).flatMap((param) => (param.name === 'WEBHOOK_HEADERS' ? [] : wordsOfPair(param))),

@@ -1,3 +1,5 @@
+import type { FindWorkflow } from '../../workflow/inspect/child-tasks.ts';
+import { childPath } from './find-file.ts';
 import { statSync } from 'node:fs';
 import { catalog } from '../../actions/catalog.ts';
 import { systemClock } from '../../process/clock.ts';
@@ -60,7 +62,21 @@ export function versionOf(text: string): string {
 
 /** What `validate` would say of a file at this path with this text. */
 export function inspectText(path: string, text: string, host: Host): Inspection {
-  return inspectWorkflowFile(sourceOnDisk(path, host, text), catalog);
+  return inspectWorkflowFile(sourceOnDisk(path, host, text), catalog, calledFrom(path, host));
+}
+
+/** Finds the files that this one calls. One that is broken is reported when it is validated itself. */
+export function calledFrom(caller: string, host: Host): FindWorkflow {
+  return (name) => {
+    try {
+      const path = childPath(name, caller, host);
+      const loaded = path ? loadWorkflowFile(sourceOnDisk(path, host), catalog) : undefined;
+      return loaded && 'file' in loaded ? loaded.file.entry : undefined;
+    } catch (error) {
+      if (error instanceof Failure) return undefined;
+      throw error;
+    }
+  };
 }
 
 /** All that `validate` warns of by default. */

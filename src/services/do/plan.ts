@@ -26,6 +26,8 @@ export interface Doubt {
 /** What `do` would run in a repository. It may be started only if it has no doubts. */
 export interface DoPlan {
   readonly root: string;
+  /** The directory that it was planned in. */
+  readonly cwd: string;
   readonly text: string;
   readonly loaded: LoadedWorkflow;
   readonly choices: readonly Choice[];
@@ -51,6 +53,7 @@ export async function planDo(host: Host, directory: string, given: DoOptions): P
   const loaded = pin(text);
   return {
     root,
+    cwd,
     text,
     loaded,
     choices: describeChoices({ file, options, notes, keys, branch: await currentBranch(root) }),

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Fragment, type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
-import type { DoFields, DoPlanView } from '../../../src/api/schemas/do.ts';
+import type { DoFields, DoPlanView, ItemRuns } from '../../../src/api/schemas/do.ts';
 import type { Started } from '../../../src/api/schemas/requests.ts';
 import { send } from '../api/client.ts';
 import { useCreate } from '../api/create.ts';
@@ -10,6 +10,7 @@ import { Confirm } from '../components/Confirm.tsx';
 import { Notice } from '../components/States.tsx';
 import { useSettled } from '../components/settled.ts';
 import { counted } from '../format/numbers.ts';
+import { BacklogInputs, backlogFields, NO_BACKLOG } from './BacklogInputs.tsx';
 
 const LAST_REPOSITORY = 'reprise.do.repository';
 const NAMED_EDITS = 5;
@@ -18,6 +19,7 @@ const NAMED_EDITS = 5;
 export function NewTask({ onClose }: { onClose: () => void }): ReactNode {
   const [task, setTask] = useState('');
   const [typed, setTyped] = useState<Typed>(() => ({ repository: localStorage.getItem(LAST_REPOSITORY) ?? '' }));
+  const [backlog, setBacklog] = useState(NO_BACKLOG);
   const settled = useSettled(typed);
   const plan = useQuery({
     queryKey: ['/do/plan', settled],
@@ -28,7 +30,15 @@ export function NewTask({ onClose }: { onClose: () => void }): ReactNode {
   });
   const create = useCreate();
   const navigate = useNavigate();
+  const isBacklog = Boolean(backlog.each.trim() || backlog.issues.trim());
   const start = async (): Promise<void> => {
+    if (isBacklog) {
+      const { runs } = await send<ItemRuns>('POST', '/do/each', { task, ...backlogFields(backlog), ...fieldsOf(typed) });
+      localStorage.setItem(LAST_REPOSITORY, typed.repository);
+      if (runs.every(({ alreadyExists }) => alreadyExists))
+        throw new Error('Nothing was started: each of these has a live or successful run.');
+      return;
+    }
     const run = await create<Started>('/do', { task, ...fieldsOf(typed) });
     localStorage.setItem(LAST_REPOSITORY, typed.repository);
     await navigate(runPath(run));
@@ -55,10 +65,11 @@ export function NewTask({ onClose }: { onClose: () => void }): ReactNode {
     <Confirm title="New task" verb="Start" act={start} onClose={onClose}>
       <label className="field">
         <span>What should the agent do?</span>
-        <textarea required rows={3} value={task} onChange={({ target }) => setTask(target.value)} />
+        <textarea required={!isBacklog} rows={3} value={task} onChange={({ target }) => setTask(target.value)} />
       </label>
       {input('repository', 'Repository', 'A path on the server, such as ~/src/shop')}
       {plan.error ? <Notice tone="danger">{plan.error.message}</Notice> : plan.data && <Plan plan={plan.data} />}
+      <BacklogInputs backlog={backlog} onChange={setBacklog} />
       <details>
         <summary>Options</summary>
         <div className="stack">

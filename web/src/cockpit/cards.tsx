@@ -28,8 +28,8 @@ export function ReviewCard({ item }: { item: ReviewItem }): ReactNode {
     <li>
       <Link className="board-card" to={reviewLink(item)}>
         <span className="row">
-          <strong className="grow truncate">
-            {run.name}
+          <strong className="grow truncate" title={run.title}>
+            {run.title ?? run.name}
             {subDAGName && ` › ${subDAGName}`}
           </strong>
           {task.round > 1 && task.iteration > 0 && (
@@ -56,7 +56,7 @@ export function RunCard({ run }: { run: RunSummary }): ReactNode {
     <li>
       <Link className="board-card" to={runPath(run)}>
         <span className="row">
-          <strong className="grow truncate">{run.name}</strong>
+          <strong className="grow truncate" title={run.title}>{run.title ?? run.name}</strong>
           <span className="muted small board-time">
             {run.statusLabel === 'running' ? <Duration from={run.startedAt} /> : <Ago at={at} />}
           </span>
@@ -83,7 +83,7 @@ function RunFacts({ run, step, at }: { run: RunSummary; step?: string; at?: stri
     <span className="muted small">
       <span className="board-params">
         {step && `${step} · `}
-        {run.params.slice(0, EXCERPT) || run.dagRunId}
+        {run.title ? `${run.name}:${run.dagRunId}` : run.params.slice(0, EXCERPT) || run.dagRunId}
       </span>
       {run.gitWorkspace?.forkedFrom && `Fork of ${run.gitWorkspace.forkedFrom.id} · `}
       <ExactTime at={at} />

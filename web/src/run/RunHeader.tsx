@@ -1,7 +1,7 @@
 import { Calendar, CornerLeftUp, Hash, Server, SlidersHorizontal, Timer, User } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { childRunPath, workflowPath } from '../api/paths.ts';
+import { childRunPath, runPath, workflowPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
 import { StatusBadge, shownStatus } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
@@ -31,7 +31,13 @@ export function RunHeader(context: RunContext): ReactNode {
         </div>
         <RunControls {...context} />
       </div>
+      {run.title && <strong className="verbatim">{run.title}</strong>}
       <div className="facts">
+        {run.after && (
+          <Link to={runPath(run.after)}>
+            <CornerLeftUp /> After {run.after.name}:{run.after.dagRunId}
+          </Link>
+        )}
         {parentId && (
           <Link to={run.parentNodeId ? stepLink(parentPath, run.parentNodeId) : parentPath}>
             <CornerLeftUp /> Child of {run.parentDAGRunName}

@@ -45,8 +45,8 @@ export function RunNotices({ run, path }: RunContext): ReactNode {
         </Notice>
       )}
       <AgentWaits {...run} />
-      {run.conditions?.map(({ message }) => (
-        <Notice key={message}>{inScreenWords(message)}</Notice>
+      {run.conditions?.map(({ message, reason }) => (
+        <Notice key={message} tone={reason === 'EarlierRunFailed' ? 'warning' : undefined}>{inScreenWords(message)}</Notice>
       ))}
       {run.openTasks.map((task) => (
         <Notice key={task.nodeId} tone="warning">

@@ -52,6 +52,7 @@ function RunName({ run, named }: { run: RunSummary; named?: boolean }): ReactNod
       <Link className="row" to={runPath(run)}>
         <StatusIcon status={shownStatus(run)} />
         <span>
+          {run.title && `${run.title} · `}
           {named && `${name} `}
           <code className={named ? 'muted' : undefined}>{dagRunId}</code>
         </span>

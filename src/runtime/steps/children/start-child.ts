@@ -1,3 +1,4 @@
+import { whyNotAChild } from '../../../workflow/inspect/child-tasks.ts';
 import { isRetriedByCaller, retryFact } from '../../../run/retry.ts';
 import { isFinished } from '../../../run/status.ts';
 import { Failure } from '../../../values/failure.ts';
@@ -19,12 +20,8 @@ const MAX_RECURSIVE_CALLS = 1000;
 
 export function findCallable({ work: { run } }: StepAttempt, name: string): LoadedWorkflow {
   const loaded = findChild(run.journal.loaded, name, run.engine.host);
-  const { steps, type } = loaded.workflow;
-  if (steps.some((step) => step.body.kind === 'task' && !(type === 'agent' && step.name === 'ask_user'))) {
-    throw new Failure(
-      `human task steps are not allowed in sub-DAGs, and "${name}" has one; move the task to the root workflow`,
-    );
-  }
+  const problem = whyNotAChild(loaded.workflow, name);
+  if (problem) throw new Failure(problem);
   return loaded;
 }
 
