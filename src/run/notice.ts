@@ -1,4 +1,3 @@
-import { titleOf } from './title.ts';
 import { isObject } from '../values/json.ts';
 import { describeAgentWait } from './agent-waits.ts';
 import type { EventOf, RunEvent, RunRef } from './events.ts';
@@ -7,6 +6,7 @@ import type { StepNode } from './node.ts';
 import { willRetryAutomatically } from './retry.ts';
 import { nodeOf, type RunState } from './state.ts';
 import { isFinished, isSuccess, type RestingStatus, type RunStatus, type StepStatus } from './status.ts';
+import { titleOf } from './title.ts';
 import { type OpenTask, openTasks } from './views/summary.ts';
 import { viewWorkspace, type WorkspaceView } from './views/workspace-view.ts';
 import type { Workspace } from './workspace.ts';

@@ -20,5 +20,8 @@ test('a secret is masked before the title is cut', () => {
 test('only a URL or an absolute path is one item to every workflow', () => {
   const isShared = (item) => itemKeyOf({ item, name: 'a' }, 'p') === itemKeyOf({ item, name: 'b' }, 'p');
   expect(['https://forge.test/o/r/issues/7', '/tasks/a.md', '7'].map(isShared)).toEqual([true, true, false]);
-  expect([issueOf({ item: 'https://forge.test/o/r/issues/7' })?.number, issueOf({ item: '/issues/7' })]).toEqual([7, undefined]);
+  expect([issueOf({ item: 'https://forge.test/o/r/issues/7' })?.number, issueOf({ item: '/issues/7' })]).toEqual([
+    7,
+    undefined,
+  ]);
 });

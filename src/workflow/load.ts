@@ -1,5 +1,5 @@
-import { checkChildTasks, type FindWorkflow } from './inspect/child-tasks.ts';
 import type { ActionCatalog } from './action-spec.ts';
+import { checkChildTasks, type FindWorkflow } from './inspect/child-tasks.ts';
 import { noticesOf, type ReferenceNotice } from './inspect/notices.ts';
 import { warnOfUnexpandedText } from './inspect/unexpanded-text.ts';
 import { warnOfUnusedKeys, warnOfUnusedLlmKeys } from './inspect/unused-keys.ts';

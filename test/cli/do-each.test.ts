@@ -25,7 +25,9 @@ test('two commands start each task file once, within the limit, on the branch th
   box.write('repo/tasks/10.md', Buffer.from('\uFEFFAdd file-c', 'utf16le'));
   box.write('repo/tasks/empty.md', '\r\n');
   const each = ['do', '--each', 'tasks/*.md', '--parallel', '2', ...OUTSIDE];
-  expect((await box.fails(each, { cwd })).stderr).toMatch(/10.md: it is not UTF-8.*\n.*empty.md: it is empty.*\nNothing/);
+  expect((await box.fails(each, { cwd })).stderr).toMatch(
+    /10.md: it is not UTF-8.*\n.*empty.md: it is empty.*\nNothing/,
+  );
   box.remove('repo/tasks/empty.md');
   box.write('repo/tasks/10.md', 'Add file-c');
 

@@ -19,14 +19,20 @@ export type DoFields = z.infer<typeof doOptions>;
 export const doStart = doOptions.extend({ task: z.string(), dagRunId: z.string().optional() });
 
 export const backlogFields = z.object({
-  each: z.array(z.string().min(1)).optional().describe('Patterns of files. Each gets a run, with its text as the task.'),
+  each: z
+    .array(z.string().min(1))
+    .optional()
+    .describe('Patterns of files. Each gets a run, with its text as the task.'),
   issues: z.array(z.int().min(1)).max(1000).optional().describe("Issues of the repository's forge. Each gets a run."),
   parallel: z.int().min(1).optional().describe('How many of those runs work at once; 3 by default.'),
 });
 
 export const doEach = doOptions.extend({
   ...backlogFields.shape,
-  task: z.string().optional().describe('What to do with each file, in place of its text; or what to add to each issue.'),
+  task: z
+    .string()
+    .optional()
+    .describe('What to do with each file, in place of its text; or what to add to each issue.'),
 });
 
 export const itemRuns = z.object({

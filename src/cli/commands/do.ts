@@ -1,11 +1,11 @@
 import type { RunRequest } from '../../runtime/create/new-run.ts';
 import { type Backlog, itemRequest, readBacklog } from '../../services/do/backlog.ts';
-import { backlogOf, isOneIssue, startBacklog } from '../do/backlog.ts';
 import { type DoPlan, type Doubt, planDo } from '../../services/do/plan.ts';
 import { doRequest, refuseDoubts } from '../../services/do/request.ts';
 import { startRun } from '../../services/runs/start.ts';
 import { Failure } from '../../values/failure.ts';
 import { type DoOptions, LANDINGS } from '../../workflow/do/do-workflow.ts';
+import { backlogOf, isOneIssue, startBacklog } from '../do/backlog.ts';
 import { askAbout, remedyFor } from '../do/doubts.ts';
 import { describePlan } from '../do/plan-text.ts';
 import { seeThrough } from '../do/session.ts';

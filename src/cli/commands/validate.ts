@@ -1,7 +1,7 @@
-import { calledFrom } from '../../runtime/definition/entry.ts';
 import { readdirSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { catalog } from '../../actions/catalog.ts';
+import { calledFrom } from '../../runtime/definition/entry.ts';
 import { hasWorkflowExtension, workflowPath } from '../../runtime/definition/find-file.ts';
 import { sourceOnDisk } from '../../runtime/definition/source.ts';
 import type { Host } from '../../runtime/host/host.ts';

@@ -63,7 +63,9 @@ function checkArguments({ name, args: expected, rest }: CommandSpec, args: reado
   if (args.length <= expected.length) return;
   const extra = args.slice(expected.length).join(' ');
   if (!rest)
-    throw new Failure(`unexpected arguments: ${extra}${expected.length > 0 ? ' (text with spaces needs quotes, and so does a pattern)' : ''}`);
+    throw new Failure(
+      `unexpected arguments: ${extra}${expected.length > 0 ? ' (text with spaces needs quotes, and so does a pattern)' : ''}`,
+    );
   const place = expected.length > 0 ? ' after DAG definition' : '';
   throw new Failure(`unexpected arguments${place}: ${extra} (use '--' before ${rest})`);
 }

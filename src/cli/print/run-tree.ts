@@ -34,7 +34,9 @@ interface TreeContext extends TreeExtras {
 export function printRunTree(run: RunView, extras: TreeExtras = {}): void {
   const paint = painterFor(process.stdout);
   const status = paint(statusColours[run.status], statusWords(run.status));
-  const about = extras.isDry ? [] : [...(run.title ? [leaf(`title: ${run.title}`)] : []), leaf(`run id: ${run.id}`), leaf(`log: ${run.log}`)];
+  const about = extras.isDry
+    ? []
+    : [...(run.title ? [leaf(`title: ${run.title}`)] : []), leaf(`run id: ${run.id}`), leaf(`log: ${run.log}`)];
   const branches = [...about, ...runBranches({ ...extras, run, paint })];
   const lines = [
     `${status} - ${timeText(Date.parse(run.startedAt ?? run.createdAt))}`,

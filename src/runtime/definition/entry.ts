@@ -1,15 +1,15 @@
-import type { FindWorkflow } from '../../workflow/inspect/child-tasks.ts';
-import { childPath } from './find-file.ts';
 import { statSync } from 'node:fs';
 import { catalog } from '../../actions/catalog.ts';
 import { systemClock } from '../../process/clock.ts';
 import { Failure } from '../../values/failure.ts';
+import type { FindWorkflow } from '../../workflow/inspect/child-tasks.ts';
 import { type Inspection, inspectWorkflowFile, loadWorkflowFile } from '../../workflow/load.ts';
 import { formatProblem, type Problem } from '../../workflow/problem.ts';
 import { stemOf } from '../../workflow/source/workflow-source.ts';
 import type { WorkflowFile } from '../../workflow/workflow.ts';
 import type { Host } from '../host/host.ts';
 import { hashOf } from '../host/ids.ts';
+import { childPath } from './find-file.ts';
 import { readWorkflowText, sourceOnDisk } from './source.ts';
 
 /** A file of the workflows directory. It is the same object for as long as nothing that it was loaded from changes. */

@@ -64,7 +64,8 @@ export async function queueBacklog(
   };
   const runs: ItemRun[] = [];
   try {
-    for (const item of items) runs.push(await queueItem(engine, { ...itemRequest(plan, item, actor), ...shared }, item));
+    for (const item of items)
+      runs.push(await queueItem(engine, { ...itemRequest(plan, item, actor), ...shared }, item));
   } finally {
     await engine.startNext?.();
   }
@@ -77,6 +78,7 @@ async function queueItem(engine: Engine, request: RunRequest, { label }: Item): 
   const { name, id, status } = alreadyExists ? made.holder : made;
   const row = alreadyExists ? await engine.store.findRun(name, id) : made;
   // So that the same command takes a backlog up again after the machine has restarted.
-  if (row && alreadyExists && (isInterrupted(row) || row.resumesAt !== undefined)) await ensureCarriedOn(engine, row.key);
+  if (row && alreadyExists && (isInterrupted(row) || row.resumesAt !== undefined))
+    await ensureCarriedOn(engine, row.key);
   return { item: label, name, dagRunId: id, title: row?.title, statusLabel: status, alreadyExists };
 }

@@ -33,7 +33,11 @@ export function NewTask({ onClose }: { onClose: () => void }): ReactNode {
   const isBacklog = Boolean(backlog.each.trim() || backlog.issues.trim());
   const start = async (): Promise<void> => {
     if (isBacklog) {
-      const { runs } = await send<ItemRuns>('POST', '/do/each', { task, ...backlogFields(backlog), ...fieldsOf(typed) });
+      const { runs } = await send<ItemRuns>('POST', '/do/each', {
+        task,
+        ...backlogFields(backlog),
+        ...fieldsOf(typed),
+      });
       localStorage.setItem(LAST_REPOSITORY, typed.repository);
       if (runs.every(({ alreadyExists }) => alreadyExists))
         throw new Error('Nothing was started: each of these has a live or successful run.');

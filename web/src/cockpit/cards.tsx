@@ -56,7 +56,9 @@ export function RunCard({ run }: { run: RunSummary }): ReactNode {
     <li>
       <Link className="board-card" to={runPath(run)}>
         <span className="row">
-          <strong className="grow truncate" title={run.title}>{run.title ?? run.name}</strong>
+          <strong className="grow truncate" title={run.title}>
+            {run.title ?? run.name}
+          </strong>
           <span className="muted small board-time">
             {run.statusLabel === 'running' ? <Duration from={run.startedAt} /> : <Ago at={at} />}
           </span>

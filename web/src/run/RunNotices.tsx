@@ -46,7 +46,9 @@ export function RunNotices({ run, path }: RunContext): ReactNode {
       )}
       <AgentWaits {...run} />
       {run.conditions?.map(({ message, reason }) => (
-        <Notice key={message} tone={reason === 'EarlierRunFailed' ? 'warning' : undefined}>{inScreenWords(message)}</Notice>
+        <Notice key={message} tone={reason === 'EarlierRunFailed' ? 'warning' : undefined}>
+          {inScreenWords(message)}
+        </Notice>
       ))}
       {run.openTasks.map((task) => (
         <Notice key={task.nodeId} tone="warning">

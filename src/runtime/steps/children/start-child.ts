@@ -1,8 +1,8 @@
-import { whyNotAChild } from '../../../workflow/inspect/child-tasks.ts';
 import { isRetriedByCaller, retryFact } from '../../../run/retry.ts';
 import { isFinished } from '../../../run/status.ts';
 import { Failure } from '../../../values/failure.ts';
 import { maskText } from '../../../values/secrets.ts';
+import { whyNotAChild } from '../../../workflow/inspect/child-tasks.ts';
 import { formatParams } from '../../../workflow/params/supplied.ts';
 import { callersOf, type OwnedRun } from '../../context/owned-run.ts';
 import type { ChildCall, StepAttempt } from '../../context/step-attempt.ts';
