@@ -5,11 +5,11 @@ import { command, eventually } from '../support/sandbox.ts';
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Runs the command on a real pseudo-terminal, through the `script` that Debian and macOS both come with. */
-export function onTerminal(box, args, { env = {}, rows = 40, node = [command()], cwd = box.root } = {}) {
+export function onTerminal(box, args, { env = {}, rows = 40, node = [command()], cwd = box.root, through = '' } = {}) {
   const line = [process.execPath, ...node, ...args].map(quote).join(' ');
   const session = box.write(
     `session-${box.children.length}.sh`,
-    `trap : INT; stty rows ${rows} cols 120; ${line}; echo "[exit $?]"`,
+    `trap : INT; stty rows ${rows} cols 120; ${through} ${line}; echo "[exit $?]"`,
   );
   const script =
     process.platform === 'linux' ? `script -qc 'exec sh "$SESSION"' /dev/null` : 'script -q /dev/null sh "$SESSION"';

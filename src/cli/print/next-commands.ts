@@ -2,7 +2,7 @@ import { formsOf } from '../../services/review/forms.ts';
 import type { InboxEntry } from '../../services/runs/inbox.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { shellWord } from '../../values/shell-word.ts';
-import type { Form } from '../../workflow/form.ts';
+import { FEEDBACK_FORM, type Form } from '../../workflow/form.ts';
 import type { Step } from '../../workflow/step.ts';
 import type { Invocation } from '../invocation.ts';
 
@@ -33,6 +33,8 @@ export function decisionCommands(call: Invocation, { task, run, root }: InboxEnt
 }
 
 function blanks(form: Form | undefined): string[] {
+  // Its one field is optional, but is what a push-back is for.
+  if (form === FEEDBACK_FORM) return ['--input', 'feedback=<string>'];
   return Object.entries(form?.properties ?? {})
     .filter(([name, field]) => form?.required?.includes(name) && field.default === undefined)
     .flatMap(([name, field]) => ['--input', `${name}=<${field.enum?.join('|') ?? field.type}>`]);

@@ -47,7 +47,9 @@ export async function planDo(host: Host, directory: string, given: DoOptions): P
   if (own !== undefined && !pin(own).workflow.params.declared.some(({ name }) => name === 'task'))
     throw new Refusal('invalid', `${path} must take the task as a param: params: [{ name: task, required: true }]`);
 
-  const { options, notes, doubts } = own === undefined ? await complete(host, root, cwd, given) : asGiven(given);
+  // The base config may turn the sandbox off for every workflow.
+  const sandbox = pin(BUILT_IN_WORKFLOW).workflow.sandbox === false ? false : given.sandbox;
+  const { options, notes, doubts } = own === undefined ? await complete(host, root, cwd, { ...given, sandbox }) : asGiven(given);
   const keys = keysFor(host, options);
   const text = withOptions(own ?? BUILT_IN_WORKFLOW, options, keys);
   const loaded = pin(text);
