@@ -108,6 +108,7 @@ test('it names the flag for what it cannot tell, and starts nothing', async ({ b
   expect(stderr).toMatch(
     /no coding agent.*--agent\n.*several package managers.*--setup.*\n.*--check.*\n.*sandbox.*--no-sandbox\n$/s,
   );
+  expect((await box.fails(['do', '- Fix it', '--critic', 'qwen'], { cwd })).stderr).toContain('qwen is not on PATH');
   expect(box.exists('home/reprise/data/runs')).toBe(false);
 });
 

@@ -67,7 +67,10 @@ model_providers.scripted = { name = "scripted", base_url = "${model.url}/v1", en
   const remote = (words) => box.sh(`git -C remote.git ${words}`);
   expect(terminal.text).toContain(`Landed ${remote('rev-parse main').slice(0, 12)} on origin/main.`);
   expect(remote('log --format=%s main')).toBe(`${task}\nstart`);
-  expect([remote('show main:importer.txt'), remote('show main:NOTES')]).toEqual(['accepts rows\nempty\nfiles', 'notes']);
+  expect([remote('show main:importer.txt'), remote('show main:NOTES')]).toEqual([
+    'accepts rows\nempty\nfiles',
+    'notes',
+  ]);
   expect(model.requests[0].text).toContain(task);
   expect(replies).toEqual([]);
   expect(box.storedWith('made-up-anthropic-key')).toEqual([]);

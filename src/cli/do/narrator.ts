@@ -16,18 +16,26 @@ const SHOWN_LINES = 15;
 
 /** Tells a person what a run is doing, in terms of the work and not of the engine. */
 export class Narrator implements FeedReader {
-  /** A warning comes twice while this process drives the run: from its log, and from its journal. */
-  private readonly warned = new Set<string>();
+  /** The warnings that events stand for. While this process drives the run, its log has those too. */
+  private readonly ofEvents = new Set<string>();
+  private readonly logged: string[] = [];
 
   constructor(private readonly transcript: Transcript) {}
 
   log({ level, message }: LogEntry): void {
-    if (level === 'warn') this.warn(message);
+    if (level === 'warn') this.logged.push(message);
+  }
+
+  /** Has `read` bring the events up to date, and then shows what only the log had to say until then. */
+  async catchUp<T>(read: () => Promise<T>): Promise<T> {
+    const logged = this.logged.splice(0);
+    const result = await read();
+    for (const message of logged) if (!this.ofEvents.has(message)) this.warn(message);
+    return result;
   }
 
   warn(message: string): void {
-    if (!this.warned.has(message)) this.transcript.add([this.transcript.paint('yellow', `! ${oneLine(message)}`)]);
-    this.warned.add(message);
+    this.transcript.add([this.transcript.paint('yellow', `! ${oneLine(message)}`)]);
   }
 
   activity(lines: readonly string[], state: RunState): void {
@@ -37,7 +45,12 @@ export class Narrator implements FeedReader {
 
   event(event: RunEvent, before: RunState): void {
     const described = describeEvent(event);
-    if (described?.level === 'warn') this.warn(described.message);
+    if (described?.level === 'warn') {
+      this.ofEvents.add(described.message);
+      // A workspace that cannot be opened fails the run, whose last lines say why.
+      const isFatal = event.type === 'workspace.ended' && before.operations.get(event.operation)?.purpose === 'open';
+      if (!isFatal) this.warn(described.message);
+    }
     this.transcript.add(this.linesFor(event, before));
   }
 

@@ -33,9 +33,9 @@ export async function seeThrough(call: Invocation, begin: (engine: Engine) => Pr
   const session = new Session(call, engine, run, feed, narrator);
   transcript.add(['', transcript.paint('bold', `Run ${run.name}:${run.id}`)]);
 
-  let row = await session.watch().finally(() => transcript.clearStatus());
-  while (isInteractive() && (await session.ask(row)))
-    row = await session.watch().finally(() => transcript.clearStatus());
+  const watch = (): Promise<RunRow> => session.watch().finally(() => transcript.clearStatus());
+  let row = await watch();
+  while (isInteractive() && (await session.ask(row))) row = await watch();
   await run.rested;
   transcript.add(['', ...(await outcomeLines(call, engine, row, feed.state))]);
   return isSuccess(row.status) || (row.status === 'waiting' && !row.lostLogin) ? 0 : 1;
@@ -68,8 +68,7 @@ class Session {
   async watch(): Promise<RunRow> {
     for (;;) {
       if (this.fault) throw this.fault;
-      const row = await findRun(this.engine, this.run);
-      await this.feed.read(row, this.narrator);
+      const row = await this.narrator.catchUp(() => this.feed.read(this.narrator));
       if (isFinished(row.status) || row.status === 'waiting' || row.held || isInterrupted(row)) return row;
       this.narrator.showStatus(this.feed.state, row.resumesAt);
       await sleep(POLL_MS);

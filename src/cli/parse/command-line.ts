@@ -106,7 +106,7 @@ function readWords(argv: readonly string[], command: CommandSpec): Words {
       left.unshift(word.slice(0, 2), leading.value ? word.slice(2) : `-${word.slice(2)}`);
     } else {
       refuseUnsupported(word, command);
-      (/^-(?!$|\.?\d)/.test(word) ? words.unknown : words.args).push(word);
+      (/^-(?!$|\s|\.?\d)/.test(word) ? words.unknown : words.args).push(word);
     }
   }
   return words;

@@ -1,11 +1,14 @@
 import { join, relative, sep } from 'node:path';
 import { findOnPath } from '../../actions/command/find-program.ts';
+import { findProvider, unknownProvider } from '../../actions/harness/candidates.ts';
 import { builtInProviders } from '../../actions/harness/providers.ts';
 import type { Host } from '../../runtime/host/host.ts';
+import { Refusal } from '../../values/failure.ts';
 import { shellWord } from '../../values/shell-word.ts';
 import { findCommands, type ProjectCommands } from '../../workflow/do/find-commands.ts';
 import { knownAgents } from '../../workflow/do/known-agents.ts';
 import { isManifest } from '../../workflow/do/project-files.ts';
+import type { Workflow } from '../../workflow/workflow.ts';
 import { committedFiles } from '../../workspace/git/users-checkout.ts';
 
 /** A value that was found, with why, or else why none could be. */
@@ -18,6 +21,15 @@ export function findAgent(host: Host): Found<string> {
   if (value) return { value, note: others.length > 0 ? `also installed: ${others.join(', ')}` : undefined };
   const install = builtInProviders.claude?.install;
   return { unclear: `no coding agent is on PATH (${names.join(', ')}); one can be had with \`${install}\`` };
+}
+
+/** Refuses an agent that was asked for by name, if the workflow could not start it on this machine. */
+export function checkAgent(host: Host, name: string, { sections, env, containers, workerSelector }: Workflow): void {
+  const provider = findProvider(name, sections.harnesses);
+  if (!provider) throw new Refusal('invalid', unknownProvider(name, sections.harnesses));
+  const isLookedUpHere = !containers && !workerSelector && !env.some((entry) => entry.name === 'PATH');
+  if (isLookedUpHere && provider.install && !findOnPath(provider.binary, host.variables.get('PATH') ?? '', host.cwd))
+    throw new Refusal('invalid', `${provider.binary} is not on PATH; install it with \`${provider.install}\``);
 }
 
 /**

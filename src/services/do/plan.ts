@@ -12,7 +12,7 @@ import { knownAgents } from '../../workflow/do/known-agents.ts';
 import type { Workflow } from '../../workflow/workflow.ts';
 import { findCheckout } from '../../workspace/git/find-checkout.ts';
 import { currentBranch, hasCommits, uncommittedPaths } from '../../workspace/git/users-checkout.ts';
-import { type Found, findAgent, findProjectCommands } from './choose.ts';
+import { checkAgent, type Found, findAgent, findProjectCommands } from './choose.ts';
 import { type Choice, describeChoices } from './describe.ts';
 
 export const OWN_WORKFLOW = '.reprise/workflows/do.yaml';
@@ -44,12 +44,15 @@ export async function planDo(host: Host, directory: string, given: DoOptions): P
   const pin = (text: string): LoadedWorkflow => pinDefinition(path, host, { text, defaultWorkingDir: root });
   const own = readWorkflowText(path);
   // It is loaded as written first, so that an error names the right line.
-  if (own !== undefined && !pin(own).workflow.params.declared.some(({ name }) => name === 'task'))
+  const { workflow } = pin(own ?? BUILT_IN_WORKFLOW);
+  if (!workflow.params.declared.some(({ name }) => name === 'task'))
     throw new Refusal('invalid', `${path} must take the task as a param: params: [{ name: task, required: true }]`);
+  for (const name of [given.agent, given.critic]) if (name) checkAgent(host, name, workflow);
 
   // The base config may turn the sandbox off for every workflow.
-  const sandbox = pin(BUILT_IN_WORKFLOW).workflow.sandbox === false ? false : given.sandbox;
-  const { options, notes, doubts } = own === undefined ? await complete(host, root, cwd, { ...given, sandbox }) : asGiven(given);
+  const sandbox = workflow.sandbox === false ? false : given.sandbox;
+  const { options, notes, doubts } =
+    own === undefined ? await complete(host, root, cwd, { ...given, sandbox }) : asGiven(given);
   const keys = keysFor(host, options);
   const text = withOptions(own ?? BUILT_IN_WORKFLOW, options, keys);
   const loaded = pin(text);

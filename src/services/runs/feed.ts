@@ -7,7 +7,7 @@ import { logsOf } from '../../run/step-context.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { isCodingAgent } from '../../workflow/step.ts';
 import { LogCursor } from '../logs/log-cursor.ts';
-import { type RunRow, readEvents, readRun } from './read-runs.ts';
+import { findRun, type RunRow, readEvents, readRun } from './read-runs.ts';
 
 export interface FeedReader {
   /** `before` is the state that the event is about to change. */
@@ -33,9 +33,10 @@ export class RunFeed {
     return new RunFeed(engine, fold(workflow, [{ type: 'run.created', origin, at: createdAt }]));
   }
 
-  /** Reads on, up to this row of the run. */
-  async read(row: RunRow, reader: FeedReader): Promise<void> {
+  /** Reads what is new. Returns the run's row as it was at the last event. */
+  async read(reader: FeedReader): Promise<RunRow> {
     const { state } = this;
+    const row = await findRun(this.engine, { name: state.origin.name, id: state.origin.id });
     while (state.position < row.seq) {
       for (const event of await readEvents(this.engine, row, state.position)) {
         if (event.type === 'attempt.ended')
@@ -46,6 +47,7 @@ export class RunFeed {
     }
     for (const { kind, node } of state.operations.values())
       if (kind === 'attempt') await this.readActivity(node, reader);
+    return row;
   }
 
   private async readActivity(node: StepNode | undefined, reader: FeedReader, result?: AttemptResult): Promise<void> {
