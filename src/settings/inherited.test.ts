@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { inheritedVariables } from './inherited.ts';
+import { inheritedVariables, toolchainVariables } from './inherited.ts';
 import { loadSettings } from './load-settings.ts';
 import { scratch, variables } from './scratch.fixture.ts';
 
@@ -36,4 +36,10 @@ it('leads a step to the home in use, whatever the shell said', () => {
   const host = variables({ REPRISE_HOME: 'elsewhere' });
   const settings = loadSettings({ home }, host);
   expect(loadSettings({}, inheritedVariables(host, settings)).paths).toEqual(settings.paths);
+});
+
+it("gives a workspace the toolchains' settings, and no registry's login", () => {
+  const settings = { RUSTUP_HOME: '/opt/rust', https_proxy: 'http://proxy:3128', GOPROXY: 'https://go.example.com' };
+  const logins = { NPM_TOKEN: 'x', PIP_INDEX_URL: 'https://token@pip.example.com/simple' };
+  expect(Object.fromEntries(toolchainVariables(new Map(Object.entries({ ...settings, ...logins }))))).toEqual(settings);
 });

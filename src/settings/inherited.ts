@@ -31,12 +31,16 @@ export function inheritedVariables(host: Variables, settings: Settings): Map<str
 
 const PROXIES = ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NO_PROXY'];
 
-/** Settings only. A key or a token reaches an agent when the workflow sends it. */
-const AGENT_NAMES = new Set([
+const NETWORK_NAMES = [
   ...PROXIES,
   ...PROXIES.map((name) => name.toLowerCase()),
   ...['NODE_USE_ENV_PROXY', 'NODE_EXTRA_CA_CERTS', 'NODE_USE_SYSTEM_CA', 'SSL_CERT_FILE', 'SSL_CERT_DIR'],
   ...['REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO', 'AWS_CA_BUNDLE', 'CODEX_CA_CERTIFICATE'],
+];
+
+/** Settings only. A key or a token reaches an agent when the workflow sends it. */
+const AGENT_NAMES = new Set([
+  ...NETWORK_NAMES,
   // A login that is kept in the desktop's keyring is reached through these.
   ...['DBUS_SESSION_BUS_ADDRESS', 'XDG_RUNTIME_DIR', 'LOGNAME'],
   // Where each CLI keeps its login and settings.
@@ -57,4 +61,29 @@ const AGENT_NAMES = new Set([
 /** The host variables that coding agents get besides those of every step, so that they work as in the user's shell. */
 export function agentVariables(host: Variables): Variables {
   return new Map([...host].filter(([name]) => AGENT_NAMES.has(name)));
+}
+
+const TOOLCHAIN_NAMES = new Set([
+  ...NETWORK_NAMES,
+  // Where a toolchain is installed, and which version its shims choose.
+  ...['CARGO_HOME', 'RUSTUP_HOME', 'RUSTUP_TOOLCHAIN', 'GOROOT', 'GOPATH', 'GOMODCACHE', 'GOTOOLCHAIN', 'JAVA_HOME'],
+  ...['PYENV_ROOT', 'PYENV_VERSION', 'VOLTA_HOME', 'PNPM_HOME', 'COREPACK_HOME', 'ASDF_DATA_DIR', 'MISE_DATA_DIR'],
+  // Where its packages come from.
+  ...[
+    'NPM_CONFIG_REGISTRY',
+    'npm_config_registry',
+    'PIP_INDEX_URL',
+    'PIP_EXTRA_INDEX_URL',
+    'PIP_FIND_LINKS',
+    'PIP_CERT',
+  ],
+  ...['UV_DEFAULT_INDEX', 'UV_INDEX_URL', 'UV_NATIVE_TLS', 'GOPROXY', 'GOPRIVATE', 'GONOSUMDB', 'GOSUMDB'],
+]);
+
+/** What the steps of a workspace get too, so that a project installs and builds as it does in the user's shell. */
+export function toolchainVariables(host: Variables): Variables {
+  // A registry's URL may hold a login, which code that an agent wrote must not get. Agents have the proxy's anyway.
+  const hasLogin = (name: string, value: string): boolean =>
+    !NETWORK_NAMES.includes(name) && /:\/\/[^/\s]*@/.test(value);
+  return new Map([...host].filter(([name, value]) => TOOLCHAIN_NAMES.has(name) && !hasLogin(name, value)));
 }

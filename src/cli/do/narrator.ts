@@ -12,7 +12,8 @@ import { oneLine, plain } from '../print/safe-text.ts';
 import { roughDuration } from '../print/words.ts';
 import type { Transcript } from './transcript.ts';
 
-const SHOWN_LINES = 15;
+const SHOWN_LINES = 12;
+const FAILURE = /^\s*(not ok|[✖✗×●]|FAIL|--- FAIL|E {2})|\b(panicked at|error(\[\w+\]| TS\d+)?:)|Error\b/;
 
 /** Tells a person what a run is doing, in terms of the work and not of the engine. */
 export class Narrator implements FeedReader {
@@ -121,14 +122,21 @@ export class Narrator implements FeedReader {
     const lines = plain(shortened(detailsOf(outcome), state))
       .split('\n')
       .filter((line) => line.trim());
-    const shown = lines.length > SHOWN_LINES ? ['…', ...lines.slice(-SHOWN_LINES)] : lines;
-    return [`${paint('red', '✗')} ${title} ${fails}${when}`, ...shown.map((line) => paint('dim', `    ${line}`))];
+    return [`${paint('red', '✗')} ${title} ${fails}${when}`, ...excerpt(lines).map((line) => paint('dim', `    ${line}`))];
   }
 
   private passed(text: string, ms = 0): string {
     const { paint } = this.transcript;
     return `${paint('green', '✓')} ${oneLine(text)}${ms >= 1000 ? paint('dim', ` (${roughDuration(ms)})`) : ''}`;
   }
+}
+
+/** Many test runners end with counts alone, so a long output is shown from its first failure, if one is recognised. */
+function excerpt(lines: readonly string[]): string[] {
+  const last = Math.max(0, lines.length - SHOWN_LINES);
+  const first = lines.findIndex((line) => FAILURE.test(line));
+  const start = first < 0 ? last : Math.min(first, last);
+  return [...(start > 0 ? ['…'] : []), ...lines.slice(start, start + SHOWN_LINES), ...(start < last ? ['…'] : [])];
 }
 
 /** A path in the workspace is shown as the user knows it: from the repository's root. */

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { RunState } from '../../run/state.ts';
 import { absolutePath } from '../../settings/home.ts';
-import { agentVariables, inheritedVariables } from '../../settings/inherited.ts';
+import { agentVariables, inheritedVariables, toolchainVariables } from '../../settings/inherited.ts';
 import { messageOf } from '../../values/failure.ts';
 import { findReferences } from '../../values/references.ts';
 import { type ResolveOptions, resolveText } from '../../values/resolve.ts';
@@ -56,7 +56,8 @@ export interface EnvInputs {
 export async function pinEnvironment(inputs: EnvInputs): Promise<Pinned> {
   const { host, loaded, parent } = inputs;
   const { settings, variables, cwd } = host;
-  const inherited = parent?.scope.inherited ?? inheritedVariables(variables, settings);
+  const ofSteps = parent?.scope.inherited ?? inheritedVariables(variables, settings);
+  const inherited = loaded.workflow.workspace ? new Map([...toolchainVariables(variables), ...ofSteps]) : ofSteps;
   return {
     inherited: [...inherited],
     agentInherited: [...(parent?.forAgents.inherited ?? agentVariables(variables))],

@@ -10,7 +10,7 @@ function found(files) {
 
 const node = (fields = {}) => ({ 'package.json': JSON.stringify({ scripts: { test: 'vitest' }, ...fields }) });
 const pip = 'python3 -m venv .venv && .venv/bin/python -m pip install';
-const pytest = '.venv/bin/python -m pytest';
+const pytest = '.venv/bin/python -B -m pytest';
 
 test.for([
   [{}, '', ''],
@@ -39,7 +39,7 @@ test.for([
   [
     { 'requirements.txt': 'django\n', 'manage.py': '' },
     `${pip} -r requirements.txt`,
-    '.venv/bin/python manage.py test',
+    '.venv/bin/python -B manage.py test',
   ],
   [{ 'setup.py': '' }, `${pip} -e .`, ''],
   [

@@ -3,6 +3,9 @@ import { type FoundCommand, type ProjectFiles, REQUIREMENTS, type ToolchainComma
 // Every installer is made to put its environment in `.venv`, so that it goes when the workspace does.
 const PYTHON = '.venv/bin/python';
 
+/** With `-B` it writes no bytecode, which would be part of the change where git does not ignore it. */
+const TESTER = `${PYTHON} -B`;
+
 const PYTEST_REQUIREMENT = /(^|["'])\s*pytest\b(?![.:])/;
 
 /** Beside another toolchain, Python often only builds the docs, so it counts only if it names its test runner. */
@@ -14,12 +17,12 @@ export function pythonCommands(files: ProjectFiles, isAlone: boolean): Toolchain
   const mentioned = [...texts].find(([name, text]) => name !== 'package.json' && /^[^#\n]*pytest/m.test(text))?.[0];
   const usesPytest = configured ?? mentioned;
   if (!usesPytest && names.includes('manage.py'))
-    return { setup: installCommand(files, false), test: { command: `${PYTHON} manage.py test`, source: 'manage.py' } };
+    return { setup: installCommand(files, false), test: { command: `${TESTER} manage.py test`, source: 'manage.py' } };
   if (!usesPytest && !isAlone) return {};
   // pytest runs unittest's tests too, while `unittest` finds none of pytest's, and before Python 3.12 then passes.
   const source = usesPytest ?? names.find((name) => /^(tests?|test_.*\.py|.*_test\.py)$/.test(name));
   const setup = installCommand(files, source !== undefined);
-  return { setup, test: setup && source ? { command: `${PYTHON} -m pytest`, source } : undefined };
+  return { setup, test: setup && source ? { command: `${TESTER} -m pytest`, source } : undefined };
 }
 
 function installCommand({ names, texts }: ProjectFiles, needsPytest: boolean): FoundCommand | undefined {
