@@ -17,7 +17,9 @@ test('with no terminal and no sandbox, the demo stops at the review, and the com
   box.program('bwrap', 'exit 1');
   const options = { env: { ...box.env, REPRISE_UNDER_TEST: command() } };
   const { stdout } = await run(process.execPath, demo, options);
-  expect(stdout).toMatch(/outside a sandbox.*I am a scripted stand-in.*✗ npm test fails.*joins words with hyphens.*✓ npm test passes/s);
+  expect(stdout).toMatch(
+    /outside a sandbox.*I am a scripted stand-in.*✗ npm test fails.*joins words with hyphens.*✓ npm test passes/s,
+  );
   expect(box.exists('home')).toBe(false);
 
   const line = (text) => stdout.split('\n').find((each) => each.includes(text));

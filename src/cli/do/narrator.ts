@@ -122,7 +122,10 @@ export class Narrator implements FeedReader {
     const lines = plain(shortened(detailsOf(outcome), state))
       .split('\n')
       .filter((line) => line.trim());
-    return [`${paint('red', '✗')} ${title} ${fails}${when}`, ...excerpt(lines).map((line) => paint('dim', `    ${line}`))];
+    return [
+      `${paint('red', '✗')} ${title} ${fails}${when}`,
+      ...excerpt(lines).map((line) => paint('dim', `    ${line}`)),
+    ];
   }
 
   private passed(text: string, ms = 0): string {
