@@ -6,6 +6,7 @@ import { removeDirectories } from '../../runtime/retention/remove.ts';
 import type { Deletion, DeletionMark } from '../../store/deletions.ts';
 import { placesHere } from '../../store/places.ts';
 import { messageOf } from '../../values/failure.ts';
+import { sweepWorkspaces } from './sweep-workspaces.ts';
 
 const EVERY_MS = 10_000;
 
@@ -45,11 +46,12 @@ async function directoriesLeftBy({ store, files }: Engine, { key, name, id, plac
   return dirs.filter((dir) => !inUse.includes(dir));
 }
 
-/** Until the signal aborts, removes this home's files of runs that are deleted on other machines. */
+/** Until the signal aborts, removes this home's files of runs that are deleted, or have ended, on other machines. */
 export async function keepSweeping(engine: Engine, signal: AbortSignal): Promise<void> {
   if (!engine.cluster) return;
   do {
-    await sweepDeleted(engine, signal).catch((error) => logMessage(engine, 'error', messageOf(error)));
+    for (const sweep of [sweepDeleted, sweepWorkspaces])
+      await sweep(engine, signal).catch((error) => logMessage(engine, 'error', messageOf(error)));
     await engine.clock.sleep(EVERY_MS, signal);
   } while (!signal.aborted);
 }

@@ -107,6 +107,8 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
     const isOfShownFiles = fact?.type === 'task.completed' || (fact && request.fromRound !== undefined);
     const reason =
       isOfShownFiles && !awaitingChoice(node) ? await whyNotAsShown(engine, journal.state, node) : undefined;
+    if (fact && engine.store.files && journal.state.workspace && !awaitingChoice(node))
+      await (await import('../../cluster/files/hand-edits.ts')).stageHandEdits(engine, engine.store.files, journal);
     if (reason) {
       journal.stage({ type: 'round.outdated', node: node.id, actor: request.actor, reason });
       stageResume(lineage, true);

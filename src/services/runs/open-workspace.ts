@@ -1,11 +1,12 @@
 import { fetchFiles } from '../../cluster/files/fetch-files.ts';
 import { bestOfIn } from '../../run/best-of.ts';
+import { isFinished } from '../../run/status.ts';
 import { workspaceContextOf } from '../../run/workspace.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { openEnvironment } from '../../runtime/environment/open-environment.ts';
 import { newId } from '../../runtime/host/ids.ts';
 import { Journal } from '../../runtime/journal/journal.ts';
-import { openRefs } from '../../runtime/steps/workspace/run-workspace.ts';
+import { openRefs, sweepMark } from '../../runtime/steps/workspace/run-workspace.ts';
 import { planSetup, setupFailure } from '../../runtime/steps/workspace/setup.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Failure, Refusal } from '../../values/failure.ts';
@@ -50,6 +51,7 @@ export async function openWorkspace(engine: Engine, row: RunRow, signal: AbortSi
   await directory.exclusively(async () => {
     // The run may have taken a snapshot while this waited for the directory.
     await journal.catchUp();
+    if (isFinished(journal.state.status)) engine.files.remove(sweepMark(engine, row.key));
     const { snapshot } = journal.state.workspace ?? workspace;
     await git.obtainBase(refs, workspace, snapshot.base);
     const warn = (message: string): void => void notices.push(message);

@@ -24,3 +24,8 @@ export function layoutAround(checkout: string): WorkspaceLayout {
 export function repositoryNote(dataDir: string): string {
   return join(dataDir, 'pinned-in');
 }
+
+/** On a shared store, this folder has a file named by its key for each run whose directory is yet to be removed. */
+export function madeWorkspaces(homeDataDir: string): string {
+  return join(homeDataDir, 'workspaces');
+}

@@ -5,7 +5,7 @@ import { resolveText } from '../../../values/resolve.ts';
 import type { Work } from '../../context/work.ts';
 import { resolveDirectory } from '../../environment/environment.ts';
 import { defaultBase } from './default-base.ts';
-import { openRefs, RunWorkspace } from './run-workspace.ts';
+import { openRefs, RunWorkspace, sweepMark } from './run-workspace.ts';
 
 type Outcome = Pick<EventOf<'workspace.ended'>, 'branchState'>;
 
@@ -57,6 +57,8 @@ async function putAway(work: Work, hasEnded: boolean): Promise<Outcome> {
   const workspace = await RunWorkspace.of(work, new AbortController().signal, work);
   if (!workspace) return {};
   const { directory } = workspace;
+  // What keeps the directory below must keep it from the sweep too.
+  if (hasEnded) work.run.engine.files.remove(sweepMark(work.run.engine, work.run.journal.key));
   const { unreadable = [] } = (await workspace.save()) ?? {};
   const git = await work.run.engine.privateCheckouts();
   const refs = await workspace.refs();

@@ -1,11 +1,14 @@
 import type { StepNode } from '../../../run/node.ts';
 import { nodeOf } from '../../../run/state.ts';
+import { join } from 'node:path';
 import type { Revision, Workspace, WorkspaceFact } from '../../../run/workspace.ts';
 import { workspaceOf } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
 import type { Variables } from '../../../values/scope.ts';
 import type { Reading, WorkspaceDirectory } from '../../../workspace/private/directory.ts';
+import { madeWorkspaces } from '../../../workspace/private/layout.ts';
 import type { RunRefs } from '../../../workspace/private/run-refs.ts';
+import type { Engine } from '../../context/engine.ts';
 import type { OwnedRun } from '../../context/owned-run.ts';
 import type { Work } from '../../context/work.ts';
 import { evidenceSecrets } from '../evidence-secrets.ts';
@@ -68,6 +71,8 @@ export class RunWorkspace {
     }
     // An earlier engine's set-up would go on writing to the same path.
     await work.endLeftovers(SETUP_LAUNCH);
+    const { engine, journal } = owner.run;
+    if (engine.cluster) engine.files.replace(sweepMark(engine, journal.key), '');
     await directory.exclusively(async () => {
       const refs = await this.refs();
       const { snapshot } = this.facts;
@@ -98,10 +103,10 @@ export class RunWorkspace {
       const { snapshot } = this.facts;
       if (!(await directory.holds(snapshot))) return undefined;
       const reading = await directory.read(snapshot, declaredSecrets(work));
-      const { tree, changes } = reading;
+      const { tree } = reading;
       if (tree === snapshot.tree) return reading;
       await this.store(snapshot.tree, tree);
-      const handEdits = by === 'person' ? changes.slice(0, MAX_HAND_EDITS).map(({ path }) => path) : undefined;
+      const handEdits = by === 'person' ? handEditsIn(reading) : undefined;
       const after = snapshot.version;
       const { candidate } = this.owner.run;
       await this.record({ type: 'workspace.saved', tree, directory: reading.directory, after, handEdits, candidate });
@@ -136,6 +141,15 @@ export class RunWorkspace {
     if (snapshot.base !== base || snapshot.tree !== tree) await this.record({ type: 'workspace.replaced', base, tree });
     await this.prepare();
   }
+}
+
+export function handEditsIn({ changes }: Reading): string[] {
+  return changes.slice(0, MAX_HAND_EDITS).map(({ path }) => path);
+}
+
+/** While this file exists, the run's directory here is swept away once the run has ended. */
+export function sweepMark({ host }: Engine, key: string): string {
+  return join(madeWorkspaces(host.settings.paths.data), key);
 }
 
 export async function openRefs(
