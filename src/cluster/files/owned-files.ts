@@ -25,7 +25,7 @@ const TICK_MS = 1000;
 export class OwnedFiles implements SharedFiles {
   keepsArtifacts = false;
   readonly options: PushOptions;
-  /** A run that has never been claimed has no files in the store. */
+  /** A run that has never been claimed has no files in the store, unless it is a fork. */
   private isNew: boolean;
   private fetching?: Promise<void>;
   private hasStarted = false;
@@ -40,7 +40,7 @@ export class OwnedFiles implements SharedFiles {
     private readonly journal: Journal,
     private readonly log: RunLog,
   ) {
-    this.isNew = journal.wasNeverClaimed;
+    this.isNew = journal.wasNeverClaimed && !journal.state.workspace?.forkedFrom;
     const report: PushOptions['report'] = (message, area) => {
       this.keepsArtifacts ||= area === 'artifacts';
       log.notice(message);

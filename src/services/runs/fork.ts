@@ -18,7 +18,7 @@ import { openRefs } from '../../runtime/steps/workspace/run-workspace.ts';
 import { AREAS } from '../../store/files.ts';
 import { Refusal } from '../../values/failure.ts';
 import { commitOf } from '../../workspace/private/repository.ts';
-import { snapshotsDir } from '../../workspace/private/snapshots.ts';
+import { hasLocalSnapshot, snapshotsDir } from '../../workspace/private/snapshots.ts';
 import { copyTree } from '../../workspace/storage/copy-tree.ts';
 import { evidenceFilePath } from '../../workspace/storage/file-copies.ts';
 
@@ -71,6 +71,8 @@ export async function forkRun(engine: Engine, request: ForkRequest): Promise<Pic
       if (await engine.store.findRun(name, id)) throw alreadyExists(name, id);
       throw new Refusal('conflict', `the branch ${branch} exists already; give the fork another id`);
     }
+    const filesystem = engine.cluster?.site.filesystem;
+    if (filesystem && hasLocalSnapshot(forkPlaces.evidenceDir)) fork.stage({ type: 'run.bound', filesystem });
     await commitAndLog(fork);
   } catch (error) {
     await removeDirectories(engine, [forkPlaces.dataDir]);
