@@ -36,7 +36,18 @@ steps: [${write.replace('with:', 'checks: [verify], baseline: false, with:')}, $
         async () => (await machines.reaches('waiting', id)).openTasks[0].round === number,
         90,
       ),
-    approve: (id, number = 1) => desk.succeeds(['human-task', 'complete', '--run-id', id, '--step', 'review', '--expected-round', `${number}`, 'flow']),
+    approve: (id, number = 1) =>
+      desk.succeeds([
+        'human-task',
+        'complete',
+        '--run-id',
+        id,
+        '--step',
+        'review',
+        '--expected-round',
+        `${number}`,
+        'flow',
+      ]),
     moveBase: () =>
       desk.sh('cd repo; echo moved > moved.txt; git add .; git commit -qm moved; git push -q origin main'),
     remote: (args) => desk.sh(`git -C remote.git ${args}`),

@@ -37,6 +37,10 @@ test('what lands is what a person approved, and it lands once', patient, async (
     expect(totals[what], what).toBeGreaterThan(5);
 });
 
+test("a process that lives on after losing a run gives up the workspace's lock", patient, async () => {
+  expect((await worker.run({ names: ['k97', 'wk58', 'wk111'] })).failures).toEqual([]);
+});
+
 test.for(Object.keys(SCENARIOS))('%s', patient, async (scenario) => {
   const { failures, totals } = await worker.run({
     scenario,

@@ -70,6 +70,7 @@ export class Driver {
   readonly now: () => number;
   /** The driver has stopped committing, so no further work may be started for the run. */
   isOver = false;
+  private readonly onOver = new Set<() => void>();
   private wake?: () => void;
   private finished?: Promise<void>;
 
@@ -148,11 +149,24 @@ export class Driver {
     });
   }
 
+  /** Once the driver is over, `record` and launches may never settle. Whoever holds a lock waits through this instead. */
+  unlessOver<T>(start: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => reject(new StoreFailure('this process no longer has the run'));
+      if (this.isOver) return giveUp();
+      this.onOver.add(giveUp);
+      start()
+        .then(resolve, reject)
+        .finally(() => this.onOver.delete(giveUp));
+    });
+  }
+
   /** Stops driving at once. With a fault, `drive` rejects with it. */
   end(fault?: unknown): void {
     if (this.isOver) return;
     this.isOver = true;
     this.fault = fault;
+    for (const giveUp of this.onOver) giveUp();
     for (const dependent of this.dependents) dependent.end();
     this.wake?.();
   }

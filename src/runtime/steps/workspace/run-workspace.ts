@@ -1,6 +1,6 @@
+import { join } from 'node:path';
 import type { StepNode } from '../../../run/node.ts';
 import { nodeOf } from '../../../run/state.ts';
-import { join } from 'node:path';
 import type { Revision, Workspace, WorkspaceFact } from '../../../run/workspace.ts';
 import { workspaceOf } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
@@ -59,7 +59,8 @@ export class RunWorkspace {
   }
 
   record(fact: WorkspaceFact): Promise<void> {
-    return this.owner.driver.record([fact]);
+    const { driver } = this.owner;
+    return driver.unlessOver(() => driver.record([fact]));
   }
 
   /** Makes the directory hold the journal's snapshot, unless it does. */
@@ -74,7 +75,8 @@ export class RunWorkspace {
     const { engine, journal } = owner.run;
     if (engine.cluster) engine.files.replace(sweepMark(engine, journal.key), '');
     await directory.exclusively(async () => {
-      const refs = await this.refs();
+      // A process that has lost the run must not put an old snapshot back.
+      const refs = await owner.driver.unlessOver(() => this.refs());
       const { snapshot } = this.facts;
       await (await work.run.engine.privateCheckouts()).obtainBase(refs, this.facts, snapshot.base);
       this.setupFailure = undefined;
@@ -124,7 +126,7 @@ export class RunWorkspace {
     run.log.notice(
       'a snapshot holds a credential or is too large for the shared store, so the run stays on this machine',
     );
-    await driver.record([{ type: 'run.bound', filesystem }]);
+    await driver.unlessOver(() => driver.record([{ type: 'run.bound', filesystem }]));
   }
 
   /** The files as they are now, snapshotted. */

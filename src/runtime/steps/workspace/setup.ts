@@ -35,7 +35,9 @@ export async function runSetup(
   );
   // A directory whose set-up was cut short is made again, so there is never a launch to adopt.
   const named = { name: `${SETUP_LAUNCH}${name}`, mayHaveStarted: false };
-  const result = await work.launchAs(named, { ...launch, sandbox: on === 'work' }, output);
+  const result = await work.driver.unlessOver(() =>
+    work.launchAs(named, { ...launch, sandbox: on === 'work' }, output),
+  );
   work.signal.throwIfAborted();
   if (result.ending === 'interrupted') throw new Failure(`workspace.setup was ${result.error}`);
   return setupFailure(state, result);
