@@ -42,6 +42,39 @@ export function storeContract(newDatabase) {
       await body(...stores);
     });
 
+  withStores('an item has one run at a time, and stays done when that run is deleted', async (one) => {
+    const forItem = (key) => {
+      const change = creation(key);
+      return one.commit([{ ...change, create: { ...change.create, itemKey: 'i' }, item: { key: 'i' } }]);
+    };
+    const results = await Promise.allSettled([forItem('a'), forItem('b')]);
+    expect(results.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+    const [{ key }] = await one.listRuns({});
+    await one.commit([append(key, 1, { summary: summary('failed', { dueAt: NOW }) })]);
+    await expect(forItem('c')).rejects.toMatchObject({ holder: { id: key } });
+    await one.commit([append(key, 2, { summary: summary('failed') })]);
+    await forItem('c');
+    await one.commit([append('c', 1, { summary: summary('succeeded') })]);
+    await one.deleteRun('c', 2);
+    await expect(forItem('d')).rejects.toMatchObject({ holder: { id: 'c', status: 'succeeded' } });
+  });
+
+  withStores('a run is kept from its queue and the workers until the one before it has succeeded', async (one) => {
+    const follower = (key) => ({
+      ...creation(key, { after: { key: 'a' }, identity: { queue: 'later' } }),
+      dispatch: { key, job: key, route: 'r', queue: 'later', queuedAt: 1 },
+    });
+    const offered = async () =>
+      [await one.listQueued('later', 5), await one.dispatches.unrelayed('later', ['r'], 5, NOW)].map(keysOf);
+    await one.commit([creation('a')]);
+    await one.commit([follower('b')]);
+    await one.commit([append('a', 1, { summary: summary('failed') })]);
+    expect([await one.busyQueues(), await offered()]).toEqual([[], [[], []]]);
+    await Promise.all([one.commit([follower('c')]), one.commit([append('a', 2, { summary: summary('succeeded') })])]);
+    await one.commit([follower('d')]);
+    expect((await offered()).map((keys) => keys.sort().join(''))).toEqual(['bcd', 'bcd']);
+  });
+
   withStores('of rival appends at one position, exactly one is stored', async (one, two) => {
     await one.commit([creation('a')]);
     const results = await Promise.allSettled([one.commit([append('a', 1)]), one.commit([append('a', 1)])]);
