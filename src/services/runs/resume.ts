@@ -66,6 +66,8 @@ export async function carryOn(engine: Engine, key: string): Promise<void> {
     }
     await engine.clock.sleep(QUEUE_POLL_MS);
   }
+  // The run may have been stopped or dequeued since it was given its turn, which then goes to the next.
+  if (!first || first.startsItself) await engine.startNext?.();
 }
 
 /** Without a scheduler, a run whose process died is adopted only if it starts itself. Any other must not block its queue. */

@@ -41,8 +41,8 @@ export async function whyQueued(engine: Engine, rows: readonly RunRow[]): Promis
       const message = `queue "${queue}" is at its limit of ${limit}, taken by ${names}`;
       holds.push({ reason: 'QueueConcurrencyLimitReached', message });
     }
-    // A resumed run has its own background process, which waits for room in the queue.
-    if (!isServed && !isElsewhere && !row.startsItself && (startedAt === undefined || holds.length === 0)) {
+    // A resumed run, or one that starts itself, gets a background process once its queue has room.
+    if (!isServed && !isElsewhere && ((startedAt === undefined && !row.startsItself) || holds.length === 0)) {
       const message = 'no scheduler is running; start one with `reprise scheduler` or `reprise start-all`';
       holds.push({ reason: 'DispatchUnavailable', message });
     }
