@@ -23,7 +23,11 @@ test('the form starts a run for each task file, and the board shows each by its 
   const [{ id }] = JSON.parse((await box.succeeds(['inbox', '--json'])).stdout);
   box.workflow('steps: [{ run: "true" }]');
   await box.succeeds(['enqueue', '--after', `do:${id}`, '--title', 'Release it', 'flow']);
-  await page.getByRole('link').filter({ hasText: `it waits for do:${id}` }).filter({ hasText: 'Release it' }).waitFor();
+  await page
+    .getByRole('link')
+    .filter({ hasText: `it waits for do:${id}` })
+    .filter({ hasText: 'Release it' })
+    .waitFor();
   await submit();
   await page.getByText('Nothing was started').waitFor();
   await expectAccessible(page);
