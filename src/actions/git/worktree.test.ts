@@ -3,12 +3,10 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { systemClock } from '../../process/clock.ts';
 import { failureOf, testAttempt } from '../attempt.fixture.ts';
 import { action } from '../running.fixture.ts';
-import { sleep } from '../sleep.ts';
 import { testRepository } from './repository.fixture.ts';
-
-vi.mock('../sleep.ts', { spy: true });
 
 function setUp(script = '') {
   const repository = testRepository();
@@ -204,7 +202,7 @@ describe('processes', () => {
 
   test("another process's lock holds until that process dies, and a stop meanwhile changes nothing", async () => {
     const { root, run, snapshot } = setUp();
-    const program = `import('${import.meta.dirname}/lock.ts').then(({ withLock }) => withLock(process.argv[1],
+    const program = `import('${import.meta.dirname}/../../workspace/storage/lock.ts').then(({ withLock }) => withLock(process.argv[1],
       new AbortController().signal, () => new Promise(() => { console.log('held'); process.stdin.resume(); })))`;
     const holder = spawn(process.execPath, [
       '--import',
@@ -217,7 +215,7 @@ describe('processes', () => {
     await once(holder.stdout, 'data');
     const before = snapshot();
     const controller = new AbortController();
-    vi.mocked(sleep).mockClear();
+    const sleep = vi.spyOn(systemClock, 'sleep');
     const failure = failureOf(run('add', create, { signal: controller.signal }));
     await expect.poll(() => sleep, withStoreRetry).toHaveBeenCalled();
     controller.abort();
