@@ -6,16 +6,23 @@ export function brokenLandings(repository, events, { steps }) {
   const hasChecks = steps.some(({ checks }) => checks);
   const problems = [];
   let [shown, approved] = [undefined, undefined];
-  /** Since an agent last worked or a person last approved. */
-  let landings = 0;
+  /** The edits of each landing since an agent last worked or a person last approved. */
+  let landed = [];
   for (const event of events) {
     if (event.type === 'round.opened') [shown] = event.evidence.trees;
-    if (event.type === 'task.completed' && event.node === 'review') [approved, landings] = [shown, 0];
-    if (event.type === 'attempt.started' && event.node === 'write') [approved, landings] = [undefined, 0];
+    if (event.type === 'task.completed' && event.node === 'review') [approved, landed] = [shown, []];
+    if (event.type === 'attempt.started' && event.node === 'write') [approved, landed] = [undefined, []];
     if (event.feedback?.includes('interrupted')) problems.push('an interruption went back to the agent');
     if (event.type !== 'landing.prepared' || !repository.landed.includes(event.commit)) continue;
     const { parent, tree } = repository.commits.get(event.commit);
-    if (++landings > 1) problems.push('the change landed twice');
+    const files = repository.filesOf(tree);
+    // The hook's file follows another, and so may rightly be written again.
+    const edits = pathsChanged(repository.filesOf(parent), files).flatMap((path) =>
+      path === 'formatted' ? [] : `${path}=${files[path]}`,
+    );
+    if (isReviewed ? landed.length > 0 : edits.some((edit) => landed.flat().includes(edit)))
+      problems.push('the change landed twice');
+    landed.push(edits);
     if (isReviewed && !(approved && isSameChange(repository, approved, parent, tree)))
       problems.push(`what landed is not what was approved: ${tree}`);
     if (hasChecks && !repository.checked.has(tree)) problems.push(`no check ran on what landed: ${tree}`);

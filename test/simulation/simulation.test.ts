@@ -31,7 +31,7 @@ test('they hold between workers that die, freeze and lose their leases', patient
 });
 
 test('what lands is what a person approved, and it lands once', patient, async () => {
-  const { failures, totals } = await worker.run({ names: [...seeds(0, 50, 'k'), ...seeds(0, 30, 'wk')] });
+  const { failures, totals } = await worker.run({ names: [...seeds(0, 50, 'k'), ...seeds(0, 30, 'wk'), 'k394'] });
   expect(failures).toEqual([]);
   for (const what of ['landings', 'conflicts', 'fromRounds', 'handEdits', 'interruptions', 'takeovers'])
     expect(totals[what], what).toBeGreaterThan(5);

@@ -39,3 +39,10 @@ test('a commit that is taken off the branch during the landing stays off', async
   await box.reaches('succeeded');
   expect(sh('git log --format=%s; ls')).toBe('Add a line.\nstart\napp.txt\nother.txt');
 });
+
+test('a second landing brings only what is new since the first', async ({ box }) => {
+  const { flow, start, sh } = shop(box);
+  flow(['{ run: echo two > app.txt }', land(), '{ run: echo three > app.txt }', '{ action: git.land }']);
+  expect((await start()).code).toBe(0);
+  expect(sh('git show main~1:app.txt main:app.txt; git rev-list --count main')).toBe('two\nthree\n3');
+});

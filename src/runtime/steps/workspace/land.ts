@@ -107,7 +107,7 @@ class Lander {
       if (landed) return landed;
       if (refusal && (refusal.tip === tip || races === MAX_RACES))
         throw this.refused(refusal.tip === tip && refusal.output);
-      const landing = await this.prepare(change, tip);
+      const landing = await this.prepare(await this.notYetLanded(change, tip), tip);
       if (!landing) return undefined;
       // A fast-forward would bring back commits that were taken off a local branch during the checks.
       const hasMoved = !target.remote && (await target.tip(change.base)) !== tip;
@@ -115,6 +115,16 @@ class Lander {
       if (output === undefined) return landing.commit;
       refusal = { tip, output };
     }
+  }
+
+  /** Unreviewed files still hold what the run has landed before, which must not land again after a revert. */
+  private async notYetLanded(change: Revision, tip: string): Promise<Revision> {
+    const { git, refs, workspace, target, approval } = this;
+    for (const { commit, onto } of approval ? [] : workspace.facts.landings.toReversed()) {
+      const hasLanded = onto === target.name && (await git.isAncestor(refs.repo, commit, tip));
+      if (hasLanded && (await git.isAncestor(refs.repo, change.base, commit))) return { ...change, base: commit };
+    }
+    return change;
   }
 
   private async landedEarlier({ tree }: Revision, tip: string): Promise<string | undefined> {
