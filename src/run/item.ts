@@ -8,9 +8,3 @@ export function itemKeyOf({ item, name }: RunOrigin, project: string): string | 
   if (item === undefined) return undefined;
   return /^(\/|[a-z]+:\/\/)/.test(item) ? item : [item, name, project].join('\n');
 }
-
-/** The issue that a run is for, if its item is the address of one on GitHub, Gitea or Forgejo. */
-export function issueOf({ item = '' }: Pick<RunOrigin, 'item'>): { url: string; number: number } | undefined {
-  const number = /^https?:\/\/\S+\/issues\/(\d+)$/.exec(item)?.[1];
-  return number ? { url: item, number: Number(number) } : undefined;
-}

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { issueOf, itemKeyOf } from './item.ts';
+import { itemKeyOf } from './item.ts';
 import { titleOf } from './title.ts';
 
 const ofTask = (task, mask) => titleOf({ params: { values: [['task', task]] } }, mask);
@@ -20,8 +20,4 @@ test('a secret is masked before the title is cut', () => {
 test('only a URL or an absolute path is one item to every workflow', () => {
   const isShared = (item) => itemKeyOf({ item, name: 'a' }, 'p') === itemKeyOf({ item, name: 'b' }, 'p');
   expect(['https://forge.test/o/r/issues/7', '/tasks/a.md', '7'].map(isShared)).toEqual([true, true, false]);
-  expect([issueOf({ item: 'https://forge.test/o/r/issues/7' })?.number, issueOf({ item: '/issues/7' })]).toEqual([
-    7,
-    undefined,
-  ]);
 });
