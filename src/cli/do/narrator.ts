@@ -1,3 +1,4 @@
+import { numberOf } from '../../run/best-of.ts';
 import type { EventOf, RunEvent } from '../../run/events.ts';
 import { type CheckOutcome, detailsOf, titleOfCheck } from '../../run/judgement.ts';
 import { describeReported } from '../../run/spend.ts';
@@ -5,9 +6,11 @@ import { nodeOf, type Operation, type RunState } from '../../run/state.ts';
 import { describeEvent } from '../../run/views/describe-event.ts';
 import { workspaceDirOf } from '../../runtime/environment/environment.ts';
 import type { LogEntry } from '../../runtime/host/host.ts';
+import { homeOfCopy } from '../../runtime/steps/workspace/copies.ts';
 import { lastActivityOf } from '../../services/logs/last-activity.ts';
 import type { FeedReader } from '../../services/runs/feed.ts';
 import { isCodingAgent, type Step } from '../../workflow/step.ts';
+import { layoutOf } from '../../workspace/private/layout.ts';
 import { oneLine, plain } from '../print/safe-text.ts';
 import { roughDuration } from '../print/words.ts';
 import type { Transcript } from './transcript.ts';
@@ -52,7 +55,8 @@ export class Narrator implements FeedReader {
       const isFatal = event.type === 'workspace.ended' && before.operations.get(event.operation)?.purpose === 'open';
       if (!isFatal) this.warn(described.message);
     }
-    this.transcript.add(this.linesFor(event, before));
+    const mark = candidateMark(event, before);
+    this.transcript.add(this.linesFor(event, before).map((line) => mark + line));
   }
 
   showStatus(state: RunState, resumesAt?: number): void {
@@ -142,10 +146,19 @@ function excerpt(lines: readonly string[]): string[] {
   return [...(start > 0 ? ['…'] : []), ...lines.slice(start, start + SHOWN_LINES), ...(start < last ? ['…'] : [])];
 }
 
+/** Candidates work side by side, so each line says whose it is. */
+function candidateMark(event: RunEvent, { nodes, operations }: RunState): string {
+  const named = 'node' in event && event.node ? nodes.get(event.node) : undefined;
+  const node = 'operation' in event ? operations.get(event.operation)?.node : named;
+  return node?.copy ? `[${numberOf(node)}] ` : '';
+}
+
 /** A path in the workspace is shown as the user knows it: from the repository's root. */
 function shortened(text: string, state: RunState): string {
-  const dir = workspaceDirOf(state);
-  return dir ? text.replaceAll(`file://${dir}/`, '').replaceAll(`${dir}/`, '') : text;
+  const copies = [...state.nodes.values()].flatMap((node) => (node.copy ? layoutOf(homeOfCopy(state, node)).checkout : []));
+  return [workspaceDirOf(state) ?? [], copies]
+    .flat()
+    .reduce((rest, dir) => rest.replaceAll(`file://${dir}/`, '').replaceAll(`${dir}/`, ''), text);
 }
 
 function describeOperation({ kind, node, purpose }: Operation, { workflow, roundCount }: RunState): string {
