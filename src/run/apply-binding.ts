@@ -1,4 +1,4 @@
-import { type Binding, bindingsBefore, followersOf, follows, uncheckedBefore } from './binding.ts';
+import { type Binding, bindingsBefore, fingerprint, followersOf, follows, uncheckedBefore } from './binding.ts';
 import type { BoundTree, EventOf, RemoteDrift } from './events.ts';
 import { isInHandler } from './handlers.ts';
 import { isReviewed, type OutdatedApproval, type StepNode, withEnclosing } from './node.ts';
@@ -6,6 +6,7 @@ import { isSameCheckout } from './shared-trees.ts';
 import type { Operation, RunState } from './state.ts';
 import { isSettled } from './status.ts';
 import { recheckReadiness, reset, setStatus, wake, widenSelection } from './transitions.ts';
+import { WORKSPACE } from './workspace.ts';
 
 export function bind(state: RunState, node: StepNode, trees: readonly BoundTree[], approvedAt: number): void {
   if (trees.length === 0) return;
@@ -19,6 +20,20 @@ export function noteWork(state: RunState, node: StepNode): void {
     if (binding.standing === 'outdated') continue;
     Object.assign(binding, { standing: 'holds', isUsed: true, needsSnapshot: true });
   }
+}
+
+/**
+ * The run has put other files in the workspace for this node, by a choice, a rebase or going back to a round. They
+ * count as its work, and so outdate no approval before it, such as a plan's.
+ */
+export function noteReplacedFiles(state: RunState, node: StepNode): void {
+  const tree = state.workspace?.snapshot.tree;
+  const asLeft = (bound: BoundTree): BoundTree => ({
+    ...bound,
+    left: tree === bound.tree ? undefined : fingerprint({ checkout: WORKSPACE, tree, paths: [] }),
+  });
+  for (const binding of bindingsBefore(state, node))
+    binding.trees = binding.trees.map((bound) => (bound.checkout === WORKSPACE ? asLeft(bound) : bound));
 }
 
 /**

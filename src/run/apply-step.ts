@@ -1,6 +1,6 @@
 import type { JsonObject } from '../values/json.ts';
 import { mergePublished } from '../values/outputs/publish.ts';
-import { bind, reopen } from './apply-binding.ts';
+import { bind, noteReplacedFiles, reopen } from './apply-binding.ts';
 import { acceptShownChecks } from './apply-checks.ts';
 import { noteNews, releaseChildren } from './apply-child.ts';
 import { applyChoice } from './best-of.ts';
@@ -79,7 +79,9 @@ export function applyDecision(state: RunState, event: Timed<Decision>): void {
       record('pushed-back', event.input, event.fromRound);
       if (round?.isBeforeWork && applyBaselineDecision(state, node, event)) break;
       pushBack(state, node, event);
-      if (event.fromRound && state.workspace) goBackTo(state.workspace, node.rounds[event.fromRound - 1]);
+      if (!event.fromRound || !state.workspace) break;
+      goBackTo(state.workspace, node.rounds[event.fromRound - 1]);
+      noteReplacedFiles(state, node.graph.nodes.get(event.target) ?? node);
       break;
     }
     case 'task.rejected':

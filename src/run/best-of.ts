@@ -1,6 +1,6 @@
 import { Refusal } from '../values/failure.ts';
 import type { BestOf } from '../workflow/step.ts';
-import { noteWork } from './apply-binding.ts';
+import { noteReplacedFiles } from './apply-binding.ts';
 import type { Decision } from './events.ts';
 import type { EvidenceTree } from './evidence.ts';
 import type { ShownChecks } from './judgement.ts';
@@ -72,8 +72,7 @@ export function chooseCandidate(state: RunState, owner: StepNode, number: number
   const winner = candidatesOf(owner)[number - 1];
   if (!winner?.copy) throw new Error(`the journal chooses candidate ${number}, which "${owner.id}" does not have`);
   replaceFiles(workspaceOf(state), winner.copy);
-  // The new files are this step's work, so they outdate no approval before it.
-  noteWork(state, owner);
+  noteReplacedFiles(state, owner);
   winner.copy = undefined;
   owner.winner = winner;
   owner.pass.published = winner.pass.published;

@@ -1,4 +1,5 @@
 import { isCodingAgent } from '../workflow/step.ts';
+import { noteReplacedFiles } from './apply-binding.ts';
 import { bindingsBefore } from './binding.ts';
 import type { EventOf, Fact } from './events.ts';
 import { ancestorsOf, withDescendants } from './graph.ts';
@@ -71,4 +72,5 @@ export function applyReturn(state: RunState, node: StepNode, event: EventOf<'ste
     if (round) round.outdated = { reason, cause: 'returned', at };
   }
   pushBack(state, node, { target, actor: { name: node.id, id: '' }, input: { feedback }, at });
+  noteReplacedFiles(state, node.graph.nodes.get(target) ?? node);
 }

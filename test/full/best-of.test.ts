@@ -38,11 +38,17 @@ steps:
   expect((await mcp.read({ uri: candidates[1].diffUri })).diff).toContain('+1\n+?? blue.txt');
   const refused = await mcp.call('execute', { action: 'approve', ...review });
   expect(refused.structuredContent.message).toContain('1 (coder:red), 2 (coder:blue)');
+  const unknown = await mcp.call('execute', { action: 'approve', ...review, candidate: 3 });
+  expect(unknown.structuredContent.message).toContain('no candidate 3');
 
   const run = `${await openCockpit(box, page)}/dag-runs/flow/r`;
   await page.goto(`${run}/actions`);
   await page.locator('[data-file]').first().waitFor();
   expect(await cardNames(page)).toEqual(['red.txt']);
+  const complete = '/api/v1/dag-runs/flow/r/human-tasks/review/complete?candidate=3';
+  const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{}' };
+  const answer = await page.evaluate(async (call) => (await fetch(...call)).text(), [complete, post]);
+  expect(answer).toContain('no candidate 3');
   const second = page.getByRole('article', { name: 'Candidate 2' });
   await shows(second, '1 file, +2');
   await button(second, 'Show this one').click();

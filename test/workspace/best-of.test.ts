@@ -10,17 +10,21 @@ esac
 name=$(printf '%s' "$*" | sed -n 's/.*--model \\([a-z]*\\).*/\\1/p')
 echo "$name" >> <root>/turns
 [ "$name" = slow ] && sleep 60
+case "$*" in *'could not land'*) echo resolved > app.txt;; esac
 echo "$name" >> app.txt; touch "by-$name"; echo "$name"`;
 
 const write = (models, checks = '') => `{
   id: write, action: harness.run, with: { provider: coder, prompt: Add a line }, output: SAID, max_attempts: 1,
   best_of: [${models.map((model) => `{ model: ${model} }`)}], checks: ['test ! -e by-bad', ${checks}] }`;
+const plan = '{ id: plan, action: human.task, with: { prompt: Go? } }';
 const tell = '{ id: tell, run: "echo $SAID > <root>/said-$DAG_RUN_ID" }';
 
 test('a reviewer compares the candidates, and only the chosen one goes on and lands', async ({ box }) => {
   const { flow, start, approve, round, sh, checkouts } = shop(box, agent);
-  flow([write(['one', 'bad', 'two']), review, tell, land()]);
+  flow([plan, write(['one', 'bad', 'two']), review, tell, land()]);
   await start();
+  await box.succeeds(box.decision('complete', 'plan'));
+  await round(1);
   expect(checkouts()).toHaveLength(1);
   const { stdout } = await box.run(['review', 'flow:r']);
   expect(stdout).toMatch(/Candidate +1 coder:one +2 coder:bad +3 coder:two\nResult +passed +did not pass +passed/);
@@ -60,6 +64,21 @@ test('an approval lands the tree that was shown for its candidate, also in a for
   ]);
   const again = await box.fails(['human-task', 'complete', '--step', 'review', '--candidate', '1', 'flow:f']);
   expect(again.stderr).toContain('candidate 2 was already chosen');
+});
+
+test('a conflict goes back to the chosen agent, and leaves the approval of a plan standing', async ({ box }) => {
+  const { flow, start, round, sh } = shop(box, agent);
+  flow([plan, write(['one', 'two']), review, land()]);
+  await start();
+  await box.succeeds(box.decision('complete', 'plan'));
+  await round(1);
+  sh('echo theirs >> app.txt; git commit -qam Theirs');
+  await box.succeeds(box.decision('complete', 'review', '--candidate', '2'));
+  await round(2);
+  await box.succeeds(box.decision('push-back', 'review', '--from-round', '1'));
+  await round(3);
+  expect(sh('git show reprise/flow/r:app.txt')).toBe('one\ntwo\ntwo');
+  expect(box.lines('turns').sort()).toEqual(['one', 'two', 'two', 'two']);
 });
 
 test.for([

@@ -155,7 +155,9 @@ function candidateMark(event: RunEvent, { nodes, operations }: RunState): string
 
 /** A path in the workspace is shown as the user knows it: from the repository's root. */
 function shortened(text: string, state: RunState): string {
-  const copies = [...state.nodes.values()].flatMap((node) => (node.copy ? layoutOf(homeOfCopy(state, node)).checkout : []));
+  const copies = [...state.nodes.values()].flatMap((node) =>
+    node.copy ? layoutOf(homeOfCopy(state, node)).checkout : [],
+  );
   return [workspaceDirOf(state) ?? [], copies]
     .flat()
     .reduce((rest, dir) => rest.replaceAll(`file://${dir}/`, '').replaceAll(`${dir}/`, ''), text);

@@ -47,7 +47,7 @@ export async function planDo(host: Host, directory: string, given: DoOptions): P
   const { workflow } = pin(own ?? BUILT_IN_WORKFLOW);
   if (!workflow.params.declared.some(({ name }) => name === 'task'))
     throw new Refusal('invalid', `${path} must take the task as a param: params: [{ name: task, required: true }]`);
-  for (const name of [given.agent, given.critic]) if (name) checkAgent(host, name, workflow);
+  for (const name of [given.agent, given.critic, ...(given.bestOf ?? [])]) if (name) checkAgent(host, name, workflow);
 
   // The base config may turn the sandbox off for every workflow.
   const sandbox = workflow.sandbox === false ? false : given.sandbox;
