@@ -63,6 +63,10 @@ export interface Attempt extends ExecutionContext {
   readonly run: RunInfo;
   /** The whole environment of the engine's host, for the few fields that may read it. */
   readonly hostVariables: ReadonlyMap<string, string>;
+  /** The secrets that one coding agent alone gets, by its name. They are not in `scope`. */
+  readonly agentSecrets?: ReadonlyMap<string, ReadonlyMap<string, string>>;
+  /** Its inputs as the workflow has them, before references were resolved. */
+  readonly writtenInputs?: JsonObject;
   /** Aborted by a timeout, a stop or a push-back. The action must then return or throw promptly. */
   readonly signal: AbortSignal;
   /** The push-back that belongs in this step's prompt. */

@@ -11,6 +11,8 @@ export interface SecretSource {
   readonly provider: string;
   readonly key: string;
   readonly options: Variables;
+  /** The one coding agent that gets it, in which case it is no variable of the run. */
+  readonly agent?: string;
 }
 
 export interface RunRetryPolicy {

@@ -100,6 +100,27 @@ test('a run goes on after a decision while another works, and after its terminal
   expect(box.lines('calls').filter((line) => line === '-p')).toHaveLength(2);
 });
 
+test("an agent's key reaches that agent, and no set-up, check, hook or critic", async ({ box }) => {
+  const note = (who) => `echo ${who} $(env | grep -o '^[A-Z]*_API_KEY') >> ${box.path('seen')}`;
+  const { cwd } = project(box, `${note('claude')}; echo fixed > app.txt; echo "$ANTHROPIC_API_KEY" >&2`);
+  const verdict = { type: 'item.completed', item: { type: 'agent_message', text: '{"accepted":true,"findings":[]}' } };
+  box.program('codex', `${note('codex')}; echo '${JSON.stringify(verdict)}'; echo '{"type":"turn.completed"}'`);
+  box.write('my shop/.git/hooks/pre-commit', note('hook'), 0o755);
+  const flags = ['--no-sandbox', '--critic', 'codex', '--setup', note('setup'), '--check', note('check')];
+  const env = { ANTHROPIC_API_KEY: 'made-up-anthropic-key', CODEX_API_KEY: 'made-up-codex-key' };
+
+  await box.succeeds(['do', 'Fix it', ...flags], { cwd, env });
+  expect(box.lines('seen')).toEqual([
+    'setup',
+    'check',
+    'claude ANTHROPIC_API_KEY',
+    'hook',
+    'check',
+    'codex CODEX_API_KEY',
+  ]);
+  expect(box.storedWith('made-up-anthropic-key')).toEqual([]);
+});
+
 test('it names the flag for what it cannot tell, and starts nothing', async ({ box }) => {
   expect((await box.fails(['do', 'Fix it'])).stderr).toContain('is not part of a git repository');
   const cwd = box.repository({ 'package.json': '{}', 'yarn.lock': '', 'pnpm-lock.yaml': '' });

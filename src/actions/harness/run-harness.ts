@@ -12,6 +12,7 @@ import { loginOf } from './login.ts';
 import { unknownFlags } from './mistyped-flags.ts';
 import { answerIn } from './output-schema.ts';
 import { promptFor } from './prompt.ts';
+import { asProse } from './prose.ts';
 import { missingBinary, noteAvailability, soonestAvailable } from './unavailable.ts';
 
 /** A stop or a timeout. It is not the provider's failure, so no fallback is tried. */
@@ -25,16 +26,18 @@ export async function runHarness(inputs: JsonObject, attempt: Attempt): Promise<
   if (mistyped) throw new Failure(`harness: ${mistyped.message}`);
   const stdin = String(inputs.stdin ?? '');
   const isArgument = candidates.some(({ provider }) => !provider.readsPrompt);
-  const request = { prompt: promptFor(String(inputs.prompt), attempt, isArgument ? stdin : undefined), stdin };
+  const prompt = promptFor(String(inputs.prompt), attempt, isArgument ? stdin : undefined);
   const unavailable: UnavailableAgent[] = [];
   for (const [index, candidate] of candidates.entries()) {
     const next = candidates[index + 1];
+    const own = withOwnSecrets(attempt, candidate);
+    const request = { prompt: asProse(prompt, attempt.writtenInputs?.prompt, candidate), stdin };
     try {
-      const limited = await attempt.logins.limitOn(loginOf(candidate, attempt));
+      const limited = await attempt.logins.limitOn(loginOf(candidate, own));
       if (limited) unavailable.push(limited);
       if (limited) throw new Failure(describeUnavailable(limited));
-      const result = await askAgent(candidate, request, next !== undefined, attempt);
-      const agent = await noteAvailability(result, candidate, attempt);
+      const result = await askAgent(candidate, request, next !== undefined, own);
+      const agent = await noteAvailability(result, candidate, own);
       if (result.error === undefined) return { answer: result.stdout && answerIn(result.stdout, candidate, attempt) };
       if (agent) unavailable.push(agent);
       throw failureOf(result, candidate, agent, attempt);
@@ -51,6 +54,13 @@ export async function runHarness(inputs: JsonObject, attempt: Attempt): Promise<
     }
   }
   return undefined;
+}
+
+/** A harness that extends a provider gets that provider's secrets too. */
+function withOwnSecrets(attempt: Attempt, { name, provider }: Candidate): Attempt {
+  const { scope, agentSecrets } = attempt;
+  const secrets = [provider.extends ?? name, name].flatMap((agent) => [...(agentSecrets?.get(agent) ?? [])]);
+  return { ...attempt, scope: { ...scope, variables: new Map([...scope.variables, ...secrets]) } };
 }
 
 function failureOf(

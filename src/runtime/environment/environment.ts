@@ -14,7 +14,7 @@ import { type DotenvFile, variablesOf } from './dotenv.ts';
 import { hostReads, type Pinned } from './pinned.ts';
 import { resolveEnv } from './resolve-env.ts';
 import { declaredScope, protectedVariables, stepNames } from './run-scope.ts';
-import { declaredSecrets, type OwnSecrets, secretsToMask } from './run-secrets.ts';
+import { declaredSecrets, type OwnSecrets, secretsToMask, splitByAgent } from './run-secrets.ts';
 
 /** What every step of a run starts from. */
 export interface RunEnvironment {
@@ -31,6 +31,8 @@ export interface RunEnvironment {
   readonly secrets: Variables;
   /** Those of them that are never stored, and never put on a command line. */
   readonly declaredSecrets: Variables;
+  /** The secrets that one coding agent alone gets, by its name. */
+  readonly agentSecrets: ReadonlyMap<string, Variables>;
   /** The variables that a child run receives. */
   readonly handedDown: Variables;
   /** For coding agents: `handedDown` without an unnamed `.env`, and the host variables that only agents inherit. */
@@ -118,7 +120,8 @@ export async function buildEnvironment(
   const named = files.filter(({ isNamed }) => isNamed);
   const forSteps = layered(inputs, pinned.env, files, above.forSteps);
   const forAgents = layered(inputs, pinned.agentEnv ?? pinned.env, named, above.forAgents);
-  const base = scopeOver(inputs, pinned, forSteps, own.values);
+  const { shared, byAgent } = splitByAgent(own, state.workflow.secrets);
+  const base = scopeOver(inputs, pinned, forSteps, shared.values);
   const hostVariables = hostOf(inputs, pinned);
   const scope = {
     ...base,
@@ -144,9 +147,10 @@ export async function buildEnvironment(
     defaultShell: pinned.defaultShell,
     secrets: secretsToMask(own, files, pinned, parent),
     declaredSecrets: scope.secrets,
-    handedDown: handDown(forSteps, own.values),
+    agentSecrets: byAgent,
+    handedDown: handDown(forSteps, shared.values),
     forAgents: {
-      handedDown: handDown(forAgents, own.values, own.forAgents),
+      handedDown: handDown(forAgents, shared.values, shared.forAgents),
       inherited: new Map(pinned.agentInherited ?? agentVariables(host.variables)),
     },
     dotenvFiles: [...files, ...(parent?.dotenvFiles ?? [])],

@@ -3,6 +3,7 @@ import { credentialsIn } from '../../values/credentials.ts';
 import { isWholeReference } from '../../values/references.ts';
 import type { Variables } from '../../values/scope.ts';
 import { MASK } from '../../values/secret-forms.ts';
+import type { SecretSource } from '../../workflow/workflow.ts';
 import { readSecrets } from '../secrets/read-secrets.ts';
 import type { DotenvFile } from './dotenv.ts';
 import type { EnvInputs, RunEnvironment } from './environment.ts';
@@ -30,6 +31,23 @@ export async function readOwnSecrets(
   );
   const forAgents = await readSecrets(hidden, { ...from, variables: usable(draft.forAgents.handedDown) });
   return { own: { values, forAgents: forAgents.values }, failures };
+}
+
+/** Sets apart the secrets that name an agent, which are no variables of the run. */
+export function splitByAgent(
+  own: OwnSecrets,
+  sources: readonly SecretSource[],
+): { shared: OwnSecrets; byAgent: ReadonlyMap<string, Variables> } {
+  const shared = { values: new Map(own.values), forAgents: new Map(own.forAgents) };
+  const byAgent = new Map<string, Variables>();
+  for (const { name, agent } of sources) {
+    const value = own.forAgents.get(name) ?? own.values.get(name);
+    if (!agent || value === undefined) continue;
+    byAgent.set(agent, new Map(byAgent.get(agent)).set(name, value));
+    shared.values.delete(name);
+    shared.forAgents.delete(name);
+  }
+  return { shared, byAgent };
 }
 
 /** A value that is still masked, or that is a reference nothing answered, is not the secret. */

@@ -38,7 +38,10 @@ export async function runAction(body: ActionBody, attempt: StepAttempt): Promise
   const scope = body.isCodingAgent ? agentScope(attempt) : context.scope;
   const inbox = body.isCodingAgent ? new WorkInbox(work) : undefined;
   const act = async (): ReturnType<Action['run']> =>
-    action.run(inputs, await inItsContainer({ ...attemptFor(attempt), scope, inbox }, attempt));
+    action.run(
+      inputs,
+      await inItsContainer({ ...attemptFor(attempt), scope, inbox, writtenInputs: body.inputs }, attempt),
+    );
   const acting = body.isCodingAgent ? (await import('./agent-work.ts')).asAgentWork(attempt, act) : act();
   const { outputs, exportsOutputs = false, memory, answer } = (await acting) ?? {};
   attempt.streams.answer = answer;
@@ -77,6 +80,7 @@ export function attemptFor(attempt: StepAttempt): Attempt {
     signal,
     run: { name, id, rootName: root?.name ?? name, attemptStartedAt, scheduledAt, artifactsDir: places.artifactsDir },
     hostVariables: run.environment.host,
+    agentSecrets: run.environment.agentSecrets,
     feedback: pushBackOf(state, node, run.caller)?.feedback,
     failedCheck: nearestFailedCheck(work),
     checks: briefingOf(node),

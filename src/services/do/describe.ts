@@ -1,4 +1,4 @@
-import type { DoOptions } from '../../workflow/do/do-workflow.ts';
+import type { AgentKey, DoOptions } from '../../workflow/do/do-workflow.ts';
 import { knownAgents } from '../../workflow/do/known-agents.ts';
 
 /** One line of what `do` tells its user before it starts. */
@@ -13,7 +13,7 @@ interface Chosen {
   readonly file?: string;
   readonly options: DoOptions;
   readonly notes: Partial<Record<keyof DoOptions, string>>;
-  readonly keys: readonly string[];
+  readonly keys: readonly AgentKey[];
   readonly branch?: string;
 }
 
@@ -38,7 +38,7 @@ export function describeChoices({ file, options, notes, keys, branch = 'the base
     ['Set-up', setup === '' ? 'none' : setup, notes.setup],
     ['Checks', checks && (checks.join(', then ') || 'none'), notes.checks],
     ['Critic', critic],
-    ['Key', keys.join(', '), 'from the environment'],
+    ['Key', keys.map(({ name, agent }) => `${name} for ${agent}`).join(', '), 'from the environment'],
     sandbox === false ? ['Sandbox', 'off', reachOf(agent)] : ['Sandbox', sandbox && 'on'],
     ['Landing', land && landings[land]],
   ];

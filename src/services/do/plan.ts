@@ -7,7 +7,7 @@ import { readWorkflowText } from '../../runtime/definition/source.ts';
 import type { Host } from '../../runtime/host/host.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { Refusal } from '../../values/failure.ts';
-import { BUILT_IN_WORKFLOW, type DoOptions, withOptions } from '../../workflow/do/do-workflow.ts';
+import { type AgentKey, BUILT_IN_WORKFLOW, type DoOptions, withOptions } from '../../workflow/do/do-workflow.ts';
 import { knownAgents } from '../../workflow/do/known-agents.ts';
 import type { Workflow } from '../../workflow/workflow.ts';
 import { findCheckout } from '../../workspace/git/find-checkout.ts';
@@ -111,7 +111,8 @@ async function complete(host: Host, root: string, cwd: string, given: DoOptions)
 }
 
 /** A key reaches an agent only if the workflow sends it, and a user who has one in their shell expects it to. */
-function keysFor({ variables }: Host, { agent = '', critic = '', bestOf = [] }: DoOptions): string[] {
-  const names = [agent, critic, ...bestOf].flatMap((name) => knownAgents.get(name)?.keyVariables ?? []);
-  return [...new Set(names)].filter((name) => variables.get(name));
+function keysFor({ variables }: Host, { agent = '', critic = '', bestOf = [] }: DoOptions): AgentKey[] {
+  return [...new Set([agent, critic, ...bestOf])]
+    .flatMap((each) => knownAgents.get(each)?.keyVariables?.map((name) => ({ name, agent: each })) ?? [])
+    .filter(({ name }) => variables.get(name));
 }

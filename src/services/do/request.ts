@@ -21,14 +21,9 @@ export function doRequest(plan: DoPlan, { task, actor, id }: Task, remedy = name
     id: id ?? runIdFor(task),
     trigger: 'manual',
     actor,
-    params: { values: [{ name: 'task', value: asProse(task) }] },
+    params: { values: [{ name: 'task', value: task }] },
     defaultWorkingDir: plan.root,
   };
-}
-
-/** An agent's CLI runs `/clear the cache` as its command, and `review` as its subcommand. After a space, both are text. */
-function asProse(task: string): string {
-  return /^(\/|\S+$)/.test(task) ? ` ${task}` : task;
 }
 
 export function refuseDoubts(doubts: readonly Doubt[], remedy: (option: Doubt['option']) => string): void {

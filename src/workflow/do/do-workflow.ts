@@ -42,11 +42,14 @@ const CRITIC_PROMPT = 'Find what must change before this is merged.';
 /** The keys of an agent's `with` that are not flags of its CLI. */
 const PORTABLE_KEYS = ['provider', 'prompt', 'stdin', 'fallback'];
 
-/**
- * Writes the options into a workflow: the built-in one, or a repository's own. `secrets` names variables of the host
- * to declare as such.
- */
-export function withOptions(text: string, options: DoOptions, secrets: readonly string[] = []): string {
+/** A variable of the host that holds an agent's key. */
+export interface AgentKey {
+  readonly name: string;
+  readonly agent: string;
+}
+
+/** Writes the options into a workflow: the built-in one, or a repository's own. */
+export function withOptions(text: string, options: DoOptions, keys: readonly AgentKey[] = []): string {
   if (Object.values(options).every((value) => value === undefined)) return text;
   const { agent, setup, checks, critic, land, sandbox } = options;
   return editYaml(text, (root) => {
@@ -57,7 +60,7 @@ export function withOptions(text: string, options: DoOptions, secrets: readonly 
     if (options.isAttended) askAboutBaseline(root);
     if (land) setLanding(root, land);
     if (sandbox === false) leaveSandbox(root);
-    for (const name of secrets) declareSecret(root, name);
+    for (const key of keys) declareSecret(root, key);
   });
 }
 
@@ -146,8 +149,8 @@ function leaveSandbox(root: MappingNode): void {
   }
 }
 
-function declareSecret(root: MappingNode, name: string): void {
+function declareSecret(root: MappingNode, { name, agent }: AgentKey): void {
   const { items } = listAt(root, 'secrets');
   if (!items.some((secret) => textOf(nodeAt(secret, 'name')) === name))
-    items.push(nodeOf({ name, provider: 'env', key: name }));
+    items.push(nodeOf({ name, provider: 'env', key: name, agent }));
 }

@@ -25,7 +25,9 @@ export function loadSecrets(root: Field): SecretSource[] {
           .entries()
           .map(([key, option]) => [key, option.text]),
       );
-      return { name, provider: item.trimmed('provider') ?? '', key: item.string('key') ?? '', options };
+      const source = { name, provider: item.trimmed('provider') ?? '', key: item.string('key') ?? '', options };
+      const agent = item.trimmed('agent');
+      return agent ? { ...source, agent } : source;
     });
 }
 

@@ -102,6 +102,7 @@ const rootKeys: Keys = {
       provider: text('Where the value comes from: `env`, `file` or `vault`.'),
       key: text('What the provider is asked for.'),
       options: { kinds: ['object'], about: 'Settings for the provider.', values: { kinds: SCALAR } },
+      agent: text('The one coding agent that gets it, such as `claude`. No check, hook or other step does.'),
       ref: text("An entry of Dagu's secret registry, which is unsupported."),
     }),
   },
