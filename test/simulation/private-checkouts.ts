@@ -91,7 +91,14 @@ function directoryOf(process) {
     async read(snapshot) {
       const [directory, tree] = [this.disk.note.id, repository.treeWith(this.disk.files)];
       await process.callGit();
-      return { directory, tree, changes: changes(snapshot.tree, tree), secretFiles: [], unreadable: [] };
+      return {
+        directory,
+        tree,
+        changes: changes(snapshot.tree, tree),
+        secretFiles: [],
+        byProducts: [],
+        unreadable: [],
+      };
     }
 
     async filesChanged(from, to) {
@@ -111,6 +118,8 @@ function directoryOf(process) {
     }
 
     async setupFailure() {}
+
+    async leaveOutByProducts() {}
 
     async stage() {}
   };

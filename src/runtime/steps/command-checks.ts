@@ -12,6 +12,7 @@ import type { Work } from '../context/work.ts';
 import { type CheckSubject, CheckWork } from './check-work.ts';
 import { conditionContext } from './checks.ts';
 import { stepExecutionContext } from './execution-context.ts';
+import { leaveOutByProducts } from './workspace/by-products.ts';
 
 /** Enough for a test runner's last failures and its summary. */
 const TAIL_BYTES = 8 * 1024;
@@ -45,10 +46,11 @@ export async function runCommandCheck(
   outer: Work,
   subject: CheckSubject,
   check: CommandCheck,
-  label = 'check',
+  label: 'check' | 'baseline' = 'check',
 ): Promise<CommandResult> {
   const work = new CheckWork(outer, subject);
   const { ending, exitCode, error, stderrTail } = await launchCommand(work, check, label).catch(notStarted);
+  await leaveOutByProducts(outer, label);
   outer.signal.throwIfAborted();
   const base = { kind: 'command', name: check.text, tree: subject.tree } as const;
   if (error === undefined) return { outcome: { ...base, passed: true }, ending };

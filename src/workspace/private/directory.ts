@@ -47,6 +47,9 @@ export interface Preparation {
   warn(message: string): void;
 }
 
+/** What has run over the files in order to judge them. */
+export type Writer = 'baseline' | 'check' | 'hook';
+
 /** The directory as it is now. Paths are text. */
 export interface Reading {
   readonly directory: string;
@@ -55,6 +58,8 @@ export interface Reading {
   readonly changes: readonly Difference[];
   /** The files that are left out of `tree` because they hold a secret. */
   readonly secretFiles: readonly string[];
+  /** The files that are left out of `tree` because a check or a hook made them. */
+  readonly byProducts: readonly string[];
   /** A sentence for each part that git cannot take in. */
   readonly unreadable: readonly string[];
 }
@@ -118,19 +123,48 @@ export class WorkspaceDirectory {
     const { tree: whole, unreadable } = await this.files.read(base);
     const all = await this.changes(saved, whole);
     const excluded = stillExcluded(await this.exclusions(), all);
-    const paths = new Set(excluded.map(({ path }) => path));
+    const paths = pathsOf(excluded);
     const rest = all.filter(({ path }) => !paths.has(path));
     const withheld = excluding(await withNewSecrets(this.repo, rest, new SecretSearch(secrets)), 'secret');
     excluded.push(...withheld);
     if (withheld.length > 0) await this.writeExclusions([...(await this.exclusions()), ...withheld]);
     const tree = await this.files.edited(whole, editsTo('kept', excluded));
+    const leftOutAs = (why: Exclusion['reason']): string[] =>
+      excluded.filter(({ reason }) => reason === why).map(({ path }) => asUtf8(path));
     return {
       directory: (await this.note())?.id ?? '',
       tree,
       changes: await differences({ ...this.repo, encoding: 'utf8' }, saved, tree, '--no-renames'),
-      secretFiles: excluded.filter(({ reason }) => reason === 'secret').map(({ path }) => asUtf8(path)),
+      secretFiles: leftOutAs('secret'),
+      byProducts: leftOutAs('by-product'),
       unreadable,
     };
+  }
+
+  /**
+   * Keeps out of the change the files that a check or a hook has made since the snapshot, and those that one made
+   * earlier and has now written again. Its edits to other files stay, unless it was the baseline.
+   */
+  async leaveOutByProducts({ base, tree: saved }: Revision, writer: Writer): Promise<void> {
+    const { tree: whole } = await this.files.read(base);
+    if (whole === saved) return;
+    const changes = await this.changes(saved, whole);
+    const exclusions = await this.exclusions();
+    const excluded = pathsOf(stillExcluded(exclusions, changes));
+    const madeBefore = pathsOf(exclusions.filter(({ reason }) => reason === 'by-product'));
+    const staged = new Set(writer === 'hook' ? await this.files.stagedInCheckout() : []);
+    const written = changes.filter(({ path }) => !excluded.has(path));
+    const made = written.filter(
+      ({ path, before, after }) => after && (before ? madeBefore.has(path) : !staged.has(path)),
+    );
+    const madeNow = pathsOf(made);
+    await this.writeExclusions([
+      ...exclusions.filter(({ path }) => !madeNow.has(path)),
+      ...made.map(({ path, after }): Exclusion => ({ path, reason: 'by-product', written: after })),
+    ]);
+    const edits = written.filter(({ path }) => !madeNow.has(path));
+    if (writer !== 'baseline' || edits.length === 0) return;
+    await this.files.write(await this.files.edited(whole, new Map(edits.map(({ path, before }) => [path, before]))));
   }
 
   async filesChanged(from: string, to: string): Promise<ChangedFile[]> {
@@ -254,4 +288,8 @@ export class WorkspaceDirectory {
   private writeExclusions(exclusions: readonly Exclusion[]): Promise<void> {
     return writeNote(join(this.layout.cache, 'exclusions.json'), JSON.stringify(exclusions), 'replace');
   }
+}
+
+function pathsOf(files: readonly { readonly path: string }[]): Set<string> {
+  return new Set(files.map(({ path }) => path));
 }

@@ -8,7 +8,8 @@ import type { Edits } from './working-tree.ts';
 export interface Exclusion {
   /** Bytes, read as `latin1`. */
   readonly path: string;
-  readonly reason: 'setup' | 'secret';
+  /** A `by-product` is what a check or a hook wrote, such as a coverage report. */
+  readonly reason: 'setup' | 'secret' | 'by-product';
   /** As it is in the directory, and as snapshots have it. Either is absent if there is no such file. */
   readonly written?: Entry;
   readonly kept?: Entry;

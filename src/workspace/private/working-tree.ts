@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { rename, rm } from 'node:fs/promises';
+import { lstat, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { asUtf8, type GitRepo, git, gitList, joinRecords } from '../git/commands.ts';
 import { differences, type Entry } from '../git/objects.ts';
@@ -43,6 +43,13 @@ export class WorkingTree {
         ],
       };
     });
+  }
+
+  /** The paths in the index of the checkout's own `.git`. Only that file is read, and none of its settings. */
+  async stagedInCheckout(): Promise<string[]> {
+    const index = join(this.root, '.git', 'index');
+    if (!(await lstat(index).catch(() => undefined))?.isFile()) return [];
+    return gitList({ ...this.repo, env: { ...this.repo.env, GIT_INDEX_FILE: index } }, ['ls-files', '-z']);
   }
 
   /** Makes the files those of the tree. It removes only files that `read` has seen. */

@@ -8,6 +8,7 @@ import type { HookName } from '../../../workspace/private/hooks.ts';
 import type { Target } from '../../../workspace/private/target.ts';
 import type { Work } from '../../context/work.ts';
 import { stepExecutionContext } from '../execution-context.ts';
+import { leaveOutByProducts } from './by-products.ts';
 import type { RunWorkspace } from './run-workspace.ts';
 
 const TAIL_BYTES = 8 * 1024;
@@ -103,6 +104,7 @@ export class Hooks {
     work.launches += 1;
     const named = { name: `${HOOK_LAUNCH}${work.operation.keepers.length}-${work.launches}`, mayHaveStarted: false };
     const { ending, error, stderrTail } = await work.launchAs(named, launch, { stdout: log, stderr: log });
+    await leaveOutByProducts(work, 'hook');
     work.signal.throwIfAborted();
     if (ending === 'interrupted') throw new Failure(`the ${name} hook was ${error}`);
     return error === undefined
