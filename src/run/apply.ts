@@ -103,6 +103,7 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'workspace.saved':
     case 'workspace.replaced':
     case 'workspace.forked':
+    case 'landing.checked':
     case 'landing.prepared':
     case 'landing.ended':
       applyWorkspaceFact(state, event);

@@ -206,7 +206,7 @@ function runOf(state: RunState, mask: Mask): NoticeRun {
 function maskedView(workspace: Workspace, mask: Mask): WorkspaceView {
   const { repo, branch, baseName, landed, ...rest } = viewWorkspace(workspace);
   const names = { repo: mask(repo), branch: mask(branch), baseName: mask(baseName) };
-  return { ...rest, ...names, landed: landed && { ...landed, onto: mask(landed.onto) } };
+  return { ...rest, ...names, landed: landed && { commit: landed.commit, onto: mask(landed.onto) } };
 }
 
 /** In a very long run, the steps that went wrong or wait are reported first. */

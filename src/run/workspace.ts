@@ -1,6 +1,7 @@
 import type { Step } from '../workflow/step.ts';
 import type { Workflow } from '../workflow/workflow.ts';
 import type { EventOf, Fact, RunRef, Timed } from './events.ts';
+import type { CheckOutcome } from './judgement.ts';
 import type { Round } from './node.ts';
 import { nodeOf, type Operation, type RunState } from './state.ts';
 import { isFinished } from './status.ts';
@@ -54,6 +55,11 @@ export interface Landing {
   readonly onto: string;
 }
 
+/** How the command checks came out on the files that a step was about to land. */
+export interface LandingChecks extends Revision {
+  readonly outcomes: readonly CheckOutcome[];
+}
+
 /** `held`: it has the run's work. `taken`: the user has checked it out or moved it. */
 export type BranchState = 'held' | 'taken' | 'removed';
 
@@ -64,6 +70,8 @@ export interface Workspace extends WorkspaceOrigin {
   readonly conflicts: Set<string>;
   /** The files that changed while no step was working. */
   readonly handEdits: Set<string>;
+  /** The latest. There are none if what was approved could land as it was. */
+  landingChecks?: LandingChecks;
   readonly landings: Landing[];
   landed?: Landing;
   readonly forkedFrom?: RunRef & { readonly node: string; readonly round: number };
@@ -87,6 +95,7 @@ export type WorkspaceFact =
   | ({ readonly type: 'workspace.replaced' } & Revision)
   /** The events so far are those of another run, up to the open round of `node`. */
   | { readonly type: 'workspace.forked'; readonly from: RunRef; readonly node: string; readonly branch: string }
+  | ({ readonly type: 'landing.checked' } & LandingChecks)
   | ({ readonly type: 'landing.prepared' } & Landing)
   | { readonly type: 'landing.ended'; readonly commit: string };
 
@@ -117,6 +126,9 @@ export function applyWorkspaceFact(state: RunState, event: Timed<WorkspaceFact>)
       break;
     case 'workspace.forked':
       applyFork(state, workspace, event);
+      break;
+    case 'landing.checked':
+      workspace.landingChecks = event;
       break;
     case 'landing.prepared':
       workspace.landings.push(event);

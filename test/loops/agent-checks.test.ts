@@ -126,6 +126,9 @@ test('a stuck agent asks, and a failure that a person accepts holds at a landing
   await box.reaches('succeeded');
   expect(box.sh('cd repo; git show HEAD:app.txt')).toBe('two');
   expect(box.lines('unit.saw').at(-1)).toBe('app.txt new.txt');
+  const base = box.sh('git -C repo rev-parse HEAD^');
+  expect((await box.status()).workspace.landed.checked).toEqual({ base, passed: ['unit'], accepted: ['lint'] });
+  expect((await box.run(['status', 'flow:r'])).stdout).toContain(`checked: on top of ${base.slice(0, 12)}, where unit`);
 }, 120_000);
 
 test('runs share a baseline, and a check that cannot start fails the step before the agent runs', async ({ box }) => {

@@ -1,6 +1,10 @@
 import * as z from 'zod';
 import { count, strings } from './common.ts';
 
+const landedChecks = z
+  .object({ base: z.string().describe("The commit's parent."), passed: strings, accepted: strings })
+  .describe('The command checks at the landing. Absent if the approved files landed as the review showed them.');
+
 export const gitWorkspace = z
   .object({
     repo: z.string().describe('A path on the server, or a URL.'),
@@ -12,7 +16,7 @@ export const gitWorkspace = z
       .enum(['held', 'taken', 'removed'])
       .describe("`held`: it has the run's work. `taken`: somebody has checked it out or moved it."),
     forkedFrom: z.object({ id: z.string(), round: count }).optional().describe('A run of the same name.'),
-    landed: z.object({ commit: z.string(), onto: z.string() }).optional(),
+    landed: z.object({ commit: z.string(), onto: z.string(), checked: landedChecks.optional() }).optional(),
   })
   .meta({ id: 'GitWorkspace' });
 

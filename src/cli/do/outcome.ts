@@ -1,6 +1,7 @@
 import { describeReported } from '../../run/spend.ts';
 import { nodeOf, type RunState } from '../../run/state.ts';
 import { isSuccess } from '../../run/status.ts';
+import { describeLandedChecks, viewWorkspace } from '../../run/views/workspace-view.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { inboxOf } from '../../services/runs/inbox.ts';
 import { type RunRow, readRun } from '../../services/runs/read-runs.ts';
@@ -31,7 +32,8 @@ export async function outcomeLines(call: Invocation, engine: Engine, row: RunRow
     const done = landed
       ? `Landed ${landed.commit.slice(0, 12)} on ${oneLine(landed.onto)}.`
       : kept || 'Done, with nothing to land.';
-    return [paint('green', done) + cost];
+    const checked = workspace && viewWorkspace(workspace).landed?.checked;
+    return [paint('green', done) + cost, ...(checked ? [`Checked ${oneLine(describeLandedChecks(checked))}.`] : [])];
   }
   const problem = row.error ?? row.held ?? 'the process of this run has died';
   const headline =

@@ -1,4 +1,4 @@
-import type { WorkspaceView } from '../../run/views/workspace-view.ts';
+import { describeLandedChecks, type WorkspaceView } from '../../run/views/workspace-view.ts';
 
 export function workspaceLines({
   repo,
@@ -17,5 +17,6 @@ export function workspaceLines({
     forkedFrom ? `forked: from round ${forkedFrom.round} of ${forkedFrom.id}` : [],
     branchLine,
     landed ? `landed: ${landed.commit.slice(0, 12)} on ${landed.onto}` : [],
+    landed?.checked ? `checked: ${describeLandedChecks(landed.checked)}` : [],
   ].flat();
 }

@@ -1,4 +1,12 @@
-import type { BranchState, Workspace } from '../workspace.ts';
+import type { BranchState, LandingChecks, Workspace } from '../workspace.ts';
+
+/** The command checks that the landing judged its commit by, and that commit's parent. */
+export interface LandedChecks {
+  readonly base: string;
+  readonly passed: string[];
+  /** They fail, and a person has let that stand. */
+  readonly accepted: string[];
+}
 
 export interface WorkspaceView {
   readonly repo: string;
@@ -10,7 +18,7 @@ export interface WorkspaceView {
   /** The latest snapshot. */
   readonly tree: string;
   readonly forkedFrom?: { readonly id: string; readonly round: number };
-  readonly landed?: { readonly commit: string; readonly onto: string };
+  readonly landed?: { readonly commit: string; readonly onto: string; readonly checked?: LandedChecks };
 }
 
 export function viewWorkspace({ snapshot, forkedFrom, landed, ...workspace }: Workspace): WorkspaceView {
@@ -20,8 +28,25 @@ export function viewWorkspace({ snapshot, forkedFrom, landed, ...workspace }: Wo
   return {
     ...{ repo, branch, branchState, baseName, base: snapshot.base, tree: snapshot.tree },
     forkedFrom: forkedFrom && { id: forkedFrom.id, round: forkedFrom.round },
-    landed: landed && { commit: landed.commit, onto: landed.onto },
+    landed: landed && {
+      commit: landed.commit,
+      onto: landed.onto,
+      checked: checksOf(landed.tree, workspace.landingChecks),
+    },
   };
+}
+
+function checksOf(tree: string, checks: LandingChecks | undefined): LandedChecks | undefined {
+  if (checks?.tree !== tree) return undefined;
+  const names = (hasPassed: boolean): string[] =>
+    checks.outcomes.filter(({ passed }) => passed === hasPassed).map(({ name }) => name);
+  return { base: checks.base, passed: names(true), accepted: names(false) };
+}
+
+/** Such as `on top of 3f9a1c07be42, where npm test passed`. */
+export function describeLandedChecks({ base, passed, accepted }: LandedChecks): string {
+  const results = [...passed.map((name) => `${name} passed`), ...accepted.map((name) => `${name} failed as accepted`)];
+  return `on top of ${base.slice(0, 12)}, where ${results.join(', and ')}`;
 }
 
 /** Where the work of a finished run is, in a sentence or two. Empty if there was none. */

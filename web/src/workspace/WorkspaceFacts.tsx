@@ -2,6 +2,7 @@ import { FolderGit2, GitBranch, GitCommitHorizontal, GitFork } from 'lucide-reac
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { RunSummary } from '../../../src/api/schemas/runs.ts';
+import { describeLandedChecks } from '../../../src/run/views/workspace-view.ts';
 import { runPath } from '../api/paths.ts';
 
 /** The repository, base and branch of a run's workspace, where it was forked from, and what it landed. */
@@ -36,6 +37,7 @@ export function WorkspaceFacts({ name, gitWorkspace }: RunSummary): ReactNode {
           {landed.onto}
         </span>
       )}
+      {landed?.checked && <span>Checked {describeLandedChecks(landed.checked)}</span>}
     </div>
   );
 }

@@ -10,7 +10,7 @@ import type { PrivateCheckouts } from '../../context/engine.ts';
 import type { StepAttempt } from '../../context/step-attempt.ts';
 import { messageOfTask, withTrailers } from './commit-message.ts';
 import { Hooks, type Objection } from './hooks.ts';
-import { objectionsAtLanding } from './objections.ts';
+import { objectionsAtLanding, refuseUnfinished } from './objections.ts';
 import { RunWorkspace } from './run-workspace.ts';
 import { inTurn } from './turns.ts';
 
@@ -31,6 +31,7 @@ export async function land(attempt: StepAttempt, request: LandRequest): Promise<
   await work.endLeftovers();
   const current = await workspace.current();
   const approval = approvalToLand(attempt);
+  if (!approval) refuseUnfinished(work, current.secretFiles);
   if (approval?.base === current.base && approval.tree !== current.tree) {
     const files = await workspace.directory.filesChanged(approval.tree, current.tree);
     const paths = listOf(files.map(({ path }) => path));

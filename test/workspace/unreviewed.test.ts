@@ -1,0 +1,28 @@
+import { expect } from 'vitest';
+import { test } from '../support/sandbox.ts';
+import { land, shop, write } from './shop.ts';
+
+const tolerated = (fields) => write.replace('id: write', `id: write, max_attempts: 1, ${fields}`);
+const GOES_ON = 'continue_on: { failure: true }';
+const CRITIC = '{ critic: { provider: coder, prompt: Judge } }';
+const REJECTS = `case "$*" in Judge*) echo '{"accepted":false,"findings":[{"message":"No."}]}' ;; esac`;
+
+test.for([
+  ['breaks protection', `protect: [app.txt], ${GOES_ON}`, '', 'protect does not pass'],
+  ['is rejected by its critic', `checks: [${CRITIC}], ${GOES_ON}`, REJECTS, 'the critic (coder) does not pass'],
+  ['fails halfway', 'continue_on: { failure: true, mark_success: true }', 'exit 1', 'exit status 1'],
+])('with no review, nothing lands if the agent %s', async ([, fields, script, reason], { box }) => {
+  const { flow, start, view, sh } = shop(box, `echo agent >> app.txt; ${script}`);
+  flow([tolerated(fields), land()]);
+  await start();
+  expect((await view()).steps.at(-1).error).toContain(`"write" did not finish its work (${reason}`);
+  expect(sh('git rev-list --count main; git show reprise/flow/r:app.txt')).toBe('1\none\nagent');
+});
+
+test('work that a later step has mended lands, once its commands pass', async ({ box }) => {
+  const { flow, start, view, sh } = shop(box);
+  flow([tolerated(`checks: [test -e mended], ${GOES_ON}`), '{ id: mend, run: touch mended }', land()]);
+  await start();
+  expect((await view()).workspace.landed.checked.passed).toEqual(['test -e mended']);
+  expect(sh('git show --name-only --format=')).toBe('app.txt\nmended');
+});
