@@ -53,9 +53,15 @@ export interface ChildResult {
 }
 
 export interface LandRequest {
-  readonly via: 'merge' | 'push';
+  readonly via: 'merge' | 'push' | 'pull_request';
   readonly message?: string;
+  /** These three are for a pull request. */
+  readonly wait: boolean;
+  readonly bots: readonly string[];
+  readonly closes?: number;
 }
+
+export type LandResult = { readonly commit: string; readonly url?: string };
 
 /** One attempt of a step, as its action sees it. Secrets are masked in everything that is written through it. */
 export interface Attempt extends ExecutionContext {
@@ -116,8 +122,8 @@ export interface Attempt extends ExecutionContext {
    * start, it goes on with the same wait, and `time` is not asked again.
    */
   waitUntil(time: (now: number) => number): Promise<void>;
-  /** Lands the workspace's change. Returns the commit, unless the change is empty. */
-  land(request: LandRequest): Promise<string | undefined>;
+  /** Lands the workspace's change. The commit is empty if the change is. */
+  land(request: LandRequest): Promise<LandResult>;
   /** Throws a `Failure` when there is no such workflow. */
   findWorkflow(name: string): Promise<Workflow>;
   /** Runs a child workflow to its end. `call` must be unique among the children of one attempt. */

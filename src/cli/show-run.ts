@@ -1,6 +1,7 @@
 import { nodeOf } from '../run/state.ts';
 import { isFinished } from '../run/status.ts';
 import type { RunView } from '../run/views/run-view.ts';
+import { restsOnPullRequest } from '../run/views/summary.ts';
 import type { Engine } from '../runtime/context/engine.ts';
 import { listInbox } from '../services/runs/inbox.ts';
 import { isInterrupted, listRuns, type RunRow, readRun, runByKey } from '../services/runs/read-runs.ts';
@@ -43,7 +44,9 @@ async function advice(call: Invocation, engine: Engine, row: RunRow): Promise<st
   } else if (row.held) {
     notes.push(`To carry on, from a shell that has what the run needs:\n  ${retry}`);
   }
-  if (root.resumesAt !== undefined)
+  if (restsOnPullRequest(root))
+    notes.push(`The pull request is next read at ${timeText(root.resumesAt)}. To read it at once:\n  ${retry}`);
+  else if (root.resumesAt !== undefined)
     notes.push(`It goes on by itself at ${timeText(root.resumesAt)}. To try at once:\n  ${retry}`);
   if (root.lostLogin) notes.push(`${root.lostLogin}. Log in, and then carry on:\n  ${retry}`);
   const open = (await listInbox(engine)).filter((entry) => entry.root.key === row.key || entry.run.key === row.key);

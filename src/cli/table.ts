@@ -35,7 +35,7 @@ const homeCommands: readonly CommandEntry[] = [
       { name: 'check', value: 'command', help: "a command that must pass (repeatable; default: the project's tests)" },
       { name: 'setup', value: 'command', help: "what makes a fresh checkout ready (default: the project's install)" },
       { name: 'critic', value: 'name', help: 'a second agent, which reads the change before you do' },
-      { name: 'land', value: 'how', help: 'merge (default), push or none' },
+      { name: 'land', value: 'how', help: 'merge (default), push, pull_request or none' },
       { name: 'no-sandbox', help: 'run the agent and the checks outside a sandbox' },
       newId,
       { name: 'each', value: 'glob', help: 'a run for each file, which holds its task (repeatable; quote it)' },

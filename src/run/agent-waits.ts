@@ -5,6 +5,7 @@ import { type Child, childOf, isAtRest, isWanted } from './children.ts';
 import type { Actor, Timed } from './events.ts';
 import { isInHandler } from './handlers.ts';
 import { openRound, type StepNode, withEnclosing } from './node.ts';
+import { nextPollAt } from './pull-request-feedback.ts';
 import { freeSlots } from './readiness.ts';
 import { nodeOf, type RunState } from './state.ts';
 import { isHalted, setStatus, wake } from './transitions.ts';
@@ -13,14 +14,30 @@ import { describeUnavailable, type UnavailableAgent } from './unavailable-agent.
 // A step whose coding agent is at a usage limit, or is not logged in, is suspended as for a decision, and so are the
 // loops, child calls and agent DAG around it. A time or a retry resumes it. A run that waits only for usage limits
 // rests as `queued`.
+//
+// A step that waits for its pull request is suspended in the same way. Its time is that of the first poll, and it
+// resumes only once a poll has found news.
 
-export interface AgentWait {
-  /** Absent for a lost login, which only a person can mend. */
-  readonly until?: number;
-  readonly agent: UnavailableAgent;
+/** `until` is absent for a lost login, which only a person can mend. */
+export type AgentWait =
+  | { readonly until?: number; readonly agent: UnavailableAgent; readonly pullRequest?: undefined }
+  | { readonly until: number; readonly agent?: undefined; readonly pullRequest: WatchedPullRequest };
+
+/** A pull request, as the attempt that left it waiting saw it. */
+export interface AwaitedPullRequest {
+  readonly url: string;
+  readonly waitsFor: string;
+  readonly fingerprint: string;
+  /** When the forge's rate limit is over. */
+  readonly notBefore?: number;
 }
 
-type LimitWait = Required<AgentWait>;
+interface WatchedPullRequest extends AwaitedPullRequest {
+  /** Since when it has had this fingerprint. */
+  readonly since: number;
+}
+
+type LimitWait = AgentWait & { readonly until: number };
 
 /** The tries in a row that ended because a step's agent was unavailable. */
 export interface Outage {
@@ -58,26 +75,47 @@ export function waitForAgent(state: RunState, node: StepNode, now: number): Outa
   return { type: 'outage.began', node: node.id, until: agent.retryAt, agent };
 }
 
+export function waitForPullRequest(node: StepNode, awaited: AwaitedPullRequest, now: number): OutageFact {
+  const first = node.attempts.find(({ result }) => result?.awaited?.fingerprint === awaited.fingerprint);
+  const since = first?.endedAt ?? now;
+  const until = Math.max(nextPollAt(since, now), awaited.notBefore ?? 0);
+  return { type: 'outage.began', node: node.id, until, pullRequest: { ...awaited, since } };
+}
+
+export function pullRequestWait(state: RunState): WatchedPullRequest | undefined {
+  return waitingSteps(state).find(({ wait }) => wait.pullRequest)?.wait.pullRequest;
+}
+
 function hasUnknownReset({ reason, resetsAt }: UnavailableAgent): boolean {
   return reason === 'usage-limit' && resetsAt === undefined;
 }
 
 /** Ends the waits whose time has come. Under `max_active_steps` they end one at a time, as each takes a slot. */
-export function endedOutages(state: RunState, now: number): OutageFact[] {
-  const due = resumable(state).filter(({ wait }) => wait.until !== undefined && wait.until <= now);
+export function endedOutages(state: RunState, now: number, hasNews = false): OutageFact[] {
+  const due = resumable(state).filter((step) => (endsByTime(step) ? (step.wait.until ?? Infinity) <= now : hasNews));
   return due
     .slice(0, state.workflow.maxActiveSteps > 0 ? 1 : undefined)
     .map(({ node, child }) => ({ type: 'outage.ended', node: node.id, child: child?.id }));
 }
 
 export function nextOutageEnd(state: RunState): number {
-  return soonestLimit(resumable(state).map(({ wait }) => wait))?.until ?? Number.POSITIVE_INFINITY;
+  return (
+    soonestLimit(
+      resumable(state)
+        .filter(endsByTime)
+        .map(({ wait }) => wait),
+    )?.until ?? Number.POSITIVE_INFINITY
+  );
+}
+
+function endsByTime({ node, wait }: WaitingStep): boolean {
+  return !wait.pullRequest || node.pass.outage?.isRetried === true;
 }
 
 export function soonestLimit(waits: readonly AgentWait[]): LimitWait | undefined {
   let soonest: LimitWait | undefined;
-  for (const { until, agent } of waits)
-    if (until !== undefined && until < (soonest?.until ?? Number.POSITIVE_INFINITY)) soonest = { until, agent };
+  for (const { until, ...wait } of waits)
+    if (until !== undefined && until < (soonest?.until ?? Number.POSITIVE_INFINITY)) soonest = { ...wait, until };
   return soonest;
 }
 
@@ -120,8 +158,14 @@ export function awaitsPerson(state: RunState): boolean {
   return awaitsDecision(state) || lostLogin(agentWaits(state)) !== undefined;
 }
 
-export function describeAgentWait({ agent, until }: AgentWait): string {
-  const reason = describeUnavailable(agent);
+export function reasonOf({ agent, pullRequest }: AgentWait): string {
+  return agent ? describeUnavailable(agent) : `the pull request ${pullRequest.url} waits for ${pullRequest.waitsFor}`;
+}
+
+export function describeAgentWait(wait: AgentWait): string {
+  const { agent, until } = wait;
+  const reason = reasonOf(wait);
+  if (!agent) return reason;
   if (until === undefined) return `${reason}; log in, and then retry the run`;
   return until === agent.resetsAt ? reason : `${reason}; the next try is at ${timeText(until)}`;
 }
@@ -154,7 +198,8 @@ export function applyOutageFact(state: RunState, event: Timed<OutageFact>): void
   }
 }
 
-function suspendForAgent(state: RunState, node: StepNode, { until, agent }: AgentWait, at: number): void {
+function suspendForAgent(state: RunState, node: StepNode, wait: AgentWait, at: number): void {
+  const { until, agent } = wait;
   const { pass } = node;
   const record = node.attempts.at(-1);
   const isOfCritic = pass.stage?.is === 'checked';
@@ -163,8 +208,8 @@ function suspendForAgent(state: RunState, node: StepNode, { until, agent }: Agen
   pass.outage = {
     isOfCritic,
     firstOperation: pass.outage?.firstOperation ?? record?.operation ?? 0,
-    unknownSince: hasUnknownReset(agent) ? (pass.outage?.unknownSince ?? at) : undefined,
-    wait: { until, agent },
+    unknownSince: agent && hasUnknownReset(agent) ? (pass.outage?.unknownSince ?? at) : undefined,
+    wait: wait.pullRequest ? { until: wait.until, pullRequest: wait.pullRequest } : { until, agent: wait.agent },
   };
   pass.stage = { is: 'suspended' };
   setStatus(state, node, 'waiting');

@@ -45,6 +45,7 @@ export function applyStepFact(state: RunState, event: Timed<StepFact>): void {
       widenSelection(state);
       break;
     case 'step.ended':
+      if (event.status === 'rejected' && node.pass.result?.isRejected) halt(state, { cause: 'rejected', at: event.at });
       settle(state, node, event, event.at);
       if (isSuccess(event.status) && node.graph !== state.handlers)
         bind(state, node, node.pass.result?.approvedTrees ?? [], event.at);

@@ -106,6 +106,9 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'landing.checked':
     case 'landing.prepared':
     case 'landing.ended':
+    case 'pull-request.pushed':
+    case 'pull-request.opened':
+    case 'pull-request.changed':
       applyWorkspaceFact(state, event);
       break;
     case 'outage.began':

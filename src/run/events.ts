@@ -3,13 +3,14 @@ import type { Json, JsonObject } from '../values/json.ts';
 import type { Published } from '../values/outputs/spec.ts';
 import type { BoundParams } from '../workflow/params/param-set.ts';
 import type { Budget } from '../workflow/workflow.ts';
-import type { AgentWait, OutageFact } from './agent-waits.ts';
+import type { AgentWait, AwaitedPullRequest, OutageFact } from './agent-waits.ts';
 import type { OfferedCandidate } from './best-of.ts';
 import type { Evidence, EvidenceTree, FileChanges } from './evidence.ts';
 import type { ChecksReport, ShownChecks } from './judgement.ts';
 import type { LaunchReport } from './launch-reports.ts';
 import type { MessageFact } from './messages.ts';
 import type { Labels, PlacementFact } from './placement.ts';
+import type { GivenFeedback } from './pull-request.ts';
 import type { SharedTree } from './shared-trees.ts';
 import type { Reported, Spend } from './spend.ts';
 import type { RestingStatus, RunStatus, SettledStatus } from './status.ts';
@@ -141,6 +142,12 @@ export interface AttemptResult {
   readonly feedback?: string;
   /** The rebased files that the agent gets with that feedback. */
   readonly conflicted?: Conflicted;
+  /** Present if `feedback` comes from the step's pull request. */
+  readonly given?: GivenFeedback;
+  /** What an attempt that ends as `waiting` waits for, if that is its pull request. */
+  readonly awaited?: AwaitedPullRequest;
+  /** A person has closed its pull request. */
+  readonly isRejected?: boolean;
   /** The error is a reference with no value. */
   readonly unresolved?: boolean;
   /** The log matched `continue_on.output`. */

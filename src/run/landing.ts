@@ -4,6 +4,7 @@ import { bindingsBefore } from './binding.ts';
 import type { EventOf, Fact } from './events.ts';
 import { ancestorsOf, withDescendants } from './graph.ts';
 import { isApproved, type StepNode } from './node.ts';
+import { noteGiven } from './pull-request.ts';
 import { pushBack } from './push-back.ts';
 import type { RunState } from './state.ts';
 import { type Revision, replaceFiles, WORKSPACE } from './workspace.ts';
@@ -45,7 +46,8 @@ export function authorBefore(state: RunState, node: StepNode): StepNode | undefi
 
 /** The step to which work that cannot land goes back. In an agent DAG there is none, since its model decides. */
 export function returnTarget(state: RunState, node: StepNode): StepNode | undefined {
-  return state.agent || state.returns >= MAX_RETURNS ? undefined : authorBefore(state, node);
+  const isSpent = state.returns >= MAX_RETURNS && !node.pass.result?.given;
+  return state.agent || isSpent ? undefined : authorBefore(state, node);
 }
 
 /** The fact that sends the work back, if the step's last attempt asked for that. */
@@ -60,8 +62,9 @@ export function returnOf(state: RunState, node: StepNode): Fact | undefined {
 /** It is a push-back that no person made, and it outdates the approvals that it resets. */
 export function applyReturn(state: RunState, node: StepNode, event: EventOf<'step.returned'>): void {
   const { target, reason, feedback, at } = event;
-  const { conflicted } = node.pass.result ?? {};
-  state.returns += 1;
+  const { conflicted, given } = node.pass.result ?? {};
+  if (given && state.workspace) noteGiven(state.workspace, given);
+  else state.returns += 1;
   // Only now, so that no crash or stop leaves a conflict in the workspace with nobody to resolve it.
   if (conflicted && state.workspace) {
     replaceFiles(state.workspace, conflicted);

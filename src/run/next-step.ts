@@ -1,4 +1,4 @@
-import { waitForAgent } from './agent-waits.ts';
+import { waitForAgent, waitForPullRequest } from './agent-waits.ts';
 import { bindingsBefore } from './binding.ts';
 import { afterCheckedAttempt, beforeAttempts } from './checks.ts';
 import type { AttemptResult, Fact, StepEnding } from './events.ts';
@@ -64,6 +64,8 @@ function afterChildWaits(state: RunState, node: StepNode): Fact {
 
 function afterAttempt(state: RunState, node: StepNode, result: AttemptResult, now: number): Fact {
   const { step, pass, id } = node;
+  if (result.awaited) return waitForPullRequest(node, result.awaited, now);
+  if (result.isRejected) return ended(node, { status: 'rejected', error: result.error });
   if (result.outcome === 'waiting') return afterChildWaits(state, node);
   if (result.outcome === 'aborted' || result.outcome === 'skipped') {
     return ended(node, { status: result.outcome, error: result.error });

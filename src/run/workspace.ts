@@ -3,6 +3,13 @@ import type { Workflow } from '../workflow/workflow.ts';
 import type { EventOf, Fact, RunRef, Timed } from './events.ts';
 import type { CheckOutcome } from './judgement.ts';
 import type { Round } from './node.ts';
+import {
+  applyPullRequestFact,
+  type Merging,
+  type PullRequest,
+  type PullRequestFact,
+  type Push,
+} from './pull-request.ts';
 import { nodeOf, type Operation, type RunState } from './state.ts';
 import { isFinished } from './status.ts';
 
@@ -74,6 +81,10 @@ export interface Workspace extends WorkspaceOrigin {
   landingChecks?: LandingChecks;
   readonly landings: Landing[];
   landed?: Landing;
+  pullRequest?: PullRequest;
+  /** The commits pushed for a pull request, oldest first. Absent if there are none. */
+  pushes?: readonly Push[];
+  merging?: Merging;
   readonly forkedFrom?: RunRef & { readonly node: string; readonly round: number };
 }
 
@@ -81,6 +92,7 @@ export interface Workspace extends WorkspaceOrigin {
 export type WorkspacePurpose = 'open' | 'rest' | 'close';
 
 export type WorkspaceFact =
+  | PullRequestFact
   | ({ readonly type: 'workspace.created'; readonly workspace: WorkspaceOrigin } & Revision)
   /** `after` is the version of the snapshot that the directory held before. */
   | {
@@ -136,6 +148,8 @@ export function applyWorkspaceFact(state: RunState, event: Timed<WorkspaceFact>)
     case 'landing.ended':
       workspace.landed = workspace.landings.find(({ commit }) => commit === event.commit);
       break;
+    default:
+      applyPullRequestFact(workspace, event);
   }
 }
 
@@ -151,6 +165,7 @@ function applyFork(
   // Its reminders and its expiry count from now.
   rounds.push({ ...round, openedAt: at, remindedAt: undefined });
   state.workspace = { ...workspace, branch, branchState: 'held', forkedFrom: { ...from, node, round: round.number } };
+  state.workspace.pullRequest = undefined;
   replaceFiles(state.workspace, revision);
   Object.assign(state, { status: 'waiting', filesystem: undefined });
 }

@@ -24,6 +24,29 @@ export class RunTimes {
     return selectRuns(this.db, (runs) => runs.where('due_at', '<=', now).orderBy('due_at').limit(limit));
   }
 
+  /**
+   * Moves a resting run's times with no event, until its next commit. Returns false, and changes nothing, if the run or
+   * its time has changed since `row` was read.
+   */
+  async reschedule(row: RunRow, times: { readonly resumesAt: number; readonly dueAt: number }): Promise<boolean> {
+    const { key, seq } = row;
+    const { resumesAt, dueAt } = times;
+    const stored = await this.db.selectFrom('runs').select('summary').where('key', '=', key).executeTakeFirst();
+    const summary = stored && JSON.parse(stored.summary);
+    if (!stored || summary.resumesAt !== row.resumesAt) return false;
+    const columns = { summary: JSON.stringify({ ...summary, ...times }), queued_at: resumesAt, due_at: dueAt };
+    const update = this.db.updateTable('runs').set(columns).where('key', '=', key).where('seq', '=', seq);
+    if (!(await update.where('summary', '=', stored.summary).executeTakeFirst()).numUpdatedRows) return false;
+    await this.db
+      .updateTable('dispatches')
+      .set({ job: `${key}_${seq}_${resumesAt}`, queued_at: resumesAt, due_at: resumesAt, is_relayed: 0 })
+      .where('run_key', '=', key)
+      // A commit since then has written a dispatch with no time, or with another.
+      .where('due_at', '=', row.resumesAt ?? 0)
+      .execute();
+    return true;
+  }
+
   /** The workflow's runs that are running or queued, children aside: the running ones first, then the newest. */
   live(name: string, project?: string): Promise<RunRow[]> {
     return selectRuns(this.db, (runs) =>

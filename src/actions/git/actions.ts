@@ -2,7 +2,18 @@ import { isObject } from '../../values/json.ts';
 import type { ActionLoadContext } from '../../workflow/action-spec.ts';
 import type { Action } from '../action.ts';
 import { defineAction } from '../define-action.ts';
-import { choice, flag, type Inputs, integer, literalFlag, nonEmpty, required, text, withDefault } from '../inputs.ts';
+import {
+  choice,
+  flag,
+  type Inputs,
+  integer,
+  literalFlag,
+  nonEmpty,
+  required,
+  text,
+  textList,
+  withDefault,
+} from '../inputs.ts';
 
 const add = {
   branch: nonEmpty('The branch to check out. By default one is made for this run and step.'),
@@ -42,15 +53,22 @@ export const gitActions: readonly Action[] = [
     description: "Lands the workspace's change, exactly as it was approved, as one commit.",
     inputs: {
       via: withDefault(
-        choice('`merge` moves the local base branch, and `push` the remote one.', ['merge', 'push']),
+        choice('`merge` moves the local base branch, `push` the remote one, and `pull_request` proposes the change.', [
+          'merge',
+          'push',
+          'pull_request',
+        ]),
         'merge',
       ),
       message: nonEmpty("The commit message. The default is the first line of the agent's task."),
+      wait: flag('Wait until the pull request is merged or closed, and take its feedback to the agent.', true),
+      bots: textList('Accounts whose comments on the pull request are feedback, though they have no write access.'),
+      closes: integer('The number of the issue that the pull request closes.'),
     },
     unresolved: 'fail',
     replayable: true,
-    outputNames: () => ['commit'],
-    run: async (inputs, attempt) => ({ outputs: { commit: (await attempt.land(inputs)) ?? '' } }),
+    outputNames: () => ['commit', 'url'],
+    run: async (inputs, attempt) => ({ outputs: await attempt.land(inputs) }),
   }),
   defineAction({
     name: 'git.worktree.add',

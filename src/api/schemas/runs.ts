@@ -43,8 +43,11 @@ export const runSummary = z
     autoRetryCount: count,
     autoRetryLimit: count.optional(),
     autoRetryAt: time.optional().describe('When a scheduler will retry it. A stop cancels that.'),
-    resumesAt: time.optional().describe('When it goes on by itself, after a usage limit. A retry tries at once.'),
-    resumeReason: z.string().optional().describe('The usage limit that it waits for.'),
+    resumesAt: time
+      .optional()
+      .describe('When it goes on after a usage limit, or its pull request is next read. A retry tries at once.'),
+    resumeReason: z.string().optional().describe('The usage limit that it waits for, or what its pull request does.'),
+    pullRequestUrl: z.string().optional().describe('Present while it waits for this pull request.'),
     lostLogin: z.string().optional().describe('Says which coding agent is not logged in. Log in, then retry the run.'),
     params: z.string(),
     labels: strings,

@@ -17,6 +17,7 @@ export const gitWorkspace = z
       .describe("`held`: it has the run's work. `taken`: somebody has checked it out or moved it."),
     forkedFrom: z.object({ id: z.string(), round: count }).optional().describe('A run of the same name.'),
     landed: z.object({ commit: z.string(), onto: z.string(), checked: landedChecks.optional() }).optional(),
+    pullRequest: z.object({ number: count, url: z.string(), state: z.enum(['open', 'merged', 'closed']) }).optional(),
   })
   .meta({ id: 'GitWorkspace' });
 

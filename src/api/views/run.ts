@@ -59,6 +59,7 @@ function rowView(row: RunRow, holds: readonly QueueBlocker[], stored?: ReadonlyS
     autoRetryAt: (status === 'failed' && timeText(row.dueAt)) || undefined,
     resumesAt: timeText(row.resumesAt) || undefined,
     resumeReason: row.resumeReason,
+    pullRequestUrl: row.pullRequestUrl,
     lostLogin: row.lostLogin,
     params: row.params,
     labels: [...row.labels],

@@ -105,6 +105,7 @@ function asJson(row: RunRow): object {
     startedAt: row.startedAt && timeText(row.startedAt),
     finishedAt: row.endedAt && timeText(row.endedAt),
     resumesAt: row.resumesAt && timeText(row.resumesAt),
+    pullRequest: row.workspace?.pullRequest,
     duration: durationOf(row) || undefined,
     params: row.params || undefined,
     labels: row.labels.length > 0 ? row.labels : undefined,

@@ -27,6 +27,14 @@ export async function outcomeLines(call: Invocation, engine: Engine, row: RunRow
     const waiting = ['The run waits for you, with no process alive. To decide:', command('review')];
     return isInteractive() ? waiting : [...waiting, 'Or from a script:', ...(await decisions(call, engine, row))];
   }
+  if (row.pullRequestUrl) {
+    const goesOn = 'Its comments and failed CI runs go back to the agent by themselves. To see how it stands:';
+    return [
+      paint('green', `The pull request is open: ${oneLine(row.pullRequestUrl)}`) + cost,
+      goesOn,
+      command('status'),
+    ];
+  }
   if (isSuccess(row.status)) {
     const { landed } = workspace ?? {};
     const done = landed

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isFinished, isSuccess } from '../../run/status.ts';
+import { restsOnPullRequest } from '../../run/views/summary.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { RunFeed } from '../../services/runs/feed.ts';
 import { type InboxEntry, inboxOf } from '../../services/runs/inbox.ts';
@@ -38,7 +39,7 @@ export async function seeThrough(call: Invocation, begin: (engine: Engine) => Pr
   while (isInteractive() && (await session.ask(row))) row = await watch();
   await run.rested;
   transcript.add(['', ...(await outcomeLines(call, engine, row, feed.state))]);
-  return isSuccess(row.status) || (row.status === 'waiting' && !row.lostLogin) ? 0 : 1;
+  return isSuccess(row.status) || restsOnPullRequest(row) || (row.status === 'waiting' && !row.lostLogin) ? 0 : 1;
 }
 
 class Session {
@@ -70,6 +71,7 @@ class Session {
       if (this.fault) throw this.fault;
       const row = await this.narrator.catchUp(() => this.feed.read(this.narrator));
       if (isFinished(row.status) || row.status === 'waiting' || row.held || isInterrupted(row)) return row;
+      if (restsOnPullRequest(row)) return row;
       this.narrator.showStatus(this.feed.state, row.resumesAt);
       await sleep(POLL_MS);
     }

@@ -75,7 +75,8 @@ export class Progress implements Observer {
     const mark = isActive(status) ? SPINNER.charAt(this.frame % SPINNER.length) : (MARKS[status] ?? '·');
     const attempt = pass.repeatIndex + pass.retries + 1;
     const facts = [
-      wait ? `waits for a usage limit until ${timeText(wait.until)}` : status !== 'not_started' && status,
+      wait?.pullRequest && `waits for ${wait.pullRequest.waitsFor}`,
+      wait ? wait.agent && `waits for a usage limit until ${timeText(wait.until)}` : status !== 'not_started' && status,
       attempt > 1 && `attempt ${attempt}`,
       pass.startedAt !== undefined && fineDuration((pass.endedAt ?? Date.now()) - pass.startedAt),
       describeReported(spend),

@@ -87,6 +87,7 @@ function details(step: StepView, drawing: TreeContext): Branch[] {
   const lines = step.commands.map((command) => command.trim().replace(/\n.*/s, ' ...'));
   if (attempts > 1) lines.push(`attempts: ${attempts}`);
   if (step.lostLogin) lines.push(`waits: ${step.lostLogin}`);
+  if (step.pullRequestUrl) lines.push(`waits: ${step.resumeReason}`);
   if (step.resumesAt) lines.push(`waits until ${step.resumesAt}: ${step.resumeReason}`);
   if (step.lastActivityAt)
     lines.push(`last activity: ${roughDuration(Date.now() - Date.parse(step.lastActivityAt))} ago`);

@@ -8,6 +8,7 @@ export function workspaceLines({
   base,
   forkedFrom,
   landed,
+  pullRequest,
 }: WorkspaceView): string[] {
   const branchLine = { held: `branch: ${branch}`, taken: `branch: ${branch}, which is yours now`, removed: [] }[
     branchState
@@ -16,6 +17,7 @@ export function workspaceLines({
     `workspace: ${repo}, from ${baseName} at ${base.slice(0, 12)}`,
     forkedFrom ? `forked: from round ${forkedFrom.round} of ${forkedFrom.id}` : [],
     branchLine,
+    pullRequest ? `pull request: ${pullRequest.url} (${pullRequest.state})` : [],
     landed ? `landed: ${landed.commit.slice(0, 12)} on ${landed.onto}` : [],
     landed?.checked ? `checked: ${describeLandedChecks(landed.checked)}` : [],
   ].flat();

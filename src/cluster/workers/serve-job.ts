@@ -1,7 +1,8 @@
 import { routeOf, suits } from '../../run/placement.ts';
+import { restsOnPullRequest } from '../../run/views/summary.ts';
 import { logMessage } from '../../runtime/context/background-task.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
-import { takeFromQueue } from '../../runtime/drive/take-queued.ts';
+import { pollIfWatched, takeFromQueue } from '../../runtime/drive/take-queued.ts';
 import { NO_QUEUE } from '../../store/dispatches.ts';
 import type { RunRow } from '../../store/store.ts';
 import { messageOf } from '../../values/failure.ts';
@@ -60,6 +61,7 @@ async function tryToDrive(engine: Engine, { key, job }: HeldJob): Promise<JobOut
     await store.dispatches.reroute(dispatch, routeOf(row.placement ?? {}));
     return 'done';
   }
+  if (restsOnPullRequest(row)) return pollIfWatched(engine, row).then(() => SOON_MS);
   const needsSlot = isQueued && dispatch.queue !== NO_QUEUE;
   const slot = needsSlot
     ? { name: row.queueKey, limit: sharedLimit(engine, await fleet(engine), row.queueKey), ignoredOwners: [] }

@@ -42,6 +42,7 @@ export function statusView(row: RunRow): Fields {
     interrupted: isInterrupted(row) || undefined,
     resumesAt: timeOf(row.resumesAt),
     resumeReason: row.resumeReason,
+    pullRequestUrl: row.pullRequestUrl,
     lostLogin: row.lostLogin,
   };
 }

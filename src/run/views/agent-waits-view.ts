@@ -1,12 +1,13 @@
 import { timeText } from '../../values/time.ts';
-import { type AgentWait, lostLogin, soonestLimit } from '../agent-waits.ts';
-import { describeUnavailable } from '../unavailable-agent.ts';
+import { type AgentWait, lostLogin, reasonOf, soonestLimit } from '../agent-waits.ts';
 
-/** What a run or step shows while its coding agents cannot work. */
+/** What a run or step shows while its coding agents cannot work, or its pull request is open. */
 export interface AgentWaitsView {
   /** When it goes on by itself, and the usage limit that it waits for until then. */
   readonly resumesAt?: string;
   readonly resumeReason?: string;
+  /** Present while it waits for this pull request. `resumeReason` then says what for. */
+  readonly pullRequestUrl?: string;
   /** Says which agent is not logged in. It goes on after a retry. */
   readonly lostLogin?: string;
 }
@@ -15,8 +16,9 @@ export function viewAgentWaits(waits: readonly AgentWait[]): AgentWaitsView | un
   if (waits.length === 0) return undefined;
   const [limit, login] = [soonestLimit(waits), lostLogin(waits)];
   return {
-    resumesAt: limit && timeText(limit.until),
-    resumeReason: limit && describeUnavailable(limit.agent),
-    lostLogin: login && describeUnavailable(login.agent),
+    resumesAt: limit?.agent && timeText(limit.until),
+    resumeReason: limit && reasonOf(limit),
+    pullRequestUrl: waits.find(({ pullRequest }) => pullRequest)?.pullRequest?.url,
+    lostLogin: login && reasonOf(login),
   };
 }

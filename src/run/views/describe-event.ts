@@ -57,6 +57,7 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
     case 'attempt.started':
       return info(`step "${event.node}" started`);
     case 'outage.began':
+      if (event.pullRequest) return info(describeAgentWait(event));
       return warn(`step "${event.node}" waits: ${describeAgentWait(event)}`);
     case 'outage.retried':
       return info(`trying at once${event.actor ? `, as ${event.actor.name} asked` : ''}`);

@@ -1,6 +1,6 @@
 import { formatParams } from '../../workflow/params/supplied.ts';
 import { taskOf } from '../../workflow/step.ts';
-import { agentWaits, resumeTime } from '../agent-waits.ts';
+import { agentWaits, pullRequestWait, resumeTime } from '../agent-waits.ts';
 import { dueAt, expiryTime } from '../deadlines.ts';
 import type { RunRef, Trigger } from '../events.ts';
 import { openRound } from '../node.ts';
@@ -67,11 +67,17 @@ export interface RunSummary {
   /** The usage limit and the login that it waits for, also while other steps run. */
   readonly resumeReason?: string;
   readonly lostLogin?: string;
+  /** The pull request that it waits for. `resumesAt` is then the time of the next poll. */
+  readonly pullRequestUrl?: string;
   /** Children included. Absent when no model or coding agent was called. */
   readonly spend?: Spend;
   readonly workspace?: WorkspaceView;
   /** Oldest first. */
   readonly openTasks: readonly OpenTask[];
+}
+
+export function restsOnPullRequest({ pullRequestUrl, resumesAt }: RunSummary): boolean {
+  return pullRequestUrl !== undefined && resumesAt !== undefined;
 }
 
 const LISTED_PAYLOAD = 2000;
@@ -111,6 +117,7 @@ export function summarise(state: RunState, mask = (text: string): string => text
     resumesAt: resumeTime(state),
     resumeReason,
     lostLogin,
+    pullRequestUrl: pullRequestWait(state)?.url,
     spend: state.ledger.total,
     workspace: state.workspace && viewWorkspace(state.workspace),
     openTasks: openTasks(state),

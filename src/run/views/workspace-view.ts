@@ -1,3 +1,4 @@
+import type { PullRequest } from '../pull-request.ts';
 import type { BranchState, LandingChecks, Workspace } from '../workspace.ts';
 
 /** The command checks that the landing judged its commit by, and that commit's parent. */
@@ -19,9 +20,10 @@ export interface WorkspaceView {
   readonly tree: string;
   readonly forkedFrom?: { readonly id: string; readonly round: number };
   readonly landed?: { readonly commit: string; readonly onto: string; readonly checked?: LandedChecks };
+  readonly pullRequest?: Readonly<Pick<PullRequest, 'number' | 'url' | 'state'>>;
 }
 
-export function viewWorkspace({ snapshot, forkedFrom, landed, ...workspace }: Workspace): WorkspaceView {
+export function viewWorkspace({ snapshot, forkedFrom, landed, pullRequest, ...workspace }: Workspace): WorkspaceView {
   const { branch, branchState, baseName } = workspace;
   // A URL may carry a token.
   const repo = workspace.repo.replace(/^(https?:\/\/)[^/]*@/, '$1');
@@ -31,8 +33,10 @@ export function viewWorkspace({ snapshot, forkedFrom, landed, ...workspace }: Wo
     landed: landed && {
       commit: landed.commit,
       onto: landed.onto,
-      checked: checksOf(landed.tree, workspace.landingChecks),
+      // The commit of a pull request's merge is the forge's, and no check here ran on it.
+      checked: pullRequest ? undefined : checksOf(landed.tree, workspace.landingChecks),
     },
+    pullRequest: pullRequest && { number: pullRequest.number, url: pullRequest.url, state: pullRequest.state },
   };
 }
 
@@ -50,8 +54,9 @@ export function describeLandedChecks({ base, passed, accepted }: LandedChecks): 
 }
 
 /** Where the work of a finished run is, in a sentence or two. Empty if there was none. */
-export function describeWork({ landed, branch, branchState }: WorkspaceView): string {
-  const landing = landed ? `Landed ${landed.commit.slice(0, 12)} on ${landed.onto}.` : 'Not landed.';
+export function describeWork({ landed, branch, branchState, pullRequest }: WorkspaceView): string {
+  const outcome = landed ? `Landed ${landed.commit.slice(0, 12)} on ${landed.onto}.` : 'Not landed.';
+  const landing = pullRequest ? `${outcome} ${pullRequest.url} is ${pullRequest.state}.` : outcome;
   if (branchState === 'removed') return landed ? landing : '';
   if (branchState === 'taken') return `${landing} The branch ${branch} was checked out or moved, and is left alone.`;
   return `${landing} ${landed ? 'What changed after the approval' : 'The work'} is on the branch ${branch}.`;

@@ -1,5 +1,5 @@
 import type { ExecutionContext } from '../../actions/action.ts';
-import type { BoundTree, RemoteDrift } from '../../run/events.ts';
+import type { AttemptResult, BoundTree, RemoteDrift } from '../../run/events.ts';
 import type { Labels } from '../../run/placement.ts';
 import type { SharedTree } from '../../run/shared-trees.ts';
 import type { Conflicted } from '../../run/workspace.ts';
@@ -27,6 +27,8 @@ export interface StepAttempt {
   /** Why its work could not land, for the agent. */
   feedback?: string;
   conflicted?: Conflicted;
+  /** How it ends, if its pull request decides that. */
+  ending?: Partial<Pick<AttemptResult, 'outcome' | 'exitCode' | 'error' | 'awaited' | 'given' | 'isRejected'>>;
 }
 
 export interface ChildCall {

@@ -29,6 +29,11 @@ export async function takeFromQueue(
   }
 }
 
+/** For a run that rests on a pull request, this comes first: it queues the run if there is news. */
+export async function pollIfWatched(engine: Engine, row: RunRow): Promise<void> {
+  if (row.pullRequestUrl) await (await import('./poll-pull-request.ts')).pollPullRequest(engine, row);
+}
+
 /** A run whose definition does not load can never start. It fails once, so that it holds up nothing behind it. */
 async function failUnloadable(engine: Engine, row: RunRow, cause: unknown): Promise<undefined> {
   if (cause instanceof StoreFailure || !(cause instanceof Error)) throw cause;

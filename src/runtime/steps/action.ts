@@ -1,4 +1,4 @@
-import type { Action, Attempt, ChildResult } from '../../actions/action.ts';
+import type { Action, Attempt, ChildResult, LandResult } from '../../actions/action.ts';
 import { catalog } from '../../actions/catalog.ts';
 import type { LaunchResult } from '../../process/launch.ts';
 import { briefingOf } from '../../run/checks.ts';
@@ -45,7 +45,7 @@ export async function runAction(body: ActionBody, attempt: StepAttempt): Promise
   const acting = body.isCodingAgent ? (await import('./agent-work.ts')).asAgentWork(attempt, act) : act();
   const { outputs, exportsOutputs = false, memory, answer } = (await acting) ?? {};
   attempt.streams.answer = answer;
-  return { published: outputs && publishValues(outputs, exportsOutputs), memory };
+  return { published: outputs && publishValues(outputs, exportsOutputs), memory, ...attempt.ending };
 }
 
 function mayReplay({ replayable = false }: Action, { inputs }: ActionBody, { streams, work }: StepAttempt): boolean {
@@ -120,7 +120,7 @@ export function attemptFor(attempt: StepAttempt): Attempt {
           timeoutMs: Number.isFinite(deadline) ? deadline - work.driver.now() : undefined,
         }),
       ),
-    land: async (request): Promise<string | undefined> => (await import('./workspace/land.ts')).land(attempt, request),
+    land: async (request): Promise<LandResult> => (await import('./workspace/land.ts')).land(attempt, request),
     findWorkflow: async (workflow): Promise<Workflow> =>
       findChild(run.journal.loaded, workflow, run.engine.host).workflow,
     async runChild(workflow, params, call): Promise<ChildResult> {

@@ -29,6 +29,7 @@ export function describeChoices({ file, options, notes, keys, branch = 'the base
   const landings = {
     merge: `one commit on ${branch}, once you approve`,
     push: `one commit pushed to the remote's ${branch}, once you approve`,
+    pull_request: `a pull request into ${branch}, once you approve`,
     none: "none: the work stays on the run's own branch",
   };
   const lines: [label: string, value?: string, note?: string][] = [

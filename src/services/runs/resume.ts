@@ -1,7 +1,7 @@
 import { fleet, sharedLimit } from '../../cluster/placement/fleet.ts';
 import { suits } from '../../run/placement.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
-import { takeFromQueue } from '../../runtime/drive/take-queued.ts';
+import { pollIfWatched, takeFromQueue } from '../../runtime/drive/take-queued.ts';
 import { isInterrupted } from '../../runtime/journal/find-run.ts';
 import { deadAmong } from '../../store/processes.ts';
 import type { RunRow } from '../../store/store.ts';
@@ -42,10 +42,13 @@ export async function ensureCarriedOn(engine: Engine, key: string): Promise<void
 /** Waits until the run's time has come and its queue has room, then drives the run until it ends or waits. */
 export async function carryOn(engine: Engine, key: string): Promise<void> {
   const first = await engine.store.run(key);
-  if (first?.resumesAt !== undefined) {
+  for (let rests = first?.resumesAt !== undefined; first && rests; ) {
+    const due = await untilResumeTime(engine, first, first.pullRequestUrl ? 0 : HEAD_START_MS);
     // Whoever takes the run meanwhile sees to its next wait.
-    if (!(await untilResumeTime(engine, first, HEAD_START_MS))) return;
-    await meetDeadlines(engine, first);
+    if (!due) return;
+    await meetDeadlines(engine, due);
+    await pollIfWatched(engine, due);
+    rests = due.pullRequestUrl !== undefined && (await engine.store.run(key))?.resumesAt !== undefined;
   }
   for (let row = await engine.store.run(key); row && needsProcess(row); row = await engine.store.run(key)) {
     if (row.resumesAt !== undefined) return;

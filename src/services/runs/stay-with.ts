@@ -1,4 +1,5 @@
 import { followRun } from '../../cluster/placement/follow.ts';
+import { restsOnPullRequest } from '../../run/views/summary.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { takeFromQueue } from '../../runtime/drive/take-queued.ts';
 import { isInterrupted } from '../../runtime/journal/find-run.ts';
@@ -7,7 +8,7 @@ import { isForThisHome } from './resume.ts';
 import { untilResumeTime } from './resume-at.ts';
 
 /**
- * Stays with a run that waits for a usage limit, until it has finished or waits for a person. This process drives it
+ * Stays with a run that waits for a usage limit, until it has finished or waits for a person or a pull request. This process drives it
  * again when its time comes, whatever its queue's limit, and follows it if another was first.
  */
 export async function stayWith(engine: Engine, key: string, onWait: (row: RunRow) => void): Promise<void> {
@@ -27,6 +28,6 @@ export async function stayWith(engine: Engine, key: string, onWait: (row: RunRow
   }
 }
 
-function isUnderWay({ status }: RunRow): boolean {
-  return status === 'queued' || status === 'running';
+function isUnderWay(row: RunRow): boolean {
+  return (row.status === 'queued' || row.status === 'running') && !restsOnPullRequest(row);
 }

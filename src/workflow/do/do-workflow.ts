@@ -3,7 +3,7 @@ import { Refusal } from '../../values/failure.ts';
 import { knownAgents } from './known-agents.ts';
 import { editYaml, listAt, mappingAt, nodeAt, nodeOf, setValue, textOf } from './yaml-tree.ts';
 
-export const LANDINGS = ['merge', 'push', 'none'] as const;
+export const LANDINGS = ['merge', 'push', 'pull_request', 'none'] as const;
 
 /** What can be chosen for one run of `do`. Whatever is absent stays as the workflow has it. */
 export interface DoOptions {

@@ -1,4 +1,4 @@
-import type { WorkspaceOrigin } from '../../run/workspace.ts';
+import type { Workspace, WorkspaceOrigin } from '../../run/workspace.ts';
 import { Failure } from '../../values/failure.ts';
 import { askGit, git, gitLines, tryGit } from '../git/commands.ts';
 import { MODE, readTree } from '../git/objects.ts';
@@ -44,12 +44,13 @@ export async function findBase(refs: RunRefs, location: string, written?: string
 /** On another machine than the one that pinned it, a base may have to be fetched. */
 export async function obtainBase(
   refs: RunRefs,
-  { remote, baseBranch }: WorkspaceOrigin,
+  { remote, baseBranch, branch, pullRequest }: WorkspaceOrigin & Pick<Workspace, 'pullRequest'>,
   commit: string,
 ): Promise<void> {
   const { repo } = refs;
   const from = remote ?? (await gitLines(repo, ['remote']))[0];
   if (from && baseBranch && !(await commitOf(repo, commit))) await fetchBranch(refs, from, baseBranch);
+  if (pullRequest && !(await commitOf(repo, commit))) await fetchBranch(refs, pullRequest.remote, branch);
   if (!(await commitOf(repo, commit)))
     throw new Failure(`${repo.cwd} lacks the commit ${commit}, the base of the workspace`);
   await pin(refs, commit);

@@ -11,4 +11,4 @@ export { isAncestor, isUrl, openRepository } from './repository.ts';
 export { recordRevision } from './round-tree.ts';
 export { claimBranch, pin, removeRefs, updateBranch } from './run-refs.ts';
 export { copyToRepository } from './snapshots.ts';
-export { commitAsUser, findTarget } from './target.ts';
+export { commitAsUser, findRemoteTarget, findTarget } from './target.ts';

@@ -16,23 +16,33 @@ export interface Target {
   readonly identity: string;
   /** Present if it is reached by a push. */
   readonly remote?: { readonly name: string; readonly url: string; readonly ref: string };
+  /** A commit that the change has merged, to be the second parent. */
+  readonly merged?: string;
   /** The commit to build on, for a change that counts from `base`. */
   tip(base: string): Promise<string>;
   /** The command that moves the branch to a commit. It fails unless that is a fast-forward. */
   fastForward(commit: string): Promise<Command>;
 }
 
+export interface RemoteTarget extends Target {
+  readonly remote: NonNullable<Target['remote']>;
+  tip(): Promise<string>;
+}
+
 /** Throws if the workspace could never land in this way. */
 export async function findTarget(refs: RunRefs, origin: WorkspaceOrigin, via: Via): Promise<Target> {
-  const { repo } = refs;
-  const { baseBranch, baseName } = origin;
+  if (via === 'push') return findRemoteTarget(refs, origin);
+  return localTarget(refs.repo, origin, await branchToLandOn(refs.repo, origin));
+}
+
+async function branchToLandOn(repo: Repository, { baseBranch, baseName }: WorkspaceOrigin): Promise<string> {
   if (!baseBranch) {
     const what = baseName === 'HEAD' ? `${repo.cwd} has a detached HEAD` : `the base ${baseName} is no branch`;
     throw new Failure(`${what}, so there is no branch to land on; check one out, or name it in workspace.base`);
   }
   if ((await tryGit(repo, ['var', 'GIT_AUTHOR_IDENT'])).exitCode !== 0)
     throw new Failure('git does not know who you are, and the commit is to be yours; set user.name and user.email');
-  return via === 'merge' ? localTarget(repo, origin, baseBranch) : remoteTarget(refs, origin, baseBranch);
+  return baseBranch;
 }
 
 async function localTarget(repo: Repository, origin: WorkspaceOrigin, branch: string): Promise<Target> {
@@ -84,8 +94,9 @@ async function refuseToOverwrite(checkout: Repository, commit: string): Promise<
   );
 }
 
-async function remoteTarget(refs: RunRefs, origin: WorkspaceOrigin, baseBranch: string): Promise<Target> {
+export async function findRemoteTarget(refs: RunRefs, origin: WorkspaceOrigin): Promise<RemoteTarget> {
   const { repo } = refs;
+  const baseBranch = await branchToLandOn(repo, origin);
   const upstream = origin.remote ? { name: origin.remote, branch: baseBranch } : await upstreamOf(repo, baseBranch);
   const { name, branch } = upstream;
   const url = (await git(repo, ['ls-remote', '--get-url', '--', name])).trim().replace(/\/\/[^/]*@/, '//');
@@ -95,19 +106,14 @@ async function remoteTarget(refs: RunRefs, origin: WorkspaceOrigin, baseBranch: 
     identity: `${url}#${branch}`,
     remote: { name, url, ref },
     tip: () => fetchBranch(refs, name, branch),
-    fastForward: async (commit) =>
-      gitCommand(repo.cwd, [
-        'push',
-        '--quiet',
-        '--no-follow-tags',
-        '--recurse-submodules=no',
-        // It moves the branch only from the commit's parent, and so brings back nothing that was taken off it.
-        `--force-with-lease=${ref}:${commit}^`,
-        '--',
-        name,
-        `${commit}:${ref}`,
-      ]),
+    fastForward: async (commit) => pushCommand(repo, name, ref, commit, `${commit}^`),
   };
+}
+
+/** It moves the branch only from `from`, and so brings back nothing that was taken off it. Empty means a new branch. */
+export function pushCommand(repo: Repository, remote: string, ref: string, commit: string, from: string): Command {
+  const options = ['--quiet', '--no-follow-tags', '--recurse-submodules=no', `--force-with-lease=${ref}:${from}`];
+  return gitCommand(repo.cwd, ['push', ...options, '--', remote, `${commit}:${ref}`]);
 }
 
 async function upstreamOf(repo: Repository, branch: string): Promise<{ name: string; branch: string }> {
@@ -137,7 +143,14 @@ function gitCommand(cwd: string, args: readonly string[]): Command {
 }
 
 /** A commit in the user's name, signed if theirs are. Its tree must be in the repository. */
-export async function commitAsUser(repo: Repository, parent: string, tree: string, message: string): Promise<string> {
+export async function commitAsUser(
+  repo: Repository,
+  parent: string,
+  tree: string,
+  message: string,
+  merged?: string,
+): Promise<string> {
+  const parents = ['-p', parent, ...(merged ? ['-p', merged] : [])];
   const signing = (await usersSetting(repo, 'commit.gpgsign', '--bool')) === 'true' ? ['--gpg-sign'] : [];
-  return (await git(repo, ['commit-tree', ...signing, '-p', parent, tree], message)).trim();
+  return (await git(repo, ['commit-tree', ...signing, ...parents, tree], message)).trim();
 }

@@ -64,7 +64,8 @@ export function RunCard({ run }: { run: RunSummary }): ReactNode {
           </span>
         </span>
         <RunFacts run={run} at={at} />
-        {run.resumesAt && (
+        {run.pullRequestUrl && <span className="board-note small">Waiting: {run.resumeReason}</span>}
+        {run.resumesAt && !run.pullRequestUrl && (
           <span className="board-note small">
             Waits for a usage limit until <ExactTime at={run.resumesAt} />
           </span>

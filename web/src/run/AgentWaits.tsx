@@ -4,8 +4,8 @@ import { ExactTime } from '../components/ExactTime.tsx';
 import { Notice } from '../components/States.tsx';
 import { Ago } from '../components/Time.tsx';
 
-/** For a run or step that waits for a usage limit or a login. */
-export function AgentWaits({ resumesAt, resumeReason, lostLogin }: AgentWaitsView): ReactNode {
+/** For a run or step that waits for a usage limit, a login or a pull request. */
+export function AgentWaits({ resumesAt, resumeReason, lostLogin, pullRequestUrl }: AgentWaitsView): ReactNode {
   return (
     <>
       {lostLogin && (
@@ -13,7 +13,15 @@ export function AgentWaits({ resumesAt, resumeReason, lostLogin }: AgentWaitsVie
           <strong>{lostLogin}.</strong> Log in on the machine that runs it, then choose Try now.
         </Notice>
       )}
-      {resumesAt && (
+      {pullRequestUrl && (
+        <Notice>
+          <strong>
+            Waits for <a href={pullRequestUrl}>its pull request</a>
+          </strong>
+          : {resumeReason}.
+        </Notice>
+      )}
+      {resumesAt && !pullRequestUrl && (
         <Notice>
           <strong>
             Goes on by itself <Ago at={resumesAt} />

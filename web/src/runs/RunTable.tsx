@@ -57,7 +57,8 @@ function RunName({ run, named }: { run: RunSummary; named?: boolean }): ReactNod
           <code className={named ? 'muted' : undefined}>{dagRunId}</code>
         </span>
       </Link>
-      {run.resumesAt && (
+      {run.pullRequestUrl && <div className="row muted run-details">Waiting: {run.resumeReason}</div>}
+      {run.resumesAt && !run.pullRequestUrl && (
         <div className="row muted run-details">
           <span>
             Waits for a usage limit until <ExactTime at={run.resumesAt} />

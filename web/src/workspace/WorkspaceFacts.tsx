@@ -1,4 +1,4 @@
-import { FolderGit2, GitBranch, GitCommitHorizontal, GitFork } from 'lucide-react';
+import { FolderGit2, GitBranch, GitCommitHorizontal, GitFork, GitPullRequest } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { RunSummary } from '../../../src/api/schemas/runs.ts';
@@ -8,7 +8,7 @@ import { runPath } from '../api/paths.ts';
 /** The repository, base and branch of a run's workspace, where it was forked from, and what it landed. */
 export function WorkspaceFacts({ name, gitWorkspace }: RunSummary): ReactNode {
   if (!gitWorkspace) return null;
-  const { repo, baseName, base, branch, branchState, forkedFrom, landed } = gitWorkspace;
+  const { repo, baseName, base, branch, branchState, forkedFrom, landed, pullRequest } = gitWorkspace;
   return (
     <div className="facts">
       <span title="Repository and base">
@@ -30,6 +30,11 @@ export function WorkspaceFacts({ name, gitWorkspace }: RunSummary): ReactNode {
             Forked from round {forkedFrom.round} of {forkedFrom.id}
           </span>
         </Link>
+      )}
+      {pullRequest && (
+        <a href={pullRequest.url}>
+          <GitPullRequest /> Pull request #{pullRequest.number}, {pullRequest.state}
+        </a>
       )}
       {landed && (
         <span>

@@ -1,4 +1,4 @@
-import type { LandRequest } from '../../../actions/action.ts';
+import type { LandRequest, LandResult } from '../../../actions/action.ts';
 import { type Approval, approvalBefore, authorBefore, MAX_RETURNS } from '../../../run/landing.ts';
 import { type Landing, type Revision, WORKSPACE } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
@@ -17,14 +17,13 @@ import { inTurn } from './turns.ts';
 const MAX_RACES = 3;
 const NAMED_FILES = 20;
 
-/** Performs `git.land`. Returns the commit, or nothing if the branch has the whole change already. */
-export async function land(attempt: StepAttempt, request: LandRequest): Promise<string | undefined> {
+/** Performs `git.land`. The commit is empty if the branch has the whole change already. */
+export async function land(attempt: StepAttempt, request: LandRequest): Promise<LandResult> {
   const { work, signal, streams } = attempt;
   const git = await work.run.engine.privateCheckouts();
   const workspace = await RunWorkspace.of(work, signal);
   if (!workspace) throw new Failure('the run has no workspace to land');
   const refs = await workspace.refs();
-  const target = await git.findTarget(refs, workspace.facts, request.via);
   const unfinished = workspace.facts.landings.at(-1);
   // The git that an earlier engine started may still be moving the branch, and its checks and hooks still writing.
   if (unfinished?.operation === work.operation.number) await work.awaitLaunch(launchName(unfinished));
@@ -37,24 +36,26 @@ export async function land(attempt: StepAttempt, request: LandRequest): Promise<
     const paths = listOf(files.map(({ path }) => path));
     work.run.log.notice(`what steps changed after the approval is not landed: ${paths}`);
   }
-  const lander = new Lander(
-    attempt,
-    git,
-    workspace,
-    refs,
-    target,
-    approval,
-    await messageFor(attempt, request, approval),
-  );
+  const task = await taskOf(attempt);
+  const message = messageFor(attempt, request.message ?? messageOfTask(task), approval);
+  const change = approval ?? current;
+  const landOn = (target: Target, revision: Revision): Promise<string | undefined> =>
+    new Lander(attempt, git, workspace, refs, target, approval, message).land(revision);
+  if (request.via === 'pull_request') {
+    const into = await git.findRemoteTarget(refs, workspace.facts);
+    const proposal = { attempt, git, workspace, refs, into, change, isApproved: !!approval, task, message, landOn };
+    return (await import('./pull-request.ts')).propose(proposal, request);
+  }
+  const target = await git.findTarget(refs, workspace.facts, request.via);
   const onWait = (run: string): void => streams.write('stderr', `waiting for ${run} to land on ${target.name}\n`);
-  const commit = await inTurn(work, target.identity, onWait, () => lander.land(approval ?? current));
+  const commit = await inTurn(work, target.identity, onWait, () => landOn(target, change));
   if (commit) await workspace.record({ type: 'landing.ended', commit });
   const outcome = commit
     ? `landed ${commit.slice(0, 12)} on ${target.name}`
     : `nothing to land: ${target.name} would not change`;
   streams.write('stdout', `${outcome}\n`);
   work.run.log.notice(outcome, 'info');
-  return commit;
+  return { commit: commit ?? '' };
 }
 
 /** Nothing if no person is meant to review the change, which is so after the review of a plan. */
@@ -69,14 +70,16 @@ function approvalToLand({ work: { state, node } }: StepAttempt): Approval | unde
   throw new Failure(`"${laterAgent.id}" worked on the change after "${review.id}" approved it; put a review after it`);
 }
 
-async function messageFor({ work, context }: StepAttempt, request: LandRequest, approval?: Approval): Promise<string> {
-  const { state, node } = work;
+async function taskOf({ work: { state, node }, context }: StepAttempt): Promise<string> {
   const author = authorBefore(state, node);
   const body = (author?.winner ?? author)?.step.body;
   const prompt = body?.kind === 'action' && typeof body.inputs.prompt === 'string' ? body.inputs.prompt : '';
-  const task = request.message ? '' : await resolveText(prompt, context.scope, AS_PROMPT).catch(() => '');
-  const message = request.message ?? messageOfTask(task) ?? state.workflow.description ?? state.origin.name;
-  return maskText(withTrailers(message, state.origin, approval), work.run.journal.secrets);
+  return resolveText(prompt, context.scope, AS_PROMPT).catch(() => '');
+}
+
+function messageFor({ work: { state, run } }: StepAttempt, given?: string, approval?: Approval): string {
+  const message = given ?? state.workflow.description ?? state.origin.name;
+  return maskText(withTrailers(message, state.origin, approval), run.journal.secrets);
 }
 
 function listOf(paths: readonly string[]): string {
@@ -131,7 +134,10 @@ class Lander {
   private async landedEarlier({ tree }: Revision, tip: string): Promise<string | undefined> {
     const { node, operation } = this.attempt.work;
     const firstOperation = node.pass.logs?.operation ?? operation.number;
-    for (const { commit, ...landing } of this.workspace.facts.landings) {
+    const { landings, pushes } = this.workspace.facts;
+    for (const { commit, ...landing } of landings) {
+      // A later round of a pull request may go back to the files of an earlier one.
+      if (pushes?.some((push) => push.commit === commit)) continue;
       // With no approval the tree is the directory's, to which this step's own checks and hooks may have added.
       const isSame = landing.operation >= firstOperation || [landing.approved, landing.tree].includes(tree);
       if (isSame && landing.onto === this.target.name && (await this.git.isAncestor(this.refs.repo, commit, tip)))
@@ -146,7 +152,7 @@ class Lander {
     const { work } = this.attempt;
     const hasMoved = tip !== change.base;
     let revision = hasMoved ? await this.rebase(change, tip) : change;
-    if (revision.tree === (await git.treeOf(refs.repo, tip))) return undefined;
+    if (!target.merged && revision.tree === (await git.treeOf(refs.repo, tip))) return undefined;
 
     const hooks = await Hooks.open(work, workspace, tip, approval !== undefined);
     const hasHooks = hooks.has('pre-commit', 'prepare-commit-msg', 'commit-msg', 'pre-push');
@@ -164,7 +170,7 @@ class Lander {
     const message = await hooks.message(revision, this.message);
     this.object(message.objection);
     await git.copyToRepository(refs.repo, workspace.directory.snapshots, tip, revision.tree);
-    const commit = await git.commitAsUser(refs.repo, tip, revision.tree, message.text);
+    const commit = await git.commitAsUser(refs.repo, tip, revision.tree, message.text, target.merged);
     if (target.remote) this.object(await hooks.prePush(target.remote, tip, commit));
     const landing = {
       operation: work.operation.number,
@@ -226,12 +232,17 @@ class Lander {
 
   private refused(output: string | false): Failure {
     const { name, remote } = this.target;
+    const { branch } = this.workspace.facts;
     const problem = output
       ? `could not land on ${name}: ${output}`
       : `${name} moved ${MAX_RACES} times during the landing`;
-    const isWorthAsking = remote && (!output || /remote rejected/.test(output));
-    const { branch } = this.workspace.facts;
-    return new Failure(isWorthAsking ? `${problem}\nOpen a pull request instead: the work is on ${branch}` : problem);
+    const isWorthAsking =
+      remote && remote.ref !== `refs/heads/${branch}` && (!output || /remote rejected/.test(output));
+    return new Failure(
+      isWorthAsking
+        ? `${problem}\nOpen a pull request instead (via: pull_request): the work is on ${branch}`
+        : problem,
+    );
   }
 }
 

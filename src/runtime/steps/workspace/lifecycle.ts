@@ -42,8 +42,10 @@ async function create(work: Work): Promise<void> {
   await git.checkSupported(refs.repo, base);
   for (const { body } of state.workflow.steps) {
     if (body.kind !== 'action' || body.action !== 'git.land') continue;
-    const { via = 'merge' } = body.inputs;
+    const { via = 'merge', wait = true } = body.inputs;
     if (via === 'merge' || via === 'push') await git.findTarget(refs, workspace, via);
+    if (via === 'pull_request')
+      await (await import('./pull-request.ts')).checkPullRequest(work, refs, workspace, wait === true);
   }
   await git.pin(refs, base);
   await git.claimBranch(refs, workspace.branch, base);
