@@ -2,6 +2,7 @@ import type { Action } from './action.ts';
 import { artifactActions } from './artifact/actions.ts';
 import { chatCompletion } from './chat/chat-completion.ts';
 import { fileActions } from './file/actions.ts';
+import { forgeIssues } from './forge/issues.ts';
 import { gitActions } from './git/actions.ts';
 import { harnessRun } from './harness/harness-run.ts';
 import { jqFilter } from './jq/jq-filter.ts';
@@ -29,6 +30,7 @@ const actions: readonly Action[] = [
   httpRequest,
   mailSend,
   ...gitActions,
+  forgeIssues,
 ];
 
 export const catalog: ReadonlyMap<string, Action> = new Map(actions.map((action) => [action.name, action]));

@@ -58,6 +58,7 @@ export function loadSettings(flags: SettingFlags, host: Variables): Settings {
     timeZone: read(table.timeZone),
     notifications: read(table.notifications),
     encryptionKey: read(table.encryptionKey),
+    forgeWebhookSecret: read(table.forgeWebhookSecret),
     vault: { address: read(table.vaultAddress), token: read(table.vaultToken) },
     notices: coordinatorNotices(host, config),
   };

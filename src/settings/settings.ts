@@ -53,6 +53,7 @@ export interface Settings {
   /** The `notifications` block, not yet validated. */
   readonly notifications?: Json;
   readonly encryptionKey?: string;
+  readonly forgeWebhookSecret?: string;
   readonly vault: { readonly address?: string; readonly token?: string };
   /** Warnings to show once, about settings that are ignored. */
   readonly notices: readonly string[];

@@ -95,6 +95,12 @@ export const table = {
     text,
     'Encrypts stored credentials, in place of a key file.',
   ),
+  forgeWebhookSecret: setting(
+    'forge.webhook_secret',
+    ['FORGE_WEBHOOK_SECRET'],
+    text,
+    'The secret with which a forge signs its webhooks.',
+  ),
   vaultAddress: setting('secrets.vault.address', ['SECRETS_VAULT_ADDRESS'], text, 'The URL of the Vault server.'),
   vaultToken: setting('secrets.vault.token', ['SECRETS_VAULT_TOKEN'], text, 'The token for the Vault server.'),
 };

@@ -63,7 +63,9 @@ export const gitActions: readonly Action[] = [
       message: nonEmpty("The commit message. The default is the first line of the agent's task."),
       wait: flag('Wait until the pull request is merged or closed, and take its feedback to the agent.', true),
       bots: textList('Accounts whose comments on the pull request are feedback, though they have no write access.'),
-      closes: integer('The number of the issue that the pull request closes.'),
+      closes: integer(
+        'The number of the issue that the pull request closes. The default is the issue that the run is for.',
+      ),
     },
     unresolved: 'fail',
     replayable: true,

@@ -18,7 +18,7 @@ import { timeText } from '../../values/time.ts';
 import { ApiError } from '../errors.ts';
 import { API_PREFIX, type Call, type Need, type Route, route } from '../route.ts';
 import { signing, type WebhookView, webhook, withSecret, withToken } from './schemas.ts';
-import { triggerRoute } from './trigger.ts';
+import { forgeRoute, triggerRoute } from './trigger.ts';
 
 const W = '/dags/{fileName}/webhook';
 const DEVELOP: Need = { role: 'developer' };
@@ -81,7 +81,7 @@ const managementRoutes = [
   ),
 ];
 
-export const webhookRoutes = [triggerRoute, ...managementRoutes.map(withBuiltinAuth)];
+export const webhookRoutes = [triggerRoute, forgeRoute, ...managementRoutes.map(withBuiltinAuth)];
 
 /**
  * Only builtin auth may manage webhooks. In the other modes a step could call the API without a credential of its own.

@@ -37,3 +37,5 @@ export const triggered = z.object({
   dagName: z.string(),
   duplicate: z.boolean().optional().describe('This delivery had started its run before.'),
 });
+
+export const hurried = z.object({ hurried: z.int().describe('How many runs it concerned.') });

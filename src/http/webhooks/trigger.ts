@@ -1,12 +1,13 @@
 import { inBackground } from '../../services/runs/background.ts';
 import { Unauthenticated, type WebhookRequest } from '../../services/webhooks/authenticate.ts';
+import { hurryPolls } from '../../services/webhooks/forge.ts';
 import { triggerWebhook } from '../../services/webhooks/trigger.ts';
 import { Refusal } from '../../values/failure.ts';
 import { ApiError } from '../errors.ts';
 import { bearerToken } from '../guards/caller.ts';
 import { limitBody } from '../mount.ts';
 import { type Call, route } from '../route.ts';
-import { triggered } from './schemas.ts';
+import { hurried, triggered } from './schemas.ts';
 
 export const triggerRoute = route(
   'POST /webhooks/{fileName}',
@@ -18,14 +19,27 @@ export const triggerRoute = route(
   },
   async (call) => {
     if (call.api.settings.authMode !== 'builtin') throw new Refusal('not-found', 'webhooks need auth.mode "builtin"');
-    const run = await triggerWebhook(call.engine, call.param('fileName'), incomingOf(call)).catch((error) => {
-      throw error instanceof Unauthenticated ? new ApiError(401, 'unauthorized', error.message) : error;
-    });
+    const run = await triggerWebhook(call.engine, call.param('fileName'), incomingOf(call)).catch(as401);
     if (!run) return call.c.body(null, 204);
     inBackground(call.engine, run);
     return { dagRunId: run.id, dagName: run.name, duplicate: run.isRepeat };
   },
 );
+
+export const forgeRoute = route(
+  'POST /forge/webhook',
+  {
+    summary: 'Have waiting runs read their pull requests at once, with the signature of forge.webhook_secret',
+    needs: 'public',
+    readsOwnBody: true,
+    response: hurried,
+  },
+  async (call) => ({ hurried: await hurryPolls(call.engine, incomingOf(call)).catch(as401) }),
+);
+
+function as401(error: unknown): never {
+  throw error instanceof Unauthenticated ? new ApiError(401, 'unauthorized', error.message) : error;
+}
 
 function incomingOf({ api, c }: Call): WebhookRequest {
   let bytes: Promise<Uint8Array> | undefined;

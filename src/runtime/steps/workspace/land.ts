@@ -239,9 +239,7 @@ class Lander {
     const isWorthAsking =
       remote && remote.ref !== `refs/heads/${branch}` && (!output || /remote rejected/.test(output));
     return new Failure(
-      isWorthAsking
-        ? `${problem}\nOpen a pull request instead (via: pull_request): the work is on ${branch}`
-        : problem,
+      isWorthAsking ? `${problem}\nOpen a pull request instead (via: pull_request): the work is on ${branch}` : problem,
     );
   }
 }

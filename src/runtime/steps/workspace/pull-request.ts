@@ -4,7 +4,7 @@ import { openForge } from '../../../forge/open-forge.ts';
 import { readPullRequest } from '../../../forge/read-pull-request.ts';
 import { ForgeUnavailable } from '../../../forge/rest.ts';
 import { additionOf, type PullRequest } from '../../../run/pull-request.ts';
-import { describePullRequest, markOf, withDescription } from '../../../run/pull-request-description.ts';
+import { describePullRequest, issueNumberIn, markOf, withDescription } from '../../../run/pull-request-description.ts';
 import { fingerprintOf, waitsFor } from '../../../run/pull-request-feedback.ts';
 import type { PullRequestState } from '../../../run/pull-request-reading.ts';
 import type { Revision, WorkspaceOrigin } from '../../../run/workspace.ts';
@@ -195,10 +195,11 @@ class Proposer {
   }
 
   private description(): string {
-    const { attempt, task } = this.proposal;
+    const { attempt, task, forge } = this.proposal;
     const { state, node, run } = attempt.work;
     const mask = (text: string): string => maskText(text, run.journal.secrets);
-    return describePullRequest(state, node, { task, closes: this.request.closes ?? undefined, mask });
+    const closes = this.request.closes ?? issueNumberIn(state.origin.item, forge.url);
+    return describePullRequest(state, node, { task, closes, mask });
   }
 
   private say(message: string): void {
