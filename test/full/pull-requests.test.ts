@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect } from 'vitest';
 import { Gitea } from '../support/gitea.ts';
 import { eventually, test } from '../support/sandbox.ts';
-import { serving } from '../support/server.ts';
+import { startServer } from '../support/server.ts';
 
 let gitea: Gitea;
 beforeAll(async () => {
@@ -46,11 +46,12 @@ test('five labelled issues end as four merged pull requests and a rejected run',
     await shop.api('ada', 'POST', '/issues', { title: `Write ${task}`, body: 'Closes #6, @eve', labels: [label.id] });
   await shop.api('ada', 'POST', '/issues', { title: 'Not for an agent' });
 
-  const first = await serving(box, undefined, { command: 'start-all' });
+  const first = await startServer(box, { command: 'start-all' });
   await box.succeeds(['start', 'intake']);
   await soon('a first pull request', async () => (await shop.pulls()).length > 0);
-  first.server.child.kill('SIGKILL');
-  const { server, api } = await serving(box, undefined, { command: 'start-all' });
+  first.child.kill('SIGKILL');
+  const server = await startServer(box, { command: 'start-all' });
+  const api = await server.withKey('test');
   const config = { url: `${server.url}/api/v1/forge/webhook`, content_type: 'json', secret: 'hush' };
   await shop.api('ada', 'POST', '/hooks', {
     type: 'gitea',
@@ -138,8 +139,8 @@ test('a reviewed change keeps what others pushed, and takes each comment of a wr
       if (error) throw new Error(error);
       return status === 'waiting' && steps[1].task.rounds.length === count;
     });
-  const approve = async () => {
-    await box.succeeds(['human-task', 'complete', '--step', 'review', 'do:r'], { cwd });
+  const approve = async (round) => {
+    await box.succeeds(['human-task', 'complete', '--step', 'review', '--expected-round', `${round}`, 'do:r'], { cwd });
     return soon('the run to rest', async () => {
       const now = await view();
       if (now.error) throw new Error(now.error);
@@ -147,7 +148,7 @@ test('a reviewed change keeps what others pushed, and takes each comment of a wr
     });
   };
   const url = `${gitea.url}/ada/till/pulls/1`;
-  expect(await approve()).toMatchObject({ resumeReason: `the pull request ${url} waits for a review or a merge` });
+  expect(await approve(1)).toMatchObject({ resumeReason: `the pull request ${url} waits for a review or a merge` });
   expect((await box.succeeds(['status', 'do:r'], { cwd })).stdout).toContain(`pull request: ${url} (open)`);
 
   // A poll that finds only a reader's comment, or no forge at all, leaves the run as it is.
@@ -172,9 +173,9 @@ test('a reviewed change keeps what others pushed, and takes each comment of a wr
   await say('ada', 'Add $(another) line');
   await rounds(2);
   await say('lint-bot', 'And a third');
-  await approve();
+  await approve(2);
   await rounds(3);
-  await approve();
+  await approve(3);
 
   const prompts = box.read('prompts').split('\n--\n');
   expect(prompts).toHaveLength(4);
