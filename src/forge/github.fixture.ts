@@ -26,7 +26,9 @@ type Handler<Operation> = (
   query: Query<Operation>,
   body: Sent<Operation>,
 ) => Answer<Operation> | undefined;
-type Routes = { [Path in keyof paths]?: { [Method in keyof paths[Path] & ('get' | 'post' | 'patch')]?: Handler<paths[Path][Method]> } };
+type Routes = {
+  [Path in keyof paths]?: { [Method in keyof paths[Path] & ('get' | 'post' | 'patch')]?: Handler<paths[Path][Method]> };
+};
 
 const HEAD = 'a'.repeat(40);
 const PAGE_SIZE = 2;
