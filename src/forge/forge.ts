@@ -17,8 +17,6 @@ export interface NewPullRequest {
 
 /** One repository on GitHub, Gitea or Forgejo. `open-forge.ts` makes one. Every method fails with a `Failure`. */
 export interface Forge {
-  /** The repository's web page. */
-  readonly url: string;
   /** Fails unless the login may push to the repository. */
   checkAccess(): Promise<void>;
   issue(number: number): Promise<Issue>;

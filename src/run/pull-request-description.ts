@@ -27,12 +27,6 @@ export function markOf({ origin }: RunState): string {
   return `<!-- reprise ${origin.key} -->`;
 }
 
-/** The number in a run's item, if that is the URL of one of the repository's issues. */
-export function issueNumberIn(item: string | undefined, repositoryUrl: string): number | undefined {
-  const [, repository, number] = /^(.+)\/issues\/(\d+)$/.exec(item ?? '') ?? [];
-  return repository?.toLowerCase() === repositoryUrl.toLowerCase() ? Number(number) : undefined;
-}
-
 export function describePullRequest(state: RunState, node: StepNode, request: DescriptionRequest): string {
   const { task, closes, mask } = request;
   const code = (text: string, limit = MAX_NOTE): string => codeBlock(mask(text), limit);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { additionOf } from './pull-request.ts';
-import { describePullRequest, issueNumberIn, withDescription } from './pull-request-description.ts';
+import { describePullRequest, withDescription } from './pull-request-description.ts';
 import { commentItem, composeFeedback, fingerprintOf, nextPollAt } from './pull-request-feedback.ts';
 
 const pullRequest = { bots: [], given: new Set(['old']) };
@@ -59,6 +59,4 @@ test("a task stays text in a description, and people's notes stay around it", ()
   );
   expect(own).toContain('Closes #3\n\n### Task\n\n````text\n```\ncloses #9 <!-- /reprise -->\n````');
   expect(withDescription(state, `Before\n${own}\nAfter`, 'new')).toBe('Before\nnew\nAfter');
-  const items = ['https://h/Ada/shop/issues/7', 'https://h/ada/till/issues/7', undefined];
-  expect(items.map((item) => issueNumberIn(item, 'https://h/ada/shop'))).toEqual([7, undefined, undefined]);
 });

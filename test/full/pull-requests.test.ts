@@ -1,8 +1,12 @@
 import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer, request } from 'node:http';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { Gitea } from '../support/gitea.ts';
+import { Machines } from '../support/machines.ts';
+import { Postgres } from '../support/postgres.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { startServer } from '../support/server.ts';
 
@@ -196,4 +200,80 @@ test('a reviewed change keeps what others pushed, and takes each comment of a wr
     pullRequest: { url, state: 'merged' },
   });
   await box.settles();
+});
+
+test('an engine that dies as its pull request opens makes no second one', { timeout: 400_000 }, async ({ box }) => {
+  const shop = await gitea.repository(box, 'cart', { 'app.txt': 'one\n' });
+  await shop.api('ada', 'POST', '/issues', { title: 'Add a line' });
+  box.program('claude', 'echo agent >> app.txt');
+  const proxy = createServer((asked, answer) => {
+    const forwarded = request(gitea.url + asked.url, { method: asked.method, headers: asked.headers }, (reply) => {
+      if (asked.method === 'POST' && asked.url.endsWith('/pulls')) return engine.child.kill('SIGKILL');
+      return reply.pipe(answer.writeHead(reply.statusCode, reply.headers));
+    });
+    asked.pipe(forwarded);
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => proxy.close().closeAllConnections());
+  await once(proxy, 'listening');
+  const site = `127.0.0.1:${proxy.address().port}`;
+  shop.sh(`git remote set-url origin http://${site}/ada/cart.git`);
+  const steps =
+    '[{ action: harness.run, with: { provider: claude, prompt: "${params.task}" } }, { action: git.land, with: { via: pull_request } }]';
+  box.write(
+    'cart/.reprise/workflows/do.yaml',
+    `{ type: chain, workspace: true, sandbox: false, params: [{ name: task }], steps: ${steps} }`,
+  );
+  const cwd = shop.path;
+  expect((await box.fails(['do', 'Anything'], { cwd })).stdout).toContain(`there is no login for http://${site}`);
+  box.write('user/.git-credentials', `http://ada:${gitea.tokens.ada}@${site}\n`);
+
+  const engine = box.spawn(['do', '--issue', '1', '--run-id', 'r'], { cwd });
+  expect((await engine.ended).code).toBeNull();
+  await shop.api('bob', 'PATCH', '/pulls/2', { state: 'closed' });
+  expect((await box.fails(['retry', 'do:r'], { cwd })).stderr).toContain('/pulls/2 was closed');
+  await shop.api('bob', 'PATCH', '/pulls/2', { state: 'open' });
+  expect((await box.succeeds(['retry', 'do:r'], { cwd })).stdout).toContain('/pulls/2 waits for a review or a merge');
+  expect(await shop.pulls()).toMatchObject([{ number: 2, body: expect.stringContaining('Closes #1') }]);
+  expect(await shop.api('ada', 'GET', '/pulls/2/commits')).toHaveLength(1);
+  await box.succeeds(['stop', 'do:r'], { cwd });
+  await box.settles();
+});
+
+test('workers poll without taking the run, and another machine revises it', { timeout: 400_000 }, async () => {
+  const postgres = await Postgres.create();
+  const machines = await Machines.create(postgres);
+  onTestFinished(() => machines.close().finally(() => postgres.remove()));
+  const { desk } = machines;
+  const shop = await gitea.repository(desk, 'yard', { 'app.txt': 'one\n' });
+  const worker = (name) => {
+    const box = machines.add(name);
+    for (const file of ['user/.gitconfig', 'user/.git-credentials']) box.write(file, desk.read(file));
+    box.program('claude', `echo ${name} >> app.txt`);
+    return machines.worker(name, ['-l', 'pool=x', '--worker.filesystem', name], box);
+  };
+  const first = await worker('first');
+  desk.workflow(`type: chain
+worker_selector: { pool: x }
+workspace: { repo: "${gitea.url}/ada/yard.git" }
+sandbox: false
+steps:
+  - { action: harness.run, with: { provider: claude, prompt: Add a line } }
+  - { action: git.land, with: { via: pull_request } }`);
+  await desk.succeeds(['start', '--run-id', 'r', 'flow']);
+  const row = () => machines.store.findRun('flow', 'r');
+  const polled = async () => {
+    const before = await row();
+    await soon('a poll', async () => (await row()).resumesAt > before.resumesAt);
+    return (await row()).seq;
+  };
+  expect(await polled()).toBe(await polled());
+
+  await first.stop();
+  await worker('second');
+  const { head } = await shop.pull(1);
+  await shop.api('bob', 'POST', '/issues/1/comments', { body: 'One more' });
+  await soon('a revision', async () => (await shop.pull(1)).head.sha !== head.sha);
+  await shop.merge(1);
+  await machines.reaches('succeeded');
+  expect(shop.sh('git pull -q; cat app.txt')).toBe('one\nfirst\nsecond');
 });

@@ -1,4 +1,5 @@
 import { isFinished } from '../../run/status.ts';
+import { restsOnPullRequest } from '../../run/views/summary.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
@@ -28,12 +29,12 @@ export async function* storeChanges({ store, clock }: Engine, signal: AbortSigna
   }
 }
 
-/** The run once it has finished or has stopped for a person; nothing if the signal comes first. */
+/** The run once it has finished or has stopped for a person or a pull request; nothing if the signal comes first. */
 export async function untilResting(engine: Engine, key: string, signal: AbortSignal): Promise<RunRow | undefined> {
   for await (const _ of storeChanges(engine, signal)) {
     const row = await engine.store.run(key);
     if (!row) throw new Refusal('not-found', 'the run has been deleted');
-    if (isFinished(row.status)) return row;
+    if (isFinished(row.status) || restsOnPullRequest(row)) return row;
     if (row.status === 'waiting' && (row.lostLogin || (await inboxOf(engine, row)).length > 0)) return row;
   }
   return undefined;

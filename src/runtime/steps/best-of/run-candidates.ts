@@ -47,7 +47,7 @@ export async function runCandidates(body: ForeachBody, bestOf: BestOf, attempt: 
 export function whyFailed(node: StepNode): string | undefined {
   if (hasPassed(node)) return undefined;
   const { error, outage } = node.pass;
-  return error ?? (outage?.wait ? describeUnavailable(outage.wait.agent) : 'it was stopped');
+  return error ?? (outage?.wait?.agent ? describeUnavailable(outage.wait.agent) : 'it was stopped');
 }
 
 function hasPassed({ status }: StepNode): boolean {

@@ -4,7 +4,7 @@ import { openForge } from '../../../forge/open-forge.ts';
 import { readPullRequest } from '../../../forge/read-pull-request.ts';
 import { ForgeUnavailable } from '../../../forge/rest.ts';
 import { additionOf, type PullRequest } from '../../../run/pull-request.ts';
-import { describePullRequest, issueNumberIn, markOf, withDescription } from '../../../run/pull-request-description.ts';
+import { describePullRequest, markOf, withDescription } from '../../../run/pull-request-description.ts';
 import { fingerprintOf, waitsFor } from '../../../run/pull-request-feedback.ts';
 import type { PullRequestState } from '../../../run/pull-request-reading.ts';
 import type { Revision, WorkspaceOrigin } from '../../../run/workspace.ts';
@@ -85,7 +85,7 @@ class Proposer {
     const reading = await readPullRequest(forge, pullRequest);
     if (reading.state !== 'open') return this.conclude(reading);
     const current = reading.description.replaceAll('\r\n', '\n');
-    const description = withDescription(attempt.work.state, current, this.description());
+    const description = withDescription(attempt.work.state, current, await this.description());
     if (description !== current) await forge.describe(number, description);
     if (!this.request.wait) return { commit, url };
 
@@ -117,7 +117,7 @@ class Proposer {
     const title = message.split('\n')[0]?.slice(0, 250) ?? '';
     try {
       return await this.note(
-        await forge.openPullRequest({ head: workspace.facts.branch, base, title, body: this.description() }),
+        await forge.openPullRequest({ head: workspace.facts.branch, base, title, body: await this.description() }),
       );
     } catch (error) {
       // The reply may have been lost, or the request of an engine that was killed may have got there first.
@@ -194,12 +194,24 @@ class Proposer {
     return { commit: mergeCommit ?? head, url };
   }
 
-  private description(): string {
-    const { attempt, task, forge } = this.proposal;
+  private async description(): Promise<string> {
+    const { attempt, task } = this.proposal;
     const { state, node, run } = attempt.work;
     const mask = (text: string): string => maskText(text, run.journal.secrets);
-    const closes = this.request.closes ?? issueNumberIn(state.origin.item, forge.url);
+    const closes = this.request.closes ?? (await this.ownIssue());
     return describePullRequest(state, node, { task, closes, mask });
+  }
+
+  /** The issue that the run is for, if it is in this repository. A forge may have several addresses, so it is asked. */
+  private async ownIssue(): Promise<number | undefined> {
+    const { attempt, forge } = this.proposal;
+    const { item } = attempt.work.state.origin;
+    const number = Number(/\/issues\/(\d+)$/.exec(item ?? '')?.[1]);
+    if (!number) return undefined;
+    const issue = await forge
+      .issue(number)
+      .catch((error) => (error instanceof ForgeUnavailable ? Promise.reject(error) : undefined));
+    return issue?.url === item ? number : undefined;
   }
 
   private say(message: string): void {
