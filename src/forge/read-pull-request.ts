@@ -10,7 +10,7 @@ export async function readPullRequest(
 ): Promise<PullRequestReading> {
   const pull = await forge.pullRequest(number);
   if (pull.state !== 'open') return { ...pull, comments: [], outsiders: [], ci: [] };
-  const all = await forge.comments(number);
+  const all = (await forge.comments(number)).filter(({ text }) => text.trim());
   const outsiders: string[] = [];
   for (const author of new Set(all.map((comment) => comment.author)))
     if (!isNamedBot(bots, author) && !(author && (await forge.canWrite(author)))) outsiders.push(author);

@@ -29,7 +29,7 @@ export interface NewFeedback {
 
 export function newFeedback({ given }: PullRequest, { comments, ci }: PullRequestReading): NewFeedback {
   return {
-    comments: comments.filter(({ id, text }) => text.trim() && !given.has(id)),
+    comments: comments.filter(({ id }) => !given.has(id)),
     failures: ci.filter(({ id, outcome }) => outcome === 'failed' && !given.has(id)),
   };
 }

@@ -11,7 +11,7 @@ test('only what the step would act on changes the fingerprint', () => {
   const changes = (more) => fingerprintOf(pullRequest, { ...quiet, ...more }) !== fingerprintOf(pullRequest, quiet);
   const same = [
     { base: 'moved' },
-    { comments: [comment('old'), comment('blank', ' ')] },
+    { comments: [comment('old')] },
     { ci: [{ outcome: 'passed' }] },
   ];
   const news = [

@@ -221,10 +221,11 @@ test('an engine that dies as its pull request opens makes no second one', { time
     '[{ action: harness.run, with: { provider: claude, prompt: "${params.task}" } }, { action: git.land, with: { via: pull_request } }]';
   box.write(
     'cart/.reprise/workflows/do.yaml',
-    `{ type: chain, workspace: true, sandbox: false, params: [{ name: task }], steps: ${steps} }`,
+    `{ type: chain, workspace: true, sandbox: false, params: [{ name: task, required: true }], steps: ${steps} }`,
   );
   const cwd = shop.path;
-  expect((await box.fails(['do', 'Anything'], { cwd })).stdout).toContain(`there is no login for http://${site}`);
+  const refused = await box.fails(['do', 'Anything'], { cwd });
+  expect(refused.stdout + refused.stderr).toContain(`there is no login for http://${site}`);
   box.write('user/.git-credentials', `http://ada:${gitea.tokens.ada}@${site}\n`);
 
   const engine = box.spawn(['do', '--issue', '1', '--run-id', 'r'], { cwd });
