@@ -9,11 +9,7 @@ const comment = (id, text = 'Mend it') => ({ id, author: 'bob', text });
 test('only what the step would act on changes the fingerprint', () => {
   const quiet = { state: 'open', head: 'h', base: 'b', isUnmergeable: false, comments: [], ci: [] };
   const changes = (more) => fingerprintOf(pullRequest, { ...quiet, ...more }) !== fingerprintOf(pullRequest, quiet);
-  const same = [
-    { base: 'moved' },
-    { comments: [comment('old')] },
-    { ci: [{ outcome: 'passed' }] },
-  ];
+  const same = [{ base: 'moved' }, { comments: [comment('old')] }, { ci: [{ outcome: 'passed' }] }];
   const news = [
     { state: 'closed' },
     { head: 'pushed' },
