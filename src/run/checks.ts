@@ -1,7 +1,7 @@
 import type { Checks, Step } from '../workflow/step.ts';
 import { workerOf } from './best-of.ts';
 import type { AttemptResult, Fact } from './events.ts';
-import { type CheckOutcome, isBlocking, type Judgement, PROTECT, titleOfCheck } from './judgement.ts';
+import { type CheckOutcome, HANG, isBlocking, type Judgement, PROTECT, titleOfCheck } from './judgement.ts';
 import { type AttemptRecord, isApproved, type StepNode } from './node.ts';
 import { failuresToAskAbout } from './red-baseline.ts';
 import { isFailure } from './repeat.ts';
@@ -37,7 +37,7 @@ export function beforeAttempts(node: StepNode): Fact | undefined {
 /** What follows an attempt whose retries are over. */
 export function afterCheckedAttempt(node: StepNode, checks: Checks, result: AttemptResult): ChecksMove {
   const { stage } = node.pass;
-  if (isFailure(result)) return { is: 'end' };
+  if (isFailure(result) && !result.hang) return { is: 'end' };
   if (stage?.is !== 'checked') return { is: 'check' };
   if (stage.verdict === 'aborted') return { is: 'abort' };
   const error = whyStuck(node);
@@ -54,12 +54,17 @@ export function whyStuck({ step: { checks }, pass, attempts }: StepNode): string
   if (last.check.passed) return undefined;
   const failure = failureIn(last.judgement);
   if (!failure) return last.check.error;
-  const failed = `${titleOfCheck(failure)} does not pass`;
+  const failed = isHang(failure) ? 'the work is unfinished' : `${titleOfCheck(failure)} does not pass`;
+  const cause = isHang(failure) ? `. The agent hung: ${failure.output}` : '';
   if (own.length >= IDLE_ATTEMPTS && own.slice(-IDLE_ATTEMPTS).every((each) => isIdle(each, attempts))) {
-    return `${failed}, and the last ${IDLE_ATTEMPTS} attempts changed no file`;
+    return `${failed}, and the last ${IDLE_ATTEMPTS} attempts changed no file${cause}`;
   }
   const tries = own.length === 1 ? '1 attempt' : `${own.length} attempts`;
-  return own.length >= checks.maxAttempts ? `${failed} after ${tries}` : undefined;
+  return own.length >= checks.maxAttempts ? `${failed} after ${tries}${cause}` : undefined;
+}
+
+export function isHang({ kind, name }: CheckOutcome): boolean {
+  return kind === 'rule' && name === HANG;
 }
 
 /** What an agent changed before it had to wait for a usage limit belongs to the attempt that went on afterwards. */

@@ -154,6 +154,8 @@ export interface AttemptResult {
   readonly outputMatched?: boolean;
   readonly published?: Published;
   readonly memory?: Json;
+  /** How the agent of a step with `checks` hung, if that is why it failed. */
+  readonly hang?: string;
   /** What the agent of a step with `checks` wrote to its question file. */
   readonly question?: string;
   /** The value that a router saw. */

@@ -11,7 +11,7 @@ export interface CriticFinding {
 
 /** How one check came out. */
 export interface CheckOutcome {
-  /** A `rule` is `protect`, or a workspace's own objection, such as a secret in the change. */
+  /** A `rule` is `protect`, a hang, or a workspace's own objection, such as a secret in the change. */
   readonly kind: 'command' | 'critic' | 'rule';
   /** A command as it is written, a critic's provider, or what the rule is called. */
   readonly name: string;
@@ -60,6 +60,8 @@ export interface CheckHistory {
 }
 
 export const PROTECT = 'protect';
+/** The rule that an attempt breaks by hanging. Its work is unfinished, however the commands would come out. */
+export const HANG = 'the watch for hangs';
 
 export function isBlocking({ passed, isAccepted }: CheckOutcome): boolean {
   return !passed && !isAccepted;

@@ -144,3 +144,20 @@ test('runs share a baseline, and a check that cannot start fails the step before
   expect((await box.status('flow', 'second')).error).toContain('unit does not pass after 1 attempt');
   expect(box.lines('unit.count')).toHaveLength(2);
 }, 60_000);
+
+test('a hang spends an attempt though the commands pass, and a person may take the work as it is', async ({ box }) => {
+  box.repository({ 'app.txt': 'one\n' });
+  scripted(box, 'coder', 'echo two >> app.txt; sleep 600', 'echo three >> app.txt; sleep 600');
+  await box.start(flow(WORKSPACE, 'checks: ["true"], idle_timeout_sec: 2, max_attempts: 2, when_stuck: ask', REVIEW));
+  const stuck = await roundOf(box, 0, 1);
+  expect(stuck.prompt).toContain('unfinished after 2 attempts. The agent hung: it printed nothing for 2s');
+  expect(results(stuck)).toEqual([
+    ['the watch for hangs', 'failed', undefined],
+    ['true', 'passed', 'passed'],
+  ]);
+  expect(box.read('coder.2')).toContain('Your last attempt hung.');
+
+  await decide(box, 'complete', 'write', 1);
+  await roundOf(box, 1, 1);
+  expect(box.sh('git -C repo show reprise/flow/r:app.txt')).toBe('one\ntwo\nthree');
+});

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import type { ChecksBriefing } from '../../run/checks.ts';
+import { type ChecksBriefing, isHang } from '../../run/checks.ts';
 import { detailsOf } from '../../run/judgement.ts';
 import type { Json, JsonObject } from '../../values/json.ts';
 import type { Attempt } from '../action.ts';
@@ -41,6 +41,11 @@ function failureParagraphs(failure: NonNullable<ChecksBriefing['failure']>): str
   const { kind, name, isNew } = failure;
   const details = fenced(detailsOf(failure));
   if (kind === 'critic') return ['Another agent reviewed the work, and did not accept it:', details];
+  if (isHang(failure))
+    return [
+      'Your last attempt hung. Its files are kept. Finish the task, and run no command that never ends:',
+      details,
+    ];
   if (kind === 'rule') return [`The work did not get past ${name}:`, details];
   const history = isNew === undefined ? '' : ` It ${isNew ? 'passed' : 'also failed'} before your first attempt.`;
   return [`This check did not pass on the work so far.${history}`, fenced(name), 'The end of its output:', details];

@@ -81,6 +81,7 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     ...result,
     outputMatched,
     logEnds,
+    hang: step.checks && isFailed && streams.lastLaunch?.wasIdle ? streams.lastLaunch.error : undefined,
     question: step.checks && (await readQuestion(work)),
     agentDirs: attempt.agentDirs.size > 0 ? [...attempt.agentDirs] : undefined,
     sharedTrees: attempt.sharedTrees.length > 0 ? attempt.sharedTrees : undefined,

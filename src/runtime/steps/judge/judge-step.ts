@@ -1,7 +1,7 @@
 import { AgentUnavailable } from '../../../actions/action.ts';
 import { failureIn } from '../../../run/checks.ts';
 import type { CheckResult } from '../../../run/events.ts';
-import { type CheckOutcome, isBlocking, titleOfCheck } from '../../../run/judgement.ts';
+import { type CheckOutcome, HANG, isBlocking, titleOfCheck } from '../../../run/judgement.ts';
 import { logsOf } from '../../../run/step-context.ts';
 import { Failure, messageOf, StoreFailure } from '../../../values/failure.ts';
 import type { Check, Checks } from '../../../workflow/step.ts';
@@ -54,6 +54,8 @@ async function afterAttempt(work: Work, { list, protect }: Checks): Promise<Chec
   const tree = change?.tree;
   const outcomes: CheckOutcome[] = objections.map((each) => ({ kind: 'rule', ...each, tree, passed: false }));
   if (protect.length > 0) outcomes.push(checkProtected(work.node, change));
+  const hang = work.node.pass.result?.hang;
+  if (hang) outcomes.push({ kind: 'rule', name: HANG, tree, passed: false, output: hang });
   const logs = logsOf(work.state, work.node);
   const report = (): Omit<CheckResult, 'verdict'> => ({
     judgement: { tree, outcomes },
