@@ -1,5 +1,5 @@
 import type { ModelMeter } from '../models/request.ts';
-import type { AgentReport } from '../process/readers/reader.ts';
+import type { LaunchResult } from '../process/launch.ts';
 import { Failure } from '../values/failure.ts';
 import type { UsageSource } from '../workflow/action-spec.ts';
 
@@ -20,8 +20,8 @@ export interface Meter {
   readonly models: ModelMeter;
   /** Call before each launch of a coding agent. Returns the dollars to cap it at, if a budget limits them. */
   admitAgent(agent: MeteredAgent): Promise<number | undefined>;
-  /** Call after the launch. With no report, its usage is recorded as unknown. */
-  recordAgent(source: string, report: AgentReport | undefined): Promise<void>;
+  /** Call after the launch. With no report from the agent, its usage is recorded as unknown. */
+  recordAgent(source: string, result: LaunchResult): Promise<void>;
   /** Throws `BudgetReached`, and halts the run, if nothing is left. */
   check(): Promise<void>;
 }

@@ -35,7 +35,10 @@ export interface Spend {
   readonly unpriced: number;
   /** The calls whose cost is an estimate. Absent when none is. */
   readonly estimated?: number;
-  /** The calls in `uncounted` and `unpriced` whose replies were priced until they were stopped or refused. Absent when none is. */
+  /**
+   * The calls in `uncounted` and `unpriced` that a budget does not hold against the run: those that were priced until they
+   * were stopped, and those that were refused or interrupted for a message. Absent when none is.
+   */
   readonly cutShort?: number;
 }
 
@@ -54,10 +57,10 @@ export function spendOf({ tokens, usd, isPartial, isEstimate }: Reported): Spend
 }
 
 /**
- * The spend of an agent that its model's service turned away. The refused request cost nothing, so however often that
- * happens during a wait, it must not count as usage that went unreported.
+ * The spend of an agent that its model's service turned away, or that a person interrupted with a message. Neither is a
+ * loop that spends unseen, so however often it happens, it must not count as usage that went unreported.
  */
-export function asRefused(spend: Spend): Spend {
+export function asExcused(spend: Spend): Spend {
   if (spend.uncounted > 0 && spend.unpriced > 0) return { ...spend, cutShort: 1 };
   return spend.unpriced === 0 && spend.usd === 0 ? { ...spend, uncounted: 0 } : spend;
 }

@@ -25,6 +25,7 @@ export interface SpendingTable {
   is_uncounted: number;
   is_unpriced: number;
   is_estimated: number;
+  is_cut_short: number;
   /** The figures are an agent's so far. The commit that records its usage replaces them. */
   is_running: number;
 }
@@ -132,6 +133,7 @@ export async function writeSpending(db: Database, given: SpendingEntry, isRunnin
     is_uncounted: spend.uncounted,
     is_unpriced: spend.unpriced,
     is_estimated: spend.estimated ?? 0,
+    is_cut_short: spend.cutShort ?? 0,
     is_running: Number(isRunning),
   };
   const names = { workflow: run.name, run_id: run.id, root_workflow: root.name, root_id: root.id };
@@ -156,7 +158,7 @@ function withSums(rows: Rows): SelectQueryBuilder<Tables, 'spending', Sums> {
     sum('nano_usd').as('usd'),
     sum('is_unpriced').as('unpriced'),
     sum('is_estimated').as('estimated'),
-    sql<number>`coalesce(sum(is_estimated * is_uncounted), 0)`.as('cutShort'),
+    sum('is_cut_short').as('cutShort'),
   ]);
 }
 

@@ -71,3 +71,16 @@ steps:
   expect((await box.status()).steps[0].told).toMatchObject([{ step: 'call/fix', delivered: 'child' }]);
   expect((await box.fails(['tell', 'flow:r', 'Too late'])).stderr).toContain('has ended');
 });
+
+test('launches that messages interrupt do not use up a budget', async ({ box }) => {
+  standInClaude(box, init, `[ $n -lt 4 ] && { ${untilGo}; }`, result());
+  box.workflow(`budget: {usd: 5}\nsteps: [{id: fix, ${agent()}}]`);
+  const engine = box.spawn(['start', '--run-id', 'r', 'flow']);
+  for (const count of [1, 2, 3]) {
+    await called(box, count);
+    await tell(box, `Rule ${count}`);
+  }
+  const { code, stderr } = await engine.ended;
+  expect(code, stderr).toBe(0);
+  expect((await box.status()).usage).toMatchObject({ calls: 4, unpriced: 3, usd: 0.4 });
+});

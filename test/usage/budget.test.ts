@@ -138,22 +138,29 @@ steps:
   expect(stdout).toContain('work for round 2: 2,220 tokens, $0.80 + unknown');
 });
 
-test('an agent DAG is stopped before a model call, and goes on from there', async ({ box }) => {
-  const done = callTool('set_task_status', { task: 'goal', status: 'completed', reason: 'ran' });
-  const { server, llm } = await model([callTool('work'), callTool('work'), done, say('Finished.')]);
-  await box.start(`type: agent
+test.for([
+  ['tokens', 200],
+  ['usd', 0.02],
+])(
+  'an agent DAG is stopped at its %s before a model call, and goes on from there',
+  async ([limit, amount], { box }) => {
+    box.write('home/config.yaml', 'prices: {small: {input: 100, output: 0}}');
+    const done = callTool('set_task_status', { task: 'goal', status: 'completed', reason: 'ran' });
+    const { server, llm } = await model([callTool('work'), callTool('work'), done, say('Finished.')]);
+    await box.start(`type: agent
 ${llm}
-budget: {tokens: 200}
+budget: {${limit}: ${amount}}
 tasks: [{name: goal, description: The work is done.}]
 steps: [{id: work, run: 'true'}]`);
-  expect(await box.status()).toMatchObject({
-    status: 'failed',
-    usage: { calls: 2, inputTokens: 200, outputTokens: 20 },
-  });
-  expect(server.requests).toHaveLength(2);
-  await box.succeeds(retry('--budget', 'tokens=1000'));
-  expect((await box.status()).usage.calls).toBe(server.requests.length);
-});
+    expect(await box.status()).toMatchObject({
+      status: 'failed',
+      usage: { calls: 2, inputTokens: 200, outputTokens: 20, usd: 0.02 },
+    });
+    expect(server.requests).toHaveLength(2);
+    await box.succeeds(retry('--budget', `${limit}=1000`));
+    expect((await box.status()).usage.calls).toBe(server.requests.length);
+  },
+);
 
 test("a chat step's tool loop is stopped between two calls, and tries no other model", async ({ box }) => {
   const { server } = await model(callTool('tool'));

@@ -1,5 +1,6 @@
 import { expect, onTestFinished } from 'vitest';
 import { overStdio } from '../mcp/client.ts';
+import { ACP_AGENT } from '../support/acp-agent.ts';
 import { say } from '../support/model-script.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { eventually, test } from '../support/sandbox.ts';
@@ -78,4 +79,29 @@ steps: [{id: ask, action: chat.completion, with: {provider: local, model: ${mode
   expect((await box.succeeds(['spending'])).stdout).toMatch(
     /24 hours: 1,000 tokens, about \$0\.10\nbudget: \$0\.10 a day/,
   );
+});
+
+test("a day's budget admits a free agent that reports nothing, and not twice one whose tokens have no price", async ({
+  box,
+}) => {
+  box.write(
+    'home/config.yaml',
+    'budget: {usd_per_day: 5}\nprices: {free: {input: 0, output: 0}, m: {input: 100, output: 0}}',
+  );
+  box.program('aider', 'true');
+  box.write('agent.cjs', ACP_AGENT);
+  box.write('go', '');
+  const start = (id, inputs) => {
+    box.workflow(`
+harnesses: {any: {protocol: acp, binary: ${process.execPath}, prefix_args: [<root>/agent.cjs, <root>]}}
+steps: [{action: harness.run, with: {prompt: work, ${inputs}}}]`);
+    return box.run(['start', '--run-id', id, 'flow']);
+  };
+  expect((await start('paid', 'provider: aider, model: m')).stderr).toContain('usd_per_day in config.yaml could not');
+  expect((await start('free', 'provider: aider, model: free')).code).toBe(0);
+
+  const acp = 'provider: any, acp_permission: allow';
+  expect((await start('first', acp)).code).toBe(0);
+  expect((await start('second', acp)).stderr).toContain("no price is known for the agent's model");
+  expect((await start('priced', `${acp}, model: m`)).stdout).toContain('105 tokens, about $0.01');
 });

@@ -84,7 +84,7 @@ async function launchAgent(
   );
   noteEndedProcesses(result, candidate, attempt);
   if (result.ending === 'not-started' || (request.conversation && neverOpenedConversation(result))) return result;
-  await meter.recordAgent(candidate.name, result.agent);
+  await meter.recordAgent(candidate.name, result);
   // It may have stopped at its cost cap, which must halt the run rather than be tolerated by `continue_on`.
   if (result.ending === 'exited' && result.error !== undefined) await meter.check();
   const conversation = result.agent?.isAtCap && usdLeft !== undefined && result.agent.conversation;

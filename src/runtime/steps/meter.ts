@@ -8,18 +8,18 @@ import type { ReaderConfig } from '../../process/readers/table.ts';
 import { allowanceOf } from '../../run/allowance.ts';
 import { reachedLimit, spentLimit } from '../../run/budget.ts';
 import type { EventOf } from '../../run/events.ts';
-import { describeUnpriced, type ModelName, modelOfSource } from '../../run/price.ts';
-import { asRefused, type Reported, reportedSince, spendOf } from '../../run/spend.ts';
+import { describeUnpriced, modelOfSource } from '../../run/price.ts';
+import { asExcused, type Reported, reportedSince, spendOf } from '../../run/spend.ts';
 import type { RunState } from '../../run/state.ts';
 import { ExitFailure, Failure } from '../../values/failure.ts';
-import { unboundedProblem } from '../../workflow/root/budget.ts';
 import type { OwnedRun } from '../context/owned-run.ts';
 import type { Work } from '../context/work.ts';
 import type { Driver } from '../driver/driver.ts';
 import { launchEntry } from '../journal/spending-entries.ts';
 import { haltIfReached } from './budget/halt.ts';
-import { callChain, type RunBalance, readBalances, withStartingAgents } from './budget/limits.ts';
+import { callChain, limitsUsd, type RunBalance, readBalances, withStartingAgents } from './budget/limits.ts';
 import { LiveLaunch } from './budget/live-launch.ts';
+import { refuseUnbounded } from './budget/unbounded.ts';
 
 /** A smaller number would be written with an exponent. */
 const SMALLEST_CAP = 0.000001;
@@ -45,7 +45,7 @@ export async function meterUnreplayedAgent(work: Work): Promise<void> {
   if (kind !== 'attempt' || body?.kind !== 'action' || !body.isCodingAgent) return;
   const meter = new WorkMeter(work);
   for (let result = await work.adoptLaunch(); result; result = await work.adoptLaunch()) {
-    if (result.ending !== 'not-started') await meter.recordAgent(String(body.inputs.provider), result.agent);
+    if (result.ending !== 'not-started') await meter.recordAgent(String(body.inputs.provider), result);
     // Nothing says how many launches another machine made.
     if (wasElsewhere) return;
   }
@@ -66,7 +66,7 @@ export class WorkMeter implements Meter {
       const model = modelOfSource(source);
       await this.prices.load(model);
       const balances = await this.balances();
-      if (limitsUsd(balances)) this.refuseUnpriced(model, source);
+      if (limitsUsd(balances) && !this.prices.knows(model)) throw new Failure(describeUnpriced(source));
       await haltIfReached(this.work, balances, reachedLimit);
     },
     // Not awaited, so that it shares a commit with whatever the reply leads to.
@@ -82,7 +82,7 @@ export class WorkMeter implements Meter {
     const isAdopted = await work.hasLaunched(work.launches + 1);
     const balances = await this.balances();
     if (!isAdopted) {
-      await this.refuseUnbounded(agent, balances);
+      await refuseUnbounded(work, agent, balances, this.prices);
       await haltIfReached(work, balances, reachedLimit);
       // Otherwise an agent that never started would be recorded as one whose usage is unknown.
       if (work.signal.aborted) throw new ExitFailure('stopped', 124);
@@ -105,7 +105,7 @@ export class WorkMeter implements Meter {
     return live.follow(start({ ...plan, limit: { ...limit, ...live.files } }));
   }
 
-  async recordAgent(source: string, report: AgentReport | undefined): Promise<void> {
+  async recordAgent(source: string, { agent: report, wasInterruptedToTell }: LaunchResult): Promise<void> {
     const { launches: launch, state, operation } = this.work;
     if (launch <= (state.operations.get(operation.number)?.meteredLaunches ?? 0)) return;
     const { conversation, runningTotal, denials = [] } = report ?? {};
@@ -114,7 +114,7 @@ export class WorkMeter implements Meter {
       source,
       launch,
       ...figures,
-      ...(report?.unavailable && { spend: asRefused(figures.spend) }),
+      ...((report?.unavailable || wasInterruptedToTell) && { spend: asExcused(figures.spend) }),
       conversation,
       runningTotal,
       ...(denials.length > 0 && { denials }),
@@ -165,25 +165,6 @@ export class WorkMeter implements Meter {
     for (const { run, state } of callChain(this.work))
       if (run.caller) await reportSpend(state, run.caller.run, run.caller.driver);
   }
-
-  private async refuseUnbounded(agent: MeteredAgent, balances: readonly RunBalance[]): Promise<void> {
-    if (balances.length === 0) return;
-    const limit = limitsUsd(balances) ? 'usd' : 'tokens';
-    const isOfRun = balances.some(({ owner }) => owner?.budget?.[limit] !== undefined);
-    const problem = unboundedProblem(agent, limit, isOfRun ? limit : 'usd_per_day in config.yaml');
-    if (problem) throw new Failure(problem);
-    if (limit === 'tokens' || agent.reports === 'cost' || !agent.model) return;
-    await this.prices.load({ name: agent.model });
-    this.refuseUnpriced({ name: agent.model }, agent.model);
-  }
-
-  private refuseUnpriced(model: ModelName, label: string): void {
-    if (!this.prices.knows(model)) throw new Failure(describeUnpriced(label));
-  }
-}
-
-function limitsUsd(balances: readonly RunBalance[]): boolean {
-  return balances.some(({ budget }) => budget.usd !== undefined);
 }
 
 function withEstimate(used: Reported, usd: number | undefined): Reported {

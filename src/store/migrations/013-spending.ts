@@ -12,8 +12,8 @@ export async function createSpending(db: Database): Promise<void> {
       workflow text not null, run_id text not null, root_workflow text not null, root_id text not null,
       agent text, model text, input_tokens bigint not null, output_tokens bigint not null,
       cached_tokens bigint not null, nano_usd bigint not null, is_uncounted integer not null,
-      is_unpriced integer not null, is_estimated integer not null, is_running integer not null,
-      primary key (run_key, entry))`,
+      is_unpriced integer not null, is_estimated integer not null, is_cut_short integer not null,
+      is_running integer not null, primary key (run_key, entry))`,
     'create index spending_by_time on spending (at)',
     'create index spending_by_root on spending (root_key)',
   ]) {
@@ -66,6 +66,7 @@ function figuresIn(seq: number, body: string): Figures[] {
         is_uncounted: spend.uncounted,
         is_unpriced: spend.unpriced,
         is_estimated: 0,
+        is_cut_short: 0,
         is_running: 0,
       },
     ];

@@ -41,6 +41,10 @@ export async function readBalances(work: Work): Promise<RunBalance[]> {
   return balances;
 }
 
+export function limitsUsd(balances: readonly RunBalance[]): boolean {
+  return balances.some(({ budget }) => budget.usd !== undefined);
+}
+
 /** Counts an agent that is about to start, and those that start with it and so are not in the store yet either. */
 export function withStartingAgents(balances: readonly RunBalance[], work: Work): RunBalance[] {
   return balances.map((balance) => {

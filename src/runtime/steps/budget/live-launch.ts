@@ -76,7 +76,7 @@ export class LiveLaunch {
       agent: maskText(this.agent, journal.secrets),
       model: soFar.model && maskText(soFar.model, journal.secrets),
       // It is not yet a call that failed to report, of which a budget allows only a few.
-      spend: { ...spendOf(soFar.used), uncounted: 0, unpriced: 0 },
+      spend: { ...spendOf(soFar.used), uncounted: 0, unpriced: 0, cutShort: 0 },
     });
     this.noted = text;
     return soFar;
