@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { load } from 'js-yaml';
 import { expect } from 'vitest';
 import { overStdio } from '../mcp/client.ts';
+import { runs } from '../scheduler/scheduler.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { serving } from '../support/server.ts';
 import { shiftedClock } from '../support/shifted-clock.ts';
@@ -168,4 +169,19 @@ test('it stays through a usage limit, and says how to go on after a lost login',
   await terminal.shows('Log in, and then go on:\n  reprise retry do:r');
   expect(await terminal.exitCode()).toBe(1);
   expect(terminal.text).not.toContain('attempt 2');
+});
+
+test('a run that waits for a usage limit goes on after `do` is gone', async ({ box }) => {
+  const info = `{"status":"rejected","resetsAt":'$(($(date +%s) + 9000))'}`;
+  const limit = `echo '{"type":"rate_limit_event","session_id":"s","rate_limit_info":${info}}'; ${result({ is_error: true })}`;
+  const { cwd, git } = project(box, `[ -e <root>/reset ] || { echo fixed > app.txt; ${limit}; exit 1; }`);
+  const clock = shiftedClock(box);
+  const { child, output, ended } = box.spawn(['do', 'Fix it', '--run-id', 'r', ...OUTSIDE], { cwd });
+  await eventually('the wait', async () => (await runs(box))[0]?.resumesAt && output.stdout.includes('usage limit'));
+  child.kill('SIGHUP');
+  await ended;
+  box.write('reset', '');
+  clock.advance(9_100_000);
+  await eventually('the review', async () => (await runs(box))[0].status === 'waiting');
+  expect(git('show reprise/do/r:app.txt')).toBe('fixed');
 });

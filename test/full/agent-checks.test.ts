@@ -3,7 +3,7 @@ import { expectAccessible, openCockpit, test } from '../support/browser.ts';
 import { callTool, refuse, say } from '../support/model-script.ts';
 import { besides, shows } from '../support/review-page.ts';
 import { eventually } from '../support/sandbox.ts';
-import { installClis, realAgents } from './agent-clis-setup.ts';
+import { installClis, installedAgents } from './agent-clis-setup.ts';
 
 beforeAll(installClis, 600_000);
 
@@ -23,7 +23,7 @@ test('Claude Code runs its check and asks; Codex is its critic; Cockpit shows th
   const repo = box.repository({ 'app.txt': 'one\nbad\n' });
   box.program('unit', 'echo "${CLAUDECODE:+agent}ran" >> <root>/unit.log; grep -q good app.txt');
   const replies = [];
-  const { reported, requests } = await realAgents(box, (request) => {
+  const { reported, requests } = await installedAgents(box, (request) => {
     const reply = replies.shift() ?? refuse(400, 'the script has ended');
     return typeof reply === 'function' ? reply(request) : reply;
   });
@@ -64,6 +64,8 @@ steps:
   expect(requests.at(-1).text).toMatch(/Be strict\..*Make it good\..*Say good.*\+good/s);
   expect((await box.status()).usage).toMatchObject({ ...reported, calls: 5, uncounted: 0 });
 
+  // The browser is outside the model's network.
+  box.through = [];
   await page.goto(`${await openCockpit(box, page)}/dag-runs/flow/r/actions`);
   await shows(page.getByRole('region', { name: 'Checks of write' }), 'passes now; failed before');
   expect(await besides(page, 'Could be <b>better</b>.')).toBe('good');

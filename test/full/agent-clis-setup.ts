@@ -69,6 +69,20 @@ wire_api = "responses"
   return { replies, reported, requests: server.requests, variables, enter, bin: `${dir}/node_modules/.bin` };
 }
 
+/**
+ * As `realAgents`, but with no script around the CLIs, so that Claude Code gets its input as a stream, as it does for
+ * users. It is then Reprise that enters the model's network. A sandbox has to `read` the `clisDir`.
+ */
+export async function installedAgents(box, otherwise = undefined) {
+  const agents = await realAgents(box, otherwise);
+  const variables = Object.fromEntries(agents.variables.split(' ').map((pair) => pair.split('=')));
+  box.sh('rm bin/claude bin/codex');
+  box.write('home/base.yaml', JSON.stringify({ env: variables }));
+  box.env.PATH = `${agents.bin}:${box.env.PATH}`;
+  box.through = agents.enter.split(' ').filter(Boolean);
+  return agents;
+}
+
 const RELAY = `
 const net = require('node:net');
 const [port, socket] = process.argv.slice(1);

@@ -3,7 +3,7 @@ import { runs, startScheduler } from '../scheduler/scheduler.ts';
 import { callTool, hang, respondWith, say } from '../support/model-script.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { shiftedClock } from '../support/shifted-clock.ts';
-import { installClis, realAgents } from './agent-clis-setup.ts';
+import { clisDir, installClis, installedAgents } from './agent-clis-setup.ts';
 
 beforeAll(installClis, 600_000);
 
@@ -19,7 +19,7 @@ const LIMITED = { c1: 'claude', c2: 'claude', c3: 'claude', c4: 'claude', x1: 'c
 const workflow = (provider, extra = '') => `type: chain
 queue: agents
 workspace: {repo: <root>/repo}
-sandbox: false
+sandbox: {read: ["${clisDir}", <root>/signals]}
 budget: {usd: ${RUN_BUDGET_USD}}
 timeout_sec: 3600
 params: [{name: task, required: true}]
@@ -29,7 +29,6 @@ steps:
     with:
       provider: ${provider}
       prompt: Your task is task-\${params.task}.
-      ${provider === 'claude' ? 'permission_mode: acceptEdits' : 'sandbox: workspace-write'}
     checks: [test -f done.txt]
     max_attempts: 1
     ${extra}
@@ -58,7 +57,7 @@ function nightModel(box, resetsAt) {
     if (task === 'runaway') return shell('sleep 0.5');
     if (!night.edited.has(task)) {
       night.edited.add(task);
-      const outlastEngine = `until [ -e ${box.path('killed')} ]; do sleep 0.1; done; `;
+      const outlastEngine = `until [ -e ${box.path('signals/killed')} ]; do sleep 0.1; done; `;
       return shell(`${task === 'crash' ? outlastEngine : ''}touch done.txt`);
     }
     if (!night.isLimited || !(task in LIMITED)) return say('It is done.');
@@ -74,9 +73,10 @@ test('ten runs meet a usage limit, a hang, a runaway and a killed engine, and ea
   const clock = shiftedClock(box);
   const resetsAt = Math.floor((clock.now() + 5 * HOUR) / 1000);
   const night = nightModel(box, resetsAt);
-  const { reported, requests } = await realAgents(box, night.answer);
+  const { reported, requests } = await installedAgents(box, night.answer);
   // With a token in place of a key, Claude Code takes itself to be on a subscription.
-  box.write('bin/claude', box.read('bin/claude').replace('ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'), 0o755);
+  box.write('home/base.yaml', box.read('home/base.yaml').replace('ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'));
+  box.sh('mkdir signals');
   box.repository({ 'README.md': 'shop\n' });
   box.write(
     'home/config.yaml',
@@ -95,7 +95,7 @@ queues: {config: [{name: agents, max_concurrency: ${SLOTS}}]}`,
   await eventually('an agent at work', () => night.edited.has('crash'), 120);
   evening.child.kill('SIGKILL');
   await evening.ended;
-  box.write('killed', '');
+  box.write('signals/killed', '');
   await startScheduler(box);
 
   await until('the runs to rest', (rows) =>

@@ -2,8 +2,8 @@ import { beforeAll, expect, onTestFinished } from 'vitest';
 import { ACP_AGENT } from '../support/acp-agent.ts';
 import { callTool, hang, say } from '../support/model-script.ts';
 import { startModelServer } from '../support/model-server.ts';
-import { command, eventually, test } from '../support/sandbox.ts';
-import { clisDir, installClis, realAgents } from './agent-clis-setup.ts';
+import { eventually, test } from '../support/sandbox.ts';
+import { clisDir, installClis, installedAgents, realAgents } from './agent-clis-setup.ts';
 import { website } from './sandbox-setup.ts';
 
 beforeAll(installClis, 900_000);
@@ -18,26 +18,22 @@ function saveWorkflow(box, inputs, root = {}) {
 }
 
 test('Claude Code takes a message into its running turn, once, though two engines die', async ({ box }) => {
-  const { replies, requests, variables, enter, bin } = await realAgents(box);
-  // It is found as itself, with no script around it, so the engine is what enters the model's network.
-  box.sh(`ln -sf ${bin}/claude bin/claude`);
-  const program = [...enter.split(' ').filter(Boolean), process.execPath, command()];
-  const env = Object.fromEntries(variables.split(' ').map((pair) => pair.split('=')));
-  saveWorkflow(box, { provider: 'claude', allowed_tools: 'Bash' }, { env });
+  const { replies, requests } = await installedAgents(box);
+  saveWorkflow(box, { provider: 'claude', allowed_tools: 'Bash' });
   replies.push(callTool('Bash', { command: 'touch began; until [ -e go ]; do sleep 0.1; done' }), say('In cents.'));
 
-  const first = box.spawn(['start', '--run-id', 'r', 'flow'], { program });
+  const first = box.spawn(['start', '--run-id', 'r', 'flow']);
   await eventually('its command', () => box.exists('repo/began'));
   expect((await box.succeeds(['tell', 'flow:r', MESSAGE])).stdout).toContain('It goes into the running turn');
   await eventually('the inbox', () => box.sh('find home -name "inbox-*"'));
   first.child.kill('SIGKILL');
   await first.ended;
-  const second = box.spawn(['retry', 'flow:r'], { program });
+  const second = box.spawn(['retry', 'flow:r']);
   await eventually('the second engine', () => second.output.stderr.includes('run started'));
   second.child.kill('SIGKILL');
   box.write('repo/go', '');
   await eventually('its answer', () => requests.length === 2);
-  await box.succeeds(['retry', 'flow:r'], { program });
+  await box.succeeds(['retry', 'flow:r']);
 
   expect(requests.map(timesTold)).toEqual([0, 1]);
   expect((await box.status()).steps[0]).toMatchObject({

@@ -32,6 +32,9 @@ export function isRunning(pid) {
 
 /** A scratch directory with its own home, in which the built command runs with none of the caller's environment. */
 export class Sandbox {
+  /** The words that come before the command, such as those that enter a network namespace. */
+  through = [];
+
   root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'reprise-test-')));
   home = this.path('home');
   env = {
@@ -97,7 +100,10 @@ export class Sandbox {
   }
 
   /** Starts the command, or another `program`. `output` fills as it prints, and `ended` resolves once it has exited. */
-  spawn(args, { env = {}, input = undefined, cwd = this.root, program = [process.execPath, command()] } = {}) {
+  spawn(
+    args,
+    { env = {}, input = undefined, cwd = this.root, program = [...this.through, process.execPath, command()] } = {},
+  ) {
     const stdio = [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'];
     const child = spawn(program[0], [...program.slice(1), ...args], { cwd, env: { ...this.env, ...env }, stdio });
     this.children.push(child);
