@@ -91,17 +91,13 @@ net.createServer((near) => {
   near.on('error', () => far.destroy()).pipe(far).on('error', () => near.destroy()).pipe(near);
 }).listen(Number(port), '127.0.0.1', () => console.log('ready'));`;
 
-/**
- * Makes a network namespace in which the model's port is all that there is, and returns the command that enters it.
- * Where the system allows none, that is empty.
- */
+/** Makes a network namespace in which the model's port is all that there is, and returns the command that enters it. */
 export async function offline(box, port) {
   const env = { PATH: '/usr/sbin:/usr/bin:/sbin:/bin' };
   const isRoot = process.getuid() === 0;
   const unshare = isRoot ? ['--net'] : ['--net', '--map-root-user'];
   if (spawnSync('unshare', [...unshare, 'ip', 'link', 'set', 'lo', 'up'], { env }).status !== 0) {
-    console.warn('No network namespace can be made here, so the coding agents run without one.');
-    return '';
+    throw new Error('These tests need `unshare --net` and `ip`, to keep the coding agents from their real services.');
   }
   const socket = box.path('model.sock');
   const bridge = createServer((near) => {

@@ -5,6 +5,7 @@ import { startModelServer } from '../support/model-server.ts';
 import { node24Bin } from '../support/node-24.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { installPresets, presetsDir, realPreset } from './agent-presets-setup.ts';
+import { deadEnd } from './sandbox-setup.ts';
 
 beforeAll(installPresets, 900_000);
 
@@ -79,6 +80,7 @@ workspace: { repo: <root>/repo }
 sandbox: { network: ["localhost:${new URL(model.url).port}"], read: ["${presetsDir}", "${node}/.."] }
 env:
   PATH: ${presetsDir}/node_modules/.bin:${node}:${box.env.PATH}
+  ${await deadEnd()}
   COPILOT_OFFLINE: "true"
   COPILOT_PROVIDER_BASE_URL: ${model.url}/v1
   COPILOT_MODEL: scripted

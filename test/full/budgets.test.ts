@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import { beforeAll, expect } from 'vitest';
 import { callTool, respondWith, say } from '../support/model-script.ts';
 import { test } from '../support/sandbox.ts';
-import { installClis, realAgents } from './agent-clis-setup.ts';
+import { clisDir, installClis, realAgents } from './agent-clis-setup.ts';
+import { deadEnd } from './sandbox-setup.ts';
 
 beforeAll(installClis, 600_000);
 
@@ -36,10 +36,10 @@ test('a runaway Codex is stopped in the reply that crosses a budget in dollars, 
 test('a Codex in a sandbox is held to its budget too', async ({ box }) => {
   const { requests } = await realAgents(box, busy);
   prices(box);
-  // A sandbox cannot enter the tests' network namespace, but can be told to reach only the model.
+  // A sandbox cannot enter the tests' network namespace, so it gets a network of its own.
   box.write('bin/codex', box.read('bin/codex').replace(/nsenter .*?(?= ')/, ''), 0o755);
   const model = /127\.0\.0\.1:\d+/.exec(box.read('user/.codex/config.toml'));
-  const sandbox = `sandbox: {network: ['${model}'], read: [${join(import.meta.dirname, '../../.cache')}]}`;
+  const sandbox = `sandbox: {network: ['${model}'], read: ['${clisDir}']}\nenv: {${await deadEnd()}}`;
   const { stderr } = await box.start(codex(`budget: {usd: 0.15}\n${sandbox}`, 'timeout_sec: 40'));
   expect(stderr).toContain('may spend $0.15 and has spent at least 2,046 tokens');
   expect(requests).toHaveLength(2);

@@ -6,12 +6,9 @@ import { startModelServer } from '../support/model-server.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { serving } from '../support/server.ts';
 import { clisDir, installClis } from './agent-clis-setup.ts';
-import { website } from './sandbox-setup.ts';
+import { deadEnd, website } from './sandbox-setup.ts';
 
 beforeAll(installClis, 600_000);
-
-/** The sandbox lets an agent reach its real service, so that is sent to a proxy which goes nowhere. */
-const deadEnd = async () => `https_proxy: http://127.0.0.1:${await website()}`;
 
 const codexConfig = (model, login) => `model = "scripted"
 model_provider = "scripted"

@@ -56,6 +56,9 @@ export async function website(page = 'hello\n') {
   return server.address().port;
 }
 
+/** An entry of `env`. `network` lets an agent reach its real service, so that is sent to a proxy which goes nowhere. */
+export const deadEnd = async () => `https_proxy: "http://127.0.0.1:${await website()}"`;
+
 /** The words that start the command on a machine whose programs of these names are these scripts. */
 export function withPrograms(box, scripts) {
   const mounts = Object.entries(scripts).flatMap(([name, script]) => [

@@ -4,7 +4,7 @@ import { callTool, hang, say } from '../support/model-script.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { clisDir, installClis, installedAgents, realAgents } from './agent-clis-setup.ts';
-import { website } from './sandbox-setup.ts';
+import { deadEnd } from './sandbox-setup.ts';
 
 beforeAll(installClis, 900_000);
 
@@ -89,7 +89,7 @@ env:
   PATH: ${clisDir}/node_modules/.bin:${box.env.PATH}
   ANTHROPIC_BASE_URL: ${model.url}
   ANTHROPIC_API_KEY: dummy
-  https_proxy: http://127.0.0.1:${await website()}
+  ${await deadEnd()}
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: 1
 steps:
   - id: write
