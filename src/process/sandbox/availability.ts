@@ -44,17 +44,27 @@ function tryBubblewrap(mounts: readonly string[] = [], prefix: readonly string[]
   return undefined;
 }
 
+const features = new Map<string, boolean>();
+
+/** Whether a bubblewrap that works can do this too. A lack is remembered, or each launch on an older Linux would try again. */
+function supports(mounts: readonly string[], prefix: readonly string[] = []): boolean {
+  const key = [...mounts, ...prefix].join('\0');
+  const isSupported = features.get(key) ?? tryBubblewrap(mounts, prefix) === undefined;
+  features.set(key, isSupported);
+  return isSupported;
+}
+
 /** The words to put before a command that shares this machine's network, if the kernel can make that safe. */
 export function socketScope(): string[] | undefined {
   const perl = findProgram('perl');
   // `-t` makes it ignore the variables that would load other code first, and `-X` silences it.
   const words = perl ? [perl, '-tX', '-e', SCOPE_SOCKETS] : undefined;
-  return words && tryBubblewrap([], words) === undefined ? words : undefined;
+  return words && supports([], words) ? words : undefined;
 }
 
 /** Overlays need bubblewrap 0.10 and Linux 5.11, and fail on some filesystems. */
 export function canOverlay(dirs: readonly string[]): boolean {
-  return tryBubblewrap(dirs.flatMap((dir) => ['--overlay-src', dir, '--tmp-overlay', dir])) === undefined;
+  return supports(dirs.flatMap((dir) => ['--overlay-src', dir, '--tmp-overlay', dir]));
 }
 
 /** Why no sandbox can start on this machine, and how to mend that. Nothing if one can. */
@@ -91,8 +101,10 @@ function namespaceRemedy(bwrap: string): string {
     return `AppArmor denies it user namespaces, as on Ubuntu 24.04 and later; ${appArmor}`;
   }
   const off = ['kernel.unprivileged_userns_clone', 'user.max_user_namespaces'].find((name) => setting(name) === '0');
-  if (off)
-    return `User namespaces are off; allow them with \`sudo sysctl ${off}=${off.startsWith('user') ? 15_000 : 1}\``;
+  if (off) {
+    const value = off === 'user.max_user_namespaces' ? 15_000 : 1;
+    return `User namespaces are off; allow them with \`sudo sysctl ${off}=${value}\``;
+  }
   return (
     'It needs user namespaces. A container must be started with `--security-opt seccomp=unconfined ' +
     `--security-opt apparmor=unconfined --security-opt systempaths=unconfined\`. On Ubuntu 24.04 and later, ${appArmor}`

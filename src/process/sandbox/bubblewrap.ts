@@ -1,15 +1,18 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { isWithin, realPath } from '../real-paths.ts';
 import { canOverlay, findProgram, ISOLATION } from './availability.ts';
 import { withoutTokens } from './home-paths.ts';
 import { linuxNetwork } from './linux-network.ts';
 import { type Confined, type Confinement, redirectCaches } from './mechanism.ts';
 import { mountArguments } from './mounts.ts';
-import type { Rule } from './policy.ts';
+import type { Policy, Rule } from './policy.ts';
+import { announceOnMachine } from './presence.ts';
 import { resolveRules, socketRules } from './resolve-rules.ts';
 
 const STARTED = '/run/reprise/started';
+/** These variables would load code into the programs that set the sandbox up, so only the command gets them. */
+const LOADS_CODE = /^(LD_|GCONV_PATH$)/;
 
 /**
  * The script of the sandbox's first process. When that exits the kernel kills all the others, and until then it ignores
@@ -21,6 +24,7 @@ function initScript(setUp: readonly string[]): string {
 
 export async function confineWithBubblewrap(launch: Confinement): Promise<Confined> {
   const { policy, state, scratch } = launch;
+  launch.onClose(announceOnMachine());
   const network = await linuxNetwork(launch);
   const caches = cacheRules(launch);
   const copies = state.flatMap(({ path, copy, borrowed }): Rule[] => [
@@ -35,13 +39,12 @@ export async function confineWithBubblewrap(launch: Confinement): Promise<Confin
   writeFileSync(empty, '');
   const mounts = mountArguments(rules, policy.home, empty);
 
-  // These would load code into the programs that set the sandbox up, so only the command gets them.
-  const loadsCode = ([name]: [string, string]): boolean => /^(LD_|GCONV_PATH$)/.test(name);
-  const others = Object.entries(launch.env).filter((entry) => !loadsCode(entry));
-  const assignments = Object.entries(launch.env).flatMap((entry) => (loadsCode(entry) ? entry.join('=') : []));
+  const variables = Object.entries(launch.env);
+  const others = variables.filter(([name]) => !LOADS_CODE.test(name));
+  const assignments = variables.filter(([name]) => LOADS_CODE.test(name)).map((entry) => entry.join('='));
   const args = [
     ...[...ISOLATION, '--as-pid-1', '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
-    ...[...mounts.binds, '--bind', launch.started, STARTED, ...network.args, ...mounts.seals],
+    ...[...mounts.binds, ...missingCaches(policy), '--bind', launch.started, STARTED, ...network.args, ...mounts.seals],
     ...['--chdir', launch.cwd, '--', ...network.prefix, '/bin/sh', '-c', initScript(network.setUp), 'sandbox'],
     ...(assignments.length > 0 ? ['/usr/bin/env', ...assignments] : []),
   ];
@@ -52,6 +55,7 @@ export async function confineWithBubblewrap(launch: Confinement): Promise<Confin
   };
 }
 
+/** A cache gets an overlay where it can, and otherwise a directory of the run's own. */
 function cacheRules({ policy }: Confinement): { env: Record<string, string>; rules: Rule[] } {
   const existing = policy.caches.map(({ path }) => path).filter((path) => realPath(path));
   const outermost = existing.filter((path) => !existing.some((dir) => dir !== path && isWithin(path, dir)));
@@ -61,6 +65,22 @@ function cacheRules({ policy }: Confinement): { env: Record<string, string>; rul
   return { env: rest.env, rules: [...overlaid.map((path): Rule => ({ path, access: 'overlay' })), ...rest.rules] };
 }
 
+/**
+ * An empty stand-in for each cache that the user has yet to make, or a first download would fail. The sandbox's home is
+ * its own, so one can be put there, but not in a directory of the user's below it.
+ */
+function missingCaches({ caches, home }: Policy): string[] {
+  const realHome = realPath(home);
+  if (!realHome || realHome === '/') return [];
+  return caches.flatMap(({ path, variable }) => {
+    if (variable || !isWithin(path, home)) return [];
+    const names = relative(home, path).split('/');
+    const isMissing = !lstatSync(join(home, names[0] ?? ''), { throwIfNoEntry: false });
+    return isMissing ? ['--tmpfs', join(realHome, ...names)] : [];
+  });
+}
+
+/** Puts a copy without its tokens in the place of each settings file that has any. */
 function scrubbedRules({ policy, scratch }: Confinement): Rule[] {
   return policy.scrubbed.flatMap((path, index) => {
     const text = realPath(path) && !policy.named.includes(path) ? readFileSync(path, 'utf8') : '';

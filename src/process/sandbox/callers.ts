@@ -35,6 +35,7 @@ function sandboxed(processes: readonly ProcessEntry[]): Set<number> {
   const isMark = (variable: string): boolean => variable.startsWith(`${SANDBOX_VARIABLE}=`) && variable !== own;
   const marked = processes.filter(({ pid }) => processTable.environment(pid).split('\0').some(isMark));
   const found = new Set(marked.map(({ pid }) => pid));
+  // The loop also visits what it adds, and so reaches every generation.
   for (const member of found) for (const { pid, parent } of processes) if (parent === member) found.add(pid);
   return found;
 }

@@ -17,7 +17,7 @@ export interface LinuxNetwork {
 const SOCKETS = '/run/reprise/sockets';
 /** Any port would do in a network of its own. This one is above those that Linux hands out. */
 const PROXY_PORT = 61_080;
-/** Several seconds' worth. */
+/** How often the script looks whether the relays listen before it gives up, which takes several seconds. */
 const MAX_TRIES = 200_000;
 
 /**
@@ -68,6 +68,7 @@ function relayLines(ports: readonly number[]): string[] {
   ];
 }
 
+/** In the kernel's tables a listening socket has no remote address, and the state 0A. */
 function listeningPorts(): number[] {
   const tables = ['tcp', 'tcp6'].map((name) => unlessMissing(() => readFileSync(`/proc/net/${name}`, 'utf8')));
   return Array.from(tables.join('\n').matchAll(/:([\dA-F]{4}) 0+:0000 0A /g), ([, port = '']) =>

@@ -49,6 +49,7 @@ export function effectiveRules(rules: readonly ResolvedRule[]): ResolvedRule[] {
 /** Hides the Unix sockets that are bound now: a read-only mount does not stop a connection. */
 export function socketRules({ named }: Policy): Rule[] {
   const allowed = named.map(realPath);
+  // The eighth column is the path.
   const bound = readFileSync('/proc/net/unix', 'utf8').matchAll(/^\S+(?: +\S+){6} (\/.*)$/gm);
   return [...new Set(Array.from(bound, ([, path = '']) => path))].flatMap((written) => {
     const path = realPath(written);

@@ -14,7 +14,7 @@ import type { Gateway } from './gateway.ts';
 import { hintFor } from './hints.ts';
 import type { Confined, Confinement } from './mechanism.ts';
 import type { Policy, Rule } from './policy.ts';
-import { announceSandbox, SANDBOX_VARIABLE } from './presence.ts';
+import { announceInHome, SANDBOX_VARIABLE } from './presence.ts';
 import { hides, resolveRules, ruleFor } from './resolve-rules.ts';
 import { confineWithSeatbelt } from './seatbelt.ts';
 
@@ -42,7 +42,7 @@ export class Sandbox {
     if (problem) throw new Failure(problem);
     const scratch = mkdtempSync(join(this.privateDir, 's'));
     this.cleanUps.push(() => void promises.rm(scratch, { recursive: true, force: true }).catch(() => {}));
-    this.cleanUps.push(announceSandbox(policy.dataDir));
+    this.cleanUps.push(announceInHome(policy.dataDir));
     for (const path of policy.forbidden.filter((each) => !lstatSync(each, { throwIfNoEntry: false }))) {
       this.cleanUps.push(() => removePlanted(path));
     }
