@@ -163,8 +163,7 @@ export function briefingOf(node: StepNode): ChecksBriefing | undefined {
     protect: step.checks.protect,
     failedBefore: failed.filter(({ name }) => !accepted.includes(name)),
     failure: failure && { ...failure, isNew: before?.passed },
-    // A container does not have the file.
-    mayAsk: step.checks.asksWhenStuck && !step.container,
+    mayAsk: step.checks.asksWhenStuck,
     question: attempts.findLast(({ check }) => check)?.result?.question,
   };
 }

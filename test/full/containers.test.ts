@@ -221,3 +221,40 @@ steps:
   expect(box.sh('git -C repo show reprise/flow/r:src/a.txt; cat repo/src/a.txt')).toBe('new\nold');
   expect(podman.containers()).toEqual([]);
 });
+
+test.for(['root', 'step'])(
+  'an agent in a %s container may ask, and its critic is sandboxed',
+  async (owner, { box, podman }) => {
+    box.repository({ 'a.txt': 'old\n' });
+    box.write('user/.ssh/id', 'made-up');
+    const ask = `echo Which one? > "$(echo "$*" | sed -n 's/.*question to the file \\(.*\\) and stop.*/\\1/p')"`;
+    box.write(
+      'tools/agent',
+      `#!/bin/sh\nif grep -q old /src/a.txt; then echo new > /src/a.txt; else ${ask}; fi\n`,
+      0o755,
+    );
+    box.program(
+      'critic',
+      `test -e ~/.ssh/id && at=outside || at=inside
+echo '{"accepted":false,"summary":"I ran '$at'","findings":[{"message":"Not yet."}]}'`,
+    );
+    const container = `container: {image: ${IMAGE}, volumes: ["<root>/tools:/tools:ro", ".:/src"]}`;
+    const { code, stderr } = await box.start(`
+working_dir: <root>/repo
+harnesses: {mine: {binary: /tools/agent}, critic: {binary: critic}}
+${owner === 'root' ? container : ''}
+steps:
+  - id: write
+    action: harness.run
+    with: {provider: mine, prompt: edit it}
+    ${owner === 'step' ? container : ''}
+    when_stuck: ask
+    checks: [{critic: {provider: critic, prompt: judge}}]
+`);
+    expect(code, stderr).toBe(0);
+    const shown = JSON.stringify(await box.reaches('waiting'));
+    expect(shown).toContain('I ran inside');
+    expect(shown).toContain('Which one?');
+    expect(podman.containers()).toEqual([]);
+  },
+);

@@ -44,6 +44,7 @@ test.for(['newer', 'older'])('on %s Linux, a command writes, reads and reaches o
     linked: 'grep plain ~/.notes',
     mirror: 'grep registry= ~/.npmrc',
     cache: 'd=${npm_config_cache:-~/.npm}; test -e "$d/poison" && exit 1; echo x > "$d/poison"',
+    firstCache: 'mkdir -p ~/go/pkg && mkdir ~/go/pkg/mod',
     log: 'grep . "$DAG_RUN_LOG_FILE"',
     git: 'git log',
     port: greets(`TCP:127.0.0.1:${port}`),
@@ -138,6 +139,18 @@ test.for([
   expect(box.sh(`${call} -f`), 'a caller outside is served meanwhile').toContain('flow');
   box.write('repo/go', '');
   expect(await probing).toEqual({ inside: ['told', 'waited'], outside: ['served', 'disguised', 'waited'] });
+});
+
+test("the server of another of the user's homes refuses it too", async ({ box }) => {
+  box.repository({ 'a.txt': 'a' });
+  box.write('other-home/config.yaml', 'auth: { mode: none }');
+  box.env.REPRISE_HOME = box.path('other-home');
+  const { url } = await startServer(box);
+  box.env.REPRISE_HOME = box.home;
+  const call = `curl -sS ${url}/api/v1/dags`;
+
+  const probes = { served: `${call} -f`, told: `${call} | grep sandbox` };
+  expect(await probe(box, probes)).toEqual({ inside: ['told'], outside: ['served'] });
 });
 
 test('a step outlives its engine, has time to clean up when stopped, and leaves no process', async ({ box }) => {
@@ -244,6 +257,36 @@ steps: [{ action: harness.run, with: { provider: coder, prompt: work } }]`;
   box.workflow(flow(false));
   await box.succeeds(['start', 'flow'], { program });
   expect(box.exists('repo/ran')).toBe(true);
+});
+
+test('where it cannot start, an agent in a container is not paid for work that no critic could read', async ({
+  box,
+}) => {
+  box.repository({ 'a.txt': 'a' });
+  box.program('podman', '');
+  box.env.REPRISE_CONTAINER_RUNTIME = 'podman';
+  const flow = `
+working_dir: <root>/repo
+harnesses: { coder: { binary: echo } }
+steps:
+  - action: harness.run
+    with: { provider: coder, prompt: work }
+    container: theirs
+    checks: [{ critic: { provider: coder, prompt: judge } }]`;
+  await box.start(flow, [], { program: withPrograms(box, { bwrap: 'exit 1' }) });
+
+  expect((await box.status()).steps[0].error).toMatch(/no agent was run: the sandbox cannot start.*`sandbox: false`/);
+});
+
+test('what an older Linux lacks is found out once, not at each launch', async ({ box }) => {
+  box.repository({ 'a.txt': 'a' });
+  box.write('user/.npm/warm', '');
+  box.sh('cp /usr/bin/bwrap real-bwrap');
+  const bwrap = `case "$*" in *--overlay-src*|*perl*) echo tried >> <root>/tries; exit 1;; esac; exec <root>/real-bwrap "$@"`;
+  const flow = 'working_dir: <root>/repo\nsteps: [{ run: "true", sandbox: true }, { run: "true", sandbox: true }]';
+
+  expect((await box.start(flow, [], { program: withPrograms(box, { bwrap }) })).code).toBe(0);
+  expect(box.lines('tries')).toHaveLength(2);
 });
 
 test.for([true, false])('a link that it leaves does not lead Reprise outside (sandbox: %s)', async (isOn, { box }) => {

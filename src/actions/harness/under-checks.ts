@@ -26,7 +26,7 @@ export function checksParagraphs({ checks, questionFile }: Pick<Attempt, 'checks
       fenced(`$ ${name}\n${output.slice(-BASELINE_TAIL_LENGTH)}`),
     ]),
     ...(protect.length > 0 ? [`Do not add, change or delete files that match: ${protect.join(', ')}`] : []),
-    ...(checks.mayAsk
+    ...(checks.mayAsk && questionFile
       ? [`If you cannot go on without a person's answer, write your question to the file ${questionFile} and stop.`]
       : []),
   ];

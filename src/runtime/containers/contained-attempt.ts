@@ -29,6 +29,8 @@ export async function containedAttempt<T extends Launching>(attempt: T, work: Wo
     workflow: { ...workflow, shell: { words: spec.shell, packages: [] } },
     defaultShell: 'sh',
     isSandboxed: false,
+    // Nothing can be mounted in a container that is already running.
+    questionFile: spec.exec ? undefined : attempt.questionFile,
     launch(...[launch, options]: Parameters<Launching['launch']>): Promise<LaunchResult> {
       const isPassed = ([name]: [string, string]): boolean => variables.has(name) || !scope.inherited.has(name);
       const env = Object.fromEntries(Object.entries(launch.env).filter(isPassed));

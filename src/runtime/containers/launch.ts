@@ -17,7 +17,8 @@ import { resolveContainer, workspaceCwd } from './resolve.ts';
 import { clientFor, containerKey, imageSource, type RunningContainer, rootContainer } from './run-containers.ts';
 
 /** The part of an attempt that launches, which a check has too. */
-export type Launching = ExecutionContext & Pick<Attempt, 'step' | 'signal' | 'notice' | 'mask' | 'launch'>;
+export type Launching = ExecutionContext &
+  Pick<Attempt, 'step' | 'signal' | 'notice' | 'mask' | 'launch' | 'questionFile'>;
 
 interface Target extends RunningContainer {
   /**
@@ -92,14 +93,15 @@ interface Request {
 
 async function findOrCreate(client: ContainerClient, { attempt, work, order, inner, key }: Request): Promise<Target> {
   const { run } = work;
-  const { step, workflow, notice } = attempt;
+  const { step, workflow, notice, questionFile } = attempt;
   if (typeof step.container !== 'object') {
     const { id, spec } = await rootContainer(run, attempt.signal);
     const followsStep = spec.image && !workflow.containers?.root?.workingDir;
     const workingDir = (followsStep && workspaceCwd(order.cwd, run)) || spec.workingDir;
     return { id, spec: { ...spec, workingDir }, role: 'shared' };
   }
-  const spec = await resolveContainer(step.container, attempt, run);
+  const questionDir = step.checks?.asksWhenStuck && questionFile ? dirname(questionFile) : undefined;
+  const spec = await resolveContainer(step.container, attempt, run, questionDir);
   if (spec.exec && (!spec.image || (await client.inspect(spec.exec))?.State.Running)) {
     return { id: await awaitRunning(client, spec.exec, notice), spec, role: 'shared' };
   }

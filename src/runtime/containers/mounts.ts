@@ -5,23 +5,30 @@ import { Failure } from '../../values/failure.ts';
 import { parseVolume, type Volume } from '../../workflow/steps/container/formats.ts';
 import { layoutOf } from '../../workspace/private/layout.ts';
 import { type OwnedRun, withParentRuns } from '../context/owned-run.ts';
+import { allQuestionsDir } from '../context/questions-dir.ts';
 
 /**
- * A new container's volumes: those written, and the run's artifacts and workspace at the paths that they have on the
- * host. A missing directory is created, since Docker would create it for root and Podman would fail.
+ * A new container's volumes: those written, and the run's artifacts, workspace and questions at the paths that they have
+ * on the host. A missing directory is created, since Docker would create it for root and Podman would fail.
  */
-export async function mountsOf(texts: readonly string[], context: ExecutionContext, run: OwnedRun): Promise<string[]> {
+export async function mountsOf(
+  texts: readonly string[],
+  context: ExecutionContext,
+  run: OwnedRun,
+  questionDir?: string,
+): Promise<string[]> {
   const { files } = run.engine;
   const { workspaceDir } = run.environment;
   const ownDirs = [run.journal.state.origin.places.artifactsDir ?? [], workspaceDir ?? []].flat();
   const written = texts
     .map(parseVolume)
     .map((volume) => (volume.isBind ? { ...volume, source: resolvePath(volume.source, context) } : volume));
-  for (const { source } of written.filter(({ isBind }) => isBind)) {
-    await refuseEscape(source, ownDirs);
+  const questions = questionDir ? [bind(questionDir, questionDir, 'rw')] : [];
+  for (const { source } of [...written, ...questions].filter(({ isBind }) => isBind)) {
+    await refuseEscape(source, [...ownDirs, allQuestionsDir(run.journal.state)]);
     if (!files.exists(source)) files.makeDir(source);
   }
-  const writable = [...ownDirs.map((dir) => bind(dir, dir, 'rw')), ...written];
+  const writable = [...ownDirs.map((dir) => bind(dir, dir, 'rw')), ...questions, ...written];
   // Git on the host runs the programs that a `.git` names.
   const gitDirs = writable
     .filter(({ source }) => source === workspaceDir)

@@ -11,11 +11,12 @@ import { mountsOf } from './mounts.ts';
 
 const STRICT: ResolveOptions = { unresolved: 'fail-variables-too' };
 
-/** Resolves all but `env` and `shell`. */
+/** Resolves all but `env` and `shell`. `questionDir` is where an agent in it may leave a question for a person. */
 export async function resolveContainer(
   spec: ContainerSpec,
   context: ExecutionContext,
   run: OwnedRun,
+  questionDir?: string,
 ): Promise<ContainerSpec> {
   const { scope } = context;
   const resolve = async (text: string, options: ResolveOptions): Promise<string> => {
@@ -41,7 +42,7 @@ export async function resolveContainer(
     user: await one(spec.user),
     workingDir: (await one(spec.workingDir)) ?? (spec.image && workspaceCwd(context.cwd, run)),
     network: await one(spec.network),
-    volumes: await mountsOf(volumes, context, run),
+    volumes: await mountsOf(volumes, context, run, questionDir),
     ports: await all(spec.ports, STRICT),
     // A variable that the workflow lacks may be one of the container's.
     command: await all(spec.command, AS_REQUIRED),

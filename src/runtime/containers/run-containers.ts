@@ -8,6 +8,7 @@ import type { Json } from '../../values/json.ts';
 import { resolveJson } from '../../values/resolve.ts';
 import type { ContainerSpec } from '../../workflow/container.ts';
 import type { OwnedRun } from '../context/owned-run.ts';
+import { allQuestionsDir } from '../context/questions-dir.ts';
 import { containerVariables, resolveContainer } from './resolve.ts';
 
 /** A container that is ready for `exec`. */
@@ -64,7 +65,9 @@ async function startRoot(run: OwnedRun, signal: AbortSignal): Promise<RunningCon
   const { scope, workingDir: cwd, defaultShell } = run.environment;
   const source = imageSource(run, (message) => run.log.notice(`container: ${message}`));
   const context = { workflow, scope, cwd, defaultShell, privatePath: source.privatePath };
-  const spec = await resolveContainer(workflow.containers.root, context, run);
+  const mayAsk = workflow.steps.some(({ container, checks }) => container === 'root' && checks?.asksWhenStuck);
+  const questionDir = mayAsk ? allQuestionsDir(run.journal.state) : undefined;
+  const spec = await resolveContainer(workflow.containers.root, context, run, questionDir);
   const client = clientFor(run, signal);
   if (spec.exec) return { id: await awaitRunning(client, spec.exec, source.notice), spec };
 

@@ -1,6 +1,6 @@
 import type { Launch } from '../../process/launch.ts';
 import { isWithin } from '../../process/real-paths.ts';
-import { isCodingAgent, type SandboxSpec } from '../../workflow/step.ts';
+import { isCodingAgent, type SandboxSpec, type Step } from '../../workflow/step.ts';
 import type { OwnedRun } from './owned-run.ts';
 import type { Work } from './work.ts';
 
@@ -20,6 +20,16 @@ export function sandboxOfRun({ journal: { state }, caller }: OwnedRun): SandboxS
   if (sandbox === false || typeof sandbox === 'object') return sandbox;
   const above = caller ? sandboxOfRun(caller.run) : state.inheritance?.sandbox;
   return sandbox ? above || DEFAULTS : (above ?? (workspace && DEFAULTS));
+}
+
+/**
+ * The setting for one of a step's checks. A critic runs on the host even if its agent is in a container, and is then
+ * sandboxed unless the workflow says otherwise.
+ */
+export function sandboxOfCheck(step: Step, index: number, run: OwnedRun): Step['sandbox'] {
+  const check = step.checks?.list[index];
+  const leavesContainer = check?.kind === 'critic' && step.container !== undefined;
+  return check?.sandbox ?? step.sandbox ?? (leavesContainer ? sandboxOfRun(run) !== false : undefined);
 }
 
 /** Where the run's sandboxed commands work. A step outside the sandbox comes upon what they left there too. */

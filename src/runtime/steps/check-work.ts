@@ -5,6 +5,7 @@ import type { Operation } from '../../run/state.ts';
 import { logsOf } from '../../run/step-context.ts';
 import { maskText } from '../../values/secrets.ts';
 import type { Step } from '../../workflow/step.ts';
+import { sandboxOfCheck } from '../context/sandbox.ts';
 import { Work } from '../context/work.ts';
 
 /** So that a test which never ends cannot hold a run all night. */
@@ -35,7 +36,7 @@ export class CheckWork extends Work {
   ) {
     const { run, operation, signal, driver } = outer;
     const { step, pass } = subject.node;
-    const sandbox = step.checks?.list[subject.index]?.sandbox ?? step.sandbox;
+    const sandbox = sandboxOfCheck(step, subject.index, run);
     // The agent's wait for a usage limit is not the check's to go on from.
     const node = { ...subject.node, step: { ...step, sandbox, ...overrides }, pass: { ...pass, outage: undefined } };
     const keepers = isRunAnew(operation) ? operation.keepers.slice(-1) : operation.keepers;

@@ -1,11 +1,12 @@
 import { constants, open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { allQuestionsDir } from '../context/questions-dir.ts';
 import type { Work } from '../context/work.ts';
 
 const MAX_QUESTION_BYTES = 8 * 1024;
 
 function questionsDir({ state, node }: Work): string {
-  return join(state.origin.places.dataDir, 'questions', String(node.pass.logs?.operation));
+  return join(allQuestionsDir(state), String(node.pass.logs?.operation));
 }
 
 /** Where this attempt's agent may write a question. The directory is the agent's, and is the same after a crash. */

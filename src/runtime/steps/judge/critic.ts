@@ -11,8 +11,9 @@ import { pushBackOf } from '../../../run/push-back.ts';
 import { Failure, StoreFailure } from '../../../values/failure.ts';
 import type { JsonObject } from '../../../values/json.ts';
 import { maskText } from '../../../values/secrets.ts';
-import type { CriticCheck, Step } from '../../../workflow/step.ts';
+import type { Check, CriticCheck, Step } from '../../../workflow/step.ts';
 import { DIFF_FILE } from '../../../workspace/diff/change-copy.ts';
+import { sandboxOfCheck } from '../../context/sandbox.ts';
 import type { StepAttempt } from '../../context/step-attempt.ts';
 import { Streams } from '../../context/streams.ts';
 import type { Work } from '../../context/work.ts';
@@ -38,6 +39,15 @@ export async function checkCriticCanStart({ inputs }: CriticCheck, context: Exec
   const candidates = candidatesOf(agents, context.workflow.sections.harnesses);
   const problems = candidates.map(({ provider }) => missingBinary(provider, context));
   if (problems.every(Boolean)) throw new Failure(`the critic cannot start, so no agent was run: ${problems[0]}`);
+}
+
+/** An agent in a container needs no sandbox, so the lack of one for its critics would show only after it was paid. */
+export async function checkCriticsCanBeSandboxed({ node: { step }, run }: Work): Promise<void> {
+  const isSandboxedCritic = ({ kind }: Check, index: number): boolean =>
+    kind === 'critic' && Boolean(sandboxOfCheck(step, index, run));
+  if (!step.container || !step.checks?.list.some(isSandboxedCritic)) return;
+  const problem = (await import('../../../process/sandbox/availability.ts')).sandboxProblem();
+  if (problem) throw new Failure(`the critic cannot start, so no agent was run: ${problem}`);
 }
 
 /** Has another agent judge the change, in a copy that is thrown away. Throws if it gives no verdict. */

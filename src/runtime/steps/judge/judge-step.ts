@@ -14,7 +14,7 @@ import { forgetQuestions } from '../question.ts';
 import { objectionsTo } from '../workspace/objections.ts';
 import { takeBaseline } from './baseline.ts';
 import { type Change, currentChange } from './change.ts';
-import { checkCriticCanStart, runCritic } from './critic.ts';
+import { checkCriticCanStart, checkCriticsCanBeSandboxed, runCritic } from './critic.ts';
 import { breaksProtection, checkProtected, protectedFilesIn } from './protect.ts';
 
 /** Performs the check operation of a step with `checks`. */
@@ -33,6 +33,7 @@ async function beforeAttempts(work: Work, { list, protect, hasBaseline }: Checks
     );
   }
   for (const critic of critics) await checkCriticCanStart(critic, context);
+  await checkCriticsCanBeSandboxed(work);
   const isFirst = work.node.attempts.length === 0;
   const baseline = hasBaseline && isFirst ? await takeBaseline(work, context, change) : undefined;
   if (protect.length === 0 || breaksProtection(work.node) || wasLeftUnjudged(work)) return { verdict: 'met', baseline };
