@@ -79,7 +79,7 @@ export async function installedAgents(box, otherwise = undefined) {
   box.sh('rm bin/claude bin/codex');
   box.write('home/base.yaml', JSON.stringify({ env: variables }));
   box.env.PATH = `${agents.bin}:${box.env.PATH}`;
-  box.through = agents.enter.split(' ').filter(Boolean);
+  box.through = agents.enter.split(' ');
   return agents;
 }
 

@@ -258,3 +258,34 @@ steps:
     expect(podman.containers()).toEqual([]);
   },
 );
+
+test('hooks and a second setup run in the sandbox over the work of an agent in a container', async ({
+  box,
+  podman,
+}) => {
+  box.repository({ 'a.txt': 'old\n' });
+  box.write('user/.ssh/id', 'made-up');
+  box.program('where', 'test -e ~/.ssh/id && at=outside || at=inside; echo "$1 $at" >> <root>/notes/where');
+  box.write('repo/.git/hooks/pre-commit', '#!/bin/sh\nwhere hook\n', 0o755);
+  box.write('notes/where', '');
+  box.write('tools/agent', '#!/bin/sh\necho new > a.txt\n', 0o755);
+  await succeeds(
+    box,
+    `
+type: chain
+workspace: {repo: <root>/repo, setup: where setup}
+sandbox: {write: [<root>/notes]}
+harnesses: {mine: {binary: /tools/agent}}
+steps:
+  - {action: harness.run, with: {provider: mine, prompt: edit it}, container: {image: ${IMAGE}, volumes: ["<root>/tools:/tools:ro"]}}
+  - {id: review, action: human.task, with: {prompt: Land?}}
+  - {action: git.land}
+`,
+  );
+  expect(box.lines('notes/where')).toEqual(['setup outside', 'hook inside']);
+  box.sh('rm -r home/reprise/data/runs/*/workspace');
+  await box.succeeds(box.decision('complete', 'review'));
+  await box.reaches('succeeded');
+  expect(box.lines('notes/where').slice(2, 4)).toEqual(['setup outside', 'setup inside']);
+  expect(podman.containers()).toEqual([]);
+});
