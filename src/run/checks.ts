@@ -1,11 +1,10 @@
 import type { Checks, Step } from '../workflow/step.ts';
 import { workerOf } from './best-of.ts';
 import type { AttemptResult, Fact } from './events.ts';
-import { type CheckOutcome, HANG, isBlocking, type Judgement, PROTECT, titleOfCheck } from './judgement.ts';
-import { type AttemptRecord, isApproved, type StepNode } from './node.ts';
+import { type CheckOutcome, HANG, isBlocking, type Judgement, titleOfCheck } from './judgement.ts';
+import type { AttemptRecord, StepNode } from './node.ts';
 import { failuresToAskAbout } from './red-baseline.ts';
 import { isFailure } from './repeat.ts';
-import { WORKSPACE } from './workspace.ts';
 
 // The loop of a coding agent's step with `checks`: a check operation comes before the first attempt and after each one,
 // until the work passes or the step is stuck.
@@ -103,35 +102,6 @@ export function checkedAmong(nodes: Iterable<StepNode>): StepNode[] {
     .map(workerOf)
     .filter(({ step, pass }) => step.checks && pass.result)
     .sort((a, b) => (a.pass.logs?.operation ?? 0) - (b.pass.logs?.operation ?? 0));
-}
-
-/**
- * Why the work of these steps may not land unreviewed even if their commands pass, as when `continue_on` has let a
- * stuck agent through. A later agent makes up for an earlier one, but not for its critic or its protected files.
- */
-export function whyUnfinished(nodes: Iterable<StepNode>): string | undefined {
-  const agents = [...nodes]
-    .map(workerOf)
-    .filter(({ step, pass, agentDirs }) => pass.result && (step.checks || agentDirs?.has(WORKSPACE)))
-    .sort((a, b) => (a.pass.logs?.operation ?? 0) - (b.pass.logs?.operation ?? 0));
-  for (const node of agents.filter((each) => !hasFinished(each))) {
-    const { list = [], protect = [] } = node.step.checks ?? {};
-    const { judgement, result } = node.attempts.at(-1) ?? {};
-    const failure = failureIn(judgement);
-    const hasCritic = list.some(({ kind }) => kind === 'critic');
-    const breaksProtection = protect.length > 0 && !judgement?.outcomes.some((o) => o.name === PROTECT && o.passed);
-    // The landing runs the commands again, and a later step may have mended what they found.
-    const isMendable = node !== agents.at(-1) || (failure?.kind === 'command' && !result?.question);
-    if (hasCritic || breaksProtection || !isMendable)
-      return `"${node.id}" did not finish its work (${whyStuck(node) ?? result?.error ?? node.status})`;
-  }
-  return undefined;
-}
-
-function hasFinished(node: StepNode): boolean {
-  const { check, result } = node.attempts.at(-1) ?? {};
-  if (!node.step.checks) return node.status === 'succeeded' && !(result && isFailure(result));
-  return isApproved(node) || (check?.passed === true && !result?.question);
 }
 
 /** What a step's agent is told of its checks. */

@@ -75,6 +75,7 @@ export type FileFlag =
   | 'large'
   | 'worktree'
   | 'byOthers'
+  | 'byProduct'
   | 'earlier';
 
 /** How a checkout differs from its recorded tree. */

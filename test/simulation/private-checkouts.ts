@@ -119,7 +119,9 @@ function directoryOf(process) {
 
     async setupFailure() {}
 
-    async leaveOutByProducts() {}
+    async leaveOutByProducts() {
+      return [];
+    }
 
     async stage() {}
   };

@@ -7,7 +7,7 @@ const checked = (check) => write.replace('id: write', `id: write, checks: [${che
 test("what checks and hooks make is left out, but not a formatter's edit or a file that a hook stages", async ({
   box,
 }) => {
-  const { flow, start, approve, round, sh } = shop(box, 'echo agent >> app.txt; echo agent > coverage.txt');
+  const { flow, start, approve, sh } = shop(box, 'echo agent >> app.txt; echo agent > coverage.txt');
   box.program(
     'unit',
     `echo $$ > coverage.txt; mkdir -p cache; echo $$ > cache/$$
@@ -16,9 +16,7 @@ grep -q agent app.txt && sed s/agent/Agent/ app.txt > new && mv new app.txt || g
   box.write('my shop/.git/hooks/pre-commit', 'echo $$ > hook.log; echo index > INDEX; git add INDEX', 0o755);
   flow([checked('unit'), review, land()]);
   await start();
-  expect((await round(1))[0].evidence.problems).toEqual([
-    expect.stringMatching(/a check or a hook made cache.*left out/),
-  ]);
+  expect((await box.run(['review'])).stdout).toMatch(/Made by a check or a hook.*coverage.txt, hook.log\./);
   await approve();
   await box.reaches('succeeded');
   expect(sh('git show --name-only --format=; cat app.txt')).toBe('INDEX\napp.txt\none\nAgent');
@@ -30,6 +28,17 @@ test('a check that writes each time does not hide that the agent is idle, and le
   await start();
   expect((await view()).error).toContain('the last 2 attempts changed no file');
   expect(sh('git branch --list "reprise/*"')).toBe('');
+});
+
+test('what the agent makes by running the checks is left out too, also under a shared baseline', async ({ box }) => {
+  const { flow, start, sh } = shop(box, 'echo agent >> app.txt; unit');
+  box.program('unit', 'echo $$ > coverage.txt; echo same > cache; echo x >> <root>/count');
+  flow([checked('unit')]);
+  for (const id of ['first', 'second']) {
+    await start(id);
+    expect(sh(`git diff --name-only main reprise/flow/${id}`)).toBe('app.txt');
+  }
+  expect(box.lines('count')).toHaveLength(5);
 });
 
 test('a file that another step writes during a check is kept', async ({ box }) => {

@@ -19,6 +19,16 @@ test.for([
   expect(sh('git rev-list --count main; git show reprise/flow/r:app.txt')).toBe('1\none\nagent');
 });
 
+test('with no review, nothing lands if a file had to be left out for its secret', async ({ box }) => {
+  const { repo, view, sh } = shop(box);
+  const steps = `[{ run: 'echo two >> app.txt; echo "$TOKEN" > config.txt' }, ${land()}]`;
+  const secrets = '[{ name: TOKEN, provider: env, key: TOKEN }]';
+  const flow = `{ type: chain, workspace: { repo: "${repo}" }, sandbox: false, secrets: ${secrets}, steps: ${steps} }`;
+  await box.start(flow, [], { env: { TOKEN: 'made-up-token' } });
+  expect((await view()).error).toContain('there is a secret in config.txt');
+  expect(sh('git rev-list --count main')).toBe('1');
+});
+
 test('work that a later step has mended lands, once its commands pass', async ({ box }) => {
   const { flow, start, view, sh } = shop(box);
   flow([tolerated(`checks: [test -e mended], ${GOES_ON}`), '{ id: mend, run: touch mended }', land()]);

@@ -8,6 +8,7 @@ import type { StepNode } from '../../run/node.ts';
 import { Failure, StoreFailure } from '../../values/failure.ts';
 import { AS_REQUIRED, resolveText } from '../../values/resolve.ts';
 import type { CommandCheck } from '../../workflow/step.ts';
+import type { Exclusion } from '../../workspace/private/exclusions.ts';
 import type { Work } from '../context/work.ts';
 import { type CheckSubject, CheckWork } from './check-work.ts';
 import { conditionContext } from './checks.ts';
@@ -21,6 +22,8 @@ export interface CommandResult {
   readonly outcome: CheckOutcome;
   /** `not-started` also when the shell could not find or execute the command. */
   readonly ending: LaunchResult['ending'];
+  /** The files that it made in the workspace. */
+  readonly byProducts: readonly Exclusion[];
 }
 
 /**
@@ -50,15 +53,16 @@ export async function runCommandCheck(
 ): Promise<CommandResult> {
   const work = new CheckWork(outer, subject);
   const { ending, exitCode, error, stderrTail } = await launchCommand(work, check, label).catch(notStarted);
-  await leaveOutByProducts(outer, label);
+  const byProducts = await leaveOutByProducts(outer, label);
   outer.signal.throwIfAborted();
   const base = { kind: 'command', name: check.text, tree: subject.tree } as const;
-  if (error === undefined) return { outcome: { ...base, passed: true }, ending };
+  if (error === undefined) return { outcome: { ...base, passed: true }, ending, byProducts };
   const how = ending === 'timed-out' ? `timed out after ${work.timeoutSec}s` : error;
   const isAccepted = acceptedFailures(subject.node).has(check.text) || undefined;
   return {
     outcome: { ...base, passed: false, isAccepted, output: `${stderrTail.trimEnd()}\n${how}`.trimStart() },
     ending: exitCode === 126 || exitCode === 127 ? 'not-started' : ending,
+    byProducts,
   };
 }
 

@@ -14,6 +14,7 @@ const FLAGS: Readonly<Record<FileFlag, string>> = {
   large: 'Changed, but too large to keep or show',
   worktree: 'Other worktrees lie inside the checkout, and their files are not shown',
   byOthers: 'Changed while no agent of this run was at work, so by another step, run or person',
+  byProduct: 'Made by a check or a hook, and so left out of the change',
   earlier: 'Already uncommitted when the first agent began, and so shown apart from its work',
 };
 

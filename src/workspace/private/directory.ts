@@ -13,7 +13,15 @@ import { readNote, writeNote } from '../storage/shadow-repo.ts';
 import { type AgentRepository, initRepository, resetAgentSettings, writeAgentRepository } from './agent-repository.ts';
 import { copyUntracked } from './copy-untracked.ts';
 import { discardCache } from './discard.ts';
-import { type Exclusion, editsTo, excluding, stillExcluded, withNewSecrets } from './exclusions.ts';
+import {
+  type Exclusion,
+  editsTo,
+  excluding,
+  pathsOf,
+  sortWrites,
+  stillExcluded,
+  withNewSecrets,
+} from './exclusions.ts';
 import { layoutOf, type WorkspaceLayout } from './layout.ts';
 import { objectsOf, type Repository } from './repository.ts';
 import { snapshotsDir, storeSnapshot } from './snapshots.ts';
@@ -141,30 +149,22 @@ export class WorkspaceDirectory {
     };
   }
 
-  /**
-   * Keeps out of the change the files that a check or a hook has made since the snapshot, and those that one made
-   * earlier and has now written again. Its edits to other files stay, unless it was the baseline.
-   */
-  async leaveOutByProducts({ base, tree: saved }: Revision, writer: Writer): Promise<void> {
+  /** Keeps the files that the writer has made out of the change, and returns them. The baseline's edits are undone. */
+  async leaveOutByProducts({ base, tree: saved }: Revision, writer: Writer): Promise<Exclusion[]> {
     const { tree: whole } = await this.files.read(base);
-    if (whole === saved) return;
-    const changes = await this.changes(saved, whole);
-    const exclusions = await this.exclusions();
-    const excluded = pathsOf(stillExcluded(exclusions, changes));
-    const madeBefore = pathsOf(exclusions.filter(({ reason }) => reason === 'by-product'));
+    if (whole === saved) return [];
     const staged = new Set(writer === 'hook' ? await this.files.stagedInCheckout() : []);
-    const written = changes.filter(({ path }) => !excluded.has(path));
-    const made = written.filter(
-      ({ path, before, after }) => after && (before ? madeBefore.has(path) : !staged.has(path)),
-    );
-    const madeNow = pathsOf(made);
-    await this.writeExclusions([
-      ...exclusions.filter(({ path }) => !madeNow.has(path)),
-      ...made.map(({ path, after }): Exclusion => ({ path, reason: 'by-product', written: after })),
-    ]);
-    const edits = written.filter(({ path }) => !madeNow.has(path));
-    if (writer !== 'baseline' || edits.length === 0) return;
-    await this.files.write(await this.files.edited(whole, new Map(edits.map(({ path, before }) => [path, before]))));
+    const { made, edits } = sortWrites(await this.changes(saved, whole), await this.exclusions(), staged);
+    await this.exclude(made);
+    if (writer === 'baseline' && edits.length > 0)
+      await this.files.write(await this.files.edited(whole, new Map(edits.map(({ path, before }) => [path, before]))));
+    return made;
+  }
+
+  /** Each takes the place of any earlier exclusion of its file. */
+  async exclude(added: readonly Exclusion[]): Promise<void> {
+    const paths = pathsOf(added);
+    await this.writeExclusions([...(await this.exclusions()).filter(({ path }) => !paths.has(path)), ...added]);
   }
 
   async filesChanged(from: string, to: string): Promise<ChangedFile[]> {
@@ -288,8 +288,4 @@ export class WorkspaceDirectory {
   private writeExclusions(exclusions: readonly Exclusion[]): Promise<void> {
     return writeNote(join(this.layout.cache, 'exclusions.json'), JSON.stringify(exclusions), 'replace');
   }
-}
-
-function pathsOf(files: readonly { readonly path: string }[]): Set<string> {
-  return new Set(files.map(({ path }) => path));
 }

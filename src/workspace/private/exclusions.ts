@@ -28,6 +28,30 @@ export function stillExcluded(exclusions: readonly Exclusion[], changes: readonl
   );
 }
 
+/**
+ * Sorts what a check or a hook has written. It has `made` each new file that it did not stage, and each earlier
+ * by-product that it wrote again, as when the agent ran the tests in between. The rest are `edits`, as by a formatter.
+ */
+export function sortWrites(
+  changes: readonly Difference[],
+  exclusions: readonly Exclusion[],
+  staged: ReadonlySet<string>,
+): { made: Exclusion[]; edits: Difference[] } {
+  const excluded = pathsOf(stillExcluded(exclusions, changes));
+  const madeBefore = pathsOf(exclusions.filter(({ reason }) => reason === 'by-product'));
+  const isMade = ({ path, before, after }: Difference): boolean =>
+    after !== undefined && (before ? madeBefore.has(path) : !staged.has(path));
+  const written = changes.filter(({ path }) => !excluded.has(path));
+  return {
+    made: written.filter(isMade).map(({ path, after }) => ({ path, reason: 'by-product', written: after })),
+    edits: written.filter((change) => !isMade(change)),
+  };
+}
+
+export function pathsOf(files: readonly { readonly path: string }[]): Set<string> {
+  return new Set(files.map(({ path }) => path));
+}
+
 export function editsTo(side: 'written' | 'kept', exclusions: readonly Exclusion[]): Edits {
   return new Map(exclusions.map((each) => [each.path, each[side]]));
 }

@@ -16,12 +16,13 @@ export interface ShownRevision extends Revision {
   readonly snapshots: string;
   readonly branch: string;
   readonly handEdits: ReadonlySet<string>;
+  readonly byProducts: readonly string[];
 }
 
 /** Records a snapshot as a round's evidence, in the form that a checkout's is. */
 export function recordRevision(request: TreeRequest, shown: ShownRevision): Promise<EvidenceTree> {
   const { dir, secrets, signal } = request;
-  const { repo, snapshots, base, tree, branch, handEdits } = shown;
+  const { repo, snapshots, base, tree, branch, handEdits, byProducts } = shown;
   return Scratch.use(signal, async (scratch) => {
     await keepOutOfGit(dir);
     const objects = objectsOf(repo);
@@ -38,6 +39,7 @@ export function recordRevision(request: TreeRequest, shown: ShownRevision): Prom
         changes.filter(({ after }) => after && saved.withheld.get(after.hash) === 'large').map(({ path }) => path),
       ],
       ['byOthers', changes.map(({ path }) => path).filter((path) => handEdits.has(path))],
+      ['byProduct', byProducts],
     ];
     const found = flags
       .filter(([, paths]) => paths.length > 0)

@@ -1,6 +1,7 @@
-import { checkedAmong, lastPassedTree, outcomeOf, whyUnfinished } from '../../../run/checks.ts';
+import { checkedAmong, lastPassedTree, outcomeOf } from '../../../run/checks.ts';
 import { type CheckOutcome, detailsOf, isBlocking } from '../../../run/judgement.ts';
 import type { Approval } from '../../../run/landing.ts';
+import { whyUnfinished } from '../../../run/unfinished-work.ts';
 import type { Revision } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
 import { upstreamOf } from '../../context/owned-run.ts';

@@ -16,16 +16,11 @@ export async function withWorkspace(work: Work, request: TreeRequest, evidence: 
   const { base, tree, secretFiles, byProducts, unreadable } = await workspace.current();
   const { branch, handEdits } = workspace.facts;
   const { repo } = await workspace.refs();
-  const shown = { repo, snapshots: workspace.directory.snapshots, base, tree, branch, handEdits };
+  const shown = { repo, snapshots: workspace.directory.snapshots, base, tree, branch, handEdits, byProducts };
   const recorded = await (await work.run.engine.privateCheckouts()).recordRevision(request, shown);
   const leftOut = [...secretFiles.map((path) => `${path} holds a secret`), ...unreadable];
-  if (byProducts.length > 0) leftOut.push(`a check or a hook made ${firstOf(byProducts)}`);
   const problems = [...(evidence.problems ?? []), ...leftOut.map((why) => `${why}, so it is left out of the change`)];
   return { ...evidence, trees: [recorded, ...evidence.trees], ...(problems.length > 0 && { problems }) };
-}
-
-function firstOf([first, ...others]: readonly string[]): string {
-  return others.length > 0 ? `${first} (and ${others.length} more)` : `${first}`;
 }
 
 /** How the workspace differs from a tree that was shown. Without a directory here, its last snapshot stands in. */

@@ -1,0 +1,35 @@
+import { workerOf } from './best-of.ts';
+import { failureIn, whyStuck } from './checks.ts';
+import { PROTECT } from './judgement.ts';
+import { isApproved, type StepNode } from './node.ts';
+import { isFailure } from './repeat.ts';
+import { WORKSPACE } from './workspace.ts';
+
+/**
+ * Why the work of these steps may not land unreviewed even if their commands pass, as when `continue_on` has let a
+ * stuck agent through.
+ */
+export function whyUnfinished(nodes: Iterable<StepNode>): string | undefined {
+  const agents = [...nodes]
+    .map(workerOf)
+    .filter(({ step, pass, agentDirs }) => pass.result && (step.checks || agentDirs?.has(WORKSPACE)))
+    .sort((a, b) => (a.pass.logs?.operation ?? 0) - (b.pass.logs?.operation ?? 0));
+  const node = agents.find((each) => !hasFinished(each) && !mayBeMended(each, each !== agents.at(-1)));
+  return node && `"${node.id}" did not finish its work (${whyStuck(node) ?? node.pass.result?.error ?? node.status})`;
+}
+
+function hasFinished(node: StepNode): boolean {
+  const { check, result } = node.attempts.at(-1) ?? {};
+  if (!node.step.checks) return node.status === 'succeeded' && !(result && isFailure(result));
+  return isApproved(node) || (check?.passed === true && !result?.question);
+}
+
+/** The landing runs the commands again, and so sees what later steps have mended. It runs no critic, nor `protect`. */
+function mayBeMended({ step, attempts }: StepNode, hasLaterAgent: boolean): boolean {
+  const { list = [], protect = [] } = step.checks ?? {};
+  const { judgement, result } = attempts.at(-1) ?? {};
+  const isProtected =
+    protect.length === 0 || judgement?.outcomes.some(({ name, passed }) => name === PROTECT && passed);
+  if (!isProtected || list.some(({ kind }) => kind === 'critic')) return false;
+  return hasLaterAgent || (failureIn(judgement)?.kind === 'command' && !result?.question);
+}
