@@ -131,6 +131,8 @@ test('it names the flag for what it cannot tell, and starts nothing', async ({ b
     /no coding agent.*--agent\n.*several package managers.*--setup.*\n.*--check.*\n.*sandbox.*--no-sandbox\n$/s,
   );
   expect((await box.fails(['do', '- Fix it', '--critic', 'qwen'], { cwd })).stderr).toContain('qwen is not on PATH');
+  box.sh(`git -C ${cwd} checkout -q --detach`);
+  expect((await box.fails(['do', 'Fix it'], { cwd })).stderr).toContain('has a detached HEAD');
   expect(box.exists('home/reprise/data/runs')).toBe(false);
 });
 

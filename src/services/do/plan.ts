@@ -49,6 +49,13 @@ export async function planDo(host: Host, directory: string, given: DoOptions): P
     throw new Refusal('invalid', `${path} must take the task as a param: params: [{ name: task, required: true }]`);
   for (const name of [given.agent, given.critic, ...(given.bestOf ?? [])]) if (name) checkAgent(host, name, workflow);
 
+  const branch = await currentBranch(root);
+  if (!branch && own === undefined && given.land !== 'none')
+    throw new Refusal(
+      'invalid',
+      `${root} has a detached HEAD, so there is no branch to land on; check one out, or set the landing to none`,
+    );
+
   // The base config may turn the sandbox off for every workflow.
   const sandbox = workflow.sandbox === false ? false : given.sandbox;
   const { options, notes, doubts } =
@@ -61,7 +68,7 @@ export async function planDo(host: Host, directory: string, given: DoOptions): P
     cwd,
     text,
     loaded,
-    choices: describeChoices({ file, options, notes, keys, branch: await currentBranch(root) }),
+    choices: describeChoices({ file, options, notes, keys, branch }),
     doubts: [...doubts, ...sandboxDoubts(loaded.workflow)],
     uncommitted: (await uncommittedPaths(root)).filter((each) => !each.startsWith('.reprise/')),
   };

@@ -28,7 +28,7 @@ export async function flagFiles(recording: Recording): Promise<EvidenceTree['fla
   const { snapshot, inShadow, baseline, saved } = recording;
   const changed = await differences(inShadow, baseline.start, snapshot.tree);
   const changedPaths = filePaths(changed);
-  const inBytes: Record<Exclude<FileFlag, 'secret' | 'byOthers'>, readonly string[]> = {
+  const inBytes: Record<Exclude<FileFlag, 'secret' | 'byOthers' | 'byProduct'>, readonly string[]> = {
     ...(await flagCommitted(recording, new Set(changedPaths))),
     secretInName: await listMaskedNames(inShadow),
     gitSetting: changedPaths.filter((path) => /(^|\/)\.git\/(?!HEAD$)/.test(path)),

@@ -138,7 +138,10 @@ export class WorkspaceDirectory {
     if (withheld.length > 0) await this.writeExclusions([...(await this.exclusions()), ...withheld]);
     const tree = await this.files.edited(whole, editsTo('kept', excluded));
     const leftOutAs = (why: Exclusion['reason']): string[] =>
-      excluded.filter(({ reason }) => reason === why).map(({ path }) => asUtf8(path));
+      excluded
+        .filter(({ reason }) => reason === why)
+        .map(({ path }) => asUtf8(path))
+        .sort();
     return {
       directory: (await this.note())?.id ?? '',
       tree,

@@ -16,13 +16,13 @@ export interface ShownRevision extends Revision {
   readonly snapshots: string;
   readonly branch: string;
   readonly handEdits: ReadonlySet<string>;
-  readonly byProducts: readonly string[];
+  readonly byProducts?: readonly string[];
 }
 
 /** Records a snapshot as a round's evidence, in the form that a checkout's is. */
 export function recordRevision(request: TreeRequest, shown: ShownRevision): Promise<EvidenceTree> {
   const { dir, secrets, signal } = request;
-  const { repo, snapshots, base, tree, branch, handEdits, byProducts } = shown;
+  const { repo, snapshots, base, tree, branch, handEdits, byProducts = [] } = shown;
   return Scratch.use(signal, async (scratch) => {
     await keepOutOfGit(dir);
     const objects = objectsOf(repo);
