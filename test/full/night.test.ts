@@ -30,7 +30,6 @@ steps:
       provider: ${provider}
       prompt: Your task is task-\${params.task}.
     checks: [test -f done.txt]
-    max_attempts: 1
     ${extra}
   - {id: review, action: human.task, with: {prompt: Land it?}}`;
 
@@ -86,7 +85,11 @@ queues: {config: [{name: agents, max_concurrency: ${SLOTS}}]}`,
   );
   box.workflow(workflow('claude'), 'claude');
   box.workflow(workflow('codex'), 'codex');
-  box.workflow(workflow('claude', 'idle_timeout_sec: 15'), 'impatient');
+  // Another model is another login, so its second attempt does not wait for the others' limit.
+  box.workflow(
+    `harness: {provider: claude, model: sonnet}\n${workflow('claude', 'idle_timeout_sec: 15')}`,
+    'impatient',
+  );
   for (const [task, name] of Object.entries({ hang: 'impatient', crash: 'codex', runaway: 'codex', ...LIMITED }))
     await box.succeeds(['enqueue', '--run-id', task, name, '--', `task=${task}`]);
   const until = (what, test) => eventually(what, async () => test(await runs(box)), 240);
@@ -119,6 +122,7 @@ queues: {config: [{name: agents, max_concurrency: ${SLOTS}}]}`,
   expect(morning.hang.error).toContain('it printed nothing for 15s');
   expect(morning.runaway.error).toContain('budget reached at step "write"');
   const requestsOf = (task) => requests.filter(({ text }) => text.includes(`task-${task}.`));
+  expect(requestsOf('hang').at(-1).text).toContain('Your last attempt hung');
   expect(requestsOf('crash')).toHaveLength(2);
   for (const task of night.refusals)
     expect(requestsOf(task).at(-1).text).toMatch(/touch done\.txt.*Your work was interrupted/s);
