@@ -216,7 +216,7 @@ steps:
   - {run: cat a.txt, working_dir: src, stdout: <root>/root.out}
   - {container: {image: ${IMAGE}, volumes: ["./out:/out"]}, run: "true"}
 `);
-  expect(stdout + stderr).toContain('is a link that leads out of');
+  expect(stdout + stderr).toMatch(/\/out leads out of \S+ through a link/);
   expect([box.read('agent.out'), box.read('root.out')]).toEqual(['refused\n', 'new\n']);
   expect(box.sh('git -C repo show reprise/flow/r:src/a.txt; cat repo/src/a.txt')).toBe('new\nold');
   expect(podman.containers()).toEqual([]);
