@@ -162,6 +162,8 @@ export interface AttemptResult {
   readonly routed?: string;
   /** Where coding agents worked during the attempt. */
   readonly agentDirs?: readonly string[];
+  /** Why the work that a child's agent left in the workspace may not land unreviewed. */
+  readonly unfinishedWork?: string;
   /** Working directories that the attempt or its children saw, and that the journal did not list yet. */
   readonly workingDirs?: readonly string[];
   /** Present if a person has approved a change in one of its child runs. */

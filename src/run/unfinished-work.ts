@@ -10,12 +10,38 @@ import { WORKSPACE } from './workspace.ts';
  * stuck agent through.
  */
 export function whyUnfinished(nodes: Iterable<StepNode>): string | undefined {
-  const agents = [...nodes]
+  const agents = agentsAmong(nodes);
+  const node = agents.find((each) => !hasFinished(each) && !mayBeMended(each, each !== agents.at(-1)));
+  return node ? describe(node) : (whyAnyUnfinished(agents.flatMap(stepsInside)) ?? inChildren(agents));
+}
+
+/** The same for the steps of a `foreach` or a child, whose commands the landing does not run again. */
+export function whyAnyUnfinished(nodes: Iterable<StepNode>): string | undefined {
+  const agents = agentsAmong(nodes);
+  const node = agents.find((each) => !hasFinished(each));
+  if (node) return describe(node);
+  const inside = agents.flatMap(stepsInside);
+  return inChildren(agents) ?? (inside.length > 0 ? whyAnyUnfinished(inside) : undefined);
+}
+
+/** The steps in which an agent has worked, in the order that they began. */
+function agentsAmong(nodes: Iterable<StepNode>): StepNode[] {
+  return [...nodes]
     .map(workerOf)
     .filter(({ step, pass, agentDirs }) => pass.result && (step.checks || agentDirs?.has(WORKSPACE)))
     .sort((a, b) => (a.pass.logs?.operation ?? 0) - (b.pass.logs?.operation ?? 0));
-  const node = agents.find((each) => !hasFinished(each) && !mayBeMended(each, each !== agents.at(-1)));
-  return node && `"${node.id}" did not finish its work (${whyStuck(node) ?? node.pass.result?.error ?? node.status})`;
+}
+
+function stepsInside({ step, pass }: StepNode): StepNode[] {
+  return step.body.kind === 'foreach' ? (pass.loop?.items.flatMap(({ nodes }) => [...nodes.values()]) ?? []) : [];
+}
+
+function inChildren(callers: readonly StepNode[]): string | undefined {
+  return callers.map(({ pass }) => pass.result?.unfinishedWork).find(Boolean);
+}
+
+function describe(node: StepNode): string {
+  return `"${node.id}" did not finish its work (${whyStuck(node) ?? node.pass.result?.error ?? node.status})`;
 }
 
 function hasFinished(node: StepNode): boolean {

@@ -19,6 +19,20 @@ test.for([
   expect(sh('git rev-list --count main; git show reprise/flow/r:app.txt')).toBe('1\none\nagent');
 });
 
+const stuck = tolerated('checks: ["false"], continue_on: { failure: true, mark_success: true }');
+
+test.for([
+  ['a foreach', `foreach: { items: [a], steps: [${stuck}] }`],
+  ['a child', 'action: dag.run, with: { dag: <root>/child.yaml }'],
+])('nor if a stuck agent is tolerated inside %s', async ([, fields], { box }) => {
+  const { flow, start, view, sh } = shop(box);
+  box.write('child.yaml', `{ sandbox: false, harnesses: { coder: { binary: coder } }, steps: [${stuck}] }`);
+  flow([`{ id: outer, ${fields} }`, land()]);
+  await start();
+  expect((await view()).steps.at(-1).error).toContain('write" did not finish its work (false does not pass');
+  expect(sh('git rev-list --count main')).toBe('1');
+});
+
 test('with no review, nothing lands if a file had to be left out for its secret', async ({ box }) => {
   const { repo, view, sh } = shop(box);
   const steps = `[{ run: 'echo two >> app.txt; echo "$TOKEN" > config.txt' }, ${land()}]`;

@@ -18,6 +18,8 @@ export interface StepAttempt {
   readonly deadline: number;
   /** Where coding agents have worked during the attempt. */
   readonly agentDirs: Set<string>;
+  /** Why the work that a child's agent left in the workspace may not land unreviewed. */
+  unfinishedWork?: string;
   readonly sharedTrees: SharedTree[];
   /** The working directories of its child runs. */
   readonly workingDirs: Set<string>;

@@ -84,6 +84,7 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     hang: step.checks && isFailed && streams.lastLaunch?.wasIdle ? streams.lastLaunch.error : undefined,
     question: step.checks && (await readQuestion(work)),
     agentDirs: attempt.agentDirs.size > 0 ? [...attempt.agentDirs] : undefined,
+    unfinishedWork: attempt.unfinishedWork,
     sharedTrees: attempt.sharedTrees.length > 0 ? attempt.sharedTrees : undefined,
     remoteDrift: attempt.remoteDrift,
     feedback: attempt.feedback,

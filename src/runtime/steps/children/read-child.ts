@@ -4,11 +4,12 @@ import type { Shortfall } from '../../../run/events.ts';
 import { shortfallOfRun } from '../../../run/outcome.ts';
 import { within } from '../../../run/shortfall.ts';
 import { type UnavailableAgent, unavailableAgentIn } from '../../../run/unavailable-agent.ts';
+import { whyAnyUnfinished } from '../../../run/unfinished-work.ts';
 import { exportedOutputs, runVariables } from '../../../run/views/run-outputs.ts';
 import { WORKSPACE } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
 import type { Json } from '../../../values/json.ts';
-import { sealJson } from '../../../values/secrets.ts';
+import { maskText, sealJson } from '../../../values/secrets.ts';
 import { formatParams } from '../../../workflow/params/supplied.ts';
 import type { OwnedRun } from '../../context/owned-run.ts';
 import type { ChildCall, StepAttempt } from '../../context/step-attempt.ts';
@@ -40,6 +41,7 @@ export function readChild(attempt: StepAttempt, call: ChildCall, id: string): Pr
       await openEnvironment(run.engine, child, run.environment);
     noteChildSecrets(run, child.secrets);
     await noteFiles(attempt, call, child);
+    noteUnfinishedWork(attempt, child);
     return outcomeOf(child, run);
   });
 }
@@ -59,6 +61,12 @@ async function noteFiles(attempt: StepAttempt, call: ChildCall, { state }: Journ
   for (const { pass } of state.nodes.values()) attempt.remoteDrift ??= pass.result?.remoteDrift;
   attempt.sharedTrees.push(...(state.sharedTrees?.values() ?? []));
   await attempt.work.run.engine.cluster.noteChild(attempt, call, state);
+}
+
+function noteUnfinishedWork(attempt: StepAttempt, { state, secrets }: Journal): void {
+  const sharesWorkspace = attempt.agentDirs.has(WORKSPACE) && !state.workspace;
+  const reason = sharesWorkspace && whyAnyUnfinished(state.steps.nodes.values());
+  if (reason) attempt.unfinishedWork ??= maskText(`in ${state.origin.name}, ${reason}`, secrets);
 }
 
 function outcomeOf({ state, secrets }: Journal, parent: OwnedRun): ChildOutcome {
