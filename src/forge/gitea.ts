@@ -58,7 +58,11 @@ export class Gitea extends SharedApi implements Forge {
   async ciResults(commit: string): Promise<CiResult[]> {
     const path = `${this.repo}/commits/${commit}/status`;
     const statuses = await this.numberedPages(path, (body: { statuses: Status[] | null }) => body.statuses);
-    return statuses.map((each) => resultOfStatus(commit, { ...each, state: each.status }));
+    return statuses.map(({ status, target_url: link, ...each }) => {
+      // Its own Actions link by a path alone.
+      const target_url = link?.startsWith('/') ? new URL(link, this.url).href : link;
+      return resultOfStatus(commit, { ...each, state: status, target_url });
+    });
   }
 
   /** Only Gitea's own Actions keep a log there. Their statuses link to the job's page. */

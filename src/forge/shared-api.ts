@@ -15,7 +15,7 @@ export class SharedApi {
 
   constructor(
     protected readonly rest: Rest,
-    private readonly url: string,
+    protected readonly url: string,
     protected readonly owner: string,
     name: string,
   ) {

@@ -12,7 +12,7 @@ const PREFIXES = ['REPRISE_', 'DAGU_', 'DAG_', 'LC_', 'KUBERNETES_'];
 
 /** Only the engine's own credentials are withheld. A variable such as `DAGU_GITHUB_TOKEN` is meant for steps. */
 const CREDENTIAL =
-  /^(DAGU|REPRISE)_(AUTH(?!_MODE$|OR)|BASICAUTH_|SECRETS_(?!VAULT_ADDRESS$)|DATABASE_URL$|ENCRYPTION_KEY$|KEY_FILE$|LICENSE(_KEY)?$|PEER_|TUNNEL_|GITSYNC_AUTH_)/;
+  /^(DAGU|REPRISE)_(AUTH(?!_MODE$|OR)|BASICAUTH_|SECRETS_(?!VAULT_ADDRESS$)|DATABASE_URL$|ENCRYPTION_KEY$|FORGE_WEBHOOK_SECRET$|KEY_FILE$|LICENSE(_KEY)?$|PEER_|TUNNEL_|GITSYNC_AUTH_)/;
 
 /** The host variables that steps get, with the locator, so that a `reprise` in a step finds this same home. */
 export function inheritedVariables(host: Variables, settings: Settings): Map<string, string> {

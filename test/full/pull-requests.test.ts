@@ -18,12 +18,12 @@ afterAll(() => gitea?.remove());
 
 const soon = (what, probe) => eventually(what, probe, 120);
 
-/** Does what its prompt says. It runs in the sandbox, so it leaves its prompt and what it can see in its output. */
+/** Does what its prompt says. If the sandbox shows it a credential of the forge, it adds a file to the change. */
 const AGENT = `prompt="$*"
 file=$(echo "$prompt" | sed -n 's/.*Write \\(.*\\) to \\([a-z]*.txt\\).*/\\2/p' | head -1)
 text=$(echo "$prompt" | sed -n 's/.*Write \\(.*\\) to \\([a-z]*.txt\\).*/\\1/p' | head -1)
 env > seen.log; cat ~/.git-credentials >> seen.log 2>&1
-if grep -qE '[0-9a-f]{40}@|GITEA_TOKEN' seen.log; then echo leaked > leak.txt; fi; rm seen.log
+if grep -qE '[0-9a-f]{40}@|GITEA_TOKEN|=hush' seen.log; then echo leaked > leak.txt; fi; rm seen.log
 case "$prompt" in
   *'It conflicts with origin/main'*) sed -i '/^[<=>]\\{7\\}/d' $file ;;
   *'"build" failed'*'3 tests fail'*) echo mended >> $file ;;
