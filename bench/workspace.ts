@@ -64,7 +64,9 @@ class Bench {
     this.sh('git checkout -q .');
     const snapshot = median(snapshots);
     const stored = this.snapshotFiles().reduce((sum, path) => sum + statSync(path).size, 0) / snapshots.length;
-    const edited = 10 * statSync(join(this.repo, 'd1/f1')).size;
+    // A pack's header counts its objects.
+    const packs = this.snapshotFiles().filter((path) => path.endsWith('.pack'));
+    const objects = median(packs.map((path) => readFileSync(path).readUInt32BE(8)));
     const ratio = (name: string, unit: string, own: number, git: number, atMost: number): Figure => ({
       ...{ name, unit, atMost, value: own / git },
       detail: `${ms(own)} against ${ms(git)}`,
@@ -73,8 +75,8 @@ class Bench {
       ratio('A workspace is ready', '× git worktree add', times.ready, times.worktree, 1.5),
       ratio('A step that edits 10 files, with its snapshot', '× git status', snapshot, times.status, 3),
       {
-        name: 'What that snapshot stores, with its directories',
-        ...{ value: stored / edited, unit: '× those files', atMost: 6 },
+        name: 'It stores those files and their 11 directories',
+        ...{ value: objects, unit: 'objects', atMost: 21 },
         detail: `${Math.round(stored / 1024)} KB, of a checkout of ${DIRECTORIES * FILES_IN_EACH} files`,
       },
     ];
