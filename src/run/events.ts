@@ -164,6 +164,8 @@ export interface AttemptResult {
   readonly agentDirs?: readonly string[];
   /** Why the work that a child's agent left in the workspace may not land unreviewed. */
   readonly unfinishedWork?: string;
+  /** A child's agent worked in the workspace under command checks. */
+  readonly hasChildChecks?: boolean;
   /** Working directories that the attempt or its children saw, and that the journal did not list yet. */
   readonly workingDirs?: readonly string[];
   /** Present if a person has approved a change in one of its child runs. */

@@ -15,7 +15,7 @@ export function whyUnfinished(nodes: Iterable<StepNode>): string | undefined {
   return node ? describe(node) : (whyAnyUnfinished(agents.flatMap(stepsInside)) ?? inChildren(agents));
 }
 
-/** The same for the steps of a `foreach` or a child, whose commands the landing does not run again. */
+/** The same for the steps of a `foreach` or a child, each of which has to have finished by itself. */
 export function whyAnyUnfinished(nodes: Iterable<StepNode>): string | undefined {
   const agents = agentsAmong(nodes);
   const node = agents.find((each) => !hasFinished(each));
@@ -30,6 +30,16 @@ function agentsAmong(nodes: Iterable<StepNode>): StepNode[] {
     .map(workerOf)
     .filter(({ step, pass, agentDirs }) => pass.result && (step.checks || agentDirs?.has(WORKSPACE)))
     .sort((a, b) => (a.pass.logs?.operation ?? 0) - (b.pass.logs?.operation ?? 0));
+}
+
+/** The steps, and those of their loops at any depth. Of a `best_of` step, only the candidate that was chosen. */
+export function withStepsInside(nodes: Iterable<StepNode>): StepNode[] {
+  return [...nodes].map(workerOf).flatMap((node) => [node, ...withStepsInside(stepsInside(node))]);
+}
+
+/** The first of the steps whose child run held the workspace to command checks. Only that child can run them again. */
+export function checkedByChild(nodes: Iterable<StepNode>): StepNode | undefined {
+  return withStepsInside(nodes).find(({ pass }) => pass.result?.hasChildChecks);
 }
 
 function stepsInside({ step, pass }: StepNode): StepNode[] {

@@ -113,3 +113,21 @@ test("an agent's work after the last review is not landed, and stays on the run'
   expect((await box.reaches('failed')).error).toContain('"more" worked on the change after "review" approved it');
   expect(sh('cat app.txt; git show reprise/flow/r:app.txt')).toBe('one\none\nagent\nagent');
 });
+
+const checked = write.replace('with:', "checks: ['git rev-parse HEAD >> <root>/checked'], baseline: false, with:");
+
+test.for([
+  ['a foreach', `foreach: { items: [a, b], max_concurrent: 1, steps: [${checked}] }`, 3],
+  ['a child', 'action: dag.run, with: { dag: <root>/child.yaml }', 2],
+])('a rebased change is checked on its new base, also by the checks inside %s', async ([, fields, count], { box }) => {
+  const { flow, start, view, sh } = shop(box);
+  const child = `{ sandbox: false, harnesses: { coder: { binary: coder } }, steps: [${checked}] }`;
+  box.write('child.yaml', child.replace('<root>', box.root));
+  box.write('my shop/.git/hooks/post-commit', `git log -1 --format=%H > ${box.path('committed')}; exit 1`, 0o755);
+  const move = `cd '<root>/my shop'; echo moved > other.txt; git commit -qam moved || true`;
+  flow([`{ id: outer, ${fields} }`, `{ id: move, run: "${move}" }`, land()]);
+  await start();
+  expect((await view()).status).toBe('succeeded');
+  expect([box.lines('checked').length, box.lines('checked').at(-1)]).toEqual([count, sh('git rev-parse main^')]);
+  expect(box.lines('committed')).toEqual([sh('git rev-parse main')]);
+});

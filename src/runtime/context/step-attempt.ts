@@ -20,6 +20,7 @@ export interface StepAttempt {
   readonly agentDirs: Set<string>;
   /** Why the work that a child's agent left in the workspace may not land unreviewed. */
   unfinishedWork?: string;
+  hasChildChecks?: boolean;
   readonly sharedTrees: SharedTree[];
   /** The working directories of its child runs. */
   readonly workingDirs: Set<string>;

@@ -85,6 +85,7 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     question: step.checks && (await readQuestion(work)),
     agentDirs: attempt.agentDirs.size > 0 ? [...attempt.agentDirs] : undefined,
     unfinishedWork: attempt.unfinishedWork,
+    hasChildChecks: attempt.hasChildChecks,
     sharedTrees: attempt.sharedTrees.length > 0 ? attempt.sharedTrees : undefined,
     remoteDrift: attempt.remoteDrift,
     feedback: attempt.feedback,

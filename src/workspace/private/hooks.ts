@@ -6,7 +6,7 @@ import { copyUntracked } from './copy-untracked.ts';
 import type { WorkspaceLayout } from './layout.ts';
 import { type Repository, usersSetting } from './repository.ts';
 
-const HOOK_NAMES = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'pre-push'] as const;
+const HOOK_NAMES = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit', 'pre-push'] as const;
 
 export type HookName = (typeof HOOK_NAMES)[number];
 

@@ -1,10 +1,11 @@
 import type { ChildResult } from '../../../actions/action.ts';
 import { approvedTrees } from '../../../run/binding.ts';
+import { checkedAmong, commandsOf } from '../../../run/checks.ts';
 import type { Shortfall } from '../../../run/events.ts';
 import { shortfallOfRun } from '../../../run/outcome.ts';
 import { within } from '../../../run/shortfall.ts';
 import { type UnavailableAgent, unavailableAgentIn } from '../../../run/unavailable-agent.ts';
-import { whyAnyUnfinished } from '../../../run/unfinished-work.ts';
+import { checkedByChild, whyAnyUnfinished, withStepsInside } from '../../../run/unfinished-work.ts';
 import { exportedOutputs, runVariables } from '../../../run/views/run-outputs.ts';
 import { WORKSPACE } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
@@ -41,7 +42,7 @@ export function readChild(attempt: StepAttempt, call: ChildCall, id: string): Pr
       await openEnvironment(run.engine, child, run.environment);
     noteChildSecrets(run, child.secrets);
     await noteFiles(attempt, call, child);
-    noteUnfinishedWork(attempt, child);
+    noteWorkInWorkspace(attempt, child);
     return outcomeOf(child, run);
   });
 }
@@ -63,9 +64,13 @@ async function noteFiles(attempt: StepAttempt, call: ChildCall, { state }: Journ
   await attempt.work.run.engine.cluster.noteChild(attempt, call, state);
 }
 
-function noteUnfinishedWork(attempt: StepAttempt, { state, secrets }: Journal): void {
+function noteWorkInWorkspace(attempt: StepAttempt, { state, secrets }: Journal): void {
   const sharesWorkspace = attempt.agentDirs.has(WORKSPACE) && !state.workspace;
-  const reason = sharesWorkspace && whyAnyUnfinished(state.steps.nodes.values());
+  if (!sharesWorkspace) return;
+  const nodes = withStepsInside(state.steps.nodes.values());
+  if (checkedAmong(nodes).some(({ step }) => commandsOf(step).length > 0) || checkedByChild(nodes))
+    attempt.hasChildChecks = true;
+  const reason = whyAnyUnfinished(state.steps.nodes.values());
   if (reason) attempt.unfinishedWork ??= maskText(`in ${state.origin.name}, ${reason}`, secrets);
 }
 

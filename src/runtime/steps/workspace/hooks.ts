@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { processEnvironment } from '../../../actions/command/environment.ts';
 import { logsOf } from '../../../run/step-context.ts';
 import type { Revision } from '../../../run/workspace.ts';
-import { Failure } from '../../../values/failure.ts';
+import { Failure, StoreFailure } from '../../../values/failure.ts';
 import type { HookName } from '../../../workspace/private/hooks.ts';
 import type { Target } from '../../../workspace/private/target.ts';
 import type { Work } from '../../context/work.ts';
@@ -39,7 +39,11 @@ export class Hooks {
     return new Hooks(work, workspace, paths, isApproved);
   }
 
-  has(...names: HookName[]): boolean {
+  get isEmpty(): boolean {
+    return this.paths.size === 0;
+  }
+
+  private has(...names: HookName[]): boolean {
     return names.some((name) => this.paths.has(name));
   }
 
@@ -81,6 +85,15 @@ export class Hooks {
     await this.stage({ base: commit, tree: commit });
     const update = `refs/heads/${this.workspace.facts.branch} ${commit} ${remote.ref} ${tip}\n`;
     return this.run('pre-push', [remote.name, remote.url], update);
+  }
+
+  /** It may publish the commit, so it waits until that has landed. As in git, its failure changes nothing. */
+  async postCommit(commit: string): Promise<void> {
+    if (!this.has('post-commit')) return;
+    await this.stage({ base: commit, tree: commit });
+    await this.run('post-commit').catch((error) => {
+      if (error instanceof StoreFailure) throw error;
+    });
   }
 
   private async run(name: HookName, args: readonly string[] = [], input?: string): Promise<Objection | undefined> {

@@ -10,7 +10,7 @@ import type { PrivateCheckouts } from '../../context/engine.ts';
 import type { StepAttempt } from '../../context/step-attempt.ts';
 import { messageOfTask, withTrailers } from './commit-message.ts';
 import { Hooks, type Objection } from './hooks.ts';
-import { objectionsAtLanding, refuseUnfinished } from './objections.ts';
+import { objectionsAtLanding, refuseUnfinished, uncheckedByChild } from './objections.ts';
 import { RunWorkspace } from './run-workspace.ts';
 import { inTurn } from './turns.ts';
 
@@ -91,6 +91,7 @@ function listOf(paths: readonly string[]): string {
 class Lander {
   /** A base can move and keep its files, so the last rebase may have given the same tree. */
   private readonly checkedTrees = new Set<string>();
+  private hooks?: Hooks;
 
   constructor(
     private readonly attempt: StepAttempt,
@@ -116,7 +117,10 @@ class Lander {
       // A fast-forward would bring back commits that were taken off a local branch during the checks.
       const hasMoved = !target.remote && (await target.tip(change.base)) !== tip;
       const output = hasMoved ? '' : await this.fastForward(landing);
-      if (output === undefined) return landing.commit;
+      if (output === undefined) {
+        await this.hooks?.postCommit(landing.commit);
+        return landing.commit;
+      }
       refusal = { tip, output };
     }
   }
@@ -155,8 +159,10 @@ class Lander {
     if (!target.merged && revision.tree === (await git.treeOf(refs.repo, tip))) return undefined;
 
     const hooks = await Hooks.open(work, workspace, tip, approval !== undefined);
-    const hasHooks = hooks.has('pre-commit', 'prepare-commit-msg', 'commit-msg', 'pre-push');
-    if (hasMoved || hasHooks) await workspace.replace(revision);
+    this.hooks = hooks;
+    if (hasMoved || !hooks.isEmpty) await workspace.replace(revision);
+    const unchecked = revision.tree !== change.tree && uncheckedByChild(work);
+    if (unchecked) this.sendBack(unchecked.name, unchecked.output);
     const committed = await hooks.preCommit(revision);
     this.object(committed.objection);
     if (committed.tree !== revision.tree && approval) await this.askAgain(revision.tree, committed.tree);

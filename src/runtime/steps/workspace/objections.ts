@@ -1,9 +1,11 @@
-import { checkedAmong, lastPassedTree, outcomeOf } from '../../../run/checks.ts';
+import { checkedAmong, commandsOf, lastPassedTree, outcomeOf } from '../../../run/checks.ts';
 import { type CheckOutcome, detailsOf, isBlocking } from '../../../run/judgement.ts';
 import type { Approval } from '../../../run/landing.ts';
-import { whyUnfinished } from '../../../run/unfinished-work.ts';
+import { checkedByChild, whyUnfinished, withStepsInside } from '../../../run/unfinished-work.ts';
 import type { Revision } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
+import { hasReference } from '../../../values/references.ts';
+import type { Step } from '../../../workflow/step.ts';
 import { upstreamOf } from '../../context/owned-run.ts';
 import type { Work } from '../../context/work.ts';
 import { runCommandChecks } from '../command-checks.ts';
@@ -55,13 +57,28 @@ export async function objectionsAtLanding(
 /** Runs the command checks of the steps before this one, unless they have passed on this very tree. */
 async function commandOutcomes(work: Work, tree: string): Promise<CheckOutcome[]> {
   const outcomes: CheckOutcome[] = [];
-  for (const node of checkedAmong(upstreamOf(work.state).before(work.node))) {
+  const seen = new Set<Step>();
+  for (const node of checkedAmong(withStepsInside(upstreamOf(work.state).before(work.node)))) {
+    if (seen.has(node.step) && isSameForEveryItem(node.step)) continue;
+    seen.add(node.step);
     const latest = node.checks?.latest;
     const known = lastPassedTree(node) === tree && latest?.tree === tree ? latest : undefined;
     outcomes.push(...(await runCommandChecks(work, node, tree, (command) => outcomeOf(known, command))));
     if (outcomes.some(isBlocking)) break;
   }
   return outcomes;
+}
+
+/** A loop of a hundred items need not run its one test suite a hundred times. */
+function isSameForEveryItem(step: Step): boolean {
+  return ![...commandsOf(step), step.workingDir ?? '', ...step.env.map(({ value }) => value)].some(hasReference);
+}
+
+/** A rebased change goes back to a child whose checks have not seen it, since the landing cannot run those. */
+export function uncheckedByChild(work: Work): Objection | undefined {
+  const caller = checkedByChild(upstreamOf(work.state).before(work.node));
+  const output = 'The base has moved, and the files now include that. Change nothing unless the checks fail.';
+  return caller && { name: `the checks of the child of "${caller.id}" have not run since the rebase`, output };
 }
 
 async function conflictMarkers(work: Work, workspace: RunWorkspace, tree: string): Promise<Objection[]> {
