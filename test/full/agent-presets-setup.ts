@@ -12,6 +12,7 @@ const PINNED = {
   '@google/gemini-cli': '0.72.0',
   '@qwen-code/qwen-code': '0.24.4',
   cline: '3.0.76',
+  droid: '0.215.0',
   'opencode-ai': '1.19.5',
 };
 
@@ -23,6 +24,21 @@ export const installPresets = async () => install(PINNED, await node24Bin());
 const logins = (url) => ({
   cline: { command: ['auth', '-p', 'openai-compatible', '-k', 'dummy', '-m', 'scripted', '-b', `${url}/v1`] },
   copilot: { variables: `COPILOT_OFFLINE=true COPILOT_PROVIDER_BASE_URL=${url}/v1 COPILOT_MODEL=scripted` },
+  droid: {
+    files: {
+      '.factory/settings.json': {
+        customModels: [
+          {
+            id: 'custom:scripted',
+            model: 'scripted',
+            baseUrl: `${url}/v1`,
+            apiKey: 'dummy',
+            provider: 'generic-chat-completion-api',
+          },
+        ],
+      },
+    },
+  },
   gemini: {
     variables: `GOOGLE_GEMINI_BASE_URL=${url} GEMINI_API_KEY=dummy`,
     files: {

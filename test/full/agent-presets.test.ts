@@ -78,6 +78,15 @@ test.for(['copilot', 'gemini', 'pi', 'qwen'])('%s says that nobody has logged in
   expect((await ask(box, provider)).lostLogin).toBe(`${provider} is not logged in`);
 });
 
+test('droid gets its prompt unchanged, and prints only its reply', async ({ box }) => {
+  box.repository({ 'README.md': 'shop\n' });
+  const requests = await realPreset(box, 'droid', [say('Seen.')]);
+  const fix = await ask(box, 'droid', { model: 'custom:scripted' });
+  expect(fix, fix.shown).toMatchObject({ status: 'succeeded', variables: { REPLY: 'Seen.' } });
+  for (const text of [PROMPT, 'The piped text.'])
+    expect(requests.map((request) => request.text).join()).toContain(JSON.stringify(text).slice(1, -1));
+});
+
 test('cline takes a prompt of one word, and runs no command with auto_approve: false', async ({ box }) => {
   box.repository({ 'README.md': 'shop\n' });
   await realPreset(box, 'cline', [callTool('run_commands', { commands: ['touch ran'] }), say('I may not.')]);
