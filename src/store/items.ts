@@ -39,15 +39,20 @@ export async function checkItemIsFree(db: Database, runKey: string, { key, isOnc
   // A finished run that is due has an automatic retry to come.
   const holder = others.find(({ status, due_at }) => isOnce || !isFinished(status) || isSuccess(status) || due_at);
   if (holder) throw new ItemTaken({ name: holder.name, id: holder.id, status: holder.status });
-  const done = await db.selectFrom('done_items').select(['name', 'id']).where('item', '=', key).executeTakeFirst();
-  if (done) throw new ItemTaken({ ...done, status: 'succeeded' });
+  const deleted = db.selectFrom('done_items').select(['name', 'id', 'status']).where('item', '=', key);
+  const done = await deleted.executeTakeFirst();
+  if (done && (isOnce || isSuccess(done.status))) throw new ItemTaken(done);
 }
 
-/** An item that is done stays so when its run is deleted, or old work would start again as history is pruned. */
+/** An item keeps its run's outcome when that is deleted, or old work would start again as history is pruned. */
 export async function keepDoneItem(db: Database, runKey: string): Promise<void> {
   const query = db.selectFrom('runs').select(['item', 'name', 'id', 'status']).where('key', '=', runKey);
   const { item, name, id, status } = await query.executeTakeFirstOrThrow();
-  if (item === null || !isSuccess(status)) return;
-  const insert = db.insertInto('done_items').values({ item, name, id });
-  await insert.onConflict((conflict) => conflict.doNothing()).execute();
+  if (item === null || !isFinished(status)) return;
+  const outcome = { name, id, status };
+  await db
+    .insertInto('done_items')
+    .values({ item, ...outcome })
+    .onConflict((conflict) => (isSuccess(status) ? conflict.column('item').doUpdateSet(outcome) : conflict.doNothing()))
+    .execute();
 }

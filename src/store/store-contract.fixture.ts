@@ -59,6 +59,24 @@ export function storeContract(newDatabase) {
     await expect(forItem('d')).rejects.toMatchObject({ holder: { id: 'c', status: 'succeeded' } });
   });
 
+  withStores('a schedule does not start a rejected item again once its run is deleted', async (one) => {
+    const forItem = (key, isOnce = false) => {
+      const change = creation(key);
+      return one.commit([{ ...change, create: { ...change.create, itemKey: 'i' }, item: { key: 'i', isOnce } }]);
+    };
+    const end = (key, status) => one.commit([append(key, 1, { summary: summary(status) })]);
+    await forItem('a');
+    await end('a', 'rejected');
+    await one.deleteRun('a', 2);
+    await expect(forItem('b', true)).rejects.toMatchObject({ holder: { id: 'a', status: 'rejected' } });
+    await forItem('b');
+    await end('b', 'failed');
+    await forItem('c');
+    await end('c', 'succeeded');
+    for (const key of ['c', 'b']) await one.deleteRun(key, 2);
+    await expect(forItem('d')).rejects.toMatchObject({ holder: { id: 'c', status: 'succeeded' } });
+  });
+
   withStores('a run is kept from its queue and the workers until the one before it has succeeded', async (one) => {
     const follower = (key) => ({
       ...creation(key, { after: { key: 'a' }, identity: { queue: 'later' } }),

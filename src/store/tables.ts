@@ -51,7 +51,7 @@ export interface Tables extends FileTables, ScheduleTables {
   store_version: { version: number };
   runs: RunsTable;
   run_words: RunWordsTable;
-  done_items: { item: string; name: string; id: string };
+  done_items: { item: string; name: string; id: string; status: RunStatus };
   events: { run_key: string; seq: number; body: string };
   definitions: { hash: string; body: string };
   pinned_variables: { run_key: string; body: string };
