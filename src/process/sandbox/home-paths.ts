@@ -32,6 +32,7 @@ export const CREDENTIAL_STORES: readonly string[] = [
   // Forges.
   ...['.netrc', '.git-credentials', '.config/git/credentials', '.git-credential-cache', '.cache/git/credential'],
   ...['.config/gh', '.config/hub', '.config/glab-cli', '.config/github-copilot', '$GH_CONFIG_DIR'],
+  ...['.config/tea', '.tea', `${MAC}/tea`, '.local/share/forgejo-cli'],
   // Registries.
   ...['.docker', '.config/containers/auth.json', '.config/helm', '.pypirc', '.config/pypoetry/auth.toml'],
   ...['.cargo/credentials', '.cargo/credentials.toml', '.gem/credentials', '.local/share/gem/credentials'],

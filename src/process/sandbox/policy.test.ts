@@ -37,6 +37,7 @@ test.for([
   ['/home/u/.aws/config', undefined],
   ['/xdg/gh/hosts.yml', 'hidden'],
   ['/home/u/.config/gh/hosts.yml', 'hidden'],
+  ['/home/u/.config/tea/config.yml', 'hidden'],
   ['/k/b', 'hidden'],
 ])('%s is %s', ([path, access]) => {
   expect(ruleFor(path, rulesOf())?.access).toBe(access);
