@@ -29,6 +29,21 @@ test('a run waits for another with no process, says that it failed, and starts f
   expect(box.sh('git -C remote.git show main:b.txt')).toBe('first\nC.UTF-8');
 });
 
+test('a run that names its repository by URL starts from the branch that the one before it landed on', async ({
+  box,
+}) => {
+  box.repository({ 'a.txt': 'start\n' });
+  box.sh('git clone -q --bare repo remote.git; git -C remote.git branch dev main');
+  const flow = (base, run) =>
+    `{type: chain, sandbox: false, workspace: {repo: 'file://<root>/remote.git', ${base}}, steps: [{run: '${run}'}, {action: git.land, with: {via: push}}]}`;
+  box.workflow(flow('base: dev', 'echo first > a.txt'), 'first');
+  box.workflow(flow('', 'cp a.txt b.txt'), 'second');
+  await box.succeeds(['start', '-r', 'r', 'first']);
+  await box.succeeds(['enqueue', '-r', 'r', '--after', 'first:r', 'second']);
+  await box.reaches('succeeded', 'second');
+  expect(box.sh('git -C remote.git show dev:b.txt')).toBe('first');
+});
+
 test('dag.enqueue starts each item once, with a title and a review of its own', async ({ box }) => {
   box.workflow(`
 steps:

@@ -31,11 +31,12 @@ async function create(work: Work): Promise<void> {
   const named = await resolve(spec?.repo);
   const location = named && git.isUrl(named) ? named : await resolveDirectory(spec?.repo ?? '.', scope, repositoryDir);
   const refs = await openRefs({ ...run, variables: run.environment.host }, location, signal);
-  const baseName = (await resolve(spec?.base)) ?? (await defaultBase(run.engine, state.origin, refs.repo.cwd));
+  const repo = git.isUrl(location) ? location : refs.repo.cwd;
+  const baseName = (await resolve(spec?.base)) ?? (await defaultBase(run.engine, state.origin, repo));
   const { commit: base, ...from } = await git.findBase(refs, location, baseName);
   const workspace: WorkspaceOrigin = {
     ...from,
-    repo: git.isUrl(location) ? location : refs.repo.cwd,
+    repo,
     branch: (await resolve(spec?.branch)) ?? defaultBranch(state.origin),
     copy: await Promise.all(spec?.copy.map(async (path) => (await resolve(path)) ?? '') ?? []),
   };
