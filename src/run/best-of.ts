@@ -43,6 +43,12 @@ export function workerOf(node: StepNode): StepNode {
   return node.winner ?? node;
 }
 
+/** Whether this is a candidate, and another was chosen. Its agent never works again. */
+export function hasLost(node: StepNode): boolean {
+  const winner = node.graph.item?.loop.owner.winner;
+  return winner !== undefined && winner !== node;
+}
+
 /** The step among whose candidates this task has to choose. */
 export function awaitingChoice(task: StepNode): StepNode | undefined {
   return task.dependencies.find((node) => bestOfIn(node) && !node.winner && node.pass.result?.outcome === 'succeeded');

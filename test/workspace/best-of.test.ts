@@ -42,6 +42,8 @@ test('a reviewer compares the candidates, and only the chosen one goes on and la
   await round(2);
   expect(box.lines('turns').sort()).toEqual(['bad', 'one', 'two', 'two']);
   expect(box.read('prompts')).toContain('Once more');
+  const toLoser = await box.fails(['tell', 'flow:r', '--step', 'write[1]/coder:one', 'Hurry']);
+  expect(toLoser.stderr).toContain('its agents are "write[3]/coder:two"');
   sh('echo moved > other.txt; git commit -qam Move');
   await approve(2);
   await box.reaches('succeeded', 'flow', 'r');

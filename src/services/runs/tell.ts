@@ -1,4 +1,5 @@
 import type { FoundMark } from '../../process/mark.ts';
+import { hasLost } from '../../run/best-of.ts';
 import type { Actor } from '../../run/events.ts';
 import { type Arrival, agentAttempt, arrivalAt, pendingMessages } from '../../run/messages.ts';
 import type { StepNode } from '../../run/node.ts';
@@ -92,7 +93,9 @@ function refuseOverflow(texts: readonly string[]): void {
 }
 
 async function agentSteps(engine: Engine, state: RunState): Promise<AgentStep[]> {
-  const steps = [...state.nodes.values()].filter(({ step }) => isCodingAgent(step)).map((node) => ({ state, node }));
+  const steps = [...state.nodes.values()]
+    .filter((node) => isCodingAgent(node.step) && !hasLost(node))
+    .map((node) => ({ state, node }));
   const live = await engine.store.listRuns({ parentKey: state.origin.key, statuses: ['running', 'waiting', 'queued'] });
   for (const child of live) steps.push(...(await agentSteps(engine, await readRun(engine, child))));
   return steps;
