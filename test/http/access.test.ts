@@ -40,8 +40,10 @@ test('every route but the few open ones refuses a stranger, and every change ref
     Object.keys(methods).map((method) => [method.toUpperCase(), path.replace(/\{\w+\}/g, 'flow')]),
   );
   expect(routes.length).toBeGreaterThan(60);
+  // A forge signs its requests, and with no secret to check them by there is no such route.
+  expect((await server.stranger.send('POST', '/forge/webhook')).status).toBe(404);
   for (const [method, path] of routes) {
-    if (/^\/(health|auth\/(status|login|link|setup|logout)|webhooks\/flow)$/.test(path)) continue;
+    if (/^\/(health|auth\/(status|login|link|setup|logout)|webhooks\/flow|forge\/webhook)$/.test(path)) continue;
     expect((await server.stranger.send(method, path)).status, `${method} ${path}`).toBe(401);
     const onlyReads = method === 'GET' || path.endsWith('/reviews/carry');
     if (!onlyReads) expect((await viewer.send(method, path)).status, `${method} ${path}`).toBe(403);

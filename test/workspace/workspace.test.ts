@@ -101,6 +101,13 @@ steps: [{ run: echo child > child.txt }]
   expect(sh('git show --name-only --format=%s')).toBe('From a child\n\nchild.txt');
 });
 
+test('a URL with a token in it is refused before git sees it', async ({ box }) => {
+  const { stdout, stderr } = await box.start(
+    '{ workspace: { repo: "https://token@127.0.0.1:1/a.git" }, steps: [{ run: "true" }] }',
+  );
+  expect(stdout + stderr).toContain('workspace.repo holds a login');
+});
+
 test.for([
   ['submodules', 'git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib/inner; git commit -qm sub', ''],
   ['Git LFS files', 'mkdir art; echo "*.png filter=lfs -text" > art/.gitattributes; git add .; git commit -qm lfs', ''],

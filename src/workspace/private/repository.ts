@@ -50,8 +50,9 @@ export async function openRepository(location: string, access: RepositoryAccess)
 }
 
 async function copyOf(url: string, { dataDir, signal }: RepositoryAccess): Promise<string> {
-  if (/^\w+:\/\/[^/]*:[^/]*@/.test(url))
-    throw new Failure('workspace.repo holds a password, which others could read; use a git credential helper');
+  // Over HTTP, a token often stands in the place of the user's name.
+  if (/^(https?:\/\/|\w+:\/\/[^/]*:)[^/]*@/i.test(url))
+    throw new Failure('workspace.repo holds a login, which others could read; leave that to a git credential helper');
   const folder = join(dataDir, 'repositories');
   const path = join(folder, `${createHash('sha256').update(url).digest('hex').slice(0, 16)}.git`);
   await mkdir(folder, { recursive: true, mode: 0o700 });

@@ -5,14 +5,22 @@ import { headlineOf } from '../../../run/title.ts';
 const MAX_SUBJECT = 72;
 
 /** A task's first line, as a commit message. A long one is cut for the subject, and follows whole. */
-export function messageOfTask(task: string): string | undefined {
-  const line = headlineOf(task);
+export function messageOfTask(task: string, { item }: Pick<RunOrigin, 'item'>): string | undefined {
+  const line = headlineOf(/^https?:/.test(item ?? '') ? withoutReferences(task) : task);
   if (!line || line.length <= MAX_SUBJECT) return line;
   const subject = [...line]
     .slice(0, MAX_SUBJECT - 2)
     .join('')
     .replace(/\s+\S*$/, '');
   return `${subject}...\n\n${line}`;
+}
+
+/** Anyone may have written an issue's title, and a forge acts on `closes #6` or `@name` in a commit or a pull request. */
+function withoutReferences(text: string): string {
+  return text
+    .replace(/(?:[#!]|\bGH-|\/(?:issues|pulls?)\/)(\d+)/gi, ' no. $1')
+    .replace(/(?<!\w)@(?=\w)/g, '')
+    .replace(/ +/g, ' ');
 }
 
 export function withTrailers(message: string, { name, id }: RunOrigin, approval?: Approval): string {

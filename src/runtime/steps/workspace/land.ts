@@ -37,7 +37,7 @@ export async function land(attempt: StepAttempt, request: LandRequest): Promise<
     work.run.log.notice(`what steps changed after the approval is not landed: ${paths}`);
   }
   const task = await taskOf(attempt);
-  const message = messageFor(attempt, request.message ?? messageOfTask(task), approval);
+  const message = messageFor(attempt, request.message ?? messageOfTask(task, work.state.origin), approval);
   const change = approval ?? current;
   const landOn = (target: Target, revision: Revision): Promise<string | undefined> =>
     new Lander(attempt, git, workspace, refs, target, approval, message).land(revision);
