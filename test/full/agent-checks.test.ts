@@ -197,7 +197,8 @@ name: child
 harnesses: { coder: { binary: coder } }
 steps:
   - { action: harness.run, with: { provider: coder, prompt: Work. }, checks: [echo red; false], max_attempts: 1, when_stuck: ask }`);
-  await box.succeeds(/reprise (human-task push-back .*)/.exec(stdout)[1].split(' '));
+  const [, printed] = /reprise (human-task push-back .*)/.exec(stdout);
+  await box.succeeds(printed.replace("'feedback=<string>'", 'feedback=Again').split(' '));
   await eventually(
     'the second try',
     async () => box.lines('tries').length === 2 && (await box.status()).status === 'waiting',
