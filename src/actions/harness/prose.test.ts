@@ -10,6 +10,7 @@ test.each([
   ['boxed', '$TASK', '/clear', ' /clear'],
   ['any', TASK, '/clear', ' /clear'],
   ['codex', TASK, 'review', ' review'],
+  ['claude', TASK, 'importer', 'importer'],
   ['aider', TASK, '- a list', ' - a list'],
   ['claude', TASK, '- a list', '- a list'],
   ['codex', TASK, 'review the importer', 'review the importer'],
