@@ -5,6 +5,7 @@ import { lastRecord } from '../../run/shared-trees.ts';
 import type { RunState } from '../../run/state.ts';
 import { WORKSPACE } from '../../run/workspace.ts';
 import { messageOf } from '../../values/failure.ts';
+import { listFirst } from '../../values/text.ts';
 import { checkoutDrift } from '../../workspace/evidence/checkout-drift.ts';
 import { authorsSince } from '../../workspace/git/history.ts';
 import type { Engine } from '../context/engine.ts';
@@ -63,12 +64,11 @@ async function explainDrift(engine: Engine, tree: BoundTree, drift: CheckoutDrif
   if (isGone) return `the checkout ${checkout} is gone`;
   const clauses = branch ? [`${checkout} is on ${branchText(branch.now)}, not ${branchText(branch.was)}`] : [];
   if (drift.tree !== tree.tree) {
-    const more = paths.length > NAMED_FILES ? ` and ${paths.length - NAMED_FILES} more` : '';
     const isShared = checkout !== WORKSPACE;
     const authors = isShared ? [...(await agentsAtWork(engine, drift, since)), ...(await committers(tree, paths))] : [];
     const by = authors.length > 0 ? ` (by ${authors.join(', ')})` : '';
     clauses.push(
-      `${paths.slice(0, NAMED_FILES).join(', ') || 'files'}${more} changed in ${isShared ? checkout : 'the workspace'}${by}`,
+      `${listFirst(paths, NAMED_FILES) || 'files'} changed in ${isShared ? checkout : 'the workspace'}${by}`,
     );
   }
   return clauses.join(', and ') || `${checkout} is no longer as the run left it`;

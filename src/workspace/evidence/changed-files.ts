@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { ChangedFile } from '../../run/evidence.ts';
 import { Failure } from '../../values/failure.ts';
 import { findCheckout } from '../git/find-checkout.ts';
-import { type Difference, differences } from '../git/objects.ts';
+import { changedFileOf, type Difference, differences } from '../git/objects.ts';
 import { keepOutOfGit, Scratch } from '../snapshot/scratch.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { readNote, writeNote } from '../storage/shadow-repo.ts';
@@ -48,7 +48,7 @@ export async function changesSinceBefore(dir: string, signal: AbortSignal): Prom
       differences({ ...repo, encoding: 'utf8' }, note.tree, tree, renames);
     // A file that was only hashed can still be found under a new name if it is the same.
     const found = await compare('--find-renames').catch(() => compare('--find-renames=100%'));
-    return found.map(({ path, previousPath, change }) => ({ ...(previousPath && { previousPath }), path, change }));
+    return found.map(changedFileOf);
   });
 }
 

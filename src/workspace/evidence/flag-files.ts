@@ -7,7 +7,7 @@ import { blobsWithSecrets, listMaskedNames } from '../storage/placeholders.ts';
 import type { SavedTrees } from '../storage/save-trees.ts';
 import type { Baseline } from './baseline.ts';
 
-const MAX_NAMED = 20;
+export const MAX_NAMED = 20;
 
 export interface Recording {
   readonly snapshot: Snapshot;

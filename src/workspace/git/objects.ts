@@ -110,6 +110,11 @@ export function parseRawDiff(listing: string): Difference[] {
   }));
 }
 
+/** A difference as the journal keeps it, without its hashes. */
+export function changedFileOf({ path, previousPath, change }: Difference): ChangedFile {
+  return { ...(previousPath && { previousPath }), path, change };
+}
+
 /** The paths of the differences that are not directories. */
 export function filePaths(found: readonly Difference[]): string[] {
   return found.filter(({ before, after }) => (after ?? before)?.mode !== MODE.tree).map(({ path }) => path);

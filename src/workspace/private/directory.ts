@@ -6,7 +6,7 @@ import type { Revision, Snapshot, WorkspaceOrigin } from '../../run/workspace.ts
 import { Failure, messageOf } from '../../values/failure.ts';
 import type { Variables } from '../../values/scope.ts';
 import { asUtf8, type GitRepo } from '../git/commands.ts';
-import { type Difference, differences, treeOf } from '../git/objects.ts';
+import { changedFileOf, type Difference, differences, treeOf } from '../git/objects.ts';
 import { withLock } from '../storage/lock.ts';
 import { SecretSearch } from '../storage/secret-search.ts';
 import { readNote, writeNote } from '../storage/shadow-repo.ts';
@@ -172,7 +172,7 @@ export class WorkspaceDirectory {
 
   async filesChanged(from: string, to: string): Promise<ChangedFile[]> {
     const found = await differences({ ...this.repo, encoding: 'utf8' }, from, to, '--find-renames');
-    return found.map(({ path, previousPath, change }) => ({ ...(previousPath && { previousPath }), path, change }));
+    return found.map(changedFileOf);
   }
 
   /** Returns whether it may leave this machine, which it may not if it gains one of these secrets. */

@@ -1,15 +1,13 @@
 import { join } from 'node:path';
 import type { EvidenceTree, FileFlag } from '../../run/evidence.ts';
 import { type Revision, WORKSPACE } from '../../run/workspace.ts';
-import { sampleOf } from '../evidence/flag-files.ts';
+import { MAX_NAMED, sampleOf } from '../evidence/flag-files.ts';
 import { type TreeRequest, withCarriedRounds } from '../evidence/record-tree.ts';
 import { differences, treeOf } from '../git/objects.ts';
 import { keepOutOfGit, Scratch } from '../snapshot/scratch.ts';
 import { saveTrees } from '../storage/save-trees.ts';
 import { ensureShadowRepo, setAlternates } from '../storage/shadow-repo.ts';
 import { objectsOf, type Repository } from './repository.ts';
-
-const MAX_NAMED = 20;
 
 export interface ShownRevision extends Revision {
   readonly repo: Repository;

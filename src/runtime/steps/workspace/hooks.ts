@@ -27,7 +27,7 @@ export class Hooks {
     private readonly workspace: RunWorkspace,
     private readonly paths: ReadonlyMap<HookName, string>,
     /** A hook runs what the agent wrote, so it is contained until a person has approved that. */
-    readonly isApproved: boolean,
+    private readonly isApproved: boolean,
   ) {}
 
   static async open(work: Work, workspace: RunWorkspace, base: string, isApproved: boolean): Promise<Hooks> {

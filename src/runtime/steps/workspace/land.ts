@@ -4,6 +4,7 @@ import { type Landing, type Revision, WORKSPACE } from '../../../run/workspace.t
 import { Failure } from '../../../values/failure.ts';
 import { AS_PROMPT, resolveText } from '../../../values/resolve.ts';
 import { maskText } from '../../../values/secrets.ts';
+import { listFirst } from '../../../values/text.ts';
 import type { RunRefs } from '../../../workspace/private/run-refs.ts';
 import type { Target } from '../../../workspace/private/target.ts';
 import type { PrivateCheckouts } from '../../context/engine.ts';
@@ -33,7 +34,10 @@ export async function land(attempt: StepAttempt, request: LandRequest): Promise<
   if (!approval) refuseUnfinished(work, current.secretFiles);
   if (approval?.base === current.base && approval.tree !== current.tree) {
     const files = await workspace.directory.filesChanged(approval.tree, current.tree);
-    const paths = listOf(files.map(({ path }) => path));
+    const paths = listFirst(
+      files.map(({ path }) => path),
+      NAMED_FILES,
+    );
     work.run.log.notice(`what steps changed after the approval is not landed: ${paths}`);
   }
   const task = await taskOf(attempt);
@@ -80,11 +84,6 @@ async function taskOf({ work: { state, node }, context }: StepAttempt): Promise<
 function messageFor({ work: { state, run } }: StepAttempt, given?: string, approval?: Approval): string {
   const message = given ?? state.workflow.description ?? state.origin.name;
   return maskText(withTrailers(message, state.origin, approval), run.journal.secrets);
-}
-
-function listOf(paths: readonly string[]): string {
-  const more = paths.length > NAMED_FILES ? ` and ${paths.length - NAMED_FILES} more` : '';
-  return paths.slice(0, NAMED_FILES).join(', ') + more;
 }
 
 /** One attempt to land, in its turn. The journal names each commit before the branch moves, so none lands twice. */
@@ -162,7 +161,7 @@ class Lander {
     this.hooks = hooks;
     if (hasMoved || !hooks.isEmpty) await workspace.replace(revision);
     const unchecked = revision.tree !== change.tree && uncheckedByChild(work);
-    if (unchecked) this.sendBack(unchecked.name, unchecked.output);
+    if (unchecked) this.sendBack(unchecked.reason, unchecked.advice);
     const committed = await hooks.preCommit(revision);
     this.object(committed.objection);
     if (committed.tree !== revision.tree && approval) await this.askAgain(revision.tree, committed.tree);
@@ -204,7 +203,10 @@ class Lander {
     attempt.conflicted = { ...rebased, conflicts };
     const advice =
       'The files now hold both sides. Resolve each conflict, keeping the intent of both, and leave no markers.';
-    return this.sendBack(`it conflicts with ${target.name} in ${listOf(conflicts)}`, `${messages}\n${advice}`);
+    return this.sendBack(
+      `it conflicts with ${target.name} in ${listFirst(conflicts, NAMED_FILES)}`,
+      `${messages}\n${advice}`,
+    );
   }
 
   /** Returns git's output if the branch did not move. It runs as a step's command does, so it outlives the engine. */
@@ -231,7 +233,10 @@ class Lander {
 
   private async askAgain(approved: string, now: string): Promise<never> {
     const files = await this.workspace.directory.filesChanged(approved, now);
-    const reason = `the pre-commit hook changed ${listOf(files.map(({ path }) => path))}`;
+    const reason = `the pre-commit hook changed ${listFirst(
+      files.map(({ path }) => path),
+      NAMED_FILES,
+    )}`;
     this.attempt.remoteDrift = { checkout: WORKSPACE, reason, cause: 'hook' };
     throw new Failure(reason);
   }

@@ -75,10 +75,10 @@ function isSameForEveryItem(step: Step): boolean {
 }
 
 /** A rebased change goes back to a child whose checks have not seen it, since the landing cannot run those. */
-export function uncheckedByChild(work: Work): Objection | undefined {
+export function uncheckedByChild(work: Work): { reason: string; advice: string } | undefined {
   const caller = checkedByChild(upstreamOf(work.state).before(work.node));
-  const output = 'The base has moved, and the files now include that. Change nothing unless the checks fail.';
-  return caller && { name: `the checks of the child of "${caller.id}" have not run since the rebase`, output };
+  const advice = 'The base has moved, and the files now include that. Change nothing unless the checks fail.';
+  return caller && { reason: `the checks of the child of "${caller.id}" have not run since the rebase`, advice };
 }
 
 async function conflictMarkers(work: Work, workspace: RunWorkspace, tree: string): Promise<Objection[]> {
