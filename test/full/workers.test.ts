@@ -246,6 +246,7 @@ test('agents on two workers draw on one budget, that of a child in the middle', 
     await machines.worker(name, ['-l', `is=${name}`], box);
   }
   const on = (name) => `{id: ${name}, action: dag.run, with: {dag: leaf}, worker_selector: {is: ${name}}}`;
+  // A cap of its own keeps the stand-in from being trusted to stop at its share, which only the real CLI does.
   const { stderr } = await desk.start(`steps: [{action: dag.run, with: {dag: middle}}]
 ---
 name: middle
@@ -254,7 +255,7 @@ budget: {usd: 0.55}
 steps: [${on('a')}, ${on('b')}]
 ---
 name: leaf
-steps: [{${agent()}}]`);
+steps: [{${agent(', max_budget_usd: 9')}}]`);
   expect(stderr).toContain('may spend $0.55');
   const usage = { calls: 2, inputTokens: 6000, usd: 0.6, estimated: 2 };
   expect((await desk.status()).usage).toMatchObject(usage);
