@@ -51,6 +51,31 @@ steps:
   await box.settles();
 });
 
+test('resting runs share a background process, and each wakes with its own environment', async ({ box }) => {
+  const { clock, lift } = limitedClaude(box);
+  box.workflow(`type: chain
+secrets: [{name: TOKEN, provider: env, key: TOKEN}]
+steps: [{id: fix, ${agent()}}, {run: 'echo $DAG_RUN_ID $TOKEN >> <root>/said'}]`);
+  const background = () => box.processes().filter(({ command }) => command.includes('carry-on'));
+  for (const [id, TOKEN, wakers] of [
+    ['a', 'first-token', 1],
+    ['b', 'first-token', 1],
+    ['c', 'second-token', 2],
+  ]) {
+    const started = box.spawn(['start', '--run-id', id, 'flow'], { env: { TOKEN, OLDPWD: `/${id}` } });
+    await eventually('the wait', () => started.output.stderr.includes('waiting until'));
+    started.child.kill('SIGKILL');
+    await eventually(`${wakers} background processes`, () => background().length === wakers);
+  }
+  lift();
+  for (const id of ['a', 'b', 'c']) {
+    clock.advance(6 * HOUR);
+    await box.reaches('succeeded', 'flow', id);
+  }
+  expect(box.lines('said').sort()).toEqual(['a first-token', 'b first-token', 'c second-token']);
+  await box.settles();
+});
+
 test('agents in loops, children and agent DAGs wait without launching, and are woken with no scheduler', async ({
   box,
   agent: agentDag,

@@ -1,5 +1,6 @@
 import { carryOn } from '../../services/runs/resume.ts';
 import { interruptRun } from '../../services/runs/start.ts';
+import { joinWaker } from '../../services/runs/waker.ts';
 import type { Invocation } from '../invocation.ts';
 import { onStopSignal } from '../signals.ts';
 
@@ -7,5 +8,5 @@ export async function carryOnRun(call: Invocation): Promise<void> {
   const engine = await call.openEngine();
   const key = call.target;
   onStopSignal((signal) => (engine.drivers.has(key) ? interruptRun(engine, key, signal) : process.exit(1)));
-  await carryOn(engine, key);
+  await carryOn(engine, key, joinWaker);
 }

@@ -39,8 +39,8 @@ export async function ensureCarriedOn(engine: Engine, key: string): Promise<void
   await engine.startCarryOn(key);
 }
 
-/** Waits until the run's time has come and its queue has room, then drives the run until it ends or waits. */
-export async function carryOn(engine: Engine, key: string): Promise<void> {
+/** Waits until a resting run's time has come, or its pull request has news, and then starts a process to drive it. */
+export async function wakeWhenDue(engine: Engine, key: string): Promise<void> {
   const first = await engine.store.run(key);
   for (let rests = first?.resumesAt !== undefined; first && rests; ) {
     const due = await untilResumeTime(engine, first, first.pullRequestUrl ? 0 : HEAD_START_MS);
@@ -48,8 +48,16 @@ export async function carryOn(engine: Engine, key: string): Promise<void> {
     if (!due) return;
     await meetDeadlines(engine, due);
     await pollIfWatched(engine, due);
-    rests = due.pullRequestUrl !== undefined && (await engine.store.run(key))?.resumesAt !== undefined;
+    rests = (await engine.store.run(key))?.resumesAt !== undefined;
+    if (rests && due.pullRequestUrl === undefined) return;
   }
+  await engine.startCarryOn(key);
+}
+
+/** Waits until the run's queue has room, then drives the run until it ends or waits. A resting run goes to `wake`. */
+export async function carryOn(engine: Engine, key: string, wake = wakeWhenDue): Promise<void> {
+  const first = await engine.store.run(key);
+  if (first?.resumesAt !== undefined) return wake(engine, key);
   for (let row = await engine.store.run(key); row && needsProcess(row); row = await engine.store.run(key)) {
     if (row.resumesAt !== undefined) return;
     const running = (await engine.store.listRuns({ statuses: ['running'] })).filter(
