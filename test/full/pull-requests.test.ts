@@ -26,7 +26,7 @@ env > seen.log; cat ~/.git-credentials >> seen.log 2>&1
 if grep -qE '[0-9a-f]{40}@|GITEA_TOKEN|=hush' seen.log; then echo leaked > leak.txt; fi; rm seen.log
 case "$prompt" in
   *'It conflicts with origin/main'*) sed -i '/^[<=>]\\{7\\}/d' $file ;;
-  *'"build" failed'*'3 tests fail'*) echo mended >> $file ;;
+  *'ci / build'*'The end of its log'*'3 tests fail'*) echo mended >> $file ;;
   *"bob commented on $file:1"*'Say please'*) echo please >> $file ;;
   *) echo "$text" > $file ;;
 esac`;
@@ -34,7 +34,10 @@ esac`;
 test('five labelled issues end as four merged pull requests and a rejected run', { timeout: 400_000 }, async ({
   box,
 }) => {
-  const files = { 'shared.txt': 'start\n', Makefile: '' };
+  const ci = `name: ci
+on: {pull_request: {paths: [ci.txt]}}
+jobs: {build: {runs-on: linux, steps: [{run: make test}]}}`;
+  const files = { 'shared.txt': 'start\n', Makefile: '', '.gitea/workflows/ci.yaml': ci };
   const shop = await gitea.repository(box, 'shop', files, { dir: 'user/src/shop' });
   shop.sh('echo mine >> shared.txt');
   Object.assign(box.env, { GITEA_URL: gitea.url, GITEA_TOKEN: gitea.tokens.ada, REPRISE_FORGE_WEBHOOK_SECRET: 'hush' });
@@ -73,11 +76,7 @@ test('five labelled issues end as four merged pull requests and a rejected run',
   const revised = (pull) =>
     soon(`a revision of ${pull.title}`, async () => (await shop.pull(pull.number)).head.sha !== pull.head.sha);
 
-  await shop.api('bob', 'POST', `/statuses/${red.head.sha}`, {
-    state: 'failure',
-    context: 'build',
-    description: '3 tests fail',
-  });
+  await gitea.failJob('shop', [...Array(2000).fill('a test passes'), '3 tests fail']);
   const comments = [{ path: 'tone.txt', new_position: 1, body: 'Say please' }];
   await shop.api('bob', 'POST', `/pulls/${curt.number}/reviews`, { event: 'COMMENT', comments });
   await shop.api('bob', 'PATCH', `/pulls/${junk.number}`, { state: 'closed' });
@@ -91,6 +90,7 @@ test('five labelled issues end as four merged pull requests and a rejected run',
   expect(await shop.pulls()).toHaveLength(5);
   shop.sh('git fetch -q');
   expect(shop.sh('git ls-tree --name-only origin/main').split('\n')).toEqual([
+    '.gitea',
     'Makefile',
     'ci.txt',
     'shared.txt',

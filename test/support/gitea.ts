@@ -104,6 +104,26 @@ LEVEL = error
     return text ? JSON.parse(text) : undefined;
   }
 
+  /** Acts as a runner of Gitea Actions, which takes the repository's next job and fails it with this log. */
+  async failJob(name, lines) {
+    const call = async (method, body, headers = {}) => {
+      const response = await fetch(`${this.url}/api/actions/runner.v1.RunnerService/${method}`, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json', ...headers },
+        body: JSON.stringify(body),
+      });
+      if (!response.ok) throw new Error(`${method}: ${response.status} ${await response.text()}`);
+      return response.json();
+    };
+    const { token } = await this.call('ada', 'POST', `/repos/ada/${name}/actions/runners/registration-token`);
+    const { runner } = await call('Register', { name: 'runner', token, labels: ['linux'] });
+    const login = { 'x-runner-uuid': runner.uuid, 'x-runner-token': runner.token };
+    const { id } = await eventually('a job', async () => (await call('FetchTask', {}, login)).task);
+    const time = new Date().toISOString();
+    await call('UpdateLog', { taskId: id, rows: lines.map((content) => ({ time, content })), noMore: true }, login);
+    await call('UpdateTask', { state: { id, result: 'RESULT_FAILURE', stoppedAt: time } }, login);
+  }
+
   /** A private repository of ada's, to which bob may write, and a clone of it in `dir` with `user`'s login. */
   async repository(box, name, files, { dir = name, user = 'ada' } = {}) {
     await this.call('ada', 'POST', '/user/repos', { name, private: true });
