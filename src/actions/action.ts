@@ -1,3 +1,4 @@
+import type { Lesson } from '../run/lessons/lessons.ts';
 import type { Launch, LaunchResult } from '../process/launch.ts';
 import type { LaunchWrapper } from '../process/launcher.ts';
 import type { ReaderConfig } from '../process/readers/table.ts';
@@ -79,6 +80,7 @@ export interface Attempt extends ExecutionContext {
   readonly feedback?: Feedback;
   readonly failedCheck?: FailedCheck;
   readonly checks?: ChecksBriefing;
+  readonly lessons?: readonly Lesson[];
   /** Where its agent can write a question for a person. */
   readonly questionFile?: string;
   /** Whether the step, or a `foreach` around it, is past the first iteration of its `repeat_policy`. */

@@ -75,3 +75,8 @@ export const fromRound: FlagSpec = {
   value: 'n',
   help: "first put back that round's files, in a workspace",
 };
+
+export const lessonFlags: readonly FlagSpec[] = [
+  { name: 'remember', value: 'text', help: 'also keep this as a lesson for later runs, in a workspace (repeatable)' },
+  { name: 'remember-for', value: 'path', help: 'the file, directory or glob that the lessons are about (repeatable)' },
+];

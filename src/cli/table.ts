@@ -10,6 +10,7 @@ import {
   fromRound,
   idOrLatest,
   json,
+  lessonFlags,
   newId,
   newRunFlags,
   notForNewRuns,
@@ -134,7 +135,7 @@ const homeCommands: readonly CommandEntry[] = [
     name: 'human-task push-back',
     summary: 'Send the work back, with feedback',
     args: ['<name>'],
-    flags: [...answerFlags, candidate, fromRound, childId],
+    flags: [...answerFlags, candidate, fromRound, ...lessonFlags, childId],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('task', 'push-back'),
   },
   {
@@ -148,7 +149,7 @@ const homeCommands: readonly CommandEntry[] = [
     name: 'approval push-back',
     summary: 'Send the work back, with feedback',
     args: ['<name>'],
-    flags: [...answerFlags, fromRound, childId],
+    flags: [...answerFlags, fromRound, ...lessonFlags, childId],
     load: async (): Promise<Run> => (await import('./commands/decide.ts')).deciding('approval', 'push-back'),
   },
   {

@@ -1,3 +1,4 @@
+import { remember } from './lessons/lessons.ts';
 import type { JsonObject } from '../values/json.ts';
 import { mergePublished } from '../values/outputs/publish.ts';
 import { bind, noteReplacedFiles, reopen } from './apply-binding.ts';
@@ -78,6 +79,7 @@ export function applyDecision(state: RunState, event: Timed<Decision>): void {
       return;
     case 'task.pushed-back': {
       record('pushed-back', event.input, event.fromRound);
+      if (state.workspace && event.lessons) remember(state.workspace.lessons, event.lessons);
       if (round?.isBeforeWork && applyBaselineDecision(state, node, event)) break;
       pushBack(state, node, event);
       if (!event.fromRound || !state.workspace) break;

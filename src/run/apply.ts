@@ -103,6 +103,8 @@ export function apply(state: RunState, event: RunEvent): void {
     case 'workspace.saved':
     case 'workspace.replaced':
     case 'workspace.forked':
+    case 'lessons.written':
+    case 'lessons.chosen':
     case 'landing.checked':
     case 'landing.prepared':
     case 'landing.ended':

@@ -1,3 +1,4 @@
+import type { FiledLesson } from './lessons/lessons.ts';
 import type { AgentFact } from '../director/facts.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Published } from '../values/outputs/spec.ts';
@@ -413,6 +414,7 @@ export type Decision = { readonly node: string; readonly actor: Actor } & (
       readonly input: Readonly<Record<string, string>>;
       /** The number of the round whose files the workspace goes back to. */
       readonly fromRound?: number;
+      readonly lessons?: readonly FiledLesson[];
       /** The candidate of `best_of` that it chooses, from 1. */
       readonly candidate?: number;
     }

@@ -74,6 +74,7 @@ export type FileFlag =
   | 'staged'
   | 'large'
   | 'worktree'
+  | 'lessonEdit'
   | 'byOthers'
   | 'byProduct'
   | 'earlier';

@@ -1,3 +1,4 @@
+import { emptyLessonLog, type LessonFact, type LessonLog } from './lessons/lessons.ts';
 import type { Step } from '../workflow/step.ts';
 import type { Workflow } from '../workflow/workflow.ts';
 import type { EventOf, Fact, RunRef, Timed } from './events.ts';
@@ -79,6 +80,7 @@ export interface Workspace extends WorkspaceOrigin {
   readonly handEdits: Set<string>;
   /** The latest. There are none if what was approved could land as it was. */
   landingChecks?: LandingChecks;
+  readonly lessons: LessonLog;
   readonly landings: Landing[];
   landed?: Landing;
   pullRequest?: PullRequest;
@@ -93,6 +95,7 @@ export type WorkspacePurpose = 'open' | 'rest' | 'close';
 
 export type WorkspaceFact =
   | PullRequestFact
+  | LessonFact
   | ({ readonly type: 'workspace.created'; readonly workspace: WorkspaceOrigin } & Revision)
   /** `after` is the version of the snapshot that the directory held before. */
   | {
@@ -115,7 +118,8 @@ export function applyWorkspaceFact(state: RunState, event: Timed<WorkspaceFact>)
   if (event.type === 'workspace.created') {
     const snapshot = { base: event.base, tree: event.tree, version: 0 };
     const sets = { conflicts: new Set<string>(), handEdits: new Set<string>() };
-    state.workspace = { ...event.workspace, ...sets, snapshot, branchState: 'held', landings: [] };
+    const lessons = emptyLessonLog(event.base);
+    state.workspace = { ...event.workspace, ...sets, lessons, snapshot, branchState: 'held', landings: [] };
     return;
   }
   if (event.type === 'workspace.saved' && event.candidate !== undefined) {
@@ -138,6 +142,14 @@ export function applyWorkspaceFact(state: RunState, event: Timed<WorkspaceFact>)
       break;
     case 'workspace.forked':
       applyFork(state, workspace, event);
+      break;
+    case 'lessons.written':
+      // A decision may have asked for other files in the meantime.
+      if (event.tree !== workspace.snapshot.tree) break;
+      for (const { file, blob } of event.files) workspace.lessons.written.set(file, blob);
+      break;
+    case 'lessons.chosen':
+      workspace.lessons.choices.push({ ...event, operations: state.operationCount });
       break;
     case 'landing.checked':
       workspace.landingChecks = event;
@@ -186,11 +198,12 @@ export function revisionOf(round: Round | undefined): Revision | undefined {
   return shown?.head ? { base: shown.head, tree: shown.tree } : undefined;
 }
 
-/** Puts back a round's files, and forgets the hand edits that came after it. */
+/** Puts back a round's files, and forgets the hand edits that came after it. Lessons are written again. */
 export function goBackTo(workspace: Workspace, round: Round | undefined): void {
   const revision = revisionOf(round);
   if (!revision) return;
   replaceFiles(workspace, revision);
+  workspace.lessons.written.clear();
   const shown = round?.evidence.trees.find(({ checkout }) => checkout === WORKSPACE);
   const { count = 0, first = [] } = shown?.flagged?.byOthers ?? {};
   if (count === first.length) workspace.handEdits.clear();

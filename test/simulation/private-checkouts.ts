@@ -34,6 +34,7 @@ export function privateCheckouts(process) {
     isAncestor: async (_, commit, of) => repository.isAncestor(commit, of),
     commitAsUser: slow((_, parent, tree) => repository.commit(parent, tree)),
     copyHooks: async () => new Map(repository.hasHook ? [['pre-commit', '/hook']] : []),
+    readLessons: async () => ({ lessons: [], unreadable: [] }),
     changedVersions: async () => new Map(),
     withMarkers: async (_, tree, paths) => repository.marked(repository.filesOf(tree)).filter((p) => paths.includes(p)),
     rebase: slow((_, { base, tree }, onto) => ({

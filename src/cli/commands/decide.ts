@@ -1,3 +1,4 @@
+import type { Lesson } from '../../run/lessons/lessons.ts';
 import type { DecideRequest } from '../../services/runs/decide.ts';
 import { Failure, messageOf } from '../../values/failure.ts';
 import type { FormAnswer } from '../../workflow/forms/answer.ts';
@@ -20,9 +21,15 @@ export function deciding(on: DecideRequest['on'], verb: DecideRequest['verb']): 
       reason: flags.verbatim('reason'),
       candidate: flags.count('candidate'),
       fromRound: flags.count('from-round'),
+      remember: lessonsOf(flags),
     };
     await decideAndReport(await call.openEngine(), request);
   };
+}
+
+function lessonsOf(flags: Flags): Lesson[] {
+  if (flags.has('remember-for') && !flags.has('remember')) throw new Failure('--remember-for needs --remember');
+  return flags.all('remember').map((text) => ({ text, paths: flags.all('remember-for') }));
 }
 
 function answerOf(flags: Flags): FormAnswer {

@@ -1,3 +1,4 @@
+import { lessonsSection } from './lessons.ts';
 import { fetchFiles } from '../../cluster/files/fetch-files.ts';
 import type { Round, StepNode } from '../../run/node.ts';
 import { LIMIT_REACHED } from '../../run/repeat.ts';
@@ -84,6 +85,7 @@ export async function readReviewScreen(engine: Engine, listed: InboxEntry): Prom
     briefing: comparison ? `${briefing}\n\n${comparison.table}` : briefing,
     evidence: [
       ...(comparison?.sections ?? (await evidenceSections(state, node.rounds, paint, placedFindings(checks)))),
+      ...(work ? lessonsSection(work.lessons, paint) : []),
       ...commandsSection(work, paint),
     ],
   };

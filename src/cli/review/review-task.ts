@@ -1,3 +1,4 @@
+import { askLesson } from './lessons.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { type DecideRequest, decide } from '../../services/runs/decide.ts';
 import { Refusal } from '../../values/failure.ts';
@@ -40,6 +41,7 @@ export async function reviewTask(
   following?: Following,
 ): Promise<'next' | 'quit' | 'stop'> {
   const choices = choicesFor(first);
+  const lessonDraft = new Map<string, string>();
   let shown = first;
   // A follower has just shown the baseline's output.
   if (following && first.isBeforeWork) print('\nIt fails before any change. What should happen?');
@@ -61,7 +63,8 @@ export async function reviewTask(
       continue;
     }
     const fromRound = key === 'b' ? await askRound('Go back to round', shown.entry.task.round - 1) : undefined;
-    const choice = choices.find((each) => (fromRound ? each.verb === 'push-back' : each.key === key));
+    const lesson = key === 'l' ? await askLesson(lessonDraft) : undefined;
+    const choice = choices.find((each) => (fromRound || lesson ? each.verb === 'push-back' : each.key === key));
     if (key === 'v') await show(shown);
     if (key === 'w') await show({ ...shown, evidence: (await shown.readWholeChange?.()) ?? [] });
     const candidate = choice && shown.candidates && (await askCandidate(shown.candidates));
@@ -71,6 +74,7 @@ export async function reviewTask(
       await (following ? decide : decideAndReport)(engine, {
         ...requestFor(call, shown, choice),
         fromRound,
+        remember: lesson && [lesson],
         candidate,
       });
       return 'next';

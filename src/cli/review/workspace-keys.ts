@@ -17,6 +17,7 @@ export function workspaceKeys({
 }: ReviewScreen): Record<string, string> {
   return {
     ...(readWholeChange && { w: 'whole change' }),
+    ...(hasWorkspace && pushBack && { l: 'teach a lesson' }),
     ...(hasWorkspace && pushBack && entry.task.round > 1 && { b: 'go back to a round' }),
     ...(hasWorkspace && entry.run.key === entry.root.key && { f: 'fork' }),
   };

@@ -1,3 +1,4 @@
+import { lessonChoice } from '../../api/schemas/lessons.ts';
 import * as z from 'zod';
 import { checks } from '../../api/schemas/checks.ts';
 import { count, jsonObject, strings, time } from '../../api/schemas/common.ts';
@@ -58,6 +59,7 @@ const round = z.object({
     .array(z.object({ step: z.string(), denial: z.string() }))
     .describe('What coding agents were not permitted to do.'),
   told: z.array(toldMessage).describe('What people told coding agents since the round before.'),
+  lessons: lessonChoice.describe("What the run's agents and critics had been given by then, and what they had not."),
   commands: z
     .array(z.object({ step: z.string(), command: z.string() }))
     .describe('The shell commands that coding agents ran: the first 200 of each launch, each cut to 300 characters.'),

@@ -1,3 +1,4 @@
+import { remember } from '../../api/schemas/lessons.ts';
 import * as z from 'zod';
 import { expectation, type GateResult, gateInputs, gateResult, pushBackQuery } from '../../api/schemas/requests.ts';
 import type { DecideRequest } from '../../services/runs/decide.ts';
@@ -14,7 +15,7 @@ export const approvalRoutes = [
   ),
   ...runRoutes(
     'POST /steps/{stepName}/push-back',
-    { summary: 'Send a step back', ...decision, query: pushBackQuery },
+    { summary: 'Send a step back', ...decision, query: pushBackQuery, body: gateInputs.extend({ remember }) },
     (call) => decideGate(call, 'push-back'),
   ),
   ...runRoutes(
@@ -29,13 +30,14 @@ export const approvalRoutes = [
 ];
 
 async function decideGate(
-  call: DecisionCall<{ inputs?: Record<string, string>; reason?: string }>,
+  call: DecisionCall<{ inputs?: Record<string, string>; reason?: string; remember?: DecideRequest['remember'] }>,
   verb: DecideRequest['verb'],
 ): Promise<GateResult> {
   const { param, query, body } = call;
   const step = param('stepName');
   const answer = { pairs: new Map(Object.entries(body.inputs ?? {})) };
-  const outcome = await decideAsCaller(call, { on: 'approval', step, verb, answer, reason: body.reason }).catch(
+  const { reason, remember } = body;
+  const outcome = await decideAsCaller(call, { on: 'approval', step, verb, answer, reason, remember }).catch(
     (error) => {
       // Dagu's clients expect 400 for a gate that is not waiting. They never send an expected round or iteration.
       const isDagus = (query.expectedIteration ?? query.expectedRound) === undefined;

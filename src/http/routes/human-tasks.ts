@@ -1,3 +1,4 @@
+import { remember } from '../../api/schemas/lessons.ts';
 import * as z from 'zod';
 import {
   type Completion,
@@ -7,7 +8,7 @@ import {
   pushBackQuery,
   resumption,
 } from '../../api/schemas/requests.ts';
-import type { DecisionOutcome } from '../../services/runs/decide.ts';
+import type { DecideRequest, DecisionOutcome } from '../../services/runs/decide.ts';
 import { ensureCarriedOn } from '../../services/runs/resume.ts';
 import { Refusal } from '../../values/failure.ts';
 import type { JsonObject } from '../../values/json.ts';
@@ -17,6 +18,8 @@ import { RUN_PATH, rowOf, runRoutes } from '../run-route.ts';
 
 /** Passed on untouched: the task's own form is what checks it. */
 const answer = z.unknown().meta({ type: 'object', description: "The form's values, or `{}` when there is no form." });
+/** No field of a form has a `$` in its name. */
+const feedback = z.looseObject({ $remember: remember }).describe("The feedback form's values.");
 const decision = { needs: RUN, query: completionQuery, body: answer };
 
 export const humanTaskRoutes = [
@@ -24,7 +27,7 @@ export const humanTaskRoutes = [
     'POST /human-tasks/{stepId}/complete',
     { summary: 'Complete a task', ...decision, response: completion },
     async (call) => {
-      const outcome = await decideTask(call, 'complete');
+      const outcome = await decideTask(call, 'complete', call.body);
       const { isRepeat: alreadyCompleted, remainingOpen: remainingWaitingSteps } = outcome;
       return { ...outcomeView(call, outcome), alreadyCompleted, remainingWaitingSteps };
     },
@@ -32,9 +35,10 @@ export const humanTaskRoutes = [
 
   ...runRoutes(
     'POST /human-tasks/{stepId}/push-back',
-    { summary: 'Send the work back', ...decision, query: pushBackQuery, response: pushBack },
+    { summary: 'Send the work back', ...decision, query: pushBackQuery, body: feedback, response: pushBack },
     async (call) => {
-      const outcome = await decideTask(call, 'push-back');
+      const { $remember, ...body } = call.body;
+      const outcome = await decideTask(call, 'push-back', body, $remember);
       const { target: rewindTo = '', iteration, isRepeat: alreadyPushedBack } = outcome;
       return { ...outcomeView(call, outcome), rewindTo, iteration, alreadyPushedBack };
     },
@@ -55,12 +59,13 @@ export const humanTaskRoutes = [
   ),
 ];
 
-function decideTask(call: DecisionCall, verb: 'complete' | 'push-back'): Promise<DecisionOutcome> {
+function decideTask(call: DecisionCall, verb: 'complete' | 'push-back', values: unknown, remember?: DecideRequest['remember']): Promise<DecisionOutcome> {
   return decideAsCaller(call, {
     on: 'task',
     step: call.param('stepId'),
     verb,
-    answer: { json: call.body as JsonObject },
+    answer: { json: values as JsonObject },
+    remember,
   });
 }
 

@@ -40,6 +40,7 @@ export async function decideStep(call: Call, input: ExecuteInput, verb: DecideRe
     reason: input.reason,
     candidate: input.candidate,
     fromRound: input.fromRound,
+    remember: input.remember,
     expected: { iteration: input.expectedIteration, round: input.expectedRound },
     roundSeen: node.rounds.length,
   };

@@ -114,6 +114,8 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
       return warn(`the model's call was refused: ${event.reason}`);
     case 'agent.aged':
       return info(`observations but the newest ${event.keep} are summarised from now on`);
+    case 'lessons.written':
+      return info(`lessons added to the change: ${event.files.map(({ file }) => file).join(', ')}`);
     case 'launch.reported':
       return event.refusedHosts && warn(`the sandbox kept "${event.step}" from ${event.refusedHosts.join(', ')}`);
     case 'agent.compacted':

@@ -1,3 +1,4 @@
+import { type LessonChoice, lessonsHad } from '../lessons/lessons.ts';
 import { ancestorsOf } from '../graph.ts';
 import { launchesBetween, type RoundLaunches } from '../launch-reports.ts';
 import { type AttemptRecord, type Round, type StepNode, withEnclosing } from '../node.ts';
@@ -13,6 +14,8 @@ export interface RoundWork extends RoundLaunches {
   readonly idleSteps: readonly string[];
   /** What people told coding agents since the task's previous round. */
   readonly told: readonly MessageView[];
+  /** What the run's agents and critics had been given by then. */
+  readonly lessons: LessonChoice;
 }
 
 /** The work upstream of the task since the previous round, of this task or of an earlier one, that covered it. */
@@ -20,7 +23,8 @@ export function roundWork(state: RunState, task: StepNode, round: Pick<Round, 'o
   const told = messagesBefore(state, task, round);
   const previous = task.rounds.findLast(({ operation }) => operation < round.operation);
   const launches = launchesBetween(state.ledger.launches.values(), previous?.operation ?? -1, round.operation);
-  if (!state.ledger.total) return { ...launches, denials: [], idleSteps: [], told };
+  const lessons = lessonsHad(state.workspace?.lessons, round);
+  if (!state.ledger.total) return { ...launches, denials: [], idleSteps: [], told, lessons };
   const before = state.workflow.type === 'agent' ? new Set(state.steps.nodes.values()) : ancestorsOf(task).add(task);
   const covered = new Map<StepNode, number>();
   for (const gate of before) {
@@ -46,5 +50,6 @@ export function roundWork(state: RunState, task: StepNode, round: Pick<Round, 'o
     denials: attempts.flatMap(({ step, record }) => record.denials?.map((denial) => ({ step, denial })) ?? []),
     idleSteps: [...state.nodes.values()].filter(isIdle).map(({ id }) => id),
     told,
+    lessons,
   };
 }

@@ -37,10 +37,14 @@ export async function runAction(body: ActionBody, attempt: StepAttempt): Promise
   const inputs = await resolveInputs(action, body.inputs, context.scope);
   const scope = body.isCodingAgent ? agentScope(attempt) : context.scope;
   const inbox = body.isCodingAgent ? new WorkInbox(work) : undefined;
+  const lessons =
+    body.isCodingAgent && work.run.environment.workspaceDir
+      ? await (await import('./workspace/lessons.ts')).lessonsFor(work, context.cwd, String(inputs.prompt))
+      : undefined;
   const act = async (): ReturnType<Action['run']> =>
     action.run(
       inputs,
-      await inItsContainer({ ...attemptFor(attempt), scope, inbox, writtenInputs: body.inputs }, attempt),
+      await inItsContainer({ ...attemptFor(attempt), scope, inbox, lessons, writtenInputs: body.inputs }, attempt),
     );
   const acting = body.isCodingAgent ? (await import('./agent-work.ts')).asAgentWork(attempt, act) : act();
   const { outputs, exportsOutputs = false, memory, answer } = (await acting) ?? {};

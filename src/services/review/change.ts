@@ -1,3 +1,4 @@
+import { WORKSPACE } from '../../run/workspace.ts';
 import type { Hunk } from '../../workspace/diff/hunks.ts';
 import type { LineComment } from './comments/line-comments.ts';
 
@@ -69,6 +70,12 @@ export interface Change extends Span {
 }
 
 export const TOO_LARGE = 'Too large to show line by line (over 8 MiB).';
+
+/** Whether the file with this key is the workspace's, and not an artifact or in another checkout. */
+export function isOfWorkspace(key: string): boolean {
+  const [origin, source] = JSON.parse(key);
+  return origin === 'tree' && source === WORKSPACE;
+}
 
 export function keyOf({ origin, source, path }: FileRef): string {
   return JSON.stringify([origin, source, path]);

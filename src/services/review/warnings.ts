@@ -10,6 +10,7 @@ const FLAGS: Readonly<Record<FileFlag, string>> = {
   secretInName: 'A secret is in these names of files or directories, and is masked in this review',
   onlyInCommit: 'Committed and then removed or undone, so not in the diff, but a push would publish them',
   gitSetting: "Git's hooks or config were changed, and take effect at the next commit or push",
+  lessonEdit: "These lessons were added, changed or removed by no reviewer's decision, and will steer later runs",
   staged: 'Staged in another version than the one shown, which a commit without "git add" would take',
   large: 'Changed, but too large to keep or show',
   worktree: 'Other worktrees lie inside the checkout, and their files are not shown',

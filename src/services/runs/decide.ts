@@ -1,3 +1,5 @@
+import type { Lesson } from '../../run/lessons/lessons.ts';
+import { withLessons } from '../review/remember.ts';
 import { fleet } from '../../cluster/placement/fleet.ts';
 import { missingMachine } from '../../cluster/placement/why-elsewhere.ts';
 import { type FoundMark, MARK_VARIABLE, marksAround } from '../../process/mark.ts';
@@ -48,6 +50,8 @@ export interface DecideRequest extends DecisionRequest {
   readonly reason?: string;
   /** For a push-back: the round whose files the workspace goes back to. */
   readonly fromRound?: number;
+  /** For a push-back: the lessons to keep. */
+  readonly remember?: readonly Lesson[];
   /** The candidate of `best_of` that it chooses, from 1. */
   readonly candidate?: number;
   /** The marks on the process that asks, when it is not this one. */
@@ -101,7 +105,8 @@ export async function decide(engine: Engine, request: DecideRequest): Promise<De
       throw new Refusal('conflict', `${titleOf(node)} changed while it was being decided`);
 
     const decided = withCandidate(node, factFor(journal.state, node, request), request.candidate);
-    const fact = withEarlierRound(journal.state, node, decided, request.fromRound);
+    const taught = request.remember?.length ? withLessons(journal, node, decided, request.remember) : decided;
+    const fact = withEarlierRound(journal.state, node, taught, request.fromRound);
     if (fact) await checkChoiceErasesNothing(engine, { state: journal.state, node });
     // Going back to a round would erase an edit that no round has recorded.
     const isOfShownFiles = fact?.type === 'task.completed' || (fact && request.fromRound !== undefined);

@@ -1,3 +1,4 @@
+import { isInLessonsDir } from '../../run/lessons/lessons.ts';
 import type { Commit, EvidenceTree, FileFlag, Sample } from '../../run/evidence.ts';
 import { asUtf8, type GitRepo, gitList } from '../git/commands.ts';
 import { versionsIn } from '../git/history.ts';
@@ -32,6 +33,7 @@ export async function flagFiles(recording: Recording): Promise<EvidenceTree['fla
     ...(await flagCommitted(recording, new Set(changedPaths))),
     secretInName: await listMaskedNames(inShadow),
     gitSetting: changedPaths.filter((path) => /(^|\/)\.git\/(?!HEAD$)/.test(path)),
+    lessonEdit: changedPaths.filter(isInLessonsDir),
     staged: await stagedOnly(snapshot),
     large: changed.filter(({ after }) => after && saved.withheld.get(after.hash) === 'large').map(({ path }) => path),
     worktree: snapshot.worktrees,

@@ -6,7 +6,7 @@ import type { Revision, Snapshot, WorkspaceOrigin } from '../../run/workspace.ts
 import { Failure, messageOf } from '../../values/failure.ts';
 import type { Variables } from '../../values/scope.ts';
 import { asUtf8, type GitRepo } from '../git/commands.ts';
-import { changedFileOf, type Difference, differences, treeOf } from '../git/objects.ts';
+import { changedFileOf, type Difference, differences, type Entries, treeOf } from '../git/objects.ts';
 import { withLock } from '../storage/lock.ts';
 import { SecretSearch } from '../storage/secret-search.ts';
 import { readNote, writeNote } from '../storage/shadow-repo.ts';
@@ -168,6 +168,11 @@ export class WorkspaceDirectory {
   async exclude(added: readonly Exclusion[]): Promise<void> {
     const paths = pathsOf(added);
     await this.writeExclusions([...(await this.exclusions()).filter(({ path }) => !paths.has(path)), ...added]);
+  }
+
+  /** Puts these files in, and in the change even if git ignores them. */
+  add(files: Entries): Promise<void> {
+    return this.files.add(files);
   }
 
   async filesChanged(from: string, to: string): Promise<ChangedFile[]> {

@@ -6,6 +6,7 @@ export { withoutRepository } from '../git/run-git.ts';
 export { checkSupported, findBase, obtainBase } from './base.ts';
 export { WorkspaceDirectory } from './directory.ts';
 export { copyHooks } from './hooks.ts';
+export { readLessons, writeLessons } from './lesson-files.ts';
 export { rebase, withMarkers } from './rebase.ts';
 export { isAncestor, isUrl, openRepository } from './repository.ts';
 export { recordRevision } from './round-tree.ts';

@@ -1,3 +1,4 @@
+import { unaccountedLessons } from './lesson-files.ts';
 import { join } from 'node:path';
 import type { EvidenceTree, FileFlag } from '../../run/evidence.ts';
 import { type Revision, WORKSPACE } from '../../run/workspace.ts';
@@ -14,13 +15,15 @@ export interface ShownRevision extends Revision {
   readonly snapshots: string;
   readonly branch: string;
   readonly handEdits: ReadonlySet<string>;
+  /** The blob of each lesson that a reviewer's decision has put in the files. */
+  readonly lessons: ReadonlyMap<string, string>;
   readonly byProducts?: readonly string[];
 }
 
 /** Records a snapshot as a round's evidence, in the form that a checkout's is. */
 export function recordRevision(request: TreeRequest, shown: ShownRevision): Promise<EvidenceTree> {
   const { dir, secrets, signal } = request;
-  const { repo, snapshots, base, tree, branch, handEdits, byProducts = [] } = shown;
+  const { repo, snapshots, base, tree, branch, handEdits, lessons, byProducts = [] } = shown;
   return Scratch.use(signal, async (scratch) => {
     await keepOutOfGit(dir);
     const objects = objectsOf(repo);
@@ -36,7 +39,8 @@ export function recordRevision(request: TreeRequest, shown: ShownRevision): Prom
         'large',
         changes.filter(({ after }) => after && saved.withheld.get(after.hash) === 'large').map(({ path }) => path),
       ],
-      ['byOthers', changes.map(({ path }) => path).filter((path) => handEdits.has(path))],
+      ['lessonEdit', await unaccountedLessons(scratch.inShadow(shadow), tree, changes, lessons)],
+      ['byOthers', changes.map(({ path }) => path).filter((path) => handEdits.has(path) && !lessons.has(path))],
       ['byProduct', byProducts],
     ];
     const found = flags

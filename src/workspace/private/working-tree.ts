@@ -57,12 +57,19 @@ export class WorkingTree {
     await this.withIndex('keep', (repo) => git(repo, ['read-tree', '--reset', '-u', tree]));
   }
 
+  /** Writes these files and touches no other. Git replaces a link on the way to one, and does not follow it. */
+  add(files: ReadonlyMap<string, Entry>): Promise<void> {
+    return this.withIndex('keep', async (repo) => {
+      await updateIndex(repo, [...files]);
+      await git(repo, ['checkout-index', '--force', '--index', '-z', '--stdin'], joinRecords(files.keys()));
+    });
+  }
+
   async edited(tree: string, edits: Edits): Promise<string> {
     if (edits.size === 0) return tree;
-    const removed = `0 ${'0'.repeat(tree.length)}`;
-    const rows = [...edits].map(([path, entry]) => `${entry ? `${entry.mode} ${entry.hash}` : removed}\t${path}`);
+    const removed = { mode: '0', hash: '0'.repeat(tree.length) };
     return this.withIndexOf(tree, async (_, repo) => {
-      await git(repo, ['update-index', '--add', '--replace', '-z', '--index-info'], joinRecords(rows));
+      await updateIndex(repo, [...edits].map(([path, entry]) => [path, entry ?? removed]));
       return writeTree(repo);
     });
   }
@@ -87,6 +94,11 @@ export class WorkingTree {
       await rm(index, { force: true });
     }
   }
+}
+
+async function updateIndex(repo: GitRepo, entries: readonly (readonly [string, Entry])[]): Promise<void> {
+  const rows = entries.map(([path, { mode, hash }]) => `${mode} ${hash}\t${path}`);
+  await git(repo, ['update-index', '--add', '--replace', '-z', '--index-info'], joinRecords(rows));
 }
 
 async function writeTree(repo: GitRepo): Promise<string> {

@@ -69,10 +69,11 @@ export function TaskReview({ review }: { review: Review }): ReactNode {
   useDropDelivered(drafts, review);
   const isLatest = span.to === rounds.length;
   const canComment = canDecide && isLatest && review.state === 'open' && review.pushBack?.textField !== undefined;
+  const keepsLessons = canComment && review.gitWorkspace !== undefined;
   const findings = useMemo(() => placedFindings(checks ?? []), [checks]);
   const reviewing = useMemo(
-    (): Reviewing => ({ runPath, step, span, candidate, drafts, canComment, findings }),
-    [runPath, step, span, candidate, drafts, canComment, findings],
+    (): Reviewing => ({ runPath, step, span, candidate, drafts, canComment, keepsLessons, findings }),
+    [runPath, step, span, candidate, drafts, canComment, keepsLessons, findings],
   );
   useCarriedComments(reviewing);
 

@@ -1,8 +1,9 @@
+import { Remember } from './Lessons.tsx';
 import type { PlacedFinding } from '../../../src/run/views/checks-view.ts';
 import './threads.css';
 import { Pencil, Trash2 } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
-import type { PlacedComment } from '../../../src/services/review/change.ts';
+import { isOfWorkspace, type PlacedComment } from '../../../src/services/review/change.ts';
 import { citationOf, type LineComment } from '../../../src/services/review/comments/line-comments.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Button, IconButton } from '../components/Button.tsx';
@@ -124,6 +125,12 @@ function Unsent({ id, isLoose }: { id: string; isLoose: boolean }): ReactNode {
       ) : (
         <p className="verbatim">{comment.text}</p>
       )}
+      <Remember
+        subject={`the comment on ${citationOf(comment)}`}
+        scope={comment.lessonScope}
+        defaultScope={isOfWorkspace(comment.file) ? comment.path : ''}
+        onChange={(lessonScope) => drafts.change(id, { lessonScope })}
+      />
     </article>
   );
 }

@@ -1,3 +1,4 @@
+import { LessonsHad } from './Lessons.tsx';
 import type { ReactNode } from 'react';
 import { keyOf, type ReviewFile } from '../../../src/services/review/change.ts';
 import type { Review, ReviewRound } from '../../../src/services/review/review.ts';
@@ -87,6 +88,7 @@ export function Warnings({ round, limitsReached, files, problems, onJump }: Warn
         </Notice>
       ))}
       <Launches round={round} />
+      <LessonsHad lessons={round.lessons} />
     </div>
   );
 }

@@ -17,6 +17,8 @@ export interface Reviewing {
   readonly candidate?: CandidateView;
   readonly drafts: DraftStore;
   readonly canComment: boolean;
+  /** A push-back can keep lessons, since the run has a workspace. */
+  readonly keepsLessons: boolean;
   /** What critics have said of the files of the round that is shown. */
   readonly findings: readonly PlacedFinding[];
 }

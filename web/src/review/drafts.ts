@@ -7,12 +7,16 @@ export interface DraftComment extends LineComment {
   /** The key of its file, and the round whose lines it counts. */
   readonly file: string;
   readonly round: number;
+  /** Present if it is to be remembered: the path that the lesson is for, or empty for everywhere. */
+  readonly lessonScope?: string;
 }
 
 /** What a reviewer has done on one task and not yet sent. */
 export interface Draft {
   readonly completion: FormValues;
   readonly feedback: FormValues;
+  /** The same for the note as a comment's `lessonScope`. */
+  readonly lessonScope?: string;
   readonly comments: readonly DraftComment[];
   /** The hash that each file had when it was marked as viewed, by its key. */
   readonly viewed: Readonly<Record<string, string>>;
@@ -22,7 +26,7 @@ export interface Draft {
   readonly checkedRound: number;
 }
 
-export const EMPTY_DRAFT: Draft = { completion: {}, feedback: {}, comments: [], viewed: {}, checkedRound: 0 };
+export const EMPTY_DRAFT: Draft = { completion: {}, feedback: {}, lessonScope: undefined, comments: [], viewed: {}, checkedRound: 0 };
 
 /** A draft that is kept in the browser, and is the same in each of its tabs. */
 export class DraftStore {

@@ -13,7 +13,7 @@ export async function offerCandidates(work: Work, owner: StepNode, request: Tree
   for (const node of candidatesOf(owner)) {
     const workspace = await RunWorkspace.ofCandidate(work, node);
     if (!workspace) throw new Failure('the run has no workspace');
-    const { snapshot, branch, handEdits } = workspace.facts;
+    const { snapshot, branch, handEdits, lessons } = workspace.facts;
     const { repo } = await workspace.refs();
     const shown = { ...snapshot, repo, snapshots: workspace.directory.snapshots, branch, handEdits };
     const { startedAt = 0, endedAt = startedAt } = node.pass;
@@ -21,7 +21,7 @@ export async function offerCandidates(work: Work, owner: StepNode, request: Tree
       number: numberOf(node),
       name: node.step.name,
       error: whyFailed(node),
-      files: await recordRevision(request, shown),
+      files: await recordRevision(request, { ...shown, lessons: lessons.written }),
       checks: { node: node.id, tree: snapshot.tree, outcomes: node.checks?.latest?.outcomes ?? [] },
       durationMs: endedAt - startedAt,
       spend: node.spend,

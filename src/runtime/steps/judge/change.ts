@@ -1,3 +1,4 @@
+import { MODE } from '../../../workspace/git/objects.ts';
 import { relative } from 'node:path';
 import type { Change } from '../../../workspace/evidence/checkout-change.ts';
 import type { Work } from '../../context/work.ts';
@@ -16,10 +17,13 @@ export async function currentChange(work: Work, cwd: string): Promise<Change | u
   const { base, tree } = await workspace.current();
   const { directory } = workspace;
   const { repo } = directory;
+  const versions = await directory.exclusively(() => changedVersions(repo, base, tree));
+  const { written } = workspace.facts.lessons;
   return {
     tree,
     subdirectory: relative(directory.layout.checkout, cwd),
-    files: await directory.exclusively(() => changedVersions(repo, base, tree)),
+    // A lesson that is as its reviewer gave it is no agent's work.
+    files: new Map([...versions].filter(([path, version]) => version !== `${MODE.file} ${written.get(path)}`)),
     copyTo: (dir): Promise<void> =>
       directory.exclusively(async () => writeCopy(repo, tree, await diffOf(repo, base, tree), dir)),
   };

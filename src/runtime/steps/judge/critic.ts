@@ -1,3 +1,4 @@
+import { lessonsFor } from '../workspace/lessons.ts';
 import { join } from 'node:path';
 import { AgentUnavailable, type ExecutionContext } from '../../../actions/action.ts';
 import { candidatesOf } from '../../../actions/harness/candidates.ts';
@@ -127,7 +128,8 @@ export async function askCritic(
     const { prompt: task, stdin } = await resolveInputs(harnessRun, written, inStep.scope);
     const told = deliveredMessages(work.state, node.id).map((message) => attempt.mask(messageText(message)));
     const prompt = promptFor([task, stdin, ...told].filter(Boolean).join('\n\n'));
-    const result = await harnessRun.run({ ...inputs, prompt }, attempt);
+    const lessons = await lessonsFor(work, inStep.cwd, String(task));
+    const result = await harnessRun.run({ ...inputs, prompt }, { ...attempt, lessons });
     return result?.answer ?? streams.lastLaunch?.stdout ?? '';
   } finally {
     streams.close();

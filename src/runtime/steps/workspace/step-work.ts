@@ -1,3 +1,4 @@
+import { writeNewLessons } from './lessons.ts';
 import { timeoutSignal } from '../../../process/clock.ts';
 import type { Result } from '../../../run/events.ts';
 import { MAX_LISTED_FILES } from '../../../run/evidence.ts';
@@ -18,6 +19,7 @@ export async function inWorkspace(work: Work, act: () => Promise<Result>): Promi
   if (!workspace || kind === 'drift-check' || kind === 'snapshot' || isNested) return act();
   if (kind === 'attempt' && !work.signal.aborted) await checkNothingIsLost(work, workspace);
   if (!work.signal.aborted) await workspace.prepare();
+  if (!work.signal.aborted) await writeNewLessons(work, workspace);
   const before = workspace.facts.snapshot.tree;
   const result = await act();
   if (result.type !== 'attempt.ended' && result.type !== 'check.ended') return result;
@@ -55,7 +57,9 @@ async function snapshotAfter(work: Work, result: Result, before: string): Promis
   const isAgent =
     result.type === 'attempt.ended' && result.agentDirs?.includes(WORKSPACE) && isCodingAgent(work.node.step);
   if (!reading || !isAgent || record?.changes) return;
-  const files = await workspace.directory.filesChanged(record?.treeBefore ?? before, reading.tree);
+  const found = await workspace.directory.filesChanged(record?.treeBefore ?? before, reading.tree);
+  // A reviewer's lesson is written once the attempt has begun, and is not the agent's work.
+  const files = found.filter(({ path, change }) => change !== 'added' || !workspace.facts.lessons.written.has(path));
   const changes = { count: files.length, files: files.slice(0, MAX_LISTED_FILES) };
   await work.driver.record([{ type: 'files.changed', operation, changes }]);
 }

@@ -1,3 +1,4 @@
+import { Remember } from '../Lessons.tsx';
 import { Ban, Check, ChevronDown, ChevronUp, CornerUpLeft, MessageSquare } from 'lucide-react';
 import { type FocusEvent, type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
@@ -147,6 +148,13 @@ export function Choices({ review, draft, isBusy, hasEvidence, decide, onJump }: 
       )}
       <div className="decision-row">
         {pushBack && <Note ref={noteField} rule={pushBack} values={draft.feedback} onSubmit={sendFeedback} />}
+        {note.trim() && (
+          <Remember
+            subject="the note"
+            scope={draft.lessonScope}
+            onChange={(lessonScope) => drafts.update(() => ({ lessonScope }))}
+          />
+        )}
         {comments.length > 0 && (
           <Button
             variant="ghost"

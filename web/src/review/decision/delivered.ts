@@ -38,5 +38,5 @@ function emptied(review: Review, { kind, input, comments }: ReviewDecision, draf
   const { [textField]: text = '', ...others } = feedbackOf(pushBack, draft);
   const delivered = formatComments({ note: String(input[textField] ?? ''), comments });
   const isSame = formatComments(parseComments(String(text))).trim() === delivered.trim() && holds(others);
-  return isSame ? { feedback: {}, comments: [] } : {};
+  return isSame ? { feedback: {}, lessonScope: undefined, comments: [] } : {};
 }

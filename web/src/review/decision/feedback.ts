@@ -1,3 +1,4 @@
+import type { Lesson } from '../../../../src/run/lessons/lessons.ts';
 import { formatComments } from '../../../../src/services/review/comments/line-comments.ts';
 import type { PushBackRule, Review } from '../../../../src/services/review/review.ts';
 import type { Scalar } from '../../../../src/values/json.ts';
@@ -10,6 +11,14 @@ export function feedbackOf({ form, textField }: PushBackRule, draft: Draft): Rec
   if (textField === undefined) return answerOf(form, draft.feedback);
   const note = textIn(draft.feedback, textField, form?.properties[textField]);
   return answerOf(form, { ...draft.feedback, [textField]: formatComments({ note, comments: unsentComments(draft) }) });
+}
+
+/** The note and the line comments that are ticked to be remembered. */
+export function lessonsOf({ textField }: PushBackRule, draft: Draft): Lesson[] {
+  const note = { text: textField === undefined ? '' : textIn(draft.feedback, textField), lessonScope: draft.lessonScope };
+  return [note, ...unsentComments(draft)].flatMap(({ text, lessonScope }) =>
+    lessonScope !== undefined && text.trim() ? { text, paths: [lessonScope] } : [],
+  );
 }
 
 /** As the engine measures it. */

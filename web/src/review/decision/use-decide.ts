@@ -1,3 +1,4 @@
+import { lessonsOf } from './feedback.ts';
 import type { UseMutationResult } from '@tanstack/react-query';
 import { useNavigate } from 'react-router';
 import type { Cockpit } from '../../../../src/api/schemas/cockpit.ts';
@@ -40,10 +41,12 @@ export function useDecide(review: Review, round: ReviewRound): UseMutationResult
       candidate: candidate?.number,
       fromRound,
     });
+    const lessons = verb === 'push-back' && review.pushBack ? lessonsOf(review.pushBack, drafts.draft) : [];
+    const remember = lessons.length > 0 ? lessons : undefined;
     const { warning } = await send<{ warning?: string }>(
       'POST',
       path,
-      isGate && verb !== 'reject' ? { inputs: input } : input,
+      isGate && verb !== 'reject' ? { inputs: input, remember } : { ...input, $remember: remember },
     );
     if (verb === 'push-back') drafts.update(({ viewed }) => ({ ...EMPTY_DRAFT, viewed }));
     else drafts.forget();
