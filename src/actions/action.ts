@@ -1,8 +1,8 @@
-import type { Lesson } from '../run/lessons/lessons.ts';
 import type { Launch, LaunchResult } from '../process/launch.ts';
 import type { LaunchWrapper } from '../process/launcher.ts';
 import type { ReaderConfig } from '../process/readers/table.ts';
 import type { ChecksBriefing } from '../run/checks.ts';
+import type { Lesson } from '../run/lessons/lessons.ts';
 import type { FailedCheck, Feedback } from '../run/push-back.ts';
 import type { UnavailableAgent } from '../run/unavailable-agent.ts';
 import type { KeyValueStore } from '../store/key-values.ts';

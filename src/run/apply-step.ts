@@ -1,4 +1,3 @@
-import { remember } from './lessons/lessons.ts';
 import type { JsonObject } from '../values/json.ts';
 import { mergePublished } from '../values/outputs/publish.ts';
 import { bind, noteReplacedFiles, reopen } from './apply-binding.ts';
@@ -9,6 +8,7 @@ import { shownChange } from './binding.ts';
 import type { Decision, StepFact, Timed } from './events.ts';
 import { halt } from './halt.ts';
 import { applyReturn } from './landing.ts';
+import { remember } from './lessons/lessons.ts';
 import type { RoundDecision } from './node.ts';
 import { pushBack } from './push-back.ts';
 import { applyBaselineDecision } from './red-baseline.ts';

@@ -1,4 +1,3 @@
-import type { FiledLesson } from './lessons/lessons.ts';
 import type { AgentFact } from '../director/facts.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Published } from '../values/outputs/spec.ts';
@@ -9,6 +8,7 @@ import type { OfferedCandidate } from './best-of.ts';
 import type { Evidence, EvidenceTree, FileChanges } from './evidence.ts';
 import type { ChecksReport, ShownChecks } from './judgement.ts';
 import type { LaunchReport } from './launch-reports.ts';
+import type { FiledLesson } from './lessons/lessons.ts';
 import type { MessageFact } from './messages.ts';
 import type { Labels, PlacementFact } from './placement.ts';
 import type { GivenFeedback } from './pull-request.ts';

@@ -1,8 +1,8 @@
-import { emptyLessonLog, type LessonFact, type LessonLog } from './lessons/lessons.ts';
 import type { Step } from '../workflow/step.ts';
 import type { Workflow } from '../workflow/workflow.ts';
 import type { EventOf, Fact, RunRef, Timed } from './events.ts';
 import type { CheckOutcome } from './judgement.ts';
+import { emptyLessonLog, type LessonFact, type LessonLog } from './lessons/lessons.ts';
 import type { Round } from './node.ts';
 import {
   applyPullRequestFact,

@@ -91,6 +91,10 @@ test('MCP does the same', async ({ box }) => {
   const fork = { action: 'fork', ...RUN, round: 2, newDagRunId: 'f' };
   expect(await mcp.execute(fork)).toMatchObject({ dagRunId: 'f' });
   expect((await mcp.call('execute', fork)).isError).toBe(true);
+  await mcp.execute({ action: 'push_back', ...review, remember: [{ text: 'Be kind.' }], ...WAIT });
+  expect((await mcp.read({ target: 'review', ...review })).rounds[3].lessons.given).toMatchObject([
+    { text: 'Be kind.' },
+  ]);
   const { path } = await mcp.execute({ action: 'open', name: 'flow', dagRunId: 'f' });
   expect(box.sh(`ls ${path}/workspace`)).toBe('file-0\nfile-1');
   const { run } = await mcp.execute({ action: 'approve', ...review, dagRunId: 'f', ...WAIT });

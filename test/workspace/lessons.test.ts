@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { onTerminal } from '../cli/terminal.ts';
 import { test } from '../support/sandbox.ts';
 import { serving } from '../support/server.ts';
 import { land, review, shop, write } from './shop.ts';
@@ -15,21 +16,28 @@ test('lessons from runs side by side land, and reach the agent and the critic of
     box.succeeds(['human-task', 'push-back', `flow:${id}`, '--step', 'review', ...flags]);
   await Promise.all([start('r'), start('s')]);
   await pushBack('r', '--remember', 'Never round prices.', '--remember', 'Say café, not $(cafe).');
-  await pushBack('s', '--remember', 'Never round prices.');
+  const terminal = onTerminal(box, ['review', 'flow:s'], { rows: 200 });
+  await terminal.answers('[q] quit: ', 'l');
+  await terminal.answers('remember?', 'Never round prices.\r\r');
+  await terminal.answers('or glob', '\r');
+  await terminal.answers('an empty line ends it', '\r');
+  expect(await terminal.exitCode()).toBe(0);
   await Promise.all([round(2), round(2, 's')]);
   await pushBack('s', '--from-round', '1', '--remember', 'Keep it short.', '--remember-for', './docs/');
   await round(3, 's');
   const shown = (await box.run(['review', 'flow:s'])).stdout;
-  expect(shown).toContain('- For docs: Keep it short.');
+  expect(shown).toContain('- Never round prices.\n- For docs: Keep it short.');
   expect(shown).not.toMatch(/^! /m);
 
   await approve(2);
   await box.reaches('succeeded', 'flow', 'r');
   await approve(3, 's');
   await box.reaches('succeeded', 'flow', 's');
-  expect(sh(`git ls-files ${DIR}`).replace(/-\w{8}\.md/g, '').split('\n')).toEqual(
-    ['keep-it-short', 'never-round-prices', 'say-cafe-not-cafe'].map((name) => `${DIR}/${name}`),
-  );
+  expect(
+    sh(`git ls-files ${DIR}`)
+      .replace(/-\w{8}\.md/g, '')
+      .split('\n'),
+  ).toEqual(['keep-it-short', 'never-round-prices', 'say-cafe-not-cafe'].map((name) => `${DIR}/${name}`));
 
   box.remove('prompts');
   flow([write.replace('with:', 'checks: [{ critic: { provider: coder, prompt: Judge. } }], with:'), review]);
@@ -39,7 +47,9 @@ test('lessons from runs side by side land, and reach the agent and the critic of
     expect(prompt).toContain('- Never round prices.\n- Say café, not $(cafe).\n- For docs: Keep it short.');
 });
 
-test("an agent's edit to the lessons is pointed out and changes no prompt, and a lesson is not its work", async ({ box }) => {
+test("an agent's edit to the lessons is pointed out and changes no prompt, and a lesson is not its work", async ({
+  box,
+}) => {
   const agent = `[ -e <root>/idle ] && exit 0
 mkdir -p <root>/outside; rm -rf .reprise; ln -s <root>/outside .reprise`;
   const { flow, round } = shop(box, agent, {
@@ -84,5 +94,7 @@ test('a lesson that cannot be kept is refused, and nothing is decided', async ({
   await box.run(['start', '--run-id', 'r', 'flow']);
   const { stderr } = await box.fails(box.decision('push-back', 'review', '--remember', 'Be kind.'));
   expect(stderr).toContain("the run's own workspace");
-  expect((await box.status('flow', 'r')).steps[1].task.rounds).toEqual([expect.not.objectContaining({ decision: expect.anything() })]);
+  expect((await box.status('flow', 'r')).steps[1].task.rounds).toEqual([
+    expect.not.objectContaining({ decision: expect.anything() }),
+  ]);
 });

@@ -1,4 +1,3 @@
-import { lessonsSection } from './lessons.ts';
 import { fetchFiles } from '../../cluster/files/fetch-files.ts';
 import type { Round, StepNode } from '../../run/node.ts';
 import { LIMIT_REACHED } from '../../run/repeat.ts';
@@ -28,6 +27,7 @@ import { roughDuration } from '../print/words.ts';
 import { workspaceLines } from '../print/workspace-lines.ts';
 import { type Comparison, compareCandidates } from './candidates.ts';
 import { evidenceSections } from './evidence.ts';
+import { lessonsSection } from './lessons.ts';
 
 const CHECK_OUTPUT_LINES = 12;
 

@@ -1,4 +1,3 @@
-import { askLesson } from './lessons.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { type DecideRequest, decide } from '../../services/runs/decide.ts';
 import { Refusal } from '../../values/failure.ts';
@@ -9,6 +8,7 @@ import { print, printError, printStyled } from '../print/output.ts';
 import { askCandidate } from './candidates.ts';
 import { fillForm } from './fill-form.ts';
 import { readKey } from './keyboard.ts';
+import { askLesson } from './lessons.ts';
 import { page } from './pager.ts';
 import { type ReviewScreen, readReviewScreen } from './review-screen.ts';
 import { askFork, askRound, workspaceKeys } from './workspace-keys.ts';

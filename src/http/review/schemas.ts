@@ -1,7 +1,7 @@
-import { lessonChoice } from '../../api/schemas/lessons.ts';
 import * as z from 'zod';
 import { checks } from '../../api/schemas/checks.ts';
 import { count, jsonObject, strings, time } from '../../api/schemas/common.ts';
+import { lessonChoice } from '../../api/schemas/lessons.ts';
 import { toldMessage } from '../../api/schemas/messages.ts';
 import { form } from '../../api/schemas/steps.ts';
 import { usage } from '../../api/schemas/usage.ts';

@@ -1,5 +1,5 @@
-import { remember } from '../../api/schemas/lessons.ts';
 import * as z from 'zod';
+import { remember } from '../../api/schemas/lessons.ts';
 import { expectation, type GateResult, gateInputs, gateResult, pushBackQuery } from '../../api/schemas/requests.ts';
 import type { DecideRequest } from '../../services/runs/decide.ts';
 import { Refusal } from '../../values/failure.ts';

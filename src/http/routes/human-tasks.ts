@@ -1,5 +1,5 @@
-import { remember } from '../../api/schemas/lessons.ts';
 import * as z from 'zod';
+import { remember } from '../../api/schemas/lessons.ts';
 import {
   type Completion,
   completion,
@@ -59,7 +59,12 @@ export const humanTaskRoutes = [
   ),
 ];
 
-function decideTask(call: DecisionCall, verb: 'complete' | 'push-back', values: unknown, remember?: DecideRequest['remember']): Promise<DecisionOutcome> {
+function decideTask(
+  call: DecisionCall,
+  verb: 'complete' | 'push-back',
+  values: unknown,
+  remember?: DecideRequest['remember'],
+): Promise<DecisionOutcome> {
   return decideAsCaller(call, {
     on: 'task',
     step: call.param('stepId'),

@@ -1,6 +1,6 @@
-import { remember } from '../../api/schemas/lessons.ts';
 import * as z from 'zod';
 import { backlogFields, doOptions } from '../../api/schemas/do.ts';
+import { remember } from '../../api/schemas/lessons.ts';
 import { badInput } from '../errors.ts';
 import { choice, isOneOf, jsonObject, parseInput, required, takesOnly, text } from '../input.ts';
 import type { Fields } from '../tool.ts';
@@ -58,7 +58,9 @@ export const schema = z.strictObject({
   expectedIteration: z.int().min(0).optional().describe('For a decision: refuse it at any other push-back iteration.'),
   candidate: z.int().min(1).optional().describe("For approve and push_back: which of the round's candidates."),
   fromRound: z.int().min(1).optional().describe("For push_back in a workspace: put this round's files back first."),
-  remember: remember.describe('For push_back in a workspace: lessons for the agents of later runs, if the person asks.'),
+  remember: remember.describe(
+    'For push_back in a workspace: lessons for the agents of later runs, if the person asks.',
+  ),
   round: z.int().min(1).optional().describe('For fork: the round at which the new run waits, with its own workspace.'),
   newDagRunId: text("For fork: the new run's id. With one, a call that is repeated makes no second fork."),
   wait: z.boolean().optional().describe('Answer once the run has finished or waits for a person.'),

@@ -91,7 +91,8 @@ const executeTool = `# dagu_execute
 | fork | dagRunId, round, [stepName, newDagRunId]: a new run that waits at that round of a run with a workspace |
 | open | dagRunId: gives the path of the run's workspace |
 
-In a run with a workspace, push_back also takes fromRound, which puts that round's files back first. The run's
+In a run with a workspace, push_back also takes fromRound, which puts that round's files back first, and
+remember, a list of {text, paths}: lessons that land with the change, for the agents of later runs. The run's
 gitWorkspace has its repository, base and branch, and the commit that landed. If the review's round has candidates,
 each has its own diffUri, and approve and push_back take candidate, the number of the one to choose.
 

@@ -1,6 +1,6 @@
-import { type LessonChoice, lessonsHad } from '../lessons/lessons.ts';
 import { ancestorsOf } from '../graph.ts';
 import { launchesBetween, type RoundLaunches } from '../launch-reports.ts';
+import { type LessonChoice, lessonsHad } from '../lessons/lessons.ts';
 import { type AttemptRecord, type Round, type StepNode, withEnclosing } from '../node.ts';
 import { sumSpend, type UsageView, viewUsage } from '../spend.ts';
 import type { RunState } from '../state.ts';

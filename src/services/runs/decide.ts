@@ -1,5 +1,3 @@
-import type { Lesson } from '../../run/lessons/lessons.ts';
-import { withLessons } from '../review/remember.ts';
 import { fleet } from '../../cluster/placement/fleet.ts';
 import { missingMachine } from '../../cluster/placement/why-elsewhere.ts';
 import { type FoundMark, MARK_VARIABLE, marksAround } from '../../process/mark.ts';
@@ -16,6 +14,7 @@ import {
   withEarlierRound,
 } from '../../run/decisions.ts';
 import type { Decision } from '../../run/events.ts';
+import type { Lesson } from '../../run/lessons/lessons.ts';
 import type { StepNode } from '../../run/node.ts';
 import type { RunState } from '../../run/state.ts';
 import { openTasks } from '../../run/views/summary.ts';
@@ -37,6 +36,7 @@ import { Failure, messageOf, Refusal } from '../../values/failure.ts';
 import { maskText } from '../../values/secrets.ts';
 import { taskOf } from '../../workflow/step.ts';
 import { checkChoiceErasesNothing } from '../review/candidates.ts';
+import { withLessons } from '../review/remember.ts';
 import { meetDeadlines } from './meet-deadlines.ts';
 import { ensureCarriedOn, isForThisHome, isSchedulerUp } from './resume.ts';
 

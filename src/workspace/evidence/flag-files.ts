@@ -1,5 +1,5 @@
-import { isInLessonsDir } from '../../run/lessons/lessons.ts';
 import type { Commit, EvidenceTree, FileFlag, Sample } from '../../run/evidence.ts';
+import { isInLessonsDir } from '../../run/lessons/lessons.ts';
 import { asUtf8, type GitRepo, gitList } from '../git/commands.ts';
 import { versionsIn } from '../git/history.ts';
 import { differences, filePaths, objectSizes, readTree } from '../git/objects.ts';

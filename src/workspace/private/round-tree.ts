@@ -1,4 +1,3 @@
-import { unaccountedLessons } from './lesson-files.ts';
 import { join } from 'node:path';
 import type { EvidenceTree, FileFlag } from '../../run/evidence.ts';
 import { type Revision, WORKSPACE } from '../../run/workspace.ts';
@@ -8,6 +7,7 @@ import { differences, treeOf } from '../git/objects.ts';
 import { keepOutOfGit, Scratch } from '../snapshot/scratch.ts';
 import { saveTrees } from '../storage/save-trees.ts';
 import { ensureShadowRepo, setAlternates } from '../storage/shadow-repo.ts';
+import { unaccountedLessons } from './lesson-files.ts';
 import { objectsOf, type Repository } from './repository.ts';
 
 export interface ShownRevision extends Revision {

@@ -69,7 +69,10 @@ export class WorkingTree {
     if (edits.size === 0) return tree;
     const removed = { mode: '0', hash: '0'.repeat(tree.length) };
     return this.withIndexOf(tree, async (_, repo) => {
-      await updateIndex(repo, [...edits].map(([path, entry]) => [path, entry ?? removed]));
+      await updateIndex(
+        repo,
+        [...edits].map(([path, entry]) => [path, entry ?? removed]),
+      );
       return writeTree(repo);
     });
   }

@@ -1,5 +1,5 @@
-import { Remember } from './Lessons.tsx';
 import type { PlacedFinding } from '../../../src/run/views/checks-view.ts';
+import { Remember } from './Lessons.tsx';
 import './threads.css';
 import { Pencil, Trash2 } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';

@@ -1,4 +1,3 @@
-import { LessonsHad } from './Lessons.tsx';
 import type { ReactNode } from 'react';
 import { keyOf, type ReviewFile } from '../../../src/services/review/change.ts';
 import type { Review, ReviewRound } from '../../../src/services/review/review.ts';
@@ -9,6 +8,7 @@ import { Told } from '../usage/Told.tsx';
 import type { Jump } from './context.ts';
 import { isTouchedTest } from './files/marks.tsx';
 import { Launches } from './Launches.tsx';
+import { LessonsHad } from './Lessons.tsx';
 
 const MOST_NAMED = 6;
 

@@ -26,7 +26,14 @@ export interface Draft {
   readonly checkedRound: number;
 }
 
-export const EMPTY_DRAFT: Draft = { completion: {}, feedback: {}, lessonScope: undefined, comments: [], viewed: {}, checkedRound: 0 };
+export const EMPTY_DRAFT: Draft = {
+  completion: {},
+  feedback: {},
+  lessonScope: undefined,
+  comments: [],
+  viewed: {},
+  checkedRound: 0,
+};
 
 /** A draft that is kept in the browser, and is the same in each of its tabs. */
 export class DraftStore {

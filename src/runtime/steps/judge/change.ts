@@ -1,6 +1,6 @@
-import { MODE } from '../../../workspace/git/objects.ts';
 import { relative } from 'node:path';
 import type { Change } from '../../../workspace/evidence/checkout-change.ts';
+import { MODE } from '../../../workspace/git/objects.ts';
 import type { Work } from '../../context/work.ts';
 import { isInWorkspace } from '../workspace/owner.ts';
 import { RunWorkspace } from '../workspace/run-workspace.ts';

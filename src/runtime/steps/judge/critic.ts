@@ -1,4 +1,3 @@
-import { lessonsFor } from '../workspace/lessons.ts';
 import { join } from 'node:path';
 import { AgentUnavailable, type ExecutionContext } from '../../../actions/action.ts';
 import { candidatesOf } from '../../../actions/harness/candidates.ts';
@@ -22,6 +21,7 @@ import { attemptFor, resolveInputs } from '../action.ts';
 import { agentScope } from '../agent-scope.ts';
 import { type CheckSubject, CheckWork } from '../check-work.ts';
 import { stepExecutionContext } from '../execution-context.ts';
+import { lessonsFor } from '../workspace/lessons.ts';
 import type { Change } from './change.ts';
 
 /** A critic shares the step's variables and limits, but not its outputs, checks or conversation. */

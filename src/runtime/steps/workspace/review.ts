@@ -17,7 +17,10 @@ export async function withWorkspace(work: Work, request: TreeRequest, evidence: 
   const { branch, handEdits, lessons } = workspace.facts;
   const { repo } = await workspace.refs();
   const shown = { repo, snapshots: workspace.directory.snapshots, base, tree, branch, handEdits, byProducts };
-  const recorded = await (await work.run.engine.privateCheckouts()).recordRevision(request, { ...shown, lessons: lessons.written });
+  const recorded = await (await work.run.engine.privateCheckouts()).recordRevision(request, {
+    ...shown,
+    lessons: lessons.written,
+  });
   const leftOut = [...secretFiles.map((path) => `${path} holds a secret`), ...unreadable];
   const problems = [...(evidence.problems ?? []), ...leftOut.map((why) => `${why}, so it is left out of the change`)];
   return { ...evidence, trees: [recorded, ...evidence.trees], ...(problems.length > 0 && { problems }) };

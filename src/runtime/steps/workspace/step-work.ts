@@ -1,4 +1,3 @@
-import { writeNewLessons } from './lessons.ts';
 import { timeoutSignal } from '../../../process/clock.ts';
 import type { Result } from '../../../run/events.ts';
 import { MAX_LISTED_FILES } from '../../../run/evidence.ts';
@@ -6,6 +5,7 @@ import { WORKSPACE } from '../../../run/workspace.ts';
 import { Failure, messageOf, StoreFailure } from '../../../values/failure.ts';
 import { isCodingAgent } from '../../../workflow/step.ts';
 import type { Work } from '../../context/work.ts';
+import { writeNewLessons } from './lessons.ts';
 import { RunWorkspace } from './run-workspace.ts';
 
 const AFTER_STOP_MS = 30_000;

@@ -1,4 +1,3 @@
-import { Remember } from '../Lessons.tsx';
 import { Ban, Check, ChevronDown, ChevronUp, CornerUpLeft, MessageSquare } from 'lucide-react';
 import { type FocusEvent, type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
@@ -9,6 +8,7 @@ import { useTextCheck } from '../../components/text-check.ts';
 import { counted } from '../../format/numbers.ts';
 import { type Jump, useReviewing } from '../context.ts';
 import { type Draft, unsentComments } from '../drafts.ts';
+import { Remember } from '../Lessons.tsx';
 import { useIsNarrow } from '../use-layout.ts';
 import { ChoiceButton } from './ChoiceButton.tsx';
 import { ChoiceDialog, DiscardDialog, RejectDialog, UnsentDialog } from './Dialogs.tsx';

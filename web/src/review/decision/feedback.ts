@@ -15,7 +15,10 @@ export function feedbackOf({ form, textField }: PushBackRule, draft: Draft): Rec
 
 /** The note and the line comments that are ticked to be remembered. */
 export function lessonsOf({ textField }: PushBackRule, draft: Draft): Lesson[] {
-  const note = { text: textField === undefined ? '' : textIn(draft.feedback, textField), lessonScope: draft.lessonScope };
+  const note = {
+    text: textField === undefined ? '' : textIn(draft.feedback, textField),
+    lessonScope: draft.lessonScope,
+  };
   return [note, ...unsentComments(draft)].flatMap(({ text, lessonScope }) =>
     lessonScope !== undefined && text.trim() ? { text, paths: [lessonScope] } : [],
   );

@@ -1,4 +1,3 @@
-import { lessonsOf } from './feedback.ts';
 import type { UseMutationResult } from '@tanstack/react-query';
 import { useNavigate } from 'react-router';
 import type { Cockpit } from '../../../../src/api/schemas/cockpit.ts';
@@ -11,6 +10,7 @@ import { useRun } from '../../run/context.ts';
 import { titleOf } from '../Brief.tsx';
 import { useReviewing } from '../context.ts';
 import { EMPTY_DRAFT } from '../drafts.ts';
+import { lessonsOf } from './feedback.ts';
 
 export interface Verdict {
   readonly verb: 'complete' | 'push-back' | 'reject';
