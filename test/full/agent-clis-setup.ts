@@ -1,11 +1,12 @@
 // The real Claude Code and Codex: copies of our own, with a new HOME and a dummy key, that can reach one scripted model.
 import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished } from 'vitest';
+import { installOnce } from '../support/install-once.ts';
 import { refuse } from '../support/model-script.ts';
 import { startModelServer } from '../support/model-server.ts';
 
@@ -18,9 +19,12 @@ export function directoryOf(packages) {
 }
 
 /** Installs these versions once. `nodeBin` is for packages that the running Node is too old for. */
-export async function install(packages, nodeBin = dirname(process.execPath)) {
+export function install(packages, nodeBin = dirname(process.execPath)) {
   const prefix = directoryOf(packages);
-  if (existsSync(join(prefix, 'installed'))) return;
+  return installOnce(prefix, () => npmInstall(prefix, packages, nodeBin));
+}
+
+async function npmInstall(prefix, packages, nodeBin) {
   mkdirSync(prefix, { recursive: true });
   // Their own install scripts put their binaries in place, and npm 12 runs none that it is not told to.
   const allowScripts = Object.fromEntries(Object.keys(packages).map((name) => [name, true]));
@@ -28,7 +32,6 @@ export async function install(packages, nodeBin = dirname(process.execPath)) {
   const env = { ...process.env, PATH: `${nodeBin}:${process.env.PATH}` };
   const args = ['install', '--prefix', prefix, '--ignore-scripts=false', '--no-audit', '--no-fund'];
   await promisify(execFile)('npm', args, { env });
-  writeFileSync(join(prefix, 'installed'), '');
 }
 
 export const installClis = () => install(PINNED);

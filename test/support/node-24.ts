@@ -1,9 +1,8 @@
 // Some of what the tests install needs a later Node than the oldest that Reprise runs on.
 import { execFile } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
-import { symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { installOnce } from './install-once.ts';
 
 const prefix = join(import.meta.dirname, '../../.cache/node-24');
 
@@ -11,15 +10,9 @@ const prefix = join(import.meta.dirname, '../../.cache/node-24');
 export async function node24Bin(): Promise<string> {
   if (process.env.REPRISE_NODE_24_BIN) return process.env.REPRISE_NODE_24_BIN;
   if (process.versions.node.startsWith('24.')) return dirname(process.execPath);
-  if (!existsSync(join(prefix, 'installed'))) {
-    // Test files run side by side, so each installs into a directory of its own, and the first to finish counts.
-    const own = `${prefix}-${process.pid}`;
-    const args = ['create', '--yes', '--quiet', '--prefix', own, '--channel', 'conda-forge', 'nodejs=24'];
-    await promisify(execFile)('micromamba', args).catch((cause) => {
-      throw new Error("Node 24 is needed: install micromamba, or set REPRISE_NODE_24_BIN to Node's bin", { cause });
-    });
-    writeFileSync(join(own, 'installed'), '');
-    await symlink(own, prefix).catch((error) => (error.code === 'EEXIST' ? undefined : Promise.reject(error)));
-  }
+  const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', 'nodejs=24'];
+  await installOnce(prefix, () => promisify(execFile)('micromamba', args)).catch((cause) => {
+    throw new Error("Node 24 is needed: install micromamba, or set REPRISE_NODE_24_BIN to Node's bin", { cause });
+  });
   return join(prefix, 'bin');
 }
