@@ -32,8 +32,18 @@ export class Invocation {
       const { flags } = this;
       const cwd = currentDirectory();
       const variables = new Map(definedEntries(process.env));
-      const named = { home: flags.text('dagu-home'), config: flags.text('config'), workflowsDir: flags.text('dags') };
-      this.knownHost = { settings: loadSettings(named, variables), variables, cwd };
+      const named = {
+        home: flags.text('dagu-home'),
+        config: flags.text('config'),
+        workflowsDir: flags.text('dags'),
+        repositories: flags.all('repository'),
+      };
+      this.knownHost = {
+        settings: loadSettings(named, variables),
+        variables,
+        cwd,
+        isService: this.line.command.isService,
+      };
     }
     return this.knownHost;
   }

@@ -1,10 +1,11 @@
 import type { CommandEntry, FlagSpec, Run } from './parse/command-spec.ts';
-import { json, runId } from './shared-flags.ts';
+import { json, repository, runId } from './shared-flags.ts';
 
 const listening: readonly FlagSpec[] = [
   { name: 'host', short: 's', value: 'address', help: 'the address to listen on (default: 127.0.0.1)' },
   { name: 'port', short: 'p', value: 'port', help: 'the port (default: 8080; 0 takes a free one)' },
   { name: 'dags', short: 'd', value: 'dir', help: 'the workflows directory' },
+  repository,
 ];
 
 const peer: readonly FlagSpec[] = [
@@ -38,6 +39,7 @@ export const serverCommands: readonly CommandEntry[] = [
     name: 'server',
     summary: 'Serve Cockpit and the API until stopped',
     flags: listening,
+    isService: true,
     unsupported,
     load: async (): Promise<Run> => (await import('./commands/server.ts')).server,
   },
@@ -45,13 +47,14 @@ export const serverCommands: readonly CommandEntry[] = [
     name: 'start-all',
     summary: 'Be both the server and a scheduler',
     flags: [...listening, ...coordinator],
+    isService: true,
     unsupported,
     load: async (): Promise<Run> => (await import('./commands/server.ts')).startAll,
   },
   {
     name: 'mcp',
     summary: 'Serve an MCP client on standard input and output, as you',
-    flags: [{ name: 'behind-relay' }],
+    flags: [{ ...repository, help: "also offer a repository's workflows (repeatable)" }, { name: 'behind-relay' }],
     load: async (): Promise<Run> => (await import('./commands/mcp.ts')).mcp,
   },
   {

@@ -80,3 +80,8 @@ export const lessonFlags: readonly FlagSpec[] = [
   { name: 'remember', value: 'text', help: 'also keep this as a lesson for later runs, in a workspace (repeatable)' },
   { name: 'remember-for', value: 'path', help: 'the file, directory or glob that the lessons are about (repeatable)' },
 ];
+export const repository: FlagSpec = {
+  name: 'repository',
+  value: 'dir',
+  help: 'add a repository: serve its workflows, with their schedules and webhooks (repeatable)',
+};

@@ -17,6 +17,7 @@ import {
   params,
   recursive,
   rename,
+  repository,
   runId,
 } from './shared-flags.ts';
 
@@ -282,8 +283,22 @@ const homeCommands: readonly CommandEntry[] = [
   {
     name: 'scheduler',
     summary: 'Serve schedules, queues and deadlines until stopped',
-    flags: [{ name: 'dags', short: 'd', value: 'dir', help: 'the workflows directory' }],
+    flags: [{ name: 'dags', short: 'd', value: 'dir', help: 'the workflows directory' }, repository],
+    isService: true,
     load: async (): Promise<Run> => (await import('./commands/scheduler.ts')).scheduler,
+  },
+  {
+    name: 'ls',
+    summary: "List this repository's workflows, the home's and those of added repositories",
+    args: ['[pattern]'],
+    flags: [
+      { name: 'next', short: 'n', help: 'show the next scheduled run, and sort by it' },
+      { name: 'last', short: 'l', help: "show the last run's status and start" },
+      { name: 'history', short: 'H', help: 'show the statuses of the last five runs' },
+      { name: 'sort-last', short: 't', help: 'sort by the last run, newest first' },
+      { name: 'reverse', short: 'r', help: 'reverse the order' },
+    ],
+    load: async (): Promise<Run> => (await import('./commands/ls.ts')).ls,
   },
   {
     name: 'schedule',
@@ -358,4 +373,4 @@ export const groups: ReadonlyMap<string, string> = new Map([
 
 /** Dagu's other commands. One that is in the table above is never looked for here. */
 export const unsupportedCommands: readonly string[] =
-  'coordinator ls ps rm config context profile sync example license upgrade browser computer test backfill'.split(' ');
+  'coordinator ps rm config context profile sync example license upgrade browser computer test backfill'.split(' ');

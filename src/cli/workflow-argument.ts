@@ -4,8 +4,17 @@ import type { Engine } from '../runtime/context/engine.ts';
 import type { LoadedWorkflow } from '../runtime/definition/definition.ts';
 import { hasWorkflowExtension, projectOf, workflowPath } from '../runtime/definition/find-file.ts';
 import { type PinOptions, pinDefinition } from '../runtime/definition/pin.ts';
-import { latestRun, type RunRow } from '../services/runs/read-runs.ts';
+import { repositoryOfFile } from '../runtime/definition/repository.ts';
+import {
+  findRun,
+  latestRun,
+  type RunAddress,
+  type RunRow,
+  resolveRunName,
+  runById,
+} from '../services/runs/read-runs.ts';
 import { Failure } from '../values/failure.ts';
+import { fullName, tagOf } from '../workflow/full-name.ts';
 import { formatProblem } from '../workflow/problem.ts';
 import { stemOf } from '../workflow/source/workflow-source.ts';
 import type { Invocation } from './invocation.ts';
@@ -31,24 +40,38 @@ export function loadTargetToRun(call: Invocation): LoadedWorkflow {
   return loaded;
 }
 
-/** The argument is a workflow's name, which needs no file, unless it is spelt like a file. */
-export function targetName(call: Invocation): string {
-  return targetWorkflow(call).name;
+/** The full name of the argument's runs. It is a workflow's name, which needs no file, unless it is spelt like a file. */
+export async function targetName(call: Invocation, engine: Engine, id?: string): Promise<string> {
+  return (await targetWorkflow(call, engine, id)).name;
 }
 
-/** The workflow's name, and its project if the argument is a file. */
-export function targetWorkflow(call: Invocation): { readonly name: string; readonly project?: string } {
-  if (!hasWorkflowExtension(call.target)) return { name: call.target };
-  const { workflow, definition, file } = loadTarget(call);
-  return { name: workflow.name, project: definition.projectOf(file) };
+/** The run that the argument means with this id, or with none its latest. */
+export async function targetWorkflow(call: Invocation, engine: Engine, id?: string): Promise<RunAddress> {
+  if (!hasWorkflowExtension(call.target)) return { name: await resolveRunName(engine, call.target, id), id };
+  const { name, workflow, definition, file } = loadTarget(call);
+  // 0.1.0 gave the runs of a repository's file their plain name.
+  const isPlain = id && name !== workflow.name && !(await runById(engine, name, id));
+  return { name: isPlain ? workflow.name : name, id, project: definition.projectOf(file) };
+}
+
+/** The run that the argument, `--run-id` and `--sub-run-id` choose. */
+export async function targetRun(call: Invocation, engine: Engine): Promise<RunRow> {
+  const { id, childId } = chosenIds(call);
+  return findRun(engine, { ...(await targetWorkflow(call, engine, id)), childId });
 }
 
 /** The name of the argument's workflow. Its runs can still be reached after its file has been broken or deleted. */
 export async function nameOfRuns(call: Invocation, engine: Engine): Promise<string> {
+  const { host, target } = call;
+  const isFile = hasWorkflowExtension(target);
+  const name = isFile
+    ? fullName(stemOf(target), repositoryOfFile(workflowPath(target, host), host)?.tag)
+    : await resolveRunName(engine, target);
   try {
-    return loadTarget(call).workflow.name;
+    const loaded = loadTarget(call);
+    // The built-in `do` has no file, and one of that name elsewhere is another workflow.
+    return tagOf(name) && tagOf(name) !== loaded.repository?.tag ? name : loaded.name;
   } catch (error) {
-    const name = hasWorkflowExtension(call.target) ? stemOf(call.target) : call.target;
     if (!(await latestRun(engine, name))) throw error;
     return name;
   }
@@ -59,6 +82,8 @@ export async function nameOfRuns(call: Invocation, engine: Engine): Promise<stri
  * to several projects, it throws.
  */
 export function ofTargetProject(call: Invocation, rows: readonly RunRow[]): RunRow[] {
+  // A full name is of one project only.
+  if (rows.some(({ name }) => tagOf(name))) return [...rows];
   const { host, target } = call;
   const file = fileOf(call, rows);
   const project = file && projectOf(file, host);
@@ -82,7 +107,7 @@ function fileOf({ host, target }: Invocation, rows: readonly RunRow[]): string |
 }
 
 /** The run that `--run-id` and `--sub-run-id` choose. */
-export function chosenIds({ flags }: Invocation): { readonly id?: string; readonly childId?: string } {
+function chosenIds({ flags }: Invocation): { readonly id?: string; readonly childId?: string } {
   const [id, childId] = [flags.text('run-id'), flags.text('sub-run-id')];
   if (childId && !id) throw new Failure('--sub-run-id requires --run-id');
   return { id, childId };

@@ -3,7 +3,10 @@ import { bodyLimit } from 'hono/body-limit';
 import * as z from 'zod';
 import { errorBody } from '../api/schemas/common.ts';
 import type { Actor } from '../run/events.ts';
+import type { Engine } from '../runtime/context/engine.ts';
+import { fullFileName } from '../runtime/definition/directory.ts';
 import { actorOf, type Caller } from '../services/access/roles.ts';
+import { resolveRunName } from '../services/runs/read-runs.ts';
 import { messageOf, Refusal } from '../values/failure.ts';
 import { parseStrictObject } from '../workflow/forms/strict-json.ts';
 import { ApiError } from './errors.ts';
@@ -14,6 +17,8 @@ import { describeIssue } from './schema-errors.ts';
 
 export const MOST_BODY_BYTES = 16 * 2 ** 20;
 const MAX_PUBLIC_BODY_BYTES = 16 * 1024;
+
+type Params = Readonly<Record<string, string | undefined>>;
 
 export function mountRoute(app: OpenAPIHono<HttpEnv>, api: Api, group: string, route: Route): void {
   app.openAPIRegistry.registerPath(describe(route, group));
@@ -31,6 +36,7 @@ async function answer(api: Api, route: Route, c: HttpContext): Promise<Response>
   if (route.method !== 'get' && !route.readsOwnBody) {
     await limitBody(c, route.maxBodyBytes ?? (known ? MOST_BODY_BYTES : MAX_PUBLIC_BODY_BYTES));
   }
+  const params = await withFullNames(api.engine, route, c.req.param());
   const result = await route.handle({
     api,
     engine: api.engine,
@@ -44,11 +50,19 @@ async function answer(api: Api, route: Route, c: HttpContext): Promise<Response>
     },
     query: route.query && checked(route.query, queryOf(c), 'query'),
     body: route.body && (await bodyOf(c, route.body)),
-    param: (name): string => c.req.param(name) ?? '',
+    param: (name): string => params[name] ?? '',
   });
   if (result instanceof Response) return result;
   const { status = 200 } = route;
   return result === undefined || status === 204 ? c.body(null, status) : c.json(result, status);
+}
+
+/** A path may name a repository's workflow as people do, without its tag. Handlers get the full name. */
+async function withFullNames(engine: Engine, { path }: Route, params: Params): Promise<Params> {
+  const { name, dagRunId, fileName } = params;
+  if (fileName) return { ...params, fileName: fullFileName(engine.host, fileName) };
+  if (!name || !path.startsWith('/dag-runs/')) return params;
+  return { ...params, name: await resolveRunName(engine, name, dagRunId === 'latest' ? undefined : dagRunId) };
 }
 
 /** Throws a 413 for a body that is larger, without holding more of it than that. */

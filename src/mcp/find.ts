@@ -2,7 +2,7 @@ import type { Engine } from '../runtime/context/engine.ts';
 import { findWorkflow, listWorkflows } from '../runtime/definition/directory.ts';
 import type { WorkflowEntry } from '../runtime/definition/entry.ts';
 import type { Host } from '../runtime/host/host.ts';
-import { findRun, type RunRow } from '../services/runs/read-runs.ts';
+import { findRun, type RunRow, resolveRunName } from '../services/runs/read-runs.ts';
 import { Refusal } from '../values/failure.ts';
 import { nearestName } from '../workflow/source/suggest.ts';
 import { ToolError } from './errors.ts';
@@ -20,7 +20,8 @@ export function workflowNamed(host: Host, name: string): WorkflowEntry {
   }
 }
 
-export function runAt(engine: Engine, address: Omit<ResourceAddress, 'target'>): Promise<RunRow> {
+export async function runAt(engine: Engine, address: Omit<ResourceAddress, 'target'>): Promise<RunRow> {
   const { name = '', dagRunId, subRunId } = address;
-  return findRun(engine, { name, id: dagRunId === 'latest' ? undefined : dagRunId, childId: subRunId });
+  const id = dagRunId === 'latest' ? undefined : dagRunId;
+  return findRun(engine, { name: await resolveRunName(engine, name, id), id, childId: subRunId });
 }

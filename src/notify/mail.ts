@@ -7,6 +7,7 @@ import { resolveJson } from '../values/resolve.ts';
 import type { Scope } from '../values/scope.ts';
 import { escapeHtml } from '../values/text.ts';
 import { timeText } from '../values/time.ts';
+import { displayName } from '../workflow/full-name.ts';
 import { type Notification, plainText, wordingOf } from './message.ts';
 
 /** Mail servers reject large messages, so attached logs are truncated. */
@@ -80,7 +81,7 @@ export async function sendWorkflowMail(
     ...(await composeMail(message, block.attach_logs === true)),
     from: String(block.from ?? ''),
     to: recipientsOf(block.to),
-    subject: `${block.prefix ?? ''} ${message.run.name} (${message.event})`,
+    subject: `${block.prefix ?? ''} ${displayName(message.run.name)} (${message.event})`,
   };
   await sendMail(await resolveJson(sections.smtp ?? null, scope), mail, signal);
 }

@@ -1,5 +1,6 @@
 import type { Notice, NoticeEvent } from '../run/notice.ts';
 import { describeWork } from '../run/views/workspace-view.ts';
+import { displayName } from '../workflow/full-name.ts';
 
 /** A notice, with the details that are only known when it is delivered. */
 export interface Notification extends Notice {
@@ -27,7 +28,7 @@ export function wordingOf(message: Notification): Wording {
   const { run, task, change, event } = message;
   if (!task) {
     return {
-      headline: `${run.name} ${event === 'aborted' || event === 'rejected' ? 'was ' : ''}${event.replace('_', ' ')}`,
+      headline: `${displayName(run.name)} ${event === 'aborted' || event === 'rejected' ? 'was ' : ''}${event.replace('_', ' ')}`,
       detail: shorten(run.error ?? '', DETAIL_LENGTH),
       facts: [run.workspace && describeWork(run.workspace), `Run ${run.id}`].filter(Boolean).join(' '),
       link: { label: 'Open the run', url: runUrl(message) },
@@ -35,7 +36,7 @@ export function wordingOf(message: Notification): Wording {
   }
   const need = task.kind === 'task' ? 'review' : 'approval';
   return {
-    headline: `${run.root.name} ${task.isReminder ? 'is still waiting' : 'is waiting'} for your ${need}`,
+    headline: `${displayName(run.root.name)} ${task.isReminder ? 'is still waiting' : 'is waiting'} for your ${need}`,
     detail: shorten(task.prompt.trim(), DETAIL_LENGTH),
     facts: [run.title, `Round ${task.round} of ${task.step}`, change, `Run ${run.root.id}`].filter(Boolean).join(' · '),
     link: { label: `Open the ${need}`, url: reviewUrl(message) },

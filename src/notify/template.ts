@@ -1,6 +1,7 @@
 import { eventType } from '../run/notice.ts';
 import type { StepStatus } from '../run/status.ts';
 import { timeText } from '../values/time.ts';
+import { shortName } from '../workflow/full-name.ts';
 import { branchLeft, type Notification, reviewUrl, runPath, runUrl, shorten } from './message.ts';
 
 /** Escapes a value for a channel's markup. In a link, any user text is already percent-encoded. */
@@ -18,7 +19,7 @@ const links: readonly TemplateToken[] = [
 ];
 
 const texts: readonly TemplateToken[] = [
-  ['dag.name dagName', ({ run }): string => run.name],
+  ['dag.name dagName', ({ run }): string => shortName(run.name)],
   ['run.id dagRunId', ({ run }): string => run.id],
   ['run.attemptId attemptId', ({ run }): string | undefined => run.attemptId],
   ['workspace', ({ workspace }): string | undefined => workspace],

@@ -54,6 +54,8 @@ export interface RunOrigin extends RunRef {
   readonly definition: string;
   readonly file: string;
   readonly document?: string;
+  /** For a repository's workflow: the checkout that its file was read from. */
+  readonly checkout?: string;
   readonly params: BoundParams;
   /** Variables that the calling step handed to a child run. They win over those of its parent's run. */
   readonly variables?: Readonly<Record<string, string>>;

@@ -1,3 +1,4 @@
+import { runLabel } from '../workflow/full-name.ts';
 import { checkedAmong } from './checks.ts';
 import { ancestorsOf } from './graph.ts';
 import { type CheckOutcome, titleOfCheck } from './judgement.ts';
@@ -43,7 +44,7 @@ export function describePullRequest(state: RunState, node: StepNode, request: De
     task.trim() ? ['### Task', code(task, MAX_TASK)] : [],
     checks.length > 0 ? ['### Checks', code(checks.map(checkLine).join('\n'), 4 * MAX_NOTE)] : [],
     rounds.length > 0 ? ['### Review', ...rounds.map((round) => code(roundText(round)))] : [],
-    `Made by Reprise, in the run \`${state.origin.name}:${state.origin.id}\`.`,
+    `Made by Reprise, in the run \`${runLabel(state.origin)}\`.`,
     END,
   ]
     .flat()

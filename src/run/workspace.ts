@@ -1,3 +1,4 @@
+import { shortName } from '../workflow/full-name.ts';
 import type { Step } from '../workflow/step.ts';
 import type { Workflow } from '../workflow/workflow.ts';
 import type { EventOf, Fact, RunRef, Timed } from './events.ts';
@@ -247,7 +248,7 @@ export function putAwayWorkspace({ workspace, attempt }: RunState, fact?: Fact):
 
 /** A name may hold what a branch's cannot: two dots, a dot at either end, or `.lock` at its end. */
 export function defaultBranch({ name, id }: RunRef): string {
-  const parts = [name, id].map((part) => part.replace(/[^\w.-]|^\.|\.(?=\.|$|lock$)/g, '-'));
+  const parts = [shortName(name), id].map((part) => part.replace(/[^\w.-]|^\.|\.(?=\.|$|lock$)/g, '-'));
   return ['reprise', ...parts].join('/');
 }
 

@@ -2,7 +2,7 @@ import { type FSWatcher, watch } from 'node:fs';
 import { dirname } from 'node:path';
 import { logMessage } from '../runtime/context/background-task.ts';
 import type { Engine } from '../runtime/context/engine.ts';
-import { listThrough, type WorkflowName } from '../runtime/definition/directory.ts';
+import { listThrough, scheduledDirectories, type WorkflowName } from '../runtime/definition/directory.ts';
 import { EntryCache, type WorkflowEntry } from '../runtime/definition/entry.ts';
 import { hasWorkflowExtension } from '../runtime/definition/find-file.ts';
 import { type ScheduledWorkflow, scheduleFor } from '../services/schedules/schedule.ts';
@@ -20,7 +20,7 @@ interface CachedFile extends WorkflowName {
   readonly scheduled?: WatchedSchedule;
 }
 
-/** The schedules of the workflows directory. A file that does not load is reported once and has none. */
+/** The schedules of the home and the added repositories. A file that does not load is reported once and has none. */
 export class ScheduledWorkflows {
   /** A watched directory has changed since the last `reload`. */
   isStale = true;
@@ -36,14 +36,15 @@ export class ScheduledWorkflows {
   reload(): void {
     const { host } = this.engine;
     this.isStale = false;
-    const { entries, errors } = listThrough(this.cache, host);
+    const dirs = scheduledDirectories(host);
+    const { entries, errors } = listThrough(this.cache, host, dirs);
     this.all = entries.flatMap(({ scheduled }) => scheduled ?? []);
 
     const problems = new Set([...errors, ...entries.flatMap((entry) => entry.errors)]);
     for (const problem of problems) if (!this.reported.has(problem)) logMessage(this.engine, 'error', problem);
     this.reported = problems;
-    const { workflowDirs, baseConfig } = host.settings.paths;
-    this.watchOnly(new Set([workflowDirs[0], ...[baseConfig, ...entries.map(({ path }) => path)].map(dirname)]));
+    const files = [host.settings.paths.baseConfig, ...entries.map(({ path }) => path)];
+    this.watchOnly(new Set([...dirs.map(({ path }) => path), ...files.map(dirname)]));
   }
 
   close(): void {

@@ -19,6 +19,7 @@ describe('paths', () => {
       configFile: `${home}/config.yaml`,
       baseConfig: `${home}/base.yaml`,
       workflowDirs: [`${home}/dags`],
+      repositories: [],
       data: `${home}/reprise/data`,
       logs: `${home}/logs`,
       artifacts: `${home}/data/artifacts`,

@@ -6,14 +6,13 @@ import { type ConfigFile, readConfigFile } from './config-file.ts';
 import { absolutePath, findHome } from './home.ts';
 import { findDatabase, Locator } from './locator.ts';
 import { lookUp } from './lookup.ts';
-import { findPaths } from './paths.ts';
+import { findPaths, type PathFlags } from './paths.ts';
 import type { Settings } from './settings.ts';
 import { type Setting, table } from './table.ts';
 
-interface SettingFlags {
+interface SettingFlags extends PathFlags {
   readonly home?: string;
   readonly config?: string;
-  readonly workflowsDir?: string;
 }
 
 /** Reads at most one file, and creates nothing. */
@@ -29,7 +28,7 @@ export function loadSettings(flags: SettingFlags, host: Variables): Settings {
   if (namedFile && !config) throw new Failure(`config file not found: ${configFile}`);
   checkBudgetKeys(config);
 
-  const paths = findPaths(home, { host, config, locator }, flags.workflowsDir);
+  const paths = findPaths(home, { host, config, locator }, flags);
   const read = <T>(setting: Setting<T>): T | undefined => lookUp(setting, host, config);
   return {
     paths: { configFile, ...paths },

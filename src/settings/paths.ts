@@ -7,7 +7,12 @@ import { findVariable, lookUp } from './lookup.ts';
 import type { Paths } from './settings.ts';
 import { type Setting, table } from './table.ts';
 
-export function findPaths(home: Home, sources: Sources, workflowsDirFlag?: string): Omit<Paths, 'configFile'> {
+export interface PathFlags {
+  readonly workflowsDir?: string;
+  readonly repositories?: readonly string[];
+}
+
+export function findPaths(home: Home, sources: Sources, given: PathFlags): Omit<Paths, 'configFile'> {
   const { host, config, locator } = sources;
   const find = (setting: Setting<string>, flag?: string): string | undefined => {
     const fromHost = findVariable(host, setting.variables);
@@ -24,13 +29,17 @@ export function findPaths(home: Home, sources: Sources, workflowsDirFlag?: strin
   const sharedData = find(table.dataDir);
   const data = sharedData ? join(sharedData, 'reprise') : join(home.stateDir, 'data');
   const homeWorkflows = join(home.configDir, 'dags');
-  const first = find(table.workflowsDir, workflowsDirFlag) ?? homeWorkflows;
+  const first = find(table.workflowsDir, given.workflowsDir) ?? homeWorkflows;
   const flags = find(table.suspendFlagsDir);
   // `--dags` may lead into a Dagu home that is not this one.
   const homes = [...new Set([home.configDir, dirname(first)])];
   return {
     baseConfig: find(table.baseConfig) ?? join(home.configDir, 'base.yaml'),
     workflowDirs: [first, ...(second ? [second] : [])],
+    repositories: [
+      ...(given.repositories ?? []).map((path) => absolutePath(path, host)),
+      ...addedRepositories(sources),
+    ],
     homeWorkflows,
     data,
     logs: find(table.logDir) ?? join(home.outputDir, 'logs'),
@@ -40,8 +49,15 @@ export function findPaths(home: Home, sources: Sources, workflowsDirFlag?: strin
   };
 }
 
+function addedRepositories({ host, config }: Sources): string[] {
+  const setting = table.repositories;
+  const file = findVariable(host, setting.variables) ? undefined : config;
+  const written = lookUp(setting, host, config) ?? [];
+  return written.map((path) => (file ? pathInFile(path, setting, file, host) : absolutePath(path, host)));
+}
+
 /** Relative to the file, so that a command finds the same runs from any directory. */
-function pathInFile(written: string, setting: Setting<string>, config: ConfigFile, host: Variables): string {
+function pathInFile(written: string, setting: Setting<unknown>, config: ConfigFile, host: Variables): string {
   const expanded = written.replace(/\$\{(\w+)\}|\$(\w+)/g, (_, braced?: string, bare?: string) => {
     const name = braced ?? bare ?? '';
     const value = host.get(name);

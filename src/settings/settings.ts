@@ -8,6 +8,8 @@ export interface Paths {
   readonly baseConfig: string;
   /** The workflows directory, then the second one if it is set. */
   readonly workflowDirs: readonly [string, ...string[]];
+  /** The repositories that the user has added. */
+  readonly repositories: readonly string[];
   /** The home's own `dags/`, which is the workflows directory unless another is set. */
   readonly homeWorkflows: string;
   /** The database, spools, work directories and evidence. In a Dagu home it holds no file of Dagu's. */

@@ -21,6 +21,12 @@ export const table = {
   baseConfig: setting('paths.base_config', ['BASE_CONFIG'], text, 'The file of defaults under every workflow.'),
   workflowsDir: setting('paths.dags_dir', ['DAGS_DIR', 'DAGS'], text, 'The workflows directory.'),
   altWorkflowsDir: setting('paths.alt_dags_dir', ['ALT_DAGS_DIR'], text, 'A second workflows directory.'),
+  repositories: setting(
+    'repositories',
+    ['REPOSITORIES'],
+    names,
+    'Repositories whose workflows are known everywhere, and whose schedules and webhooks are served.',
+  ),
   dataDir: setting('paths.data_dir', ['DATA_DIR'], text, 'Run data is kept in its reprise/ subfolder.'),
   logDir: setting('paths.log_dir', ['LOG_DIR'], text, 'The directory of run and step logs.'),
   artifactDir: setting('paths.artifact_dir', ['ARTIFACT_DIR'], text, "The directory of runs' artifacts."),

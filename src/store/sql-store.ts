@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { writeChange } from './commit.ts';
 import { CredentialStore } from './credentials.ts';
 import { type Dispatches, sqlDispatches } from './dispatches.ts';
@@ -7,6 +8,7 @@ import { NotificationSettings } from './notification-settings.ts';
 import { Outbox, writeOutbox } from './outbox.ts';
 import { directoryHere, type Roots } from './places.ts';
 import type { Processes } from './processes.ts';
+import type { WorkflowId } from './projects.ts';
 import { deleteRunTree, filtered, selectRuns } from './run-queries.ts';
 import { RunTimes } from './run-times.ts';
 import { ScheduleStore } from './schedules.ts';
@@ -96,6 +98,13 @@ export class SqlStore implements Store {
 
   async findRun(name: string, id: string): Promise<RunRow | undefined> {
     return (await this.select((runs) => runs.where('name', '=', name).where('id', '=', id)))[0];
+  }
+
+  namesStartingWith(prefix: string, id?: string): Promise<WorkflowId[]> {
+    // Not LIKE or a range, whose wildcards and order differ between databases.
+    const startsSo = sql<boolean>`substr(name, 1, ${sql.lit(prefix.length)}) = ${prefix}`;
+    const names = this.db.selectFrom('runs').select(['name', 'project']).distinct().where(startsSo).orderBy('name');
+    return (id === undefined ? names : names.where('id', '=', id)).execute();
   }
 
   async findDescendant(rootKey: string, id: string): Promise<RunRow | undefined> {

@@ -10,6 +10,7 @@ import type { NotificationSettings } from './notification-settings.ts';
 import type { Outbox, OutboxEntry } from './outbox.ts';
 import type { Roots } from './places.ts';
 import type { Processes } from './processes.ts';
+import type { WorkflowId } from './projects.ts';
 import type { RunTimes } from './run-times.ts';
 import type { ScheduleStore, SlotClaim } from './schedules.ts';
 import type { SpendingEntry, SpendingStore } from './spending.ts';
@@ -116,6 +117,8 @@ export interface Store {
   events(key: string, afterSeq: number, throughSeq?: number): Promise<string[]>;
   run(key: string): Promise<RunRow | undefined>;
   findRun(name: string, id: string): Promise<RunRow | undefined>;
+  /** The workflows that have a run, with this id if one is given, and whose names start so. */
+  namesStartingWith(prefix: string, id?: string): Promise<WorkflowId[]>;
   findDescendant(rootKey: string, id: string): Promise<RunRow | undefined>;
   /** Newest first, unless the filter says otherwise. */
   listRuns(filter: RunFilter): Promise<RunRow[]>;

@@ -1,6 +1,7 @@
 /** Every valid path after `context.`, with the variable that holds the same value, if there is one. */
 export const CONTEXT_FIELDS: ReadonlyMap<string, string | undefined> = new Map([
   ['dag.name', 'DAG_NAME'],
+  ['dag.repository', 'DAG_REPOSITORY'],
   ['run.id', 'DAG_RUN_ID'],
   ['run.status', 'DAG_RUN_STATUS'],
   ['run.scheduled_at', undefined],

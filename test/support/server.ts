@@ -86,8 +86,8 @@ export class Client {
 }
 
 /** Starts the server in a sandbox, on a free port. */
-export async function startServer(box, { command = 'server', env = {}, args = [] } = {}) {
-  const process = box.spawn([command, '--port', '0', ...args], { env });
+export async function startServer(box, { command = 'server', env = {}, args = [], cwd = box.root } = {}) {
+  const process = box.spawn([command, '--port', '0', ...args], { env, cwd });
   const url = await eventually('the server to listen', () => {
     if (process.child.exitCode !== null) throw new Error(`the server exited: ${process.output.stderr}`);
     return /listening on (\S+)\n/.exec(process.output.stdout)?.[1];

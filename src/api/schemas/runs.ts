@@ -28,6 +28,7 @@ export const runSummary = z
   .object({
     dagRunId: z.string(),
     name: z.string(),
+    repository: z.string().optional().describe("For a repository's workflow: its main checkout."),
     title: z.string().optional().describe('The first line of its task, unless it was given one.'),
     item: z.string().optional().describe("What it is for, such as a task file or an issue's URL."),
     after: z.object({ name: z.string(), dagRunId: z.string() }).optional().describe('The run that it comes after.'),

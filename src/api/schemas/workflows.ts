@@ -54,10 +54,13 @@ export type DagDetails = z.infer<typeof dagDetails>;
 
 const NEVER_RUN = 'For a workflow that has never run, its `dagRunId` is empty.';
 
+const repository = z.string().optional().describe("For a repository's workflow: its main checkout.");
+
 const scheduleProblem = z.string().optional().describe('Why no run will be made at `nextRun`, as things stand.');
 
 export const dagListItem = z.object({
   fileName: z.string(),
+  repository,
   dag: dagSummary,
   latestDAGRun: runSummary.describe(NEVER_RUN),
   suspended: z.boolean(),
@@ -85,6 +88,7 @@ const version = z.string().describe("Names the file's content.");
 
 export const dagPage = z.object({
   fileName: z.string().describe('Without its extension.'),
+  repository,
   dag: dagDetails.optional(),
   latestDAGRun: z.union([runDetails, runSummary]).describe(NEVER_RUN),
   suspended: z.boolean(),

@@ -11,9 +11,10 @@ import type * as summary from '../../run/views/summary.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { hasArtifacts } from '../../services/logs/artifacts.ts';
 import { fetchAgentLogs } from '../../services/logs/last-activity.ts';
-import { isInterrupted, type RunRow, storedArtifacts } from '../../services/runs/read-runs.ts';
+import { isInterrupted, type RunRow, repositoryOfRun, storedArtifacts } from '../../services/runs/read-runs.ts';
 import { whyQueued } from '../../services/runs/why-queued.ts';
 import { timeText } from '../../values/time.ts';
+import { fullName, tagOf } from '../../workflow/full-name.ts';
 import { stemOf } from '../../workflow/source/workflow-source.ts';
 import type { HandlerKind } from '../../workflow/workflow.ts';
 import type { Node } from '../schemas/nodes.ts';
@@ -44,6 +45,7 @@ function rowView(row: RunRow, holds: readonly QueueBlocker[], stored?: ReadonlyS
   return {
     dagRunId: row.id,
     name: row.name,
+    repository: repositoryOfRun(row),
     title: row.title,
     item: row.item,
     after: row.after && { name: row.after.name, dagRunId: row.after.id },
@@ -109,7 +111,7 @@ export async function detailsView(engine: Engine, row: RunRow, state: RunState):
     parentDAGRunId: origin.parent?.id,
     parentNodeId: origin.parent?.node,
     attemptId: state.attempt?.id,
-    sourceFileName: existsSync(origin.file) ? stemOf(origin.file) : undefined,
+    sourceFileName: existsSync(origin.file) ? fullName(stemOf(origin.file), tagOf(origin.name)) : undefined,
     log: origin.places.logFile,
     nodes: [...state.steps.nodes.values()].map(view),
     loopNodes: [...state.nodes.values()].filter(({ graph }) => graph.item).map(view),

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { isFinished } from '../../run/status.ts';
 import { hasWorkflowExtension } from '../../runtime/definition/find-file.ts';
 import { removeRun } from '../../runtime/retention/remove.ts';
-import { listRuns } from '../../services/runs/read-runs.ts';
+import { listRuns, resolveRunName } from '../../services/runs/read-runs.ts';
 import { DAY } from '../../workflow/schedule/wall-clock.ts';
 import type { Invocation } from '../invocation.ts';
 import { print } from '../print/output.ts';
@@ -12,7 +12,9 @@ export async function cleanup(call: Invocation): Promise<void> {
   const { flags } = call;
   const keptSince = Date.now() - (flags.count('retention-days') ?? 0) * DAY;
   const engine = await call.openEngine();
-  const name = hasWorkflowExtension(call.target) ? await nameOfRuns(call, engine) : call.target;
+  const name = hasWorkflowExtension(call.target)
+    ? await nameOfRuns(call, engine)
+    : await resolveRunName(engine, call.target);
   if (engine.cluster && !flags.has('dry-run'))
     await (await import('../../cluster/files/sweep.ts')).sweepDeleted(engine);
   const rows = ofTargetProject(call, await listRuns(engine, { name })).filter(

@@ -1,4 +1,5 @@
 import type { Lesson } from '../../run/lessons/lessons.ts';
+import { resolveRunName } from '../../services/runs/read-runs.ts';
 import type { DecideRequest } from '../../services/runs/decide.ts';
 import { Failure, messageOf } from '../../values/failure.ts';
 import type { FormAnswer } from '../../workflow/forms/answer.ts';
@@ -10,20 +11,23 @@ import type { Flags } from '../parse/flags.ts';
 export function deciding(on: DecideRequest['on'], verb: DecideRequest['verb']): Run {
   return async (call): Promise<void> => {
     const { flags, target, actor } = call;
+    const id = flags.required('run-id');
+    const answer = answerOf(flags);
+    const engine = await call.openEngine();
     const request: DecideRequest = {
       on,
       verb,
       actor,
-      run: { name: target, id: flags.required('run-id'), childId: flags.text('sub-run-id') },
+      run: { name: await resolveRunName(engine, target, id), id, childId: flags.text('sub-run-id') },
       step: flags.required('step'),
-      answer: answerOf(flags),
+      answer,
       expected: { iteration: flags.count('expected-iteration'), round: flags.count('expected-round') },
       reason: flags.verbatim('reason'),
       candidate: flags.count('candidate'),
       fromRound: flags.count('from-round'),
       remember: lessonsOf(flags),
     };
-    await decideAndReport(await call.openEngine(), request);
+    await decideAndReport(engine, request);
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Engine } from '../../runtime/context/engine.ts';
 import { firstInQueue } from '../../services/queues/read-queues.ts';
-import { findRun, type RunRow, runById } from '../../services/runs/read-runs.ts';
+import { findRun, type RunRow, resolveRunName, runById } from '../../services/runs/read-runs.ts';
 import { dequeueRun } from '../../services/runs/stop.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
@@ -14,7 +14,8 @@ export async function dequeue(call: Invocation): Promise<void> {
 }
 
 async function chosenRun({ flags, target: queue }: Invocation, engine: Engine): Promise<RunRow> {
-  const [, name, id] = /^([^:]+):([^:]+)$/.exec(flags.text('dag-run') ?? queue) ?? [];
+  const [, typed, id] = /^([^:]+):([^:]+)$/.exec(flags.text('dag-run') ?? queue) ?? [];
+  const name = typed && (await resolveRunName(engine, typed, id));
   if (flags.has('dag-run')) {
     if (!name) throw new Failure(`invalid --dag-run "${flags.verbatim('dag-run')}": expected <dag name>:<run id>`);
     return findRun(engine, { name, id });

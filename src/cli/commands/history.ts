@@ -1,7 +1,7 @@
 import { describeReported, describeSpend, viewUsage } from '../../run/spend.ts';
 import { runStatuses } from '../../run/status.ts';
 import type { ShownStatus } from '../../run/views/run-view.ts';
-import { isInterrupted, type RunRow } from '../../services/runs/read-runs.ts';
+import { isInterrupted, type RunRow, repositoryOfRun } from '../../services/runs/read-runs.ts';
 import { type RunSearch, searchRuns } from '../../services/runs/search-runs.ts';
 import { Failure } from '../../values/failure.ts';
 import { timeText } from '../../values/time.ts';
@@ -10,6 +10,7 @@ import type { Invocation } from '../invocation.ts';
 import { type Flags, timeFlag } from '../parse/flags.ts';
 import { columns, csv, shortened } from '../print/columns.ts';
 import { print, printError, printJson } from '../print/output.ts';
+import { namesInList, withRepositories } from '../print/repositories.ts';
 import { roughDuration, statusWords } from '../print/words.ts';
 import { labelsFlag } from '../run-request.ts';
 import { targetName } from '../workflow-argument.ts';
@@ -24,29 +25,35 @@ export async function history(call: Invocation): Promise<void> {
   const format = flags.choice('format', ['table', 'json', 'csv']) ?? 'table';
   const statuses = flags.list('status').map(statusOf);
   const limit = limitOf(flags);
+  const engine = await call.openEngine();
   const filter = {
     ...timeRange(flags),
-    name: call.target ? targetName(call) : undefined,
+    name: call.target ? await targetName(call, engine) : undefined,
     idContains: flags.text('run-id'),
     statuses: statuses.length > 0 ? statuses.map((each) => (each === 'interrupted' ? 'running' : each)) : undefined,
     labels: labelsFlag(flags),
   };
   const rows: RunRow[] = [];
-  for await (const row of searchRuns(await call.openEngine(), filter)) {
+  for await (const row of searchRuns(engine, filter)) {
     if (statuses.length === 0 || statuses.includes(shownStatus(row))) rows.push(row);
     if (rows.length === limit) break;
   }
 
   if (rows.length === 0) printError('No DAG runs found matching the specified filters.');
-  if (format === 'json') printJson(rows.map(asJson));
-  else if (format === 'csv') print(csv([HEADER, ...rows.map(asCells)]));
-  else if (rows.length > 0) print(columns(tableOf(rows)));
+  const nameOf = namesInList(rows);
+  const cells = rows.map((row) => asCells(row, nameOf(row)));
+  if (format === 'json') printJson(rows.map((row) => asJson(row, nameOf(row))));
+  else if (format === 'csv') print(csv([HEADER, ...cells]));
+  else if (rows.length > 0) print(columns(withRepositories(tableOf(rows, cells), rows)));
 }
 
 /** Usage gets a column when any was reported. CSV never does, because scripts count on its columns. */
-function tableOf(rows: readonly RunRow[]): string[][] {
-  if (!rows.some(({ spend }) => describeReported(spend))) return [HEADER, ...rows.map(asCells)];
-  return [[...HEADER, 'USAGE'], ...rows.map((row) => [...asCells(row), row.spend ? describeSpend(row.spend) : ''])];
+function tableOf(rows: readonly RunRow[], cells: readonly string[][]): string[][] {
+  if (!rows.some(({ spend }) => describeReported(spend))) return [HEADER, ...cells];
+  return [
+    [...HEADER, 'USAGE'],
+    ...rows.map(({ spend }, at) => [...(cells[at] ?? []), spend ? describeSpend(spend) : '']),
+  ];
 }
 
 function statusOf(written: string): ShownStatus {
@@ -91,15 +98,16 @@ function durationOf(row: RunRow): string {
   return row.startedAt === undefined || end === undefined ? '' : roughDuration(end - row.startedAt);
 }
 
-function asCells(row: RunRow): string[] {
+function asCells(row: RunRow, name: string): string[] {
   const started = row.startedAt === undefined ? '' : timeText(row.startedAt).slice(0, -1).replace('T', ' ');
-  return [row.name, row.id, statusWords(shownStatus(row)), started, durationOf(row), shortened(row.params, 40)];
+  return [name, row.id, statusWords(shownStatus(row)), started, durationOf(row), shortened(row.params, 40)];
 }
 
-function asJson(row: RunRow): object {
+function asJson(row: RunRow, name: string): object {
   return {
-    name: row.name,
+    name,
     dagRunId: row.id,
+    repository: repositoryOfRun(row),
     title: row.title,
     status: shownStatus(row),
     startedAt: row.startedAt && timeText(row.startedAt),

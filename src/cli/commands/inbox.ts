@@ -1,9 +1,12 @@
 import { type InboxEntry, listInbox, listLostLogins } from '../../services/runs/inbox.ts';
 import type { RunRow } from '../../services/runs/read-runs.ts';
+import { repositoryOfRun } from '../../services/runs/read-runs.ts';
 import { timeText } from '../../values/time.ts';
+import { shortName } from '../../workflow/full-name.ts';
 import type { Invocation } from '../invocation.ts';
 import { columns, shortened } from '../print/columns.ts';
 import { print, printError, printJson } from '../print/output.ts';
+import { namesInList, withRepositories } from '../print/repositories.ts';
 import { oneLine } from '../print/safe-text.ts';
 import { roughDuration } from '../print/words.ts';
 
@@ -12,10 +15,19 @@ const HEADER = ['WAITING', 'RUN', 'STEP', 'KIND', 'ROUND', 'PROMPT'];
 export async function inbox(call: Invocation): Promise<void> {
   const engine = await call.openEngine();
   const [entries, logins] = [await listInbox(engine), await listLostLogins(engine)];
-  const rows = [...logins.map(loginCells), ...entries.map(asCells)];
-  if (call.flags.has('json')) printJson([...entries.map(asJson), ...logins.map(loginJson)]);
+  const runs = [...logins, ...entries.map(({ root }) => root)];
+  const nameOf = namesInList(runs);
+  const rows = [
+    ...logins.map((run) => loginCells(run, nameOf(run))),
+    ...entries.map((each) => asCells(each, nameOf(each.root))),
+  ];
+  if (call.flags.has('json'))
+    printJson([
+      ...entries.map((each) => asJson(each, nameOf(each.root))),
+      ...logins.map((run) => loginJson(run, nameOf(run))),
+    ]);
   else if (rows.length === 0) printError('Nothing waits for a person.');
-  else print(columns(withTitles([HEADER, ...rows], [...logins, ...entries.map(({ root }) => root)])));
+  else print(columns(withRepositories(withTitles([HEADER, ...rows], runs), runs)));
 }
 
 function withTitles(table: readonly string[][], runs: readonly RunRow[]): readonly string[][] {
@@ -24,24 +36,25 @@ function withTitles(table: readonly string[][], runs: readonly RunRow[]): readon
   return table.map((cells, index) => [...cells, titles[index] ?? '']);
 }
 
-function asCells({ task, run, root }: InboxEntry): string[] {
+function asCells({ task, run, root }: InboxEntry, name: string): string[] {
   return [
     roughDuration(Date.now() - task.openedAt),
-    `${root.name}:${root.id}`,
-    run.key === root.key ? task.step : `${task.step} (in ${run.name})`,
+    `${name}:${root.id}`,
+    run.key === root.key ? task.step : `${task.step} (in ${shortName(run.name)})`,
     task.kind,
     String(task.round),
     shortened(oneLine(task.prompt).trim(), 60),
   ];
 }
 
-function asJson({ task, run, root }: InboxEntry): object {
+function asJson({ task, run, root }: InboxEntry, name: string): object {
   const { kind, step, prompt, round, iteration, canPushBack, openedAt, expiresAt } = task;
   return {
-    name: root.name,
+    name,
     id: root.id,
+    repository: repositoryOfRun(root),
     title: root.title,
-    child: run.key === root.key ? undefined : { name: run.name, id: run.id },
+    child: run.key === root.key ? undefined : { name: shortName(run.name), id: run.id },
     kind,
     step,
     prompt,
@@ -53,11 +66,20 @@ function asJson({ task, run, root }: InboxEntry): object {
   };
 }
 
-function loginCells({ name, id, endedAt, lostLogin }: RunRow): string[] {
+function loginCells({ id, endedAt, lostLogin }: RunRow, name: string): string[] {
   const waited = endedAt === undefined ? '' : roughDuration(Date.now() - endedAt);
   return [waited, `${name}:${id}`, '', 'login', '', `${lostLogin}; log in, and then retry the run`];
 }
 
-function loginJson({ name, id, title, endedAt, lostLogin }: RunRow): object {
-  return { name, id, title, kind: 'login', prompt: lostLogin, openedAt: endedAt && timeText(endedAt) };
+function loginJson(run: RunRow, name: string): object {
+  const { id, title, endedAt, lostLogin } = run;
+  return {
+    name,
+    id,
+    repository: repositoryOfRun(run),
+    title,
+    kind: 'login',
+    prompt: lostLogin,
+    openedAt: endedAt && timeText(endedAt),
+  };
 }

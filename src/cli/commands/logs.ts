@@ -1,17 +1,15 @@
 import { readLogs } from '../../services/logs/read-logs.ts';
-import { findRun } from '../../services/runs/read-runs.ts';
 import type { Invocation } from '../invocation.ts';
 import { painterFor } from '../print/colour.ts';
 import { oneLine, plain } from '../print/safe-text.ts';
-import { chosenIds, targetWorkflow } from '../workflow-argument.ts';
+import { targetRun } from '../workflow-argument.ts';
 
 const MARKS = { stdout: '|', stderr: '!', activity: '>' };
 
 export async function logs(call: Invocation): Promise<void> {
   const { flags } = call;
-  const ids = chosenIds(call);
   const engine = await call.openEngine();
-  const row = await findRun(engine, { ...targetWorkflow(call), ...ids });
+  const row = await targetRun(call, engine);
   const paint = painterFor(process.stdout);
   const options = { step: flags.text('step'), follow: flags.has('follow') };
   for await (const { step, stream, lines } of readLogs(engine, row, options)) {

@@ -1,12 +1,11 @@
 import { moveRun } from '../../services/runs/move.ts';
-import { findRun } from '../../services/runs/read-runs.ts';
 import type { Invocation } from '../invocation.ts';
 import { print } from '../print/output.ts';
-import { targetName } from '../workflow-argument.ts';
+import { targetRun } from '../workflow-argument.ts';
 
 export async function move(call: Invocation): Promise<void> {
   const engine = await call.openEngine();
-  const row = await findRun(engine, { name: targetName(call), id: call.flags.required('run-id') });
+  const row = await targetRun(call, engine);
   const to = call.flags.text('to');
   const left = await moveRun(engine, row, { from: call.flags.text('from'), to, actor: call.actor });
   const where = to === undefined ? 'wherever it may run' : `at ${to}`;

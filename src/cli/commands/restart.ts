@@ -10,9 +10,9 @@ import { ofTargetProject, targetName } from '../workflow-argument.ts';
 
 export function restart(call: Invocation): Promise<number> {
   const { actor } = call;
-  const name = targetName(call);
   const id = call.flags.text('run-id');
   return runInForeground(call, async (engine) => {
+    const name = await targetName(call, engine, id);
     const row = id === undefined ? await latestRun(call, engine, name) : await findRun(engine, { name, id });
     if (row.status !== 'running') throw new Failure(`DAG ${name} is not running, current status: ${row.status}`);
     const request = await requestFromRun(engine, row);

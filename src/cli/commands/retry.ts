@@ -13,9 +13,9 @@ export function retry(call: Invocation): Promise<number> {
   for (const flag of ['downstream', ...(budget ? [] : ['sub-run-id']), 'bypass-preconditions']) {
     if (flags.has(flag) && step === undefined) throw new Failure(`--${flag} requires --step`);
   }
-  const name = targetName(call);
   const id = flags.required('run-id');
   return runInForeground(call, async (engine) => {
+    const name = await targetName(call, engine, id);
     if (!(await runById(engine, name, id))) {
       throw new Failure(`failed to find the record for dag-run ID ${id} of DAG "${name}"`);
     }

@@ -1,4 +1,5 @@
 import { type InboxEntry, listInbox } from '../../services/runs/inbox.ts';
+import { resolveRunName } from '../../services/runs/read-runs.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
 import { decisionCommands } from '../print/next-commands.ts';
@@ -10,7 +11,8 @@ import { reviewTask } from '../review/review-task.ts';
 /** Goes through what waits, oldest first. With no terminal it only shows each, with the commands that decide it. */
 export async function review(call: Invocation): Promise<void> {
   const engine = await call.openEngine();
-  const entries = (await listInbox(engine)).filter((entry) => isChosen(call, entry));
+  const name = call.target && (await resolveRunName(engine, call.target, call.flags.text('run-id')));
+  const entries = (await listInbox(engine)).filter((entry) => isChosen(call, name, entry));
   if (entries.length === 0) {
     if (!call.target && !call.flags.has('run-id') && !call.flags.has('step'))
       return print('Nothing waits for a person.');
@@ -30,9 +32,9 @@ export async function review(call: Invocation): Promise<void> {
 }
 
 /** A run is named by its workflow, its id, or both. */
-function isChosen({ target, flags }: Invocation, { root, task }: InboxEntry): boolean {
+function isChosen({ target, flags }: Invocation, name: string, { root, task }: InboxEntry): boolean {
   return (
-    ['', root.name, root.id].includes(target) &&
+    (target === '' || target === root.id || name === root.name) &&
     (flags.text('run-id') ?? root.id) === root.id &&
     (flags.text('step') ?? task.step) === task.step
   );

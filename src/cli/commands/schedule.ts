@@ -1,5 +1,7 @@
 import type { Engine } from '../../runtime/context/engine.ts';
 import { findWorkflow, listWorkflows } from '../../runtime/definition/directory.ts';
+import { whyNotServed } from '../../runtime/definition/lookup.ts';
+import type { Host } from '../../runtime/host/host.ts';
 import { isSchedulerUp } from '../../services/runs/resume.ts';
 import { slotHistoryOf } from '../../services/schedules/schedule.ts';
 import { findSuspended } from '../../services/schedules/suspension.ts';
@@ -9,7 +11,10 @@ import type { Invocation } from '../invocation.ts';
 import { columns } from '../print/columns.ts';
 import { print, printJson } from '../print/output.ts';
 
-type Listed = Pick<ListedWorkflow, 'fileName' | 'name' | 'suspended'> & { readonly nextRun?: string };
+type Listed = Pick<ListedWorkflow, 'fileName' | 'name' | 'suspended'> & {
+  readonly nextRun?: string;
+  readonly problem?: string;
+};
 
 export async function schedule(call: Invocation): Promise<void> {
   const engine = await call.openEngine();
@@ -23,7 +28,7 @@ async function listSchedules(call: Invocation, engine: Engine): Promise<void> {
   const suspended = await findSuspended(engine);
   const all = entries
     .filter(({ file }) => file?.entry.sections.schedule)
-    .map((entry) => viewOf(listed(call.host, entry, suspended)));
+    .map((entry) => viewOf(call.host, listed(call.host, entry, suspended)));
   if (call.flags.has('json')) printJson(all);
   else print(all.length > 0 ? overview(all) : 'No workflow has a schedule.');
 }
@@ -31,7 +36,7 @@ async function listSchedules(call: Invocation, engine: Engine): Promise<void> {
 async function showSlots(call: Invocation, engine: Engine): Promise<void> {
   const entry = findWorkflow(call.host, call.target);
   for (const error of entry.errors) call.log('error', error);
-  const head = viewOf(listed(call.host, entry, await findSuspended(engine)));
+  const head = viewOf(call.host, listed(call.host, entry, await findSuspended(engine)));
   const slots = (await slotHistoryOf(engine, entry.fileName)).map((slot) => ({
     ...slot,
     at: timeText(slot.at),
@@ -43,11 +48,15 @@ async function showSlots(call: Invocation, engine: Engine): Promise<void> {
   print(`${overview([head])}\n\n${history}`);
 }
 
-function viewOf({ fileName, name, suspended, nextRun }: ListedWorkflow): Listed {
-  return { fileName, name, suspended, nextRun: timeText(nextRun) || undefined };
+function viewOf(host: Host, { fileName, name, suspended, nextRun, repository }: ListedWorkflow): Listed {
+  const problem = whyNotServed(host, repository);
+  return { fileName, name, suspended, nextRun: (!problem && timeText(nextRun)) || undefined, problem };
 }
 
 function overview(all: readonly Listed[]): string {
-  const rows = all.map(({ fileName, suspended, nextRun = 'none' }) => [fileName, suspended ? 'suspended' : nextRun]);
+  const rows = all.map(({ fileName, suspended, problem, nextRun = problem ? `none: ${problem}` : 'none' }) => [
+    fileName,
+    suspended ? 'suspended' : nextRun,
+  ]);
   return columns([['WORKFLOW', 'NEXT RUN'], ...rows]);
 }

@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { keepSweeping } from '../../cluster/files/sweep.ts';
 import { type Listening, listen } from '../../http/server.ts';
 import { BackgroundTask } from '../../runtime/context/background-task.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
+import { repositoryProblems, workflowDirectories } from '../../runtime/definition/lookup.ts';
 import { runScheduler } from '../../scheduler/scheduler.ts';
 import { createFirstCredential } from '../../services/access/first-start.ts';
 import { linkUrl } from '../../services/access/keys.ts';
@@ -63,7 +65,7 @@ function settingsOf({ host, flags }: Invocation): ServerSettings {
 }
 
 function noticesOf({ host, flags, line }: Invocation, { settings, isLoopback }: Listening): string[] {
-  const notices = [...host.settings.notices];
+  const notices = [...host.settings.notices, ...repositoryProblems(host)];
   if (line.command.flags.some(({ name }) => /^(coordinator|peer)\./.test(name) && flags.has(name))) {
     notices.push('Reprise has no coordinator, so the --coordinator and --peer flags are ignored');
   }
@@ -81,8 +83,11 @@ async function announce(call: Invocation, engine: Engine, settings: ServerSettin
   const hasLogins = settings.authMode === 'builtin';
   const token = hasLogins ? await createFirstCredential(engine, settings.initialAdmin, call.actor.name) : undefined;
   noteServerUrl(engine, url);
+  const dirs = workflowDirectories(call.host).filter(({ path, repository }) => !repository || existsSync(path));
   const lines = [`Reprise is listening on ${serverUrl({ ...settings, publicUrl: undefined })}`];
-  lines.push(`Its workflows are the files in ${call.host.settings.paths.workflowDirs.join(' and ')}`);
+  lines.push(`Its workflows are the files in ${dirs.map(({ path }) => path).join(' and ')}`);
+  for (const { repository } of dirs.filter(({ isAdded }) => !isAdded))
+    lines.push(`The schedules and webhooks of ${repository?.root} are not served; --repository adds it`);
   if (token) lines.push(`Log in with this link, which works once: ${linkUrl(url, token)}`);
   else if (hasLogins) lines.push('For a login link, run: reprise keys link');
   print(lines.join('\n'));

@@ -25,7 +25,7 @@ function startLike(call: Invocation, id: string): Promise<number> {
   const options = runOptions(call);
   const newName = flags.text('name');
   return runInForeground(call, async (engine) => {
-    const earlier = await requestFromRun(engine, { name: targetName(call), id });
+    const earlier = await requestFromRun(engine, { name: await targetName(call, engine, id), id });
     return startRun(engine, {
       ...earlier,
       ...options,

@@ -1,17 +1,16 @@
 import { findNode } from '../../services/logs/find-log.ts';
 import { type Conversation, readConversation } from '../../services/runs/conversations.ts';
-import { findRun, readRun } from '../../services/runs/read-runs.ts';
+import { readRun } from '../../services/runs/read-runs.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Invocation } from '../invocation.ts';
 import { printConversation } from '../print/conversation.ts';
 import { printJson } from '../print/output.ts';
-import { chosenIds, targetName } from '../workflow-argument.ts';
+import { targetRun } from '../workflow-argument.ts';
 
 export async function transcript(call: Invocation): Promise<void> {
   const step = call.flags.text('step');
-  const ids = chosenIds(call);
   const engine = await call.openEngine();
-  const row = await findRun(engine, { name: targetName(call), ...ids });
+  const row = await targetRun(call, engine);
   const state = await readRun(engine, row);
 
   const nodes = step === undefined ? state.nodes.values() : [findNode(state, step)];

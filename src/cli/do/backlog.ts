@@ -3,6 +3,7 @@ import { type Backlog, type ItemRun, queueBacklog } from '../../services/do/back
 import type { Item } from '../../services/do/items.ts';
 import type { DoPlan } from '../../services/do/plan.ts';
 import { Failure } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import type { Invocation } from '../invocation.ts';
 import { columns, shortened } from '../print/columns.ts';
 import { commandToType } from '../print/next-commands.ts';
@@ -41,7 +42,7 @@ export async function startBacklog(call: Invocation, plan: DoPlan, items: readon
   const runs = await queueBacklog(await call.openEngine(), plan, items, options);
   const started = runs.filter(({ alreadyExists }) => !alreadyExists);
   if (call.isQuiet) {
-    for (const { name, dagRunId } of started) print(`${name}:${dagRunId}`);
+    for (const { name, dagRunId } of started) print(runLabel({ name, id: dagRunId }));
     return 0;
   }
   print(`\n${columns([['ITEM', 'RUN', 'STATUS', 'TITLE'], ...runs.map(asCells)])}\n`);
@@ -54,5 +55,5 @@ export async function startBacklog(call: Invocation, plan: DoPlan, items: readon
 
 function asCells({ item, name, dagRunId, title = '', statusLabel, alreadyExists }: ItemRun): string[] {
   const status = `${alreadyExists ? 'already ' : ''}${statusLabel.replace('_', ' ')}`;
-  return [item, `${name}:${dagRunId}`, status, shortened(title, 60)];
+  return [item, runLabel({ name, id: dagRunId }), status, shortened(title, 60)];
 }

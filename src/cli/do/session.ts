@@ -9,6 +9,7 @@ import type { StartedRun } from '../../services/runs/start.ts';
 import { stopRun } from '../../services/runs/stop.ts';
 import { storeChanges } from '../../services/runs/watch-runs.ts';
 import { messageOf } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import type { Invocation } from '../invocation.ts';
 import { isInteractive } from '../review/keyboard.ts';
 import { readReviewScreen } from '../review/review-screen.ts';
@@ -32,7 +33,7 @@ export async function seeThrough(call: Invocation, begin: (engine: Engine) => Pr
   const run = await begin(engine);
   const feed = await RunFeed.open(engine, await findRun(engine, run));
   const session = new Session(call, engine, run, feed, narrator);
-  transcript.add(['', transcript.paint('bold', `Run ${run.name}:${run.id}`)]);
+  transcript.add(['', transcript.paint('bold', `Run ${runLabel(run)}`)]);
 
   const watch = (): Promise<RunRow> => session.watch().finally(() => transcript.clearStatus());
   let row = await watch();

@@ -27,6 +27,8 @@ export interface CommandSpec {
   readonly flags: readonly FlagSpec[];
   /** Dagu's flags that Reprise refuses, each with the feature that it belongs to. */
   readonly unsupported?: Readonly<Record<string, string>>;
+  /** See `Host.isService`. */
+  readonly isService?: boolean;
   load(): Promise<Run>;
 }
 

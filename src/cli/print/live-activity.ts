@@ -3,6 +3,7 @@ import type { RunState } from '../../run/state.ts';
 import { logsOf } from '../../run/step-context.ts';
 import type { LogEntry, Observer } from '../../runtime/host/host.ts';
 import { LogCursor } from '../../services/logs/log-cursor.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { isCodingAgent } from '../../workflow/step.ts';
 
 const POLL_MS = 100;
@@ -42,7 +43,10 @@ export class LiveActivity implements Observer {
     for (const node of [...[...state.operations.values()].map((operation) => operation.node), ...resting]) {
       const path = node && isCodingAgent(node.step) && logsOf(state, node)?.activity;
       if (path)
-        watched.set(path, known?.get(path) ?? { step: node.id, run: `${name}:${id}`, cursor: new LogCursor(path) });
+        watched.set(
+          path,
+          known?.get(path) ?? { step: node.id, run: runLabel({ name, id }), cursor: new LogCursor(path) },
+        );
     }
     if (watched.size === 0) this.working.delete(key);
     else this.working.set(key, watched);

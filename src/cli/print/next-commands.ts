@@ -1,3 +1,4 @@
+import { ownRepository } from '../../runtime/definition/lookup.ts';
 import { formsOf } from '../../services/review/forms.ts';
 import type { InboxEntry } from '../../services/runs/inbox.ts';
 import { absolutePath } from '../../settings/home.ts';
@@ -6,13 +7,18 @@ import { FEEDBACK_FORM, type Form } from '../../workflow/form.ts';
 import type { Step } from '../../workflow/step.ts';
 import type { Invocation } from '../invocation.ts';
 
-/** A command that can be pasted into a shell in any directory, and finds the same home as this call. */
+/**
+ * A command that can be pasted into a shell in any directory, and finds the same home as this call. `target` is a full
+ * name or `name:id`, which is shortened for a workflow of the caller's own repository.
+ */
 export function commandToType(call: Invocation, words: readonly string[], target: string): string {
   const home = ['dagu-home', 'config'].flatMap((flag) => {
     const path = call.flags.text(flag);
     return path ? [`--${flag}`, absolutePath(path, call.host.variables)] : [];
   });
-  return ['reprise', ...words, ...home, ...(target.startsWith('-') ? ['--'] : []), target].map(shellWord).join(' ');
+  const own = ownRepository(call.host);
+  const typed = own ? target.replace(`@${own.tag}`, '') : target;
+  return ['reprise', ...words, ...home, ...(typed.startsWith('-') ? ['--'] : []), typed].map(shellWord).join(' ');
 }
 
 /** The commands that decide one open task, with a blank for each field that must be filled in. */

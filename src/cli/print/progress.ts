@@ -6,6 +6,7 @@ import { isActive } from '../../run/status.ts';
 import type { LogEntry, Observer } from '../../runtime/host/host.ts';
 import { lastActivityOf } from '../../services/logs/last-activity.ts';
 import { timeText } from '../../values/time.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { painterFor, statusColours } from './colour.ts';
 import { printError } from './output.ts';
 import { oneLine } from './safe-text.ts';
@@ -61,7 +62,7 @@ export class Progress implements Observer {
     const nodes = [...steps.nodes.values(), ...[...handlers.nodes.values()].filter(({ status }) => isActive(status))];
     const count = `${steps.nodes.size - steps.unsettled}/${steps.nodes.size} steps`;
     const time = fineDuration(Date.now() - (attempt?.startedAt ?? Date.now()));
-    const title = `${this.paint('bold', `${origin.name}:${origin.id}`)}  ${count}  ${time}${halt ? '  stopping' : ''}`;
+    const title = `${this.paint('bold', runLabel(origin))}  ${count}  ${time}${halt ? '  stopping' : ''}`;
     // Rows that scroll off the screen could not be erased again.
     const room = Math.max(1, (process.stderr.rows || 24) - 2);
     const shown = nodes.length <= room ? nodes : nodes.filter(({ status }) => isActive(status)).slice(0, room);

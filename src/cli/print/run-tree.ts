@@ -41,7 +41,7 @@ export function printRunTree(run: RunView, extras: TreeExtras = {}): void {
   const lines = [
     `${status} - ${timeText(Date.parse(run.startedAt ?? run.createdAt))}`,
     '',
-    `dag: ${run.name}${elapsed(run, run.status === 'running')}`,
+    `dag: ${run.name}${run.repository ? ` in ${oneLine(run.repository)}` : ''}${elapsed(run, run.status === 'running')}`,
     ...drawBranches(branches, process.stdout.columns || Number.POSITIVE_INFINITY),
     '',
     ...(extras.notes ?? []).map((note) => `${plain(note)}\n`),

@@ -18,6 +18,7 @@ import type { InboxEntry } from '../../services/runs/inbox.ts';
 import { readRun, runByKey } from '../../services/runs/read-runs.ts';
 import { textOf } from '../../values/json.ts';
 import { timeText } from '../../values/time.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import type { Step } from '../../workflow/step.ts';
 import { checkLines, onTree } from '../print/check-lines.ts';
 import { type Paint, painterFor } from '../print/colour.ts';
@@ -117,7 +118,7 @@ function briefingOf(
   ];
   const feedback = rounds.flatMap(feedbackLines);
   return [
-    paint('bold', oneLine(`${root.name}:${root.id}  ${step}  round ${task.round}`)) +
+    paint('bold', oneLine(`${runLabel(root)}  ${step}  round ${task.round}`)) +
       paint('dim', `  waiting ${roughDuration(Date.now() - task.openedAt)}${expiry}${used ? `  ${used}` : ''}`),
     [root.title ?? [], origin].flat().map(oneLine).join('\n'),
     plain(task.prompt).trim(),

@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { type ChildSpec, type FileLocation, locationsFromChild, mayOverlap } from '../../run/file-locations.ts';
 import { type Loop, type StepNode, withEnclosing } from '../../run/node.ts';
 import { type Labels, placementOf } from '../../run/placement.ts';
@@ -8,7 +8,7 @@ import type { Engine } from '../../runtime/context/engine.ts';
 import type { ChildCall, StepAttempt } from '../../runtime/context/step-attempt.ts';
 import type { Work } from '../../runtime/context/work.ts';
 import { resolveEnv } from '../../runtime/environment/resolve-env.ts';
-import { declaredScope } from '../../runtime/environment/run-scope.ts';
+import { baseDirOf, declaredScope } from '../../runtime/environment/run-scope.ts';
 import { derivedId } from '../../runtime/host/ids.ts';
 import { Journal } from '../../runtime/journal/journal.ts';
 import { textOf } from '../../values/json.ts';
@@ -130,7 +130,7 @@ export async function directoriesOf(run: RunState): Promise<string[]> {
   };
 
   const steps = allSteps(workflow);
-  const root = workflow.workingDir ? await pathOf(workflow.workingDir, dirname(origin.file)) : undefined;
+  const root = workflow.workingDir ? await pathOf(workflow.workingDir, baseDirOf(origin)) : undefined;
   const dirs = await Promise.all(steps.map(({ workingDir }) => (workingDir ? pathOf(workingDir, root) : root)));
   const callsOthers = steps.some(({ body }) => body.kind === 'child' && body.mode === 'run');
   return [...new Set([...dirs, callsOthers ? '$' : undefined])].filter((dir) => dir !== undefined);

@@ -112,7 +112,7 @@ async function reschedule(call: Call<unknown, z.infer<typeof rescheduling>>): Pr
 
   const { queuesEnabled, queueLimits } = engine.host.settings;
   const queued = queuesEnabled && queueLimits.has(loaded.workflow.queue ?? loaded.workflow.name);
-  const run = await createRunOnce(call, loaded.workflow.name, async (id) => {
+  const run = await createRunOnce(call, loaded.name, async (id) => {
     const request = { ...earlier, loaded, trigger: 'manual', actor, id } as const;
     if (queued) return enqueueRun(engine, request);
     const started = await startRun(engine, request);

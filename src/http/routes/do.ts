@@ -32,7 +32,7 @@ export const doRoutes = [
         inBackground(engine, run);
         return run;
       };
-      const { name, id } = await createRunOnce(call, plan.loaded.workflow.name, start, (key) => runIdFor(task, key));
+      const { name, id } = await createRunOnce(call, plan.loaded.name, start, (key) => runIdFor(task, key));
       return { name, dagRunId: id, ...doPlanView(plan) };
     },
   ),

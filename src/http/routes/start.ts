@@ -75,7 +75,7 @@ function pinBody({ engine, body }: Call<unknown, z.infer<typeof ofText>>): Loade
 }
 
 function start(call: Call<unknown, RunFields>, loaded: LoadedWorkflow): Promise<StartedRun> {
-  return createRunOnce(call, loaded.workflow.name, async (id) => {
+  return createRunOnce(call, loaded.name, async (id) => {
     const run = await startRun(call.engine, submitted(call, loaded, id));
     inBackground(call.engine, run);
     return run;
@@ -85,7 +85,7 @@ function start(call: Call<unknown, RunFields>, loaded: LoadedWorkflow): Promise<
 async function enqueue(call: Call<unknown, RunFields & { after?: string }>, loaded: LoadedWorkflow): Promise<Started> {
   const create = (id?: string): Promise<RunRow> =>
     enqueueAfter(call.engine, submitted(call, loaded, id), call.body.after);
-  return startedView(await createRunOnce(call, loaded.workflow.name, create));
+  return startedView(await createRunOnce(call, loaded.name, create));
 }
 
 function submitted({ body, actor }: Call<unknown, RunFields>, loaded: LoadedWorkflow, impliedId?: string): RunRequest {

@@ -49,7 +49,8 @@ export const workflowRoutes = [
       const latest = await latestRun(engine, name);
       return {
         fileName,
-        dag: file && { ...dagDetailsView(file.entry), nextRun },
+        repository: entry.repository?.root,
+        dag: file && { ...dagDetailsView(file.entry), name, nextRun },
         latestDAGRun: latest ? await detailsOf(engine, latest) : neverRunView(name),
         suspended,
         scheduleProblem: await problemOf(entry),
@@ -91,11 +92,19 @@ export const workflowRoutes = [
 type Item = Omit<DagListItem, 'latestDAGRun'>;
 
 function itemView(
-  { fileName, name, file, errors, suspended, nextRun }: ListedWorkflow,
+  { fileName, name, repository, file, errors, suspended, nextRun }: ListedWorkflow,
   scheduleProblem?: string,
 ): Item {
   const dag = dagSummaryView(name, file?.entry);
-  return { fileName, dag, suspended, nextRun: timeText(nextRun) || undefined, scheduleProblem, errors: [...errors] };
+  return {
+    fileName,
+    repository: repository?.root,
+    dag,
+    suspended,
+    nextRun: timeText(nextRun) || undefined,
+    scheduleProblem,
+    errors: [...errors],
+  };
 }
 
 async function withLatestRun(engine: Engine, item: Item): Promise<DagListItem> {

@@ -1,5 +1,6 @@
 import type { RunRef } from '../../run/events.ts';
 import type { RunRequest } from '../../runtime/create/new-run.ts';
+import { pinDefinition } from '../../runtime/definition/pin.ts';
 import { actorOf, RUN, RUN_ANY_TEXT } from '../../services/access/roles.ts';
 import { enqueueAfter } from '../../services/runs/enqueue-after.ts';
 import { findRun } from '../../services/runs/read-runs.ts';
@@ -7,7 +8,7 @@ import { isSchedulerUp } from '../../services/runs/resume.ts';
 import { checkAtRest, retryRun } from '../../services/runs/retry.ts';
 import { startRun } from '../../services/runs/start.ts';
 import { stopRun } from '../../services/runs/stop.ts';
-import { pinStored, pinText, requestOf } from '../../services/workflows/submit.ts';
+import { pinText, requestOf } from '../../services/workflows/submit.ts';
 import { Refusal } from '../../values/failure.ts';
 import { blameField } from '../errors.ts';
 import { runAt, workflowNamed } from '../find.ts';
@@ -59,7 +60,7 @@ function submitted(call: Call, input: ExecuteInput): RunRequest {
   requireAccess(call, spec === undefined ? RUN : RUN_ANY_TEXT);
   return requestOf({
     ...input,
-    loaded: spec === undefined ? pinStored(host, workflowNamed(host, name).fileName) : pinText(host, spec, name),
+    loaded: spec === undefined ? pinDefinition(workflowNamed(host, name).path, host) : pinText(host, spec, name),
     actor: actorOf(call.caller),
     params: typeof params === 'object' ? JSON.stringify(params) : params,
   });

@@ -1,5 +1,5 @@
 import { isFinished } from '../../run/status.ts';
-import { runByKey } from '../../services/runs/read-runs.ts';
+import { resolveRunName, runByKey } from '../../services/runs/read-runs.ts';
 import { untilResting } from '../../services/runs/watch-runs.ts';
 import { asToolError } from '../errors.ts';
 import { runDetail, statusView } from '../read/run-view.ts';
@@ -41,8 +41,10 @@ export const executeTool: Tool = {
   },
 };
 
-function act(call: Call, input: ExecuteInput): Promise<ActionResult> {
-  const { action } = input;
+async function act(call: Call, typed: ExecuteInput): Promise<ActionResult> {
+  const { action, name, dagRunId } = typed;
+  const isNew = action === 'start' || action === 'enqueue' || action === 'do';
+  const input = isNew ? typed : { ...typed, name: await resolveRunName(call.engine, name, dagRunId) };
   if (action === 'approve') return decideStep(call, input, 'complete');
   if (action === 'push_back') return decideStep(call, input, 'push-back');
   if (action === 'reject') return decideStep(call, input, 'reject');

@@ -12,7 +12,7 @@ import type { Engine } from '../../runtime/context/engine.ts';
 import { fetchAgentLogs, lastActivityOf } from '../../services/logs/last-activity.ts';
 import { reviewOf, type Subject } from '../../services/review/read-reviews.ts';
 import { inboxOf } from '../../services/runs/inbox.ts';
-import { isInterrupted, type RunRow, readRun } from '../../services/runs/read-runs.ts';
+import { isInterrupted, type RunRow, readRun, repositoryOfRun } from '../../services/runs/read-runs.ts';
 import { whyQueued } from '../../services/runs/why-queued.ts';
 import { timeText } from '../../values/time.ts';
 import type { Fields } from '../tool.ts';
@@ -57,6 +57,7 @@ export function rowView(row: RunRow): Fields {
   return {
     name,
     dagRunId,
+    repository: repositoryOfRun(row),
     title: row.title,
     item: row.item,
     after: row.after && { name: row.after.name, dagRunId: row.after.id },

@@ -81,6 +81,7 @@ async function workflowView(engine: Engine, entry: ListedWorkflow): Promise<Fiel
   const latest = await latestRun(engine, entry.name);
   return {
     name: entry.fileName,
+    repository: entry.repository?.root,
     suspended: entry.suspended,
     description,
     schedule: unlessEmpty(schedule.map((each) => each.expression ?? each.at)),

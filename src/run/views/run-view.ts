@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../values/json.ts';
 import type { Published } from '../../values/outputs/spec.ts';
 import type { Form } from '../../workflow/form.ts';
+import { runLabel, shortName } from '../../workflow/full-name.ts';
 import { formatParams } from '../../workflow/params/supplied.ts';
 import { isCodingAgent, type Step, type StepBody, taskOf } from '../../workflow/step.ts';
 import type { Budget } from '../../workflow/workflow.ts';
@@ -30,7 +31,10 @@ import { viewWorkspace, type WorkspaceView } from './workspace-view.ts';
 export type ShownStatus = RunStatus | 'interrupted';
 
 export interface RunView extends AgentWaitsView {
+  /** The short name. */
   readonly name: string;
+  /** For a repository's workflow: the checkout that it was started from. */
+  readonly repository?: string;
   readonly id: string;
   readonly title?: string;
   readonly item?: string;
@@ -148,11 +152,12 @@ export function viewRun(state: RunState, isInterrupted = false): RunView {
   const shown = (graph: Graph): StepView[] =>
     viewGraph(state, graph).map((step) => (isInterrupted ? interrupted(step) : step));
   return {
-    name,
+    name: shortName(name),
+    repository: state.origin.checkout,
     id,
     title: titleOf(state.origin),
     item,
-    after: after && `${after.name}:${after.id}`,
+    after: after && runLabel(after),
     status: isInterrupted ? 'interrupted' : state.status,
     error: state.error,
     unmetPrecondition: unmetPrecondition(state),

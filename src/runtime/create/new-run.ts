@@ -56,7 +56,7 @@ export async function newRun(engine: Engine, request: RunRequest): Promise<Journ
   if (badId) throw new Refusal('invalid', badId);
   // A run with this id would have a page that shows the newest run's evidence, but decides on this run.
   if (id === 'latest') throw new Refusal('invalid', 'the run ID "latest" stands for the newest run; choose another');
-  if (request.id && (await engine.store.findRun(workflow.name, id))) throw alreadyExists(workflow.name, id);
+  if (request.id && (await engine.store.findRun(loaded.name, id))) throw alreadyExists(loaded.name, id);
   if (Buffer.byteLength(request.item ?? '') > MAX_ITEM_BYTES)
     throw new Refusal('invalid', `an item may have at most ${MAX_ITEM_BYTES} bytes`);
 
@@ -111,11 +111,12 @@ export async function originOf(
   const variables = { ...request.variables, ...Object.fromEntries(params.values.filter(([name]) => passed.has(name))) };
   return {
     key,
-    name: workflow.name,
+    name: loaded.name,
     id,
     definition: definition.hash,
     file,
     document,
+    checkout: loaded.repository?.checkout,
     params,
     variables: Object.keys(variables).length > 0 ? variables : undefined,
     trigger,
@@ -162,13 +163,14 @@ async function placesOf(
   run: Pick<RunOrigin, 'key' | 'id' | 'params'>,
   now: number,
 ): Promise<RunPlaces> {
-  const { workflow, file } = request.loaded;
+  const { workflow, file, name, repository } = request.loaded;
+  const { defaultWorkingDir = repository?.checkout } = request;
   const { paths } = host.settings;
   const folder = async (written: string | undefined, fallback: string): Promise<string> => {
     const resolved =
       written && (await resolveText(written, declaredScope(workflow, run.params), { host: host.variables }));
-    const base = resolved ? absolutePath(resolved, host.variables, dirname(file)) : fallback;
-    return join(base, workflow.name, `dag-run_${directoryStamp(now)}_${run.id}`);
+    const base = resolved ? absolutePath(resolved, host.variables, repository?.checkout ?? dirname(file)) : fallback;
+    return join(base, name, `dag-run_${directoryStamp(now)}_${run.id}`);
   };
   const logDir = await folder(workflow.logDir, paths.logs);
   const dataDir = join(paths.data, 'runs', run.key);
@@ -179,6 +181,6 @@ async function placesOf(
     workDir: join(dataDir, 'work'),
     evidenceDir: join(dataDir, 'evidence'),
     artifactsDir: workflow.artifacts.enabled ? await folder(workflow.artifacts.dir, paths.artifacts) : undefined,
-    defaultWorkingDir: request.defaultWorkingDir && absolutePath(request.defaultWorkingDir, host.variables, host.cwd),
+    defaultWorkingDir: defaultWorkingDir && absolutePath(defaultWorkingDir, host.variables, host.cwd),
   };
 }

@@ -2,10 +2,12 @@ import { catalog } from '../../actions/catalog.ts';
 import { inferredProject } from '../../store/projects.ts';
 import type { Store } from '../../store/store.ts';
 import { Failure, Refusal } from '../../values/failure.ts';
+import { fullName } from '../../workflow/full-name.ts';
 import { loadWorkflowFile, type Warn, type WorkflowSource } from '../../workflow/load.ts';
 import { formatProblem, type Problem } from '../../workflow/problem.ts';
 import type { Workflow, WorkflowFile } from '../../workflow/workflow.ts';
 import { hashOf } from '../host/ids.ts';
+import type { Repository } from './repository.ts';
 
 /** The texts that a run was started from, as stored. Being YAML, they stay readable whatever the loader becomes. */
 interface Bundle {
@@ -20,6 +22,8 @@ interface Bundle {
   readonly children: Readonly<Record<string, Readonly<Record<string, string>>>>;
   /** By path: each workflow file's project. 0.1.0 stored none. */
   readonly projects?: Readonly<Record<string, string>>;
+  /** By path: the repository of each workflow file that has one. */
+  readonly repositories?: Readonly<Record<string, Repository>>;
 }
 
 /** One workflow of a definition. */
@@ -29,6 +33,9 @@ export interface LoadedWorkflow {
   /** Set for a later document of the file. */
   readonly document?: string;
   readonly workflow: Workflow;
+  /** The full name, which its runs get. */
+  readonly name: string;
+  readonly repository?: Repository;
 }
 
 export class LoadFailure extends Refusal {
@@ -60,7 +67,8 @@ export class Definition {
     const { entry, children } = this.load(file);
     const workflow = document === undefined ? entry : children.get(document);
     if (!workflow) throw new Failure(`${file} has no document named "${document}"`);
-    return { definition: this, file, document, workflow };
+    const repository = this.bundle.repositories?.[file];
+    return { definition: this, file, document, workflow, name: fullName(workflow.name, repository?.tag), repository };
   }
 
   /** The child that a step of `callerFile` means by this name, if it was pinned. */
@@ -92,7 +100,8 @@ export class Definition {
   }
 }
 
-function sourceIn({ entry, name, files, baseConfigPath, workflowsDir }: Bundle, path: string): WorkflowSource {
+function sourceIn(bundle: Bundle, path: string): WorkflowSource {
+  const { entry, name, files, baseConfigPath, workflowsDir, repositories } = bundle;
   const readFile = (file: string): string | undefined => files[file];
   return {
     path,
@@ -100,6 +109,7 @@ function sourceIn({ entry, name, files, baseConfigPath, workflowsDir }: Bundle, 
     name: path === entry ? name : undefined,
     baseConfigPath,
     workflowsDir,
+    checkout: repositories?.[path]?.checkout,
     readFile,
   };
 }

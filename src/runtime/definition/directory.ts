@@ -2,10 +2,19 @@ import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../../actions/paths.ts';
 import { hasCode, messageOf, Refusal } from '../../values/failure.ts';
+import { fullName, HOME_TAG, shortName, tagOf } from '../../workflow/full-name.ts';
 import { stemOf } from '../../workflow/source/workflow-source.ts';
 import type { Host } from '../host/host.ts';
 import { EntryCache, type WorkflowEntry } from './entry.ts';
 import { hasWorkflowExtension } from './find-file.ts';
+import {
+  repositoryProblems,
+  searchByName,
+  type WorkflowDirectory,
+  whyNotServed,
+  workflowDirectories,
+} from './lookup.ts';
+import { type Repository, repositoryOfFile, workflowsOf } from './repository.ts';
 
 export type WorkflowName = Pick<WorkflowEntry, 'fileName' | 'name' | 'path'>;
 
@@ -21,15 +30,19 @@ export interface WorkflowListing<Entry = WorkflowEntry> {
 const wholeEntries = new EntryCache((entry) => entry);
 const namesOnly = new EntryCache(({ fileName, name, path }) => ({ fileName, name, path }));
 
-/** The workflows directory as it is now. Only files that have changed since the last call are loaded again. */
+/** The workflows of the home and of every known repository, as they are now. Only files that have changed since the last call are loaded again. */
 export function listWorkflows(host: Host): WorkflowListing {
   return listThrough(wholeEntries, host);
 }
 
 /** As `listWorkflows`, with the caller's own cache. */
-export function listThrough<Entry extends WorkflowName>(cache: EntryCache<Entry>, host: Host): WorkflowListing<Entry> {
-  const errors: string[] = [];
-  const paths = discover(host, host.settings.paths.workflowDirs[0], errors);
+export function listThrough<Entry extends WorkflowName>(
+  cache: EntryCache<Entry>,
+  host: Host,
+  dirs: readonly Pick<WorkflowDirectory, 'path'>[] = listedDirectories(host),
+): WorkflowListing<Entry> {
+  const errors = repositoryProblems(host);
+  const paths = dirs.flatMap(({ path }) => discover(host, path, errors));
   cache.forgetAllBut(new Set(paths));
   const entries = paths.flatMap((path) => cache.read(path, host) ?? []);
   const byFileName = withoutClashes(entries, 'file name', ({ fileName }) => fileName, errors);
@@ -37,6 +50,17 @@ export function listThrough<Entry extends WorkflowName>(cache: EntryCache<Entry>
   const kept = new Set(distinct);
   const namesakes = byFileName.filter((entry) => !kept.has(entry)).map(({ fileName }) => fileName);
   return { entries: distinct.sort((a, b) => (a.fileName < b.fileName ? -1 : 1)), errors, namesakes };
+}
+
+/** The home's second directory is only searched by name. */
+function listedDirectories(host: Host): WorkflowDirectory[] {
+  const [main] = host.settings.paths.workflowDirs;
+  return workflowDirectories(host).filter(({ path, repository }) => repository || path === main);
+}
+
+/** The directories whose schedules run. */
+export function scheduledDirectories(host: Host): WorkflowDirectory[] {
+  return listedDirectories(host).filter(({ isAdded }) => isAdded);
 }
 
 /** A caller's text is only ever compared with what discovery found, so it cannot name a file elsewhere. */
@@ -48,32 +72,61 @@ export function findWorkflow(host: Host, fileName: string): WorkflowEntry {
   return entry;
 }
 
-/** The file that lists show under this name: one in a subdirectory, or one whose `name` is not its file's. */
-export function listedPath(host: Host, name: string): string | undefined {
-  const { entries } = listThrough(namesOnly, host);
-  return (entries.find((entry) => entry.fileName === name) ?? entries.find((entry) => entry.name === name))?.path;
+/** As `findWorkflow`, for a webhook. */
+export function findServedWorkflow(host: Host, fileName: string): WorkflowEntry {
+  const entry = findWorkflow(host, fileName);
+  const reason = whyNotServed(host, entry.repository);
+  if (reason) throw new Refusal('forbidden', `DAG ${entry.fileName} has no webhook while ${reason}`);
+  return entry;
 }
 
-/** The files that lists show, and whose schedules run. */
+/** The workflows that lists show of one repository, or of the home. */
+export function namesIn(host: Host, repository: Repository | undefined): readonly WorkflowName[] {
+  const path = repository ? workflowsOf(repository) : host.settings.paths.workflowDirs[0];
+  return listThrough(namesOnly, host, [{ path }]).entries;
+}
+
+/** The file that lists show under this name: one in a subdirectory, or one whose `name` is not its file's. */
+export function listedPath(host: Host, name: string, repository?: Repository): string | undefined {
+  const entries = namesIn(host, repository);
+  const full = fullName(name, repository?.tag);
+  return (entries.find((entry) => entry.fileName === full) ?? entries.find((entry) => entry.name === full))?.path;
+}
+
+/** The files that lists show. */
 export function listedPaths(host: Host): Set<string> {
   return new Set(listThrough(namesOnly, host).entries.map(({ path }) => path));
 }
 
 /** Another file of the workflows directory whose workflow has this name. */
 export function namesakeOf(host: Host, { path, name }: Pick<WorkflowName, 'path' | 'name'>): string | undefined {
-  const [dir] = host.settings.paths.workflowDirs;
-  if (!isWithin(dir, path)) return undefined;
-  return discover(host, dir, []).find((other) => other !== path && namesOnly.read(other, host)?.name === name);
+  const dir = listedDirectories(host).find((each) => isWithin(each.path, path));
+  if (!dir) return undefined;
+  const full = fullName(shortName(name), dir.repository?.tag);
+  return discover(host, dir.path, []).find((other) => other !== path && namesOnly.read(other, host)?.name === full);
 }
 
 /** The files with this name, in the first workflows directory that has any. */
 export function filesNamed(host: Host, fileName: string): string[] {
-  const stem = withoutExtension(fileName);
-  for (const dir of host.settings.paths.workflowDirs) {
-    const found = discover(host, dir, []).filter((path) => stemOf(path) === stem);
-    if (found.length > 0) return found;
+  return searchByName(host, withoutExtension(fileName), (dir, stem) =>
+    discover(host, dir.path, []).filter((path) => stemOf(path) === stem),
+  );
+}
+
+/** The full name that a typed file name stands for. One that means no file, or several, is left for its user to refuse. */
+export function fullFileName(host: Host, typed: string): string {
+  try {
+    const [path] = filesNamed(host, typed);
+    return path ? fullName(stemOf(path), repositoryOfFile(path, host)?.tag) : typed;
+  } catch (error) {
+    if (error instanceof Refusal) return typed;
+    throw error;
   }
-  return [];
+}
+
+/** Whether a file has exactly this full name. */
+export function hasFileNamed(host: Host, fileName: string): boolean {
+  return filesNamed(host, tagOf(fileName) ? fileName : fullName(fileName, HOME_TAG)).length > 0;
 }
 
 /** A caller may name a workflow with or without its extension. */

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { catalog } from '../../actions/catalog.ts';
 import { systemClock } from '../../process/clock.ts';
 import { Failure } from '../../values/failure.ts';
+import { fullName } from '../../workflow/full-name.ts';
 import type { FindWorkflow } from '../../workflow/inspect/child-tasks.ts';
 import { type Inspection, inspectWorkflowFile, loadWorkflowFile } from '../../workflow/load.ts';
 import { formatProblem, type Problem } from '../../workflow/problem.ts';
@@ -10,15 +11,17 @@ import type { WorkflowFile } from '../../workflow/workflow.ts';
 import type { Host } from '../host/host.ts';
 import { hashOf } from '../host/ids.ts';
 import { childPath } from './find-file.ts';
+import { type Repository, repositoryOfFile } from './repository.ts';
 import { readWorkflowText, sourceOnDisk } from './source.ts';
 
 /** A file of the workflows directory. It is the same object for as long as nothing that it was loaded from changes. */
 export interface WorkflowEntry {
-  /** Without its directory and extension. */
+  /** Without its directory and extension. Like `name`, it is a full name. */
   readonly fileName: string;
   readonly path: string;
   /** The name that its runs get. */
   readonly name: string;
+  readonly repository?: Repository;
   /** Absent when the file cannot be read as text. */
   readonly text?: string;
   readonly version: string;
@@ -85,8 +88,9 @@ export function warningsOf({ warnings, notices }: Inspection): Problem[] {
 }
 
 function load(path: string, host: Host, readFile: (path: string) => string | undefined): WorkflowEntry | undefined {
-  const fileName = stemOf(path);
-  const unloaded = { fileName, path, name: fileName };
+  const repository = repositoryOfFile(path, host);
+  const fileName = fullName(stemOf(path), repository?.tag);
+  const unloaded = { fileName, path, name: fileName, repository };
   let text: string | undefined;
   try {
     text = readFile(path);
@@ -94,7 +98,7 @@ function load(path: string, host: Host, readFile: (path: string) => string | und
     const result = loadWorkflowFile({ ...sourceOnDisk(path, host, text), readFile }, catalog);
     const read = { ...unloaded, text, version: versionOf(text) };
     if ('problems' in result) return { ...read, errors: result.problems.map(formatProblem) };
-    return { ...read, name: result.file.entry.name, file: result.file, errors: [] };
+    return { ...read, name: fullName(result.file.entry.name, repository?.tag), file: result.file, errors: [] };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { ...unloaded, text, version: versionOf(text ?? ''), errors: [error.message] };

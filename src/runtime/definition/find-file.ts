@@ -1,22 +1,31 @@
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { absolutePath } from '../../settings/home.ts';
 import { projectByPath } from '../../store/projects.ts';
 import type { Host } from '../host/host.ts';
+import { realPath } from './disk.ts';
+import { searchByName } from './lookup.ts';
+import { repositoryOfFile, workflowsOf } from './repository.ts';
 
 /** The file that a command-line argument means. It may not exist. */
 export function workflowPath(target: string, host: Host): string {
   const written = target.trim();
   const local = absolutePath(written, host.variables, host.cwd);
   if (isAbsolute(written) || written.startsWith('~') || isFile(local)) return local;
-  const { workflowDirs } = host.settings.paths;
-  return firstFile(written, workflowDirs) ?? join(workflowDirs[0], withExtensions(written)[0] ?? written);
+  const [found] = searchByName(host, written, (dir, name) => [firstFile(name, [dir.path]) ?? []].flat());
+  return found ?? join(host.settings.paths.workflowDirs[0], withExtensions(written)[0] ?? written);
 }
 
-/** The file of a child workflow that its caller's own file does not hold. */
+/**
+ * The file of a child workflow that its caller's own file does not hold. It depends on the caller alone, and never on
+ * the current directory: a repository's workflow looks in its repository first, and no other looks in any.
+ */
 export function childPath(name: string, callerFile: string, host: Host): string | undefined {
   const written = name.startsWith('~') ? absolutePath(name, host.variables, host.cwd) : name;
-  return firstFile(written, [...host.settings.paths.workflowDirs, dirname(callerFile)]);
+  const { workflowDirs } = host.settings.paths;
+  const repository = repositoryOfFile(callerFile, host);
+  if (!repository) return firstFile(written, [...workflowDirs, dirname(callerFile)]);
+  return firstFile(written, [workflowsOf(repository), dirname(callerFile), ...workflowDirs]);
 }
 
 export function hasWorkflowExtension(path: string): boolean {
@@ -41,22 +50,16 @@ function isFile(path: string): boolean {
 
 /**
  * The project of a workflow file, the same by whichever link it is reached. A file of a workflows directory is known by
- * its path there, because deployments often point such a link at each new release.
+ * its path there, because deployments often point such a link at each new release. A repository's workflows
+ * have its main checkout.
  */
 export function projectOf(file: string, host: Host): string {
+  const repository = repositoryOfFile(file, host);
+  if (repository) return repository.root;
   const { homeWorkflows, workflowDirs } = host.settings.paths;
   const real = realPath(file);
   const listed = [homeWorkflows, ...workflowDirs]
     .map((dir) => (file.startsWith(dir + sep) ? file : join(dir, basename(file))))
     .find((path) => realPath(path) === real);
   return listed ? projectByPath(listed, homeWorkflows) : projectByPath(real, realPath(homeWorkflows));
-}
-
-/** The file, and its directory, may have been deleted since its runs began. */
-function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return join(realPath(dirname(path)), basename(path));
-  }
 }

@@ -3,6 +3,7 @@ import { Failure, hasCode, messageOf, Refusal } from '../../values/failure.ts';
 import { LIMITS, limitMessage } from '../../workflow/limits.ts';
 import type { WorkflowSource } from '../../workflow/load.ts';
 import type { Host } from '../host/host.ts';
+import { repositoryOfFile } from './repository.ts';
 
 /** A workflow file as the loader takes it, with everything else that it needs read from the disk. */
 export function sourceOnDisk(path: string, host: Host, text = readWorkflowText(path)): WorkflowSource {
@@ -13,6 +14,7 @@ export function sourceOnDisk(path: string, host: Host, text = readWorkflowText(p
     text,
     baseConfigPath: baseConfig,
     workflowsDir: workflowDirs[0],
+    checkout: repositoryOfFile(path, host)?.checkout,
     readFile: readWorkflowText,
   };
 }

@@ -13,7 +13,7 @@ import type { Host } from '../host/host.ts';
 import { type DotenvFile, variablesOf } from './dotenv.ts';
 import { hostReads, type Pinned } from './pinned.ts';
 import { resolveEnv } from './resolve-env.ts';
-import { declaredScope, protectedVariables, stepNames } from './run-scope.ts';
+import { baseDirOf, declaredScope, protectedVariables, stepNames } from './run-scope.ts';
 import { declaredSecrets, type OwnSecrets, secretsToMask, splitByAgent } from './run-secrets.ts';
 
 /** What every step of a run starts from. */
@@ -143,7 +143,7 @@ export async function buildEnvironment(
     host: hostVariables,
     workingDir: (workflow.workspace && workspaceDirOf(state)) ?? rootDir,
     workspaceDir: workspaceDirOf(state, parent),
-    repositoryDir: rootDir === origin.places.workDir ? dirname(origin.file) : rootDir,
+    repositoryDir: rootDir === origin.places.workDir ? baseDirOf(origin) : rootDir,
     defaultShell: pinned.defaultShell,
     secrets: secretsToMask(own, files, pinned, parent),
     declaredSecrets: scope.secrets,
@@ -224,7 +224,7 @@ async function rootDirectory(
   const shared = workflow.workspace ? undefined : parent?.workspaceDir;
   if (shared) return resolveDirectory(written ?? '.', scope, shared, unresolved);
   if (!written) return origin.places.defaultWorkingDir ?? origin.places.workDir;
-  return resolveDirectory(written, scope, written.startsWith('$') ? pinned.cwd : dirname(origin.file), unresolved);
+  return resolveDirectory(written, scope, written.startsWith('$') ? pinned.cwd : baseDirOf(origin), unresolved);
 }
 
 export async function resolveDirectory(

@@ -67,7 +67,11 @@ export function dropFrozenDotenv({ host, files }: HostFiles, origin: RunOrigin):
 /** Where the definition's workflows would look, as far as that is known before they run. */
 function pathsUnder(dir: string, { journal, environment }: OpenRun): string[] {
   const { definition } = journal.loaded;
-  const besideFiles = Object.keys(definition.bundle.files).map(dirname);
+  const { files, repositories = {} } = definition.bundle;
+  const besideFiles = [
+    ...Object.keys(files).map(dirname),
+    ...Object.values(repositories).map(({ checkout }) => checkout),
+  ];
   const paths = definition.workflows().flatMap(({ dotenv, workingDir }) => {
     const workingDirs = workingDir ? besideFiles.map((base) => absolutePath(workingDir, environment.host, base)) : [];
     return [dir, ...workingDirs, ...besideFiles].flatMap((base) =>

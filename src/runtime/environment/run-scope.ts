@@ -5,6 +5,8 @@ import { CONTEXT_FIELDS } from '../../values/context-fields.ts';
 import { definedEntries, emptyScope, type Scope, type Variables } from '../../values/scope.ts';
 import { timeText } from '../../values/time.ts';
 import { allSteps } from '../../workflow/all-steps.ts';
+import { shortName } from '../../workflow/full-name.ts';
+import { directoryOf } from '../../workflow/source/workflow-source.ts';
 import type { Workflow } from '../../workflow/workflow.ts';
 
 /** The fields of `context` that are the same for every step of a run's attempt. */
@@ -14,18 +16,19 @@ export function runContext(
   settings: Settings,
   workspaceDir?: string,
 ): Variables {
-  const { name, id, root, scheduledAt, slot, actor, places } = state.origin;
+  const { name, id, root, scheduledAt, slot, actor, places, checkout } = state.origin;
   const time = (at?: number): string | undefined => (at === undefined ? undefined : timeText(at));
   return new Map(
     definedEntries({
-      'dag.name': name,
+      'dag.name': shortName(name),
+      'dag.repository': checkout,
       'run.id': id,
       'run.scheduled_at': time(scheduledAt),
       'run.interval_start': time(slot && (slot.previous ?? scheduledAt)),
       'run.interval_end': time(slot && scheduledAt),
       'run.next_scheduled_at': time(slot?.next),
       'run.timezone': slot?.zone,
-      'run.root_name': root?.name,
+      'run.root_name': root && shortName(root.name),
       'run.root_id': root?.id,
       'attempt.id': attempt.id,
       'attempt.started_at': timeText(attempt.startedAt),
@@ -39,6 +42,11 @@ export function runContext(
       'workspace.path': workspaceDir,
     }),
   );
+}
+
+/** What `.` means at the root of the run's workflow. */
+export function baseDirOf({ checkout, file }: RunOrigin): string {
+  return checkout ?? directoryOf(file);
 }
 
 /** The variables that go with fields of `context`. */

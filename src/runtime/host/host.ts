@@ -38,4 +38,6 @@ export interface Host {
   /** The environment of this process. */
   readonly variables: Variables;
   readonly cwd: string;
+  /** It serves others, as a server or a scheduler does, so its directory does not decide what a name means. */
+  readonly isService?: boolean;
 }

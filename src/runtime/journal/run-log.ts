@@ -3,6 +3,7 @@ import type { Appender } from '../../process/files.ts';
 import type { RunEvent } from '../../run/events.ts';
 import { describeEvent } from '../../run/views/describe-event.ts';
 import { maskText } from '../../values/secrets.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import type { LogEntry, Observer } from '../host/host.ts';
 import type { Journal } from './journal.ts';
 import { SharedLines } from './shared-lines.ts';
@@ -54,7 +55,7 @@ export class RunLog {
     const { name, id, places } = this.journal.state.origin;
     const entries = lines.map((line) => ({
       ...line,
-      run: `${name}:${id}`,
+      run: runLabel({ name, id }),
       message: maskText(line.message, this.journal.secrets),
     }));
     for (const entry of entries) this.observer.log?.(entry);

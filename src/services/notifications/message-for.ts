@@ -10,6 +10,7 @@ import { derivedId } from '../../runtime/host/ids.ts';
 import { Journal } from '../../runtime/journal/journal.ts';
 import { readPlaces } from '../../runtime/journal/read-places.ts';
 import type { Delivery } from '../../store/outbox.ts';
+import { fullName, tagOf } from '../../workflow/full-name.ts';
 import { stemOf } from '../../workflow/source/workflow-source.ts';
 import { cockpitUrl } from './read-setup.ts';
 
@@ -18,7 +19,7 @@ export async function audienceOf({ store }: Engine, notice: Notice): Promise<{ w
   const { run } = notice;
   const [created] = run.key === run.root.key ? [] : await store.events(run.root.key, 0, 1);
   const { file, labels }: Pick<RunOrigin, 'file' | 'labels'> = created ? JSON.parse(created).origin : run;
-  return { workflow: stemOf(file), workspace: workspaceOf(labels) };
+  return { workflow: fullName(stemOf(file), tagOf(run.root.name)), workspace: workspaceOf(labels) };
 }
 
 export function workspaceOf(labels: readonly string[]): string | undefined {

@@ -45,7 +45,7 @@ export async function dryRun(
   const at = systemClock.now();
   const origin = await originOf(
     host,
-    { ...request, trigger: 'manual', defaultWorkingDir: dirname(loaded.file) },
+    { ...request, trigger: 'manual', defaultWorkingDir: loaded.repository?.checkout ?? dirname(loaded.file) },
     newId(),
     params,
     at,

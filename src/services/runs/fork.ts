@@ -17,6 +17,7 @@ import { removeDirectories } from '../../runtime/retention/remove.ts';
 import { openRefs } from '../../runtime/steps/workspace/run-workspace.ts';
 import { AREAS } from '../../store/files.ts';
 import { Refusal } from '../../values/failure.ts';
+import { shortName } from '../../workflow/full-name.ts';
 import { commitOf } from '../../workspace/private/repository.ts';
 import { hasLocalSnapshot, snapshotsDir } from '../../workspace/private/snapshots.ts';
 import { copyTree } from '../../workspace/storage/copy-tree.ts';
@@ -47,7 +48,7 @@ export async function forkRun(engine: Engine, request: ForkRequest): Promise<Pic
     item: origin.item,
     id: request.id,
     actor: request.actor,
-    queue: queue === origin.name ? undefined : queue,
+    queue: queue === shortName(origin.name) ? undefined : queue,
   };
   const fork = await newRun(engine, { ...same, ...own, loaded: source.loaded, trigger: 'manual' });
   const { key, name, id, places: forkPlaces } = fork.state.origin;

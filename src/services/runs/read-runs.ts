@@ -6,6 +6,7 @@ import { parseEvent } from '../../runtime/journal/event-text.ts';
 import type { RunFilter, RunRow } from '../../store/store.ts';
 
 export { findRun, isInterrupted, type RunAddress, readRun } from '../../runtime/journal/find-run.ts';
+export { repositoryOfRun, resolveRunName } from '../../runtime/journal/run-names.ts';
 export type { RunRow };
 
 const EVENTS_PER_READ = 200;

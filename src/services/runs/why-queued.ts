@@ -5,6 +5,7 @@ import { isFinished } from '../../run/status.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { isInterrupted } from '../../runtime/journal/find-run.ts';
 import type { RunRow } from '../../store/store.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { holdsSlot, isForThisHome, isSchedulerUp } from './resume.ts';
 
 const NAMED_RUNS = 5;
@@ -37,7 +38,7 @@ export async function whyQueued(engine: Engine, rows: readonly RunRow[]): Promis
     const rivals = holders.filter((holder) => holder.queueKey === queueKey);
     if (rivals.length >= limit && !row.skipsLimit) {
       const more = rivals.length > NAMED_RUNS ? [`and ${rivals.length - NAMED_RUNS} more`] : [];
-      const names = [...rivals.slice(0, NAMED_RUNS).map(({ name, id }) => `${name}:${id}`), ...more].join(', ');
+      const names = [...rivals.slice(0, NAMED_RUNS).map(runLabel), ...more].join(', ');
       const message = `queue "${queue}" is at its limit of ${limit}, taken by ${names}`;
       holds.push({ reason: 'QueueConcurrencyLimitReached', message });
     }
@@ -52,7 +53,7 @@ export async function whyQueued(engine: Engine, rows: readonly RunRow[]): Promis
 }
 
 function waitFor({ name, id }: RunRef, earlier: RunRow | undefined): QueueBlocker {
-  const run = `${name}:${id}`;
+  const run = runLabel({ name, id });
   if (!earlier)
     return { reason: 'EarlierRunFailed', message: `it comes after ${run}, which has been deleted; stop this run` };
   if (!isFinished(earlier.status)) return { reason: 'AwaitsEarlierRun', message: `it waits for ${run} to succeed` };

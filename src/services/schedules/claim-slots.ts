@@ -13,6 +13,7 @@ import { commitAndLog } from '../../runtime/journal/run-log.ts';
 import type { SlotClaim } from '../../store/schedules.ts';
 import { Failure } from '../../values/failure.ts';
 import { timeText } from '../../values/time.ts';
+import { shortName } from '../../workflow/full-name.ts';
 import { paramsFromValue } from '../../workflow/params/supplied.ts';
 import { nextStart, previousStart } from '../../workflow/schedule/slots.ts';
 import { finishRestart } from './restart.ts';
@@ -114,6 +115,6 @@ function scheduledRun(engine: Engine, workflow: ScheduledWorkflow, launch: Plann
 function fixedRunId(name: string, { kind, isCatchUp, at }: PlannedRun): string | undefined {
   if (kind === 'start' && !isCatchUp) return undefined;
   const stamp = timeText(at).replace(/[-:Z]/g, '');
-  const label = name.replaceAll('.', '_').slice(0, 31);
+  const label = shortName(name).replaceAll('.', '_').slice(0, 31);
   return [isCatchUp ? 'catchup' : 'oneoff', label, hashOf(name).slice(0, 8), stamp].join('-');
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Engine } from '../../runtime/context/engine.ts';
-import { findWorkflow } from '../../runtime/definition/directory.ts';
+import { findServedWorkflow } from '../../runtime/definition/directory.ts';
 import { hashOf, newId } from '../../runtime/host/ids.ts';
 import { encrypt } from '../../store/cipher.ts';
 import { AlreadyExists, Refusal } from '../../values/failure.ts';
@@ -18,7 +18,7 @@ export async function createWebhook(
   createdBy: string,
 ): Promise<{ webhook: Webhook; token: string }> {
   await refuseSteps(engine);
-  const { fileName } = findWorkflow(engine.host, workflow);
+  const { fileName } = findServedWorkflow(engine.host, workflow);
   const { token, stored } = newToken();
   const now = Date.now();
   const record: WebhookRecord = {

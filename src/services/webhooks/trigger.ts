@@ -1,7 +1,7 @@
 import type { Engine } from '../../runtime/context/engine.ts';
 import { enqueueRun } from '../../runtime/create/enqueue.ts';
 import type { RunRequest } from '../../runtime/create/new-run.ts';
-import { findWorkflow } from '../../runtime/definition/directory.ts';
+import { findServedWorkflow } from '../../runtime/definition/directory.ts';
 import { pinDefinition } from '../../runtime/definition/pin.ts';
 import { derivedId } from '../../runtime/host/ids.ts';
 import { AlreadyExists, Refusal } from '../../values/failure.ts';
@@ -29,7 +29,7 @@ export async function triggerWebhook(
 ): Promise<Triggered | undefined> {
   const webhook = await authenticate(engine, fileName, incoming);
   refuseProfile(webhook, headerOf(incoming, 'x-dagu-profile'));
-  const loaded = pinDefinition(findWorkflow(engine.host, fileName).path, engine.host);
+  const loaded = pinDefinition(findServedWorkflow(engine.host, fileName).path, engine.host);
   const payload = payloadOf(await incoming.body(), headerOf(incoming, 'content-type'));
   await engine.store.webhooks.markUsed(fileName, Date.now());
   if (headerOf(incoming, 'x-github-event') === 'ping') return undefined;
@@ -46,7 +46,7 @@ export async function triggerWebhook(
     return await (engine.host.settings.queuesEnabled ? enqueueRun(engine, request) : startRun(engine, request));
   } catch (error) {
     if (!idOfDelivery || !(error instanceof AlreadyExists)) throw error;
-    return { name: loaded.workflow.name, id: idOfDelivery, isRepeat: true };
+    return { name: loaded.name, id: idOfDelivery, isRepeat: true };
   }
 }
 

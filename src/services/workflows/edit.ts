@@ -3,12 +3,15 @@ import { dirname, extname, join } from 'node:path';
 import { renameExclusively, writeAtomically } from '../../actions/write-atomically.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { LoadFailure } from '../../runtime/definition/definition.ts';
-import { filesNamed, findWorkflow, withoutExtension } from '../../runtime/definition/directory.ts';
+import { filesNamed, findWorkflow, hasFileNamed, withoutExtension } from '../../runtime/definition/directory.ts';
 import { inspectText, versionOf, type WorkflowEntry } from '../../runtime/definition/entry.ts';
+import { workflowDirectories } from '../../runtime/definition/lookup.ts';
+import { repositoryOfFile } from '../../runtime/definition/repository.ts';
 import { readWorkflowText } from '../../runtime/definition/source.ts';
 import type { Host } from '../../runtime/host/host.ts';
 import { newId } from '../../runtime/host/ids.ts';
 import { AlreadyExists, Refusal } from '../../values/failure.ts';
+import { fitsQualifier, fullName, HOME_TAG, parseName, shortName } from '../../workflow/full-name.ts';
 import { checkWorkflowName } from '../../workflow/names.ts';
 import { stemOf } from '../../workflow/source/workflow-source.ts';
 import { dropBelongings, moveBelongings } from './belongings.ts';
@@ -18,12 +21,18 @@ const STARTER = 'steps:\n  - id: hello\n    run: echo hello\n';
 
 let lastEdit: Promise<unknown> = Promise.resolve();
 
-/** Where a new workflow of this name would be kept. */
+/** Where a new workflow of this name would be kept: in the home, unless the name has a repository's tag. */
 export function pathFor(host: Host, name: string): string {
-  const stem = withoutExtension(name);
+  const { name: stem, qualifier = HOME_TAG } = parseName(withoutExtension(name));
+  const [dir, other] = workflowDirectories(host).filter(({ repository }) => fitsQualifier(repository?.tag, qualifier));
   const problem = stem.startsWith('.') ? 'name must not start with a dot' : checkWorkflowName(stem);
   if (problem) throw new Refusal('invalid', problem);
-  return join(host.settings.paths.workflowDirs[0], `${stem}.yaml`);
+  if (!dir || other?.repository)
+    throw new Refusal(
+      'invalid',
+      `name must only contain an @ before one known repository, and "${qualifier}" is not one`,
+    );
+  return join(dir.path, `${stem}.yaml`);
 }
 
 /** Where a text of this name would be saved: over the workflow that has the name, or in a new file. */
@@ -74,13 +83,15 @@ export function renameWorkflow(engine: Engine, fileName: string, newName: string
   return serially(async () => {
     const entry = findWorkflow(engine.host, fileName);
     const path = renamedPath(engine.host, entry, newName);
-    await moveBelongings(engine, entry.fileName, stemOf(path), () => renameExclusively(entry.path, path));
+    await moveBelongings(engine, entry.fileName, fullName(stemOf(path), entry.repository?.tag), () =>
+      renameExclusively(entry.path, path),
+    );
   });
 }
 
 /** Throws if the new name is not valid, or is that of another file or workflow. */
 export function renamedPath(host: Host, entry: WorkflowEntry, newName: string): string {
-  const stem = stemOf(freePath(host, newName));
+  const stem = stemOf(freePath(host, fullName(shortName(withoutExtension(newName)), entry.repository?.tag)));
   const clash = !setsOwnName(host, entry) && nameClash(host, { path: entry.path, name: stem });
   if (clash) throw new AlreadyExists(clash);
   return join(dirname(entry.path), stem + extname(entry.path));
@@ -90,7 +101,7 @@ export function renamedPath(host: Host, entry: WorkflowEntry, newName: string): 
 export function setsOwnName(host: Host, { path, fileName, name, text = '' }: WorkflowEntry): boolean {
   if (name !== fileName) return true;
   const elsewhere = join(dirname(path), `${newId()}.yaml`);
-  return inspectText(elsewhere, text, host).file?.entry.name === name;
+  return inspectText(elsewhere, text, host).file?.entry.name === shortName(name);
 }
 
 /** Its runs stay. */
@@ -111,7 +122,8 @@ function serially<T>(edit: () => Promise<T>): Promise<T> {
 
 function freePath(host: Host, name: string): string {
   const path = pathFor(host, name);
-  if (filesNamed(host, name).length > 0) throw new AlreadyExists(`DAG ${name} already exists`);
+  if (hasFileNamed(host, fullName(stemOf(path), repositoryOfFile(path, host)?.tag)))
+    throw new AlreadyExists(`DAG ${name} already exists`);
   return path;
 }
 

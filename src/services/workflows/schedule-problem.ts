@@ -1,5 +1,6 @@
 import type { Engine } from '../../runtime/context/engine.ts';
 import { listedPaths } from '../../runtime/definition/directory.ts';
+import { whyNotServed } from '../../runtime/definition/lookup.ts';
 import type { Host } from '../../runtime/host/host.ts';
 import { Failure } from '../../values/failure.ts';
 import { bindParams } from '../../workflow/params/bind.ts';
@@ -22,7 +23,8 @@ export async function findScheduleProblems(
     const { path, file, nextRun } = workflow;
     if (!file || nextRun === undefined) return undefined;
     if (!served.has(path)) return nameClash(host, workflow) ?? 'its file is not in the main workflows directory';
-    return (await paramsProblem(file.entry, nextRun, host)) ?? (hasScheduler ? undefined : 'no scheduler is running');
+    const problem = whyNotServed(host, workflow.repository) ?? (await paramsProblem(file.entry, nextRun, host));
+    return problem ?? (hasScheduler ? undefined : 'no scheduler is running');
   };
 }
 

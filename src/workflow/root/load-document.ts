@@ -66,7 +66,7 @@ export function loadDocument(
     for (const [faulty] of field.at(section).entries()) customActions.set(faulty, undefined);
   }
   const defaults = loadDefaults(root.get('defaults'));
-  const { defaultWorkingDir } = source;
+  const { defaultWorkingDir = source.checkout } = source;
   const context: LoadContext = { catalog, root, type, customActions, defaults, defaultWorkingDir };
   const graph = loadGraph(root.at('steps'), context);
   const handlers = loadHandlers(context);

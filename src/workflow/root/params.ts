@@ -11,7 +11,9 @@ export function loadRootParams(root: Field, source: WorkflowSource): ParamSet {
   const beside = directoryOf(field.file);
   const workingDir = root.trimmed('working_dir');
   const isLiteral = workingDir !== undefined && !/^~|\$/.test(workingDir);
-  const directories = isLiteral ? [resolvePath(directoryOf(source.path), workingDir), beside] : [beside];
+  const directories = isLiteral
+    ? [resolvePath(source.checkout ?? directoryOf(source.path), workingDir), beside]
+    : [beside];
   const read = (path: string): string | undefined =>
     directories.reduce<string | undefined>((text, dir) => text ?? source.readFile(resolvePath(dir, path)), undefined);
   return field.tryOrReport(() => loadParams(keepingSpellings(field), field, read)) ?? noParams;

@@ -10,6 +10,8 @@ export interface WorkflowSource {
   readonly isStored?: boolean;
   readonly baseConfigPath?: string;
   readonly workflowsDir?: string;
+  /** For a repository's workflow: what `.` means in it, and its default working directory. */
+  readonly checkout?: string;
   /** Takes an absolute path. Base configs and schema files are read only through it, so that a run can pin them. */
   readFile(path: string): string | undefined;
 }

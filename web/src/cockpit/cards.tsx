@@ -4,11 +4,13 @@ import { Link } from 'react-router';
 import type { ReviewItem } from '../../../src/api/schemas/cockpit.ts';
 import type { RunSummary } from '../../../src/api/schemas/runs.ts';
 import { describeCost } from '../../../src/run/spend.ts';
+import { runLabel, shortName } from '../../../src/workflow/full-name.ts';
 import { withQuery } from '../api/client.ts';
 import { reviewPath, runPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
 import { ExactTime } from '../components/ExactTime.tsx';
 import { Excerpt } from '../components/Excerpt.tsx';
+import { RepositoryBadge } from '../components/RepositoryBadge.tsx';
 import { StatusBadge, shownStatus } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
 import { inScreenWords } from '../format/messages.ts';
@@ -29,8 +31,8 @@ export function ReviewCard({ item }: { item: ReviewItem }): ReactNode {
       <Link className="board-card" to={reviewLink(item)}>
         <span className="row">
           <strong className="grow truncate" title={run.title}>
-            {run.title ?? run.name}
-            {subDAGName && ` › ${subDAGName}`}
+            {run.title ?? shortName(run.name)}
+            {subDAGName && ` › ${shortName(subDAGName)}`}
           </strong>
           {task.round > 1 && task.iteration > 0 && (
             <Badge tone="accent">
@@ -57,7 +59,7 @@ export function RunCard({ run }: { run: RunSummary }): ReactNode {
       <Link className="board-card" to={runPath(run)}>
         <span className="row">
           <strong className="grow truncate" title={run.title}>
-            {run.title ?? run.name}
+            {run.title ?? shortName(run.name)}
           </strong>
           <span className="muted small board-time">
             {run.statusLabel === 'running' ? <Duration from={run.startedAt} /> : <Ago at={at} />}
@@ -86,9 +88,9 @@ function RunFacts({ run, step, at }: { run: RunSummary; step?: string; at?: stri
     <span className="muted small">
       <span className="board-params">
         {step && `${step} · `}
-        {run.title ? `${run.name}:${run.dagRunId}` : run.params.slice(0, EXCERPT) || run.dagRunId}
+        {run.title ? runLabel({ name: run.name, id: run.dagRunId }) : run.params.slice(0, EXCERPT) || run.dagRunId}
       </span>
-      {run.gitWorkspace?.forkedFrom && `Fork of ${run.gitWorkspace.forkedFrom.id} · `}
+      <RepositoryBadge of={run} /> {run.gitWorkspace?.forkedFrom && `Fork of ${run.gitWorkspace.forkedFrom.id} · `}
       <ExactTime at={at} />
       {run.usage && ` · ${describeCost(run.usage)}`}
     </span>

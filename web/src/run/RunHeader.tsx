@@ -1,8 +1,10 @@
 import { Calendar, CornerLeftUp, Hash, Server, SlidersHorizontal, Timer, User } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { shortName } from '../../../src/workflow/full-name.ts';
 import { childRunPath, runPath, workflowPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
+import { RepositoryBadge } from '../components/RepositoryBadge.tsx';
 import { StatusBadge, shownStatus } from '../components/Status.tsx';
 import { Ago, Duration } from '../components/Time.tsx';
 import { startedBy } from '../format/names.ts';
@@ -15,12 +17,14 @@ import { RunControls } from './RunControls.tsx';
 export function RunHeader(context: RunContext): ReactNode {
   const { run, rootPath } = context;
   const { parentDAGRunId: parentId, sourceFileName } = run;
+  const name = shortName(run.name);
   const parentPath = parentId && parentId !== run.rootDAGRunId ? childRunPath(rootPath, parentId) : rootPath;
   return (
     <>
       <div className="row wrap">
         <div className="row wrap grow run-title">
-          <h1>{sourceFileName && !parentId ? <Link to={workflowPath(sourceFileName)}>{run.name}</Link> : run.name}</h1>
+          <h1>{sourceFileName && !parentId ? <Link to={workflowPath(sourceFileName)}>{name}</Link> : name}</h1>
+          <RepositoryBadge of={run} />
           <span role="status" className="row" aria-label="Status">
             <StatusBadge status={shownStatus(run)} />
             {run.stopping && <Badge>Stopping</Badge>}
@@ -35,12 +39,12 @@ export function RunHeader(context: RunContext): ReactNode {
       <div className="facts">
         {run.after && (
           <Link to={runPath(run.after)}>
-            <CornerLeftUp /> After {run.after.name}:{run.after.dagRunId}
+            <CornerLeftUp /> After {shortName(run.after.name)}:{run.after.dagRunId}
           </Link>
         )}
         {parentId && (
           <Link to={run.parentNodeId ? stepLink(parentPath, run.parentNodeId) : parentPath}>
-            <CornerLeftUp /> Child of {run.parentDAGRunName}
+            <CornerLeftUp /> Child of {shortName(run.parentDAGRunName ?? '')}
           </Link>
         )}
         <span title="Run id">

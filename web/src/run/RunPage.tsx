@@ -1,3 +1,4 @@
+import { displayName } from '../../../src/workflow/full-name.ts';
 import './run.css';
 import { type ReactNode, Suspense, useEffect } from 'react';
 import { Navigate, NavLink, Outlet, useMatch, useParams } from 'react-router';
@@ -25,7 +26,7 @@ export function RunPage(): ReactNode {
     if (childSeq) void refreshLive((other) => other.startsWith(`${path}/`));
   }, [childSeq, path]);
   const reviewing = useMatch({ path: `${childId ? '/:a/:b' : ''}/:c/:d/:e/actions` });
-  useTitle(`${query.data?.dagRunDetails.name ?? name} ${childId ?? dagRunId}`);
+  useTitle(`${displayName(query.data?.dagRunDetails.name ?? name)} ${childId ?? dagRunId}`);
   return (
     <Loaded query={query}>
       {({ dagRunDetails: run }) => {

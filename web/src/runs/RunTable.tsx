@@ -2,9 +2,11 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { RunSummary } from '../../../src/api/schemas/runs.ts';
 import { describeSpend } from '../../../src/run/spend.ts';
+import { shortName } from '../../../src/workflow/full-name.ts';
 import { runPath } from '../api/paths.ts';
 import { Badge } from '../components/Badge.tsx';
 import { ExactTime } from '../components/ExactTime.tsx';
+import { RepositoryBadge } from '../components/RepositoryBadge.tsx';
 import { StatusIcon, shownStatus } from '../components/Status.tsx';
 import { Duration } from '../components/Time.tsx';
 import { startedBy } from '../format/names.ts';
@@ -53,9 +55,10 @@ function RunName({ run, named }: { run: RunSummary; named?: boolean }): ReactNod
         <StatusIcon status={shownStatus(run)} />
         <span>
           {run.title && `${run.title} · `}
-          {named && `${name} `}
+          {named && `${shortName(name)} `}
           <code className={named ? 'muted' : undefined}>{dagRunId}</code>
         </span>
+        {named && <RepositoryBadge of={run} />}
       </Link>
       {run.pullRequestUrl && <div className="row muted run-details">Waiting: {run.resumeReason}</div>}
       {run.resumesAt && !run.pullRequestUrl && (

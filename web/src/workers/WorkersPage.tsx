@@ -2,6 +2,7 @@ import { Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Worker, WorkerList, WorkerRun } from '../../../src/api/schemas/workers.ts';
+import { displayName } from '../../../src/workflow/full-name.ts';
 import { childRunPath, runPath } from '../api/paths.ts';
 import { useLive } from '../api/queries.ts';
 import { Badge } from '../components/Badge.tsx';
@@ -111,7 +112,7 @@ function WorkerRow({ worker }: { worker: Worker }): ReactNode {
 function RunLink({ run }: { run: WorkerRun }): ReactNode {
   return (
     <Link to={run.root ? childRunPath(runPath(run.root), run.dagRunId) : runPath(run)}>
-      {run.name} <code>{run.dagRunId}</code>
+      {displayName(run.name)} <code>{run.dagRunId}</code>
     </Link>
   );
 }

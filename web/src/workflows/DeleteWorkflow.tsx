@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import type { Belongings } from '../../../src/api/schemas/workflows.ts';
+import { displayName } from '../../../src/workflow/full-name.ts';
 import { ApiError, send } from '../api/client.ts';
 import { useLive } from '../api/queries.ts';
 import { useSession } from '../api/session.ts';
@@ -29,7 +30,7 @@ export function DeleteWorkflow({
     await navigate('/dags', { replace: true });
   };
   return (
-    <Confirm title={`Delete ${fileName}`} verb="Delete workflow" danger act={remove} onClose={onClose}>
+    <Confirm title={`Delete ${displayName(fileName)}`} verb="Delete workflow" danger act={remove} onClose={onClose}>
       <p>Its file is deleted from the server. This cannot be undone.</p>
       <Loaded query={query}>
         {({ name, hasRuns, hasWebhook, hasRules, unfinishedRuns }) => (

@@ -1,3 +1,4 @@
+import { shortName } from '../../../src/workflow/full-name.ts';
 import './editor.css';
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
 import type { DagSpec, SaveResult } from '../../../src/api/schemas/workflows.ts';
@@ -79,7 +80,7 @@ function Editor({ file }: { file: DagSpec }): ReactNode {
       <div className="editor-columns">
         <section className="card clipped" aria-label="Editor">
           <div className="card-header">
-            <h2 className="truncate">{fileName}</h2>
+            <h2 className="truncate">{shortName(fileName)}</h2>
             <span className="grow muted small" role="status">
               {!canWrite ? 'Read only' : draft ? 'Unsaved changes' : save.isSuccess && 'Saved'}
             </span>

@@ -1,6 +1,7 @@
 import { type ReactNode, useRef, useState } from 'react';
 import { useNavigate } from 'react-router';
 import type { Belongings, DagPage } from '../../../src/api/schemas/workflows.ts';
+import { displayName, fullName, shortName, tagOf } from '../../../src/workflow/full-name.ts';
 import { ApiError, get, send } from '../api/client.ts';
 import { workflowPath } from '../api/paths.ts';
 import { useLive } from '../api/queries.ts';
@@ -17,14 +18,14 @@ export function RenameWorkflow({
   file,
   onClose,
 }: WorkflowContext & { onClose: () => void }): ReactNode {
-  const [typed, setTyped] = useState(fileName);
+  const [typed, setTyped] = useState(shortName(fileName));
   const query = useLive<Belongings>(`${path}/belongings`);
   const user = useSession().name;
   const navigate = useNavigate();
   // The name of a try that was not refused, and so may have worked though its reply was lost.
   const perhapsRenamedTo = useRef<string>(undefined);
   const rename = async (): Promise<void> => {
-    const newFileName = typed.trim();
+    const newFileName = fullName(typed.trim(), tagOf(fileName));
     if (newFileName === fileName) return;
     try {
       await send('POST', `${path}/rename`, { newFileName });
@@ -40,7 +41,7 @@ export function RenameWorkflow({
   };
   const hasSchedule = file.suspended || Boolean(file.dag?.schedule.length);
   return (
-    <Confirm title={`Rename ${fileName}`} verb="Rename" act={rename} onClose={onClose}>
+    <Confirm title={`Rename ${displayName(fileName)}`} verb="Rename" act={rename} onClose={onClose}>
       <label className="field">
         <span>New name</span>
         <input required autoCapitalize="none" value={typed} onChange={({ target }) => setTyped(target.value)} />
@@ -50,7 +51,7 @@ export function RenameWorkflow({
           <Consequences
             items={{
               runs: setsOwnName
-                ? `Its definition names it “${name}”, so its runs keep that name and stay in its history.`
+                ? `Its definition names it “${shortName(name)}”, so its runs keep that name and stay in its history.`
                 : hasRuns && (
                     <>
                       Its history starts afresh. Its earlier runs are kept <RunsNamed name={name} />.
@@ -61,7 +62,7 @@ export function RenameWorkflow({
               webhook: hasWebhook && 'Its webhook keeps its token but gets a new URL. Give that to whatever calls it.',
               rules: hasRules && 'Its notification rules go with it.',
               configRules: hasConfigRules && 'The notification rules for it in config.yaml need the new name.',
-              callers: `A workflow that calls it as “${fileName}” needs the new name.`,
+              callers: `A workflow that calls it as “${shortName(fileName)}” needs the new name.`,
             }}
           />
         )}

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import type { Started } from '../../../src/api/schemas/requests.ts';
 import type { DagDetails } from '../../../src/api/schemas/workflows.ts';
+import { displayName, shortName } from '../../../src/workflow/full-name.ts';
 import { useCreate } from '../api/create.ts';
 import { runPath } from '../api/paths.ts';
 import { Confirm } from '../components/Confirm.tsx';
@@ -20,7 +21,7 @@ interface StartFormProps {
 
 export function StartForm({ fileName, path, dag, onClose }: StartFormProps): ReactNode {
   const [values, setValues] = useState<FormValues>({});
-  const [queued, setQueued] = useState(dag.queue !== undefined && dag.queue !== dag.name);
+  const [queued, setQueued] = useState(dag.queue !== undefined && dag.queue !== shortName(dag.name));
   const hasEdits = useHasDraft(fileName);
   const create = useCreate();
   const navigate = useNavigate();
@@ -30,7 +31,12 @@ export function StartForm({ fileName, path, dag, onClose }: StartFormProps): Rea
     await navigate(runPath(await create<Started>(`${path}/${queued ? 'enqueue' : 'start'}`, { params })));
   };
   return (
-    <Confirm title={`Start ${dag.name}`} verb={queued ? 'Queue run' : 'Start run'} act={start} onClose={onClose}>
+    <Confirm
+      title={`Start ${displayName(dag.name)}`}
+      verb={queued ? 'Queue run' : 'Start run'}
+      act={start}
+      onClose={onClose}
+    >
       {hasEdits && (
         <Notice tone="warning">
           <strong>Your edits are not saved.</strong> This run uses the saved definition, without them.

@@ -1,11 +1,13 @@
 import { CalendarClock, Pause, Play, TextCursorInput, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { NavLink } from 'react-router';
+import { shortName } from '../../../src/workflow/full-name.ts';
 import { send } from '../api/client.ts';
 import { useAction } from '../api/queries.ts';
 import { useCan } from '../api/session.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Button, IconButton } from '../components/Button.tsx';
+import { RepositoryBadge } from '../components/RepositoryBadge.tsx';
 import { Notice } from '../components/States.tsx';
 import { Ago } from '../components/Time.tsx';
 import { useCanManage } from '../notifications/access.ts';
@@ -29,7 +31,8 @@ export function WorkflowHeader(workflow: WorkflowContext): ReactNode {
     <header className="page-header">
       <div className="row wrap">
         <div className="row wrap page-title">
-          <h1>{fileName}</h1>
+          <h1>{shortName(fileName)}</h1>
+          <RepositoryBadge of={file} />
           {errors.length > 0 && <Badge tone="danger">Does not load</Badge>}
           {suspended && <Badge tone="warning">Suspended</Badge>}
           {dag?.labels.map((label) => (

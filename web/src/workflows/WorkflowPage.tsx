@@ -1,3 +1,4 @@
+import { displayName } from '../../../src/workflow/full-name.ts';
 import './workflow.css';
 import { type ReactNode, Suspense } from 'react';
 import { Outlet, useParams } from 'react-router';
@@ -15,7 +16,7 @@ export function WorkflowPage(): ReactNode {
   const path = workflowPath(written);
   const query = useLive<DagPage>(path, { everyMs: 5000 });
   const isGone = query.error instanceof ApiError && query.error.status === 404;
-  useTitle(written);
+  useTitle(displayName(written));
   return (
     <Loaded query={query}>
       {(file) => {

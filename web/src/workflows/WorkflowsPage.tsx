@@ -2,6 +2,7 @@ import { Plus, Workflow } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useSearchParams } from 'react-router';
 import type { DagList, DagListItem } from '../../../src/api/schemas/workflows.ts';
+import { shortName } from '../../../src/workflow/full-name.ts';
 import { withQuery } from '../api/client.ts';
 import { runPath, workflowPath } from '../api/paths.ts';
 import { useLive } from '../api/queries.ts';
@@ -9,6 +10,7 @@ import { useCan } from '../api/session.ts';
 import { Badge } from '../components/Badge.tsx';
 import { Button } from '../components/Button.tsx';
 import { useFilters } from '../components/filter.ts';
+import { RepositoryBadge } from '../components/RepositoryBadge.tsx';
 import { SearchBox } from '../components/SearchBox.tsx';
 import { Empty, Loaded, Notice } from '../components/States.tsx';
 import { StatusIcon, shownStatus } from '../components/Status.tsx';
@@ -97,11 +99,12 @@ function WorkflowTable({ items }: { items: readonly DagListItem[] }): ReactNode 
         </tr>
       </thead>
       <tbody>
-        {items.map(({ fileName, dag, latestDAGRun: run, suspended, errors, nextRun, scheduleProblem }) => (
+        {items.map(({ fileName, repository, dag, latestDAGRun: run, suspended, errors, nextRun, scheduleProblem }) => (
           <tr key={fileName}>
             <td>
               <div className="row wrap">
-                <Link to={workflowPath(fileName) + (errors.length > 0 ? '/spec' : '')}>{fileName}</Link>
+                <Link to={workflowPath(fileName) + (errors.length > 0 ? '/spec' : '')}>{shortName(fileName)}</Link>
+                <RepositoryBadge of={{ repository }} />
                 {errors.length > 0 && <Badge tone="danger">Does not load</Badge>}
                 {suspended && <Badge tone="warning">Suspended</Badge>}
                 {scheduleProblem && <Badge tone="warning">Schedule cannot run</Badge>}

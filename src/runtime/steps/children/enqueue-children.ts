@@ -31,7 +31,7 @@ export async function enqueueChildren(
   for (const { call, loaded } of targets) {
     signal.throwIfAborted();
     const id = childId(attempt, call);
-    const existing = await engine.store.findRun(loaded.workflow.name, id);
+    const existing = await engine.store.findRun(loaded.name, id);
     const request = {
       loaded,
       id,
@@ -41,7 +41,7 @@ export async function enqueueChildren(
       queue,
       title: call.about?.title,
       item: call.about?.item,
-      after: existing ? undefined : await runToFollow(engine, call.about?.after),
+      after: existing ? undefined : await runToFollow(engine, call.about?.after, journal.state.origin),
       isOncePerItem,
       trigger: 'subdag' as const,
       actor: work.state.origin.actor,

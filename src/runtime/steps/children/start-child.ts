@@ -76,9 +76,9 @@ async function createChild(attempt: StepAttempt, call: ChildCall, id: string): P
   return journal;
 }
 
-function checkRecursion(run: OwnedRun, { workflow }: LoadedWorkflow): void {
+function checkRecursion(run: OwnedRun, { name, workflow }: LoadedWorkflow): void {
   const callers = callersOf(run);
-  if (callers.includes(workflow.name)) run.recursion.calls += 1;
+  if (callers.includes(name)) run.recursion.calls += 1;
   const hint = `does "${workflow.name}" call itself for ever?`;
   if (callers.length > MAX_DEPTH) throw new Failure(`exceeds the "child depth" limit of ${MAX_DEPTH} levels; ${hint}`);
   if (run.recursion.calls > MAX_RECURSIVE_CALLS) {

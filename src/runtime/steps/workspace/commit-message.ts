@@ -1,6 +1,7 @@
 import type { RunOrigin } from '../../../run/events.ts';
 import type { Approval } from '../../../run/landing.ts';
 import { headlineOf } from '../../../run/title.ts';
+import { runLabel } from '../../../workflow/full-name.ts';
 
 const MAX_SUBJECT = 72;
 
@@ -26,7 +27,7 @@ function withoutReferences(text: string): string {
 export function withTrailers(message: string, { name, id }: RunOrigin, approval?: Approval): string {
   const round = approval?.node.rounds.at(-1);
   const trailers = [
-    ['Reprise-Run', `${name}:${id}`],
+    ['Reprise-Run', runLabel({ name, id })],
     ['Reviewed-by', round?.decision?.actor.name],
     ['Reprise-Round', round?.number],
   ].flatMap(([key, value]) => (value ? `${key}: ${String(value).replace(/\s+/g, ' ')}\n` : []));

@@ -82,7 +82,7 @@ async function taskOf({ work: { state, node }, context }: StepAttempt): Promise<
 }
 
 function messageFor({ work: { state, run } }: StepAttempt, given?: string, approval?: Approval): string {
-  const message = given ?? state.workflow.description ?? state.origin.name;
+  const message = given ?? state.workflow.description ?? state.workflow.name;
   return maskText(withTrailers(message, state.origin, approval), run.journal.secrets);
 }
 

@@ -1,3 +1,4 @@
+import { shortName } from '../../../../src/workflow/full-name.ts';
 import './retry.css';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
@@ -21,7 +22,7 @@ interface PlanProps {
 export function Plan({ plan, context, onLeave }: PlanProps): ReactNode {
   const { steps, status, reason, budget } = plan;
   const { run, path, rootPath } = context;
-  const subject = path === rootPath ? 'the run' : `the run of ${run.rootDAGRunName}`;
+  const subject = path === rootPath ? 'the run' : `the run of ${shortName(run.rootDAGRunName)}`;
   // A budget that this dialog has no field for is raised on its own run's page.
   const starved = steps.findLast((step) => step.isOverBudget);
   return (
