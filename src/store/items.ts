@@ -1,3 +1,4 @@
+import { runLabel } from '../workflow/full-name.ts';
 import { isFinished, isSuccess, type RunStatus } from '../run/status.ts';
 import { Refusal } from '../values/failure.ts';
 import type { Database } from './tables.ts';
@@ -18,7 +19,7 @@ export interface ItemHolder {
 export class ItemTaken extends Refusal {
   constructor(readonly holder: ItemHolder) {
     const { name, id, status } = holder;
-    super('conflict', `its item already has the run ${name}:${id} (${status.replace('_', ' ')})`);
+    super('conflict', `its item already has the run ${runLabel({ name, id })} (${status.replace('_', ' ')})`);
   }
 
   /** For `catch`, where a taken item is no error. */

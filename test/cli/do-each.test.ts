@@ -38,7 +38,7 @@ test('two commands start each task file once, within the limit, on the branch th
   expect((await box.status('do', all[2].id)).held).toContain('is at its limit of 2');
   box.sh('git -C repo switch -qc elsewhere');
   box.write('go', '');
-  for (const { id } of all) await reaches(box, 'waiting', 'do', id);
+  for (const { name, id } of all) await reaches(box, 'waiting', name, id);
   await box.settles();
   let live = 0;
   expect(Math.max(...box.lines('tally').map((sign) => (sign === '+' ? ++live : --live)))).toBe(2);
@@ -46,7 +46,7 @@ test('two commands start each task file once, within the limit, on the branch th
 
   await box.succeeds(['stop', `do:${all[0].id}`]);
   await box.succeeds(['human-task', 'complete', '--step', 'review', `do:${all[2].id}`]);
-  await reaches(box, 'succeeded', 'do', all[2].id);
+  await reaches(box, 'succeeded', all[2].name, all[2].id);
   expect(box.sh('git -C repo show --name-only --format=%s main')).toBe('Add file-c\n\nfile-c');
   const again = { action: 'do', name: 'do', repository: cwd, each: ['tasks'], checks: [], sandbox: false };
   expect((await (await overStdio(box)).execute(again)).runs).toMatchObject([

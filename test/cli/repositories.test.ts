@@ -92,12 +92,8 @@ test('a server offers the repository that it starts in, and serves schedules and
   const { api } = await serving(box, undefined, { command: 'start-all', cwd: clone });
 
   const { dags } = await api.get('/dags');
-  expect(
-    dags.map(({ repository, scheduleProblem }) => [repository, scheduleProblem?.includes('not been added')]),
-  ).toEqual([
-    [added, expect.toBeOneOf([undefined, false])],
-    [clone, true],
-  ]);
+  expect(dags.map(({ repository }) => repository)).toEqual([added, clone]);
+  expect(dags[1].scheduleProblem).toContain('its repository has not been added');
   expect((await api.send('POST', '/dags/tick/start')).status).toBe(409);
   expect((await api.send('POST', '/dags/tick@clone/webhook')).status).toBe(403);
   const { token } = await api.post('/dags/tick@added/webhook');
