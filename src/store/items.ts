@@ -1,6 +1,6 @@
-import { runLabel } from '../workflow/full-name.ts';
 import { isFinished, isSuccess, type RunStatus } from '../run/status.ts';
 import { Refusal } from '../values/failure.ts';
+import { runLabel } from '../workflow/full-name.ts';
 import type { Database } from './tables.ts';
 
 /** Refuses a commit while another run has the item. */

@@ -1,6 +1,6 @@
 import type { Lesson } from '../../run/lessons/lessons.ts';
-import { resolveRunName } from '../../services/runs/read-runs.ts';
 import type { DecideRequest } from '../../services/runs/decide.ts';
+import { resolveRunName } from '../../services/runs/read-runs.ts';
 import { Failure, messageOf } from '../../values/failure.ts';
 import type { FormAnswer } from '../../workflow/forms/answer.ts';
 import { parseStrictObject } from '../../workflow/forms/strict-json.ts';
