@@ -1,3 +1,4 @@
+import { runLabel } from '../workflow/full-name.ts';
 import { followRun } from '../cluster/placement/follow.ts';
 import { restsOnPullRequest } from '../run/views/summary.ts';
 import type { Engine } from '../runtime/context/engine.ts';
@@ -15,7 +16,7 @@ export function followElsewhere(engine: Engine, key: string): Promise<void> {
     const running = row.isOrphaned ? 'its machine has gone down' : `running on ${row.worker ?? 'another machine'}`;
     const message = holds.length > 0 ? `waiting: ${holds.join('; ')}` : running;
     if (message !== said)
-      engine.observer.log?.({ at: Date.now(), level: 'info', message, run: `${row.name}:${row.id}` });
+      engine.observer.log?.({ at: Date.now(), level: 'info', message, run: runLabel(row) });
     said = message;
     return false;
   };

@@ -1,3 +1,4 @@
+import { runLabel } from '../workflow/full-name.ts';
 import type { Engine } from '../runtime/context/engine.ts';
 import { findRun } from '../services/runs/read-runs.ts';
 import { interruptRun, type StartedRun } from '../services/runs/start.ts';
@@ -47,7 +48,7 @@ export async function runInForeground(
   if (!run) return 0;
   if (run.isLost?.()) {
     throw new Failure(
-      `this process lost run ${run.name}:${run.id} before it had finished. Unless a scheduler or worker has taken it ` +
+      `this process lost run ${runLabel(run)} before it had finished. Unless a scheduler or worker has taken it ` +
         `over, go on with: reprise retry --run-id ${run.id} ${run.name}`,
     );
   }

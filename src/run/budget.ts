@@ -1,3 +1,4 @@
+import { runLabel } from '../workflow/full-name.ts';
 import { Refusal } from '../values/failure.ts';
 import type { Budget } from '../workflow/workflow.ts';
 import type { Ledger } from './ledger.ts';
@@ -54,7 +55,7 @@ export function describeReached(state: RunState, total: Spend | undefined, limit
     : `${unreportedIn(total, limit)} calls did not report their full ${limit === 'usd' ? 'cost' : 'tokens'}, ` +
       'as after a timeout, so what is left is unknown. ';
   return (
-    `budget reached at step "${step}": run ${origin.name}:${origin.id} may spend ${amount} and has spent ` +
+    `budget reached at step "${step}": run ${runLabel(origin)} may spend ${amount} and has spent ` +
     `${total ? describeSpend(total) : 'nothing'}${shares.length > 0 ? ` (${shares.join('; ')})` : ''}. ` +
     `${doubt}To carry on, retry that run with --budget ${limit}=N`
   );
@@ -82,7 +83,7 @@ export function parseBudget(texts: readonly string[]): Budget {
 
 /** Throws unless a retry may replace the run's limits with these. */
 export function checkNewBudget({ budget, ledger, origin }: RunState, raised: Budget): void {
-  const run = `run ${origin.name}:${origin.id}`;
+  const run = `run ${runLabel(origin)}`;
   for (const limit of ['tokens', 'usd'] as const) {
     if (raised[limit] === undefined) continue;
     if (budget?.[limit] === undefined) throw new Refusal('invalid', `${run} has no ${limit} budget to raise`);

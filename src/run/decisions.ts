@@ -1,3 +1,4 @@
+import { runLabel } from '../workflow/full-name.ts';
 import { Failure, Refusal } from '../values/failure.ts';
 import { canonicalJson, type JsonObject, textOf } from '../values/json.ts';
 import { byteLength } from '../values/text.ts';
@@ -115,7 +116,7 @@ export function checkOpen(state: RunState, node: StepNode, expected: Expectation
   const isLeaving = state.halt !== undefined || (state.attempt?.conclusion?.status ?? 'waiting') !== 'waiting';
   if (isFinished(state.status) || (state.status === 'running' ? isLeaving : state.halt !== undefined)) {
     const status = isFinished(state.status) ? state.status : 'stopping';
-    throw new Refusal('conflict', `run ${state.origin.name}:${state.origin.id} is not ${waiting} (status: ${status})`);
+    throw new Refusal('conflict', `run ${runLabel(state.origin)} is not ${waiting} (status: ${status})`);
   }
   if (!openRound(node)) throw new Refusal('conflict', `${titleOf(node)} is not ${waiting} (status: ${node.status})`);
   checkExpectation(node, expected);

@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { firstInQueue } from '../../services/queues/read-queues.ts';
 import { findRun, type RunRow, resolveRunName, runById } from '../../services/runs/read-runs.ts';
@@ -10,7 +11,7 @@ export async function dequeue(call: Invocation): Promise<void> {
   const row = await chosenRun(call, engine);
   const { rested } = await dequeueRun(engine, row, call.actor);
   await rested;
-  call.log('info', `Dequeued dag-run ${row.name}:${row.id}`);
+  call.log('info', `Dequeued dag-run ${runLabel(row)}`);
 }
 
 async function chosenRun({ flags, target: queue }: Invocation, engine: Engine): Promise<RunRow> {

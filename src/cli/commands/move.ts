@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import { moveRun } from '../../services/runs/move.ts';
 import type { Invocation } from '../invocation.ts';
 import { print } from '../print/output.ts';
@@ -9,5 +10,5 @@ export async function move(call: Invocation): Promise<void> {
   const to = call.flags.text('to');
   const left = await moveRun(engine, row, { from: call.flags.text('from'), to, actor: call.actor });
   const where = to === undefined ? 'wherever it may run' : `at ${to}`;
-  print(`Run ${row.name}:${row.id} goes on ${where}. Its files on ${left.join(', ')} were not copied.`);
+  print(`Run ${runLabel(row)} goes on ${where}. Its files on ${left.join(', ')} were not copied.`);
 }

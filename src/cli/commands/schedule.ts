@@ -13,7 +13,7 @@ import { print, printJson } from '../print/output.ts';
 
 type Listed = Pick<ListedWorkflow, 'fileName' | 'name' | 'suspended'> & {
   readonly nextRun?: string;
-  readonly problem?: string;
+  readonly isAdded?: false;
 };
 
 export async function schedule(call: Invocation): Promise<void> {
@@ -49,14 +49,14 @@ async function showSlots(call: Invocation, engine: Engine): Promise<void> {
 }
 
 function viewOf(host: Host, { fileName, name, suspended, nextRun, repository }: ListedWorkflow): Listed {
-  const problem = whyNotServed(host, repository);
-  return { fileName, name, suspended, nextRun: (!problem && timeText(nextRun)) || undefined, problem };
+  const isAdded = whyNotServed(host, repository) ? false : undefined;
+  return { fileName, name, suspended, nextRun: timeText(nextRun) || undefined, isAdded };
 }
 
 function overview(all: readonly Listed[]): string {
-  const rows = all.map(({ fileName, suspended, problem, nextRun = problem ? `none: ${problem}` : 'none' }) => [
-    fileName,
-    suspended ? 'suspended' : nextRun,
-  ]);
-  return columns([['WORKFLOW', 'NEXT RUN'], ...rows]);
+  const when = ({ suspended, isAdded, nextRun = 'none' }: Listed): string => {
+    if (suspended) return 'suspended';
+    return isAdded === false ? `${nextRun}, only if a scheduler has been given its repository` : nextRun;
+  };
+  return columns([['WORKFLOW', 'NEXT RUN'], ...all.map((each) => [each.fileName, when(each)])]);
 }

@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import { findNode } from '../../services/logs/find-log.ts';
 import { type Conversation, readConversation } from '../../services/runs/conversations.ts';
 import { readRun } from '../../services/runs/read-runs.ts';
@@ -20,7 +21,7 @@ export async function transcript(call: Invocation): Promise<void> {
     if (conversation) conversations.push(conversation);
   }
   if (conversations.length === 0) {
-    const subject = `${step === undefined ? '' : `step "${step}" of `}run ${row.name}:${row.id}`;
+    const subject = `${step === undefined ? '' : `step "${step}" of `}run ${runLabel(row)}`;
     throw new Failure(
       `${subject} has no conversation: only an agent DAG and a chat.completion that has ended keep one`,
     );

@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import { describeAgentWait } from '../agent-waits.ts';
 import type { RunEvent } from '../events.ts';
 import { LIMIT_REACHED } from '../repeat.ts';
@@ -16,7 +17,7 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
     case 'attempt.ended':
       return event.interrupted && warn(event.error ?? 'interrupted');
     case 'run.created':
-      return info(`run ${event.origin.name}:${event.origin.id} created`);
+      return info(`run ${runLabel(event.origin)} created`);
     case 'run.queued':
       return info('run queued');
     case 'run.held':
@@ -77,7 +78,7 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
         `workspace on ${event.workspace.branch}, from ${event.workspace.baseName} at ${event.base.slice(0, 12)}`,
       );
     case 'workspace.forked':
-      return info(`forked from run ${event.from.name}:${event.from.id}, onto ${event.branch}`);
+      return info(`forked from run ${runLabel(event.from)}, onto ${event.branch}`);
     case 'workspace.ended':
       return event.error ? warn(event.error) : undefined;
     case 'round.started':
@@ -87,7 +88,7 @@ export function describeEvent(event: RunEvent): EventLine | undefined {
     case 'round.expired':
       return { level: 'error', message: `step "${event.node}" failed: it expired with no decision` };
     case 'child.started':
-      return info(`child run ${event.child.name}:${event.child.id} started`);
+      return info(`child run ${runLabel(event.child)} started`);
     case 'task.completed':
       return info(`"${event.node}" completed by ${event.actor.name}`);
     case 'task.pushed-back':

@@ -77,7 +77,7 @@ export function ownRepository(host: Host): Repository | undefined {
 /** Why the schedules and webhooks of a repository's workflows are not served, if they are not. */
 export function whyNotServed(host: Host, repository: Repository | undefined): string | undefined {
   if (!repository || addedRepositories(host).some(({ tag }) => tag === repository.tag)) return undefined;
-  return `its repository has not been added; list ${repository.root} under repositories in ${host.settings.paths.configFile}`;
+  return `its repository has not been added; list ${repository.root} under repositories in config.yaml, or give --repository`;
 }
 
 function addedRepositories(host: Host): Repository[] {

@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import type { ChildOperationResult, Fact, Result, RunEvent } from '../../run/events.ts';
 import { next, wakeTime } from '../../run/next.ts';
 import type { Operation, RunState } from '../../run/state.ts';
@@ -318,7 +319,7 @@ export class Driver {
     const events = await this.withStoreRetry(() => this.journal.catchUp());
     if (events.some(({ type }) => type === 'run.claimed')) {
       throw new Failure(
-        `another process has taken over run ${this.journal.state.origin.name}:${this.journal.state.origin.id}`,
+        `another process has taken over run ${runLabel(this.journal.state.origin)}`,
       );
     }
     if (events.length === 0) return;

@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import { type Binding, fingerprint, isAsExpected, uncheckedBefore } from '../../run/binding.ts';
 import type { BoundTree, EventOf, Finding } from '../../run/events.ts';
 import type { CheckoutDrift } from '../../run/evidence.ts';
@@ -100,7 +101,7 @@ function authorsIn({ nodes, origin }: RunState, { checkout, paths }: CheckoutDri
           changes?.files.some(({ path }) => changed.has(path)),
       ),
     )
-    .map(({ id }) => `step "${id}" of run ${origin.name}:${origin.id}`);
+    .map(({ id }) => `step "${id}" of run ${runLabel(origin)}`);
 }
 
 async function committers({ checkout, head }: BoundTree, paths: readonly string[]): Promise<string[]> {

@@ -17,7 +17,7 @@ import { removeDirectories } from '../../runtime/retention/remove.ts';
 import { openRefs } from '../../runtime/steps/workspace/run-workspace.ts';
 import { AREAS } from '../../store/files.ts';
 import { Refusal } from '../../values/failure.ts';
-import { shortName } from '../../workflow/full-name.ts';
+import { shortName, runLabel } from '../../workflow/full-name.ts';
 import { commitOf } from '../../workspace/private/repository.ts';
 import { hasLocalSnapshot, snapshotsDir } from '../../workspace/private/snapshots.ts';
 import { copyTree } from '../../workspace/storage/copy-tree.ts';
@@ -37,7 +37,7 @@ export async function forkRun(engine: Engine, request: ForkRequest): Promise<Pic
   const source = await Journal.open(engine, await findRun(engine, request.run));
   const { problem } = await openEnvironment(engine, source);
   const { workflow, origin } = source.state;
-  if (problem) throw new Refusal('conflict', `run ${origin.name}:${origin.id} cannot be forked here: ${problem}`);
+  if (problem) throw new Refusal('conflict', `run ${runLabel(origin)} cannot be forked here: ${problem}`);
   const { node, round } = findRound(source.state, request);
   const inherited = eventsToFork(workflow, await source.events(), node.id, round.number);
 
@@ -86,7 +86,7 @@ export async function forkRun(engine: Engine, request: ForkRequest): Promise<Pic
 }
 
 function findRound(state: RunState, request: ForkRequest): { node: StepNode; round: Round } {
-  const title = `run ${state.origin.name}:${state.origin.id}`;
+  const title = `run ${runLabel(state.origin)}`;
   if (!state.workspace)
     throw new Refusal('invalid', `${title} has no workspace, so its rounds have no files to go on from`);
   const found = [...state.steps.nodes.values()]

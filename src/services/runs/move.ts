@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import { fleet, type Member } from '../../cluster/placement/fleet.ts';
 import type { Actor } from '../../run/events.ts';
 import { formatLabels, hasLabels, placementOf } from '../../run/placement.ts';
@@ -76,7 +77,7 @@ function refuseMismatch(members: readonly Member[], { selector, status, origin }
   const labels = formatLabels(selector);
   throw new Refusal(
     'conflict',
-    `run ${origin.name}:${origin.id} needs a worker${labels && ` with the labels ${labels}`}, and none is up on "${to}"`,
+    `run ${runLabel(origin)} needs a worker${labels && ` with the labels ${labels}`}, and none is up on "${to}"`,
   );
 }
 

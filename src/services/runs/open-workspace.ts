@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import { fetchFiles } from '../../cluster/files/fetch-files.ts';
 import { bestOfIn } from '../../run/best-of.ts';
 import { isFinished } from '../../run/status.ts';
@@ -25,7 +26,7 @@ export async function openWorkspace(engine: Engine, row: RunRow, signal: AbortSi
   const journal = await Journal.open(engine, row);
   const { scope, host, workingDir, defaultShell } = await openEnvironment(engine, journal);
   const { workspace, workflow, origin } = journal.state;
-  if (!workspace) throw new Refusal('invalid', `run ${row.name}:${row.id} has no workspace`);
+  if (!workspace) throw new Refusal('invalid', `run ${runLabel(row)} has no workspace`);
   await fetchFiles(engine, journal.state, 'evidence');
   const git = await engine.privateCheckouts();
   const refs = await openRefs({ engine, journal, variables: host }, workspace.repo, signal);

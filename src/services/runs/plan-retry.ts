@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import { reachedLimit, spentLimit } from '../../run/budget.ts';
 import type { AttemptResult } from '../../run/events.ts';
 import { forecast } from '../../run/forecast.ts';
@@ -153,7 +154,7 @@ async function reopenChild(engine: Engine, key: string): Promise<BeforeRetry | u
 function likelyResult({ pass: { loop } }: StepNode, children: readonly SimulatedRun[]): AttemptResult {
   const success = { outcome: 'succeeded', exitCode: 0 } as const;
   const runs = children.map(({ state }) => state);
-  const place = ({ origin }: RunState): string => `child run ${origin.name}:${origin.id}`;
+  const place = ({ origin }: RunState): string => `child run ${runLabel(origin)}`;
   const failed = runs.find(({ status }) => isFinished(status) && !isSuccess(status));
   if (failed) return { outcome: 'failed', exitCode: 1, error: `${place(failed)} ${failed.status}: ${failed.error}` };
   if (loop?.tally.waiting || runs.some(({ status }) => status === 'waiting')) return { ...success, outcome: 'waiting' };

@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import { agentWaits, isResting } from '../../run/agent-waits.ts';
 import { reachedLimit } from '../../run/budget.ts';
 import type { Actor, RetryRequest } from '../../run/events.ts';
@@ -67,7 +68,7 @@ export function needsOnlyProcess({ state, wasInterrupted }: Journal, options: Re
   const isFree = status === 'queued' ? isStuck : wasInterrupted;
   if (isFree && options.step === undefined && !options.budget) return true;
   const advice = isFree || awaitsAgent ? 'retry it without --step or --budget first' : 'wait for it to end, or stop it';
-  throw new Refusal('conflict', `run ${origin.name}:${origin.id} is still ${status}; ${advice}`);
+  throw new Refusal('conflict', `run ${runLabel(origin)} is still ${status}; ${advice}`);
 }
 
 /** The run whose limits a retry's budget replaces. */

@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import type { Actor } from '../../run/events.ts';
 import { willRetryAutomatically } from '../../run/retry.ts';
 import { isFinished } from '../../run/status.ts';
@@ -50,7 +51,7 @@ export function stopRun(engine: Engine, row: RunRow, actor?: Actor): Promise<Sto
 /** Takes a run out of its queue. One that never started leaves no trace; any other is aborted. */
 export async function dequeueRun(engine: Engine, row: RunRow, actor?: Actor): Promise<StopResult> {
   const notQueued = (status: string): Refusal =>
-    new Refusal('conflict', `dag-run ${row.name}:${row.id} is not in queued status but ${status}`);
+    new Refusal('conflict', `dag-run ${runLabel(row)} is not in queued status but ${status}`);
   if (row.status !== 'queued') throw notQueued(row.status);
   if (row.startedAt !== undefined) return stopRun(engine, row, actor);
   if (!(await removeRun(engine, row))) throw notQueued('has just started');

@@ -1,3 +1,4 @@
+import { runLabel } from '../../workflow/full-name.ts';
 import type { FoundMark } from '../../process/mark.ts';
 import { hasLost } from '../../run/best-of.ts';
 import type { Actor } from '../../run/events.ts';
@@ -83,7 +84,7 @@ export async function tellAgent(engine: Engine, row: RunRow, request: TellReques
 function refuseEnded({ status, halt, origin }: RunState): void {
   if (!isFinished(status) && !halt) return;
   const what = isFinished(status) ? `has ended (${status})` : 'is stopping';
-  throw new Refusal('conflict', `run ${origin.name}:${origin.id} ${what}, so no agent would get the message`);
+  throw new Refusal('conflict', `run ${runLabel(origin)} ${what}, so no agent would get the message`);
 }
 
 function refuseOverflow(texts: readonly string[]): void {
