@@ -1,8 +1,8 @@
-import { runLabel } from '../workflow/full-name.ts';
 import type { Engine } from '../runtime/context/engine.ts';
 import { findRun } from '../services/runs/read-runs.ts';
 import { interruptRun, type StartedRun } from '../services/runs/start.ts';
 import { Failure, messageOf } from '../values/failure.ts';
+import { runLabel } from '../workflow/full-name.ts';
 import type { Invocation } from './invocation.ts';
 import { isTerminal } from './print/colour.ts';
 import { LiveActivity } from './print/live-activity.ts';

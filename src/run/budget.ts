@@ -1,5 +1,5 @@
-import { runLabel } from '../workflow/full-name.ts';
 import { Refusal } from '../values/failure.ts';
+import { runLabel } from '../workflow/full-name.ts';
 import type { Budget } from '../workflow/workflow.ts';
 import type { Ledger } from './ledger.ts';
 import { describeBudget, describeSpend, type Spend, tokensOf } from './spend.ts';

@@ -1,10 +1,10 @@
-import { runLabel } from '../workflow/full-name.ts';
 import { Failure, Refusal } from '../values/failure.ts';
 import { canonicalJson, type JsonObject, textOf } from '../values/json.ts';
 import { byteLength } from '../values/text.ts';
 import { timeText } from '../values/time.ts';
 import type { Form } from '../workflow/form.ts';
 import { answerOutputs, canonicalAnswer, type FormAnswer } from '../workflow/forms/answer.ts';
+import { runLabel } from '../workflow/full-name.ts';
 import { taskOf } from '../workflow/step.ts';
 import type { Actor, Decision } from './events.ts';
 import { isApproved, openRound, type StepNode } from './node.ts';

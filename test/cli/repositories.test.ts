@@ -87,8 +87,7 @@ test('a server offers the repository that it starts in, and serves schedules and
 }) => {
   // A scheduler records at once that it has skipped the past slot.
   const past = `${new Date(Date.now() - 3_600_000).toISOString().slice(0, 16)}:00Z`;
-  const scheduled = (word) =>
-    `schedule: {start: [{at: "${past}"}, {at: "2099-01-01T00:00:00Z"}]}\n${notes(word)}`;
+  const scheduled = (word) => `schedule: {start: [{at: "${past}"}, {at: "2099-01-01T00:00:00Z"}]}\n${notes(word)}`;
   const [added, clone] = ['added', 'clone'].map((dir) => box.repository({ [`${OWN}/tick.yaml`]: scheduled(dir) }, dir));
   box.write('home/config.yaml', 'repositories: [../added]\n');
   const { api } = await serving(box, undefined, { command: 'start-all', cwd: clone });

@@ -1,9 +1,9 @@
-import { runLabel } from '../../workflow/full-name.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { firstInQueue } from '../../services/queues/read-queues.ts';
 import { findRun, type RunRow, resolveRunName, runById } from '../../services/runs/read-runs.ts';
 import { dequeueRun } from '../../services/runs/stop.ts';
 import { Failure } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import type { Invocation } from '../invocation.ts';
 
 export async function dequeue(call: Invocation): Promise<void> {

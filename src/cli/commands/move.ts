@@ -1,5 +1,5 @@
-import { runLabel } from '../../workflow/full-name.ts';
 import { moveRun } from '../../services/runs/move.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import type { Invocation } from '../invocation.ts';
 import { print } from '../print/output.ts';
 import { targetRun } from '../workflow-argument.ts';

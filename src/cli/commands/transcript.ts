@@ -1,8 +1,8 @@
-import { runLabel } from '../../workflow/full-name.ts';
 import { findNode } from '../../services/logs/find-log.ts';
 import { type Conversation, readConversation } from '../../services/runs/conversations.ts';
 import { readRun } from '../../services/runs/read-runs.ts';
 import { Failure } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import type { Invocation } from '../invocation.ts';
 import { printConversation } from '../print/conversation.ts';
 import { printJson } from '../print/output.ts';

@@ -1,4 +1,3 @@
-import { runLabel } from '../../workflow/full-name.ts';
 import type { ChildOperationResult, Fact, Result, RunEvent } from '../../run/events.ts';
 import { next, wakeTime } from '../../run/next.ts';
 import type { Operation, RunState } from '../../run/state.ts';
@@ -6,6 +5,7 @@ import { isFinished } from '../../run/status.ts';
 import { parking } from '../../run/waits.ts';
 import { Conflict, type Store } from '../../store/store.ts';
 import { Failure, StoreFailure } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import type { Journal } from '../journal/journal.ts';
 import { forwardClock } from './forward-clock.ts';
 import { withStoreRetry } from './store-retry.ts';
@@ -318,9 +318,7 @@ export class Driver {
     this.mayBeBehind = false;
     const events = await this.withStoreRetry(() => this.journal.catchUp());
     if (events.some(({ type }) => type === 'run.claimed')) {
-      throw new Failure(
-        `another process has taken over run ${runLabel(this.journal.state.origin)}`,
-      );
+      throw new Failure(`another process has taken over run ${runLabel(this.journal.state.origin)}`);
     }
     if (events.length === 0) return;
     await this.performer.observe(events, false);

@@ -1,4 +1,3 @@
-import { runLabel } from '../../workflow/full-name.ts';
 import { type Binding, fingerprint, isAsExpected, uncheckedBefore } from '../../run/binding.ts';
 import type { BoundTree, EventOf, Finding } from '../../run/events.ts';
 import type { CheckoutDrift } from '../../run/evidence.ts';
@@ -7,6 +6,7 @@ import type { RunState } from '../../run/state.ts';
 import { WORKSPACE } from '../../run/workspace.ts';
 import { messageOf } from '../../values/failure.ts';
 import { listFirst } from '../../values/text.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { checkoutDrift } from '../../workspace/evidence/checkout-drift.ts';
 import { authorsSince } from '../../workspace/git/history.ts';
 import type { Engine } from '../context/engine.ts';

@@ -17,7 +17,7 @@ import { removeDirectories } from '../../runtime/retention/remove.ts';
 import { openRefs } from '../../runtime/steps/workspace/run-workspace.ts';
 import { AREAS } from '../../store/files.ts';
 import { Refusal } from '../../values/failure.ts';
-import { shortName, runLabel } from '../../workflow/full-name.ts';
+import { runLabel, shortName } from '../../workflow/full-name.ts';
 import { commitOf } from '../../workspace/private/repository.ts';
 import { hasLocalSnapshot, snapshotsDir } from '../../workspace/private/snapshots.ts';
 import { copyTree } from '../../workspace/storage/copy-tree.ts';

@@ -1,4 +1,3 @@
-import { runLabel } from '../../workflow/full-name.ts';
 import { fleet, type Member } from '../../cluster/placement/fleet.ts';
 import type { Actor } from '../../run/events.ts';
 import { formatLabels, hasLabels, placementOf } from '../../run/placement.ts';
@@ -10,6 +9,7 @@ import { Journal } from '../../runtime/journal/journal.ts';
 import { commitAndLog } from '../../runtime/journal/run-log.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { ensureCarriedOn } from './resume.ts';
 
 export interface MoveRequest {

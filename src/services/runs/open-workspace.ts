@@ -1,4 +1,3 @@
-import { runLabel } from '../../workflow/full-name.ts';
 import { fetchFiles } from '../../cluster/files/fetch-files.ts';
 import { bestOfIn } from '../../run/best-of.ts';
 import { isFinished } from '../../run/status.ts';
@@ -12,6 +11,7 @@ import { planSetup, setupFailure } from '../../runtime/steps/workspace/setup.ts'
 import type { RunRow } from '../../store/store.ts';
 import { Failure, Refusal } from '../../values/failure.ts';
 import { maskText } from '../../values/secrets.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 
 export interface OpenedWorkspace {
   readonly path: string;

@@ -1,4 +1,3 @@
-import { runLabel } from '../../workflow/full-name.ts';
 import { reachedLimit, spentLimit } from '../../run/budget.ts';
 import type { AttemptResult } from '../../run/events.ts';
 import { forecast } from '../../run/forecast.ts';
@@ -15,6 +14,7 @@ import { openLineage } from '../../runtime/journal/find-run.ts';
 import { Journal } from '../../runtime/journal/journal.ts';
 import { loopResult } from '../../runtime/steps/foreach.ts';
 import type { RunRow } from '../../store/store.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import type { Budget } from '../../workflow/workflow.ts';
 import { budgetOwner, needsOnlyProcess, type RetryOptions, stageRetries } from './retry.ts';
 import { stageAgentRetries } from './retry-agents.ts';

@@ -1,4 +1,3 @@
-import { runLabel } from '../../workflow/full-name.ts';
 import { agentWaits, isResting } from '../../run/agent-waits.ts';
 import { reachedLimit } from '../../run/budget.ts';
 import type { Actor, RetryRequest } from '../../run/events.ts';
@@ -10,6 +9,7 @@ import type { Journal } from '../../runtime/journal/journal.ts';
 import { commitAndLog } from '../../runtime/journal/run-log.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { ensureCarriedOn } from './resume.ts';
 import { stageAgentRetries } from './retry-agents.ts';
 import { driveHere, type StartedRun } from './start.ts';

@@ -1,4 +1,3 @@
-import { runLabel } from '../../workflow/full-name.ts';
 import type { Actor } from '../../run/events.ts';
 import { willRetryAutomatically } from '../../run/retry.ts';
 import { isFinished } from '../../run/status.ts';
@@ -8,6 +7,7 @@ import { commitAndLog } from '../../runtime/journal/run-log.ts';
 import { removeRun } from '../../runtime/retention/remove.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { ensureCarriedOn } from './resume.ts';
 import { driveHere } from './start.ts';
 

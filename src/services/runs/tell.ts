@@ -1,4 +1,3 @@
-import { runLabel } from '../../workflow/full-name.ts';
 import type { FoundMark } from '../../process/mark.ts';
 import { hasLost } from '../../run/best-of.ts';
 import type { Actor } from '../../run/events.ts';
@@ -12,6 +11,7 @@ import { openLineage, readRun, retryOnConflict } from '../../runtime/journal/fin
 import { commitAndLog } from '../../runtime/journal/run-log.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { isCodingAgent } from '../../workflow/step.ts';
 import { stepCalling, unlock } from './decide.ts';
 import { ensureCarriedOn } from './resume.ts';
