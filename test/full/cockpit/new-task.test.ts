@@ -22,9 +22,11 @@ test('a task is started from the board, which first shows what was chosen and wh
   await expectAccessible(page);
   await dialog.getByRole('button', { name: 'Start' }).click();
 
-  await page.waitForURL(/\/dag-runs\/do\/add-a-line-/);
-  const [, id] = /\/do\/([^/]+)/.exec(page.url());
+  await page.waitForURL(/\/dag-runs\/do%40repo-\w+\/add-a-line-/);
+  const [, id] = /\/dag-runs\/[^/]+\/([^/]+)/.exec(page.url());
   await box.reaches('waiting', 'do', id);
+  await page.getByRole('heading', { name: 'do', exact: true }).waitFor();
+  expect(await page.getByTitle(repository, { exact: true }).first().textContent()).toContain('repo');
   await expectInert(page);
   expect(box.sh(`git -C repo show reprise/do/${id}:app.txt`)).toBe('one\ntwo');
 });

@@ -8,7 +8,7 @@ export function RepositoryBadge({ of: { repository } }: { of: { readonly reposit
   return (
     <span title={repository}>
       <Badge>
-        <FolderGit2 role="img" aria-label="Repository" /> {repository.split('/').at(-1)}
+        <FolderGit2 /> {repository.split('/').at(-1)}
       </Badge>
     </span>
   );
