@@ -25,7 +25,9 @@ test('with no terminal and no sandbox, the demo stops at the review, and the com
   const line = (text) => stdout.split('\n').find((each) => each.includes(text));
   const type = (text) => run('sh', ['-ec', [line('export '), line('reprise()'), text].join('\n')], options);
   await type(line('human-task complete'));
-  await eventually('the landing', async () => (await type('reprise status do:demo')).stdout.includes('Result: Succeeded'));
+  await eventually('the landing', async () =>
+    (await type('reprise status do:demo')).stdout.includes('Result: Succeeded'),
+  );
 }, 120_000);
 
 test('on a terminal, the demo goes round the loop, and takes a decision from Cockpit too', async ({ box }) => {
