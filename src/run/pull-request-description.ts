@@ -4,6 +4,7 @@ import { ancestorsOf } from './graph.ts';
 import { type CheckOutcome, titleOfCheck } from './judgement.ts';
 import type { Round, StepNode } from './node.ts';
 import type { RunState } from './state.ts';
+import { withStepsInside } from './unfinished-work.ts';
 
 // Whatever a person, a model or a command wrote goes into a code block, where a forge does not act on `@name` or
 // `closes #1`.
@@ -32,7 +33,7 @@ export function describePullRequest(state: RunState, node: StepNode, request: De
   const { task, closes, mask } = request;
   const code = (text: string, limit = MAX_NOTE): string => codeBlock(mask(text), limit);
   const before = [...(state.agent ? state.steps.nodes.values() : ancestorsOf(node))];
-  const checks = checkedAmong(before).flatMap((each) => each.checks?.latest?.outcomes ?? []);
+  const checks = checkedAmong(withStepsInside(before)).flatMap((each) => each.checks?.latest?.outcomes ?? []);
   const rounds = before
     .flatMap((each) => each.rounds)
     .filter(({ isBeforeWork }) => !isBeforeWork)

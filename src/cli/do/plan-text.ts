@@ -1,4 +1,5 @@
 import type { DoPlan } from '../../services/do/plan.ts';
+import { listFirst } from '../../values/text.ts';
 import { painterFor } from '../print/colour.ts';
 import { oneLine } from '../print/safe-text.ts';
 
@@ -12,7 +13,6 @@ export function describePlan({ choices, uncommitted }: DoPlan): string {
       `${paint('dim', label.padEnd(width))}  ${oneLine(value)}${note ? paint('dim', ` (${oneLine(note)})`) : ''}`,
   );
   if (uncommitted.length === 0) return lines.join('\n');
-  const more = uncommitted.length > NAMED_EDITS ? ` and ${uncommitted.length - NAMED_EDITS} more` : '';
-  const edits = oneLine(uncommitted.slice(0, NAMED_EDITS).join(', ')) + more;
+  const edits = oneLine(listFirst(uncommitted, NAMED_EDITS));
   return [...lines, paint('yellow', `! Your uncommitted edits are not in the workspace: ${edits}`)].join('\n');
 }

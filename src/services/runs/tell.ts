@@ -11,6 +11,7 @@ import { openLineage, readRun, retryOnConflict } from '../../runtime/journal/fin
 import { commitAndLog } from '../../runtime/journal/run-log.ts';
 import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
+import { listFirst } from '../../values/text.ts';
 import { runLabel } from '../../workflow/full-name.ts';
 import { isCodingAgent } from '../../workflow/step.ts';
 import { stepCalling, unlock } from './decide.ts';
@@ -126,5 +127,5 @@ function listed(steps: readonly AgentStep[]): string {
   const names = steps.map(
     ({ state: { origin }, node }) => `"${node.id}"${origin.parent ? ` of child run ${origin.id}` : ''}`,
   );
-  return [...names.slice(0, 10), ...(names.length > 10 ? [`${names.length - 10} more`] : [])].join(', ');
+  return listFirst(names, 10);
 }

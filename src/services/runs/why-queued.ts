@@ -5,6 +5,7 @@ import { isFinished } from '../../run/status.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { isInterrupted } from '../../runtime/journal/find-run.ts';
 import type { RunRow } from '../../store/store.ts';
+import { listFirst } from '../../values/text.ts';
 import { runLabel } from '../../workflow/full-name.ts';
 import { holdsSlot, isForThisHome, isSchedulerUp } from './resume.ts';
 
@@ -37,8 +38,7 @@ export async function whyQueued(engine: Engine, rows: readonly RunRow[]): Promis
     const limit = sharedLimit(engine, members, queueKey);
     const rivals = holders.filter((holder) => holder.queueKey === queueKey);
     if (rivals.length >= limit && !row.skipsLimit) {
-      const more = rivals.length > NAMED_RUNS ? [`and ${rivals.length - NAMED_RUNS} more`] : [];
-      const names = [...rivals.slice(0, NAMED_RUNS).map(runLabel), ...more].join(', ');
+      const names = listFirst(rivals.map(runLabel), NAMED_RUNS);
       const message = `queue "${queue}" is at its limit of ${limit}, taken by ${names}`;
       holds.push({ reason: 'QueueConcurrencyLimitReached', message });
     }
