@@ -59,6 +59,13 @@ export function storeContract(newDatabase) {
     await expect(forItem('d')).rejects.toMatchObject({ holder: { id: 'c', status: 'succeeded' } });
   });
 
+  withStores('workflows are found by the exact start of their names', async (one) => {
+    const names = { a: 'd_@shop-aaaaaa', b: 'd_@shop-aaaaaa', c: 'd_@till-bbbbbb', d: 'do@x-cccccc', e: 'D_@x-cccccc' };
+    await one.commit(Object.entries(names).map(([key, name]) => creation(key, { identity: { name, project: '/p' } })));
+    expect((await one.namesStartingWith('d_@')).map(({ name }) => name)).toEqual([names.a, names.c]);
+    expect(await one.namesStartingWith('d_@', 'c')).toEqual([{ name: names.c, project: '/p' }]);
+  });
+
   withStores('a schedule does not start a rejected item again once its run is deleted', async (one) => {
     const forItem = (key, isOnce = false) => {
       const change = creation(key);
