@@ -50,8 +50,8 @@ test.for(Object.keys(SCENARIOS))('%s', patient, async (scenario) => {
   expect(totals.faults).toBeGreaterThan(30);
 });
 
-test('a parent that was given up takes no child from the one that took its place', patient, async () => {
-  expect((await worker.run({ names: ['w22163', 'w22546'] })).failures).toEqual([]);
+test('a parent that was given up neither fails nor changes a child', patient, async () => {
+  expect((await worker.run({ names: ['w22163', 'w22546', 'w103058', 'w106230'] })).failures).toEqual([]);
 });
 
 test('a seed plays out alike, whatever came before it', patient, async () => {

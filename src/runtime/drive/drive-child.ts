@@ -16,6 +16,7 @@ import type { Journal } from '../journal/journal.ts';
 import { commitAndLog } from '../journal/run-log.ts';
 import { openChild } from '../steps/children/read-child.ts';
 import { reportSpend } from '../steps/meter.ts';
+import { checkMayChange } from './ownership.ts';
 import type { takeRun } from './take-run.ts';
 
 /** Performs a `drive`: takes the child as far as this process can, and says where it then stands. */
@@ -104,6 +105,7 @@ function withChild<T>(run: OwnedRun, driver: Driver, { id }: Child, use: (child:
   const openAndUse = async (): Promise<T> => {
     const journal = await openChild(run, id);
     if (!journal) throw new Failure(`child run ${id} has been deleted`);
+    checkMayChange(run.engine, driver);
     return use(journal);
   };
   return driver.withStoreRetry(() => retryOnConflict(openAndUse, Number.POSITIVE_INFINITY));

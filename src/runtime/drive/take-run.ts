@@ -3,7 +3,7 @@ import type { ChildOperationResult, Fact, Result } from '../../run/events.ts';
 import { placementOf, suits } from '../../run/placement.ts';
 import { isFinished } from '../../run/status.ts';
 import type { Claim } from '../../store/store.ts';
-import { Failure, messageOf } from '../../values/failure.ts';
+import { messageOf } from '../../values/failure.ts';
 import type { Engine } from '../context/engine.ts';
 import type { CallingStep, OwnedRun } from '../context/owned-run.ts';
 import { isNewDir } from '../context/working-dir.ts';
@@ -16,6 +16,7 @@ import { RunLog } from '../journal/run-log.ts';
 import { pruneHistory } from '../retention/prune.ts';
 import { removePayloadFile } from '../steps/payload-file.ts';
 import { driveChild, stopChild } from './drive-child.ts';
+import { checkMayChange } from './ownership.ts';
 import { perform } from './perform.ts';
 
 interface TakeOptions {
@@ -52,10 +53,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
   // A run that starts itself may have been woken from a shell that lacks its secrets, which is no fault of the run.
   if (problem && (state.startedAt !== undefined || state.origin.startsItself)) return { problem };
 
-  if (cluster?.lease.isHeld === false)
-    throw new Failure('this process has lost its lease on the store, and takes no run until it has another');
-  // The parent may have been taken again by now, and this claim would take the child from its new driver.
-  if (caller?.driver.isOver) throw new Failure('the parent run has been given up');
+  checkMayChange(engine, caller?.driver);
   const { attempt, toPin } = environment;
   journal.stage({
     type: 'run.claimed',
