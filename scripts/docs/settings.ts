@@ -1,4 +1,5 @@
 import { loadSettings } from '../../src/settings/load-settings.ts';
+import { OIDC_DEFAULTS, oidcTable } from '../../src/settings/oidc-settings.ts';
 import { loadServerSettings, serverTable } from '../../src/settings/server-settings.ts';
 import { type Setting, table } from '../../src/settings/table.ts';
 import { code, markdownTable, page } from './markdown.ts';
@@ -29,6 +30,11 @@ function defaults(): Record<string, string | number | boolean> {
     [serverTable.metrics.key]: server.metricsArePublic ? 'public' : 'private',
     [serverTable.webhookBytes.key]: server.maxWebhookBytes,
     [serverTable.headless.key]: server.headless,
+    [oidcTable.scopes.key]: OIDC_DEFAULTS.scopes.join(),
+    [oidcTable.buttonLabel.key]: OIDC_DEFAULTS.buttonLabel,
+    [oidcTable.groupsClaim.key]: OIDC_DEFAULTS.groupsClaim,
+    [oidcTable.defaultRole.key]: OIDC_DEFAULTS.defaultRole,
+    [oidcTable.signsUp.key]: OIDC_DEFAULTS.signsUp,
   };
 }
 
@@ -60,6 +66,9 @@ export function settingsPage(): string {
     '## Server',
     'See [Server](server.md).',
     settingsTable(Object.values(serverTable)),
+    '## Single sign-on',
+    'See [Single sign-on](single-sign-on.md).',
+    settingsTable(Object.values(oidcTable)),
     '## Workers',
     'See [Many machines](deployment.md#workers).',
     settingsTable(worker),

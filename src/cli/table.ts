@@ -368,7 +368,7 @@ export const groups: ReadonlyMap<string, string> = new Map([
   ['human-task', 'Complete a human task, or push it back'],
   ['approval', 'Approve, push back or reject at an approval gate'],
   ['keys', 'Make, list and revoke API keys and login links'],
-  ['users', 'Manage password logins'],
+  ['users', "Manage the server's users"],
 ]);
 
 /** Dagu's other commands. One that is in the table above is never looked for here. */

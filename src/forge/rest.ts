@@ -1,4 +1,5 @@
-import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from 'undici';
+import { type Dispatcher, fetch, type Response } from 'undici';
+import { proxiedBy } from '../process/proxy-dispatcher.ts';
 import { Failure, messageOf } from '../values/failure.ts';
 import type { Variables } from '../values/scope.ts';
 
@@ -171,15 +172,4 @@ function pauseAskedBy({ status, headers }: Response, said: string): number | und
   const reset = headers.get('x-ratelimit-remaining') === '0' && Number(headers.get('x-ratelimit-reset')) * 1000;
   if (reset) return reset;
   return status === 429 || /rate limit/i.test(said) ? Date.now() + UNSTATED_PAUSE_MS : undefined;
-}
-
-function proxiedBy(variables: Variables): Dispatcher {
-  const [httpProxy, httpsProxy, direct] = ['http_proxy', 'https_proxy', 'no_proxy'].map(
-    (name) => variables.get(name.toUpperCase()) || variables.get(name) || '',
-  );
-  return new EnvHttpProxyAgent({
-    httpProxy,
-    httpsProxy,
-    noProxy: direct === '*' ? direct : `localhost,127.0.0.1,${direct}`,
-  });
 }

@@ -6,6 +6,7 @@ import { knownHostsOnly, ownOriginsOnly } from './guards/origin.ts';
 import { noSandboxedCallers } from './guards/sandbox.ts';
 import { mountMcp } from './mcp.ts';
 import { mountRoute } from './mount.ts';
+import { mountOidc } from './oidc.ts';
 import { servePage } from './pages.ts';
 import { API_PREFIX, type Api, type HttpContext, type HttpEnv, READ, type Route, route } from './route.ts';
 import { routeGroups } from './route-groups.ts';
@@ -22,6 +23,7 @@ export function createApp(api: Api): OpenAPIHono<HttpEnv> {
   mountRoute(app, api, 'System', documentRoute(app, api));
   app.all(`${basePath}/api/*`, noSuchRoute);
   mountMcp(app, api);
+  mountOidc(app, api);
 
   if (!headless) app.get(`${basePath}/*`, (c) => servePage(api, c));
   if (!headless && basePath) app.get('/', (c) => c.redirect(`${basePath}/`));

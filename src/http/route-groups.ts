@@ -19,6 +19,7 @@ import { scheduleRoutes } from './routes/schedules.ts';
 import { startRoutes } from './routes/start.ts';
 import { stepRoutes } from './routes/steps.ts';
 import { systemRoutes } from './routes/system.ts';
+import { userRoutes } from './routes/users.ts';
 import { workerRoutes } from './routes/workers.ts';
 import { workflowRoutes } from './routes/workflows.ts';
 import { workspaceRoutes } from './routes/workspaces.ts';
@@ -27,7 +28,7 @@ import { webhookRoutes } from './webhooks/routes.ts';
 /** Every route of the API, under the heading that the OpenAPI document gives it. The first match answers. */
 export const routeGroups: Record<string, readonly Route[]> = {
   System: systemRoutes,
-  Access: accessRoutes,
+  Access: [...accessRoutes, ...userRoutes],
   Cockpit: cockpitRoutes,
   Events: eventRoutes,
   Workflows: [...workflowRoutes, ...editRoutes, ...scheduleRoutes],

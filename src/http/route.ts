@@ -4,6 +4,7 @@ import type * as z from 'zod';
 import type { Actor } from '../run/events.ts';
 import type { Engine } from '../runtime/context/engine.ts';
 import type { Caller, Need } from '../services/access/roles.ts';
+import type { OidcSettings } from '../settings/oidc-settings.ts';
 import type { ServerSettings } from '../settings/server-settings.ts';
 import type { LoginThrottle } from './guards/login-throttle.ts';
 
@@ -69,6 +70,7 @@ export function route<Query, Body, Result = void>(
 export interface Api {
   readonly engine: Engine;
   readonly settings: ServerSettings;
+  readonly oidc?: OidcSettings;
   readonly version: string;
   readonly startedAt: number;
   readonly loginThrottle: LoginThrottle;

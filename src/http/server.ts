@@ -7,6 +7,7 @@ import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Engine } from '../runtime/context/engine.ts';
+import { checkedOidcSettings } from '../services/access/oidc/set-up.ts';
 import type { ServerSettings } from '../settings/server-settings.ts';
 import { Failure, hasCode, messageOf } from '../values/failure.ts';
 import { createApp } from './app.ts';
@@ -33,6 +34,7 @@ export async function listen(engine: Engine, settings: ServerSettings): Promise<
   const app = createApp({
     engine,
     settings,
+    oidc: await checkedOidcSettings(engine, settings),
     version: manifest.version,
     startedAt: Date.now(),
     loginThrottle: new LoginThrottle(),

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../values/json.ts';
+import { oidcTable } from './oidc-settings.ts';
 import { serverTable } from './server-settings.ts';
 import { type Setting, table } from './table.ts';
 
@@ -6,7 +7,7 @@ import { type Setting, table } from './table.ts';
 export const configSchema: JsonObject = {
   $schema: 'http://json-schema.org/draft-07/schema#',
   title: 'Reprise settings',
-  ...section([...Object.values(table), ...Object.values(serverTable)], 0),
+  ...section([...Object.values(table), ...Object.values(serverTable), ...Object.values(oidcTable)], 0),
 };
 
 function section(settings: readonly Setting<unknown>[], depth: number): JsonObject {

@@ -19,6 +19,10 @@ export const names: Validator<string[]> = {
   },
 };
 
+export const httpUrl = scalar(text.schema, 'an http or https URL', (written) =>
+  /^https?:\/\//.test(written) && URL.canParse(written) ? written.replace(/\/+$/, '') : undefined,
+);
+
 /** A block that is validated by whoever reads it, so that an error in it blocks nothing else. */
 export const block: Validator<Json> = { schema: { type: 'object' }, read: (value) => value };
 

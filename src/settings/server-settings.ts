@@ -3,8 +3,9 @@ import type { Variables } from '../values/scope.ts';
 import { oneOf, scalar, text } from '../values/validator.ts';
 import { readConfigFile } from './config-file.ts';
 import { absolutePath } from './home.ts';
-import { duration, names, port, positiveInteger, toggle } from './kinds.ts';
+import { duration, httpUrl, names, port, positiveInteger, toggle } from './kinds.ts';
 import { findVariable, lookUp } from './lookup.ts';
+import { oidcTable } from './oidc-settings.ts';
 import type { Settings } from './settings.ts';
 import { type Setting, setting } from './table.ts';
 
@@ -37,9 +38,6 @@ const urlPath = scalar(text.schema, 'a URL path such as /reprise', (written) => 
   const isPlain = segments.every((segment) => /^[\w~-][\w.~-]*$/.test(segment));
   return isPlain ? segments.map((segment) => `/${segment}`).join('') : undefined;
 });
-const url = scalar(text.schema, 'an http or https URL', (written) =>
-  /^https?:\/\//.test(written) && URL.canParse(written) ? written.replace(/\/+$/, '') : undefined,
-);
 
 const bytes = positiveInteger('a number of bytes');
 
@@ -49,7 +47,7 @@ export const serverTable = {
   host: setting('host', ['HOST'], text, 'The address that the server listens on.'),
   port: setting('port', ['PORT'], port, 'The port that the server listens on; 0 takes a free one.'),
   basePath: setting('base_path', ['BASE_PATH'], urlPath, 'A prefix of every path that the server answers.'),
-  publicUrl: setting('public_url', ['PUBLIC_URL'], url, 'The address at which people reach the server.'),
+  publicUrl: setting('public_url', ['PUBLIC_URL'], httpUrl, 'The address at which people reach the server.'),
   allowedHosts: setting('allowed_hosts', ['ALLOWED_HOSTS'], names, 'More host names that the server answers to.'),
   origins: setting('cors_allowed_origins', ['CORS_ALLOWED_ORIGINS'], names, 'Other sites that may call the API.'),
   authMode: setting('auth.mode', ['AUTH_MODE'], oneOf('builtin', 'basic', 'none'), 'How callers say who they are.'),
@@ -79,7 +77,7 @@ export function loadServerSettings({ paths }: Settings, host: Variables): Server
     host: read(serverTable.host) ?? '127.0.0.1',
     port: read(serverTable.port) ?? 8080,
     basePath: read(serverTable.basePath) ?? '',
-    publicUrl: read(serverTable.publicUrl),
+    publicUrl: read(serverTable.publicUrl) ?? read(oidcTable.clientUrl),
     allowedHosts: read(serverTable.allowedHosts) ?? [],
     allowedOrigins: read(serverTable.origins) ?? [],
     authMode: read(serverTable.authMode) ?? 'builtin',

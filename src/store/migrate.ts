@@ -14,6 +14,7 @@ import { addProjects } from './migrations/011-projects.ts';
 import { addDispatchTimes } from './migrations/012-dispatch-times.ts';
 import { createSpending } from './migrations/013-spending.ts';
 import { addItems } from './migrations/014-items.ts';
+import { addIdentities } from './migrations/015-identities.ts';
 import type { Database, SqlDialect } from './tables.ts';
 
 /** SQL statements, or a function where SQL alone will not do. */
@@ -35,6 +36,7 @@ const migrations: readonly Migration[] = [
   addDispatchTimes,
   createSpending,
   addItems,
+  addIdentities,
 ];
 
 export const STORE_VERSION = migrations.length;

@@ -283,6 +283,21 @@ export function storeContract(newDatabase) {
     expect(await one.credentials.list('user')).toEqual([]);
   });
 
+  withStores('of rival servers, one adds an identity, and its sessions outlast an update', async (one, two) => {
+    const identity = { issuer: 'https://id.example.com', subject: '7' };
+    const user = { kind: 'user', role: 'admin', hash: '', surfaces: ['mcp'], createdAt: NOW };
+    const add = ({ credentials }, id) => credentials.add({ ...user, id, name: id, identity });
+    expect((await Promise.all([add(one, 'a'), add(two, 'b')])).sort()).toEqual([false, true]);
+    expect(await two.credentials.byIdentity({ ...identity, issuer: 'https://other.example.com' })).toBeUndefined();
+    const { id } = await two.credentials.byIdentity(identity);
+    await one.credentials.add({ ...user, id: 'session', name: id, kind: 'session', parentId: id });
+    await two.credentials.update(id, { name: 'new', role: 'viewer' });
+    expect(await one.credentials.get(id)).toMatchObject({ name: 'new', role: 'viewer', identity });
+    expect(await one.credentials.list('session')).toHaveLength(1);
+    await two.credentials.endSessions(id);
+    expect(await one.credentials.list('session')).toEqual([]);
+  });
+
   withStores('a webhook is replaced only from the body that the writer saw', async (one, two) => {
     expect([await one.webhooks.put('a', '1'), await two.webhooks.put('a', '2')]).toEqual([true, false]);
     expect([await one.webhooks.put('a', '2', '1'), await two.webhooks.put('a', '3', '1')]).toEqual([true, false]);

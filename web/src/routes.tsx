@@ -50,6 +50,7 @@ const pages: RouteObject[] = [
     Component: later('NotificationsPage', () => import('./notifications/NotificationsPage.tsx')),
   },
   { path: 'workers', Component: later('WorkersPage', () => import('./workers/WorkersPage.tsx')) },
+  { path: 'users', Component: later('UsersPage', () => import('./users/UsersPage.tsx')) },
   { path: '*', Component: NoSuchPage },
 ];
 

@@ -13,6 +13,14 @@ export type User = z.infer<typeof user>;
 export const authStatus = z.object({
   mode: z.enum(['builtin', 'basic', 'none']),
   hasUsers: z.boolean().describe('Whether anybody can log in with a password.'),
+  oidc: z
+    .object({
+      label: z.string(),
+      url: z.string().describe('Where a browser starts. Its `page` parameter is where the browser ends up.'),
+      refusal: z.string().optional().describe("Why this browser's last try failed. It is told once."),
+    })
+    .optional()
+    .describe('Single sign-on, if it is set up.'),
 });
 export type AuthStatus = z.infer<typeof authStatus>;
 
@@ -26,6 +34,19 @@ export const me = z.object({
   shared: z.boolean().describe('Whether the store is one that workers can join.'),
 });
 export type Me = z.infer<typeof me>;
+
+export const accountList = z.object({
+  users: z.array(
+    user.omit({ id: true }).extend({
+      identity: z
+        .object({ issuer: z.string(), subject: z.string() })
+        .optional()
+        .describe('Of a user who logs in through single sign-on.'),
+      createdAt: time,
+    }),
+  ),
+});
+export type AccountList = z.infer<typeof accountList>;
 
 export const passwordLogin = z.object({ username: z.string(), password: z.string() });
 export const linkLogin = z.object({ token: z.string().describe('What follows the # of a login link.') });

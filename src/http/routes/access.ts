@@ -17,6 +17,7 @@ import { timeText } from '../../values/time.ts';
 import { ApiError } from '../errors.ts';
 import { bearerToken } from '../guards/caller.ts';
 import { clearSessionCookie, sessionCookie, setSessionCookie } from '../guards/cookie.ts';
+import { oidcStatus } from '../oidc.ts';
 import { type Call, READ, RUN, route, WRITE } from '../route.ts';
 
 const login = { needs: 'public', response: session } as const;
@@ -25,7 +26,11 @@ export const accessRoutes = [
   route(
     'GET /auth/status',
     { summary: 'The ways to log in', needs: 'public', response: authStatus },
-    async ({ api, engine }) => ({ mode: api.settings.authMode, hasUsers: (await listUsers(engine)).length > 0 }),
+    async ({ api, engine, c }) => ({
+      mode: api.settings.authMode,
+      hasUsers: (await listUsers(engine)).some(({ identity }) => !identity),
+      oidc: oidcStatus(api, c),
+    }),
   ),
 
   route(

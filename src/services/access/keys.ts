@@ -22,12 +22,16 @@ export function createKey(engine: Engine, grant: Grant, allowed: readonly Surfac
 
 /** The token of a link that logs one browser in. The page that it leads to is part of the token, and so of its hash. */
 export async function createLinkToken(engine: Engine, grant: Grant, page?: string): Promise<string> {
-  if (page !== undefined && !/^\/(?!\/)[^\\\s]*$/.test(page)) {
+  if (page !== undefined && !isCockpitPage(page)) {
     throw new Refusal('invalid', 'a page is a path within Cockpit, such as /dag-runs/fix/r7');
   }
   const { name, role, lifetimeMs = LINK_MS } = grant;
   const link = { kind: 'link', name, role, surfaces: ['rest_api'], expiresAt: Date.now() + lifetimeMs } as const;
   return issueToken(engine, link, page ? `.${Buffer.from(page).toString('base64url')}` : '');
+}
+
+export function isCockpitPage(page: string): boolean {
+  return /^\/(?!\/)[^\\\s]*$/.test(page);
 }
 
 export function pageOfLink(token: string): string | undefined {

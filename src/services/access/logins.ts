@@ -27,7 +27,7 @@ export async function logInWithPassword(
   { username, password }: { username: string; password: string },
   lifetimeMs: number,
 ): Promise<Login | undefined> {
-  const [user] = await engine.store.credentials.list('user', username);
+  const user = (await engine.store.credentials.list('user', username)).find(({ identity }) => !identity);
   if (!(await matchesPassword(password, user?.hash)) || !user) return undefined;
   // Hashing is slow, so check that the password was not changed in the meantime.
   if ((await engine.store.credentials.get(user.id))?.hash !== user.hash) return undefined;
@@ -66,12 +66,12 @@ export async function logOut(engine: Engine, token: string): Promise<void> {
   await engine.store.credentials.remove(source?.kind === 'link' ? source.id : session.id);
 }
 
-async function openSession(engine: Engine, source: Credential, expiresAt: number): Promise<Login> {
+export async function openSession(engine: Engine, source: Credential, expiresAt: number): Promise<Login> {
   const { name, role, surfaces, id: parentId } = source;
   const token = await issueToken(engine, { kind: 'session', name, role, surfaces, parentId, expiresAt });
   return { token, expiresAt, caller: asCaller(source) };
 }
 
-function asCaller({ kind, id, name, role }: Credential): Caller {
-  return { name, id: `${kind}:${id}`, role: roleOf(role) };
+function asCaller({ kind, id, name, role, identity }: Credential): Caller {
+  return { name, id: identity ? `oidc:${identity.issuer}#${identity.subject}` : `${kind}:${id}`, role: roleOf(role) };
 }

@@ -1,10 +1,9 @@
 import type { FoundMark } from '../../process/mark.ts';
 import type { Actor } from '../../run/events.ts';
+import { type Role, roles } from '../../settings/roles.ts';
 import type { ServerSettings } from '../../settings/server-settings.ts';
 
-/** Each includes those before it. */
-export const roles = ['viewer', 'operator', 'developer', 'manager', 'admin'] as const;
-export type Role = (typeof roles)[number];
+export { type Role, roles };
 
 export const surfaces = ['rest_api', 'mcp'] as const;
 export type Surface = (typeof surfaces)[number];

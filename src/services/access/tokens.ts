@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { MARK_VARIABLE, marksAround } from '../../process/mark.ts';
+import { type FoundMark, MARK_VARIABLE, marksAround } from '../../process/mark.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { hashOf } from '../../runtime/host/ids.ts';
 import type { Credential } from '../../store/credentials.ts';
@@ -12,14 +12,22 @@ type Draft = Omit<Credential, 'id' | 'hash' | 'createdAt'>;
 /** Keys start as Dagu's do, for the scripts and secret scanners that know them by that. */
 const PREFIXES: Record<TokenKind, string> = { key: 'dagu_', link: 'link_', session: 'login_' };
 
-export async function isInsideStep({ host, store }: Engine): Promise<boolean> {
-  for (const { rootKey } of marksAround(host.variables.get(MARK_VARIABLE))) if (await store.run(rootKey)) return true;
+export function isInsideStep(engine: Engine): Promise<boolean> {
+  return areOfStep(engine, ownMarks(engine));
+}
+
+function ownMarks({ host }: Engine): FoundMark[] {
+  return marksAround(host.variables.get(MARK_VARIABLE));
+}
+
+async function areOfStep({ store }: Engine, marks: readonly FoundMark[]): Promise<boolean> {
+  for (const { rootKey } of marks) if (await store.run(rootKey)) return true;
   return false;
 }
 
 /** A step that could give itself a login could approve its own work through the API. */
-export async function refuseSteps(engine: Engine): Promise<void> {
-  if (!(await isInsideStep(engine))) return;
+export async function refuseSteps(engine: Engine, marks = ownMarks(engine)): Promise<void> {
+  if (!(await areOfStep(engine, marks))) return;
   throw new Refusal('forbidden', 'a step cannot create or change a login or key; run this in your own terminal');
 }
 
@@ -30,7 +38,8 @@ export function newCredentialId(): string {
 export async function addCredential(engine: Engine, credential: Credential): Promise<void> {
   await refuseSteps(engine);
   const { kind, name } = credential;
-  if (!/^[^\s\p{C}]([^\p{C}]{0,62}[^\s\p{C}])?$/u.test(name)) {
+  // A session has the name of its user, which may be a long email address.
+  if (kind !== 'session' && !/^[^\s\p{C}]([^\p{C}]{0,62}[^\s\p{C}])?$/u.test(name)) {
     throw new Refusal('invalid', 'a name must have 1 to 64 printable characters, and no space at either end');
   }
   await engine.store.credentials.removeExpired(Date.now());

@@ -1,4 +1,5 @@
 import type { Engine } from '../../runtime/context/engine.ts';
+import { loadOidcSettings } from '../../settings/oidc-settings.ts';
 import type { Credential } from '../../store/credentials.ts';
 import { Refusal } from '../../values/failure.ts';
 import { hashPassword } from './hashes.ts';
@@ -20,22 +21,29 @@ export function listUsers({ store }: Engine): Promise<Credential[]> {
 
 /** Ends the user's sessions, as `setRole` and `removeUser` do. */
 export async function setPassword(engine: Engine, name: string, password: string): Promise<void> {
-  await engine.store.credentials.change(await idToChange(engine, name), { hash: await checkedHash(password) });
+  const { id, identity } = await userToChange(engine, name);
+  if (identity) throw new Refusal('invalid', `"${name}" logs in through single sign-on, and cannot have a password`);
+  await engine.store.credentials.change(id, { hash: await checkedHash(password) });
 }
 
 export async function setRole(engine: Engine, name: string, role: Role): Promise<void> {
-  await engine.store.credentials.change(await idToChange(engine, name), { role });
+  const { id, identity } = await userToChange(engine, name);
+  if (identity && !loadOidcSettings(engine.host.settings, engine.host.variables)?.rules.keepsRoles) {
+    const advice = 'change auth.oidc.role_mapping or their groups, or set skip_org_role_sync';
+    throw new Refusal('invalid', `the next single sign-on of "${name}" would undo this; ${advice}`);
+  }
+  await engine.store.credentials.change(id, { role });
 }
 
 export async function removeUser(engine: Engine, name: string): Promise<void> {
-  await engine.store.credentials.remove(await idToChange(engine, name));
+  await engine.store.credentials.remove((await userToChange(engine, name)).id);
 }
 
-async function idToChange(engine: Engine, name: string): Promise<string> {
+async function userToChange(engine: Engine, name: string): Promise<Credential> {
   await refuseSteps(engine);
   const [user] = await engine.store.credentials.list('user', name);
   if (!user) throw new Refusal('not-found', `there is no user "${name}"`);
-  return user.id;
+  return user;
 }
 
 async function checkedHash(password: string): Promise<string> {

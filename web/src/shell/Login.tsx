@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
 import { useLocation, useNavigate } from 'react-router';
 import type { AuthStatus, Session } from '../../../src/api/schemas/access.ts';
-import { send } from '../api/client.ts';
+import { send, withQuery } from '../api/client.ts';
 import { useOnce } from '../api/queries.ts';
 import { Button } from '../components/Button.tsx';
 import { Loaded, Loading, Notice } from '../components/States.tsx';
@@ -16,13 +16,16 @@ async function signIn(path: string, proof: object): Promise<Session> {
 }
 
 /** Loads the page anew, so that nothing read as somebody else is kept. */
-function enter({ page = '/' }: Session): void {
+function enter({ page = '/' }: Pick<Session, 'page'>): void {
   location.replace(new URL(`.${page}`, document.baseURI));
 }
 
 /** Where a login link leads. Its token is in the fragment, which no request carries and no proxy logs. */
 export function LoginPage(): ReactNode {
-  const token = useLocation().hash.slice(1);
+  const { hash, search } = useLocation();
+  const token = hash.slice(1);
+  // A single sign-on that failed comes back here, with the page that it was for.
+  const page = /^\/.*/.exec(new URLSearchParams(search).get('page') ?? '')?.[0] ?? '/';
   const navigate = useNavigate();
   const { mutate, error, isPending, isSuccess } = useMutation({
     mutationFn: (token: string) => signIn('/auth/link', { token }),
@@ -33,17 +36,22 @@ export function LoginPage(): ReactNode {
     mutate(token);
     void navigate('/login', { replace: true });
   }, [token, mutate, navigate]);
-  return token || isPending || isSuccess ? <Loading /> : <SignIn onSignedIn={enter} refusal={error?.message} />;
+  if (token || isPending || isSuccess) return <Loading />;
+  return <SignIn page={page} onSignedIn={() => enter({ page })} refusal={error?.message} />;
 }
 
-export function SignIn(props: { onSignedIn: (session: Session) => void; refusal?: string }): ReactNode {
+/** `page` is where single sign-on leads back to, if not to this address. */
+export function SignIn(props: { onSignedIn: () => void; page?: string; refusal?: string }): ReactNode {
+  const { pathname, search, hash } = useLocation();
+  const page = props.page ?? pathname + search + hash;
   useTitle('Sign in');
   const status = useOnce<AuthStatus>('/auth/status');
   const login = useMutation({
     mutationFn: (form: FormData) => signIn('/auth/login', Object.fromEntries(form)),
     onSuccess: props.onSignedIn,
   });
-  const refusal = login.error?.message ?? props.refusal;
+  const oidcRefusal = status.data?.oidc?.refusal;
+  const refusal = login.error?.message ?? props.refusal ?? (oidcRefusal && `Single sign-on failed: ${oidcRefusal}`);
   return (
     <main className="login">
       <header>
@@ -52,8 +60,13 @@ export function SignIn(props: { onSignedIn: (session: Session) => void; refusal?
       </header>
       {refusal && <Notice tone="danger">{refusal}</Notice>}
       <Loaded query={status}>
-        {({ hasUsers }) => (
+        {({ hasUsers, oidc }) => (
           <>
+            {oidc && (
+              <a className="button primary" href={withQuery(oidc.url, { page })}>
+                {oidc.label}
+              </a>
+            )}
             {hasUsers && (
               <form
                 className="card stack"
@@ -70,13 +83,13 @@ export function SignIn(props: { onSignedIn: (session: Session) => void; refusal?
                   <span>Password</span>
                   <input name="password" type="password" autoComplete="current-password" required />
                 </label>
-                <Button type="submit" variant="primary" busy={login.isPending}>
+                <Button type="submit" variant={oidc ? undefined : 'primary'} busy={login.isPending}>
                   Sign in
                 </Button>
               </form>
             )}
-            <p className={hasUsers ? 'muted small' : 'card card-body'}>
-              {hasUsers ? 'Or open' : 'Open'} a one-time login link. To get one, run{' '}
+            <p className={hasUsers || oidc ? 'muted small' : 'card card-body'}>
+              {hasUsers || oidc ? 'Or open' : 'Open'} a one-time login link. To get one, run{' '}
               <code>reprise&nbsp;keys&nbsp;link</code> on the server.
             </p>
           </>

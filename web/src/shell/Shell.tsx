@@ -11,6 +11,7 @@ import { Button, IconButton } from '../components/Button.tsx';
 import { Loaded, Loading } from '../components/States.tsx';
 import { useShortcut } from '../components/shortcut.ts';
 import { NotificationsLink } from '../notifications/NotificationsLink.tsx';
+import { UsersLink } from '../users/UsersLink.tsx';
 import { SignIn } from './Login.tsx';
 import { Shortcuts } from './Shortcuts.tsx';
 import { SignOut } from './SignOut.tsx';
@@ -66,6 +67,7 @@ function Frame({ me }: { me: Me }): ReactNode {
         <span className="wide-only">
           <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => setHelping(true)} />
         </span>
+        {me.mode === 'builtin' && me.user.role === 'admin' && <UsersLink />}
         <NotificationsLink />
         <ThemeButton />
         {me.mode === 'builtin' && <SignOut />}
