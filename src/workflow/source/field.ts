@@ -1,6 +1,7 @@
 import { Failure } from '../../values/failure.ts';
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import type { PathSegment, Position, Problem, SourceLocation } from '../problem.ts';
+import { runInstead } from '../run-instead.ts';
 import type { LoadReport } from './report.ts';
 import { hintForKey } from './suggest.ts';
 import { spellingAt } from './tags.ts';
@@ -143,7 +144,7 @@ export class Field implements SourceLocation {
   }
 
   unsupported(feature: string, message = `${feature} is unsupported in Reprise`): void {
-    this.unreadable(message, feature);
+    this.unreadable(message + runInstead(feature), feature);
   }
 
   warn(message: string, kind?: 'old-spelling'): void {
