@@ -141,17 +141,22 @@ test('no step can make a key, a link or a user', async ({ box }) => {
     expect(JSON.parse((await box.succeeds([group, 'list', '--json'])).stdout)).toEqual([]);
 });
 
-test.runIf(process.platform === 'linux')("an admin removes a user, but a step with the admin's key cannot", async ({ box }) => {
-  await box.succeeds(['users', 'add', 'a/b'], { input: PASSWORD });
-  const admin = await (await startServer(box)).withKey('boss', '--role', 'admin');
-  const request = JSON.stringify([`${admin.url}/api/v1/users/a%2Fb`, { method: 'DELETE', headers: admin.headers }]);
-  box.write('remove.mjs', `console.log(await (await fetch(...${request})).text());`);
-  await box.start('steps: [{run: node <root>/remove.mjs > <root>/answer}]');
-  expect(box.read('answer')).toContain('a step cannot');
-  expect((await admin.get('/users')).users).toEqual([{ username: 'a/b', role: 'operator', createdAt: expect.any(String) }]);
-  await admin.ok('DELETE', '/users/a%2Fb');
-  expect((await admin.get('/users')).users).toEqual([]);
-});
+test.runIf(process.platform === 'linux')(
+  "an admin removes a user, but a step with the admin's key cannot",
+  async ({ box }) => {
+    await box.succeeds(['users', 'add', 'a/b'], { input: PASSWORD });
+    const admin = await (await startServer(box)).withKey('boss', '--role', 'admin');
+    const request = JSON.stringify([`${admin.url}/api/v1/users/a%2Fb`, { method: 'DELETE', headers: admin.headers }]);
+    box.write('remove.mjs', `console.log(await (await fetch(...${request})).text());`);
+    await box.start('steps: [{run: node <root>/remove.mjs > <root>/answer}]');
+    expect(box.read('answer')).toContain('a step cannot');
+    expect((await admin.get('/users')).users).toEqual([
+      { username: 'a/b', role: 'operator', createdAt: expect.any(String) },
+    ]);
+    await admin.ok('DELETE', '/users/a%2Fb');
+    expect((await admin.get('/users')).users).toEqual([]);
+  },
+);
 
 test('an operator cannot choose what a step runs through a param that the workflow does not declare', async ({
   box,
