@@ -3,6 +3,7 @@ import type { Actor } from '../run/events.ts';
 import type { Engine } from '../runtime/context/engine.ts';
 import type { Host, LogEntry, Observer, Program } from '../runtime/host/host.ts';
 import { closeEngine, openEngine } from '../services/engine/open-engine.ts';
+import { withoutServerSecrets } from '../settings/inherited.ts';
 import { loadSettings } from '../settings/load-settings.ts';
 import type { WorkerSettings } from '../settings/worker-settings.ts';
 import { Failure } from '../values/failure.ts';
@@ -40,7 +41,7 @@ export class Invocation {
       };
       this.knownHost = {
         settings: loadSettings(named, variables),
-        variables,
+        ...withoutServerSecrets(variables),
         cwd,
         isService: this.line.command.isService,
       };

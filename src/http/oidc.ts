@@ -77,7 +77,7 @@ async function finish(api: Api, oidc: OidcSettings, c: HttpContext, pending?: Pe
   const callback = new URL(home + CALLBACK + new URL(c.req.url).search);
   const claims = await finishLogin(oidc, engine.host.variables, callback, pending);
   // Read anew, so that taking somebody off a list needs no restart.
-  const rules = loadOidcSettings(engine.host.settings, engine.host.variables)?.rules;
+  const rules = loadOidcSettings(engine.host)?.rules;
   if (!rules) throw new Refusal('forbidden', 'single sign-on has been turned off');
   setSessionCookie(api, c, await logInWithClaims(engine, claims, rules, settings.sessionMs), cookieOptions(api).secure);
   return c.redirect(new URL(home + pending.page).href);

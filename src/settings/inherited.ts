@@ -14,6 +14,16 @@ const PREFIXES = ['REPRISE_', 'DAGU_', 'DAG_', 'LC_', 'KUBERNETES_'];
 const CREDENTIAL =
   /^(DAGU|REPRISE)_(AUTH(?!_MODE$|OR)|BASICAUTH_|SECRETS_(?!VAULT_ADDRESS$)|DATABASE_URL$|ENCRYPTION_KEY$|FORGE_WEBHOOK_SECRET$|KEY_FILE$|LICENSE(_KEY)?$|PEER_|TUNNEL_|GITSYNC_AUTH_)/;
 
+const SERVER_SECRET = /^(DAGU|REPRISE)_AUTH_OIDC_CLIENT_SECRET$/;
+
+/** Sets aside what only the server may read, since root `env`, `eval` and `secrets` see all the other variables. */
+export function withoutServerSecrets(all: Variables): { variables: Variables; serverSecrets: Variables } {
+  return {
+    variables: new Map([...all].filter(([name]) => !SERVER_SECRET.test(name))),
+    serverSecrets: new Map([...all].filter(([name]) => SERVER_SECRET.test(name))),
+  };
+}
+
 /** The host variables that steps get, with the locator, so that a `reprise` in a step finds this same home. */
 export function inheritedVariables(host: Variables, settings: Settings): Map<string, string> {
   const prefixes = [...PREFIXES, ...settings.envPassthroughPrefixes];

@@ -119,9 +119,16 @@ export const oidcTable = {
   workspaces: entry(MAPPING, 'default_workspace_access', allWorkspaces, 'Accepted for Dagu.'),
 };
 
+interface Sources {
+  readonly settings: Settings;
+  readonly variables: Variables;
+  readonly serverSecrets?: Variables;
+}
+
 /** Nothing if single sign-on is not set up. A part that is missing or cannot be honoured is an error. */
-export function loadOidcSettings({ paths }: Pick<Settings, 'paths'>, host: Variables): OidcSettings | undefined {
-  const config = readConfigFile(paths.configFile);
+export function loadOidcSettings({ settings, variables, serverSecrets }: Sources): OidcSettings | undefined {
+  const host = new Map([...variables, ...(serverSecrets ?? [])]);
+  const config = readConfigFile(settings.paths.configFile);
   refuseUnknownKeys(config, host);
   const read = <T>(each: Setting<T>): T | undefined => lookUp(each, host, config);
   if (Object.values<Setting<unknown>>(oidcTable).filter((each) => read(each) !== undefined).length === 0) return;

@@ -158,6 +158,14 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
+test('no workflow can read the client secret of single sign-on', async ({ box }) => {
+  const env = { REPRISE_AUTH_OIDC_CLIENT_SECRET: 'hush', DAGU_AUTH_OIDC_CLIENT_SECRET: 'hush', OTHER: 'seen' };
+  const names = Object.keys(env).map((name) => `$${name}`);
+  await box.start(`env: {ALL: "${names.join(' ')}"}\nsteps: [{run: env > <root>/env}]`, [], { env });
+  expect(box.read('env')).toMatch(/^ALL=.* seen$/m);
+  expect(box.read('env')).not.toContain('hush');
+});
+
 test('an operator cannot choose what a step runs through a param that the workflow does not declare', async ({
   box,
 }) => {

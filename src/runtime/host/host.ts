@@ -35,8 +35,9 @@ export interface Observer {
 /** What a workflow needs before there is a store: to be found, loaded and resolved. */
 export interface Host {
   readonly settings: Settings;
-  /** The environment of this process. */
+  /** The environment of this process, without `serverSecrets`. */
   readonly variables: Variables;
+  readonly serverSecrets?: Variables;
   readonly cwd: string;
   /** It serves others, as a server or a scheduler does, so its directory does not decide what a name means. */
   readonly isService?: boolean;

@@ -28,7 +28,7 @@ export async function setPassword(engine: Engine, name: string, password: string
 
 export async function setRole(engine: Engine, name: string, role: Role): Promise<void> {
   const { id, identity } = await userToChange(engine, name);
-  if (identity && !loadOidcSettings(engine.host.settings, engine.host.variables)?.rules.keepsRoles) {
+  if (identity && !loadOidcSettings(engine.host)?.rules.keepsRoles) {
     const advice = 'change auth.oidc.role_mapping or their groups, or set skip_org_role_sync';
     throw new Refusal('invalid', `the next single sign-on of "${name}" would undo this; ${advice}`);
   }

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { inheritedVariables } from '../../../settings/inherited.ts';
 import { loadSettings } from '../../../settings/load-settings.ts';
 import { scratch, variables } from '../../../settings/scratch.fixture.ts';
 import { loadServerSettings } from '../../../settings/server-settings.ts';
@@ -57,9 +56,4 @@ test.each([
   [{}, { REPRISE_HEADLESS: 'true' }, 'needs Cockpit'],
 ])('%j with %j is refused', async (change, env, message) => {
   await expect(load({ ...OIDC, ...change }, env)).rejects.toThrow(message);
-});
-
-test('steps do not inherit the client secret', () => {
-  const host = hostWith({}, { REPRISE_AUTH_OIDC_CLIENT_SECRET: 'hush', DAGU_AUTH_OIDC_CLIENT_SECRET: 'hush' });
-  expect([...inheritedVariables(host.variables, host.settings).values()]).not.toContain('hush');
 });

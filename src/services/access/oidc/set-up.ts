@@ -6,7 +6,7 @@ import { runJq } from '../../../values/jq.ts';
 
 /** The settings of single sign-on, if it is set up in a way that can work. The provider is not asked. */
 export async function checkedOidcSettings({ host }: Engine, server: ServerSettings): Promise<OidcSettings | undefined> {
-  const oidc = loadOidcSettings(host.settings, host.variables);
+  const oidc = loadOidcSettings(host);
   if (!oidc) return undefined;
   if (server.authMode !== 'builtin') throw new Failure(`auth.oidc needs auth.mode "builtin", not "${server.authMode}"`);
   if (server.headless) throw new Failure('auth.oidc needs Cockpit, which headless turns off');
