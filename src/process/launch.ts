@@ -34,7 +34,7 @@ export interface Launch {
   readonly writes?: readonly string[];
 }
 
-/** How to reach what a launch's commands run in a container. They are only clients, so a signal to them ends nothing. */
+/** How to reach what a launch's commands run in a container or over SSH. They are only clients, which pass on no signal. */
 export interface Remote {
   readonly env: Readonly<Record<string, string>>;
   /** Tried in turn until one succeeds, with the signal's name as one more argument. */

@@ -36,7 +36,7 @@ export interface Order extends Launch {
   readonly metering?: MeterPlan;
   /** Present if it runs in a sandbox. */
   readonly policy?: Policy;
-  /** Present if it runs in a container. */
+  /** Present if it runs in a container or over SSH. */
   readonly remote?: Remote;
 }
 

@@ -207,14 +207,14 @@ describe('schedules and mail', () => {
 
 describe('what Reprise lacks is refused by name', () => {
   test.each([
-    ...['ssh', 's3', 'redis', 'kubernetes', 'tools', 'otel', 'dates'].map((key) => [withRoot(`${key}: {a: b}`), key]),
+    ...['s3', 'redis', 'kubernetes', 'tools', 'otel', 'dates'].map((key) => [withRoot(`${key}: {a: b}`), key]),
     [withRoot('type: build'), 'type: build'],
     [withRoot('secrets: [{name: A, provider: aws, key: k}]'), 'secret provider aws'],
     [withRoot('secrets: [{name: A, ref: team/key}]'), 'secret registry ref'],
     ['steps: [{run: x, dependencies: [a]}]', 'dependencies'],
     ['steps: [{id: a, run: x, outputs: [{name: o, path: p}]}]', 'outputs[].path'],
     ['steps: [{type: kubernetes, command: x}]', 'kubernetes'],
-    ...['ssh.run', 's3.upload', 'redis.get', 'xlsx.read', 'dbt@v1', 'org/repo@v2', 'source:./x@main'].map((name) => [
+    ...['s3.upload', 'redis.get', 'xlsx.read', 'dbt@v1', 'org/repo@v2', 'source:./x@main'].map((name) => [
       `steps: [{action: "${name}", with: {a: b}}]`,
       name,
     ]),

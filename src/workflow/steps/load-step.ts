@@ -13,6 +13,7 @@ import { loadForeachBody } from './foreach-body.ts';
 import type { ExpandedStep, LoadContext, LoadedStep, StepOperation } from './load-context.ts';
 import { loadOutputs, loadRedirects } from './outputs.ts';
 import { loadContinueOn, loadRepeat, loadRetry } from './policies.ts';
+import { isRemote, remoteCall } from './remote-run.ts';
 import { loadRouterBody } from './router-body.ts';
 import { loadRunBody } from './run-body.ts';
 import { loadStepSandbox } from './sandbox.ts';
@@ -70,7 +71,7 @@ export function loadStep(
     depends: [],
     body,
     container: isBodyValid ? loadStepContainer(field, call, body, context.root) : undefined,
-    workingDir: field.trimmed('working_dir'),
+    workingDir: isRemote(body) ? undefined : field.trimmed('working_dir'),
     env: loadEnv(field.get('env')),
     stdin: field.trimmed('stdin'),
     ...loadRedirects(field),
@@ -109,7 +110,11 @@ function onlyPublishes({ output }: Step): boolean {
 }
 
 function loadBody(step: Field, name: string, call: StepOperation, context: LoadContext): StepBody {
-  if (call.kind === 'run') return loadRunBody(call, context);
+  if (call.kind === 'run') {
+    const body = loadRunBody(call, context);
+    const remote = remoteCall(step, body, context.root);
+    return remote ? loadBody(step, name, remote, context) : body;
+  }
   if (call.kind !== 'action') return NOTHING;
   const { action, inputs } = call;
   if (isOwnAction(action)) {

@@ -28,16 +28,17 @@ const EXECUTORS: Readonly<Record<string, Executor>> = {
   jq: { action: 'jq.filter', inputs: { command: 'filter', script: 'data' } },
   log: { action: 'log.write' },
   mail: { action: 'mail.send' },
+  ssh: { action: 'ssh.run', inputs: { command: 'command', script: 'command' } },
   template: { action: 'template.render', inputs: { script: 'template' } },
 };
 
 /** For these, `command` names the operation. */
 const FAMILIES = ['artifact', 'file', 'git', 'state', 'wait'];
 const LOCAL = ['command', 'shell', 'foreach'];
-const UNSUPPORTED_TYPES = 'action archive data k8s kubernetes postgres redis s3 sftp sqlite ssh';
+const UNSUPPORTED_TYPES = 'action archive data k8s kubernetes postgres redis s3 sqlite';
 
 export function executorTypes(): string[] {
-  return [...LOCAL, ...Object.keys(EXECUTORS), ...FAMILIES, ...UNSUPPORTED_TYPES.split(' ')];
+  return [...LOCAL, ...Object.keys(EXECUTORS), ...FAMILIES, 'sftp', ...UNSUPPORTED_TYPES.split(' ')];
 }
 
 /** What a step with neither `run` nor `action` does. */
@@ -46,7 +47,11 @@ export function oldCall(step: Field, context: LoadContext): StepOperation | unde
   const inputs = step.get('with') ?? step.get('config') ?? step.at('with').withValue({});
   if (type === 'foreach') step.error('type: foreach requires the foreach field');
   else if (LOCAL.includes(type)) return localCall(step, inputs, context);
-  else if (FAMILIES.includes(type)) {
+  else if (type === 'sftp') {
+    return executorCall(step, inputs, { action: `sftp.${inputs.trimmed('direction') === 'download' ? 'download' : 'upload'}` });
+  } else if (type === 'ssh' && step.get('command') && step.get('script')) {
+    step.at('script').error('type: ssh takes command or script, and not both');
+  } else if (FAMILIES.includes(type)) {
     const operation = step.trimmed('command')?.toLowerCase();
     if (operation) return { kind: 'action', action: `${type}.${operation}`, inputs };
     step.at('command').error(`type: ${type} needs its operation in command`);

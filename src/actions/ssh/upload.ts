@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import type { Stats } from 'node:fs';
+import { lstat, readdir, stat } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { Failure } from '../../values/failure.ts';
+import type { Attempt } from '../action.ts';
+import { ifPresent, resolvePath } from '../paths.ts';
+import type { TransferInputs } from './actions.ts';
+import { SshClient } from './client.ts';
+import { remotePath, runBatch, sftpCommand } from './sftp.ts';
+
+const CLEAN_UP_MS = 5000;
+
+interface Entry {
+  readonly from: string;
+  readonly to: string;
+  readonly stats: Stats;
+}
+
+interface Command {
+  readonly line: string;
+  /** What it leaves on the server if it does not finish. */
+  readonly temporary?: string;
+  /** What to print once it has succeeded. */
+  readonly report?: string;
+}
+
+export async function upload(inputs: TransferInputs, attempt: Attempt): Promise<void> {
+  const from = resolvePath(inputs.source, attempt);
+  const to = remotePath(inputs.destination);
+  const stats = await ifPresent(stat(from));
+  if (!stats) throw new Failure(`failed to stat source: ${from} does not exist`);
+  if (!stats.isFile() && !stats.isDirectory()) throw new Failure(`${from} is neither a file nor a directory`);
+  if (stats.isFile() && (to === '.' || inputs.destination.endsWith('/'))) {
+    throw new Failure("with.destination must be the file's own path, and not a directory to copy it into");
+  }
+  const commands = parentsOf(to).map(makeDirectory);
+  for await (const command of commandsFor({ from, to, stats }, attempt)) commands.push(command);
+
+  const client = new SshClient(inputs, attempt);
+  let current: Command | undefined;
+  const advance = (index: number): void => {
+    if (current?.report) attempt.stdout(current.report);
+    current = commands[index];
+  };
+  try {
+    const lines = commands.map(({ line }) => line);
+    await runBatch(client, lines, { signal: attempt.signal, onCommand: advance });
+    advance(commands.length);
+  } catch (error) {
+    if (current?.temporary) {
+      const removal = [sftpCommand('rm', current.temporary)];
+      // The server may be out of reach, and the first error is the one to report.
+      await runBatch(client, removal, { signal: AbortSignal.timeout(CLEAN_UP_MS) }).catch(() => {});
+    }
+    throw error;
+  }
+}
+
+async function* commandsFor({ from, to, stats }: Entry, attempt: Attempt): AsyncGenerator<Command> {
+  if (stats.isFile()) {
+    const temporary = posix.join(posix.dirname(to), `.reprise-${randomUUID()}.tmp`);
+    const report = `Uploaded ${from} (${stats.size} bytes) to ${to}\n`;
+    yield { line: sftpCommand('put -p', from, temporary), temporary };
+    yield { line: sftpCommand('rename', temporary, to), temporary, report };
+  } else if (stats.isDirectory()) {
+    yield makeDirectory(to);
+    // Entering it fails if it could not be made. With no path, `cd` goes back to the login directory.
+    yield { line: sftpCommand('cd', to) };
+    yield { line: 'cd' };
+    for (const name of (await readdir(from)).sort()) {
+      const path = join(from, name);
+      yield* commandsFor({ from: path, to: posix.join(to, name), stats: await lstat(path) }, attempt);
+    }
+  } else attempt.notice(`skipped ${from}: not a regular file`);
+}
+
+function makeDirectory(path: string): Command {
+  return { line: sftpCommand('-mkdir', path) };
+}
+
+/** The outermost first. */
+function parentsOf(path: string): string[] {
+  const parent = posix.dirname(path);
+  return parent === '.' || parent === '/' ? [] : [...parentsOf(parent), parent];
+}
