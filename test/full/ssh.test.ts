@@ -56,7 +56,9 @@ steps:
   process.kill(daemon);
   expect([sshd.read('odd'), sshd.read('token'), box.read('perl.out')]).toEqual([ODD, `${TOKEN}\n`, "it's"]);
   expect(box.read('list.out')).toBe(`200000 deploy ${sshd.path('my app')} bash\n`);
-  expect([sshd.path('pasted'), sshd.read('output-file').trim(), box.path('user/my app')].filter(fs.existsSync)).toEqual([]);
+  expect([sshd.path('pasted'), sshd.read('output-file').trim(), box.path('user/my app')].filter(fs.existsSync)).toEqual(
+    [],
+  );
   expect(sshd.read('env')).toContain(`HOME=${sshd.home}\n`);
   expect(sshd.read('env')).not.toMatch(/private|REPRISE/);
   expect(box.read('command-lines') + sshd.read('cmdline')).not.toMatch(/hunter2|second line/);
@@ -134,7 +136,10 @@ steps:
 }
 
 test('a stop sends its signal to the remote command, and then ends its whole group', async ({ box, sshd }) => {
-  const { engine, ended } = await startLong(box, sshd, { root: 'max_clean_up_time_sec: 30', step: 'signal_on_stop: SIGINT' });
+  const { engine, ended } = await startLong(box, sshd, {
+    root: 'max_clean_up_time_sec: 30',
+    step: 'signal_on_stop: SIGINT',
+  });
   await box.succeeds(['stop', '--run-id', 'r', 'flow']);
   await Promise.all([engine.ended, ended()]);
   expect(sshd.read('signal')).toBe('INT\n');
@@ -164,7 +169,7 @@ test('a remote command outlives its engine, and the next one adopts it', async (
   engine.child.kill('SIGKILL');
   await engine.ended;
   box.remove('user/.ssh/id_ed25519');
-  const resumed = box.spawn(['resume', '--run-id', 'r', 'flow']);
+  const resumed = box.spawn(['retry', '--run-id', 'r', 'flow']);
   fs.writeFileSync(sshd.path('go'), '');
   const { stderr } = await resumed.ended;
   expect((await box.status()).steps[0], stderr).toMatchObject({ status: 'failed', exitCode: 7 });
@@ -175,7 +180,9 @@ test('files and directories go both ways on an SFTP-only account, whatever their
   const names = ['a b', `"it's"`, '*', '[x]?{a,b}', 'back\\slash\\*', '-rf', '#é日本', '!x', 'sub [1]/deep'];
   for (const name of names) box.write(`site */${name}`, name, 0o640);
   box.write('site */run.sh', 'new', 0o755);
-  box.sh('mkdir "site */empty" outside linked; ln -s ../outside "site */link"; ln -s ../outside "linked/sub [1]"');
+  box.sh(
+    'mkdir -m 700 "site */empty" outside linked; ln -s ../outside "site */link"; ln -s ../outside "linked/sub [1]"',
+  );
   box.write('back/kept', 'kept');
   box.write('back/run.sh', 'old');
   box.write('old.sh', 'old');
@@ -211,7 +218,9 @@ ${copy('ontoDirectory', 'upload', 'old.sh', 'www/s [1]/empty')}
   expect(tree(sshd.path('www/s [1]'))).toEqual([...sent].sort());
   expect(tree(box.path('back'))).toEqual([...sent, 'kept'].sort());
   expect(names.map((name) => box.read(`back/${name}`))).toEqual(names);
-  expect(['back/run.sh', 'back/a b'].map((name) => fs.statSync(box.path(name)).mode & 0o777)).toEqual([0o755, 0o640]);
+  expect(['run.sh', 'a b', 'empty'].map((name) => fs.statSync(box.path('back', name)).mode & 0o777)).toEqual([
+    0o755, 0o640, 0o700,
+  ]);
   expect(['back/run.sh', 'new/dir/star', 'old.sh'].map((name) => box.read(name))).toEqual(['new', '*', 'old']);
   expect(tree(box.path('outside'))).toEqual([]);
   expect(box.lines('up.out')).toHaveLength(names.length + 1);

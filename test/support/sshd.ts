@@ -30,7 +30,10 @@ class Sshd {
     this.hostKey = keygen(join(this.dir, 'host'));
     write('authorized', keygen(box.path('user/.ssh/id_ed25519')) + keygen(box.path('locked %d "key"'), PASSPHRASE));
     const hash = execFileSync('openssl', ['passwd', '-6', '-stdin'], { input: PASSWORD, encoding: 'utf8' }).trim();
-    write('passwd', ['deploy', 'files'].map((name) => `${name}:${hash}:${uid}:${gid}::${this.home}:/bin/sh\n`).join(''));
+    write(
+      'passwd',
+      ['deploy', 'files'].map((name) => `${name}:${hash}:${uid}:${gid}::${this.home}:/bin/sh\n`).join(''),
+    );
     write('group', `deploy:x:${gid}:\n`);
     this.port = await freePort();
     write(

@@ -5,7 +5,7 @@ import type { Attempt } from '../action.ts';
 import { ifPresent, physicalPath, resolvePath } from '../paths.ts';
 import type { TransferInputs } from './actions.ts';
 import { SshClient } from './client.ts';
-import { remotePath, runBatch, sftpCommand } from './sftp.ts';
+import { notAFilePath, remotePath, runBatch, sftpCommand } from './sftp.ts';
 
 /** Fetches everything into a temporary directory first, so a transfer that fails leaves the destination as it was. */
 export async function download(inputs: TransferInputs, attempt: Attempt): Promise<void> {
@@ -19,6 +19,7 @@ export async function download(inputs: TransferInputs, attempt: Attempt): Promis
     const copy = join(staging, 'copy');
     const commands = [sftpCommand('get -Rpf', from, copy)];
     attempt.stderr(await runBatch(new SshClient(inputs, attempt), commands, { signal: attempt.signal }));
+    if (inputs.destination.endsWith('/') && !(await lstat(copy)).isDirectory()) throw notAFilePath();
     await merge({ copy, from, to }, attempt);
   } finally {
     await openUp(staging);

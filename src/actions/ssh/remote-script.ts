@@ -65,7 +65,9 @@ function isShellName(name: string): boolean {
 function assignments(variables: Variables, prefix: string): string {
   return Array.from(variables, ([name, value]) => {
     if (value.includes('\0')) {
-      throw new Failure('the command reads a value with a NUL character. No shell variable can hold one: upload a file');
+      throw new Failure(
+        'the command reads a value with a NUL character. No shell variable can hold one: upload a file',
+      );
     }
     return `${prefix}${name}=${quoted(value)}; `;
   }).join('');

@@ -9,6 +9,8 @@ import { CONNECTION_FAILED, type SshClient } from './client.ts';
 
 /** `sftp` reads 2048 bytes at a time, and would take the rest of a longer line for another command. */
 const LINE_BYTES = 2040;
+/** What is printed on the way to making a directory that may exist already. */
+const EXPECTED = /mkdir.*: Failure$|\.reprise-[\w-]+\.dir/;
 
 /** One line of a batch. In double quotes `sftp` takes every character of a path as it is, wildcards too. */
 export function sftpCommand(verb: string, ...paths: string[]): string {
@@ -36,9 +38,8 @@ export async function runBatch(client: SshClient, commands: readonly string[], o
     options.signal.throwIfAborted();
     if (code === 0) return stderr;
     if (code === CONNECTION_FAILED || code === null) throw client.failure(stderr);
-    // A directory that exists already is reported as a bare failure to make it.
-    const reasons = stderr.split(/\r?\n/).filter((line) => line && !/^(remote mkdir|Couldn't create dir).*: Failure$/.test(line));
-    throw new Failure(`the transfer failed: ${reasons.slice(-5).join('; ')}`);
+    const reasons = stderr.split(/\r?\n/).filter((line) => line && !EXPECTED.test(line));
+    throw new Failure(`the transfer failed: ${reasons.slice(-2).join('; ')}`);
   } finally {
     for (const path of Object.keys(client.files)) await rm(path, { force: true });
   }
@@ -78,4 +79,8 @@ async function runSftp(
 /** A relative path starts at the login directory, which is what `~` means. */
 export function remotePath(path: string): string {
   return path.replace(/^~(\/+|$)/, '').replace(/(?<=.)\/+$/, '') || '.';
+}
+
+export function notAFilePath(): Failure {
+  return new Failure("with.destination must be the file's own path, and not a directory to copy it into");
 }

@@ -7,7 +7,7 @@ import type { Attempt } from '../action.ts';
 import { ifPresent, resolvePath } from '../paths.ts';
 import type { TransferInputs } from './actions.ts';
 import { SshClient } from './client.ts';
-import { remotePath, runBatch, sftpCommand } from './sftp.ts';
+import { notAFilePath, remotePath, runBatch, sftpCommand } from './sftp.ts';
 
 const CLEAN_UP_MS = 5000;
 
@@ -31,9 +31,7 @@ export async function upload(inputs: TransferInputs, attempt: Attempt): Promise<
   const stats = await ifPresent(stat(from));
   if (!stats) throw new Failure(`failed to stat source: ${from} does not exist`);
   if (!stats.isFile() && !stats.isDirectory()) throw new Failure(`${from} is neither a file nor a directory`);
-  if (stats.isFile() && (to === '.' || inputs.destination.endsWith('/'))) {
-    throw new Failure("with.destination must be the file's own path, and not a directory to copy it into");
-  }
+  if (stats.isFile() && (to === '.' || inputs.destination.endsWith('/'))) throw notAFilePath();
   const commands = parentsOf(to).map(makeDirectory);
   for await (const command of commandsFor({ from, to, stats }, attempt)) commands.push(command);
 
@@ -64,7 +62,7 @@ async function* commandsFor({ from, to, stats }: Entry, attempt: Attempt): Async
     yield { line: sftpCommand('put -p', from, temporary), temporary };
     yield { line: sftpCommand('rename', temporary, to), temporary, report };
   } else if (stats.isDirectory()) {
-    yield makeDirectory(to);
+    yield* makeDirectoryLike(to, stats);
     // Entering it fails if it could not be made. With no path, `cd` goes back to the login directory.
     yield { line: sftpCommand('cd', to) };
     yield { line: 'cd' };
@@ -77,6 +75,19 @@ async function* commandsFor({ from, to, stats }: Entry, attempt: Attempt): Async
 
 function makeDirectory(path: string): Command {
   return { line: sftpCommand('-mkdir', path) };
+}
+
+/** A directory that exists keeps its mode: `rename -l` never replaces anything. */
+function makeDirectoryLike(path: string, { mode }: Stats): Command[] {
+  const permissions = (mode & 0o777) | 0o700;
+  const temporary = posix.join(posix.dirname(path), `.reprise-${randomUUID()}.dir`);
+  return [
+    sftpCommand('-mkdir', temporary),
+    sftpCommand(`-chmod ${permissions.toString(8)}`, temporary),
+    sftpCommand('-rename -l', temporary, path),
+    sftpCommand('-rmdir', temporary),
+    sftpCommand('-mkdir', path),
+  ].map((line) => ({ line }));
 }
 
 /** The outermost first. */

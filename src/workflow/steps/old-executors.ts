@@ -48,7 +48,9 @@ export function oldCall(step: Field, context: LoadContext): StepOperation | unde
   if (type === 'foreach') step.error('type: foreach requires the foreach field');
   else if (LOCAL.includes(type)) return localCall(step, inputs, context);
   else if (type === 'sftp') {
-    return executorCall(step, inputs, { action: `sftp.${inputs.trimmed('direction') === 'download' ? 'download' : 'upload'}` });
+    return executorCall(step, inputs, {
+      action: `sftp.${inputs.trimmed('direction') === 'download' ? 'download' : 'upload'}`,
+    });
   } else if (type === 'ssh' && step.get('command') && step.get('script')) {
     step.at('script').error('type: ssh takes command or script, and not both');
   } else if (FAMILIES.includes(type)) {
