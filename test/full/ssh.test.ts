@@ -96,7 +96,7 @@ steps:
   );
   const failed = (exitCode, error) => ({ exitCode, error: expect.stringMatching(error) });
   expect(steps).toMatchObject({
-    password: failed(3, /^exit status 3$/),
+    password: { ...failed(3, /^exit status 3$/), commands: ['ssh.run exit 3'] },
     own255: failed(255, /^exit status 255/),
     bastion: { status: 'succeeded' },
     lax: { status: 'succeeded' },

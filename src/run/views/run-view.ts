@@ -285,7 +285,8 @@ function commandsOf(body: StepBody): readonly string[] {
   if (body.kind === 'run') return body.texts;
   if (body.kind === 'exec') return [[body.command, ...body.args].join(' ')];
   if (body.kind === 'child') return [`dag.${body.mode} ${body.workflow}`];
-  return body.kind === 'action' ? [body.action] : [];
+  if (body.kind !== 'action') return [];
+  return body.action === 'ssh.run' ? [body.inputs.command].flat().map((text) => `ssh.run ${text}`) : [body.action];
 }
 
 function time(at: number): string {
