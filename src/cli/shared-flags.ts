@@ -85,3 +85,18 @@ export const repository: FlagSpec = {
   value: 'dir',
   help: 'add a repository: serve its workflows, with their schedules and webhooks (repeatable)',
 };
+
+/** What `do` and `init` would otherwise work out. */
+export const doFlags: readonly FlagSpec[] = [
+  { name: 'agent', value: 'name', help: 'the coding agent (default: the one that is installed)' },
+  {
+    name: 'best-of',
+    value: 'a,b',
+    help: 'several agents, each in a copy of its own; you choose among their changes',
+  },
+  { name: 'check', value: 'command', help: "a command that must pass (repeatable; default: the project's tests)" },
+  { name: 'setup', value: 'command', help: "what makes a fresh checkout ready (default: the project's install)" },
+  { name: 'critic', value: 'name', help: 'a second agent, which reads the change before you do' },
+  { name: 'land', value: 'how', help: 'merge (default), push, pull_request or none' },
+  { name: 'no-sandbox', help: 'run the agent and the checks outside a sandbox' },
+];

@@ -16,6 +16,7 @@ import { messageRoutes } from './routes/messages.ts';
 import { retryRoutes } from './routes/retry.ts';
 import { readRunRoutes } from './routes/runs.ts';
 import { scheduleRoutes } from './routes/schedules.ts';
+import { setupRoutes } from './routes/setup.ts';
 import { startRoutes } from './routes/start.ts';
 import { stepRoutes } from './routes/steps.ts';
 import { systemRoutes } from './routes/system.ts';
@@ -31,7 +32,7 @@ export const routeGroups: Record<string, readonly Route[]> = {
   Access: [...accessRoutes, ...userRoutes],
   Cockpit: cockpitRoutes,
   Events: eventRoutes,
-  Workflows: [...workflowRoutes, ...editRoutes, ...scheduleRoutes],
+  Workflows: [...workflowRoutes, ...editRoutes, ...scheduleRoutes, ...setupRoutes],
   Runs: [
     ...startRoutes,
     ...doRoutes,

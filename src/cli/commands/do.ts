@@ -4,14 +4,14 @@ import { type DoPlan, type Doubt, planDo } from '../../services/do/plan.ts';
 import { doRequest, refuseDoubts } from '../../services/do/request.ts';
 import { startRun } from '../../services/runs/start.ts';
 import { Failure } from '../../values/failure.ts';
-import { type DoOptions, LANDINGS } from '../../workflow/do/do-workflow.ts';
+import type { DoOptions } from '../../workflow/do/do-workflow.ts';
 import { backlogOf, isOneIssue, startBacklog } from '../do/backlog.ts';
 import { askAbout, remedyFor } from '../do/doubts.ts';
+import { optionsOf } from '../do/options.ts';
 import { describePlan } from '../do/plan-text.ts';
 import { seeThrough } from '../do/session.ts';
 import { runInForeground } from '../foreground.ts';
 import type { Invocation } from '../invocation.ts';
-import type { Flags } from '../parse/flags.ts';
 import { printStyled } from '../print/output.ts';
 import { isInteractive } from '../review/keyboard.ts';
 
@@ -62,19 +62,4 @@ async function settledPlan({ host, flags, isQuiet }: Invocation, staysWithRun = 
     if (!answer) return plan;
     options = { ...options, ...answer };
   }
-}
-
-function optionsOf(flags: Flags): DoOptions {
-  return {
-    agent: flags.text('agent'),
-    bestOf: flags
-      .text('best-of')
-      ?.split(',')
-      .flatMap((name) => name.trim() || []),
-    setup: flags.verbatim('setup')?.trim(),
-    checks: flags.has('check') ? flags.all('check').flatMap((check) => check.trim() || []) : undefined,
-    critic: flags.text('critic'),
-    land: flags.choice('land', LANDINGS),
-    sandbox: flags.has('no-sandbox') ? false : undefined,
-  };
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { backlogFields, doOptions } from '../../api/schemas/do.ts';
 import { remember } from '../../api/schemas/lessons.ts';
+import { skill } from '../../api/schemas/setup.ts';
 import { badInput } from '../errors.ts';
 import { choice, isOneOf, jsonObject, parseInput, required, takesOnly, text } from '../input.ts';
 import type { Fields } from '../tool.ts';
@@ -21,6 +22,8 @@ const OWN_FIELDS = {
   push_back: [...DECISION, 'inputs', 'candidate', 'fromRound', 'remember'],
   fork: ['round', 'stepName', 'newDagRunId'],
   open: [],
+  init: ['skill', ...Object.keys(doOptions.shape)],
+  doctor: ['repository'],
 };
 type Action = keyof typeof OWN_FIELDS;
 const ACTIONS = Object.keys(OWN_FIELDS) as Action[];
@@ -28,9 +31,9 @@ const ACTIONS = Object.keys(OWN_FIELDS) as Action[];
 export const schema = z.strictObject({
   action: choice(
     ACTIONS,
-    'do gives a task to a coding agent in a repository. approve also completes a human task. reject is for approval gates only.',
+    'do gives a task to a coding agent in a repository; init writes its workflow, and doctor checks what it needs. approve also completes a human task. reject is for approval gates only.',
   ),
-  name: text("The workflow's name. It also names an inline spec. For do, it is do."),
+  name: text("The workflow's name. It also names an inline spec. For do, init and doctor, it is do."),
   targetType: choice(['dag', 'inline_spec', 'run'], 'It follows from the other fields.'),
   spec: text('For start and enqueue: YAML to run without saving it.'),
   dagRunId: text('The run. For start, enqueue and do, an id of your choice, if you want one.'),
@@ -45,6 +48,7 @@ export const schema = z.strictObject({
   print: z.boolean().optional().describe('For do: only show what would run.'),
   ...doOptions.partial().shape,
   ...backlogFields.shape,
+  skill,
   stepName: text('The step to decide on, to retry, or whose coding agent to tell.'),
   message: z.string().optional().describe('For tell: what to say to the coding agent that is working.'),
   includeDownstream: z.boolean().optional().describe('For retry with stepName.'),
@@ -79,7 +83,8 @@ export function executeInput(given: object, echo: Fields): ExecuteInput {
   });
   const action = required(input, 'action');
   if (!isOneOf(ACTIONS, action)) throw badInput('action', `Unknown action "${action}"; use ${ACTIONS.join(', ')}.`);
-  const isNew = action === 'start' || action === 'enqueue' || action === 'do';
+  const isOfRepository = isOneOf(['do', 'init', 'doctor'], action);
+  const isNew = action === 'start' || action === 'enqueue' || isOfRepository;
   const { targetType = isNew ? (input.spec === undefined ? 'dag' : 'inline_spec') : 'run' } = input;
   echo.targetType = targetType;
 
@@ -87,7 +92,7 @@ export function executeInput(given: object, echo: Fields): ExecuteInput {
   const types = isNew ? ['dag', 'inline_spec'] : ['run'];
   if (!types.includes(targetType))
     throw badInput('targetType', `Action ${action} takes targetType ${types.join(' or ')}.`);
-  const name = action === 'do' ? action : required(input, 'name');
+  const name = isOfRepository ? 'do' : required(input, 'name');
   if (targetType === 'inline_spec') required(input, 'spec');
   else if (input.spec !== undefined) throw badInput('spec', 'The spec field needs targetType inline_spec.');
   if (!isNew) required(input, 'dagRunId');

@@ -9,6 +9,7 @@ import { decideStep } from './decide.ts';
 import { doEach, doTask, printPlan } from './do.ts';
 import { type ExecuteInput, executeInput, schema } from './input.ts';
 import { type ActionResult, enqueue, retry, start, stop } from './runs.ts';
+import { setUp } from './setup.ts';
 import { tell } from './tell.ts';
 import { fork, open } from './workspace.ts';
 
@@ -25,9 +26,11 @@ export const executeTool: Tool = {
   required: ['action', 'name'],
   async run(call, given, echo): Promise<Answer> {
     const input = executeInput(given, echo);
+    const { action } = input;
+    if (action === 'init' || action === 'doctor') return setUp(call, input);
     if (input.print) return printPlan(call, input);
     if (input.each ?? input.issues ?? input.parallel) return doEach(call, input);
-    const { run, decided, fields } = await act(call, input);
+    const { run, decided, fields } = await act(call, action, input);
     const runLink = linkTo({ target: 'run', name: run.name, dagRunId: run.id });
     const logsLink = linkTo({ target: 'run_logs', name: run.name, dagRunId: run.id });
     const after = input.wait
@@ -41,8 +44,12 @@ export const executeTool: Tool = {
   },
 };
 
-async function act(call: Call, typed: ExecuteInput): Promise<ActionResult> {
-  const { action, name, dagRunId } = typed;
+async function act(
+  call: Call,
+  action: Exclude<ExecuteInput['action'], 'init' | 'doctor'>,
+  typed: ExecuteInput,
+): Promise<ActionResult> {
+  const { name, dagRunId } = typed;
   const isNew = action === 'start' || action === 'enqueue' || action === 'do';
   const input = isNew ? typed : { ...typed, name: await resolveRunName(call.engine, name, dagRunId) };
   if (action === 'approve') return decideStep(call, input, 'complete');

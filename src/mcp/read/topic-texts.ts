@@ -1,36 +1,4 @@
-const authoring = `# Writing a workflow
-
-A workflow is one YAML file. Steps run as soon as those in their \`depends\` have succeeded.
-
-\`\`\`yaml
-params:
-  - task: Make the importer accept empty files.
-working_dir: /srv/importer
-steps:
-  - id: implement
-    action: harness.run
-    with: {provider: claude, prompt: "\${params.task}"}
-  - id: check
-    depends: implement
-    run: npm test
-  - id: review
-    depends: check
-    action: human.task
-    with:
-      prompt: Ready to merge?
-      push_back:
-        rewind_to: implement
-        form: {type: object, required: [feedback], properties: {feedback: {type: string}}}
-\`\`\`
-
-- A step has \`run\` (shell text) or \`action\` with its inputs in \`with\`.
-- \`\${params.name}\` and \`\${steps.id.outputs.name}\` insert values. In shell text a value is never parsed as code.
-- \`retry_policy\`, \`repeat_policy\`, \`preconditions\`, \`continue_on\` and \`timeout_sec\` go on a step.
-- \`schedule\` takes a cron expression, and needs a scheduler.
-- \`human.task\` waits for a person. A push-back reruns from \`rewind_to\`, and coding agents get the feedback.
-
-A preview with dagu_change reports each unknown key with its line and what to write instead.
-`;
+import { AUTHORING_GUIDE } from '../../services/setup/authoring-guide.ts';
 
 const tools = `# Tools
 
@@ -84,6 +52,8 @@ const executeTool = `# dagu_execute
 |---|---|
 | start, enqueue | [dagRunId, params, labels, singleton, spec]; enqueue also takes queue, and needs a scheduler |
 | do | task, repository [agent, setup, checks, critic, land, sandbox, dagRunId, print]; name is do |
+| init | repository [skill, and the choices of do]: writes its do.yaml, and overwrites nothing |
+| doctor | repository: checks git, the agents, the sandbox and the forge |
 | retry | dagRunId, [stepName, includeDownstream] |
 | stop | dagRunId |
 | approve, push_back | dagRunId, stepName, [inputs, attemptId, expectedRound, expectedIteration, subDAGRunId] |
@@ -127,7 +97,7 @@ Messages to people (Slack, Teams, Telegram, email and webhooks) are set up in Co
 `;
 
 export const TOPICS: ReadonlyMap<string, string> = new Map([
-  ['authoring', authoring],
+  ['authoring', AUTHORING_GUIDE],
   ['tools', tools],
   ['read-tool', readTool],
   ['change-tool', changeTool],

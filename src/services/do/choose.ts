@@ -14,10 +14,19 @@ import { committedFiles } from '../../workspace/git/users-checkout.ts';
 /** A value that was found, with why, or else why none could be. */
 export type Found<T> = { readonly value: T; readonly note?: string } | { readonly unclear: string };
 
+/** The program of each known agent that is on PATH, in the order in which `do` prefers them. */
+export function installedAgents({ variables, cwd }: Host): Map<string, string> {
+  return new Map(
+    [...knownAgents.keys()].flatMap((name) => {
+      const program = findOnPath(builtInProviders[name]?.binary ?? name, variables.get('PATH') ?? '', cwd);
+      return program ? [[name, program] as const] : [];
+    }),
+  );
+}
+
 export function findAgent(host: Host): Found<string> {
   const names = [...knownAgents.keys()];
-  const path = host.variables.get('PATH') ?? '';
-  const [value, ...others] = names.filter((name) => findOnPath(builtInProviders[name]?.binary ?? name, path, host.cwd));
+  const [value, ...others] = installedAgents(host).keys();
   if (value) return { value, note: others.length > 0 ? `also installed: ${others.join(', ')}` : undefined };
   const install = builtInProviders.claude?.install;
   return { unclear: `no coding agent is on PATH (${names.join(', ')}); one can be had with \`${install}\`` };

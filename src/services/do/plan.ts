@@ -1,12 +1,14 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { sandboxProblem } from '../../process/sandbox/availability.ts';
+import { isInLessonsDir, LESSONS_DIR } from '../../run/lessons/lessons.ts';
 import type { LoadedWorkflow } from '../../runtime/definition/definition.ts';
 import { pinDefinition } from '../../runtime/definition/pin.ts';
 import { readWorkflowText } from '../../runtime/definition/source.ts';
 import type { Host } from '../../runtime/host/host.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { Refusal } from '../../values/failure.ts';
+import { allSteps } from '../../workflow/all-steps.ts';
 import { type AgentKey, BUILT_IN_WORKFLOW, type DoOptions, withOptions } from '../../workflow/do/do-workflow.ts';
 import { knownAgents } from '../../workflow/do/known-agents.ts';
 import type { Workflow } from '../../workflow/workflow.ts';
@@ -28,6 +30,8 @@ export interface DoPlan {
   readonly root: string;
   /** The directory that it was planned in. */
   readonly cwd: string;
+  /** Those that were given, and those that were worked out. */
+  readonly options: DoOptions;
   readonly text: string;
   readonly loaded: LoadedWorkflow;
   readonly choices: readonly Choice[];
@@ -39,7 +43,7 @@ export interface DoPlan {
 /** Plans a run in the repository that holds `directory`. It changes nothing, and runs none of the project's programs. */
 export async function planDo(host: Host, directory: string, given: DoOptions): Promise<DoPlan> {
   const { root, cwd } = await repositoryAt(absolutePath(directory, host.variables, host.cwd));
-  const file = [OWN_WORKFLOW, OWN_WORKFLOW.replace(/yaml$/, 'yml')].find((each) => existsSync(join(root, each)));
+  const file = ownWorkflowIn(root);
   const path = join(root, file ?? OWN_WORKFLOW);
   const pin = (text: string): LoadedWorkflow => pinDefinition(path, host, { text, defaultWorkingDir: root });
   const own = readWorkflowText(path);
@@ -60,18 +64,32 @@ export async function planDo(host: Host, directory: string, given: DoOptions): P
   const sandbox = workflow.sandbox === false ? false : given.sandbox;
   const { options, notes, doubts } =
     own === undefined ? await complete(host, root, cwd, { ...given, sandbox }) : asGiven(given);
-  const keys = keysFor(host, options);
+  const keys = keysFor(host, pin(withOptions(own ?? BUILT_IN_WORKFLOW, options)).workflow);
   const text = withOptions(own ?? BUILT_IN_WORKFLOW, options, keys);
   const loaded = pin(text);
   return {
     root,
     cwd,
+    options,
     text,
     loaded,
     choices: describeChoices({ file, options, notes, keys, branch }),
     doubts: [...doubts, ...sandboxDoubts(loaded.workflow)],
-    uncommitted: (await uncommittedPaths(root)).filter((each) => !each.startsWith('.reprise/')),
+    uncommitted: await editsLeftOut(root),
   };
+}
+
+/** The repository's own `do` workflow, from its root. */
+export function ownWorkflowIn(root: string): string | undefined {
+  return [OWN_WORKFLOW, OWN_WORKFLOW.replace(/yaml$/, 'yml')].find((each) => existsSync(join(root, each)));
+}
+
+/** An uncommitted workflow is used, and an uncommitted lesson is not. Git lists a new directory as one entry. */
+async function editsLeftOut(root: string): Promise<string[]> {
+  const hasLessons = existsSync(join(root, LESSONS_DIR));
+  return (await uncommittedPaths(root))
+    .map((path) => (path === '.reprise/' && hasLessons ? `${LESSONS_DIR}/` : path))
+    .filter((path) => !path.startsWith('.reprise/') || isInLessonsDir(path));
 }
 
 /** Found out now, and not after the set-up. A run that is meant for a worker uses that machine's sandbox. */
@@ -80,7 +98,7 @@ function sandboxDoubts({ sandbox, workspace, workerSelector }: Workflow): Doubt[
   return reason ? [{ option: 'sandbox', reason }] : [];
 }
 
-async function repositoryAt(directory: string): Promise<{ root: string; cwd: string }> {
+export async function repositoryAt(directory: string): Promise<{ root: string; cwd: string }> {
   const isDirectory = statSync(directory, { throwIfNoEntry: false })?.isDirectory();
   if (!isDirectory) throw new Refusal('invalid', `${directory} is not a directory`);
   const { root } = (await findCheckout(directory, new AbortController().signal)) ?? {};
@@ -118,8 +136,12 @@ async function complete(host: Host, root: string, cwd: string, given: DoOptions)
 }
 
 /** A key reaches an agent only if the workflow sends it, and a user who has one in their shell expects it to. */
-function keysFor({ variables }: Host, { agent = '', critic = '', bestOf = [] }: DoOptions): AgentKey[] {
-  return [...new Set([agent, critic, ...bestOf])]
+function keysFor({ variables }: Host, workflow: Workflow): AgentKey[] {
+  const agents = allSteps(workflow).flatMap(({ body, checks }) => [
+    body.kind === 'action' && body.isCodingAgent ? body.inputs.provider : undefined,
+    ...(checks?.list.map((check) => (check.kind === 'critic' ? check.inputs.provider : undefined)) ?? []),
+  ]);
+  return [...new Set(agents.filter((agent) => typeof agent === 'string'))]
     .flatMap((each) => knownAgents.get(each)?.keyVariables?.map((name) => ({ name, agent: each })) ?? [])
-    .filter(({ name }) => variables.get(name));
+    .filter(({ name }) => variables.get(name) && !workflow.secrets.some((secret) => secret.name === name));
 }

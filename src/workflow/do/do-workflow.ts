@@ -50,7 +50,7 @@ export interface AgentKey {
 
 /** Writes the options into a workflow: the built-in one, or a repository's own. */
 export function withOptions(text: string, options: DoOptions, keys: readonly AgentKey[] = []): string {
-  if (Object.values(options).every((value) => value === undefined)) return text;
+  if (keys.length === 0 && Object.values(options).every((value) => value === undefined)) return text;
   const { agent, setup, checks, critic, land, sandbox } = options;
   return editYaml(text, (root) => {
     if (setup !== undefined) setSetup(root, setup);

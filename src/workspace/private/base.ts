@@ -1,12 +1,12 @@
 import type { Workspace, WorkspaceOrigin } from '../../run/workspace.ts';
 import { Failure } from '../../values/failure.ts';
-import { askGit, git, gitLines, tryGit } from '../git/commands.ts';
+import { askGit, type GitRepo, git, gitLines, tryGit } from '../git/commands.ts';
 import { MODE, readTree } from '../git/objects.ts';
 import { commitOf, isUrl, type Repository } from './repository.ts';
 import { fetchBranch, pin, type RunRefs } from './run-refs.ts';
 
 /** `merge-tree --write-tree` came with this version. */
-const OLDEST_GIT = '2.38';
+export const OLDEST_GIT = '2.38';
 
 export interface Base extends Pick<WorkspaceOrigin, 'baseName' | 'baseBranch' | 'remote'> {
   readonly commit: string;
@@ -63,10 +63,12 @@ async function defaultBranch(repo: Repository, remote: string): Promise<string> 
   return branch;
 }
 
-async function checkVersion(repo: Repository): Promise<void> {
+/** Returns git's version, or throws if it is too old. */
+export async function checkVersion(repo: GitRepo): Promise<string> {
   const version = /\d+\.\d+/.exec(await git(repo, ['version']))?.[0] ?? '';
   if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0)
     throw new Failure(`a workspace needs git ${OLDEST_GIT} or newer, and this is ${version}`);
+  return version;
 }
 
 /**

@@ -11,6 +11,7 @@ import { Notice } from '../components/States.tsx';
 import { useSettled } from '../components/settled.ts';
 import { counted } from '../format/numbers.ts';
 import { BacklogInputs, backlogFields, NO_BACKLOG } from './BacklogInputs.tsx';
+import { RepositorySetup } from './RepositorySetup.tsx';
 
 const LAST_REPOSITORY = 'reprise.do.repository';
 const NAMED_EDITS = 5;
@@ -100,6 +101,9 @@ export function NewTask({ onClose }: { onClose: () => void }): ReactNode {
           </label>
         </div>
       </details>
+      {typed.repository.trim() && (
+        <RepositorySetup key={typed.repository} fields={fieldsOf(typed)} onWritten={() => void plan.refetch()} />
+      )}
     </Confirm>
   );
 }
