@@ -4,6 +4,7 @@
 #   reprise transcript agent-disk-quota
 #
 # It calls a local server that speaks OpenAI's protocol, such as Ollama. docs/reference/models.md has the other providers.
+description: Let a model choose the steps that bring a directory under its quota.
 type: agent
 params:
   - { name: model, default: qwen3 }

@@ -1,4 +1,5 @@
 # Every ten minutes, each open issue with the label `agent` that has had no run gets one, which ends in a pull request.
+description: Turn labelled issues into pull requests, on a schedule.
 schedule: "*/10 * * * *"
 type: chain
 working_dir: ~/src/shop

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
@@ -49,6 +49,10 @@ export async function bundle(outDir: string): Promise<string> {
     define: { BUILD_ID: JSON.stringify(id) },
   });
   chmodSync(executable, 0o755);
+  cpSync(join(root, 'examples'), join(outDir, 'examples'), {
+    recursive: true,
+    filter: (path: string): boolean => !path.endsWith('.test.yaml'),
+  });
   writeFileSync(join(outDir, 'THIRD-PARTY-LICENSES.txt'), bundledLicences(metafile));
   return executable;
 }

@@ -21,7 +21,7 @@ export class Invocation {
   private engine?: Engine;
 
   constructor(
-    private readonly program: Program,
+    readonly program: Program,
     readonly line: CommandLine,
   ) {
     this.flags = line.flags;

@@ -107,6 +107,15 @@ const homeCommands: readonly CommandEntry[] = [
     load: async (): Promise<Run> => (await import('./commands/history.ts')).history,
   },
   {
+    name: 'ps',
+    summary: 'List the runs that a process is working on',
+    flags: [
+      { name: 'dag', short: 'd', value: 'name', help: "only this workflow's" },
+      { name: 'run-id', short: 'r', value: 'text', help: 'part of the run id' },
+    ],
+    load: async (): Promise<Run> => (await import('./commands/ps.ts')).ps,
+  },
+  {
     name: 'spending',
     summary: 'Show what models and coding agents have cost, deleted runs included',
     flags: [{ name: 'days', value: 'n', help: 'how far back to look (default 1)' }, json],
@@ -335,6 +344,24 @@ const homeCommands: readonly CommandEntry[] = [
     load: async (): Promise<Run> => (await import('./commands/cleanup.ts')).cleanup,
   },
   {
+    name: 'rm',
+    summary: "Delete a workflow's finished runs, its file, or both",
+    args: ['<workflow>'],
+    flags: [
+      { name: 'history', short: 'H', help: 'delete its finished runs' },
+      { name: 'older-than', short: 't', value: 'span', help: 'only runs that ended this long ago: 12h, 7d, 2w' },
+      { name: 'definition', short: 'd', help: 'delete its file' },
+      { name: 'dry-run', help: 'only list what would be deleted' },
+      { name: 'force', short: 'f', help: 'do not ask' },
+    ],
+    load: async (): Promise<Run> => (await import('./commands/rm.ts')).rm,
+  },
+  {
+    name: 'config',
+    summary: 'Show where the settings, workflows, store and logs are',
+    load: async (): Promise<Run> => (await import('./commands/config.ts')).config,
+  },
+  {
     name: 'backup',
     summary: 'Copy the store and the files of its runs to a new directory, while runs go on',
     args: ['<directory>'],
@@ -348,6 +375,12 @@ const otherCommands: readonly CommandEntry[] = [
     summary: 'Print the JSON Schema of workflow files (dag) or of config.yaml (config)',
     args: ['<dag|config>', '[dotted.path]'],
     load: async (): Promise<Run> => (await import('./commands/schema.ts')).schema,
+  },
+  {
+    name: 'example',
+    summary: 'List the example workflows, or print one',
+    args: ['[number-or-name]'],
+    load: async (): Promise<Run> => (await import('./commands/example.ts')).example,
   },
   {
     name: 'version',
@@ -376,4 +409,4 @@ export const groups: ReadonlyMap<string, string> = new Map([
 
 /** Dagu's other commands. One that is in the table above is never looked for here. */
 export const unsupportedCommands: readonly string[] =
-  'coordinator ps rm config context profile sync example license upgrade browser computer test backfill'.split(' ');
+  'coordinator context profile sync license upgrade browser computer test backfill'.split(' ');

@@ -7,7 +7,7 @@ import { Failure } from '../../values/failure.ts';
 import { timeText } from '../../values/time.ts';
 import { DAY } from '../../workflow/schedule/wall-clock.ts';
 import type { Invocation } from '../invocation.ts';
-import { type Flags, timeFlag } from '../parse/flags.ts';
+import { type Flags, spanFlag, timeFlag } from '../parse/flags.ts';
 import { columns, csv, shortened } from '../print/columns.ts';
 import { print, printError, printJson } from '../print/output.ts';
 import { namesInList, withRepositories } from '../print/repositories.ts';
@@ -69,17 +69,15 @@ function statusOf(written: string): ShownStatus {
 }
 
 function timeRange(flags: Flags): Pick<RunSearch, 'from' | 'to' | 'finishedSince'> {
-  const [from, to, last] = [timeFlag(flags, 'from'), timeFlag(flags, 'to'), flags.text('last')];
+  const [from, to] = [timeFlag(flags, 'from'), timeFlag(flags, 'to')];
+  const last = flags.text('last') ? spanFlag(flags, 'last') : undefined;
   if (from !== undefined || to !== undefined) {
-    if (last) throw new Failure('cannot use --last with --from or --to');
+    if (last !== undefined) throw new Failure('cannot use --last with --from or --to');
     if (from !== undefined && to !== undefined && from > to) throw new Failure('--from must be before --to');
     return { from, to };
   }
   // A run that still waits is listed however old it is.
-  if (!last) return { finishedSince: Date.now() - DEFAULT_DAYS * DAY };
-  const [, count, unit] = /^(\d{1,6})([hdw])$/.exec(last) ?? [];
-  if (!count) throw new Failure(`invalid --last value "${last}": expected a span such as 12h, 7d or 2w`);
-  return { from: Date.now() - Number(count) * (unit === 'h' ? 1 : unit === 'd' ? 24 : 7 * 24) * 3_600_000 };
+  return last === undefined ? { finishedSince: Date.now() - DEFAULT_DAYS * DAY } : { from: Date.now() - last };
 }
 
 function limitOf(flags: Flags): number {

@@ -82,3 +82,16 @@ export function timeFlag(flags: Flags, name: string): number | undefined {
   if (date && !Number.isNaN(at) && new Date(date).toISOString().startsWith(date)) return at;
   throw new Failure(`invalid --${name} date "${text}": expected YYYY-MM-DD, YYYY-MM-DDTHH:MM:SS or RFC 3339`);
 }
+
+const HOURS_IN: Readonly<Record<string, number>> = { h: 1, d: 24, w: 7 * 24 };
+
+/** A number of hours, days or weeks, as milliseconds. */
+export function spanFlag(flags: Flags, name: string): number | undefined {
+  // An empty one is refused: taken for no limit, a script's unset variable would make `rm` delete everything.
+  if (!flags.has(name)) return undefined;
+  const text = flags.text(name) ?? '';
+  const [, count, unit = ''] = /^(\d{1,6})([hdw])$/.exec(text) ?? [];
+  const hours = HOURS_IN[unit];
+  if (!hours) throw new Failure(`invalid --${name} value "${text}": expected a span such as 12h, 7d or 2w`);
+  return Number(count) * hours * 3_600_000;
+}
