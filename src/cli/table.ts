@@ -122,6 +122,12 @@ const homeCommands: readonly CommandEntry[] = [
     load: async (): Promise<Run> => (await import('./commands/spending.ts')).spending,
   },
   {
+    name: 'insights',
+    summary: 'Show how often work is accepted at once, its rounds, its cost and the time waited',
+    flags: [{ name: 'days', value: 'n', help: 'how far back to look (default 30)' }, json],
+    load: async (): Promise<Run> => (await import('./commands/insights.ts')).insights,
+  },
+  {
     name: 'inbox',
     summary: 'List what waits for a person, oldest first',
     flags: [json],

@@ -170,7 +170,7 @@ export function countText(count: number): string {
 }
 
 /** In cents, but a smaller sum keeps two figures so that it does not read as free. */
-function usdText(usd: number): string {
+export function usdText(usd: number): string {
   if (usd === 0 || usd >= 0.1) return `$${usd.toFixed(2)}`;
   return `$${usd.toFixed(1 - Math.floor(Math.log10(usd))).replace(/(?<=\.\d{2,})0+$/, '')}`;
 }

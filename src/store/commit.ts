@@ -2,6 +2,7 @@ import type { Compilable } from 'kysely';
 import { isFinished, isSuccess } from '../run/status.ts';
 import type { RunSummary } from '../run/views/summary.ts';
 import { MASK } from '../values/secret-forms.ts';
+import { writeDigest } from './digests.ts';
 import { NO_QUEUE, writeDispatch } from './dispatches.ts';
 import { executeAgain } from './execute-again.ts';
 import { checkItemIsFree } from './items.ts';
@@ -34,6 +35,7 @@ export async function writeChange(db: Database, change: RunChange): Promise<void
   }
 
   for (const entry of change.spending ?? []) await writeSpending(db, entry);
+  if (change.digest) await writeDigest(db, change.key, change.digest);
   if (change.dispatch !== undefined) await writeDispatch(db, change.key, change.dispatch);
   if (change.dispatch && change.summary?.after) await withholdDispatch(db, change.key);
   if (change.summary && isSuccess(change.summary.status)) await releaseFollowers(db, change.key);

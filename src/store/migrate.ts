@@ -15,6 +15,7 @@ import { addDispatchTimes } from './migrations/012-dispatch-times.ts';
 import { createSpending } from './migrations/013-spending.ts';
 import { addItems } from './migrations/014-items.ts';
 import { addIdentities } from './migrations/015-identities.ts';
+import { createDigests } from './migrations/016-digests.ts';
 import type { Database, SqlDialect } from './tables.ts';
 
 /** SQL statements, or a function where SQL alone will not do. */
@@ -37,6 +38,7 @@ const migrations: readonly Migration[] = [
   createSpending,
   addItems,
   addIdentities,
+  createDigests,
 ];
 
 export const STORE_VERSION = migrations.length;

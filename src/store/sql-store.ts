@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { writeChange } from './commit.ts';
 import { CredentialStore } from './credentials.ts';
+import { DigestStore } from './digests.ts';
 import { type Dispatches, sqlDispatches } from './dispatches.ts';
 import type { FileStore } from './files.ts';
 import { type KeyValueStore, sqlKeyValues } from './key-values.ts';
@@ -34,6 +35,7 @@ interface Backend {
 /** The store over any database that Kysely speaks to. */
 export class SqlStore implements Store {
   readonly credentials: CredentialStore;
+  readonly digests: DigestStore;
   readonly dispatches: Dispatches;
   readonly keyValues: KeyValueStore;
   readonly processes: Processes;
@@ -56,6 +58,7 @@ export class SqlStore implements Store {
     this.roots = backend.roots;
     this.files = backend.files;
     this.credentials = new CredentialStore(db);
+    this.digests = new DigestStore(db);
     this.dispatches = sqlDispatches(db, async () =>
       backend.announce?.(db, { runs: new Map(), isRoutine: false, isForeign: false }),
     );

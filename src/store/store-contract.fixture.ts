@@ -42,6 +42,20 @@ export function storeContract(newDatabase) {
       await body(...stores);
     });
 
+  withStores('a digest is replaced by the next, and outlives its run', async (one) => {
+    const digest = (endedAt) => ({ digest: { rootKey: 'a', digest: { endedAt } } });
+    const child = creation('kid', { identity: { parentKey: 'a', rootKey: 'a' } });
+    await one.commit([
+      { ...creation('a'), ...digest(NOW - 1) },
+      { ...child, ...digest(5) },
+    ]);
+    expect(await one.digests.families(NOW)).toEqual([]);
+    await one.commit([append('a', 1, digest(NOW))]);
+    await one.digests.fill('a', { endedAt: 1 });
+    await one.deleteRun('a', 2);
+    expect(await one.digests.families(1)).toEqual([{ root: { endedAt: NOW }, descendants: [{ endedAt: 5 }] }]);
+  });
+
   withStores('an item has one run at a time, and stays done when that run is deleted', async (one) => {
     const forItem = (key) => {
       const change = creation(key);

@@ -2,6 +2,7 @@ import type { RunRef } from '../run/events.ts';
 import type { RunStatus } from '../run/status.ts';
 import type { RunSummary } from '../run/views/summary.ts';
 import type { CredentialStore } from './credentials.ts';
+import type { DigestEntry, DigestStore } from './digests.ts';
 import type { Dispatch, Dispatches } from './dispatches.ts';
 import type { FileStore } from './files.ts';
 import type { ItemClaim } from './items.ts';
@@ -70,6 +71,8 @@ export interface RunChange {
   /** The run's pinned variables; `null` drops them. */
   readonly pinned?: string | null;
   readonly spending?: readonly SpendingEntry[];
+  /** Replaces the run's digest. */
+  readonly digest?: DigestEntry;
   readonly outbox?: readonly OutboxEntry[];
   /** The run needs a worker from now on; with `null`, no longer. */
   readonly dispatch?: Dispatch | null;
@@ -134,6 +137,7 @@ export interface Store {
   definition(hash: string): Promise<string | undefined>;
   pinned(key: string): Promise<string | undefined>;
   readonly credentials: CredentialStore;
+  readonly digests: DigestStore;
   readonly dispatches: Dispatches;
   readonly keyValues: KeyValueStore;
   readonly outbox: Outbox;

@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely';
 import type { RunStatus } from '../run/status.ts';
 import type { CredentialsTable } from './credentials.ts';
+import type { DigestsTable } from './digests.ts';
 import type { FileTables } from './files.ts';
 import type { SettingKind } from './notification-settings.ts';
 import type { RunWordsTable } from './run-words.ts';
@@ -89,6 +90,7 @@ export interface Tables extends FileTables, ScheduleTables {
   };
   deletions: { at: number; run_key: string; name: string; id: string; places: string };
   spending: SpendingTable;
+  digests: DigestsTable;
   schedulers: { process: string };
 }
 

@@ -47,4 +47,11 @@ export async function expectRunsToGoOn(box, model) {
   for (const workflow of ['review', 'parent', 'agent', 'failed']) await box.reaches('succeeded', workflow);
   expect(box.lines('tally').sort()).toEqual(['child', 'mended', 'shipped draft shorter']);
   expect(model.results()).toEqual([expect.stringContaining('fine'), expect.stringContaining('north')]);
+
+  const { byWorkflow } = JSON.parse((await box.succeeds(['insights', '--json'])).stdout);
+  expect(byWorkflow).toMatchObject([
+    { name: 'agent', outcomes: { unreviewed: 1 } },
+    { name: 'parent', acceptedAtOnce: { count: 1 } },
+    { name: 'review', rounds: { mean: 2 } },
+  ]);
 }

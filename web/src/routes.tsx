@@ -49,6 +49,7 @@ const pages: RouteObject[] = [
     path: 'notifications',
     Component: later('NotificationsPage', () => import('./notifications/NotificationsPage.tsx')),
   },
+  { path: 'insights', Component: later('InsightsPage', () => import('./insights/InsightsPage.tsx')) },
   { path: 'workers', Component: later('WorkersPage', () => import('./workers/WorkersPage.tsx')) },
   { path: 'users', Component: later('UsersPage', () => import('./users/UsersPage.tsx')) },
   { path: '*', Component: NoSuchPage },

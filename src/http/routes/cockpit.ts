@@ -1,14 +1,17 @@
 import * as z from 'zod';
 import { type CockpitColumn, cockpit, type ReviewItem } from '../../api/schemas/cockpit.ts';
 import { queryCount } from '../../api/schemas/common.ts';
+import { insights } from '../../api/schemas/insights.ts';
 import { queues } from '../../api/schemas/runs.ts';
 import { spending } from '../../api/schemas/usage.ts';
 import { openTaskView, summaryView, summaryViews } from '../../api/views/run.ts';
 import { spendingView } from '../../api/views/spending.ts';
+import { DEFAULT_DAYS } from '../../run/insights/report.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { listQueues } from '../../services/queues/read-queues.ts';
 import { readBoard } from '../../services/runs/board.ts';
 import type { InboxEntry } from '../../services/runs/inbox.ts';
+import { readInsights } from '../../services/runs/insights.ts';
 import type { RunRow } from '../../services/runs/read-runs.ts';
 import { isSchedulerUp } from '../../services/runs/resume.ts';
 import { MOST_DAYS, readSpending } from '../../services/runs/spending.ts';
@@ -54,6 +57,19 @@ export const cockpitRoutes = [
       response: spending,
     },
     async ({ engine, query: { days } }) => spendingView(await readSpending(engine, days)),
+  ),
+
+  route(
+    'GET /insights',
+    {
+      summary: 'How often work is accepted at once, its rounds, its cost and the time waited, deleted runs included',
+      needs: READ,
+      query: z.object({
+        days: queryCount.min(1).max(MOST_DAYS).default(DEFAULT_DAYS).describe('Days in UTC, today included.'),
+      }),
+      response: insights,
+    },
+    ({ engine, query: { days } }) => readInsights(engine, days),
   ),
 
   route(

@@ -5,6 +5,7 @@ import { badInput, ToolError } from '../errors.ts';
 import { choice, parseInput, required, takesOnly, text } from '../input.ts';
 import type { Answer, Tool } from '../tool.ts';
 import { badUri, linkTo, parseUri, uriOf } from '../uris.ts';
+import { insights } from './insights.ts';
 import { BadQuery } from './query.ts';
 import { diff, evidence, review } from './reviews.ts';
 import { run, runLogs, runs, stepLogs } from './runs.ts';
@@ -32,6 +33,7 @@ const targets = new Map<string, Target>(
     diff,
     evidence,
     spending,
+    insights,
   }),
 );
 
@@ -46,7 +48,7 @@ const schema = z.strictObject({
     'URL-encoded. dags: name, labels, active, page, perPage, sort, order. ' +
       'runs: status (7 is waiting), name, dagRunId, labels, fromDate, toDate, limit, cursor. run_logs: tail. ' +
       'step_log: tail, head, offset, limit, stream. diff: from, to, path, limit, cursor. ' +
-      'evidence: path, round, offset, limit. spending: days.',
+      'evidence: path, round, offset, limit. spending, insights: days.',
   ),
   search: text('For dag_search: text to find in workflow files.'),
   workspace: text('For dag_search: all, default, or the value of a workspace label.'),

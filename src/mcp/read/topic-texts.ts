@@ -28,7 +28,7 @@ Give a uri alone, or a target with its fields.
 | run_logs | name, dagRunId | tail |
 | step_log | name, dagRunId, stepName, [subRunId] | tail, head or offset; limit, stream |
 | review, diff, evidence | as step_log | see the topic review |
-| spending | [query] | days |
+| spending, insights | [query] | days |
 
 dagRunId may be latest. Statuses: 0 not started, 1 running, 2 failed, 3 aborted, 4 succeeded, 5 queued, 6 partially
 succeeded, 7 waiting, 8 rejected. Without a date (Unix seconds), runs lists today's and all that are unfinished.

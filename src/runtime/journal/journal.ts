@@ -6,6 +6,7 @@ import type { ChildNews, Fact, RunEvent, RunOrigin, RunPlaces } from '../../run/
 import { itemKeyOf } from '../../run/item.ts';
 import { noticesOf } from '../../run/notice.ts';
 import type { RunState } from '../../run/state.ts';
+import { isFinished } from '../../run/status.ts';
 import { type RunSummary, summarise } from '../../run/views/summary.ts';
 import { placesHere, type StoredPlaces, storedPlaces } from '../../store/places.ts';
 import { type Claim, Conflict, type RunChange, type RunRow, type Store } from '../../store/store.ts';
@@ -211,6 +212,11 @@ export class Journal implements JournalHome {
 
   private async commitAll(journals: readonly Journal[]): Promise<readonly RunEvent[]> {
     const changes = journals.map((journal) => journal.change());
+    for (const [index, journal] of journals.entries()) {
+      const change = changes[index];
+      if (change && journal.needsDigest)
+        changes[index] = await (await import('./digests.ts')).withDigest(this.store, journal.state, change);
+    }
     const [first] = changes;
     try {
       if (first) await this.store.commit(changes);
@@ -251,6 +257,13 @@ export class Journal implements JournalHome {
 
   private get itemKey(): string | undefined {
     return itemKeyOf(this.state.origin, this.loaded.definition.projectOf(this.loaded.file));
+  }
+
+  /** Whether what is staged finishes a run that called an agent or a model, or asked a person. */
+  private get needsDigest(): boolean {
+    const { ledger, roundCount, decidedRuns } = this.state;
+    if (!ledger.total && roundCount + decidedRuns.size === 0) return false;
+    return this.staged.some((event) => event.type === 'run.ended' && isFinished(event.status));
   }
 
   private get storedSeq(): number {

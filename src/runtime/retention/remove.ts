@@ -8,6 +8,8 @@ import { readPlaces } from '../journal/read-places.ts';
 /** Deletes a run with its children and their files. Returns false, deleting nothing, if it has changed since `row`. */
 export async function removeRun(engine: Engine, row: RunRow): Promise<boolean> {
   const dirs = await directoriesOf(engine, row);
+  const unfilled = await engine.store.digests.unfilled(row.key);
+  if (unfilled.length > 0) await (await import('../journal/digests.ts')).fillDigests(engine.store, unfilled);
   if ((await engine.store.deleteRun(row.key, row.seq)).length === 0) return false;
   await removeDirectories(engine, dirs);
   return true;

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { axisTop } from '../format/axis.ts';
 import { counted } from '../format/numbers.ts';
 
 interface Turn {
@@ -8,16 +9,10 @@ interface Turn {
   readonly cachedTokens?: number;
 }
 
-/** The lowest round number that the axis can end on. Its half is round too. */
-function axisTop(value: number): number {
-  const unit = 10 ** Math.floor(Math.log10(Math.max(value, 10)));
-  return ([1, 2, 3, 4, 6, 8].find((step) => step * unit >= value) ?? 10) * unit;
-}
-
 /** The size of the prompt at each turn, which is what a long conversation pays for. */
 export function PromptGrowth({ turns }: { turns: readonly Turn[] }): ReactNode {
   const peak = Math.max(...turns.map((turn) => turn.promptTokens));
-  const top = axisTop(peak);
+  const top = axisTop(Math.max(peak, 10));
   const total = (key: keyof Turn): number => turns.reduce((sum, turn) => sum + (turn[key] ?? 0), 0);
   const totals = {
     Prompt: total('promptTokens'),

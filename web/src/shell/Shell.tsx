@@ -49,6 +49,7 @@ function Frame({ me }: { me: Me }): ReactNode {
           </NavLink>
           <NavLink to="/dag-runs">Runs</NavLink>
           <NavLink to="/dags">Workflows</NavLink>
+          <NavLink to="/insights">Insights</NavLink>
           {me.shared && <NavLink to="/workers">Workers</NavLink>}
         </nav>
         <span role="status" className="connection">
