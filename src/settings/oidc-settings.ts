@@ -160,6 +160,11 @@ export function loadOidcSettings({ settings, variables, serverSecrets }: Sources
   };
 }
 
+/** Read alone, since a terminal need not have the client secret that the server was started with. */
+export function keepsOidcRoles({ settings, variables }: Sources): boolean {
+  return lookUp(oidcTable.keepsRoles, variables, readConfigFile(settings.paths.configFile)) ?? false;
+}
+
 /** To ignore a misspelt or unsupported rule would let in people whom it was written to keep out. */
 function refuseUnknownKeys(config: ConfigFile | undefined, host: Variables): void {
   const known = Object.values<Setting<unknown>>(oidcTable);

@@ -1,5 +1,5 @@
 import type { Engine } from '../../runtime/context/engine.ts';
-import { loadOidcSettings } from '../../settings/oidc-settings.ts';
+import { keepsOidcRoles } from '../../settings/oidc-settings.ts';
 import type { Credential } from '../../store/credentials.ts';
 import { Refusal } from '../../values/failure.ts';
 import { hashPassword } from './hashes.ts';
@@ -28,7 +28,7 @@ export async function setPassword(engine: Engine, name: string, password: string
 
 export async function setRole(engine: Engine, name: string, role: Role): Promise<void> {
   const { id, identity } = await userToChange(engine, name);
-  if (identity && !loadOidcSettings(engine.host)?.rules.keepsRoles) {
+  if (identity && !keepsOidcRoles(engine.host)) {
     const advice = 'change auth.oidc.role_mapping or their groups, or set skip_org_role_sync';
     throw new Refusal('invalid', `the next single sign-on of "${name}" would undo this; ${advice}`);
   }

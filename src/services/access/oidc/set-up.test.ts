@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { loadSettings } from '../../../settings/load-settings.ts';
 import { scratch, variables } from '../../../settings/scratch.fixture.ts';
 import { loadServerSettings } from '../../../settings/server-settings.ts';
+import { setRole } from '../users.ts';
 import { checkedOidcSettings } from './set-up.ts';
 
 const OIDC = {
@@ -35,6 +36,17 @@ test('variables win, and groups keep their case and dots', async () => {
   expect([...oidc.rules.groupRoles]).toEqual([['Site.Ops', 'admin']]);
   const { rules } = await load(written, { REPRISE_AUTH_OIDC_GROUP_MAPPINGS: '{"Dev": "developer"}' });
   expect([...rules.groupRoles]).toEqual([['Dev', 'developer']]);
+});
+
+test('a role is changed from a terminal that lacks the client secret, unless a login would undo that', async () => {
+  const credentials = { list: async () => [{ id: 'u', identity: {} }], change: vi.fn() };
+  const change = (role_mapping) => {
+    const host = hostWith({ auth: { oidc: { ...OIDC, client_secret: undefined, role_mapping } } });
+    return setRole({ host, store: { credentials, run: async () => undefined } }, 'a@example.com', 'admin');
+  };
+  await expect(change({})).rejects.toThrow('would undo this');
+  await change({ skip_org_role_sync: true });
+  expect(credentials.change.mock.calls).toEqual([['u', { role: 'admin' }]]);
 });
 
 test.each([
