@@ -25,8 +25,8 @@ test.each([
   [action('github-cli@v1'), 'run: gh '],
   [action('node-script@v1'), 'run: node '],
   [action('python-script@v1'), 'run: python3 '],
-  [action('org/repo@v2'), 'run: git clone'],
-  [action('source:./x@main'), 'run: git clone'],
+  [action('org/repo@v2'), 'run: cd "$(mktemp -d)" && git clone'],
+  [action('source:./x@main'), 'run: cd "$(mktemp -d)" && git clone'],
 ])('%j is refused with a step that loads', (text, part) => {
   const [{ message }] = problemsOf(text);
   const [, step] = message.split('is unsupported in Reprise; use a step such as: ');

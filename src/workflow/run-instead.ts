@@ -17,8 +17,8 @@ const COMMANDS: readonly (readonly [feature: RegExp, command: string])[] = [
   [/^node-script@.+/, 'node SCRIPT'],
   [/^python-script@.+/, 'python3 SCRIPT'],
   [/^rclone@.+/, 'rclone copy SOURCE DESTINATION'],
-  // Any other packaged action is a workflow in a repository.
-  [/^.+@.+/, 'git clone --branch VERSION URL DIRECTORY && reprise start DIRECTORY/WORKFLOW.yaml -- NAME=VALUE'],
+  // Any other packaged action is a workflow in a repository. A new directory lets the step run a second time.
+  [/^.+@.+/, 'cd "$(mktemp -d)" && git clone --branch VERSION URL . && reprise start WORKFLOW.yaml -- NAME=VALUE'],
 ];
 
 /** The suffix of a feature's refusal, with a step that does the same through a program. Empty if there is none. */
