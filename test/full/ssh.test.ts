@@ -80,6 +80,7 @@ secrets: [{name: PASS, provider: env, key: HOST_PASS}, {name: PHRASE, provider: 
 defaults: {continue_on: failed}
 steps:
   - {name: password, run: exit 3}
+  - {name: list, run: ['(exit 4) && true', touch ran]}
   - {name: own255, action: ssh.run, with: {command: exit 255, ${locked}}}
   - {name: bastion, action: ssh.run, with: {command: "true", bastion: {${sshd.as()}, ${locked}}}}
   - {name: lax, action: ssh.run, with: {command: "true", known_host_file: changed, strict_host_key: false}}
@@ -97,6 +98,7 @@ steps:
   const failed = (exitCode, error) => ({ exitCode, error: expect.stringMatching(error) });
   expect(steps).toMatchObject({
     password: { ...failed(3, /^exit status 3$/), commands: ['ssh.run exit 3'] },
+    list: failed(4, /^exit status 4$/),
     own255: failed(255, /^exit status 255/),
     bastion: { status: 'succeeded' },
     lax: { status: 'succeeded' },
@@ -180,9 +182,7 @@ test('files and directories go both ways on an SFTP-only account, whatever their
   const names = ['a b', `"it's"`, '*', '[x]?{a,b}', 'back\\slash\\*', '-rf', '#é日本', '!x', 'sub [1]/deep'];
   for (const name of names) box.write(`site */${name}`, name, 0o640);
   box.write('site */run.sh', 'new', 0o755);
-  box.sh(
-    'mkdir -m 700 "site */empty" outside linked; ln -s ../outside "site */link"; ln -s ../outside "linked/sub [1]"',
-  );
+  box.sh('mkdir -m 700 "site */empty" outside linked; ln -s ../outside "linked/sub [1]"');
   box.write('back/kept', 'kept');
   box.write('back/run.sh', 'old');
   box.write('old.sh', 'old');
@@ -226,4 +226,32 @@ ${copy('ontoDirectory', 'upload', 'old.sh', 'www/s [1]/empty')}
   expect(box.lines('up.out')).toHaveLength(names.length + 1);
   expect(box.read('one.out')).toBe(`Downloaded www/s [1]/* (1 bytes) to ${box.path('new/dir/star')}\n`);
   expect(box.storedWith(PASSWORD)).toEqual([]);
+});
+
+test('a link is uploaded as a link, and no transfer succeeds without one', async ({ box, sshd }) => {
+  box.write('site/v [2]/page', 'new');
+  box.write('leaky/page', 'page');
+  box.sh('ln -s "v [2]" site/current; ln -s ../site leaky/out');
+  const steps = await outcomes(
+    box,
+    `
+type: chain
+working_dir: <root>
+ssh: {${sshd.as('files')}}
+defaults: {continue_on: failed}
+steps:
+  - {name: up, action: sftp.upload, with: {source: site, destination: www}}
+  - {name: again, action: sftp.upload, with: {source: site, destination: www}}
+  - {name: leaky, action: sftp.upload, with: {source: leaky, destination: leaky}}
+  - {name: down, action: sftp.download, with: {source: www, destination: back}}
+`,
+  );
+  expect(Object.values(steps).map(({ error }) => error ?? '')).toEqual([
+    ...['', ''],
+    expect.stringMatching(/^cannot upload .*leaky\/out: it is a link to \.\.\/site/),
+    expect.stringMatching(/^the copy is incomplete.*www\/current/),
+  ]);
+  expect(fs.realpathSync(sshd.path('www/current'))).toBe(sshd.path('www/v [2]'));
+  expect(fs.readdirSync(sshd.home)).toEqual(['www']);
+  expect(box.read('back/v [2]/page')).toBe('new');
 });

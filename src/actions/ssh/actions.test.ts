@@ -18,6 +18,22 @@ test.each([
   expect(workflowOf(ROOT + withStep(step)).steps[0].body).toMatchObject(body);
 });
 
+test.each([
+  ['container: {image: b}', 'run: a', 'both ssh and container'],
+  ['workspace: true', 'run: a', 'both ssh and workspace'],
+  ['', 'run: a, sandbox: true', 'sandbox cannot be used with ssh'],
+  ['', 'run: a, stdin: b', 'stdin cannot be used with ssh'],
+])('under a root ssh and %j, {%s} is refused', (root, step, message) => {
+  expect(problemsOf(`${root}\n${withStep(step)}`, { base: ROOT })).toMatchObject([
+    { message: expect.stringContaining(message) },
+  ]);
+});
+
+test.each(['container: {image: b}', 'workspace: true'])('beside %j, steps that say where they run load', (root) => {
+  const steps = 'steps: [{action: ssh.run, with: {command: a}}, {action: exec, with: {command: a}}]';
+  expect(workflowOf(`${ROOT}${root}\n${steps}`).steps.map(({ body }) => body.kind)).toEqual(['action', 'exec']);
+});
+
 test('a reference in a remote command adds an edge', () => {
   const steps = `steps:
   - {id: a, run: x, outputs: [{name: o}]}

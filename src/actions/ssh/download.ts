@@ -18,13 +18,26 @@ export async function download(inputs: TransferInputs, attempt: Attempt): Promis
   try {
     const copy = join(staging, 'copy');
     const commands = [sftpCommand('get -Rpf', from, copy)];
-    attempt.stderr(await runBatch(new SshClient(inputs, attempt), commands, { signal: attempt.signal }));
+    const warnings = await runBatch(new SshClient(inputs, attempt), commands, { signal: attempt.signal });
+    attempt.stderr(warnings);
     if (inputs.destination.endsWith('/') && !(await lstat(copy)).isDirectory()) throw notAFilePath();
     await merge({ copy, from, to }, attempt);
+    refuseIncomplete(warnings);
   } finally {
     await openUp(staging);
     await rm(staging, { recursive: true, force: true });
   }
+}
+
+/** `sftp` cannot read a link. It passes over one with a warning, and still succeeds. */
+function refuseIncomplete(warnings: string): void {
+  const [first, ...others] = warnings.match(/^.*(?=: not a regular file)/gm) ?? [];
+  if (!first) return;
+  const names = first.replace(/^download /, '') + (others.length > 0 ? ` and ${others.length} more` : '');
+  throw new Failure(
+    `the copy is incomplete: it has every regular file, but not ${names}. A link or a special file inside a directory ` +
+      'cannot be downloaded; pack the directory with tar, and download that',
+  );
 }
 
 async function merge({ copy, from, to }: Record<'copy' | 'from' | 'to', string>, attempt: Attempt): Promise<void> {

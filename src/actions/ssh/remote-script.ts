@@ -16,13 +16,17 @@ import type { Job } from './supervisor.ts';
 const ALWAYS_PASSED = ['DAG_NAME', 'DAG_RUN_ID', 'DAG_RUN_STEP_NAME'];
 /** This machine's values would be wrong there. */
 const NEVER_PASSED = ['PATH', 'PWD', 'DAGU_OUTPUT_FILE'];
+/** `set -e` overlooks the failure of `a` in `a && b`, so each entry of a list is followed by a command with its status. */
+const CHECK = '_same_status';
+const DEFINE_CHECK = `${CHECK}() { return "$?"; }; `;
 
 /** Plans commands, as written, for the remote shell. Values become its variables, as they do for a local one. */
 export async function remoteScript(
-  written: string,
+  commands: readonly string[],
   inputs: RunInputs,
   attempt: Attempt,
 ): Promise<Pick<Job, 'shell' | 'script' | 'setUp'>> {
+  const written = commands.join('\n');
   const shebang = attempt.writtenInputs?.shell ? undefined : await shebangOf(written, attempt);
   const shell = shebang ?? namedShell(inputs, attempt);
   const variables = variablesFor(written, attempt);
@@ -32,10 +36,12 @@ export async function remoteScript(
   if (languageOf(shell) === 'foreign') {
     return { shell, setUp: exports, script: await insertIntoScript(written, scope, { expandsVariables: false }) };
   }
-  const { text, values } = await insertIntoShell(written, scope, { oneLine: !/[\r\n]/.test(written) });
+  const { text, values } = await insertIntoShell(commands.join(`\n${CHECK}\n`), scope, {
+    oneLine: !/[\r\n]/.test(written),
+  });
   const unexported = assignments(new Map([...withheld, ...values]), '');
   // Under `eval` the shell has read the whole text, so no command can take the rest of it as its input.
-  const script = `${exports}${unexported}${shebang ? '' : 'set -e; '}eval ${quoted(text)} </dev/null\n`;
+  const script = `${exports}${unexported}${DEFINE_CHECK}${shebang ? '' : 'set -e; '}eval ${quoted(text)} </dev/null\n`;
   return { shell, setUp: '', script };
 }
 

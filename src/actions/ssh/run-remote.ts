@@ -10,11 +10,11 @@ import { cleanUpCommand, clientCommand, jobLine, OWN_255, signalCommand } from '
 /** Runs a step's commands on its server, as a launch of the OpenSSH client. */
 export async function runRemote(inputs: RunInputs, attempt: Attempt): Promise<void> {
   // `inputs.command` has values pasted into it, and must never reach a shell.
-  const written = [attempt.writtenInputs?.command].flat().join('\n');
+  const commands = [attempt.writtenInputs?.command].flat().map(String);
   const client = new SshClient(inputs, attempt);
-  const hasOutputs = attempt.step.output.declared.length > 0 || written.includes('DAGU_OUTPUT_FILE');
+  const hasOutputs = attempt.step.output.declared.length > 0 || commands.join().includes('DAGU_OUTPUT_FILE');
   const outputFile = hasOutputs ? `/tmp/reprise-${randomUUID()}` : undefined;
-  const job = { ...(await remoteScript(written, inputs, attempt)), dir: inputs.working_dir?.trim(), outputFile };
+  const job = { ...(await remoteScript(commands, inputs, attempt)), dir: inputs.working_dir?.trim(), outputFile };
   const fifo = attempt.privatePath('ssh-signals');
   const remote: Remote = {
     env: { PATH: client.env.PATH ?? '' },

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { lstat, readdir, stat } from 'node:fs/promises';
-import { join, posix } from 'node:path';
+import { lstat, readdir, readlink, stat } from 'node:fs/promises';
+import { dirname, isAbsolute, join, posix, relative } from 'node:path';
 import { Failure } from '../../values/failure.ts';
 import type { Attempt } from '../action.ts';
-import { ifPresent, resolvePath } from '../paths.ts';
+import { ifPresent, isWithin, physicalPath, resolvePath } from '../paths.ts';
 import type { TransferInputs } from './actions.ts';
 import { SshClient } from './client.ts';
 import { notAFilePath, remotePath, runBatch, sftpCommand } from './sftp.ts';
@@ -33,7 +33,7 @@ export async function upload(inputs: TransferInputs, attempt: Attempt): Promise<
   if (!stats.isFile() && !stats.isDirectory()) throw new Failure(`${from} is neither a file nor a directory`);
   if (stats.isFile() && (to === '.' || inputs.destination.endsWith('/'))) throw notAFilePath();
   const commands = parentsOf(to).map(makeDirectory);
-  for await (const command of commandsFor({ from, to, stats }, attempt)) commands.push(command);
+  for await (const command of commandsFor({ from, to, stats }, from, attempt)) commands.push(command);
 
   const client = new SshClient(inputs, attempt);
   let current: Command | undefined;
@@ -55,11 +55,14 @@ export async function upload(inputs: TransferInputs, attempt: Attempt): Promise<
   }
 }
 
-async function* commandsFor({ from, to, stats }: Entry, attempt: Attempt): AsyncGenerator<Command> {
-  if (stats.isFile()) {
+async function* commandsFor({ from, to, stats }: Entry, source: string, attempt: Attempt): AsyncGenerator<Command> {
+  if (stats.isFile() || stats.isSymbolicLink()) {
     const temporary = posix.join(posix.dirname(to), `.reprise-${randomUUID()}.tmp`);
     const report = `Uploaded ${from} (${stats.size} bytes) to ${to}\n`;
-    yield { line: sftpCommand('put -p', from, temporary), temporary };
+    const line = stats.isFile()
+      ? sftpCommand('put -p', from, temporary)
+      : sftpCommand('ln -s', await targetWithin(source, from), temporary);
+    yield { line, temporary };
     yield { line: sftpCommand('rename', temporary, to), temporary, report };
   } else if (stats.isDirectory()) {
     yield* makeDirectoryLike(to, stats);
@@ -68,9 +71,22 @@ async function* commandsFor({ from, to, stats }: Entry, attempt: Attempt): Async
     yield { line: 'cd' };
     for (const name of (await readdir(from)).sort()) {
       const path = join(from, name);
-      yield* commandsFor({ from: path, to: posix.join(to, name), stats: await lstat(path) }, attempt);
+      yield* commandsFor({ from: path, to: posix.join(to, name), stats: await lstat(path) }, source, attempt);
     }
   } else attempt.notice(`skipped ${from}: not a regular file`);
+}
+
+/** A link that leads out of the source would name some other file on the server, or none. */
+async function targetWithin(source: string, link: string): Promise<string> {
+  const target = await readlink(link);
+  const climbsOut = join(relative(source, dirname(link)), target).split('/')[0] === '..';
+  if (isAbsolute(target) || climbsOut || !isWithin(await physicalPath(source), await physicalPath(link))) {
+    throw new Failure(
+      `cannot upload ${link}: it is a link to ${target}, and only a relative link within the source means the same on ` +
+        'the server. Upload a copy made with cp -RL, or an archive made with tar',
+    );
+  }
+  return target;
 }
 
 function makeDirectory(path: string): Command {

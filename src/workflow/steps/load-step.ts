@@ -112,7 +112,7 @@ function onlyPublishes({ output }: Step): boolean {
 function loadBody(step: Field, name: string, call: StepOperation, context: LoadContext): StepBody {
   if (call.kind === 'run') {
     const body = loadRunBody(call, context);
-    const remote = remoteCall(step, body, context.root);
+    const remote = remoteCall(step, body, context);
     return remote ? loadBody(step, name, remote, context) : body;
   }
   if (call.kind !== 'action') return NOTHING;
