@@ -2,7 +2,7 @@ import type { Engine } from '../runtime/context/engine.ts';
 import { findRun } from '../services/runs/read-runs.ts';
 import { interruptRun, type StartedRun } from '../services/runs/start.ts';
 import { Failure, messageOf } from '../values/failure.ts';
-import { runLabel } from '../workflow/full-name.ts';
+import { runLabel, shortName } from '../workflow/full-name.ts';
 import type { Invocation } from './invocation.ts';
 import { isTerminal } from './print/colour.ts';
 import { LiveActivity } from './print/live-activity.ts';
@@ -59,5 +59,5 @@ export async function runInForeground(
   if (row.lostLogin) return 1;
   if (row.error === undefined) return 0;
   if (call.isQuiet || isLive) return 1;
-  throw new Failure(`failed to execute the dag-run ${row.name} (dag-run ID: ${row.id}): ${row.error}`);
+  throw new Failure(`failed to execute the dag-run ${shortName(row.name)} (dag-run ID: ${row.id}): ${row.error}`);
 }

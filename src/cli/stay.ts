@@ -1,6 +1,7 @@
 import type { Engine } from '../runtime/context/engine.ts';
 import { stayWith } from '../services/runs/stay-with.ts';
 import { timeText } from '../values/time.ts';
+import { runLabel } from '../workflow/full-name.ts';
 import type { Invocation } from './invocation.ts';
 import { commandToType } from './print/next-commands.ts';
 
@@ -9,6 +10,6 @@ export function stay(engine: Engine, call: Invocation, key: string): Promise<voi
   return stayWith(engine, key, ({ name, id, resumesAt }) => {
     const retry = commandToType(call, ['retry', '--run-id', id], name);
     const message = `waiting until ${timeText(resumesAt)}, even if this terminal is closed. To try at once: ${retry}`;
-    engine.observer.log?.({ at: engine.clock.now(), level: 'warn', message, run: `${name}:${id}` });
+    engine.observer.log?.({ at: engine.clock.now(), level: 'warn', message, run: runLabel({ name, id }) });
   });
 }

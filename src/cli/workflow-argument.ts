@@ -2,7 +2,12 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Engine } from '../runtime/context/engine.ts';
 import type { LoadedWorkflow } from '../runtime/definition/definition.ts';
-import { hasWorkflowExtension, projectOf, workflowPath } from '../runtime/definition/find-file.ts';
+import {
+  existingWorkflowPath,
+  hasWorkflowExtension,
+  projectOf,
+  workflowPath,
+} from '../runtime/definition/find-file.ts';
 import { type PinOptions, pinDefinition } from '../runtime/definition/pin.ts';
 import { repositoryOfFile } from '../runtime/definition/repository.ts';
 import {
@@ -22,7 +27,7 @@ import type { Invocation } from './invocation.ts';
 /** The workflow in the file that the argument means. */
 export function loadTarget({ target, host }: Invocation, options?: PinOptions): LoadedWorkflow {
   try {
-    return pinDefinition(workflowPath(target, host), host, options);
+    return pinDefinition(existingWorkflowPath(target, host), host, options);
   } catch (error) {
     throw error instanceof Failure ? new Failure(`failed to load DAG from ${target}: ${error.message}`) : error;
   }

@@ -1,4 +1,5 @@
 import { canonicalJson, type JsonObject, textOf } from '../values/json.ts';
+import { shortName } from '../workflow/full-name.ts';
 import type { AgentFact, AnsweredQuestion } from './facts.ts';
 import { LOG_TAIL_LINES, MAX_CHILD_VALUE_LENGTH, maskAndTruncate, type TextLimits } from './limits.ts';
 
@@ -74,7 +75,7 @@ function describeStep(report: StepObservation, textLimits: TextLimits): string {
 
 function describeChild(child: ChildObservation, listsOutputs: boolean, textLimits: TextLimits): string[] {
   return [
-    `child run: ${child.name} (${child.status})`,
+    `child run: ${shortName(child.name)} (${child.status})`,
     ...(listsOutputs ? listOutputs(child, textLimits) : []),
     ...child.failures.map(({ step, error = '' }) => {
       const { cause, tail } = splitError(error);

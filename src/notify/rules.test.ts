@@ -25,3 +25,14 @@ test('the narrowest scope that is configured applies alone', () => {
   expect(channels('own', 'ops')).toEqual(['own']);
   expect([channels('silent', 'ops'), channels('disabled')]).toEqual([[], []]);
 });
+
+test("a rule in config.yaml names a repository's workflow as people do, and a stored rule is for one workflow", () => {
+  const names = ['lint', 'lint@home', 'lint@shop', 'lint@shop-3f9a1c'];
+  const sets = names.map((name) => set(`workflow:${name}`, [name], { source: 'config' }));
+  sets.push(set('workflow:lint', ['stored'], { source: 'api' }), set('global', ['all']));
+  const channels = (workflow) => routesFor(sets, { workflow }).map((route) => route.channelId);
+  expect(channels('lint')).toEqual(['lint', 'lint@home', 'stored']);
+  expect(channels('lint@shop-3f9a1c')).toEqual(['lint', 'lint@shop', 'lint@shop-3f9a1c']);
+  expect(channels('lint@till-000000')).toEqual(['lint']);
+  expect(channels('do@shop-3f9a1c')).toEqual(['all']);
+});

@@ -1,4 +1,5 @@
 import type { NoticeEvent } from '../run/notice.ts';
+import { fitsQualifier, parseName, shortName, tagOf } from '../workflow/full-name.ts';
 
 export interface NotificationRoute {
   readonly id: string;
@@ -26,10 +27,21 @@ export function scopeOf({ workflow, workspace }: ScopeNames): RuleScope {
   return workspace ? `workspace:${workspace.toLowerCase()}` : 'global';
 }
 
+/**
+ * Cockpit and the API store a workflow's rules under its full name. A rule in `config.yaml` is for every workflow that
+ * its name fits: `lint`, `lint@shop` or `lint@home`.
+ */
+export function isOfScope(set: RuleSet, scope: RuleScope): boolean {
+  if (set.scope === scope) return true;
+  if (set.source !== 'config' || !scope.startsWith('workflow:')) return false;
+  const { name, qualifier } = parseName(set.scope);
+  return name === shortName(scope) && fitsQualifier(tagOf(scope), qualifier);
+}
+
 /** The routes of the narrowest scope that is configured. That scope applies alone, even if it has none. */
 export function routesFor(sets: readonly RuleSet[], { workflow, workspace }: ScopeNames): NotificationRoute[] {
   const applying = [scopeOf({ workflow, workspace }), scopeOf({ workspace }), scopeOf({})]
-    .map((scope) => sets.filter((set) => set.scope === scope && !set.inheritGlobal))
+    .map((scope) => sets.filter((set) => isOfScope(set, scope) && !set.inheritGlobal))
     .find((configured) => configured.length > 0);
   return (applying ?? []).flatMap(activeRoutes);
 }

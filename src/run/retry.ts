@@ -1,5 +1,6 @@
 import { applyAgentRetry } from '../director/apply.ts';
 import { Refusal } from '../values/failure.ts';
+import { runLabel } from '../workflow/full-name.ts';
 import { restart } from './apply-child.ts';
 import { checkNewBudget } from './budget.ts';
 import { childOf } from './children.ts';
@@ -20,12 +21,12 @@ export function checkRetry(state: RunState, request: RetryRequest): void {
   if (request.step === undefined) {
     if (!hasWorkToRedo(state)) {
       const why = isDirected(state) ? 'its agent has finished' : 'no step of it is failed or undone';
-      throw new Refusal('conflict', `run ${name}:${id} has nothing to retry: ${why}`);
+      throw new Refusal('conflict', `run ${runLabel({ name, id })} has nothing to retry: ${why}`);
     }
     if (state.status !== 'waiting') return;
     throw new Refusal(
       'conflict',
-      `run ${name}:${id} is waiting on a human-task checkpoint; complete or resume it instead`,
+      `run ${runLabel({ name, id })} is waiting on a human-task checkpoint; complete or resume it instead`,
     );
   }
   const node = findStep(state, request.step);

@@ -51,6 +51,30 @@ steps:
   expect((await box.fails(['start', 'edited', '--', 'child=new'], { cwd })).stderr).toContain('when it started');
 });
 
+test('what is said in a clone uses short names, and says what is not served, listed or contained', async ({ box }) => {
+  const tick = `schedule: "0 1 * * *"\nsteps: [{run: exit 3}]\n`;
+  const cwd = box.repository({ [`${OWN}/tick.yaml`]: tick, [`${OWN}/do.yaml`]: `sandbox: false\n${DO}` }, 'shop');
+  expect((await box.fails(['start', 'tock'], { cwd })).stderr).toContain(`no such file, nor in ${cwd}/${OWN}`);
+  expect((await box.fails(['start', 'tick', '-r', 'r'], { cwd })).stderr).toContain('the dag-run tick (');
+  expect((await box.succeeds(['do', 'It'], { cwd })).stdout).toMatch(/^Sandbox +off$/m);
+
+  box.sh('git -C shop worktree add -q ../linked');
+  box.write('home/config.yaml', 'repositories: [../shop]\n');
+  expect((await box.succeeds(['ls', '--next', 'tick'], { cwd })).stdout).toMatch(/^tick +\d{4}-/m);
+  const linked = { cwd: box.path('linked') };
+  expect(await box.succeeds(['ls', '--next', 'tick'], linked)).toMatchObject({
+    stdout: expect.stringMatching(/^tick +- /m),
+    stderr: expect.stringContaining(`served from another checkout, ${cwd}`),
+  });
+
+  box.write('private/hosts.yml', 'token: x\n');
+  box.sh(`rm -r linked/${OWN}; ln -s ../../private linked/${OWN}`);
+  expect(await box.succeeds(['ls'], linked)).toMatchObject({
+    stdout: 'No DAGs found\n',
+    stderr: expect.stringContaining('links outside its repository'),
+  });
+});
+
 test("two repositories' do are different workflows, in every interface", async ({ box }) => {
   const [shop, till] = ['shop', 'till'].map((dir) => box.repository({ [`${OWN}/do.yaml`]: DO }, dir));
   for (const cwd of [shop, till]) await box.succeeds(['do', 'Same', '-r', 'r', '--no-sandbox'], { cwd });

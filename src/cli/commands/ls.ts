@@ -36,7 +36,7 @@ export async function ls(call: Invocation): Promise<void> {
   if (found.length === 0) return print('No DAGs found');
 
   const needsStore = ['next', 'last', 'history', 'sort-last'].some((flag) => flags.has(flag));
-  const activityOf = needsStore ? await readActivity(await call.openEngine()) : undefined;
+  const activityOf = needsStore ? await readActivity(await call.openEngine(), flags) : undefined;
   const nameOf = namesToShow(entries);
   const lines: Line[] = [];
   for (const entry of found)
@@ -47,13 +47,16 @@ export async function ls(call: Invocation): Promise<void> {
   print(columns([shown.map(([header]) => header), ...lines.map((line) => shown.map(([, cell]) => cell(line)))]));
 }
 
-async function readActivity(engine: Engine): Promise<(entry: WorkflowEntry) => Promise<Partial<Line>>> {
+async function readActivity(engine: Engine, flags: Flags): Promise<(entry: WorkflowEntry) => Promise<Partial<Line>>> {
   const { host } = engine;
   const isSuspended = await findSuspended(engine);
-  return async (entry) => ({
-    nextRun: whyNotServed(host, entry.repository) ? undefined : listed(host, entry, isSuspended).nextRun,
-    runs: await listRuns(engine, { name: entry.name, limit: HISTORY_LENGTH }),
-  });
+  return async (entry) => {
+    const { nextRun } = listed(host, entry, isSuspended);
+    const reason = nextRun && flags.has('next') && whyNotServed(host, entry.repository);
+    if (reason) printError(`Warning: ${shortName(entry.name)} has no next run while ${reason}`);
+    const runs = await listRuns(engine, { name: entry.name, limit: HISTORY_LENGTH });
+    return { nextRun: reason ? undefined : nextRun, runs };
+  };
 }
 
 /** A name that several workflows have is shown in the form that means each of them from any directory. */

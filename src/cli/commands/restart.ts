@@ -4,6 +4,7 @@ import { findRun, listRuns, type RunRow } from '../../services/runs/read-runs.ts
 import { requestFromRun, startRun } from '../../services/runs/start.ts';
 import { stopRun, untilFinished } from '../../services/runs/stop.ts';
 import { Failure } from '../../values/failure.ts';
+import { shortName } from '../../workflow/full-name.ts';
 import { runInForeground } from '../foreground.ts';
 import type { Invocation } from '../invocation.ts';
 import { ofTargetProject, targetName } from '../workflow-argument.ts';
@@ -14,7 +15,8 @@ export function restart(call: Invocation): Promise<number> {
   return runInForeground(call, async (engine) => {
     const name = await targetName(call, engine, id);
     const row = id === undefined ? await latestRun(call, engine, name) : await findRun(engine, { name, id });
-    if (row.status !== 'running') throw new Failure(`DAG ${name} is not running, current status: ${row.status}`);
+    if (row.status !== 'running')
+      throw new Failure(`DAG ${shortName(name)} is not running, current status: ${row.status}`);
     const request = await requestFromRun(engine, row);
     const { rested } = await stopRun(engine, row, actor);
     await (rested ?? untilFinished(engine, row.key));
@@ -26,6 +28,6 @@ export function restart(call: Invocation): Promise<number> {
 async function latestRun(call: Invocation, engine: Engine, name: string): Promise<RunRow> {
   const [running] = ofTargetProject(call, await listRuns(engine, { name, statuses: ['running'] }));
   const latest = await findRun(engine, { name, project: running?.project });
-  if (!running && latest.status === 'running') throw new Failure(`DAG ${name} is not running`);
+  if (!running && latest.status === 'running') throw new Failure(`DAG ${shortName(name)} is not running`);
   return latest;
 }

@@ -7,6 +7,7 @@ import { slotHistoryOf } from '../../services/schedules/schedule.ts';
 import { findSuspended } from '../../services/schedules/suspension.ts';
 import { type ListedWorkflow, listed } from '../../services/workflows/search.ts';
 import { timeText } from '../../values/time.ts';
+import { displayName } from '../../workflow/full-name.ts';
 import type { Invocation } from '../invocation.ts';
 import { columns } from '../print/columns.ts';
 import { print, printJson } from '../print/output.ts';
@@ -56,7 +57,7 @@ function viewOf(host: Host, { fileName, name, suspended, nextRun, repository }: 
 function overview(all: readonly Listed[]): string {
   const when = ({ suspended, isAdded, nextRun = 'none' }: Listed): string => {
     if (suspended) return 'suspended';
-    return isAdded === false ? `${nextRun}, only if a scheduler has been given its repository` : nextRun;
+    return isAdded === false ? `${nextRun}, only if a scheduler has been given this checkout` : nextRun;
   };
-  return columns([['WORKFLOW', 'NEXT RUN'], ...all.map((each) => [each.fileName, when(each)])]);
+  return columns([['WORKFLOW', 'NEXT RUN'], ...all.map((each) => [displayName(each.fileName), when(each)])]);
 }

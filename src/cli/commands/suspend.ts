@@ -1,5 +1,6 @@
 import { findWorkflow } from '../../runtime/definition/directory.ts';
 import { setSuspended } from '../../services/schedules/suspension.ts';
+import { displayName } from '../../workflow/full-name.ts';
 import type { Run } from '../parse/command-spec.ts';
 import { print } from '../print/output.ts';
 
@@ -8,6 +9,6 @@ export function suspending(isSuspended: boolean): Run {
     const entry = findWorkflow(call.host, call.target);
     const isChange = await setSuspended(await call.openEngine(), entry, isSuspended, call.actor);
     const state = isSuspended ? 'suspended' : 'active';
-    print(`The schedule of ${entry.fileName} ${isChange ? 'is now' : 'was already'} ${state}.`);
+    print(`The schedule of ${displayName(entry.fileName)} ${isChange ? 'is now' : 'was already'} ${state}.`);
   };
 }

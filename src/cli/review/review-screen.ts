@@ -18,7 +18,7 @@ import type { InboxEntry } from '../../services/runs/inbox.ts';
 import { readRun, runByKey } from '../../services/runs/read-runs.ts';
 import { textOf } from '../../values/json.ts';
 import { timeText } from '../../values/time.ts';
-import { runLabel } from '../../workflow/full-name.ts';
+import { runLabel, shortName } from '../../workflow/full-name.ts';
 import type { Step } from '../../workflow/step.ts';
 import { checkLines, onTree } from '../print/check-lines.ts';
 import { type Paint, painterFor } from '../print/colour.ts';
@@ -106,7 +106,7 @@ function briefingOf(
   paint: Paint,
 ): string {
   const { task, run, root } = entry;
-  const step = run.key === root.key ? task.step : `${task.step} (in ${run.name})`;
+  const step = run.key === root.key ? task.step : `${task.step} (in ${shortName(run.name)})`;
   const expiry = task.expiresAt === undefined ? '' : `, expires at ${timeText(task.expiresAt)}`;
   const used = describeReported(usage);
   const warnings = [

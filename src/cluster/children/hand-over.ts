@@ -7,6 +7,7 @@ import type { CallingStep } from '../../runtime/context/owned-run.ts';
 import { openEnvironment } from '../../runtime/environment/open-environment.ts';
 import type { Journal } from '../../runtime/journal/journal.ts';
 import { commitAndLog } from '../../runtime/journal/run-log.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { fleet } from '../placement/fleet.ts';
 import { missingMachine } from '../placement/why-elsewhere.ts';
 import { directoriesOf } from './file-locations.ts';
@@ -40,7 +41,7 @@ export async function handOver(child: Journal, caller: CallingStep): Promise<Dri
   const isDriven = row?.status === 'running' && !row.isOrphaned && !row.isParked;
   const missing = row && !isDriven ? missingMachine(await fleet(run.engine), row) : undefined;
   if (row && missing && work)
-    run.log.notice(`step "${work.node.step.name}" waits for child run ${row.name}:${row.id}: ${missing.message}`);
+    run.log.notice(`step "${work.node.step.name}" waits for child run ${runLabel(row)}: ${missing.message}`);
   if (!halt || isWantedAgain(run.journal.state, child.state)) return { status: 'running' };
   // Its handlers run when its machine is back, and the parent does not wait for that.
   return missing ? { status: 'queued' } : { status: 'running', wakeAt: driver.now() + RECHECK_MS };

@@ -6,6 +6,7 @@ import { removeDirectories } from '../../runtime/retention/remove.ts';
 import type { Deletion, DeletionMark } from '../../store/deletions.ts';
 import { placesHere } from '../../store/places.ts';
 import { messageOf } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { sweepWorkspaces } from './sweep-workspaces.ts';
 
 const EVERY_MS = 10_000;
@@ -23,7 +24,7 @@ export async function sweepDeleted(engine: Engine, signal?: AbortSignal): Promis
     if (deletions.length === 0) return;
     for (const deletion of deletions) {
       await removeDirectories(engine, await directoriesLeftBy(engine, deletion)).catch((error) => {
-        const message = `the files of deleted run ${deletion.name}:${deletion.id} could not be removed: ${messageOf(error)}`;
+        const message = `the files of deleted run ${runLabel(deletion)} could not be removed: ${messageOf(error)}`;
         engine.observer.log?.({ at: engine.clock.now(), level: 'warn', message });
       });
       mark = deletion;

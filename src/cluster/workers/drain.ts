@@ -4,6 +4,7 @@ import type { Engine } from '../../runtime/context/engine.ts';
 import type { Driver } from '../../runtime/driver/driver.ts';
 import type { Dispatch } from '../../store/dispatches.ts';
 import { messageOf } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { fleet, type Member } from '../placement/fleet.ts';
 import { missingMachine } from '../placement/why-elsewhere.ts';
 import type { ActiveJobs } from './active-jobs.ts';
@@ -23,7 +24,11 @@ export async function drain(engine: Engine, active: ActiveJobs, leaving: AbortSi
     });
     if (stuck.length === active.jobs.size && stuck.every((driver) => driver.isWaiting)) {
       for (const { name, id } of stuck.map(({ journal }) => journal.state.origin))
-        logMessage(engine, 'warn', `leaving ${name}:${id} to the next worker: it waits for a child that none may take`);
+        logMessage(
+          engine,
+          'warn',
+          `leaving ${runLabel({ name, id })} to the next worker: it waits for a child that none may take`,
+        );
       // In the same turn as the check, so that no step starts in between.
       await Promise.all([active.releaseAll(), ...stuck.map((driver) => driver.leave())]);
       return;

@@ -1,6 +1,6 @@
 import type { ChannelSetting, ChannelType } from '../../notify/channel-type.ts';
 import { channelTypes } from '../../notify/channels/table.ts';
-import type { RuleScope, RuleSet } from '../../notify/rules.ts';
+import { isOfScope, type RuleScope, type RuleSet } from '../../notify/rules.ts';
 import { type Channel, camelKeys, type NotificationSetup } from '../../notify/setup.ts';
 import { eventType } from '../../run/notice.ts';
 import { scopesRelyingOn } from '../../services/notifications/edit-channels.ts';
@@ -60,7 +60,7 @@ function kindOf({ schema, isTemplate }: ChannelSetting<unknown>): ChannelField['
 
 export function rulesView({ rules }: NotificationSetup, scope: RuleScope): RulesView {
   const from = (source: RuleSet['source']): RuleSet[] =>
-    rules.filter((set) => set.scope === scope && set.source === source);
+    rules.filter((set) => isOfScope(set, scope) && set.source === source);
   const [stored] = from('api');
   return {
     ...scopeView(scope),

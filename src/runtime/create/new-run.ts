@@ -11,6 +11,7 @@ import { Conflict } from '../../store/store.ts';
 import { AlreadyExists, Refusal } from '../../values/failure.ts';
 import { resolveText } from '../../values/resolve.ts';
 import { isPositional } from '../../values/scan.ts';
+import { shortName } from '../../workflow/full-name.ts';
 import { checkRunId } from '../../workflow/names.ts';
 import { bindParams } from '../../workflow/params/bind.ts';
 import type { BoundParams, SuppliedParams } from '../../workflow/params/param-set.ts';
@@ -87,13 +88,15 @@ export async function newRun(engine: Engine, request: RunRequest): Promise<Journ
 /** What to throw for an error in the first commit of a run. */
 export function whyNotCreated(error: unknown, { name, id }: RunOrigin): unknown {
   if (!(error instanceof Conflict)) return error;
-  if (error.reason === 'already-running') return new AlreadyExists(`DAG ${name} is already running (singleton mode)`);
-  if (error.reason === 'already-queued') return new AlreadyExists(`DAG ${name} is already in queue (singleton mode)`);
+  if (error.reason === 'already-running')
+    return new AlreadyExists(`DAG ${shortName(name)} is already running (singleton mode)`);
+  if (error.reason === 'already-queued')
+    return new AlreadyExists(`DAG ${shortName(name)} is already in queue (singleton mode)`);
   return alreadyExists(name, id);
 }
 
 export function alreadyExists(name: string, id: string): Refusal {
-  return new AlreadyExists(`DAG "${name}" with ID "${id}" already exists`);
+  return new AlreadyExists(`DAG "${shortName(name)}" with ID "${id}" already exists`);
 }
 
 export async function originOf(

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../../actions/paths.ts';
 import { hasCode, messageOf, Refusal } from '../../values/failure.ts';
@@ -134,7 +134,14 @@ export function withoutExtension(fileName: string): string {
   return fileName.replace(/\.ya?ml$/, '');
 }
 
-function discover({ settings }: Host, root: string, errors: string[]): string[] {
+function discover(host: Host, root: string, errors: string[]): string[] {
+  const { settings } = host;
+  if (!settings.discoversSymlinks && leavesItsRepository(root, host)) {
+    errors.push(
+      `${root} is left out: it links outside its repository; set dag_discovery.symlinks to true to follow it`,
+    );
+    return [];
+  }
   const files: string[] = [];
   const dirs = [root];
   for (const dir of dirs) {
@@ -151,6 +158,12 @@ function discover({ settings }: Host, root: string, errors: string[]): string[] 
     }
   }
   return files;
+}
+
+/** Through such a link, a clone could have a server or an agent read any YAML file of its user. */
+function leavesItsRepository(dir: string, host: Host): boolean {
+  const repository = repositoryOfFile(join(dir, '/'), host);
+  return repository !== undefined && existsSync(dir) && !isWithin(repository.checkout, realpathSync(dir));
 }
 
 function childrenOf(dir: string, errors: string[]): Dirent[] {

@@ -1,19 +1,34 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { absolutePath } from '../../settings/home.ts';
 import { projectByPath } from '../../store/projects.ts';
+import { Refusal } from '../../values/failure.ts';
 import type { Host } from '../host/host.ts';
 import { realPath } from './disk.ts';
-import { searchByName } from './lookup.ts';
+import { searchByName, workflowDirectories } from './lookup.ts';
 import { repositoryOfFile, workflowsOf } from './repository.ts';
 
 /** The file that a command-line argument means. It may not exist. */
 export function workflowPath(target: string, host: Host): string {
   const written = target.trim();
   const local = absolutePath(written, host.variables, host.cwd);
-  if (isAbsolute(written) || written.startsWith('~') || isFile(local)) return local;
+  if (isPath(written) || isFile(local)) return local;
   const [found] = searchByName(host, written, (dir, name) => [firstFile(name, [dir.path]) ?? []].flat());
   return found ?? join(host.settings.paths.workflowDirs[0], withExtensions(written)[0] ?? written);
+}
+
+/** As `workflowPath`, for a file that must exist. A name that means none is refused, with each place that was searched. */
+export function existingWorkflowPath(target: string, host: Host): string {
+  const path = workflowPath(target, host);
+  if (existsSync(path) || isPath(target.trim())) return path;
+  const [home] = host.settings.paths.workflowDirs;
+  const others = workflowDirectories(host).filter((dir) => dir.path !== home && existsSync(dir.path));
+  const elsewhere = others.map((dir) => `, nor in ${dir.path}`).join('');
+  throw new Refusal('not-found', `${path}: no such file${elsewhere}`);
+}
+
+function isPath(written: string): boolean {
+  return isAbsolute(written) || written.startsWith('~');
 }
 
 /**

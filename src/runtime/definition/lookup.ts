@@ -76,7 +76,10 @@ export function ownRepository(host: Host): Repository | undefined {
 
 /** Why the schedules and webhooks of a repository's workflows are not served, if they are not. */
 export function whyNotServed(host: Host, repository: Repository | undefined): string | undefined {
-  if (!repository || addedRepositories(host).some(({ tag }) => tag === repository.tag)) return undefined;
+  if (!repository) return undefined;
+  const added = addedRepositories(host).find(({ tag }) => tag === repository.tag);
+  if (added?.checkout === repository.checkout) return undefined;
+  if (added) return `its repository is served from another checkout, ${added.checkout}`;
   return `its repository has not been added; list ${repository.root} under repositories in config.yaml, or give --repository`;
 }
 

@@ -6,6 +6,7 @@ import { nextDeadline } from '../../run/deadlines.ts';
 import { fingerprintOf, nextPollAt } from '../../run/pull-request-feedback.ts';
 import type { RunState } from '../../run/state.ts';
 import type { RunRow } from '../../store/store.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { isUrl } from '../../workspace/private/repository.ts';
 import { logMessage } from '../context/background-task.ts';
 import type { Engine } from '../context/engine.ts';
@@ -36,7 +37,7 @@ export async function pollPullRequest(engine: Engine, row: RunRow): Promise<void
     async (error) => {
       // The step meets any other fault too, and reports it where a person looks.
       if (!(error instanceof ForgeUnavailable)) return true;
-      logMessage(engine, 'warn', error.message, `${row.name}:${row.id}`);
+      logMessage(engine, 'warn', error.message, runLabel(row));
       if (error.retryAt > pollAt) await postpone(claimed, error.retryAt);
       return false;
     },

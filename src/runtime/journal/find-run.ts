@@ -4,6 +4,7 @@ import { hasWork } from '../../run/next.ts';
 import type { RunState } from '../../run/state.ts';
 import { Conflict, type RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
+import { runLabel, shortName } from '../../workflow/full-name.ts';
 import { Journal, type JournalHome } from './journal.ts';
 
 /** A run as users name it. */
@@ -24,12 +25,14 @@ export async function findRun(
   const row = id === undefined ? (await store.listRuns({ name, project, limit: 1 }))[0] : await store.findRun(name, id);
   if (!row) {
     const what =
-      id === undefined ? `the latest run data for DAG "${name}"` : `run data for dag-run ID ${id} of DAG "${name}"`;
+      id === undefined
+        ? `the latest run data for DAG "${shortName(name)}"`
+        : `run data for dag-run ID ${id} of DAG "${shortName(name)}"`;
     throw new Refusal('not-found', `failed to find ${what}`);
   }
   const found = childId === undefined ? row : await store.findDescendant(row.rootKey, childId);
   if (!found)
-    throw new Refusal('not-found', `failed to find run data for sub dag-run ID ${childId} under ${name}:${row.id}`);
+    throw new Refusal('not-found', `failed to find run data for sub dag-run ID ${childId} under ${runLabel(row)}`);
   return found;
 }
 

@@ -9,7 +9,7 @@ export interface Choice {
 }
 
 interface Chosen {
-  /** The repository's own workflow. Of that, only what the options change is described. */
+  /** The repository's own workflow. Of that, only what the options change is described, and a sandbox that is off. */
   readonly file?: string;
   readonly options: DoOptions;
   readonly notes: Partial<Record<keyof DoOptions, string>>;

@@ -73,7 +73,7 @@ export async function planDo(host: Host, directory: string, given: DoOptions): P
     options,
     text,
     loaded,
-    choices: describeChoices({ file, options, notes, keys, branch }),
+    choices: describeChoices({ file, options: { ...options, sandbox }, notes, keys, branch }),
     doubts: [...doubts, ...sandboxDoubts(loaded.workflow)],
     uncommitted: await editsLeftOut(root),
   };

@@ -2,6 +2,7 @@ import { logMessage, waitBriefly } from '../../runtime/context/background-task.t
 import type { Engine } from '../../runtime/context/engine.ts';
 import { pollIfWatched } from '../../runtime/drive/take-queued.ts';
 import { messageOf } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { meetDeadlines } from '../runs/meet-deadlines.ts';
 import { Cooldown } from './cooldown.ts';
 
@@ -22,7 +23,7 @@ export class DueRuns {
     for (const row of due) {
       const report = (error: unknown): void => {
         this.cooldown.add(row.key);
-        logMessage(this.engine, 'error', messageOf(error), `${row.name}:${row.id}`);
+        logMessage(this.engine, 'error', messageOf(error), runLabel(row));
       };
       await meetDeadlines(this.engine, row).catch(report);
       // A slow forge must not hold up the scheduler.

@@ -6,6 +6,7 @@ import { takeFromQueue } from '../../runtime/drive/take-queued.ts';
 import { isInterrupted } from '../../runtime/journal/find-run.ts';
 import type { RunRow } from '../../store/store.ts';
 import { messageOf } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { isForThisHome } from '../runs/resume.ts';
 import { Cooldown } from './cooldown.ts';
 
@@ -102,7 +103,7 @@ export class QueueServer {
     if (this.signal.aborted) return;
     const report = (error: unknown): void => {
       this.cooldown.add(row.key);
-      if (!this.signal.aborted) logMessage(this.engine, 'error', messageOf(error), `${row.name}:${row.id}`);
+      if (!this.signal.aborted) logMessage(this.engine, 'error', messageOf(error), runLabel(row));
     };
     this.taking.set(row.key, row.queueKey);
     try {

@@ -31,18 +31,21 @@ export async function moveRun(engine: Engine, { rootKey }: RunRow, request: Move
     const driven = family.filter(isDriven).map(({ state }) => state.attempt?.filesystem);
     const served = [engine.cluster?.site.filesystem, ...driven, ...members.map(({ filesystem }) => filesystem)];
     const unserved = used.filter((each) => !served.includes(each));
-    if (used.length === 0) throw new Refusal('conflict', `run ${name}:${id} has no files on any machine`);
+    if (used.length === 0) throw new Refusal('conflict', `run ${runLabel({ name, id })} has no files on any machine`);
     if (request.from !== undefined && !used.includes(request.from))
       throw new Refusal(
         'not-found',
-        `run ${name}:${id} has no files on "${request.from}", only on: ${used.join(', ')}`,
+        `run ${runLabel({ name, id })} has no files on "${request.from}", only on: ${used.join(', ')}`,
       );
     const byDefault = unserved.length > 0 ? unserved : used.slice(0, 1);
     const sources = request.from === undefined ? byDefault : [request.from];
     for (const journal of family) {
       for (const from of sources.filter((each) => filesystemsOf(journal).includes(each))) {
         if (isDriven(journal) && placementOf(journal.state)?.filesystem === from)
-          throw new Refusal('conflict', `run ${name}:${id} is running on "${from}"; wait for it to rest, or stop it`);
+          throw new Refusal(
+            'conflict',
+            `run ${runLabel({ name, id })} is running on "${from}"; wait for it to rest, or stop it`,
+          );
         if (destination && placementOf(journal.state)?.filesystem === from)
           refuseMismatch(members, journal.state, destination.to);
         journal.stage({ type: 'run.moved', from, ...destination, actor: request.actor });

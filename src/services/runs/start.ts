@@ -7,6 +7,7 @@ import { findRun, openLineage, type RunAddress } from '../../runtime/journal/fin
 import type { Journal } from '../../runtime/journal/journal.ts';
 import { commitAndLog } from '../../runtime/journal/run-log.ts';
 import { Failure } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 
 /** A run that this process has begun to drive, or has handed to the machine that it belongs on. */
 export interface StartedRun {
@@ -40,7 +41,7 @@ export async function driveHere(
 ): Promise<StartedRun> {
   const { key, name, id } = journal.state.origin;
   const taken = await takeRun(engine, journal, { alongside });
-  if ('problem' in taken) throw new Failure(`run ${name}:${id} cannot go on: ${taken.problem}`);
+  if ('problem' in taken) throw new Failure(`run ${runLabel({ name, id })} cannot go on: ${taken.problem}`);
   const isLost = (): boolean => journal.state.status === 'running' || journal.hasStaged;
   const waitsForLimit = (): boolean => journal.state.status === 'queued';
   if ('rested' in taken) return { key, name, id, rested: taken.rested, isLost, waitsForLimit };

@@ -88,7 +88,7 @@ function commitClaim({ store }: Engine, claim: SlotClaim, [first, ...others]: re
 /** Skipped slots are grouped by reason, so that hours of downtime log one line and not hundreds. */
 function logRecords(engine: Engine, name: string, records: readonly SlotRecord[]): void {
   for (const { at, outcome, runId } of records.filter((record) => record.runId)) {
-    logMessage(engine, 'info', `${outcome} for the slot of ${timeText(at)}`, `${name}:${runId}`);
+    logMessage(engine, 'info', `${outcome} for the slot of ${timeText(at)}`, `${shortName(name)}:${runId}`);
   }
   for (const reason of new Set(records.flatMap((record) => record.reason ?? []))) {
     const times = records.filter((record) => record.reason === reason).map(({ at }) => timeText(at));

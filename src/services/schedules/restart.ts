@@ -5,6 +5,7 @@ import { queuedRun } from '../../runtime/create/enqueue.ts';
 import { commitAndLog } from '../../runtime/journal/run-log.ts';
 import type { ScheduleRow } from '../../store/schedules.ts';
 import { Failure } from '../../values/failure.ts';
+import { runLabel } from '../../workflow/full-name.ts';
 import { requestFromRun } from '../runs/start.ts';
 import type { ScheduledWorkflow } from './schedule.ts';
 import { scheduleRow } from './suspension.ts';
@@ -30,7 +31,7 @@ export async function finishRestart(engine: Engine, workflow: ScheduledWorkflow,
       .then((like) => queuedRun(engine, { ...like, trigger: 'restart', scheduledAt: restart.at }))
       .catch((error) => {
         if (!(error instanceof Failure)) throw error;
-        logMessage(engine, 'error', `it cannot be restarted: ${error.message}`, `${name}:${restart.runId}`);
+        logMessage(engine, 'error', `it cannot be restarted: ${error.message}`, runLabel({ name, id: restart.runId }));
       }));
   if (journal) journal.stageSlots(claim);
   await (journal ? commitAndLog(journal) : store.schedules.claim(claim));

@@ -1,4 +1,4 @@
-import { scopeOf } from '../../notify/rules.ts';
+import { isOfScope, scopeOf } from '../../notify/rules.ts';
 import { isFinished, runStatuses } from '../../run/status.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import type { WorkflowEntry } from '../../runtime/definition/entry.ts';
@@ -18,7 +18,7 @@ export interface Belongings {
 
 export async function readBelongings(engine: Engine, { fileName, name }: WorkflowEntry): Promise<Belongings> {
   const { store } = engine;
-  const rules = (await readSetup(engine)).rules.filter(({ scope }) => scope === scopeOf({ workflow: fileName }));
+  const rules = (await readSetup(engine)).rules.filter((set) => isOfScope(set, scopeOf({ workflow: fileName })));
   const statuses = runStatuses.filter((status) => !isFinished(status));
   return {
     hasWebhook: (await store.webhooks.get(fileName)) !== undefined,

@@ -5,6 +5,7 @@ import { isSuccess } from '../../../run/status.ts';
 import { Failure, messageOf, StoreFailure } from '../../../values/failure.ts';
 import { canonicalJson, type JsonObject } from '../../../values/json.ts';
 import { publishValues } from '../../../values/outputs/publish.ts';
+import { runLabel } from '../../../workflow/full-name.ts';
 import type { ChildBody } from '../../../workflow/step.ts';
 import type { ChildCall, StepAttempt } from '../../context/step-attempt.ts';
 import type { BodyResult } from '../body.ts';
@@ -169,7 +170,7 @@ function reportOf({ name, id, params, variables, outputs, status }: ChildOutcome
 /** Only the deepest cause is passed up, so that a message does not grow with the depth of the calls. */
 function failureOf({ name, id, status, error = '' }: ChildOutcome): string {
   const deepest = error.lastIndexOf('child run ');
-  return deepest >= 0 ? error.slice(deepest) : `child run ${name}:${id} ${status}${error && `: ${error}`}`;
+  return deepest >= 0 ? error.slice(deepest) : `child run ${runLabel({ name, id })} ${status}${error && `: ${error}`}`;
 }
 
 function print({ streams }: StepAttempt, report: JsonObject): void {

@@ -11,6 +11,7 @@ import { WORKSPACE } from '../../../run/workspace.ts';
 import { Failure } from '../../../values/failure.ts';
 import type { Json } from '../../../values/json.ts';
 import { maskText, sealJson } from '../../../values/secrets.ts';
+import { runLabel } from '../../../workflow/full-name.ts';
 import { formatParams } from '../../../workflow/params/supplied.ts';
 import type { OwnedRun } from '../../context/owned-run.ts';
 import type { ChildCall, StepAttempt } from '../../context/step-attempt.ts';
@@ -80,7 +81,7 @@ function outcomeOf({ state, secrets }: Journal, parent: OwnedRun): ChildOutcome 
   const own = new Map([...secrets].filter(([, value]) => !known.has(value)));
   const shown = <T extends Json>(value: T): T => sealJson(value, own).value as T;
   const { name, id, params } = state.origin;
-  const shortfall = within(`child run ${name}:${id}`, shortfallOfRun(state));
+  const shortfall = within(`child run ${runLabel({ name, id })}`, shortfallOfRun(state));
   return {
     name,
     id,
