@@ -11,6 +11,7 @@ import { mailSend } from './mail/mail-send.ts';
 import { noop } from './noop.ts';
 import { outputsWrite } from './outputs-write.ts';
 import { httpRequest } from './request/action.ts';
+import { sqlActions } from './sql/actions.ts';
 import { sshActions } from './ssh/actions.ts';
 import { stateActions } from './state/actions.ts';
 import { templateRender } from './template/template-render.ts';
@@ -32,6 +33,7 @@ const actions: readonly Action[] = [
   mailSend,
   ...gitActions,
   ...sshActions,
+  ...sqlActions,
   forgeIssues,
 ];
 

@@ -15,6 +15,12 @@ export function loadSqlite(): Promise<typeof Sqlite> {
   return loading;
 }
 
+/** The file of that package, for another process to load. */
+export async function sqliteLibrary(): Promise<string> {
+  await loadSqlite();
+  return require.resolve(PACKAGE);
+}
+
 async function load(): Promise<typeof Sqlite> {
   try {
     const Database: typeof Sqlite = (await import(PACKAGE)).default;

@@ -34,11 +34,12 @@ const EXECUTORS: Readonly<Record<string, Executor>> = {
 
 /** For these, `command` names the operation. */
 const FAMILIES = ['artifact', 'file', 'git', 'state', 'wait'];
+const DATABASES = ['postgres', 'sqlite'];
 const LOCAL = ['command', 'shell', 'foreach'];
-const UNSUPPORTED_TYPES = 'action archive data k8s kubernetes postgres redis s3 sqlite';
+const UNSUPPORTED_TYPES = 'action archive data k8s kubernetes redis s3';
 
 export function executorTypes(): string[] {
-  return [...LOCAL, ...Object.keys(EXECUTORS), ...FAMILIES, 'sftp', ...UNSUPPORTED_TYPES.split(' ')];
+  return [...LOCAL, ...Object.keys(EXECUTORS), ...FAMILIES, ...DATABASES, 'sftp', ...UNSUPPORTED_TYPES.split(' ')];
 }
 
 /** What a step with neither `run` nor `action` does. */
@@ -51,8 +52,11 @@ export function oldCall(step: Field, context: LoadContext): StepOperation | unde
     return executorCall(step, inputs, {
       action: `sftp.${inputs.trimmed('direction') === 'download' ? 'download' : 'upload'}`,
     });
-  } else if (type === 'ssh' && step.get('command') && step.get('script')) {
-    step.at('script').error('type: ssh takes command or script, and not both');
+  } else if (['ssh', ...DATABASES].includes(type) && step.get('command') && step.get('script')) {
+    step.at('script').error(`type: ${type} takes command or script, and not both`);
+  } else if (DATABASES.includes(type)) {
+    const query = { action: `${type}.query`, inputs: { command: 'query', script: 'query' } };
+    return executorCall(step, inputs, inputs.get('import') ? { action: `${type}.import` } : query);
   } else if (FAMILIES.includes(type)) {
     const operation = step.trimmed('command')?.toLowerCase();
     if (operation) return { kind: 'action', action: `${type}.${operation}`, inputs };

@@ -1,0 +1,75 @@
+import { pipeline, Readable } from 'node:stream';
+import { CsvError, parse } from 'csv-parse';
+import { Failure } from '../../../values/failure.ts';
+import type { Value } from '../drivers/connection.ts';
+import type { ImportOptions } from '../inputs.ts';
+import { failWith } from '../session.ts';
+import { checkedText } from './check-value.ts';
+import { csvOptions, findLayout, isBlank, type Layout } from './csv-layout.ts';
+import { brief, type Row, type Table } from './table.ts';
+
+const NULL_TEXTS = ['', 'NULL', 'null', '\\N'];
+/** Enough of a file to hold its header. */
+const START_LENGTH = 2 ** 16;
+
+/** The data rows of a file. Each is checked only when it is called, so that a skipped one cannot fail. */
+export async function* csvRows(
+  text: AsyncGenerator<string>,
+  table: Table,
+  options: ImportOptions,
+  { delimiter, notice }: { delimiter: string; notice(message: string): void },
+): AsyncIterable<() => Row> {
+  let start = '';
+  while (start.length < START_LENGTH) {
+    const { done, value } = await text.next();
+    if (done) break;
+    start += value;
+  }
+  const layout = findLayout(start, table, options, delimiter);
+  if (layout.titles > 0) notice(`skipped ${layout.titles} line(s) above the header`);
+  const columns = layout.columns.filter((column) => column !== undefined);
+  const read = valueReader(layout, options);
+  const parser = parse(csvOptions(layout.delimiter, layout.isSpaced));
+  parser.write(start);
+  pipeline(Readable.from(text), parser, () => {});
+  let records = 0;
+  let nextLine = 1;
+  try {
+    for await (const fields of parser as AsyncIterable<string[]>) {
+      const line = nextLine;
+      nextLine += fields.join().split(/\r\n?|\n/).length;
+      if (++records <= layout.dataStart || fields.every(isBlank)) continue;
+      yield (): Row => {
+        try {
+          return { line, columns, values: read(fields) };
+        } catch (error) {
+          return failWith(`failed to read row on line ${line}`)(error);
+        }
+      };
+    }
+  } catch (error) {
+    throw error instanceof CsvError ? new Failure(`failed to read row: ${error.message}`) : error;
+  }
+}
+
+function valueReader({ columns, header, delimiter }: Layout, options: ImportOptions): (fields: string[]) => Value[] {
+  const nulls = new Set(options.null_values ?? NULL_TEXTS);
+  const width =
+    Math.max(
+      columns.findLastIndex(Boolean),
+      header.findLastIndex((name) => !isBlank(name)),
+    ) + 1;
+  const mayGroupWithDots = delimiter === ';' && !options.delimiter;
+  return (fields) => {
+    if (fields.length < width) throw new Failure(`it has ${fields.length} field(s), where ${width} are expected`);
+    if (width > 1 && header.length > 0 && fields.every((field, index) => field === header[index])) {
+      throw new Failure('it repeats the header');
+    }
+    return fields.flatMap((field, index) => {
+      const column = columns[index];
+      if (column) return [nulls.has(field) ? null : checkedText(field, column, mayGroupWithDots)];
+      if (index < header.length && (isBlank(field) || (options.columns.length > 0 && index < width))) return [];
+      throw new Failure(`field ${index + 1}, ${brief(field)}, has no column; is a ${brief(delimiter)} unquoted?`);
+    });
+  };
+}
