@@ -5,7 +5,8 @@ type: chain
 working_dir: ~/src/shop
 steps:
   - { id: list, action: forge.issues, with: { label: agent } }
-  - action: dag.enqueue
+  - id: queue
+    action: dag.enqueue
     parallel: ${list.outputs.issues}
     with: { dag: fix, item: "${ITEM.url}", params: { task: "${ITEM.task}" } }
 ---

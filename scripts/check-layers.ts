@@ -8,6 +8,7 @@ const LAYERS = [
   ['workflow'],
   ['director'],
   ['run'],
+  ['testing'],
   ['settings'],
   ['process'],
   ['models'],

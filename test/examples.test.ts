@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from './support/sandbox.ts';
 
@@ -33,8 +33,14 @@ function standIn(box, name, script) {
 
 test('every example is valid', async ({ box }) => {
   const { stdout, stderr } = await box.succeeds(['validate', examples]);
-  for (const name of readdirSync(examples).filter((each) => each.endsWith('.yaml')))
+  for (const name of readdirSync(examples).filter((each) => !each.endsWith('.test.yaml')))
     expect(stdout + stderr).toContain(name);
+});
+
+test('every example has a test file, which passes', async ({ box }) => {
+  const { cases } = JSON.parse((await box.succeeds(['test', '--format', 'json', examples])).stdout);
+  const tested = cases.map(({ file }) => basename(file).replace('.test.', '.'));
+  expect(new Set(tested)).toEqual(new Set(readdirSync(examples).filter((each) => !each.endsWith('.test.yaml'))));
 });
 
 test('open loop: a reply that misses the schema is retried, and a risky one goes to a person', async ({ box }) => {

@@ -39,9 +39,7 @@ test('--default-working-dir gives an agent somewhere to work', async ({ box }) =
 });
 
 test.for([
-  ['test', 'flow'],
   ['backfill', 'ls'],
-  ['schema', 'test'],
   ['worker', '--agent'],
 ])("Dagu's %s %s is refused by name", async (args, { box }) =>
   expect((await box.fails(args)).stderr).toContain('unsupported'),

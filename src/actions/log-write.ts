@@ -10,6 +10,7 @@ export const logWrite = defineAction({
   inputs: { message: required({ ...message, check: message.read, read: text('').read }) },
   unknownKeys: 'warn',
   replayable: true,
+  isPure: true,
   async run({ message }, attempt): Promise<void> {
     attempt.stdout(message.endsWith('\n') ? message : `${message}\n`);
   },

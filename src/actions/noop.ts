@@ -6,6 +6,7 @@ export const noop: Action = {
   description: 'Succeeds and does nothing: a join, or a step that only carries an approval.',
   inputSchema: { type: 'object', additionalProperties: false },
   replayable: true,
+  isPure: true,
   load(inputs, { location }): JsonObject {
     if (Object.keys(inputs).length > 0) location.error('noop does not accept with');
     return inputs;

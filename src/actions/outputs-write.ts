@@ -12,6 +12,7 @@ export const outputsWrite = defineAction({
     }),
   },
   replayable: true,
+  isPure: true,
   unresolved: 'fail',
   outputNames: ({ values }) => (isObject(values) ? Object.keys(values) : []),
   run: async ({ values }) => ({ outputs: values, exportsOutputs: true }),

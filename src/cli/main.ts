@@ -1,10 +1,10 @@
 import type { Program } from '../runtime/host/host.ts';
 import { Failure } from '../values/failure.ts';
 import { Invocation } from './invocation.ts';
-import { parseCommandLine } from './parse/command-line.ts';
+import { commandIn, parseCommandLine } from './parse/command-line.ts';
 import { printError, watchOutput } from './print/output.ts';
 
-/** Runs one command, and returns its exit code: 0 or 1. */
+/** Runs one command, and returns its exit code. */
 export async function main(program: Program, argv: readonly string[]): Promise<number> {
   const checkOutput = watchOutput();
   try {
@@ -13,7 +13,7 @@ export async function main(program: Program, argv: readonly string[]): Promise<n
     return code;
   } catch (error) {
     printError(`Error: ${describe(error)}`);
-    return 1;
+    return commandIn(argv)?.errorExitCode ?? 1;
   }
 }
 

@@ -278,6 +278,21 @@ const homeCommands: readonly CommandEntry[] = [
     load: async (): Promise<Run> => (await import('./commands/validate.ts')).validate,
   },
   {
+    name: 'test',
+    summary: 'Run the tests of workflows, with mocks in place of whatever has side effects',
+    args: ['[test-or-workflow-or-dir...]'],
+    errorExitCode: 2,
+    flags: [
+      { name: 'run', value: 'pattern', help: 'only the cases whose names match' },
+      { name: 'timeout', value: 'duration', help: 'for each case (5m)' },
+      { name: 'format', value: 'format', help: 'text (default), json or junit' },
+      { name: 'keep', help: "keep each case's directory" },
+      { name: 'init', help: 'write a first test file for the workflow' },
+      { name: 'update', help: 'rewrite the expectations that fail to what the runs gave' },
+    ],
+    load: async (): Promise<Run> => (await import('./commands/test.ts')).test,
+  },
+  {
     name: 'enqueue',
     summary: 'Queue a run for a scheduler, and print its id',
     args: ['<workflow>'],
@@ -378,7 +393,7 @@ const homeCommands: readonly CommandEntry[] = [
 const otherCommands: readonly CommandEntry[] = [
   {
     name: 'schema',
-    summary: 'Print the JSON Schema of workflow files (dag) or of config.yaml (config)',
+    summary: 'Print the JSON Schema of workflow files (dag), of their tests (test) or of config.yaml (config)',
     args: ['<dag|config>', '[dotted.path]'],
     load: async (): Promise<Run> => (await import('./commands/schema.ts')).schema,
   },
@@ -415,4 +430,4 @@ export const groups: ReadonlyMap<string, string> = new Map([
 
 /** Dagu's other commands. One that is in the table above is never looked for here. */
 export const unsupportedCommands: readonly string[] =
-  'coordinator context profile sync license upgrade browser computer test backfill'.split(' ');
+  'coordinator context profile sync license upgrade browser computer backfill'.split(' ');

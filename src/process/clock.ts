@@ -1,5 +1,7 @@
 /** Time, as the engine is handed it. A simulation supplies its own. */
 export interface Clock {
+  /** Its time moves with its timers, so a long wait need not be broken to read it again. */
+  readonly isVirtual?: boolean;
   /** Milliseconds since the epoch. It may jump either way. */
   now(): number;
   /** Milliseconds that never go back and that nobody can set. Every process of a machine reads the same. */

@@ -135,6 +135,8 @@ export interface AttemptResult {
   readonly outcome: 'succeeded' | 'partially_succeeded' | 'skipped' | 'failed' | 'timed-out' | 'aborted' | 'waiting';
   readonly exitCode: number;
   readonly error?: string;
+  /** A test has no further result for a step that repeats with no limit. */
+  readonly endsRepeat?: boolean;
   /** Why its loop body or its child runs only partly succeeded. */
   readonly shortfall?: Shortfall;
   /** The indexes of the `foreach` items that failed. */

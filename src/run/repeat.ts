@@ -34,7 +34,7 @@ export function afterExecution(node: StepNode, result: AttemptResult): RepeatMov
     return { is: 'fail', error: `failed to evaluate the repeat condition: ${check.error}` };
   }
 
-  if (!asksForMore(policy, result, check?.verdict)) return { is: 'end' };
+  if (result.endsRepeat || !asksForMore(policy, result, check?.verdict)) return { is: 'end' };
   if (!isLast) return { is: 'repeat', pauseMs: pauseMs(resolved, policy.backoff, executions) };
   if (policy.onLimit === 'fail') {
     return {

@@ -37,14 +37,7 @@ export async function openSqliteStore(
     const sqlite = new Database(file, { timeout: LOCK_WAIT_MS });
     // A new store has no write-ahead log to watch until it has been migrated.
     let checkFiles: (() => void) | undefined;
-    const db = new Kysely<Tables>({
-      dialect: {
-        createDriver: (): SqliteDriver => new SqliteDriver(sqlite, explain, () => checkFiles?.()),
-        createAdapter: (): SqliteAdapter => new SqliteAdapter(),
-        createQueryCompiler: (): SqliteQueryCompiler => new SqliteQueryCompiler(),
-        createIntrospector: (kysely): SqliteIntrospector => new SqliteIntrospector(kysely),
-      },
-    });
+    const db = queryBuilderOn(sqlite, explain, () => checkFiles?.());
     try {
       const version = storedVersion(sqlite);
       checkVersion(version, file);
@@ -67,6 +60,17 @@ export async function openSqliteStore(
   } catch (error) {
     throw explain(error);
   }
+}
+
+export function queryBuilderOn(...connection: ConstructorParameters<typeof SqliteDriver>): Kysely<Tables> {
+  return new Kysely<Tables>({
+    dialect: {
+      createDriver: (): SqliteDriver => new SqliteDriver(...connection),
+      createAdapter: (): SqliteAdapter => new SqliteAdapter(),
+      createQueryCompiler: (): SqliteQueryCompiler => new SqliteQueryCompiler(),
+      createIntrospector: (kysely): SqliteIntrospector => new SqliteIntrospector(kysely),
+    },
+  });
 }
 
 /** SQLite gives its other files the mode of this one. */

@@ -38,6 +38,8 @@ export interface ActionSpec {
   calledWorkflows?(inputs: JsonObject): readonly string[];
   /** The models and coding agents that the action may call, as far as they are known at load. */
   usageSources?(inputs: JsonObject, sections: JsonObject): readonly UsageSource[];
+  /** It touches nothing outside its run, so a test runs it without a mock. */
+  readonly isPure?: boolean;
   readonly usesArtifacts?: boolean;
   /** It runs a coding agent, which edits its working directory, logs its activity and has a conversation to continue. */
   readonly isCodingAgent?: boolean;

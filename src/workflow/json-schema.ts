@@ -58,7 +58,7 @@ function stepSchema(catalog: ActionCatalog): JsonObject {
   };
 }
 
-function schemaOf(shape: Shape): JsonObject {
+export function schemaOf(shape: Shape): JsonObject {
   const { kinds, choices, empty, keys, items, values } = shape;
   const rules: Record<string, Json | undefined> = {
     description: shape.about,

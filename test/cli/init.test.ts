@@ -40,7 +40,7 @@ test('two commands land a change, and a lesson from its review is in the next pr
   expect(box.read('calls')).toMatch(/Add another\n\n## Lessons.*\n\n- Write whole sentences\.\n\n.*the-users-own-key/s);
 });
 
-test("init's workflow loads whatever is chosen, and a second init overwrites nothing", async ({ box }) => {
+test("init's workflow passes its test whatever is chosen, and a second init overwrites nothing", async ({ box }) => {
   const cwd = `${project(box)}/src`;
   box.program('codex', 'exit 1');
   for (const flags of [
@@ -51,7 +51,7 @@ test("init's workflow loads whatever is chosen, and a second init overwrites not
   ]) {
     box.sh('rm -rf repo/.reprise');
     await box.succeeds(['init', ...flags], { cwd });
-    await box.succeeds(['validate', 'do'], { cwd });
+    expect((await box.succeeds(['test'], { cwd })).stdout).toContain('1 case: 1 passed');
   }
   expect(box.exists('calls')).toBe(false);
 

@@ -48,6 +48,8 @@ export async function checkConditions(
 }
 
 async function evaluateCondition(condition: Condition, context: ConditionContext): Promise<Evaluation> {
+  const isMet = context.scriptedVerdict?.(condition);
+  if (isMet !== undefined) return { holds: isMet !== condition.negate, detail: 'as the test says' };
   switch (condition.kind) {
     case 'command':
       return runCheck(condition.text, context);

@@ -1,6 +1,6 @@
 import type { Launch, LaunchResult } from '../../process/launch.ts';
 import type { Scope, Variables } from '../../values/scope.ts';
-import type { Step } from '../../workflow/step.ts';
+import type { Condition, Step } from '../../workflow/step.ts';
 import type { ExecutionContext } from '../action.ts';
 
 /** What building a command needs. `mask` detects secrets, which must never go on a command line. */
@@ -14,6 +14,8 @@ export interface ConditionContext extends CommandContext {
   readonly hostVariables: Variables;
   /** The value that a router saw, if it succeeded. */
   routerValue(router: string): string | undefined;
+  /** Whether a test says that the condition is met, in place of running it. */
+  scriptedVerdict?(condition: Condition): boolean | undefined;
   /** Runs commands whose output reaches no log. */
   probe(launch: Launch, options: { captures?: boolean; timeoutMs?: number }): Promise<LaunchResult>;
 }

@@ -57,6 +57,7 @@ export const waitActions: readonly Action[] = [
     operation: 'duration',
     inputs: { duration: required(duration('How long to wait, such as 250ms or 1h30m.')) },
     replayable: true,
+    isPure: true,
     run: (inputs, attempt) => attempt.waitUntil((now) => now + inputs.duration),
   }),
   defineAction({

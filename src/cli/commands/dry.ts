@@ -9,10 +9,10 @@ import { loadTargetToRun } from '../workflow-argument.ts';
 export async function dry(call: Invocation): Promise<void> {
   const format = call.flags.choice('format', ['text', 'json']);
   const loaded = loadTargetToRun(call);
-  const { state, checks } = await dryRun(call.host, { loaded, params: await suppliedParams(call) });
+  const { state, checks, previews } = await dryRun(call.host, { loaded, params: await suppliedParams(call) });
   for (const { step, field, message } of checks) {
     call.log('warn', `Dry run: step may fail on this host: step "${step}", ${field}: ${message}`);
   }
   if (format === 'json') printJson({ checks });
-  else if (!call.isQuiet) printRunTree(viewRun(state), { isDry: true });
+  else if (!call.isQuiet) printRunTree(viewRun(state), { isDry: true, previews });
 }

@@ -1,16 +1,22 @@
 import { catalog } from '../../actions/catalog.ts';
 import { configSchema } from '../../settings/config-schema.ts';
+import { testFileSchema } from '../../testing/shape.ts';
 import { Failure } from '../../values/failure.ts';
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { workflowSchema } from '../../workflow/json-schema.ts';
 import type { Invocation } from '../invocation.ts';
 import { printJson } from '../print/output.ts';
 
+const SCHEMAS = new Map<string, () => JsonObject>([
+  ['dag', (): JsonObject => workflowSchema(catalog)],
+  ['config', (): JsonObject => configSchema],
+  ['test', testFileSchema],
+]);
+
 export async function schema({ line }: Invocation): Promise<void> {
   const [which, path] = line.args;
-  const root = which === 'dag' ? workflowSchema(catalog) : which === 'config' ? configSchema : undefined;
-  if (which === 'test') throw new Failure("Dagu's test files are unsupported; the schemas are dag and config");
-  if (!root) throw new Failure(`unknown schema "${which}"; the schemas are dag and config`);
+  const root = SCHEMAS.get(which ?? '')?.();
+  if (!root) throw new Failure(`unknown schema "${which}"; the schemas are dag, config and test`);
   let part: Json | undefined = root;
   for (const segment of path ? path.split('.') : []) {
     part = propertyOf(part, segment, root, new Set()) ?? member(part, segment);

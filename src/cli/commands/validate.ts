@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { catalog } from '../../actions/catalog.ts';
 import { calledFrom } from '../../runtime/definition/entry.ts';
-import { hasWorkflowExtension, workflowPath } from '../../runtime/definition/find-file.ts';
+import { hasWorkflowExtension, isTestFile, workflowPath } from '../../runtime/definition/find-file.ts';
 import { sourceOnDisk } from '../../runtime/definition/source.ts';
 import type { Host } from '../../runtime/host/host.ts';
 import { absolutePath } from '../../settings/home.ts';
@@ -58,7 +58,7 @@ function workflowFiles(dir: string, host: Host): string[] {
     if (entry.name.startsWith('.') || entry.name === 'node_modules' || path === baseConfig || path === configFile)
       return [];
     if (entry.isDirectory()) return workflowFiles(path, host);
-    return hasWorkflowExtension(path) ? [path] : [];
+    return hasWorkflowExtension(path) && !isTestFile(path) ? [path] : [];
   });
 }
 

@@ -16,13 +16,21 @@ export interface CommandLine {
 export async function parseCommandLine(argv: readonly string[]): Promise<CommandLine | undefined> {
   const [leading, words] = splitLeadingFlags(argv, commonFlags);
   if (words[0] === '--version') words[0] = 'version';
-  const command = commands.find(({ name }) => name.split(' ').every((part, index) => part === words[index]));
+  const command = commandNamed(words);
   if (command) return parseFor(command, [...leading, ...words.slice(command.name.split(' ').length)]);
   if (unsupportedCommands.includes(words[0] ?? '')) {
     throw new Failure(`Dagu's command "${words[0]}" is unsupported; \`reprise --help\` lists the commands`);
   }
   (await import('./help.ts')).answerWithoutCommand(words);
   return undefined;
+}
+
+export function commandIn(argv: readonly string[]): CommandSpec | undefined {
+  return commandNamed(splitLeadingFlags(argv, commonFlags)[1]);
+}
+
+function commandNamed(words: readonly string[]): CommandSpec | undefined {
+  return commands.find(({ name }) => name.split(' ').every((part, index) => part === words[index]));
 }
 
 async function parseFor(command: CommandSpec, argv: readonly string[]): Promise<CommandLine | undefined> {
@@ -60,7 +68,7 @@ function withRunId(
 function checkArguments({ name, args: expected, rest }: CommandSpec, args: readonly string[]): void {
   const missing = expected.find((arg, index) => arg.startsWith('<') && !args[index]?.trim());
   if (missing) throw new Failure(`${name} requires the argument ${missing}`);
-  if (args.length <= expected.length) return;
+  if (args.length <= expected.length || expected.at(-1)?.endsWith('...]')) return;
   const extra = args.slice(expected.length).join(' ');
   if (!rest)
     throw new Failure(

@@ -20,13 +20,15 @@ export interface CommandSpec {
   readonly name: string;
   /** A command without a summary is not listed. */
   readonly summary?: string;
-  /** `<required>` and `[optional]` ones. */
+  /** `<required>` and `[optional]` ones. The last may be `[several...]`. */
   readonly args: readonly string[];
   /** What it takes after `--`. For any other command, `--` only ends the flags. */
   readonly rest?: string;
   readonly flags: readonly FlagSpec[];
   /** Dagu's flags that Reprise refuses, each with the feature that it belongs to. */
   readonly unsupported?: Readonly<Record<string, string>>;
+  /** The exit code for an error, such as a bad flag, where 1 means something else. */
+  readonly errorExitCode?: number;
   /** See `Host.isService`. */
   readonly isService?: boolean;
   load(): Promise<Run>;

@@ -1,6 +1,7 @@
 import { LIMIT_REACHED } from '../../run/repeat.ts';
 import { DIRECTOR } from '../../run/state.ts';
 import type { RunView, StepView } from '../../run/views/run-view.ts';
+import type { Preview } from '../../services/runs/previews.ts';
 import { timeText } from '../../values/time.ts';
 import { agentBranches } from './agent-branches.ts';
 import { checkLines, onTree } from './check-lines.ts';
@@ -24,6 +25,8 @@ export interface TreeExtras {
   readonly notes?: readonly string[];
   /** Nothing was recorded, so there is no id or log to show. */
   readonly isDry?: boolean;
+  /** What each step of a dry run would ask and call. */
+  readonly previews?: readonly Preview[];
 }
 
 interface TreeContext extends TreeExtras {
@@ -91,7 +94,8 @@ function details(step: StepView, drawing: TreeContext): Branch[] {
   if (step.resumesAt) lines.push(`waits until ${step.resumesAt}: ${step.resumeReason}`);
   if (step.lastActivityAt)
     lines.push(`last activity: ${roughDuration(Date.now() - Date.parse(step.lastActivityAt))} ago`);
-  const branches = lines.map(leaf);
+  const preview = drawing.previews?.find((each) => each.step === step.name);
+  const branches = [...lines.map(leaf), ...(preview ? previewBranches(preview) : [])];
   if (step.limitReached) branches.push({ label: drawing.paint('yellow', LIMIT_REACHED) });
   if (step.checks)
     branches.push({
@@ -115,6 +119,15 @@ function details(step: StepView, drawing: TreeContext): Branch[] {
   }
   if (error && (status === 'failed' || status === 'rejected')) branches.push(leaf(`error: ${error}`));
   return branches;
+}
+
+function previewBranches({ prompts, child, steps }: Preview): Branch[] {
+  const inner = steps.map((each) => ({ label: oneLine(each.step), branches: previewBranches(each) }));
+  const called = child && {
+    label: oneLine(`subdag: ${child.name}${child.params && ` [${child.params}]`}`),
+    branches: inner,
+  };
+  return [...prompts.map(({ label, text }) => leaf(`${label}: ${text}`)), ...(called ? [called] : inner)];
 }
 
 function addLog(branches: Branch[], stream: string, path: string | undefined): void {

@@ -12,6 +12,7 @@ import type { Host, Observer, Program } from '../host/host.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Cluster } from './cluster.ts';
 import type { Notifier } from './notifier.ts';
+import type { Script } from './script.ts';
 
 export type PrivateCheckouts = typeof Checkouts;
 
@@ -32,6 +33,8 @@ export interface Engine {
   readonly notifier: Notifier;
   /** Present on a store that several machines share. */
   readonly cluster?: Cluster;
+  /** Present under `reprise test`. */
+  readonly script?: Script;
   /** These are loaded on first use, since most runs need none. */
   workspace(): Promise<typeof Workspace>;
   privateCheckouts(): Promise<PrivateCheckouts>;

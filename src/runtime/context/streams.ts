@@ -17,6 +17,7 @@ import { Failure } from '../../values/failure.ts';
 import { capturedStreams } from '../../values/outputs/publish.ts';
 import { resolveText } from '../../values/resolve.ts';
 import type { Redirect, Step } from '../../workflow/step.ts';
+import { isScripted } from './script.ts';
 import type { Work } from './work.ts';
 
 /** An agent prints an event for each thing that it does, so only a hang is this quiet. */
@@ -53,9 +54,11 @@ export class Streams {
     if (!files.exists(logs.dir)) files.makeDir(logs.dir);
     const captured = capturedStreams(node.step.output);
     const isFresh = !work.isAdopted || !(await work.hasLaunched());
+    const redirect = (name: Name): Redirect =>
+      isScripted(work) ? { artifact: node.step[name].artifact } : node.step[name];
     const plan = async (name: Name): Promise<StreamPlan> => ({
       log: logs[name],
-      copies: await copiesOf(files, node.step[name], context, state.origin.places.artifactsDir, isFresh),
+      copies: await copiesOf(files, redirect(name), context, state.origin.places.artifactsDir, isFresh),
       captureLimit: captured[name] ? state.workflow.maxOutputSize : undefined,
     });
     return new Streams(

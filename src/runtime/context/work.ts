@@ -110,6 +110,7 @@ export class Work {
     launch: Launch,
     output: OutputOptions,
   ): Promise<LaunchResult> {
+    this.run.engine.script?.admitLaunch(this);
     const key = this.keyOf(name);
     const adopted = mayHaveStarted && (await this.adopt(key));
     if (adopted) return adopted;

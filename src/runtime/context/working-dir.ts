@@ -3,6 +3,7 @@ import type { RunState } from '../../run/state.ts';
 import { Failure } from '../../values/failure.ts';
 import { isCodingAgent } from '../../workflow/step.ts';
 import { withParentRuns } from './owned-run.ts';
+import { isScripted } from './script.ts';
 import type { Work } from './work.ts';
 
 /**
@@ -10,9 +11,10 @@ import type { Work } from './work.ts';
  * existed earlier in the run, git in an empty replacement would find the repository around it. And a coding agent in an
  * empty directory would invent the project.
  */
-export function checkWorkingDir({ run, state, operation }: Work, cwd: string): void {
+export function checkWorkingDir(work: Work, cwd: string): void {
+  const { run, state, operation } = work;
   const { files } = run.engine;
-  if (files.exists(cwd)) return;
+  if (files.exists(cwd) || isScripted(work)) return;
   for (const each of withParentRuns(run)) {
     const gone = knownDirs(each.journal.state).find((dir) => `${cwd}/`.startsWith(`${dir}/`) && !files.exists(dir));
     if (gone) throw new Failure(`the working directory ${gone} is gone`);

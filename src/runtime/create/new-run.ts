@@ -172,7 +172,8 @@ async function placesOf(
   const folder = async (written: string | undefined, fallback: string): Promise<string> => {
     const resolved =
       written && (await resolveText(written, declaredScope(workflow, run.params), { host: host.variables }));
-    const base = resolved ? absolutePath(resolved, host.variables, repository?.checkout ?? dirname(file)) : fallback;
+    const base =
+      resolved && !host.test ? absolutePath(resolved, host.variables, repository?.checkout ?? dirname(file)) : fallback;
     return join(base, name, `dag-run_${directoryStamp(now)}_${run.id}`);
   };
   const logDir = await folder(workflow.logDir, paths.logs);

@@ -6,7 +6,7 @@ import { fullName, HOME_TAG, shortName, tagOf } from '../../workflow/full-name.t
 import { stemOf } from '../../workflow/source/workflow-source.ts';
 import type { Host } from '../host/host.ts';
 import { EntryCache, type WorkflowEntry } from './entry.ts';
-import { hasWorkflowExtension } from './find-file.ts';
+import { hasWorkflowExtension, isTestFile } from './find-file.ts';
 import {
   repositoryProblems,
   searchByName,
@@ -150,7 +150,7 @@ function discover(host: Host, root: string, errors: string[]): string[] {
       if (child.name.startsWith('.') || path === settings.paths.baseConfig) continue;
       if (child.isDirectory()) {
         if (settings.recursiveDiscovery && path !== join(root, 'workspaces')) dirs.push(path);
-      } else if (hasWorkflowExtension(child.name)) {
+      } else if (hasWorkflowExtension(child.name) && !isTestFile(child.name)) {
         const problem = child.isFile() ? undefined : linkProblem(path, settings.discoversSymlinks ? '/' : root);
         if (problem) errors.push(`${path} is left out: ${problem}`);
         else files.push(path);

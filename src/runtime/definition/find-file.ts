@@ -47,12 +47,19 @@ export function hasWorkflowExtension(path: string): boolean {
   return /\.ya?ml$/.test(path);
 }
 
+/** A workflow's tests lie beside it, and are no workflow. */
+export function isTestFile(path: string): boolean {
+  return /\.test\.ya?ml$/.test(path);
+}
+
 function withExtensions(name: string): string[] {
   return hasWorkflowExtension(name) ? [name] : [`${name}.yaml`, `${name}.yml`];
 }
 
 function firstFile(name: string, dirs: readonly string[]): string | undefined {
-  return dirs.flatMap((dir) => withExtensions(name).map((file) => resolve(dir, file))).find(isFile);
+  return dirs
+    .flatMap((dir) => withExtensions(name).map((file) => resolve(dir, file)))
+    .find((path) => !isTestFile(path) && isFile(path));
 }
 
 function isFile(path: string): boolean {

@@ -1,12 +1,19 @@
 import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { Failure, hasCode, messageOf, Refusal } from '../../values/failure.ts';
 import { LIMITS, limitMessage } from '../../workflow/limits.ts';
 import type { WorkflowSource } from '../../workflow/load.ts';
 import type { Host } from '../host/host.ts';
+import { isTestFile } from './find-file.ts';
 import { repositoryOfFile } from './repository.ts';
 
 /** A workflow file as the loader takes it, with everything else that it needs read from the disk. */
 export function sourceOnDisk(path: string, host: Host, text = readWorkflowText(path)): WorkflowSource {
+  if (isTestFile(path))
+    throw new Refusal(
+      'invalid',
+      `${path} is named as a test file, which \`reprise test\` (or \`dagu test\`) runs; a workflow needs another name, such as ${basename(path).replace(/\.test(?=\.ya?ml$)/, '-test')}`,
+    );
   if (text === undefined) throw new Refusal('not-found', `${path}: no such file`);
   const { baseConfig, workflowDirs } = host.settings.paths;
   return {

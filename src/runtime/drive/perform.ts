@@ -99,7 +99,7 @@ async function actOn(work: Work): Promise<Result> {
 /** A step on the host may use a service in it too. But a handler must be able to report that it did not start. */
 function awaitsRootContainer({ run, state, operation: { kind, node }, isAdopted, signal }: Work): boolean {
   if (!state.workflow.containers?.root || isAdopted || signal.aborted) return false;
-  if (kind !== 'attempt' && kind !== 'preconditions') return false;
+  if ((kind !== 'attempt' && kind !== 'preconditions') || run.engine.script?.hasRealSteps === false) return false;
   // The workspace that it mounts is not made ready for a step that only has other steps run.
   if (run.environment.workspaceDir && ['foreach', 'child', 'director'].includes(node?.step.body.kind ?? ''))
     return false;

@@ -94,8 +94,9 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     // Only a worker is sure to be woken, by the job queue. A root container would not outlast the parking.
     mayPark: cluster?.site.workerId !== undefined && !state.workflow.containers?.root,
     tearDown:
-      state.workflow.containers &&
-      (async (): Promise<void> => (await import('../containers/run-containers.ts')).endContainers(run)),
+      state.workflow.containers && engine.script?.hasRealSteps !== false
+        ? async (): Promise<void> => (await import('../containers/run-containers.ts')).endContainers(run)
+        : undefined,
     async observe(events, areOwn): Promise<void> {
       if (areOwn) log.events(events);
       cluster?.onCommit(run);

@@ -251,7 +251,11 @@ export class Driver {
       await new Promise<void>((resolve) => {
         this.wake = resolve;
         const delay = wakeTime(this.journal.state) - this.now();
-        cancelTimer = this.journal.clock.after(Number.isFinite(delay) ? Math.min(delay, RECHECK_MS) : delay, resolve);
+        const { clock } = this.journal;
+        cancelTimer = clock.after(
+          Number.isFinite(delay) && !clock.isVirtual ? Math.min(delay, RECHECK_MS) : delay,
+          resolve,
+        );
       });
       cancelTimer();
     }

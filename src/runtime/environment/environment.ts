@@ -83,9 +83,11 @@ export async function resolveRootEnv(
 ): Promise<Pinned['env']> {
   const { state, context } = inputs;
   const { origin, workflow } = state;
-  const variables = new Map([...above, ...origin.params.values, ...protectedVariables(context, origin)]);
+  const fixed = (!origin.parent && inputs.host.test?.env) || new Map<string, string>();
+  const variables = new Map([...above, ...origin.params.values, ...fixed, ...protectedVariables(context, origin)]);
   const scope = { ...declaredScope(workflow, origin.params), variables, inherited, context };
-  return resolveEnv(workflow.env, variables, (text) => resolveText(text, scope, { host }));
+  const set = (name: string, value: string): unknown => variables.set(name, fixed.get(name) ?? value);
+  return resolveEnv(workflow.env, { set }, (text) => resolveText(text, scope, { host }));
 }
 
 /** A child's `env: {KEY: "${KEY}"}` imports the host's key for its agents, even if its parent's `.env` has another. */

@@ -23,6 +23,7 @@ export async function readOwnSecrets(
   { state: { workflow, origin }, host }: EnvInputs,
   draft: RunEnvironment,
 ): Promise<{ own: OwnSecrets; failures: readonly string[] }> {
+  if (host.test) return { own: testSecrets(workflow.secrets, host.test.secrets), failures: [] };
   const dirs = [draft.workingDir, dirname(origin.file)];
   const from = { variables: usable(draft.scope.variables), host: host.variables, dirs, settings: host.settings };
   const { values, failures } = await readSecrets(workflow.secrets, from);
@@ -31,6 +32,10 @@ export async function readOwnSecrets(
   );
   const forAgents = await readSecrets(hidden, { ...from, variables: usable(draft.forAgents.handedDown) });
   return { own: { values, forAgents: forAgents.values }, failures };
+}
+
+function testSecrets(sources: readonly SecretSource[], given: Variables): OwnSecrets {
+  return { ...noSecrets, values: new Map(sources.map(({ name }) => [name, given.get(name) ?? `<secret:${name}>`])) };
 }
 
 /** Sets apart the secrets that name an agent, which are no variables of the run. */

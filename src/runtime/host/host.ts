@@ -41,4 +41,6 @@ export interface Host {
   readonly cwd: string;
   /** It serves others, as a server or a scheduler does, so its directory does not decide what a name means. */
   readonly isService?: boolean;
+  /** Under `reprise test`: what the case gives in place of secret providers, and over the root run's `env`. */
+  readonly test?: { readonly secrets: Variables; readonly env: Variables };
 }

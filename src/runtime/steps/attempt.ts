@@ -20,7 +20,7 @@ import { forgetQuestions, readQuestion } from './question.ts';
 /** Runs a step's body once, within its timeout, and works out what it published. */
 export async function runAttempt(work: Work): Promise<AttemptResult> {
   const { step } = work.node;
-  const { cluster, clock, files } = work.run.engine;
+  const { cluster, clock, files, script } = work.run.engine;
   if (!work.isAdopted) work.prepare();
   const outputFile = work.privatePath('output');
   const context = await stepExecutionContext(work, outputFile);
@@ -46,9 +46,11 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
   };
 
   let body: BodyResult;
+  let scripted: BodyResult | undefined;
   try {
     await cluster?.beforeAttempt(attempt);
-    body = await runBody(attempt);
+    scripted = script && (await script.body(attempt));
+    body = scripted ?? (await runBody(attempt));
   } catch (error) {
     if (error instanceof StoreFailure) {
       streams.close();
@@ -65,7 +67,8 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     cancelTimeout();
   }
   const captured = streams.close();
-  const result = await conclude(attempt, cutShort(attempt, body, timeout?.signal.aborted ?? false) ?? body, captured);
+  const ended = cutShort(attempt, body, timeout?.signal.aborted ?? false) ?? body;
+  const result = await conclude(attempt, ended, captured, scripted !== undefined);
   await cluster?.afterAttempt(attempt);
 
   const isFailed = result.outcome === 'failed' || result.outcome === 'timed-out';
@@ -131,7 +134,12 @@ function cutShort({ work, step, streams }: StepAttempt, body: BodyResult, isLate
   return { outcome: 'timed-out', exitCode: 124, error: `step timed out after ${step.timeoutSec}s`, memory };
 }
 
-async function conclude({ step, context }: StepAttempt, body: BodyResult, captured: Captured): Promise<AttemptResult> {
+async function conclude(
+  { step, context }: StepAttempt,
+  body: BodyResult,
+  captured: Captured,
+  isScripted: boolean,
+): Promise<AttemptResult> {
   const { outcome = 'succeeded', exitCode = 0 } = body;
   const unfinished = (): Published | undefined =>
     nonEmpty(captured.overflowed ? {} : publishAfterFailure(step.output, captured.stdout));
@@ -139,7 +147,8 @@ async function conclude({ step, context }: StepAttempt, body: BodyResult, captur
   if (outcome !== 'succeeded' && outcome !== 'partially_succeeded')
     return { ...body, outcome, exitCode, published: unfinished() };
   try {
-    const published = mergePublished(await publish(step, context, captured), body.published ?? {});
+    const read = isScripted ? (unfinished() ?? {}) : await publish(step, context, captured);
+    const published = mergePublished(read, body.published ?? {});
     return { ...body, outcome, exitCode, published: nonEmpty(published) };
   } catch (error) {
     return { ...failedBy(error), published: unfinished() };

@@ -30,7 +30,7 @@ export class CheckWork extends Work {
 
   constructor(
     private readonly outer: Work,
-    private readonly subject: CheckSubject,
+    readonly subject: CheckSubject,
     /** How else the check differs from the agent's step. */
     overrides: Partial<Step> = {},
   ) {

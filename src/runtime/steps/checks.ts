@@ -10,6 +10,7 @@ import { resolveText } from '../../values/resolve.ts';
 import type { Scope } from '../../values/scope.ts';
 import { maskText } from '../../values/secrets.ts';
 import type { Condition, IntervalPolicy, Quantity } from '../../workflow/step.ts';
+import { isScripted } from '../context/script.ts';
 import { sizesOf, touchRedirects } from '../context/streams.ts';
 import type { Work } from '../context/work.ts';
 import { runExecutionContext, stepExecutionContext } from './execution-context.ts';
@@ -24,7 +25,7 @@ export async function checkPreconditions(work: Work): Promise<Checked & { readon
   const { step, bypassesPreconditions } = work.node;
   const context = await stepExecutionContext(work);
   const checked = await check(work, bypassesPreconditions ? [] : step.preconditions, context);
-  if (checked.verdict === 'unmet') await touchRedirects(work.run.engine.files, step, context);
+  if (checked.verdict === 'unmet' && !isScripted(work)) await touchRedirects(work.run.engine.files, step, context);
   if (checked.verdict !== 'met' || !hasPolicyReference(step)) return checked;
   const retry = step.retry && (await resolvePolicy(step.retry, 'retry_policy', context.scope));
   const repeat = step.repeat && (await resolvePolicy(step.repeat, 'repeat_policy', context.scope));
@@ -44,6 +45,7 @@ export function conditionContext(work: Work, context: ExecutionContext): Conditi
     hostVariables: work.run.environment.host,
     mask: (text): string => maskText(text, work.run.journal.secrets),
     routerValue: (router: string): string | undefined => node?.graph.nodes.get(router)?.pass.result?.routed,
+    scriptedVerdict: (condition): boolean | undefined => work.run.engine.script?.verdict(work, condition),
     probe(launch, { captures, timeoutMs }): Promise<LaunchResult> {
       const stdout = { copies: [], captureLimit: captures ? context.workflow.maxOutputSize : undefined };
       return work.launch(launch, { stdout, stderr: { copies: [] }, timeoutMs });

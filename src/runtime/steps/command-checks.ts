@@ -9,6 +9,7 @@ import { Failure, StoreFailure } from '../../values/failure.ts';
 import { AS_REQUIRED, resolveText } from '../../values/resolve.ts';
 import type { CommandCheck } from '../../workflow/step.ts';
 import type { Exclusion } from '../../workspace/private/exclusions.ts';
+import type { CommandEnding } from '../context/script.ts';
 import type { Work } from '../context/work.ts';
 import { type CheckSubject, CheckWork } from './check-work.ts';
 import { conditionContext } from './checks.ts';
@@ -66,9 +67,12 @@ export async function runCommandCheck(
   };
 }
 
-type Ending = Pick<LaunchResult, 'ending' | 'exitCode' | 'error' | 'stderrTail'>;
-
-async function launchCommand(work: CheckWork, { text, sandbox }: CommandCheck, label: string): Promise<Ending> {
+async function launchCommand(work: CheckWork, { text, sandbox }: CommandCheck, label: string): Promise<CommandEnding> {
+  const scripted = work.run.engine.script?.commandCheck(work, work.subject.index, label === 'baseline');
+  if (scripted) {
+    await resolveText(text, (await stepExecutionContext(work)).scope, AS_REQUIRED);
+    return scripted;
+  }
   const start: Attempt['launch'] = async (planned, { wrapper } = {}) => {
     const { stderr } = await work.begin(`${label}: ${text}`);
     const log = { log: stderr, copies: [], tailBytes: TAIL_BYTES };
@@ -87,7 +91,7 @@ async function launchCommand(work: CheckWork, { text, sandbox }: CommandCheck, l
   return context.launch(launch);
 }
 
-function notStarted(error: unknown): Ending {
+function notStarted(error: unknown): CommandEnding {
   if (!(error instanceof Failure) || error instanceof StoreFailure) throw error;
   return { ending: 'not-started', exitCode: 1, error: error.message, stderrTail: '' };
 }

@@ -22,7 +22,7 @@ import { ignoreHome } from './ignore-home.ts';
 /** What a simulation or a test puts in place of this machine, its store and the programs that it runs. */
 export interface EngineOptions
   extends Partial<
-    Pick<Engine, 'store' | 'launcher' | 'workspace' | 'privateCheckouts' | 'openModels' | 'startCarryOn'>
+    Pick<Engine, 'store' | 'launcher' | 'workspace' | 'privateCheckouts' | 'openModels' | 'startCarryOn' | 'script'>
   > {
   readonly isWorker?: boolean;
   /** The clock, the files and the process table. */
@@ -56,6 +56,7 @@ export async function openEngine(
     id: identify(processes.ownPid, processes),
     startedAt: clock.now(),
     drivers: new Map(),
+    script: given.script,
     store,
     launcher: given.launcher ?? new KeeperLauncher(system, keepers),
     privateCheckouts:

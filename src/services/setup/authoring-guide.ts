@@ -43,6 +43,37 @@ reports each unknown one with its line and what to write instead.
 reprise validate fix
 \`\`\`
 
+## Test
+
+A test runs the workflow on the real engine, with mocks in place of agents, commands, checks, people and landing. It
+costs nothing, so run it after every edit.
+
+\`\`\`yaml
+# .reprise/workflows/fix.test.yaml
+mocks:
+  land: {}
+cases:
+  - name: a failed check and a push-back both reach the agent
+    mocks:
+      write:
+        results: # one for each attempt
+          - { files: { a.txt: one }, checks: [{ exit_code: 1, stdout: empty files fail }] }
+          - { files: { a.txt: two } }
+          - { files: { a.txt: three } }
+      review: { reviews: [{ decision: push_back, values: { feedback: Say three } }, { decision: approve }] }
+    expect:
+      status: succeeded
+      steps:
+        write: { attempts: 3, prompt: { contains: Say three } }
+\`\`\`
+
+A step with side effects and no mock makes the case invalid, and the report has a mock to paste. \`reprise test --init
+NAME\` writes a first file, and \`reprise schema test\` prints every key.
+
+\`\`\`sh
+reprise test fix
+\`\`\`
+
 ## Drive
 
 A real run pays for an agent, so start one only when you are asked to. \`start\` returns once the run ends or waits for
@@ -77,7 +108,7 @@ the same as these commands.
 
 export const SKILL = `---
 name: reprise
-description: Write and drive Reprise workflows. Use when asked about files in .reprise/, the reprise command, or a loop of coding agents, checks and reviews.
+description: Write, test and drive Reprise workflows. Use when asked about files in .reprise/, the reprise command, or a loop of coding agents, checks and reviews.
 ---
 
 ${AUTHORING_GUIDE}`;

@@ -4,7 +4,7 @@ import type { Host } from '../../runtime/host/host.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { hasCode, messageOf, Refusal } from '../../values/failure.ts';
 import type { DoOptions } from '../../workflow/do/do-workflow.ts';
-import { starterWorkflow } from '../../workflow/do/starter.ts';
+import { STARTER_TEST, starterWorkflow } from '../../workflow/do/starter.ts';
 import { installedAgents } from '../do/choose.ts';
 import { type Doubt, OWN_WORKFLOW, ownWorkflowIn, planDo, repositoryAt } from '../do/plan.ts';
 import { SKILL } from './authoring-guide.ts';
@@ -18,6 +18,8 @@ export interface Initialised {
   readonly notes: string[];
 }
 
+const OWN_TEST = OWN_WORKFLOW.replace(/\.yaml$/, '.test.yaml');
+
 const LEFT_TO_DO: Readonly<Record<Doubt['option'], string>> = {
   agent: 'The workflow names claude',
   setup: "Put the project's install command in the workflow, as workspace.setup",
@@ -25,7 +27,7 @@ const LEFT_TO_DO: Readonly<Record<Doubt['option'], string>> = {
   sandbox: 'Mend the sandbox before the first run',
 };
 
-/** Gives a repository its own `do` workflow. No file that is there is changed. */
+/** Gives a repository its own `do` workflow, with a test. No file that is there is changed. */
 export async function initRepository(
   host: Host,
   directory: string,
@@ -38,7 +40,7 @@ export async function initRepository(
   const plan = own ? undefined : await planDo(host, directory, given);
   const workflow = plan && starterWorkflow(plan.options, given);
   const files = [
-    workflow ? create(root, OWN_WORKFLOW, workflow) : kept(own),
+    workflow ? [create(root, OWN_WORKFLOW, workflow), create(root, OWN_TEST, STARTER_TEST)] : kept(own),
     (skill ? skillFiles(host, given) : []).map((path) => create(root, path, SKILL)),
   ].flat();
   const notes = plan?.doubts.map(({ option, reason }) => `${LEFT_TO_DO[option]}: ${reason}.`) ?? [];

@@ -69,7 +69,7 @@ function outputFinding(
 }
 
 /** Undefined when the names are only known once the step has run. */
-function outputNamesOf({ body, output }: Step, catalog: ActionCatalog): string[] | undefined {
+export function outputNamesOf({ body, output }: Step, catalog: ActionCatalog): string[] | undefined {
   const { declared, fields, fromStdout, schema } = output;
   if (body.kind === 'child' || (fromStdout && 'spread' in fromStdout)) return undefined;
   if (schema && !fields && (!isObject(schema.properties) || schema.additionalProperties)) return undefined;

@@ -134,7 +134,10 @@ test('a default working directory is somewhere for an agent to work, but not for
   expect(warningsOf(text, { defaultWorkingDir: '/srv' })).toMatchObject([{ field: 'document[1].steps[0].with' }]);
 });
 
-test.each(readdirSync('examples').filter((name) => name.endsWith('.yaml')))('examples/%s is free of them', (name) => {
-  const { warnings } = inspect(readFileSync(`examples/${name}`, 'utf8'));
-  expect(messagesOf(warnings)).not.toMatch(/no effect|stays as written|never/);
-});
+test.each(readdirSync('examples').filter((name) => !name.endsWith('.test.yaml')))(
+  'examples/%s is free of them',
+  (name) => {
+    const { warnings } = inspect(readFileSync(`examples/${name}`, 'utf8'));
+    expect(messagesOf(warnings)).not.toMatch(/no effect|stays as written|never/);
+  },
+);

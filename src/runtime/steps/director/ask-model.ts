@@ -32,9 +32,12 @@ export async function askModel(work: Work, rules: TurnRules): Promise<Fact[]> {
     if (fact) await work.driver.record([fact]);
     return fact && request();
   };
-  const reply = await chain.complete(request(), { signal: work.signal, compact }).catch((error: unknown) => {
-    throw error instanceof ModelsExhausted ? new Failure(`agent decision failed: ${error.message}`) : error;
-  });
+  const scripted = work.run.engine.script?.modelReply(work, request());
+  const reply =
+    scripted ??
+    (await chain.complete(request(), { signal: work.signal, compact }).catch((error: unknown) => {
+      throw error instanceof ModelsExhausted ? new Failure(`agent decision failed: ${error.message}`) : error;
+    }));
   const { facts, starts } = interpretReply(agentOf(work.state), reply, rules);
   const operation = work.operation.number;
   return [...facts, ...starts.map((start): Fact => ({ type: 'step.chosen', operation, ...start }))];

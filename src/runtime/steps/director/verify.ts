@@ -23,6 +23,7 @@ export async function runVerify(
   const command = goals.get(goal)?.verify;
   const dir = logsOf(work.state, work.node)?.dir;
   if (command === undefined || dir === undefined) throw new Error(`goal "${goal}" cannot be verified here`);
+  if (work.run.engine.script) return work.run.engine.script.verification(work);
   const name = `verify.turn-${turns}`;
   const logs = { stdout: join(dir, `${name}.out`), stderr: join(dir, `${name}.err`) };
   try {

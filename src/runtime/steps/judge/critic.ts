@@ -129,6 +129,9 @@ export async function askCritic(
     const told = deliveredMessages(work.state, node.id).map((message) => attempt.mask(messageText(message)));
     const prompt = promptFor([task, stdin, ...told].filter(Boolean).join('\n\n'));
     const lessons = await lessonsFor(work, inStep.cwd, String(task));
+    const isChoice = node.step.output.schema !== VERDICT_SCHEMA;
+    const scripted = work.run.engine.script?.criticReply(work, isChoice ? 'choice' : work.subject.index);
+    if (scripted !== undefined) return scripted;
     const result = await harnessRun.run({ ...inputs, prompt }, { ...attempt, lessons });
     return result?.answer ?? streams.lastLaunch?.stdout ?? '';
   } finally {

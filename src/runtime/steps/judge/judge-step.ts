@@ -5,6 +5,7 @@ import { type CheckOutcome, HANG, isBlocking, titleOfCheck } from '../../../run/
 import { logsOf } from '../../../run/step-context.ts';
 import { Failure, messageOf, StoreFailure } from '../../../values/failure.ts';
 import type { Check, Checks } from '../../../workflow/step.ts';
+import { isScripted } from '../../context/script.ts';
 import { sizesOf } from '../../context/streams.ts';
 import type { Work } from '../../context/work.ts';
 import { runCommandCheck } from '../command-checks.ts';
@@ -32,8 +33,10 @@ async function beforeAttempts(work: Work, { list, protect, hasBaseline }: Checks
       `${protect.length > 0 ? 'protect' : 'a critic'} needs a git checkout, and ${context.cwd} is in none`,
     );
   }
-  for (const critic of critics) await checkCriticCanStart(critic, context);
-  await checkCriticsCanBeSandboxed(work);
+  if (!isScripted(work)) {
+    for (const critic of critics) await checkCriticCanStart(critic, context);
+    await checkCriticsCanBeSandboxed(work);
+  }
   const isFirst = work.node.attempts.length === 0;
   const baseline = hasBaseline && isFirst ? await takeBaseline(work, context, change) : undefined;
   if (protect.length === 0 || breaksProtection(work.node) || wasLeftUnjudged(work)) return { verdict: 'met', baseline };

@@ -63,7 +63,7 @@ export async function land(attempt: StepAttempt, request: LandRequest): Promise<
 }
 
 /** Nothing if no person is meant to review the change, which is so after the review of a plan. */
-function approvalToLand({ work: { state, node } }: StepAttempt): Approval | undefined {
+export function approvalToLand({ work: { state, node } }: StepAttempt): Approval | undefined {
   const approval = approvalBefore(state, node);
   const task = state.workflow.steps.find(({ name, body }) => body.kind === 'task' && name !== 'ask_user');
   if (state.agent && task && (!approval || approval.laterAgent))

@@ -42,7 +42,7 @@ async function create(work: Work): Promise<void> {
   };
   await git.checkSupported(refs.repo, base);
   for (const { body } of state.workflow.steps) {
-    if (body.kind !== 'action' || body.action !== 'git.land') continue;
+    if (body.kind !== 'action' || body.action !== 'git.land' || run.engine.script) continue;
     const { via = 'merge', wait = true } = body.inputs;
     if (via === 'merge' || via === 'push') await git.findTarget(refs, workspace, via);
     if (via === 'pull_request')
