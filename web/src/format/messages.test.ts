@@ -19,8 +19,8 @@ test("no message of the engine's sends a reader of the screen to a command-line 
   const lines = ['src/run', 'src/runtime', 'src/cluster', 'src/services', 'src/workspace', 'src/scheduler']
     .flatMap((dir) => readdirSync(dir, { recursive: true }).map((name) => `${dir}/${name}`))
     .filter((path) => /(?<!\.test)\.ts$/.test(path))
-    // Only `reprise dequeue` meets the first's advice, and only coding agents read the second.
-    .filter((path) => !/\/(read-queues|authoring-guide)\.ts$/.test(path))
+    // Only the command line's `dequeue` and `test`, and coding agents, meet the advice of these.
+    .filter((path) => !/\/(read-queues|find-tests|authoring-guide)\.ts$/.test(path))
     .flatMap((path) => readFileSync(path, 'utf8').split('\n'))
     .filter((line) => advice.test(line) && !/^\s*(\/\/|\/?\*)/.test(line))
     .map((line) => line.replace(/\$\{\w+\}/g, 'x').replaceAll('\\`', '`'));
