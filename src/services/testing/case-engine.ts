@@ -1,3 +1,4 @@
+import type { Files } from '../../process/files.ts';
 import { join } from 'node:path';
 import type { Clock } from '../../process/clock.ts';
 import type { LaunchResult } from '../../process/launch.ts';
@@ -21,18 +22,19 @@ interface CaseParts {
   readonly filesDir: string;
   readonly script: CaseScript;
   readonly clock: Clock;
+  readonly files: Files;
   readonly observer: Observer;
 }
 
 /** The real engine, with a store in memory, its files in the case's directory, and no way to the world but the script. */
 export async function openCaseEngine(host: Host, program: Program, parts: CaseParts): Promise<Engine> {
-  const { plan, dir, filesDir, script, clock, observer } = parts;
+  const { plan, dir, filesDir, script, clock, files, observer } = parts;
   const own = caseHost(host, plan, dir);
   const trees = new ThrowawayTrees();
   const [checkouts, workspaces] = [throwawayCheckouts(trees, filesDir), throwawayWorkspaces(trees)];
   const engine = await openEngine(own, { ...program, bootingKeeper: undefined }, observer, {
     script,
-    system: { ...thisSystem, clock },
+    system: { ...thisSystem, clock, files },
     store: await openMemoryStore(own.settings.paths),
     launcher: plan.hasRealSteps ? undefined : refusingLauncher(script, dir),
     workspace: async (): ReturnType<Engine['workspace']> => checkouts,

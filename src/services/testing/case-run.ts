@@ -1,3 +1,4 @@
+import type { Files } from '../../process/files.ts';
 import { join } from 'node:path';
 import { systemClock } from '../../process/clock.ts';
 import type { RunEvent, Trigger } from '../../run/events.ts';
@@ -52,15 +53,16 @@ export class CaseRun {
     private readonly plan: Plan,
     private readonly loaded: LoadedWorkflow,
     private readonly dir: string,
+    readonly files: Files,
   ) {
     this.filesDir = join(dir, 'files');
     this.script = new CaseScript(plan, this.filesDir, (why) => this.giveUp(why));
   }
 
   async run({ host, program, timeout, signal }: CaseSetting): Promise<void> {
-    const { plan, dir, filesDir, script, clock } = this;
+    const { plan, dir, filesDir, script, clock, files } = this;
     const observer = { progress: (state: RunState, events: readonly RunEvent[]): void => this.observe(state, events) };
-    const engine = await openCaseEngine(host, program, { plan, dir, filesDir, script, clock, observer });
+    const engine = await openCaseEngine(host, program, { plan, dir, filesDir, script, clock, files, observer });
     this.engine = engine;
     const cancel = systemClock.after(timeout.ms, () =>
       this.giveUp({ field: 'timeout', actual: `did not finish within ${timeout.text}` }),

@@ -1,4 +1,5 @@
-import { mkdtempSync, realpathSync } from 'node:fs';
+import { MemoryFiles } from './memory-files.ts';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { dump } from 'js-yaml';
@@ -53,7 +54,8 @@ export async function runCase(plan: Plan, loaded: LoadedWorkflow, options: CaseO
   const began = performance.now();
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'reprise-case-')));
   try {
-    const run = new CaseRun(plan, loaded, dir);
+    // Only a real step, or a person afterwards, needs the logs on disk.
+    const run = new CaseRun(plan, loaded, dir, plan.hasRealSteps || options.keeps ? diskFiles : new MemoryFiles());
     await run.run(options);
     const [root] = run.script.runs.values();
     const outcome = root && !run.unfinished ? outcomeOf(run, root) : undefined;
@@ -80,7 +82,7 @@ export async function runCase(plan: Plan, loaded: LoadedWorkflow, options: CaseO
     const top = loaded.workflow.steps.map((step) => step.id ?? step.name).filter((key) => !plan.expected.has(key));
     return { report, unlisted: outcome && new Map(top.map((key) => [key, outcome.step(key).status])) };
   } finally {
-    if (!options.keeps) await diskFiles.removeTree(dir);
+    if (!options.keeps) rmSync(dir, { recursive: true, force: true, maxRetries: 2 });
   }
 }
 
