@@ -4,6 +4,7 @@ import { fitsShape } from '../workflow/shapes/check-shape.ts';
 import { asWritten, type Field } from '../workflow/source/field.ts';
 import { readDocuments } from '../workflow/source/read-documents.ts';
 import { LoadAborted, LoadReport } from '../workflow/source/report.ts';
+import { renameHint } from '../workflow/source/workflow-source.ts';
 import { testFileShape } from './shape.ts';
 
 // A test file as it is written, so its keys keep their spelling.
@@ -124,11 +125,6 @@ export function parseTestFile(path: string, text: string): TestFile | { readonly
     if (!(error instanceof LoadAborted)) throw error;
   }
   return { errors: report.problems.map(formatProblem) };
-}
-
-function renameHint(path: string): string {
-  const renamed = path.replace(/^.*\//, '').replace(/\.test(\.ya?ml)$/, '-test$1');
-  return `it has steps and no cases; if it is a workflow, rename it to ${renamed}`;
 }
 
 function checkNames(cases: Field): void {

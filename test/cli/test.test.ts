@@ -21,7 +21,10 @@ test('results decide the exit code, and a test file is no workflow', async ({ bo
   expect(failing.stdout).toContain('2 cases: 1 passed, 1 failed\n');
   expect(['ran', 'home/reprise', 'home/logs'].filter((name) => box.exists(name))).toEqual([]);
 
-  expect((await box.succeeds(['ls'])).stdout).not.toContain('.test');
+  box.workflow('steps: [{run: x}]', 'smoke.test');
+  const listed = await box.run(['ls']);
+  expect(listed.stdout).not.toContain('.test');
+  expect(listed.stderr).toContain('rename it to smoke-test.yaml');
   expect((await box.fails(['start', 'flow.test'])).stderr).toContain('`reprise test`');
 });
 

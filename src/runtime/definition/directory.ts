@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isWithin } from '../../actions/paths.ts';
 import { hasCode, messageOf, Refusal } from '../../values/failure.ts';
 import { fullName, HOME_TAG, shortName, tagOf } from '../../workflow/full-name.ts';
-import { stemOf } from '../../workflow/source/workflow-source.ts';
+import { renameHint, stemOf } from '../../workflow/source/workflow-source.ts';
 import type { Host } from '../host/host.ts';
 import { EntryCache, type WorkflowEntry } from './entry.ts';
 import { hasWorkflowExtension, isTestFile } from './find-file.ts';
@@ -15,6 +15,7 @@ import {
   workflowDirectories,
 } from './lookup.ts';
 import { type Repository, repositoryOfFile, workflowsOf } from './repository.ts';
+import { readWorkflowText } from './source.ts';
 
 export type WorkflowName = Pick<WorkflowEntry, 'fileName' | 'name' | 'path'>;
 
@@ -150,7 +151,9 @@ function discover(host: Host, root: string, errors: string[]): string[] {
       if (child.name.startsWith('.') || path === settings.paths.baseConfig) continue;
       if (child.isDirectory()) {
         if (settings.recursiveDiscovery && path !== join(root, 'workspaces')) dirs.push(path);
-      } else if (hasWorkflowExtension(child.name) && !isTestFile(child.name)) {
+      } else if (isTestFile(child.name)) {
+        if (child.isFile() && looksLikeWorkflow(path)) errors.push(`${path} is left out: ${renameHint(path)}`);
+      } else if (hasWorkflowExtension(child.name)) {
         const problem = child.isFile() ? undefined : linkProblem(path, settings.discoversSymlinks ? '/' : root);
         if (problem) errors.push(`${path} is left out: ${problem}`);
         else files.push(path);
@@ -164,6 +167,16 @@ function discover(host: Host, root: string, errors: string[]): string[] {
 function leavesItsRepository(dir: string, host: Host): boolean {
   const repository = repositoryOfFile(join(dir, '/'), host);
   return repository !== undefined && existsSync(dir) && !isWithin(repository.checkout, realpathSync(dir));
+}
+
+/** A workflow that was named like a test before there were any must not drop out of its schedule unnoticed. */
+function looksLikeWorkflow(path: string): boolean {
+  try {
+    const text = readWorkflowText(path) ?? '';
+    return /^steps:/m.test(text) && !/^cases:/m.test(text);
+  } catch {
+    return false;
+  }
 }
 
 function childrenOf(dir: string, errors: string[]): Dirent[] {

@@ -1,6 +1,6 @@
-import type { Files } from '../../process/files.ts';
 import { join } from 'node:path';
 import type { Clock } from '../../process/clock.ts';
+import type { Files } from '../../process/files.ts';
 import type { LaunchResult } from '../../process/launch.ts';
 import type { Launcher, RunLaunches } from '../../process/launcher.ts';
 import { thisSystem } from '../../process/operating-system.ts';

@@ -1,6 +1,6 @@
-import type { Files } from '../../process/files.ts';
 import { join } from 'node:path';
 import { systemClock } from '../../process/clock.ts';
+import type { Files } from '../../process/files.ts';
 import type { RunEvent, Trigger } from '../../run/events.ts';
 import { autoRetryTime, dueAutoRetry } from '../../run/retry.ts';
 import type { RunState } from '../../run/state.ts';

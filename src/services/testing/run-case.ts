@@ -1,4 +1,3 @@
-import { MemoryFiles } from './memory-files.ts';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -19,6 +18,7 @@ import { maskText } from '../../values/secrets.ts';
 import { bindParams } from '../../workflow/params/bind.ts';
 import { asTexts } from './case-engine.ts';
 import { CaseRun, type CaseSetting } from './case-run.ts';
+import { MemoryFiles } from './memory-files.ts';
 import { outcomeOf } from './outcome.ts';
 
 export interface CaseOptions extends CaseSetting {

@@ -32,3 +32,9 @@ export function resolvePath(directory: string, path: string): string {
   }
   return `/${segments.join('/')}`;
 }
+
+/** For a file that is named as a test and written as a workflow. */
+export function renameHint(path: string): string {
+  const renamed = path.replace(/^.*\//, '').replace(/\.test(\.ya?ml)$/, '-test$1');
+  return `it is named as a test, but has steps and no cases; if it is a workflow, rename it to ${renamed}`;
+}
