@@ -17,6 +17,8 @@ export interface CaseReport {
   readonly fix?: string;
   readonly file_fix?: string;
   readonly default_mocked?: readonly string[];
+  /** Where each of the case's lists of answers was left unfinished. */
+  readonly unused?: readonly string[];
   readonly auto_approved?: readonly string[];
   readonly notifications?: readonly Notification[];
   readonly case_dir?: string;
@@ -71,6 +73,7 @@ function detailsOf(entry: Entry): string[] {
     ...failures.map(describeMismatch),
     entry.run_error && `the run's error: ${entry.run_error}`,
     entry.default_mocked && `default mock: ${entry.default_mocked.join(', ')}`,
+    entry.unused && `never used: ${entry.unused.join(', ')}`,
     entry.auto_approved && `approved automatically: ${entry.auto_approved.join(', ')}`,
     ...notifications.map(({ kind, to = [] }) => `notification ${kind}: ${to.join(', ')}`),
     entry.case_dir && `case directory ${entry.case_dir}`,

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect } from 'vitest';
 import { eventually, test } from '../support/sandbox.ts';
 
@@ -28,12 +29,12 @@ test('results decide the exit code, and a test file is no workflow', async ({ bo
   expect((await box.fails(['start', 'flow.test'])).stderr).toContain('`reprise test`');
 });
 
-test('a real step reads what a mocked agent wrote, and an interrupt ends it', async ({ box }) => {
+test.for(['SIGINT', 'SIGHUP'])('a real step reads what a mock wrote, and %s ends it whole', async (signal, { box }) => {
   box.workflow(`type: chain
 workspace: true
 steps:
   - {id: write, action: harness.run, with: {provider: claude, prompt: p}}
-  - {id: read, run: 'cat a.txt; test -z "$HANG" || { touch <root>/hangs; sleep 600; }'}`);
+  - {id: read, run: 'cat a.txt; test -z "$HANG" || { pwd > <root>/dir; touch <root>/hangs; sleep 600; }'}`);
   const cases = `real: [read]
 mocks: {write: {files: {a.txt: written}}}
 cases:
@@ -42,11 +43,33 @@ cases:
   box.workflow(cases, 'flow.test');
   const command = box.spawn(['test']);
   await eventually('the step to hang', () => box.exists('hangs'));
-  command.child.kill('SIGINT');
+  command.child.kill(signal);
   const { code, stdout } = await command.ended;
   expect(stdout).toMatch(/^PASS.*reads.*\nFAIL.*hangs.*\n {2}error: interrupted\n/);
   expect(code).toBe(1);
   await box.settles();
+  expect(existsSync(/.*reprise-case-\w+/.exec(box.read('dir'))[0])).toBe(false);
+});
+
+test("dry shows a model's messages and goals, and warns of a child that cannot start", async ({ box }) => {
+  box.workflow(`params: [{name: who, default: Ana}]
+steps:
+  - {id: chat, action: chat.completion, with: {provider: openai, model: m, messages: [{role: user, content: "Ask \${params.who}"}]}}
+  - {id: gone, action: dag.run, with: {dag: nobody}}
+  - {id: typo, action: dag.run, with: {dag: kid, params: {wat: 1}}}
+  - {id: later, action: dag.run, with: {dag: kid, params: {n: "\${LATER}"}}}
+  - {id: chosen, action: dag.run, with: {dag: "\${LATER}"}}
+---
+name: kid
+type: agent
+params: [{name: n, type: integer, default: 1}]
+llm: {provider: openai, model: m, system: Be brief.}
+tasks: [{name: count, description: "Count to \${params.n}."}]
+steps: [{id: look, run: echo}]`);
+  const { stdout, stderr } = await box.succeeds(['dry', 'flow']);
+  expect(stdout).toContain('user: Ask Ana');
+  expect(stdout).toMatch(/system: Be brief.\n.*task count: Count to \$\{LATER\}/);
+  expect(stderr.match(/step "\w+", with\.\w+/g)).toEqual(['step "gone", with.dag', 'step "typo", with.params']);
 });
 
 test('dry shows resolved prompts, and those of children', async ({ box }) => {

@@ -289,3 +289,16 @@ steps:
   expect(box.lines('notes/where').slice(2, 4)).toEqual(['setup outside', 'setup inside']);
   expect(podman.containers()).toEqual([]);
 });
+
+test('an interrupted `reprise test` leaves no container of a real step', async ({ box, podman }) => {
+  box.write('shared/.keep', '');
+  box.workflow(`max_clean_up_time_sec: 1
+container: {image: ${IMAGE}, volumes: ["<root>/shared:/shared"]}
+steps: [{id: hang, run: "touch /shared/hangs; sleep 600"}]`);
+  box.workflow('cases: [{name: c, real: [hang], expect: {status: succeeded}}]', 'flow.test');
+  const command = box.spawn(['test']);
+  await eventually('the step to hang', () => box.exists('shared/hangs'));
+  command.child.kill('SIGINT');
+  expect((await command.ended).stdout).toContain('error: interrupted');
+  expect(podman.containers()).toEqual([]);
+});

@@ -35,6 +35,8 @@ function optionsOf({ flags, host, program }: Invocation): TestOptions {
   const pattern = flags.text('run');
   const stop = new AbortController();
   onStopSignal(() => stop.abort());
+  // A run's steps outlive a closed terminal, but nothing would ever take up those of a case.
+  process.on('SIGHUP', () => stop.abort());
   const filter = pattern === undefined ? undefined : compilePattern(pattern);
   return { host, program, timeout: { ms, text }, keeps: flags.has('keep'), filter, signal: stop.signal };
 }

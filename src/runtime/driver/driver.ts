@@ -143,6 +143,12 @@ export class Driver {
     for (const control of this.performing.values()) control.abort();
   }
 
+  /** Abandons a run that no engine will take again, and so also ends what its rest would have. */
+  async discard(): Promise<void> {
+    this.abandon();
+    await this.performer.tearDown?.();
+  }
+
   withStoreRetry<T>(use: () => Promise<T>): Promise<T> {
     return withStoreRetry(this.journal.clock, use, (error) => {
       if (!this.isOver) this.performer.notice(`trying again: ${error.message}`);

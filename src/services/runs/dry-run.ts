@@ -32,7 +32,15 @@ export async function dryRun(
     for (const check of await checkHost(step, place)) checks.push({ step: step.name, ...check });
   }
   walk(state, state.createdAt);
-  return { state, checks, previews: await previewsOf({ host, loaded, environment, callers: [] }) };
+  const previews = await previewsOf({ host, loaded, environment, callers: [] });
+  return { state, checks: [...checks, ...problemsIn(previews)], previews };
+}
+
+function problemsIn(previews: readonly Preview[]): HostCheck[] {
+  return previews.flatMap(({ step, problem, steps }) => [
+    ...(problem ? [{ step, ...problem }] : []),
+    ...problemsIn(steps),
+  ]);
 }
 
 function walk(state: RunState, at: number): void {

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import type { Clock } from '../../process/clock.ts';
 import type { Files } from '../../process/files.ts';
+import { KeeperLauncher } from '../../process/keeper-launcher.ts';
 import type { LaunchResult } from '../../process/launch.ts';
 import type { Launcher, RunLaunches } from '../../process/launcher.ts';
 import { thisSystem } from '../../process/operating-system.ts';
 import { failedLaunch } from '../../process/protocol.ts';
+import { type KeeperProcess, spawnKeeper } from '../../process/spawn-keeper.ts';
 import type { Engine, PrivateCheckouts } from '../../runtime/context/engine.ts';
 import type { Host, Observer, Program } from '../../runtime/host/host.ts';
 import { openMemoryStore } from '../../store/memory.ts';
@@ -36,7 +38,7 @@ export async function openCaseEngine(host: Host, program: Program, parts: CasePa
     script,
     system: { ...thisSystem, clock, files },
     store: await openMemoryStore(own.settings.paths),
-    launcher: plan.hasRealSteps ? undefined : refusingLauncher(script, dir),
+    launcher: plan.hasRealSteps ? realLauncher(script, dir, program) : refusingLauncher(script, dir),
     workspace: async (): ReturnType<Engine['workspace']> => checkouts,
     privateCheckouts: async (): Promise<PrivateCheckouts> => workspaces,
     // A script gives the replies, so these models are never asked.
@@ -48,7 +50,6 @@ export async function openCaseEngine(host: Host, program: Program, parts: CasePa
   });
   // A closed notifier delivers nothing.
   await engine.notifier.close();
-  if (plan.hasRealSteps) refuseLaunchesOutsideRuns(engine.launcher, script);
   return engine;
 }
 
@@ -91,10 +92,27 @@ function refusingLauncher(script: CaseScript, dir: string): Launcher {
   };
 }
 
-/** A step's launches pass `admitLaunch`. A param's `eval` comes before its run, and so belongs to no step. */
-function refuseLaunchesOutsideRuns(launcher: Launcher, script: CaseScript): void {
-  const launch = launcher.launch.bind(launcher);
-  launcher.launch = async (order, stop): Promise<LaunchResult> => (order.run ? launch(order, stop) : refusal(script));
+/** No later engine adopts a case's commands, so closing waits for them, and nothing then writes to its directory. */
+function realLauncher(script: CaseScript, dir: string, program: Program): Launcher {
+  const spawn = (): KeeperProcess => spawnKeeper(program.keeper);
+  const launcher = new KeeperLauncher(thisSystem, { dir: join(dir, 'keepers'), spawn });
+  const launches: Promise<LaunchResult>[] = [];
+  return {
+    keeperId: (): string => launcher.keeperId(),
+    privatePath: (name): string => launcher.privatePath(name),
+    async launch(order, stop): Promise<LaunchResult> {
+      // A step's launches pass `admitLaunch`. A param's `eval` comes before its run, and so belongs to no step.
+      if (!order.run) return refusal(script);
+      const launch = launcher.launch(order, stop);
+      launches.push(launch);
+      return launch;
+    },
+    openRun: (run): RunLaunches => Object.assign(launcher.openRun(run), { leave(): void {} }),
+    async close(): Promise<void> {
+      await Promise.allSettled(launches);
+      await launcher.close(false);
+    },
+  };
 }
 
 function refusal(script: CaseScript): LaunchResult {

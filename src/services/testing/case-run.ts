@@ -45,6 +45,8 @@ export class CaseRun {
   unfinished?: Mismatch;
   private readonly clock = new SkippingClock(() => this.isIdle());
   private readonly decided = new Set<string>();
+  /** The ends of the runs that were given up, with their real steps' commands and containers. */
+  private readonly discarded: Promise<void>[] = [];
   private readonly filesDir: string;
   private engine?: Engine;
   private onGiveUp?: () => void;
@@ -83,6 +85,7 @@ export class CaseRun {
     } finally {
       cancel();
       signal?.removeEventListener('abort', interrupt);
+      await Promise.all(this.discarded);
       await closeEngine(engine);
       clock.stop();
     }
@@ -90,8 +93,7 @@ export class CaseRun {
 
   private giveUp(why: Mismatch): void {
     this.unfinished ??= why;
-    // This also kills the commands of real steps.
-    for (const driver of this.engine?.drivers.values() ?? []) driver.abandon();
+    for (const driver of this.engine?.drivers.values() ?? []) this.discarded.push(driver.discard());
     this.onGiveUp?.();
   }
 
@@ -150,7 +152,7 @@ export class CaseRun {
   private async answer(engine: Engine, root: RunState, state: RunState, task: OpenTask): Promise<void> {
     const node = nodeOf(state, task.node);
     const key = this.script.keyOf(state, node);
-    const review = entryAt(reviewsOf(this.plan.steps.get(key)?.mock), this.script.use(key, 'review'));
+    const review = entryAt(reviewsOf(this.plan.steps.get(key)?.mock), this.script.use(key, 'reviews'));
     if (!review) this.autoApproved.add(key);
     const { decision = 'approve', values = {} } = review ?? {};
     const candidates = node.rounds.at(-1)?.candidates;

@@ -17,6 +17,7 @@ import type { Handling, Plan } from '../../testing/plan.ts';
 import { isCommand } from '../../testing/step-facts.ts';
 import { hasCandidates, keyOfNode } from '../../testing/targets.ts';
 import { entryAt, type MockResult, resultsOf } from '../../testing/test-file.ts';
+import type { AnswerList } from '../../testing/unused.ts';
 import { Failure } from '../../values/failure.ts';
 import { type Condition, isCodingAgent } from '../../workflow/step.ts';
 import { checkCanStart, resolveCall } from './resolve-call.ts';
@@ -60,10 +61,14 @@ export class CaseScript implements Script {
     return keyOfNode(this.runs, state, node);
   }
 
-  /** How often this was asked for before. */
-  use(key: string, what: string): number {
-    const before = this.uses.get(`${what} ${key}`) ?? 0;
-    this.uses.set(`${what} ${key}`, before + 1);
+  usesOf(key: string, list: AnswerList): number {
+    return this.uses.get(`${list} ${key}`) ?? 0;
+  }
+
+  /** Returns how often this was asked for before. */
+  use(key: string, list: AnswerList): number {
+    const before = this.usesOf(key, list);
+    this.uses.set(`${list} ${key}`, before + 1);
     return before;
   }
 
@@ -91,7 +96,7 @@ export class CaseScript implements Script {
     for (const secret of work.run.journal.secrets.values()) this.secrets.add(secret);
     if (isDefault) this.defaultMocked.add(key);
     const results = resultsOf(mock ?? {});
-    const index = this.use(key, 'result');
+    const index = this.use(key, 'results');
     const result = entryAt(results, index) ?? {};
     this.latest.set(idOf(work), result);
 
@@ -163,7 +168,7 @@ export class CaseScript implements Script {
 
   modelReply(work: Work, { system, messages }: ModelRequest): ModelReply {
     const { key, mock } = this.stepOf(work);
-    const number = this.use(key, 'turn');
+    const number = this.use(key, 'turns');
     const turn = mock?.turns?.[number];
     const said = messages.filter(({ role }) => role !== 'assistant').map(({ text }) => text);
     this.prompts.set(key, [system, ...said].join('\n\n'));

@@ -5,13 +5,14 @@ import { dump } from 'js-yaml';
 import { catalog } from '../../actions/catalog.ts';
 import { diskFiles } from '../../process/files.ts';
 import type { LoadedWorkflow } from '../../runtime/definition/definition.ts';
-import { variablesIn } from '../../runtime/environment/pinned.ts';
+import { hostReads, variablesIn } from '../../runtime/environment/pinned.ts';
 import type { Host } from '../../runtime/host/host.ts';
 import { compare, type Mismatch } from '../../testing/compare.ts';
 import { type CaseError, type Plan, planCase } from '../../testing/plan.ts';
 import type { CaseReport } from '../../testing/report.ts';
 import type { Subject } from '../../testing/targets.ts';
 import type { TestCase, TestFile } from '../../testing/test-file.ts';
+import { unusedAnswers } from '../../testing/unused.ts';
 import { Failure } from '../../values/failure.ts';
 import { type JsonObject, mapStrings } from '../../values/json.ts';
 import { maskText } from '../../values/secrets.ts';
@@ -75,6 +76,7 @@ export async function runCase(plan: Plan, loaded: LoadedWorkflow, options: CaseO
       duration_ms: Math.round(performance.now() - began),
       ...(await masked(told, hidden)),
       default_mocked: orNothing([...run.script.defaultMocked]),
+      unused: outcome && orNothing(unusedAnswers(plan, (key, list) => run.script.usesOf(key, list))),
       auto_approved: orNothing([...run.autoApproved]),
       notifications: orNothing(run.notifications),
       case_dir: options.keeps ? dir : undefined,
@@ -97,14 +99,19 @@ async function paramErrors({ params }: Plan, { workflow }: LoadedWorkflow): Prom
   }
 }
 
-/** What the workflows' `env` takes from this machine, which a report in a CI log must not show. */
-function hostValues({ definition }: LoadedWorkflow, { env }: Plan, { variables }: Host): string[] {
-  const entries = definition.workflows().flatMap((workflow) => workflow.env);
-  const names = entries.flatMap(({ value }) => variablesIn(value)).filter((name) => !Object.hasOwn(env, name));
-  return names.flatMap((name) => variables.get(name) || []);
+/** What the workflows take from this machine's variables, which must reach neither a CI log nor an updated file. */
+function hostValues({ definition, workflow }: LoadedWorkflow, { env }: Plan, { variables }: Host): string[] {
+  const atStart = definition
+    .workflows()
+    .flatMap((each) => [
+      ...each.env.map(({ value }) => value),
+      ...each.params.declared.map((param) => param.eval ?? ''),
+    ]);
+  const names = [...atStart.flatMap(variablesIn), ...hostReads(definition, workflow, variables).map(([name]) => name)];
+  return names.filter((name) => !Object.hasOwn(env, name)).flatMap((name) => variables.get(name) || []);
 }
 
-/** Masks what came from the run. The names of steps and fields are the test's own. */
+/** Masks what came from the run. The names of steps and fields are the test's own, and a status is the engine's. */
 async function masked(
   { failures, run_error: error }: Pick<CaseReport, 'failures' | 'run_error'>,
   hidden: readonly string[],
@@ -116,7 +123,10 @@ async function masked(
     expected: expected && (await mapStrings(expected, mask)),
     actual: actual && (await mapStrings(actual, mask)),
   });
-  return { failures: failures && (await Promise.all(failures.map(maskOne))), run_error: error && (await mask(error)) };
+  return {
+    failures: failures && (await Promise.all(failures.map((each) => (each.field === 'status' ? each : maskOne(each))))),
+    run_error: error && (await mask(error)),
+  };
 }
 
 function asYaml(fix: JsonObject): string | undefined {

@@ -169,6 +169,30 @@ test.for([
   expect(report).toContain(message);
 });
 
+test("answers that a case's run never took are named", async ({ bench }) => {
+  const keys = `mocks:
+  a: {results: [{}, {exit_code: 1}], reviews: [{decision: approve}, {decision: reject}]}
+  b: {results: [{exit_code: 1}, {}]}
+expect: {status: succeeded}`;
+  const workflow = 'steps: [{id: a, run: x, approval: {}}, {id: b, run: x, retry_policy: {limit: 1, interval_sec: 1}}]';
+  expect(await bench.one(workflow, keys)).toBe('PASS: c\n  never used: mocks.a.results[1], mocks.a.reviews[1]');
+});
+
+test.for([
+  'params: [{name: p, eval: $FROM_HOST}]\nsteps: [{id: a, action: log.write, with: {message: "${params.p}"}}]',
+  'steps: [{id: a, action: noop, preconditions: [{eval: $FROM_HOST, expected: "num:>1"}]}]',
+])('no report shows what %j takes from the host', async (workflow, { bench }) => {
+  const keys = 'expect: {steps: {a: {called_with: {with: {message: x}}}}}';
+  const report = await bench.one(workflow, keys);
+  expect(report).toContain('*******');
+  expect(report).not.toContain('of-this-machine');
+});
+
+test('a short secret does not mask a status', async ({ bench }) => {
+  const tests = 'secrets: {S: e}\ncases: [{name: c, expect: {status: failed}}]';
+  expect(await bench.run('steps: [{action: noop}]', tests)).toBe('FAIL: c\n  status: expected failed, got succeeded');
+});
+
 test('days of waits take no time, and still count towards a timeout', async ({ bench }) => {
   const steps = `steps:
   - {id: nap, action: wait.duration, with: {duration: 720h}}
@@ -179,7 +203,7 @@ test('days of waits take no time, and still count towards a timeout', async ({ b
   );
   expect(
     await bench.one(`timeout_sec: 3600\n${steps}`, `${mocks}\nexpect: {status: failed, steps: {flaky: {attempts: 0}}}`),
-  ).toBe('PASS: c');
+  ).toBe('PASS: c\n  never used: mocks.flaky.results[0]');
 });
 
 test('a run retries itself at once, and its mail is recorded', async ({ bench }) => {
