@@ -17,6 +17,16 @@ test('content that fails midway leaves the old file and no draft', async () => {
   expect(treeOf(root)).toEqual({ a: 'old' });
 });
 
+test('a stream has no draft for a killed process to leave behind', async () => {
+  const root = plant(temporaryDirectory(), { a: 'old' });
+  async function* content() {
+    yield 'half';
+    yield JSON.stringify(treeOf(root));
+  }
+  await writeAtomically(join(root, 'a'), content());
+  expect(treeOf(root)).toEqual({ a: 'half{"a":"old"}' });
+});
+
 test('one of several exclusive writers wins', async () => {
   const root = temporaryDirectory();
   const results = await Promise.allSettled(

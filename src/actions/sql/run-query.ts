@@ -18,10 +18,15 @@ export async function runQuery(dialect: Dialect, inputs: QueryInputs, attempt: A
   const statements = await bindScript(await writtenSql(inputs, attempt), dialect, inputs.params, attempt.scope);
   const file = inputs.output_file && (await physicalPath(resolvePath(inputs.output_file, attempt)));
   if (file) await mkdir(dirname(file), { recursive: true });
-  await withConnection(dialect, inputs, attempt, async (connection) => {
+  await withConnection(dialect, inputs, attempt, async (connection, signal) => {
     const output = runScript(statements, connection, inputs, attempt);
-    if (!file) for await (const text of output) attempt.stdout(text);
-    else await writeAtomically(file, output, { mode: (await ifPresent(stat(file)))?.mode });
+    const finish = (): Promise<void> => commit(connection, inputs);
+    if (file) {
+      const mode = (await ifPresent(stat(file)))?.mode;
+      return writeAtomically(file, output, { mode, signal, beforeReplacing: finish });
+    }
+    for await (const text of output) attempt.stdout(text);
+    await finish();
   });
 }
 
@@ -35,7 +40,6 @@ async function writtenSql({ query }: QueryInputs, attempt: Attempt): Promise<str
   return sql;
 }
 
-/** The commit is part of the output, so that a failed one leaves `output_file` as it was. */
 async function* runScript(
   statements: readonly Statement[],
   connection: Connection,
@@ -53,7 +57,6 @@ async function* runScript(
       failWith(`statement ${index + 1} failed`)(error);
     }
   }
-  await commit(connection, inputs);
 }
 
 async function* runStatement(
