@@ -5,7 +5,8 @@ import { Failure } from '../values/failure.ts';
 
 /** Reprise opens a step's files outside the sandbox, so a link that an agent left must not lead it elsewhere. */
 export function refusePlantedLink(path: string, untrustedDirs: readonly string[] = []): void {
-  for (const dir of untrustedDirs.filter((each) => isWithin(path, each))) {
+  const spellings = new Set(untrustedDirs.flatMap((dir) => [dir, realPath(dir) ?? dir]));
+  for (const dir of [...spellings].filter((each) => isWithin(path, each))) {
     let existing = path;
     while (existing !== dir && !isThere(existing)) existing = dirname(existing);
     // A link whose target is missing has no real path, and writing through it would create the target.

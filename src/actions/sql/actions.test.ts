@@ -1,6 +1,8 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { failureOf, loadAction } from '../attempt.fixture.ts';
-import { action, plant } from '../running.fixture.ts';
+import { failureOf, loadAction, temporaryDirectory } from '../attempt.fixture.ts';
+import { action, plant, treeOf } from '../running.fixture.ts';
 import { counting, database, ODD, sqlContract } from './sql-contract.fixture.ts';
 
 sqlContract(() => database('sqlite', 'app.db'));
@@ -40,4 +42,27 @@ test('file_lock holds until its step is stopped', async () => {
   controller.abort();
   expect(await holding).toContain('stopped');
   expect(await db.query('select 1 as a', { file_lock: true })).toBe('{"a":1}\n');
+});
+
+test('no file of a step is reached through a link that an agent left', async () => {
+  const db = database('sqlite', 'app.db');
+  const outside = temporaryDirectory();
+  plant(db.cwd, { out: `-> ${outside}`, 'new.db': `-> ${outside}/new.db`, 'app.db.lock': `-> ${outside}/lock` });
+  // The workspace itself is named through a link, as it is under macOS's /tmp.
+  const cwd = join(temporaryDirectory(), 'workspace');
+  symlinkSync(db.cwd, cwd);
+  const query = (sql, more = {}) => db.query(sql, more, { cwd, untrustedDirs: [cwd] });
+  for (const [sql, more] of [
+    ['select 1', { dsn: 'new.db' }],
+    ['select 1', { file_lock: true }],
+    ['select 1', { output_file: 'out/rows' }],
+    ['file://out/q.sql'],
+    ["attach database 'new.db' as other; create table other.t (a)"],
+    ["vacuum main into 'out/' || :day", { params: { day: 'monday' } }],
+  ]) {
+    expect(await failureOf(query(sql, more))).toContain('through a link');
+  }
+  expect(treeOf(outside)).toEqual({});
+  const copy = "create table t as select 1 as a; vacuum; vacuum into '${TEN}.db'; attach'10.db'as b; select * from b.t";
+  expect(await query(`attach ':memory:' as m; ${copy}`)).toBe('{"a":1}\n');
 });

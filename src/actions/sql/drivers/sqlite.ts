@@ -4,6 +4,7 @@ import type { Attempt } from '../../action.ts';
 import { physicalPath, resolvePath } from '../../paths.ts';
 import type { ConnectionInputs } from '../inputs.ts';
 import { type Batch, type Cell, type Connection, Numeral, type Statement, type Value } from './connection.ts';
+import { withResolvedFile } from './sqlite-files.ts';
 import { type Reply, type Request, SqliteProcess, type SqliteValue } from './sqlite-process.ts';
 
 const MEMORY = ':memory:';
@@ -15,7 +16,7 @@ export async function openSqlite(inputs: ConnectionInputs, attempt: Attempt, sig
   const lock = inputs.file_lock && !isInMemory ? resolvePath(`${path}.lock`, attempt) : undefined;
   const options = { readonly: mode === 'ro', fileMustExist: mode === 'rw', timeout: 5000 };
   await mkdir(attempt.cwd, { recursive: true });
-  const connection = new SqliteConnection(await SqliteProcess.start(attempt.cwd, signal), options.readonly);
+  const connection = new SqliteConnection(await SqliteProcess.start(attempt.cwd, signal), options.readonly, attempt);
   try {
     await connection.ask({ open: path, options, lock, pragmas: ['foreign_keys = ON', ...pragmas] });
     return connection;
@@ -51,6 +52,7 @@ class SqliteConnection implements Connection {
   constructor(
     private readonly sqlite: SqliteProcess,
     private readonly isReadOnly: boolean,
+    private readonly attempt: Attempt,
   ) {}
 
   async ask(request: Request): Promise<Reply> {
@@ -59,7 +61,8 @@ class SqliteConnection implements Connection {
     return reply;
   }
 
-  async *run({ pieces, values }: Statement): AsyncIterable<Batch> {
+  async *run(statement: Statement): AsyncIterable<Batch> {
+    const { pieces, values } = await withResolvedFile(statement, this, this.attempt);
     const sql = pieces.map((piece) => (typeof piece === 'string' ? piece : '?')).join('');
     const bound = pieces.flatMap((piece) => (typeof piece === 'string' ? [] : [toSqlite(values[piece] ?? null)]));
     for (let request: Request = { sql, values: bound }; ; request = { rows: 'more' }) {
