@@ -1,5 +1,10 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { afterAll, expect } from 'vitest';
 import { failureOf } from '../../src/actions/attempt.fixture.ts';
+import { plant } from '../../src/actions/running.fixture.ts';
 import { database, ODD, sqlContract } from '../../src/actions/sql/sql-contract.fixture.ts';
 import { PASSWORD, Postgres } from '../support/postgres.ts';
 import { eventually, test } from '../support/sandbox.ts';
@@ -46,6 +51,36 @@ test('a stop cancels the statement, and ends its advisory lock', async () => {
 test('a lost connection fails the step', async () => {
   const failure = await failureOf((await open()).query('select pg_terminate_backend(pg_backend_pid()), pg_sleep(9)'));
   expect(failure).toContain('terminating connection');
+});
+
+test('a server that is still starting is waited for', async () => {
+  let connections = 0;
+  const proxy = createServer((socket) => {
+    socket.on('error', () => {});
+    if (connections++ === 0) socket.destroy();
+    else socket.pipe(connect(postgres.port, '127.0.0.1').on('error', () => {})).pipe(socket);
+  }).listen(0, '127.0.0.1');
+  await once(proxy, 'listening');
+  const db = database('postgres', postgres.url('postgres', proxy.address().port));
+  expect(await db.rows('select 1 as a').finally(() => proxy.close())).toEqual([{ a: 1 }]);
+});
+
+test('sslmode decides whether TLS is needed, and whether the certificate is checked', async () => {
+  const db = await open();
+  const sql = 'select ssl from pg_stat_ssl where pid = pg_backend_pid()';
+  const query = (options) => db.query(sql, { dsn: `${postgres.url()}?${options}`, output_format: 'csv' });
+  expect(await failureOf(query('sslmode=require'))).toContain('does not support SSL');
+
+  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=db
+    -addext subjectAltName=IP:127.0.0.1 -keyout data/server.key -out data/server.crt`;
+  execFileSync('openssl', request.split(/\s+/), { ...postgres.options, env: process.env });
+  await postgres.query('alter system set ssl = on');
+  await postgres.query('select pg_reload_conf()');
+  await eventually('TLS to be on', async () => (await query('')) === 'true\n');
+  plant(db.cwd, { 'ca.pem': readFileSync(`${postgres.dir}/data/server.crt`, 'utf8') });
+  expect(await query('sslmode=disable')).toBe('false\n');
+  expect(await query('sslmode=verify-full&sslrootcert=ca.pem')).toBe('true\n');
+  expect(await failureOf(query('sslmode=verify-full'))).toMatch(/self.signed/);
 });
 
 test('the command moves rows between both databases, in new and old spellings, and shows no password', async ({

@@ -3,6 +3,7 @@ import pg, { type Client, type QueryResult } from 'pg';
 import Cursor from 'pg-cursor';
 import { Failure, hasCode, messageOf } from '../../../values/failure.ts';
 import type { Attempt } from '../../action.ts';
+import { resolvePath } from '../../paths.ts';
 import { sleep } from '../../sleep.ts';
 import type { ConnectionInputs } from '../inputs.ts';
 import {
@@ -29,7 +30,10 @@ export async function openPostgres(
   attempt: Attempt,
   signal: AbortSignal,
 ): Promise<Connection> {
-  const target = parseDsn(inputs.dsn.trim(), attempt.scope.variables.get('PGPASSWORD'));
+  const target = parseDsn(inputs.dsn.trim(), {
+    variable: (name) => attempt.scope.variables.get(name) ?? attempt.hostVariables.get(name),
+    resolvePath: (path) => resolvePath(path, attempt),
+  });
   const connection = new PostgresConnection(await connectPatiently(target, attempt, signal), signal);
   try {
     await connection.setUp(target.settings, inputs.advisory_lock);
@@ -48,12 +52,18 @@ async function connectPatiently(target: PostgresTarget, attempt: Attempt, signal
     } catch (error) {
       signal.throwIfAborted();
       const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-      if (!hasCode(error, 'ECONNREFUSED', STARTING_UP)) throw new Failure(`failed to connect to PostgreSQL: ${reason}`);
+      if (!mayBeStarting(error)) throw new Failure(`failed to connect to PostgreSQL: ${reason}`);
       if (tries === CONNECT_ATTEMPTS) throw new Failure(`failed to connect after ${tries} attempts: ${reason}`);
       if (tries === 1) attempt.notice(`waiting for PostgreSQL: ${reason}`);
       await sleep(1000, signal);
     }
   }
+}
+
+/** A container's published port accepts connections and drops them, until the server behind it listens. */
+function mayBeStarting(error: unknown): boolean {
+  const isDropped = /^(?:Connection terminated unexpectedly|connect ENOENT )/.test(messageOf(error));
+  return isDropped || hasCode(error, 'ECONNREFUSED', 'ECONNRESET', 'EPIPE', STARTING_UP);
 }
 
 async function connect(target: PostgresTarget, signal: AbortSignal): Promise<Client> {
