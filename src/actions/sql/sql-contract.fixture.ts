@@ -10,7 +10,7 @@ export const counting = (limit) => `with recursive n(i) as (select 1 union all s
 
 export function database(dialect, dsn) {
   const cwd = temporaryDirectory();
-  const scope = { ...emptyScope, variables: new Map(Object.entries({ ODD, TEN: '10' })) };
+  const scope = { ...emptyScope, variables: new Map(Object.entries({ ODD, TEN: '10', WILD: 'a_%', DIR: 'a\\' })) };
   async function run(operation, inputs, overrides = {}) {
     const attempt = testAttempt({ cwd, scope, writtenInputs: inputs, notice() {}, ...overrides });
     await action(`${dialect}.${operation}`).run({ dsn, ...inputs }, attempt);
@@ -18,6 +18,7 @@ export function database(dialect, dsn) {
   }
   return {
     cwd,
+    dialect,
     query: async (query, more = {}, overrides = {}) => (await run('query', { query, ...more }, overrides)).out(),
     rows: async (query) => JSON.parse((await run('query', { query, output_format: 'json' })).out()),
     async load(file, content, options = {}, more = {}) {
@@ -37,6 +38,15 @@ export function sqlContract(open) {
       { params: { id: 1, name: null } },
     );
     expect(out).toBe(`{"id":1,"id_2":7,"name":null}\n{"id":9007199254740993,"id_2":7,"name":${JSON.stringify(ODD)}}\n`);
+  });
+
+  test('a value inside a LIKE pattern is text, and one alone is the pattern', async () => {
+    const db = await open();
+    await db.query(String.raw`create table t (a text); insert into t values ('a_%!'), ('abc'), ('a\b')`);
+    const like = async (pattern) => (await db.rows(`select a from t where a like ${pattern}`)).map(({ a }) => a);
+    expect(await like("'${WILD}%'")).toEqual(['a_%!']);
+    expect(await like("'${DIR}_'")).toEqual(['a\\b']);
+    expect(await like("'${WILD}'")).toHaveLength(3);
   });
 
   test('CSV is text to a spreadsheet, and keeps its numbers', async () => {
@@ -96,6 +106,14 @@ export function sqlContract(open) {
     expect(await failureOf(db.load('a.csv', 'id,full name\n3,\n', { on_conflict: 'ignore' }))).toMatch(/not.null/i);
     await db.load('a.csv', twice, { on_conflict: 'replace' });
     expect(await db.query('select * from t order by id', { output_format: 'csv' })).toBe('1,c,kept\n2,b,kept\n');
+  });
+
+  test('booleans and bytes are imported as such', async () => {
+    const db = await open();
+    await db.query(`create table t (ok boolean, data ${db.dialect === 'sqlite' ? 'blob' : 'bytea'})`);
+    await db.load('a.csv', 'ok,data\nTRUE,\\x00ff\nno,\n');
+    expect(await db.rows('select data, length(data) as size from t where ok')).toEqual([{ data: '\\x00ff', size: 2 }]);
+    expect(await failureOf(db.load('a.csv', 'ok\nWAHR\n'))).toContain('neither true nor false');
   });
 
   test('JSON lines keep their digits, their later keys and their text', async () => {

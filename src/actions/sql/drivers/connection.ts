@@ -12,7 +12,7 @@ export class Numeral {
 }
 
 export type Cell = null | boolean | string | Numeral;
-export type Value = Cell | number | Json[];
+export type Value = Cell | number | Uint8Array | Json[];
 
 export interface Statement {
   /** SQL text, and indexes into `values`. */

@@ -1,5 +1,5 @@
 import { Failure } from '../../../values/failure.ts';
-import type { Column } from '../drivers/connection.ts';
+import type { Column, Value } from '../drivers/connection.ts';
 import { brief } from './table.ts';
 
 const NUMBER_TYPE = /^(?:(?:tiny|small|medium|big)?int(?:eger|\d)?|real|float|double|numeric|decimal)\b(?!.*\[)/i;
@@ -8,13 +8,16 @@ const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 const NOT_FINITE = /^(?:NaN|-?Infinity)$/i;
 /** ISO 8601, or a Unix time. A spreadsheet's count of days has fewer digits. */
 const DATE = /^(?:\d{4}-\d\d-\d\d|\d{8})/;
+const TRUE = /^(?:t|true|y|yes|on|1)$/i;
+const FALSE = /^(?:f|false|n|no|off|0)$/i;
+const HEX_BYTES = /^\\x[\da-f]*$/i;
 const PERHAPS_THOUSANDS = /^-?[1-9]\d{0,2}\.\d{3}$/;
 
 /**
- * Refuses text that a database would store wrongly without a word: SQLite keeps `1,5` as text in a column of numbers,
- * and PostgreSQL guesses which part of `01/02/2026` is the month.
+ * Refuses text that a database would store wrongly without a word: SQLite keeps `1,5` as text in a column of numbers
+ * and `TRUE` in one of booleans, and PostgreSQL guesses which part of `01/02/2026` is the month.
  */
-export function checkedText(text: string, column: Column, mayGroupWithDots = false): string {
+export function checkedValue(text: string, column: Column, mayGroupWithDots = false): Value {
   const refuse = (problem: string): never => {
     throw new Failure(`${brief(text)} in the column ${column.name} ${problem}`);
   };
@@ -28,6 +31,14 @@ export function checkedText(text: string, column: Column, mayGroupWithDots = fal
       );
     }
     return number;
+  }
+  if (/^bool(?:ean)?$/i.test(column.type)) {
+    const word = text.trim();
+    return TRUE.test(word) || (!FALSE.test(word) && refuse('is neither true nor false'));
+  }
+  // A query writes bytes in this way, which PostgreSQL reads by itself.
+  if (/^blob$/i.test(column.type) && HEX_BYTES.test(text) && text.length % 2 === 0) {
+    return Buffer.from(text.slice(2), 'hex');
   }
   if (!DATE_TYPE.test(column.type)) return text;
   return DATE.test(text.trim()) ? text.trim() : refuse('could be misread as a date; write YYYY-MM-DD');

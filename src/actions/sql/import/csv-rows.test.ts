@@ -50,6 +50,7 @@ test.each([
   ['id,name\n1,"a\r\nb"\n2', 'line 4: it has 1 field(s)'],
   ['id,name\n1,a,b', 'field 3, "b", has no column'],
   ['id,name\n1,"a', 'Quote Not Closed'],
+  ['id,name\n1,"a\n2,"b"\n', 'line 2: a quote opens a field'],
   ['id;price\n1;1,5', '"1,5" in the column price is not a plain number'],
   ['id;price\n1;1.500', 'may have a thousands separator'],
   ['id,day\n1,01/02/2026', 'write YYYY-MM-DD'],
@@ -60,4 +61,9 @@ test.each([
   ['', 'the file is empty'],
 ])('a fault is named: %#', async (content, message, options = {}) => {
   expect(await failureOf(read(content, options))).toContain(message);
+});
+
+test('quotes that are text stay text', async () => {
+  const rows = await read('name\r\n5" disk\r\n"Big" Zoë\r\n"""Hé""\r\nthere"\r\n');
+  expect(rows.map(({ name }) => name)).toEqual(['5" disk', '"Big" Zoë', '"Hé"\r\nthere']);
 });

@@ -4,7 +4,7 @@ import { Failure } from '../../../values/failure.ts';
 import type { Value } from '../drivers/connection.ts';
 import type { ImportOptions } from '../inputs.ts';
 import { failWith } from '../session.ts';
-import { checkedText } from './check-value.ts';
+import { checkedValue } from './check-value.ts';
 import { csvOptions, findLayout, isBlank, type Layout } from './csv-layout.ts';
 import { brief, type Row, type Table } from './table.ts';
 
@@ -29,15 +29,18 @@ export async function* csvRows(
   if (layout.titles > 0) notice(`skipped ${layout.titles} line(s) above the header`);
   const columns = layout.columns.filter((column) => column !== undefined);
   const read = valueReader(layout, options);
-  const parser = parse(csvOptions(layout.delimiter, layout.isSpaced));
+  const parser = parse({ ...csvOptions(layout.delimiter, layout.isSpaced), raw: true });
   parser.write(start);
   pipeline(Readable.from(text), parser, () => {});
   let records = 0;
   let nextLine = 1;
   try {
-    for await (const fields of parser as AsyncIterable<string[]>) {
+    for await (const { record: fields, raw } of parser as AsyncIterable<{ record: string[]; raw: string }>) {
       const line = nextLine;
       nextLine += fields.join().split(/\r\n?|\n/).length;
+      if (fields.some((field) => hasSwallowedLines(field, raw))) {
+        throw new Failure(`failed to read row on line ${line}: a quote opens a field, and is not closed at its end`);
+      }
       if (++records <= layout.dataStart || fields.every(isBlank)) continue;
       yield (): Row => {
         try {
@@ -50,6 +53,11 @@ export async function* csvRows(
   } catch (error) {
     throw error instanceof CsvError ? new Failure(`failed to read row: ${error.message}`) : error;
   }
+}
+
+/** The parser lets stray quotes be text, as in `5" disk`. So `"open` runs on to the next quote, rows and all. */
+function hasSwallowedLines(field: string, raw: string): boolean {
+  return field.startsWith('"') && /[\r\n]/.test(field) && !raw.includes(`"${field.replaceAll('"', '""')}"`);
 }
 
 function valueReader({ columns, header, delimiter }: Layout, options: ImportOptions): (fields: string[]) => Value[] {
@@ -67,7 +75,7 @@ function valueReader({ columns, header, delimiter }: Layout, options: ImportOpti
     }
     return fields.flatMap((field, index) => {
       const column = columns[index];
-      if (column) return [nulls.has(field) ? null : checkedText(field, column, mayGroupWithDots)];
+      if (column) return [nulls.has(field) ? null : checkedValue(field, column, mayGroupWithDots)];
       if (index < header.length && (isBlank(field) || (options.columns.length > 0 && index < width))) return [];
       throw new Failure(`field ${index + 1}, ${brief(field)}, has no column; is a ${brief(delimiter)} unquoted?`);
     });

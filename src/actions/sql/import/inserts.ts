@@ -48,7 +48,8 @@ export class Inserts {
       }
       batch.push(row);
       if (key) keys.add(key);
-      for (const value of row.values) if (typeof value === 'string') length += value.length;
+      for (const value of row.values)
+        if (typeof value === 'string' || value instanceof Uint8Array) length += value.length;
     }
     if (batch.length > 0) yield batch;
   }

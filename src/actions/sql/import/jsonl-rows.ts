@@ -3,7 +3,7 @@ import { Failure } from '../../../values/failure.ts';
 import { type Column, Numeral, type Value } from '../drivers/connection.ts';
 import type { ImportOptions } from '../inputs.ts';
 import { failWith } from '../session.ts';
-import { checkedText } from './check-value.ts';
+import { checkedValue } from './check-value.ts';
 import { MAX_RECORD_MIB } from './csv-layout.ts';
 import type { Row, Table } from './table.ts';
 
@@ -17,7 +17,7 @@ export async function* jsonlRows(
   const toValue = (data: ExactJson, column: Column): Value => {
     if (data === null || (typeof data === 'string' && nulls.has(data))) return null;
     if (/^jsonb?$/i.test(column.type) && typeof data !== 'string') return exactJsonText(data);
-    if (typeof data === 'string') return checkedText(data, column);
+    if (typeof data === 'string') return checkedValue(data, column);
     // Only a column with no type, which SQLite allows, cannot make a number of the digits.
     if (column.type === '' && data instanceof LongNumber) return new Numeral(data.text);
     return typeof data === 'object' ? exactJsonText(data) : data;

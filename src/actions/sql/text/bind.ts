@@ -64,7 +64,8 @@ async function slotValue(slot: Slot, params: Params, scope: Scope): Promise<Valu
     resolveText(reference, scope, { unresolved: 'fail-variables-too' });
   if (slot.kind === 'parameter') return parameterValue(slot.written, params, scope);
   if (slot.kind === 'text') {
-    const parts = slot.parts.map((part) => (typeof part === 'string' ? part : resolve(part.reference)));
+    const asText = (value: string): string => (slot.isPattern ? value.replace(/[\\%_]/g, '\\$&') : value);
+    const parts = slot.parts.map((part) => (typeof part === 'string' ? part : resolve(part.reference).then(asText)));
     return (await Promise.all(parts)).join('');
   }
   const text = await resolve(slot.reference);

@@ -9,8 +9,8 @@ export type TextPart = string | { readonly reference: string };
 /** A place in a statement for a bound value. */
 export type Slot =
   | { readonly kind: 'parameter'; readonly written: string }
-  /** A string literal with references in it. */
-  | { readonly kind: 'text'; readonly parts: readonly TextPart[] }
+  /** A string literal with references in it. `isPattern`: it is for `LIKE`, and their values are to be escaped. */
+  | { readonly kind: 'text'; readonly parts: readonly TextPart[]; readonly isPattern?: boolean }
   /** A reference outside quotes. `isList`: it is all that an `IN (...)` holds. */
   | { readonly kind: 'bare'; readonly reference: string; readonly isList: boolean };
 
@@ -85,9 +85,23 @@ function planStatement(tokens: readonly SqlToken[], dialect: Dialect, isVariable
     if (dialect === 'postgres' && LITERAL_TYPES.test(type)) {
       plan.length = plan.findLastIndex((piece) => typeof piece === 'string' && piece.toUpperCase() === type);
       plan.push('CAST(', slot, ` AS ${type})`);
-    } else plan.push(slot);
+    } else if (isPatternAround(quoted.parts, shapes, position)) plan.push(...patternPieces(quoted.parts, dialect));
+    else plan.push(slot);
   }
   return plan;
+}
+
+/** In `LIKE '%${NAME}%'` the value is text to find. Alone in its quotes, it is the pattern itself. */
+function isPatternAround(parts: readonly TextPart[], shapes: readonly string[], position: number): boolean {
+  const isWholePattern = !['ESCAPE', 'COLLATE', '|'].includes(shapes[position + 1] ?? '');
+  return /^I?LIKE$/.test(shapes[position - 1] ?? '') && isWholePattern && parts.filter(Boolean).length > 1;
+}
+
+/** A backslash escapes in PostgreSQL's patterns. SQLite's have no such character until they are given one. */
+function patternPieces(parts: readonly TextPart[], dialect: Dialect): Plan {
+  if (dialect === 'postgres') return [{ kind: 'text', parts, isPattern: true }];
+  const escaped = parts.map((part) => (typeof part === 'string' ? part.replaceAll('\\', '\\\\') : part));
+  return [{ kind: 'text', parts: escaped, isPattern: true }, " ESCAPE '\\' "];
 }
 
 const NAME_ADVICE =
