@@ -70,6 +70,12 @@ steps: [{id: look, run: echo}]`);
   expect(stdout).toContain('user: Ask Ana');
   expect(stdout).toMatch(/system: Be brief.\n.*task count: Count to \$\{LATER\}/);
   expect(stderr.match(/step "\w+", with\.\w+/g)).toEqual(['step "gone", with.dag', 'step "typo", with.params']);
+
+  box.workflow(`type: agent
+llm: {provider: openai, model: m}
+tasks: [{name: done, description: It is done.}]
+steps: [{id: ask, action: human.task, with: {prompt: May I?}}]`);
+  expect((await box.succeeds(['dry', 'flow'])).stdout).toMatch(/ask \[skipped\]\n.*prompt: May I\?/);
 });
 
 test('dry shows resolved prompts, and those of children', async ({ box }) => {

@@ -78,7 +78,7 @@ function stepBranch(step: StepView, drawing: TreeContext): Branch {
   const { status } = step;
   const tag = drawing.paint(statusColours[status], `[${status}]`);
   if (step.status === 'skipped' || step.status === 'aborted') {
-    return { label: `${name} ${tag}`, branches: stepUsageLines(step).map(leaf) };
+    return { label: `${name} ${tag}`, branches: [...previewOf(step, drawing), ...stepUsageLines(step).map(leaf)] };
   }
   const duration = status === 'waiting' ? '' : elapsed(step, status === 'running' || status === 'retrying');
   return { label: `${name}${duration} ${tag}`, branches: details(step, drawing) };
@@ -94,8 +94,7 @@ function details(step: StepView, drawing: TreeContext): Branch[] {
   if (step.resumesAt) lines.push(`waits until ${step.resumesAt}: ${step.resumeReason}`);
   if (step.lastActivityAt)
     lines.push(`last activity: ${roughDuration(Date.now() - Date.parse(step.lastActivityAt))} ago`);
-  const preview = drawing.previews?.find((each) => each.step === step.name);
-  const branches = [...lines.map(leaf), ...(preview ? previewBranches(preview) : [])];
+  const branches = [...lines.map(leaf), ...previewOf(step, drawing)];
   if (step.limitReached) branches.push({ label: drawing.paint('yellow', LIMIT_REACHED) });
   if (step.checks)
     branches.push({
@@ -119,6 +118,11 @@ function details(step: StepView, drawing: TreeContext): Branch[] {
   }
   if (error && (status === 'failed' || status === 'rejected')) branches.push(leaf(`error: ${error}`));
   return branches;
+}
+
+function previewOf({ name }: StepView, { previews }: TreeContext): Branch[] {
+  const preview = previews?.find(({ step }) => step === name);
+  return preview ? previewBranches(preview) : [];
 }
 
 function previewBranches({ prompts, child, steps }: Preview): Branch[] {
