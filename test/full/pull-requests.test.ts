@@ -87,6 +87,12 @@ jobs: {build: {runs-on: linux, steps: [{run: make test}]}}`;
 
   const ended = await runs();
   expect(ended.map((run) => run.statusLabel).sort()).toEqual(['rejected', ...Array(4).fill('succeeded')]);
+  expect((await api.get('/insights')).total).toMatchObject({
+    outcomes: { accepted: 4, rejected: 1 },
+    acceptedAtOnce: { count: 3, of: 5 },
+    rounds: { mean: 1.25 },
+    waitingForPeople: { runs: 5 },
+  });
   expect(await shop.pulls()).toHaveLength(5);
   shop.sh('git fetch -q');
   expect(shop.sh('git ls-tree --name-only origin/main').split('\n')).toEqual([

@@ -102,3 +102,12 @@ test('it refuses a home in use, overwrites nothing, and says which key to copy',
   expect(await problemsWith({})).toContain('cannot be decrypted');
   expect(await problemsWith({ REPRISE_ENCRYPTION_KEY: key })).not.toContain('cannot be decrypted');
 });
+
+test('insights are migrated, also those of a run that has been deleted', async ({ box }) => {
+  const { shared } = await target(box);
+  box.program('claude', 'echo worked');
+  await box.start('steps: [{action: harness.run, with: {provider: claude, prompt: Go.}}]');
+  await box.succeeds(['cleanup', '--yes', 'flow']);
+  await box.succeeds(['migrate'], shared);
+  expect((await box.succeeds(['insights'], shared)).stdout).toMatch(/^1 run since .*: 1 unreviewed/);
+});

@@ -132,3 +132,13 @@ test('children add their agents, reviews and time, and their cost counts once', 
     peopleMs: 10 * MINUTE,
   });
 });
+
+test('a pull request that a retry finds still closed was rejected once', () => {
+  const machine = work(started(step('agent')), 1);
+  const { journal } = machine;
+  const at = machine.now;
+  const created = { type: 'workspace.created', workspace: {}, base: 'b', tree: 't', at };
+  const closed = { type: 'pull-request.changed', status: 'closed', at };
+  const events = [created, { type: 'pull-request.opened', number: 1, at }, closed, closed];
+  expect(digestOf(machine.workflow, journal.toSpliced(-1, 0, ...events))).toMatchObject({ refusals: 1 });
+});

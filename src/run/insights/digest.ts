@@ -115,6 +115,8 @@ function count(tally: Tally, state: RunState, event: RunEvent): void {
       if (state.nodes.get(event.node)?.pass.result?.given?.isFromPerson) tally.refusals += 1;
       break;
     case 'pull-request.changed':
+      // A retry finds the pull request as it was, and records that again.
+      if (event.status === state.workspace?.pullRequest?.state) break;
       if (event.status === 'merged') tally.approvals += 1;
       if (event.status === 'closed') tally.refusals += 1;
       break;
