@@ -1,5 +1,4 @@
-# Every ten minutes, each open issue with the label `agent` that has had no run gets one, which ends in a pull request.
-description: Turn labelled issues into pull requests, on a schedule.
+description: Every ten minutes, turn each new issue with the label `agent` into a pull request.
 schedule: "*/10 * * * *"
 type: chain
 working_dir: ~/src/shop
