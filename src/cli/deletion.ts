@@ -1,9 +1,11 @@
 import { isFinished } from '../run/status.ts';
 import type { Engine } from '../runtime/context/engine.ts';
 import { hasWorkflowExtension } from '../runtime/definition/find-file.ts';
-import { removeRun } from '../runtime/retention/remove.ts';
-import { listRuns, resolveRunName } from '../services/runs/read-runs.ts';
-import { shortName } from '../workflow/full-name.ts';
+import { checkNotOthers } from '../runtime/definition/lookup.ts';
+import { removeRun, workspaceDirectories } from '../runtime/retention/remove.ts';
+import { listRuns, type RunRow, repositoryOfRun, resolveRunName } from '../services/runs/read-runs.ts';
+import type { FileDeletion } from '../services/workflows/delete-file.ts';
+import { runLabel, shortName } from '../workflow/full-name.ts';
 import { confirmed } from './confirm.ts';
 import type { Invocation } from './invocation.ts';
 import { print } from './print/output.ts';
@@ -35,17 +37,25 @@ export async function carryOut(call: Invocation, deletions: readonly Deletion[],
   }
 }
 
-/** The argument's runs that ended at least `ageMs` ago. If there are none, it says so. */
-export async function finishedRuns(call: Invocation, engine: Engine, ageMs: number): Promise<Deletion[]> {
+/** The runs of `file`, or else of the argument, that ended at least `ageMs` ago. If there are none, it says so. */
+export async function finishedRuns(
+  call: Invocation,
+  engine: Engine,
+  ageMs: number,
+  file?: FileDeletion,
+): Promise<Deletion[]> {
   const keptSince = Date.now() - ageMs;
-  const name = hasWorkflowExtension(call.target)
-    ? await nameOfRuns(call, engine)
-    : await resolveRunName(engine, call.target);
+  const name = file?.name ?? (await nameToDelete(call, engine));
   if (engine.cluster && !call.flags.has('dry-run'))
     await (await import('../cluster/files/sweep.ts')).sweepDeleted(engine);
-  const rows = ofTargetProject(call, await listRuns(engine, { name })).filter(
+  const ended = ofTargetProject(call, await listRuns(engine, { name }), file?.path).filter(
     ({ status, endedAt, createdAt }) => isFinished(status) && (endedAt ?? createdAt) <= keptSince,
   );
+  const pendingSince = Date.now() - call.host.settings.scheduler.retryWindowMs;
+  const awaitsRetry = ({ dueAt }: RunRow): boolean => dueAt !== undefined && dueAt >= pendingSince;
+  for (const row of ended.filter(awaitsRetry))
+    call.log('info', `${runLabel(row)} is left alone, since it awaits an automatic retry; stop it first`);
+  const rows = ended.filter((row) => !awaitsRetry(row));
   const whose = `for DAG "${shortName(name)}"`;
   if (rows.length === 0) {
     print(`No runs to delete ${whose}`);
@@ -56,6 +66,16 @@ export async function finishedRuns(call: Invocation, engine: Engine, ageMs: numb
     for (const row of rows) removed += Number(await removeRun(engine, row));
     return `Successfully removed ${removed} run(s) ${whose}`;
   };
-  const what = `${rows.length} run(s) ${whose}, with their logs and artifacts`;
-  return [{ what, details: rows.map(({ id }) => id), perform }];
+  const repository = rows[0] && repositoryOfRun(rows[0]);
+  const what = `${rows.length} run(s) ${whose}${repository ? ` of ${repository}` : ''}, with their logs and artifacts`;
+  const dirs = await workspaceDirectories(engine, rows);
+  const edits = dirs.length > 0 ? `, and any edits in ${dirs.join(', ')}` : '';
+  return [{ what: what + edits, details: rows.map(({ id }) => id), perform }];
+}
+
+async function nameToDelete(call: Invocation, engine: Engine): Promise<string> {
+  if (hasWorkflowExtension(call.target)) return nameOfRuns(call, engine);
+  const name = await resolveRunName(engine, call.target);
+  checkNotOthers(call.host, call.target, name);
+  return name;
 }

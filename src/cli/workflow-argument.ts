@@ -86,11 +86,11 @@ export async function nameOfRuns(call: Invocation, engine: Engine): Promise<stri
  * Keeps the runs that belong to the project of the argument's file. If the argument names no file and the runs belong
  * to several projects, it throws.
  */
-export function ofTargetProject(call: Invocation, rows: readonly RunRow[]): RunRow[] {
+export function ofTargetProject(call: Invocation, rows: readonly RunRow[], knownFile?: string): RunRow[] {
   // A full name is of one project only.
   if (rows.some(({ name }) => tagOf(name))) return [...rows];
   const { host, target } = call;
-  const file = fileOf(call, rows);
+  const file = knownFile ?? fileOf(call, rows);
   const project = file && projectOf(file, host);
   const others = [...new Set(rows.map((row) => row.project))].filter((each) => each !== project);
   const places = others.map((each) => resolve(host.settings.paths.homeWorkflows, each)).join(', ');

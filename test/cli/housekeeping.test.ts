@@ -39,6 +39,7 @@ test('rm deletes runs and the file, only with consent', async ({ box }) => {
 
 test('rm deletes a broken workflow, but no file that is not a workflow', async ({ box }) => {
   box.workflow('steps: [');
+  box.write('home/base.yaml', 'env: {A: b}');
   box.write('Makefile', 'all:\n');
   box.write('compose.yaml', 'services: {}\n');
   for (const [flags, message] of [
@@ -47,10 +48,48 @@ test('rm deletes a broken workflow, but no file that is not a workflow', async (
     [['-H', '-t', '', 'flow'], 'invalid --older-than value'],
     [['-d', 'Makefile'], 'names no workflow file'],
     [['-d', 'compose.yaml'], 'services'],
+    [['-d', 'flow.yaml'], 'names no workflow file'],
+    [['-d', 'home/base.yaml'], 'names no workflow file'],
   ])
     expect((await box.fails(['rm', '-f', ...flags])).stderr).toContain(message);
   await box.succeeds(['rm', '-d', '-f', 'flow']);
   expect(['Makefile', 'compose.yaml', 'home/dags/flow.yaml'].filter((name) => box.exists(name))).toHaveLength(2);
+});
+
+test('rm never reaches a namesake of the workflow that was meant', async ({ box }) => {
+  const steps = 'steps: [{ run: "true" }]';
+  const [shop, till] = ['shop', 'till'].map((dir) => ({
+    cwd: box.repository({ [`.reprise/workflows/${dir}.yaml`]: steps }, dir),
+  }));
+  box.workflow(steps, 'shop');
+  box.workflow(`name: named\n${steps}`, 'file');
+  box.workflow(`name: file\n${steps}`, 'other');
+  box.write('home/config.yaml', `repositories: [${till.cwd}]`);
+  for (const [name, options] of [['shop', shop], ['till', till], ['file'], ['other']])
+    await box.succeeds(['start', '-r', `of-${name}`, name], options);
+  const listed = async (...args) => (await box.succeeds(['rm', '--dry-run', ...args], shop)).stdout;
+  const refusal = async (...args) => (await box.fails(['rm', '-f', ...args], shop)).stderr;
+
+  expect(await listed('-H', '-d', 'file')).toMatch(/1 run.*\n {2}- of-file\n.*file\.yaml\n$/);
+  expect(await refusal('-H', './shop.yaml')).toContain('no such file');
+  for (const flag of ['-H', '-d']) expect(await refusal(flag, 'till')).toContain('of another repository');
+  expect(await listed('-H', '-d', 'till@till')).toContain(`"till" of ${till.cwd},`);
+  await box.succeeds(['rm', '-d', '-f', 'shop'], shop);
+  expect(await refusal('-H', '-d', 'shop')).toContain('shop in shop has no file');
+  expect(box.exists('home/dags/shop.yaml')).toBe(true);
+});
+
+test('rm keeps a run that awaits a retry and its unlanded work, and names an opened workspace', async ({ box }) => {
+  await box.start(`
+workspace: { repo: "${box.repository({ 'app.txt': 'one\n' })}" }
+sandbox: false
+retry_policy: { limit: 1, interval_sec: 3600 }
+steps: [{ run: "echo two > app.txt; false" }]`);
+  expect((await box.succeeds(['rm', '-H', '-f', 'flow'])).stderr).toContain('flow:r is left alone');
+  await box.succeeds(['stop', 'flow:r']);
+  const opened = (await box.succeeds(['open', 'flow:r'])).stdout.trim();
+  expect((await box.succeeds(['rm', '-H', 'flow'], { input: 'y\n' })).stdout).toContain(`any edits in ${opened}.`);
+  expect([await box.status(), box.sh('git -C repo show reprise/flow/r:app.txt')]).toEqual([undefined, 'two']);
 });
 
 test('config prints paths, and never the address of the database', async ({ box }) => {

@@ -1,5 +1,4 @@
-import type { Engine } from '../../runtime/context/engine.ts';
-import { planFileDeletion } from '../../services/workflows/delete-file.ts';
+import { type FileDeletion, planFileDeletion } from '../../services/workflows/delete-file.ts';
 import { Failure } from '../../values/failure.ts';
 import { carryOut, type Deletion, finishedRuns } from '../deletion.ts';
 import type { Invocation } from '../invocation.ts';
@@ -12,13 +11,13 @@ export async function rm(call: Invocation): Promise<void> {
   if (age !== undefined && !history) throw new Failure('--older-than requires --history');
   if (!history && !definition) throw new Failure('give at least one of --history and --definition');
   const engine = await call.openEngine();
-  const file = definition ? [await workflowFile(engine, call.target)] : [];
-  const runs = history ? await finishedRuns(call, engine, age ?? 0) : [];
-  await carryOut(call, [...runs, ...file], flags.has('force'));
+  const file = definition ? await planFileDeletion(engine, call.target) : undefined;
+  const deletions = history ? await finishedRuns(call, engine, age ?? 0, file) : [];
+  if (file) deletions.push(ofFile(file, call.target));
+  await carryOut(call, deletions, flags.has('force'));
 }
 
-async function workflowFile(engine: Engine, target: string): Promise<Deletion> {
-  const { path, remove } = await planFileDeletion(engine, target);
+function ofFile({ path, remove }: FileDeletion, target: string): Deletion {
   return {
     what: `the file ${path}`,
     perform: (): Promise<string> => remove().then(() => `Successfully deleted DAG definition "${target}"`),

@@ -28,7 +28,7 @@ export function existingWorkflowPath(target: string, host: Host): string {
 }
 
 function isPath(written: string): boolean {
-  return isAbsolute(written) || written.startsWith('~');
+  return isAbsolute(written) || /^(~|\.\.?\/)/.test(written);
 }
 
 /**

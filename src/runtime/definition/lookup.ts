@@ -1,5 +1,5 @@
 import { Refusal } from '../../values/failure.ts';
-import { fitsQualifier, fullName, parseName } from '../../workflow/full-name.ts';
+import { fitsQualifier, fullName, parseName, tagOf } from '../../workflow/full-name.ts';
 import type { Host } from '../host/host.ts';
 import { realPath } from './disk.ts';
 import { type Repository, repositoryAround, workflowsOf } from './repository.ts';
@@ -72,6 +72,16 @@ export function ownRepository(host: Host): Repository | undefined {
   if (host.isService) return undefined;
   const dir = host.variables.has('DAG_RUN_ID') ? host.variables.get('DAG_REPOSITORY') : host.cwd;
   return dir ? repositoryAround(dir, host) : undefined;
+}
+
+/** Throws if a plain name, typed in one repository, has led to the workflow of another. For commands that delete. */
+export function checkNotOthers(host: Host, typed: string, name: string): void {
+  const [own, tag] = [ownRepository(host)?.tag, tagOf(name)];
+  if (own && tag && tag !== own && !parseName(typed).qualifier)
+    throw new Refusal(
+      'conflict',
+      `"${typed}" is a workflow of another repository; if you mean that one, write ${fullName(typed, tag)}`,
+    );
 }
 
 /** Why the schedules and webhooks of a repository's workflows are not served, if they are not. */

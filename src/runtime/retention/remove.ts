@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { HOLDER_SUFFIX } from '../../store/files.ts';
 import type { RunRow } from '../../store/store.ts';
-import { repositoryNote } from '../../workspace/private/layout.ts';
+import { layoutOf, repositoryNote } from '../../workspace/private/layout.ts';
 import type { Engine } from '../context/engine.ts';
 import { readPlaces } from '../journal/read-places.ts';
 
@@ -23,6 +23,16 @@ export async function removeDirectories(engine: Engine, dirs: readonly string[])
   }
   const tokens = store.files ? dirs.map((dir) => dir + HOLDER_SUFFIX) : [];
   for (const path of [...dirs, ...tokens]) await files.removeTree(path);
+}
+
+/** The workspaces of these finished runs that are still on disk, such as those that a person has opened. */
+export async function workspaceDirectories(engine: Engine, rows: readonly RunRow[]): Promise<string[]> {
+  const dirs: string[] = [];
+  for (const { key, workspace } of rows) {
+    const places = workspace && (await readPlaces(engine.store, key));
+    if (places) dirs.push(layoutOf(places.dataDir).checkout);
+  }
+  return dirs.filter((dir) => engine.files.exists(dir));
 }
 
 async function directoriesOf(engine: Engine, row: RunRow): Promise<string[]> {
