@@ -24,7 +24,7 @@ test('each figure rests on the runs that can say something about it', () => {
     waitingForAgents: { medianMs: 20, totalMs: 120, runs: 3 },
     waitingForPeople: { medianMs: 200, totalMs: 400, runs: 2 },
   });
-  expect(readCost(figures)).toEqual({ value: 'about $3.00', basis: 'about $6.00 in 3 of 5 runs' });
+  expect(readCost(figures)).toEqual({ value: 'about $3.00', basis: 'about $6.00 in 3 of 5 runs, 2 of them accepted' });
 });
 
 test('what is unknown is null, and what was free is zero', () => {

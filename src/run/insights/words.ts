@@ -19,10 +19,12 @@ export function readRounds({ rounds: { mean, runs } }: Figures): Reading {
   return mean === null ? {} : { value: mean.toFixed(1), basis: runsText(runs) };
 }
 
-export function readCost({ outcomes, cost: { usdPerAccepted, usd, runs, of, estimated } }: Figures): Reading {
+export function readCost({ outcomes, cost }: Figures): Reading {
+  const { usdPerAccepted, usd, accepted, runs, of, estimated } = cost;
   const about = estimated > 0 ? 'about ' : '';
   const covered = runs < of ? `${countText(runs)} of ${runsText(of)}` : runsText(runs);
-  const basis = usd === null ? undefined : `${about}${usdText(usd)} in ${covered}`;
+  const divisor = accepted > 0 && accepted < runs ? `, ${countText(accepted)} of them accepted` : '';
+  const basis = usd === null ? undefined : `${about}${usdText(usd)} in ${covered}${divisor}`;
   if (usdPerAccepted !== null) return { value: about + usdText(usdPerAccepted), basis };
   return { value: outcomes.accepted > 0 ? UNKNOWN : undefined, basis };
 }
