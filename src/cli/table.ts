@@ -1,4 +1,4 @@
-import { CARRY_ON_COMMAND } from '../runtime/host/host.ts';
+import { CARRY_ON_COMMAND, EXPORT_TRACES_COMMAND } from '../runtime/host/host.ts';
 import type { CommandEntry, CommandSpec, Run } from './parse/command-spec.ts';
 import { serverCommands } from './server-commands.ts';
 import {
@@ -412,6 +412,10 @@ const otherCommands: readonly CommandEntry[] = [
     name: CARRY_ON_COMMAND,
     args: ['<key>'],
     load: async (): Promise<Run> => (await import('./commands/carry-on.ts')).carryOnRun,
+  },
+  {
+    name: EXPORT_TRACES_COMMAND,
+    load: async (): Promise<Run> => (await import('./commands/export-traces.ts')).exportTracesOfEngine,
   },
 ];
 

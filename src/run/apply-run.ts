@@ -22,6 +22,7 @@ export function applyRunFact(state: RunState, event: Timed<RunLevelFact>): void 
       break;
     case 'run.claimed':
       claim(state, event);
+      if (event.trace) state.trace ??= event.trace;
       if (event.workingDir) state.workingDirs.set(event.workingDir, event.filesystem);
       break;
     case 'run.retried':

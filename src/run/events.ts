@@ -15,6 +15,8 @@ import type { GivenFeedback } from './pull-request.ts';
 import type { SharedTree } from './shared-trees.ts';
 import type { Reported, Spend } from './spend.ts';
 import type { RestingStatus, RunStatus, SettledStatus } from './status.ts';
+import type { Trace, TraceCarrier } from './trace/context.ts';
+import type { CallTiming } from './trace/span.ts';
 import type { UnavailableAgent } from './unavailable-agent.ts';
 import type { BranchState, Conflicted, WorkspaceFact, WorkspacePurpose } from './workspace.ts';
 
@@ -85,6 +87,8 @@ export interface RunOrigin extends RunRef {
   readonly startsItself?: boolean;
   /** The base of its workspace if the workflow names none: the branch that was checked out when it was queued. */
   readonly defaultBase?: string;
+  /** The span that started it: a traced run's step, or the caller's `TRACEPARENT`. */
+  readonly traceCarrier?: TraceCarrier;
 }
 
 /** The numbers of a step's `retry_policy` or `repeat_policy`, with references resolved. Stored under `paces`. */
@@ -228,6 +232,7 @@ export type RunLevelFact =
       readonly worker?: string;
       /** The run's working directory, if it is there and the journal does not say so yet. */
       readonly workingDir?: string;
+      readonly trace?: Trace;
     }
   | ({
       readonly type: 'run.retried';
@@ -374,6 +379,8 @@ export type UsageFact =
       /** The conversation's total as the CLI reported it. Its next report is measured against this. */
       readonly runningTotal?: Reported;
       readonly denials?: readonly string[];
+      /** In a traced run. */
+      readonly timing?: CallTiming;
     }
   /** The whole ledger so far of the child run with this key. */
   | {

@@ -17,7 +17,9 @@ export function eventsToFork(workflow: Workflow, events: readonly RunEvent[], st
   const inherited: RunEvent[] = [];
   for (const event of events.slice(1)) {
     apply(state, event);
-    if (!NOT_INHERITED.includes(event.type)) inherited.push(event);
+    // A fork is a trace of its own.
+    if (event.type === 'run.claimed') inherited.push({ ...event, trace: undefined });
+    else if (!NOT_INHERITED.includes(event.type)) inherited.push(event);
     const node = state.nodes.get(step);
     if (node && openRound(node)?.number === round && isIdle(state)) return inherited;
   }

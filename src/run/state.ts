@@ -11,6 +11,7 @@ import type { Graph, StepNode } from './node.ts';
 import type { Inheritance, Labels } from './placement.ts';
 import type { SharedTree } from './shared-trees.ts';
 import type { RestingStatus, RunStatus } from './status.ts';
+import type { Trace } from './trace/context.ts';
 import type { UnavailableAgent } from './unavailable-agent.ts';
 import type { Workspace, WorkspacePurpose } from './workspace.ts';
 
@@ -127,6 +128,7 @@ export interface RunState {
   startedAt?: number;
   endedAt?: number;
   attempt?: RunAttempt;
+  trace?: Trace;
   /** The time spent in earlier attempts that counts towards the run's timeout. */
   spentMs: number;
   halt?: Halt;

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { isManagedVariable } from '../values/context-fields.ts';
 import type { Variables } from '../values/scope.ts';
 import { notificationVariables } from './notification-config.ts';
@@ -96,4 +97,11 @@ export function toolchainVariables(host: Variables): Variables {
   const hasLogin = (name: string, value: string): boolean =>
     !NETWORK_NAMES.includes(name) && /:\/\/[^/\s]*@/.test(value);
   return new Map([...host].filter(([name, value]) => TOOLCHAIN_NAMES.has(name) && !hasLogin(name, value)));
+}
+
+/** OpenTelemetry's standard variables, with their paths made absolute, since another process reads the files. */
+export function otelVariables(host: Variables, cwd: string): Variables {
+  const isPath = (name: string): boolean => /_(CERTIFICATE|CLIENT_KEY)$/.test(name);
+  const set = [...host].filter(([name, value]) => name.startsWith('OTEL_') && value !== '');
+  return new Map(set.map(([name, value]) => [name, isPath(name) ? resolve(cwd, value) : value]));
 }

@@ -16,6 +16,7 @@ import { createSpending } from './migrations/013-spending.ts';
 import { addItems } from './migrations/014-items.ts';
 import { addIdentities } from './migrations/015-identities.ts';
 import { createDigests } from './migrations/016-digests.ts';
+import { createTraceExports } from './migrations/017-trace-exports.ts';
 import type { Database, SqlDialect } from './tables.ts';
 
 /** SQL statements, or a function where SQL alone will not do. */
@@ -39,6 +40,7 @@ const migrations: readonly Migration[] = [
   addItems,
   addIdentities,
   createDigests,
+  createTraceExports,
 ];
 
 export const STORE_VERSION = migrations.length;

@@ -86,6 +86,7 @@ export async function deleteRunTree(
   await db.deleteFrom('events').where('run_key', 'in', keys).execute();
   await db.deleteFrom('pinned_variables').where('run_key', 'in', keys).execute();
   await db.deleteFrom('dispatches').where('run_key', 'in', keys).execute();
+  await db.deleteFrom('trace_exports').where('run_key', 'in', keys).execute();
   await unindexRun(db, key);
   await keepDoneItem(db, key);
   await db.deleteFrom('runs').where('root_key', '=', key).execute();

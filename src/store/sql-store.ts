@@ -16,6 +16,7 @@ import { ScheduleStore } from './schedules.ts';
 import { SpendingStore } from './spending.ts';
 import type { CommitEvent, RunChange, RunFilter, RunRow, Store } from './store.ts';
 import type { Database } from './tables.ts';
+import { TraceExports } from './trace-exports.ts';
 import { WebhookStore } from './webhooks.ts';
 
 /** Subscribes to other processes' commits, and returns a function that unsubscribes. */
@@ -47,6 +48,7 @@ export class SqlStore implements Store {
   readonly runTimes: RunTimes;
   readonly schedules: ScheduleStore;
   readonly spending: SpendingStore;
+  readonly traceExports: TraceExports;
   private readonly listeners = new Set<(commit?: CommitEvent) => void>();
   private stopWatching?: () => void;
 
@@ -69,6 +71,7 @@ export class SqlStore implements Store {
     this.runTimes = new RunTimes(db);
     this.schedules = new ScheduleStore(db);
     this.spending = new SpendingStore(db);
+    this.traceExports = new TraceExports(db);
   }
 
   async commit(changes: readonly RunChange[]): Promise<void> {

@@ -15,6 +15,7 @@ import type { WorkflowId } from './projects.ts';
 import type { RunTimes } from './run-times.ts';
 import type { ScheduleStore, SlotClaim } from './schedules.ts';
 import type { SpendingEntry, SpendingStore } from './spending.ts';
+import type { TraceExports } from './trace-exports.ts';
 import type { WebhookStore } from './webhooks.ts';
 
 export interface RunIdentity extends RunRef {
@@ -138,6 +139,7 @@ export interface Store {
   pinned(key: string): Promise<string | undefined>;
   readonly credentials: CredentialStore;
   readonly digests: DigestStore;
+  readonly traceExports: TraceExports;
   readonly dispatches: Dispatches;
   readonly keyValues: KeyValueStore;
   readonly outbox: Outbox;

@@ -7,6 +7,7 @@ import type { SettingKind } from './notification-settings.ts';
 import type { RunWordsTable } from './run-words.ts';
 import type { ScheduleTables } from './schedules.ts';
 import type { SpendingTable } from './spending.ts';
+import type { TraceExportsTable } from './trace-exports.ts';
 
 export interface RunsTable {
   key: string;
@@ -91,6 +92,7 @@ export interface Tables extends FileTables, ScheduleTables {
   deletions: { at: number; run_key: string; name: string; id: string; places: string };
   spending: SpendingTable;
   digests: DigestsTable;
+  trace_exports: TraceExportsTable;
   schedulers: { process: string };
 }
 

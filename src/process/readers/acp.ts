@@ -19,7 +19,7 @@ const AUTH_REQUIRED = -32000;
 const USAGE_LIMIT = -32003;
 
 /** Reads what an Agent Client Protocol agent sends, and the notes that `dialogues/acp.ts` adds. */
-export function acpReader({ activity, denied }: Listener, { isReadAsJson }: ReaderOptions): EventReader {
+export function acpReader({ activity, denied, tools }: Listener, { isReadAsJson }: ReaderOptions): EventReader {
   const calls = new ToolCalls(activity);
   let conversation: string | undefined;
   /** All the text of the present turn, and where its last message begins. */
@@ -49,6 +49,10 @@ export function acpReader({ activity, denied }: Listener, { isReadAsJson }: Read
     const { sessionUpdate: kind, content, cost } = update;
     if (kind === 'agent_message_chunk' && text.length <= MAX_REPLY_LENGTH) text += textIn(objectIn(content).text);
     if (kind === 'tool_call') endMessage();
+    // A call's title quotes its input, so its kind serves as its name.
+    if (kind === 'tool_call') tools?.started(update.toolCallId, update.kind ?? 'other');
+    if (update.status === 'completed' || update.status === 'failed')
+      tools?.ended(update.toolCallId, update.status === 'failed');
     if (kind === 'tool_call' || kind === 'tool_call_update') calls.read(update);
     if (kind === 'usage_update' && objectIn(cost).currency === 'USD' && countIn(objectIn(cost).amount) > 0)
       runningTotal = { usd: countIn(objectIn(cost).amount) };

@@ -19,7 +19,7 @@ import {
 
 /** Reads `claude -p --output-format stream-json --verbose`. */
 export function claudeReader(
-  { activity, denied, usage: meter }: Listener,
+  { activity, denied, tools, usage: meter }: Listener,
   { needsStructuredOutput }: ReaderOptions,
 ): EventReader {
   const usage = new ClaudeUsage();
@@ -34,6 +34,8 @@ export function claudeReader(
   function readBlock(block: JsonObject): void {
     if (block.type === 'text') activity('says', textIn(block.text));
     if (block.type === 'tool_use') activity('tool', describeCall(block.name, block.input));
+    if (block.type === 'tool_use') tools?.started(block.id, block.name);
+    if (block.type === 'tool_result') tools?.ended(block.tool_use_id, block.is_error === true);
     if (block.type === 'tool_result' && block.is_error) activity('error', textIn(block.content));
   }
 

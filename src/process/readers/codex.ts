@@ -9,8 +9,10 @@ const USAGE_LIMIT =
 const NOT_LOGGED_IN = /^(unexpected status 401|Your access token could not be refreshed|Missing environment variable)/;
 const TOO_LONG = /^Codex ran out of room in the model's context window/;
 
+const TOOL_ITEMS = ['command_execution', 'file_change', 'mcp_tool_call', 'collab_tool_call', 'web_search'];
+
 /** Reads `codex exec --json`. It reports no cost, and tokens only at the end of a turn that completes. */
-export function codexReader({ activity, denied, ran, usage: meter }: Listener): EventReader {
+export function codexReader({ activity, denied, ran, tools, usage: meter }: Listener): EventReader {
   let conversation: string | undefined;
   let runningTotal: Reported | undefined;
   let message: string | undefined;
@@ -29,6 +31,13 @@ export function codexReader({ activity, denied, ran, usage: meter }: Listener): 
     }
   }
 
+  /** An edit may be reported only once it is complete. */
+  function timeTool(item: JsonObject, isComplete: boolean): void {
+    if (!TOOL_ITEMS.includes(textIn(item.type))) return;
+    tools?.started(item.id, item.tool ?? item.type);
+    if (isComplete) tools?.ended(item.id, item.status === 'failed' || item.status === 'declined');
+  }
+
   return {
     recognises: ({ type }): boolean => /^(thread|turn|item)\.(started|updated|completed|failed)$/.test(textIn(type)),
 
@@ -38,6 +47,7 @@ export function codexReader({ activity, denied, ran, usage: meter }: Listener): 
       if (type === 'item.started') activity('tool', describeCall(objectIn(item)));
       if (type === 'item.started' && objectIn(item).type === 'command_execution') ran?.(textIn(objectIn(item).command));
       if (type === 'item.completed') readCompleted(objectIn(item));
+      if (item) timeTool(objectIn(item), type === 'item.completed');
       if (type === 'error') activity('error', textIn(notice));
       if (type === 'turn.failed') failure = textIn(objectIn(error).message) || 'the turn failed';
       if (type !== 'turn.completed') return;

@@ -11,17 +11,20 @@ import {
 } from './reader.ts';
 
 /** Reads `cursor-agent -p --output-format stream-json`. */
-export function cursorReader({ activity, denied }: Listener): EventReader {
+export function cursorReader({ activity, denied, tools }: Listener): EventReader {
   let message: string | undefined;
   let result: JsonObject | undefined;
 
   /** A call is `{shellToolCall: {args, result}}`, and a result has one key that says how it ended. */
-  function readCall({ subtype, tool_call: call }: JsonObject): void {
+  function readCall({ subtype, call_id: id, tool_call: call }: JsonObject): void {
     const [name = '', body] = Object.entries(objectIn(call)).find(([key]) => key.endsWith('ToolCall')) ?? [];
     const { args, result: outcome } = objectIn(body);
     const refusal = Object.entries(objectIn(outcome)).find(([key]) => /^rejected$|permissionDenied$/i.test(key));
-    const description = describeCall(name.replace(/ToolCall$/, ''), args ?? refusal?.[1]);
+    const tool = name.replace(/ToolCall$/, '');
+    const description = describeCall(tool, args ?? refusal?.[1]);
     if (subtype === 'started') activity('tool', description);
+    if (subtype === 'started') tools?.started(id, tool);
+    if (subtype === 'completed') tools?.ended(id, !('success' in objectIn(outcome)));
     if (refusal) denied(description);
   }
 

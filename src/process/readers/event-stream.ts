@@ -2,6 +2,7 @@ import { isObject, type JsonObject, tryParseJson } from '../../values/json.ts';
 import { CommandList, commandIn } from './command-list.ts';
 import type { AgentReport, EventReader, Listener, UsageListener } from './reader.ts';
 import { type ReaderConfig, readers } from './table.ts';
+import { ToolTimes } from './tool-times.ts';
 
 interface EventSinks {
   /** The step's stdout: the final reply, and whatever is not an event. */
@@ -23,6 +24,7 @@ export class EventStream {
   private readonly reader: EventReader;
   private readonly denials = new Set<string>();
   private readonly commands = new CommandList();
+  private readonly tools?: ToolTimes;
   private isRecognised = false;
   /** What becomes of the rest of the present line. */
   private line: 'not-begun' | 'held' | 'passed' | 'dropped' = 'not-begun';
@@ -34,7 +36,9 @@ export class EventStream {
     private readonly reading: ReaderConfig,
     private readonly outlets: EventSinks,
   ) {
+    this.tools = reading.timesTools ? new ToolTimes() : undefined;
     const listener: Listener = {
+      tools: this.tools,
       activity: (kind, text): void => this.show(kind, text),
       usage: outlets.usage,
       ran: (command): void => this.commands.add(this.shorten(command)),
@@ -92,9 +96,10 @@ export class EventStream {
   private conclude(): AgentReport {
     const { reply, failure: reason, ...report } = this.reader.conclude();
     const failure = reason && this.shorten(reason);
-    if (this.reading.keepsEvents) return { failure, unavailable: report.unavailable, denials: [] };
+    const tools = this.tools?.calls;
+    if (this.reading.keepsEvents) return { failure, unavailable: report.unavailable, denials: [], tools };
     if (reply) this.outlets.stdout(Buffer.from(reply));
-    return { ...report, failure, denials: [...this.denials], commands: this.commands.sample };
+    return { ...report, failure, denials: [...this.denials], commands: this.commands.sample, tools };
   }
 
   private passOn(bytes: Uint8Array): void {

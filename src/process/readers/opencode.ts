@@ -15,13 +15,16 @@ import {
 const DENIAL = /^The user (rejected permission|has specified a rule)/;
 
 /** Reads `opencode run --format json`, which has no event for its result. */
-export function opencodeReader({ activity, denied, usage }: Listener): EventReader {
+export function opencodeReader({ activity, denied, tools, usage }: Listener): EventReader {
   let conversation: string | undefined;
   let message: string | undefined;
   let error: JsonObject | undefined;
 
-  function readTool({ tool, state }: JsonObject): void {
-    const { input, error: problem } = objectIn(state);
+  function readTool({ callID, tool, state }: JsonObject): void {
+    const { input, error: problem, time } = objectIn(state);
+    // It reports a call only when that has ended.
+    tools?.started(callID, tool, countIn(objectIn(time).start) || undefined);
+    tools?.ended(callID, problem !== undefined, countIn(objectIn(time).end) || undefined);
     activity('tool', describeCall(tool, input));
     if (DENIAL.test(textIn(problem))) denied(describeCall(tool, input));
     else activity('error', textIn(problem));

@@ -14,7 +14,7 @@ import {
 } from './reader.ts';
 
 /** Reads `pi --mode json`, which exits with 0 after a model error. Only its last message tells. */
-export function piReader({ activity, usage }: Listener): EventReader {
+export function piReader({ activity, tools, usage }: Listener): EventReader {
   let conversation: string | undefined;
   let last: JsonObject | undefined;
   let isSettled = false;
@@ -36,6 +36,8 @@ export function piReader({ activity, usage }: Listener): EventReader {
         activity('error', textIn(message.errorMessage));
       }
       if (type === 'tool_execution_start') activity('tool', describeCall(event.toolName, event.args));
+      if (type === 'tool_execution_start') tools?.started(event.toolCallId, event.toolName);
+      if (type === 'tool_execution_end') tools?.ended(event.toolCallId, event.isError === true);
       if (type === 'tool_execution_end' && event.isError)
         activity('error', textOfBlocks(objectIn(event.result).content));
       if (type === 'agent_start' || type === 'agent_settled') isSettled = type === 'agent_settled';

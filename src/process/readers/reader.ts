@@ -1,7 +1,9 @@
 import type { Sample } from '../../run/evidence.ts';
 import type { Reported, Tokens } from '../../run/spend.ts';
+import type { ToolCall } from '../../run/trace/span.ts';
 import type { Unavailability } from '../../run/unavailable-agent.ts';
 import { type Json, type JsonObject, objectIn } from '../../values/json.ts';
+import type { ToolTimes } from './tool-times.ts';
 
 /** What a coding agent's event stream said of its work. */
 export interface AgentReport {
@@ -18,6 +20,7 @@ export interface AgentReport {
   readonly denials: readonly string[];
   /** The shell commands that it ran. */
   readonly commands?: Sample<string>;
+  readonly tools?: readonly ToolCall[];
   /** Why the CLI says that it failed, whatever its exit status. */
   readonly failure?: string;
   /** It failed because it could not use its model at all. */
@@ -33,6 +36,7 @@ export interface Listener {
   /** A shell command, for a CLI whose `tool` activity does not name a shell tool. */
   ran?(command: string): void;
   readonly usage?: UsageListener;
+  readonly tools?: ToolTimes;
 }
 
 /** What one request to a model has used so far. A later count with the same id replaces it. */
@@ -137,6 +141,7 @@ export class OpenCalls {
   open(id: Json | undefined, name: Json | undefined, input: Json | undefined): void {
     const description = describeCall(name, input);
     this.listener.activity('tool', description);
+    this.listener.tools?.started(id, name);
     this.descriptions.set(textIn(id), description);
     const [oldest = ''] = this.descriptions.keys();
     if (this.descriptions.size > MAX_OPEN) this.descriptions.delete(oldest);
@@ -145,6 +150,7 @@ export class OpenCalls {
   close(id: Json | undefined, { error, isDenied }: { error: string; isDenied: boolean }): void {
     if (isDenied) this.listener.denied(this.descriptions.get(textIn(id)) ?? error);
     else this.listener.activity('error', error);
+    this.listener.tools?.ended(id, isDenied || error !== '');
     this.descriptions.delete(textIn(id));
   }
 }

@@ -31,4 +31,6 @@ export interface ReaderConfig extends ReaderOptions {
   readonly reader: ReaderName;
   /** The step asked for the events itself. They stay its stdout, and only a failure is read from them. */
   readonly keepsEvents?: boolean;
+  /** The run is traced, so the report is to have the agent's tool calls. */
+  readonly timesTools?: boolean;
 }

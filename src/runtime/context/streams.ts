@@ -90,7 +90,11 @@ export class Streams {
     for (const sink of Object.values(this.sinks)) sink.end();
     this.checkCopies();
     const outputFile = { path: this.outputFile, limit: this.work.state.workflow.maxOutputSize };
-    const events = reading && { ...reading, activityLog: this.logs.activity };
+    const events = reading && {
+      ...reading,
+      activityLog: this.logs.activity,
+      timesTools: this.work.state.trace?.isSampled,
+    };
     const idleTimeoutMs = (this.work.node.step.idleTimeoutSec ?? (reading ? AGENT_IDLE_SEC : 0)) * 1000 || undefined;
     this.lastLaunch = await this.work.launch(launch, { ...this.plans, ...options, idleTimeoutMs, outputFile, events });
     return this.lastLaunch;

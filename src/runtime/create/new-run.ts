@@ -5,6 +5,7 @@ import { directoryStamp, fileStamp } from '../../run/log-paths.ts';
 import type { Labels } from '../../run/placement.ts';
 import { limitedQueueKey, projectQueueKey } from '../../run/queue-key.ts';
 import { findStep, undecidedGateBefore } from '../../run/retry.ts';
+import { carrierIn } from '../../run/trace/context.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { HOME_PROJECT } from '../../store/projects.ts';
 import { Conflict } from '../../store/store.ts';
@@ -25,7 +26,7 @@ import { Journal } from '../journal/journal.ts';
 
 export interface RunRequest
   extends Pick<RunOrigin, 'trigger' | 'actor' | 'scheduledAt' | 'slot' | 'variables' | 'parent' | 'root'>,
-    Pick<RunOrigin, 'title' | 'item' | 'after' | 'startsItself' | 'defaultBase'> {
+    Pick<RunOrigin, 'title' | 'item' | 'after' | 'startsItself' | 'defaultBase' | 'traceCarrier'> {
   readonly loaded: LoadedWorkflow;
   readonly id?: string;
   readonly params?: SuppliedParams;
@@ -136,6 +137,9 @@ export async function originOf(
     after: request.after,
     startsItself: request.startsItself || (request.after && true),
     defaultBase: request.defaultBase,
+    // A server's own context would put every run that it ever starts into one trace.
+    traceCarrier:
+      request.traceCarrier ?? (trigger === 'subdag' || host.isService ? undefined : carrierIn(host.variables)),
     selector: host.settings.databaseUrl
       ? await (await import('./selector.ts')).selectorFor(host, request, params)
       : undefined,

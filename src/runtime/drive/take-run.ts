@@ -15,6 +15,7 @@ import type { Journal } from '../journal/journal.ts';
 import { RunLog } from '../journal/run-log.ts';
 import { pruneHistory } from '../retention/prune.ts';
 import { removePayloadFile } from '../steps/payload-file.ts';
+import type { TracingPlan } from '../tracing/plan-tracing.ts';
 import { driveChild, stopChild } from './drive-child.ts';
 import { checkMayChange } from './ownership.ts';
 import { perform } from './perform.ts';
@@ -53,6 +54,8 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
   // A run that starts itself may have been woken from a shell that lacks its secrets, which is no fault of the run.
   if (problem && (state.startedAt !== undefined || state.origin.startsItself)) return { problem };
 
+  const tracing = await tracingOf(engine, journal, environment);
+  const exporters = tracing.order && (await engine.openTraceExporters());
   checkMayChange(engine, caller?.driver);
   const { attempt, toPin } = environment;
   journal.stage({
@@ -65,6 +68,7 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
     workingDir: isNewDir(engine.files, state, environment.workingDir, cluster?.site.filesystem)
       ? environment.workingDir
       : undefined,
+    trace: tracing.trace,
   });
   journal.stageClaim({ owner: engine.id, queue });
   if (toPin) journal.stagePinned(cluster?.pins.write(journal, toPin) ?? toPin);
@@ -116,16 +120,32 @@ export async function takeRun(engine: Engine, journal: Journal, options: TakeOpt
   const uncover = cluster?.lease.cover(leasePath(dataDir));
   engine.drivers.set(journal.key, driver);
   logSetupWarnings(run, environment);
+  if (tracing.problem) log.notice(tracing.problem);
+  const unfollow = tracing.order && exporters?.follow(tracing.order);
   return {
     rested: driver
       .drive()
       .finally(uncover)
+      .finally(unfollow)
       .finally(() => above?.dependents.delete(driver))
       .finally(() => release(run))
       .finally(() => closeFiles(run))
       .then(() => keepHistory(run))
       .then(() => engine.onRest?.(journal)),
   };
+}
+
+async function tracingOf(
+  { host, script }: Engine,
+  { state }: Journal,
+  environment: OpenedEnvironment,
+): Promise<TracingPlan> {
+  const hasVariables = [...environment.pinnedOtel.keys(), ...host.variables.keys()].some((name) =>
+    name.startsWith('OTEL_'),
+  );
+  const mayBeTraced = hasVariables || state.trace || state.origin.traceCarrier || state.workflow.sections.otel;
+  if (script || !mayBeTraced) return {};
+  return (await import('../tracing/plan-tracing.ts')).planTracing(host, state, environment);
 }
 
 function logSetupWarnings({ engine, log, journal }: OwnedRun, environment: OpenedEnvironment): void {

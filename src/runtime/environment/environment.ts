@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { RunState } from '../../run/state.ts';
 import { absolutePath } from '../../settings/home.ts';
-import { agentVariables, inheritedVariables, toolchainVariables } from '../../settings/inherited.ts';
+import { agentVariables, inheritedVariables, otelVariables, toolchainVariables } from '../../settings/inherited.ts';
 import { messageOf } from '../../values/failure.ts';
 import { findReferences } from '../../values/references.ts';
 import { type ResolveOptions, resolveText } from '../../values/resolve.ts';
@@ -42,6 +42,8 @@ export interface RunEnvironment {
   readonly dotenvNames: readonly string[];
   /** Rises each time that the run is to read its dotenv files anew. */
   readonly dotenvReading: number;
+  /** For a process that has no collector of its own to send the run's spans to. */
+  readonly pinnedOtel: Variables;
   /** Why no step can start: a secret that could not be read, or a directory that does not resolve. */
   readonly problem?: string;
 }
@@ -60,12 +62,14 @@ export async function pinEnvironment(inputs: EnvInputs): Promise<Pinned> {
   const { settings, variables, cwd } = host;
   const ofSteps = parent?.scope.inherited ?? inheritedVariables(variables, settings);
   const inherited = loaded.workflow.workspace ? new Map([...toolchainVariables(variables), ...ofSteps]) : ofSteps;
+  const otel = [...otelVariables(variables, cwd)].filter(([name]) => !name.endsWith('_HEADERS'));
   return {
     inherited: [...inherited],
     agentInherited: [...(parent?.forAgents.inherited ?? agentVariables(variables))],
     host: parent ? [] : hostReads(loaded.definition, loaded.workflow, variables),
     env: await resolveRootEnv(inputs, inherited, parent?.host ?? variables),
     agentEnv: await resolveAgentEnv(inputs, inherited, parent?.host ?? variables),
+    otel: otel.length > 0 ? otel : undefined,
     cwd,
     defaultShell: parent?.defaultShell ?? defaultShellOf(host),
   };
@@ -158,6 +162,7 @@ export async function buildEnvironment(
     dotenvFiles: [...files, ...(parent?.dotenvFiles ?? [])],
     dotenvNames: [...variablesOf(files).keys()],
     dotenvReading: dotenvReading(inputs),
+    pinnedOtel: new Map(pinned.otel),
     problem,
   };
 }

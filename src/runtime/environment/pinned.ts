@@ -25,6 +25,8 @@ export interface Pinned {
   readonly env: Entries<string>;
   /** The same for coding agents, where a parent's `.env` makes it differ. */
   readonly agentEnv?: Entries<string>;
+  /** The `OTEL_*` variables, if any, but for the headers, which hold credentials. */
+  readonly otel?: Entries<string>;
   readonly cwd: string;
   readonly defaultShell: string;
   /** A run that 0.1.0 began has none, and reads its files when it next goes on. */

@@ -17,6 +17,9 @@ export interface Program {
 /** The hidden command that `ensureCarriedOn` starts. It takes a run's key, and calls `carryOn`. */
 export const CARRY_ON_COMMAND = 'carry-on';
 
+/** The hidden command that sends spans to a collector. It reads the runs to follow from its stdin. */
+export const EXPORT_TRACES_COMMAND = 'export-traces';
+
 export interface LogEntry {
   readonly at: number;
   readonly level: 'info' | 'warn' | 'error';

@@ -7,7 +7,7 @@ import { type SecretMark, sealJson, unsealJson } from '../../values/secrets.ts';
 const STRUCTURE = new Set(
   `type at node operation status phase outcome verdict before until target step goal heldBy approvals signal launch
   child via slot intoChild parentOperation wakeAt attemptId keeper home filesystem worker selector lane from to
-  spend total runningTotal budget purpose base tree directory after commit approved branchState`.split(/\s+/),
+  spend total runningTotal budget purpose base tree directory after commit approved branchState trace`.split(/\s+/),
 );
 
 /** The fields of a run's origin that may hold a secret. */

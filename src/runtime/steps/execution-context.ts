@@ -2,6 +2,7 @@ import type { ExecutionContext } from '../../actions/action.ts';
 import { type StepNode, withEnclosing } from '../../run/node.ts';
 import { pushBackOf, pushBackVariables } from '../../run/push-back.ts';
 import { stepContext, stepValues } from '../../run/step-context.ts';
+import { traceVariables } from '../../run/trace/context.ts';
 import { LayeredVariables } from '../../values/layered-variables.ts';
 import { collectUnresolved, resolveText } from '../../values/resolve.ts';
 import type { Scope, StepValues, Variables } from '../../values/scope.ts';
@@ -17,7 +18,8 @@ import { workingDirOf, workspaceContext } from './workspace/owner.ts';
 /** Where a run's own commands work: its preconditions, and its workspace's `setup`. `run` may be an ancestor. */
 export function runExecutionContext(work: Work, run = work.run): ExecutionContext {
   const { scope, workingDir } = run.environment;
-  const variables = new Map([...scope.variables, ...payloadFileVariable(run)]).set('PWD', workingDir);
+  const trace = traceVariables(work.state, work.operation.number);
+  const variables = new Map([...scope.variables, ...payloadFileVariable(run), ...trace]).set('PWD', workingDir);
   const context = new Map([...scope.context, ...workspaceContext(work)]);
   const own = contextOf(work, { ...scope, context, variables: withShims(variables, scope, run) }, workingDir);
   return { ...own, workflow: run.journal.state.workflow };
@@ -36,7 +38,12 @@ export async function stepExecutionContext(work: Work, outputFile?: string): Pro
 
   const variables = new LayeredVariables(
     run.environment.scope.variables,
-    new Map([...payloadFileVariable(run), ...contextVariables(named), ...extra]),
+    new Map([
+      ...payloadFileVariable(run),
+      ...contextVariables(named),
+      ...extra,
+      ...traceVariables(state, work.operation.number),
+    ]),
     upstream,
     new Map([...own, ...feedback]),
   );

@@ -57,6 +57,9 @@ export class WorkMeter implements Meter {
   /** The coding agent that was admitted last. */
   private admitted?: { readonly agent: MeteredAgent; readonly limit?: Pick<LimitPlan, 'allowance' | 'capUsd'> };
 
+  /** When the latest call began. Unknown for an agent that an earlier engine launched. */
+  private start?: number;
+
   constructor(private readonly work: Work) {
     this.prices = new PriceList(work.run.engine.host.settings.prices);
   }
@@ -68,6 +71,7 @@ export class WorkMeter implements Meter {
       const balances = await this.balances();
       if (limitsUsd(balances) && !this.prices.knows(model)) throw new Failure(describeUnpriced(source));
       await haltIfReached(this.work, balances, reachedLimit);
+      this.start = this.work.driver.now();
     },
     // Not awaited, so that it shares a commit with whatever the reply leads to.
     record: (source, used): void => {
@@ -87,6 +91,7 @@ export class WorkMeter implements Meter {
       // Otherwise an agent that never started would be recorded as one whose usage is unknown.
       if (work.signal.aborted) throw new ExitFailure('stopped', 124);
     }
+    this.start = isAdopted ? undefined : work.driver.now();
     const allowance = allowanceOf(withStartingAgents(balances, work));
     const usd = (agent.cap === 'share' ? allowance.share : allowance.most).usd;
     const capUsd = usd === undefined ? undefined : Math.max(usd, SMALLEST_CAP);
@@ -105,7 +110,8 @@ export class WorkMeter implements Meter {
     return live.follow(start({ ...plan, limit: { ...limit, ...live.files } }));
   }
 
-  async recordAgent(source: string, { agent: report, wasInterruptedToTell }: LaunchResult): Promise<void> {
+  async recordAgent(source: string, result: LaunchResult): Promise<void> {
+    const { agent: report, exitCode, wasInterruptedToTell } = result;
     const { launches: launch, state, operation } = this.work;
     if (launch <= (state.operations.get(operation.number)?.meteredLaunches ?? 0)) return;
     const { conversation, runningTotal, denials = [] } = report ?? {};
@@ -118,6 +124,10 @@ export class WorkMeter implements Meter {
       conversation,
       runningTotal,
       ...(denials.length > 0 && { denials }),
+      timing: {
+        tools: report?.tools,
+        hasFailed: !wasInterruptedToTell && (exitCode !== 0 || Boolean(report?.failure)),
+      },
     });
   }
 
@@ -155,8 +165,9 @@ export class WorkMeter implements Meter {
   }
 
   private record(entry: Entry): Promise<unknown> {
-    const { driver, operation } = this.work;
-    const fact = { type: 'usage.recorded', operation: operation.number, ...entry } as const;
+    const { driver, operation, state } = this.work;
+    const timing = state.trace?.isSampled ? { ...entry.timing, start: this.start } : undefined;
+    const fact = { type: 'usage.recorded', operation: operation.number, ...entry, timing } as const;
     this.recorded = driver.record([fact]).then(() => this.reportUpwards());
     return this.recorded;
   }

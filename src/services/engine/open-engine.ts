@@ -1,18 +1,17 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { identify } from '../../process/identity.ts';
 import { KeeperLauncher } from '../../process/keeper-launcher.ts';
-import { MARK_VARIABLE } from '../../process/mark.ts';
 import { type OperatingSystem, thisSystem } from '../../process/operating-system.ts';
 import { launchListDir } from '../../process/orphans.ts';
 import { type KeeperProcess, spawnKeeper } from '../../process/spawn-keeper.ts';
 import { resumeTime } from '../../run/agent-waits.ts';
 import { logMessage } from '../../runtime/context/background-task.ts';
 import type { Cluster } from '../../runtime/context/cluster.ts';
-import type { Engine } from '../../runtime/context/engine.ts';
+import type { Engine, TraceExporters } from '../../runtime/context/engine.ts';
 import { Notifier } from '../../runtime/context/notifier.ts';
 import { CARRY_ON_COMMAND, type Host, type Observer, type Program } from '../../runtime/host/host.ts';
+import { spawnDetached } from '../../runtime/host/spawn-detached.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Store } from '../../store/store.ts';
 import { messageOf } from '../../values/failure.ts';
@@ -75,6 +74,11 @@ export async function openEngine(
     notifier: new Notifier(parts, async () =>
       (await import('../notifications/open-deliverer.ts')).openDeliverer(engine),
     ),
+    async openTraceExporters(): Promise<TraceExporters> {
+      const { ExporterProcesses } = await import('../tracing/exporter-processes.ts');
+      engine.traceExporters ??= new ExporterProcesses(parts);
+      return engine.traceExporters;
+    },
     onChange: (journal): void => views.onChange(journal),
     async onRest(journal): Promise<void> {
       // Also for a command that stays with the run, since its terminal may be closed.
@@ -99,13 +103,8 @@ async function openModels(...chain: Parameters<Engine['openModels']>): ReturnTyp
   return new (await import('../../models/model-chain.ts')).ModelChain(...chain);
 }
 
-async function startCarryOn({ variables, settings }: Host, { entry }: Program, key: string): Promise<void> {
-  // The step marker is removed, so that the new process is not killed with a step that started this one.
-  const env = { ...Object.fromEntries(variables), ...settings.locator, [MARK_VARIABLE]: undefined };
-  const options = { cwd: '/', env, detached: true, stdio: 'ignore' } as const;
-  const child = spawn(process.execPath, [entry, CARRY_ON_COMMAND, key], options);
-  await once(child, 'spawn');
-  child.unref();
+async function startCarryOn(host: Host, program: Program, key: string): Promise<void> {
+  await once(spawnDetached(host, program, [CARRY_ON_COMMAND, key]), 'spawn');
 }
 
 async function openStore(settings: Settings): Promise<Store> {
@@ -136,4 +135,5 @@ export async function closeEngine(engine: Engine): Promise<void> {
   await engine.notifier.close();
   await engine.cluster?.lease.close(hasLeftSteps);
   await engine.store.close();
+  await engine.traceExporters?.close();
 }

@@ -12,7 +12,7 @@ type Row = Record<string, unknown>;
 /** Any number will do that is not the lock of the store's writers. */
 const IMPORT_LOCK = 0x72_65_70_69;
 const BATCH = { rows: 500, characters: 2 ** 20 };
-const OF_RUNS = ['events', 'pinned_variables', 'dispatches', 'run_words'];
+const OF_RUNS = ['events', 'pinned_variables', 'dispatches', 'run_words', 'trace_exports'];
 /** The tables that are copied run by run, and those that only list live processes. */
 const NOT_COPIED_WHOLE = [
   ...OF_RUNS,

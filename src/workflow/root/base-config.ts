@@ -115,10 +115,9 @@ function merge(key: string, inherited: Field, own: Field): Field {
       return own.get('oauth') || inherited.get('oauth') ? own : byKey(inherited, own);
     case 'llm':
     case 'harness':
-      // Another provider must not be sent the inherited one's key, address or flags.
-      return (own.get('provider') ?? inherited.at('provider')).value === inherited.at('provider').value
-        ? byKey(inherited, own)
-        : own;
+      return forSameService('provider', inherited, own);
+    case 'otel':
+      return forSameService('endpoint', inherited, own);
     case 'container':
       return containerOver(inherited, own);
     case 'resources':
@@ -140,6 +139,11 @@ function merge(key: string, inherited: Field, own: Field): Field {
 
 function byKey(inherited: Field, own: Field): Field {
   return isObject(own.value) ? overlay(inherited, own, []) : own;
+}
+
+/** Another service must not be sent the inherited one's key, headers or flags. */
+function forSameService(key: string, inherited: Field, own: Field): Field {
+  return (own.get(key) ?? inherited.at(key)).value === inherited.at(key).value ? byKey(inherited, own) : own;
 }
 
 /** A container to enter replaces the inherited one whole, and so does one to create in place of one to enter. */

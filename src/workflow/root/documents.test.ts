@@ -207,7 +207,7 @@ describe('schedules and mail', () => {
 
 describe('what Reprise lacks is refused by name', () => {
   test.each([
-    ...['s3', 'redis', 'kubernetes', 'tools', 'otel', 'dates'].map((key) => [withRoot(`${key}: {a: b}`), key]),
+    ...['s3', 'redis', 'kubernetes', 'tools', 'dates'].map((key) => [withRoot(`${key}: {a: b}`), key]),
     [withRoot('type: build'), 'type: build'],
     [withRoot('secrets: [{name: A, provider: aws, key: k}]'), 'secret provider aws'],
     [withRoot('secrets: [{name: A, ref: team/key}]'), 'secret registry ref'],

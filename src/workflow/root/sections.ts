@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../values/json.ts';
+import { parseDuration } from '../../values/time.ts';
 import type { ActionCatalog } from '../action-spec.ts';
 import { sectionsOf } from '../shapes/root.ts';
 import { OAUTH_KEYS, serviceKeys } from '../shapes/services.ts';
@@ -16,6 +17,7 @@ export function loadSections(root: Field, catalog: ActionCatalog): JsonObject {
   }
   checkSchedule(root);
   checkOauth(root.at('smtp'));
+  checkOtel(root.at('otel'));
   for (const header of root.at('webhook', 'forward_headers').items()) {
     if (header.text.trim().toLowerCase() === 'authorization')
       header.error('the Authorization header cannot be forwarded');
@@ -47,4 +49,11 @@ function checkOauth(smtp: Field): void {
   for (const key of (OAUTH_KEYS[provider] ?? []).filter((needed) => !oauth.trimmed(needed))) {
     oauth.at(key).error(`smtp.oauth.${key} is required for provider ${provider}`);
   }
+}
+
+function checkOtel(otel: Field): void {
+  const timeout = otel.get('timeout');
+  if (timeout && (parseDuration(timeout.text) ?? 0) <= 0) timeout.error('otel.timeout must be a duration such as 30s');
+  for (const [name, header] of otel.at('headers').entries())
+    if (!/^[\w.-]+$/.test(name)) header.error(`"${name}" is not the name of a header`);
 }

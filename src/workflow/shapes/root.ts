@@ -173,7 +173,7 @@ const rootKeys: Keys = {
   worker_selector: workerSelectorShape,
   ...containerRootKeys,
   ...serviceKeys,
-  ...unsupportedKeys('kubernetes', 's3', 'redis', 'tools', 'otel'),
+  ...unsupportedKeys('kubernetes', 's3', 'redis', 'tools'),
   ...unsupportedKeys('dates', 'calendar', 'mail_accounts', 'watch', 'restart_policy', 'llm', 'harness', 'harnesses'),
 };
 

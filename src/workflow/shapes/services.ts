@@ -42,7 +42,7 @@ export const OAUTH_KEYS: Readonly<Record<string, readonly string[]>> = {
   google_refresh: ['client_id', 'client_secret', 'refresh_token'],
 };
 
-/** The root keys that the scheduler, the mailer and the server read from `Workflow.sections`. */
+/** The root keys that the scheduler, the mailer, the server and the tracer read from `Workflow.sections`. */
 export const serviceKeys: Keys = {
   schedule: {
     ...scheduleEntries('When the scheduler starts, stops or restarts the workflow.'),
@@ -77,4 +77,16 @@ export const serviceKeys: Keys = {
   error_mail: mail('The mail for a failure.'),
   info_mail: mail('The mail for a success.'),
   wait_mail: mail('The mail for a run that waits.'),
+  otel: map(
+    'Sends each run as a trace to an OpenTelemetry collector.',
+    {
+      enabled: flag('True traces the run. False does not, whatever the `OTEL_*` variables say.'),
+      endpoint: text('`host:port` for gRPC, or for HTTP a URL that ends in `/v1/traces`.'),
+      headers: { kinds: ['object'], about: 'Sent with each request. They may use secrets.', values: { kinds: SCALAR } },
+      insecure: flag('Uses plain text for an endpoint that has no scheme.'),
+      timeout: text('How long one export may take. The default is `10s`.'),
+      resource: { kinds: ['object'], about: 'Attributes such as `service.name`.', values: { kinds: SCALAR } },
+    },
+    { wrongKind: 'otel must be a map' },
+  ),
 };

@@ -1,3 +1,4 @@
+import { carrierOf } from '../../../run/trace/context.ts';
 import { ItemTaken } from '../../../store/items.ts';
 import { Failure } from '../../../values/failure.ts';
 import type { JsonObject } from '../../../values/json.ts';
@@ -45,6 +46,7 @@ export async function enqueueChildren(
       isOncePerItem,
       trigger: 'subdag' as const,
       actor: work.state.origin.actor,
+      traceCarrier: carrierOf(work.state, work.operation.number),
     };
     const prepare = async (run: Journal): Promise<void> => {
       await engine.cluster?.place(attempt, call, run);

@@ -1,5 +1,6 @@
 import { isRetriedByCaller, retryFact } from '../../../run/retry.ts';
 import { isFinished } from '../../../run/status.ts';
+import { carrierOf } from '../../../run/trace/context.ts';
 import { Failure } from '../../../values/failure.ts';
 import { maskText } from '../../../values/secrets.ts';
 import { whyNotAChild } from '../../../workflow/inspect/child-tasks.ts';
@@ -55,7 +56,7 @@ async function linkChild(attempt: StepAttempt, call: ChildCall, id: string, isOu
 }
 
 async function createChild(attempt: StepAttempt, call: ChildCall, id: string): Promise<Journal> {
-  const { run, state, node } = attempt.work;
+  const { run, state, node, operation } = attempt.work;
   const loaded = findCallable(attempt, call.workflow);
   checkRecursion(run, loaded);
   const { key, name, id: parentId, root = { key, name, id: parentId }, actor } = state.origin;
@@ -70,6 +71,7 @@ async function createChild(attempt: StepAttempt, call: ChildCall, id: string): P
     root,
     selector: call.selector,
     parentEnvironment: run.environment,
+    traceCarrier: carrierOf(state, operation.number),
   });
   await run.engine.cluster?.place(attempt, call, journal);
   await openEnvironment(run.engine, journal, run.environment);
