@@ -20,6 +20,7 @@ const benchmarks: Record<string, () => Promise<Benchmark>> = {
   status: async (): Promise<Benchmark> => (await import('./status.ts')).status,
   steps: async (): Promise<Benchmark> => (await import('./steps.ts')).steps,
   tests: async (): Promise<Benchmark> => (await import('./tests.ts')).tests,
+  tracing: async (): Promise<Benchmark> => (await import('./tracing.ts')).tracing,
   workers: async (): Promise<Benchmark> => (await import('./workers.ts')).workers,
   workspace: async (): Promise<Benchmark> => (await import('./workspace.ts')).workspace,
   'agent-turns': async (): Promise<Benchmark> => (await import('./agent-turns.ts')).agentTurns,

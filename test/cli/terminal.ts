@@ -5,8 +5,12 @@ import { command, eventually } from '../support/sandbox.ts';
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Runs the command on a real pseudo-terminal, through the `script` that Debian and macOS both come with. */
-export function onTerminal(box, args, { env = {}, rows = 40, node = [command()], cwd = box.root, through = '' } = {}) {
-  const line = [process.execPath, ...node, ...args].map(quote).join(' ');
+export function onTerminal(
+  box,
+  args,
+  { env = {}, rows = 40, node = [command()], program = [process.execPath, ...node], cwd = box.root, through = '' } = {},
+) {
+  const line = [...program, ...args].map(quote).join(' ');
   const session = box.write(
     `session-${box.children.length}.sh`,
     `trap : INT; stty rows ${rows} cols 120; ${through} ${line}; echo "[exit $?]"`,

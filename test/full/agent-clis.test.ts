@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { beforeAll, describe, expect } from 'vitest';
+import { tracedTools, UNREACHABLE_COLLECTOR } from '../support/collector.ts';
 import { callTool, hang, refuse, respondWith, say, streamOf } from '../support/model-script.ts';
 import { eventually, test } from '../support/sandbox.ts';
 import { installClis, realAgents } from './agent-clis-setup.ts';
@@ -80,9 +81,12 @@ steps:
       write(`${repo}/done.txt`, 'done'),
       say('It passes.'),
     );
-    const started = await box.start(loop('repeat_policy: {repeat: until, condition: test -f done.txt, limit: 3}'));
+    const yaml = loop('repeat_policy: {repeat: until, condition: test -f done.txt, limit: 3}');
+    const started = await box.start(yaml, [], { env: UNREACHABLE_COLLECTOR });
     expect(started.code, started.stderr).toBe(0);
     expect(started.stderr).toMatch(/fix > tool: .*draft\.txt[\s\S]*fix > says: Half way\./);
+    const tool = { name: provider === 'claude' ? 'Write' : 'command_execution', hasEnded: true, hasFailed: false };
+    expect(await tracedTools(box)).toEqual([tool, tool]);
 
     replies.push(write(`${repo}/cents.txt`, 'rounded'), say('Rounded.'));
     await pushBack(box, 'Round to cents');

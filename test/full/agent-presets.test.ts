@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect } from 'vitest';
+import { tracedTools, UNREACHABLE_COLLECTOR } from '../support/collector.ts';
 import { callTool, refuse, respondWith, say } from '../support/model-script.ts';
 import { test } from '../support/sandbox.ts';
 import { installPresets, realPreset } from './agent-presets-setup.ts';
@@ -53,6 +54,7 @@ describe.each(presets)('$provider', ({ provider, flags, write, forbidden, answer
       answer('It is written.'),
     ];
     const requests = await realPreset(box, provider, replies.flat());
+    Object.assign(box.env, UNREACHABLE_COLLECTOR);
     const fix = await ask(box, provider, flags);
     expect(fix, fix.shown).toMatchObject({ status: 'succeeded', variables: { REPLY: 'It is written.' } });
     for (const text of [PROMPT, 'The piped text.'])
@@ -61,6 +63,13 @@ describe.each(presets)('$provider', ({ provider, flags, write, forbidden, answer
     const counted = { inputTokens: 100 * requests.length, outputTokens: 10 * requests.length, uncounted: 0 };
     expect(fix.usage).toMatchObject(provider === 'cline' ? { inputTokens: null } : counted);
     expect(/denied: .*make deploy/.test(fix.shown)).toBe(forbidden !== undefined);
+    const [written, refused] = await tracedTools(box);
+    expect(written).toEqual({
+      name: expect.stringMatching(/write|create|bash|run_commands/),
+      hasEnded: true,
+      hasFailed: false,
+    });
+    expect(refused?.hasFailed ?? false).toBe(forbidden !== undefined);
   });
 
   test('asks a person at once when its key is refused', async ({ box }) => {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { openSqliteStore } from '../../src/store/sqlite.ts';
 import { eventually } from './sandbox.ts';
 
 const plain = (attributes) => Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));
@@ -38,4 +39,19 @@ export async function startCollector() {
     OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
   };
   return collector;
+}
+
+/** For a command in a network of its own: has it trace its runs, with nobody to receive them. */
+export const UNREACHABLE_COLLECTOR = {
+  OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.0.1:9',
+  OTEL_EXPORTER_OTLP_TIMEOUT: '100',
+};
+
+/** The tool calls that traced run `r` of `flow` has recorded for its spans. */
+export async function tracedTools(box) {
+  const data = box.path('home/data');
+  const store = await openSqliteStore(data, { data, logs: data, artifacts: data });
+  const events = await store.events((await store.findRun('flow', 'r')).key, 0).finally(() => store.close());
+  const tools = events.flatMap((text) => JSON.parse(text).timing?.tools ?? []);
+  return tools.map(({ name, start, end, hasFailed = false }) => ({ name, hasEnded: end >= start, hasFailed }));
 }

@@ -149,7 +149,7 @@ export class WorkMeter implements Meter {
     const { run, driver, operation, launches } = this.work;
     const entry = launchEntry(operation.number, launches);
     const noted = await driver.withStoreRetry(() => run.engine.store.spending.lastNoted(run.journal.key, entry));
-    if (!noted) return { spend: spendOf({}) };
+    if (!noted) return { model: this.admitted?.agent.model, spend: spendOf({}) };
     return {
       model: noted.model,
       spend: { ...noted.spend, uncounted: 1, unpriced: 1, cutShort: noted.spend.estimated },

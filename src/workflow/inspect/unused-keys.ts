@@ -29,6 +29,7 @@ export function warnOfUnusedKeys(document: LoadedDocument, isChild: boolean): vo
   if (isChild) warnUnused(own, ENTRY_KEYS, 'in a later document, which runs only when a step calls it');
   else inspectSchedule(own, root);
   inspectMail(own, root, steps);
+  if (!root.at('otel').get('enabled')) warnUnused(own, ['otel'], 'without otel.enabled');
   for (const secret of own.at('secrets').items()) inspectSecret(secret);
   if (root.at('artifacts', 'enabled').value === false)
     warnUnused(own.at('artifacts'), ['dir'], 'while enabled is false');
