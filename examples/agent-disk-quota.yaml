@@ -1,6 +1,6 @@
 # A model brings a directory of logs under its quota. The logs are made up, and live in the run's own work directory.
 #
-#   reprise start examples/agent-disk-quota.yaml -- model=qwen3
+#   reprise start agent-disk-quota.yaml -- model=qwen3
 #   reprise transcript agent-disk-quota
 #
 # It calls a local server that speaks OpenAI's protocol, such as Ollama. docs/reference/models.md has the other providers.

@@ -1,6 +1,6 @@
 # A `retry` of the run goes through only the items that failed.
 #
-#   reprise start examples/each-item.yaml
+#   reprise start each-item.yaml
 description: Run steps for each item of a list, two at a time, with retries.
 type: chain
 steps:

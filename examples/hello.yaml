@@ -1,6 +1,6 @@
 # Steps run side by side unless one depends on another.
 #
-#   reprise start examples/hello.yaml -- name=Ada
+#   reprise start hello.yaml -- name=Ada
 description: Take a param, and pass one step's output to the next.
 params: [{ name: name, default: world }]
 steps:

@@ -1,7 +1,7 @@
 # An inner loop: machines judge the work, and nobody is asked. Each round is a child run in which one agent writes, the
 # tests run, and a second agent reads the result. The parent repeats it until one succeeds.
 #
-#   reprise start examples/inner-loop.yaml -- repo=/path/to/checkout task='Accept empty files'
+#   reprise start inner-loop.yaml -- repo=/path/to/checkout task='Accept empty files'
 description: Repeat an agent until the tests pass and a second agent agrees.
 params:
   - { name: repo, type: string, required: true }

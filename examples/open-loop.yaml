@@ -1,7 +1,7 @@
 # An open loop: one pass of an agent, with nothing fed back. Its reply must match a schema, a router acts on it, and a
 # person is asked only when the reply calls for one.
 #
-#   reprise start examples/open-loop.yaml -- repo=/path/to/checkout
+#   reprise start open-loop.yaml -- repo=/path/to/checkout
 description: Read the last day's commits and flag risky ones.
 params:
   - { name: repo, type: string, required: true }

@@ -1,7 +1,7 @@
 # An outer loop: a person closes it. Work reaches them only after the tests pass, and what they send back goes into the
 # agent's next prompt.
 #
-#   reprise start examples/outer-loop.yaml -- repo=/path/to/checkout task='Accept empty files'
+#   reprise start outer-loop.yaml -- repo=/path/to/checkout task='Accept empty files'
 #   reprise review
 description: Have an agent make a change, review it, and commit it.
 type: chain

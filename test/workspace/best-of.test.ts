@@ -51,8 +51,8 @@ test('a reviewer compares the candidates, and only the chosen one goes on and la
     'Add a line\none\ntwo\ntwo\napp.txt\nby-two\nother.txt',
   );
   expect([box.read('said-r'), checkouts()]).toEqual(['two\n', []]);
-  expect(JSON.parse((await box.succeeds(['insights', '--json'])).stdout).byAgent).toMatchObject([
-    { name: 'coder', outcomes: { accepted: 1 }, rounds: { mean: 2 }, cost: { usdPerAccepted: null } },
+  expect(JSON.parse((await box.succeeds(['insights', '--json'])).stdout).byModel).toMatchObject([
+    { name: 'bad + one + two', outcomes: { accepted: 1 }, rounds: { mean: 2 }, cost: { usdPerAccepted: null } },
   ]);
 });
 
