@@ -42,6 +42,14 @@ export function storeContract(newDatabase) {
       await body(...stores);
     });
 
+  withStores("a run's spans are due with its descendants', and with no other run's", async (one) => {
+    const under = (key, parentKey) => creation(key, { identity: { parentKey, rootKey: 'a' } });
+    await one.commit([creation('a'), under('b', 'a'), under('c', 'a'), under('d', 'b'), under('e', 'd')]);
+    await one.traceExports.hold('d', NOW, NOW + 1);
+    await one.traceExports.release('d', 1);
+    expect(keysOf(await one.traceExports.behind('b')).sort()).toEqual(['b', 'e']);
+  });
+
   withStores('a digest is replaced by the next, and outlives its run', async (one) => {
     const digest = (endedAt) => ({ digest: { rootKey: 'a', digest: { endedAt } } });
     const child = creation('kid', { identity: { parentKey: 'a', rootKey: 'a' } });

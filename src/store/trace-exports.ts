@@ -13,13 +13,19 @@ export interface TraceExportsTable {
 export class TraceExports {
   constructor(private readonly db: Database) {}
 
-  /** The runs of this root whose journals are longer than what has been exported. */
-  behind(rootKey: string): Promise<{ key: string; seq: number }[]> {
+  /** Of this run and its descendants, those whose journals are longer than what has been exported. */
+  behind(key: string): Promise<{ key: string; seq: number }[]> {
     return this.db
-      .selectFrom('runs')
+      .withRecursive('tree(key, seq)', (db) =>
+        db
+          .selectFrom('runs')
+          .select(['key', 'seq'])
+          .where('key', '=', key)
+          .unionAll(db.selectFrom('tree').innerJoin('runs', 'parent_key', 'tree.key').select(['runs.key', 'runs.seq'])),
+      )
+      .selectFrom('tree')
       .leftJoin('trace_exports', 'run_key', 'key')
       .select(['key', 'seq'])
-      .where('root_key', '=', rootKey)
       .where('seq', '>', sql<number>`coalesce(sent, 0)`)
       .execute();
   }

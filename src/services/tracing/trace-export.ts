@@ -29,10 +29,8 @@ export class TraceExport {
 
   /** Sends the spans that have ended. False if another exporter has some of them. Throws if the collector fails. */
   async flush(): Promise<boolean> {
-    const { store } = this.engine;
-    const row = await store.run(this.run.key);
     let isWhole = true;
-    for (const { key, seq } of row ? await store.traceExports.behind(row.rootKey) : []) {
+    for (const { key, seq } of await this.engine.store.traceExports.behind(this.run.key)) {
       const member = await this.read(key, seq);
       if (member?.fold.state.trace?.id !== this.run.traceId) continue;
       let isOurs = true;
@@ -47,6 +45,7 @@ export class TraceExport {
   private async read(key: string, seq: number): Promise<Member | undefined> {
     const { store } = this.engine;
     let member = this.members.get(key);
+    if (member?.fold.state.position === seq) return member;
     for (const text of await store.events(key, member?.fold.state.position ?? 0, seq)) {
       const event = parseEvent(text, new Map());
       if (event.type === 'run.created') {
