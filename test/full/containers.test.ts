@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect } from 'vitest';
+import { startCollector } from '../support/collector.ts';
 import { IMAGE, test } from '../support/podman.ts';
 import { eventually } from '../support/sandbox.ts';
 
@@ -31,6 +32,7 @@ steps:
       echo "who=$(id -u) $HOME" >> "$DAGU_OUTPUT_FILE"
       printf '%s\\n' "$ODD" "\${#TOKEN}"
       env | grep -c -e private -e REPRISE_HOME || true
+      env | grep -q -i ^traceparent=00- || exit 1
       cat /sys/fs/cgroup/memory.max 2>/dev/null || cat /sys/fs/cgroup/memory/memory.limit_in_bytes
   - {container: {image: localhost/tool}, run: 'plan "\${steps.make.outputs.who}" http://x?a&b', stdout: tool.out}
   - {container: {image: ${IMAGE}}, run: cat, stdin: input, stdout: cat.out}
@@ -48,7 +50,7 @@ steps:
     stdout: docker.out
     continue_on: {output: [boxed], mark_success: true}
 `,
-    { env: { HOST_TOKEN: SECRET } },
+    { env: { HOST_TOKEN: SECRET, ...(await startCollector()).env } },
   );
   expect(box.lines('make.out')).toEqual(["a 'b'; $(c)", 'second line', `${SECRET.length}`, '0', `${64 * 2 ** 20}`]);
   expect(box.read('tool.out')).toBe('entry plan 1234 /inside http://x?a&b\n');

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { expect } from 'vitest';
+import { startCollector } from '../support/collector.ts';
 import { eventually, isRunning } from '../support/sandbox.ts';
 import { PASSPHRASE, PASSWORD, test } from '../support/sshd.ts';
 
@@ -49,7 +50,7 @@ steps:
   - {type: ssh, command: 'nohup sleep 600 >/dev/null 2>&1 & echo $! > daemon'}
   - {env: {WORD: "it's"}, stdout: perl.out, run: "#!/usr/bin/perl\\nprint $ENV{WORD};"}
 `,
-    { env: { HOST_TOKEN: TOKEN } },
+    { env: { HOST_TOKEN: TOKEN, ...(await startCollector()).env } },
   );
   const daemon = Number(sshd.read('daemon'));
   expect(isRunning(daemon)).toBe(true);
@@ -60,7 +61,8 @@ steps:
     [],
   );
   expect(sshd.read('env')).toContain(`HOME=${sshd.home}\n`);
-  expect(sshd.read('env')).not.toMatch(/private|REPRISE/);
+  expect(sshd.read('env')).toMatch(/^TRACEPARENT=00-/m);
+  expect(sshd.read('env')).not.toMatch(/private|REPRISE|OTEL/);
   expect(box.read('command-lines') + sshd.read('cmdline')).not.toMatch(/hunter2|second line/);
   expect(box.storedWith(TOKEN)).toEqual([]);
 });

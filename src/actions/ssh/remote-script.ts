@@ -1,4 +1,5 @@
 import type { Command } from '../../process/launch.ts';
+import { TRACE_VARIABLES } from '../../run/trace/context.ts';
 import { Failure } from '../../values/failure.ts';
 import { resolveConsts } from '../../values/references.ts';
 import type { Variables } from '../../values/scope.ts';
@@ -13,7 +14,7 @@ import { optionsBeforeText, quoted } from '../command/shell-command.ts';
 import type { RunInputs } from './actions.ts';
 import type { Job } from './supervisor.ts';
 
-const ALWAYS_PASSED = ['DAG_NAME', 'DAG_RUN_ID', 'DAG_RUN_STEP_NAME'];
+const ALWAYS_PASSED = ['DAG_NAME', 'DAG_RUN_ID', 'DAG_RUN_STEP_NAME', ...TRACE_VARIABLES];
 /** This machine's values would be wrong there. */
 const NEVER_PASSED = ['PATH', 'PWD', 'DAGU_OUTPUT_FILE'];
 /** `set -e` overlooks the failure of `a` in `a && b`, so each entry of a list is followed by a command with its status. */

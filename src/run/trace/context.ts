@@ -52,6 +52,9 @@ export function carrierOf({ trace, origin }: TracedRun, operation: number): Trac
   return { traceparent, tracestate: origin.traceCarrier?.tracestate };
 }
 
+/** The names that `traceVariables` may give. */
+export const TRACE_VARIABLES = ['TRACEPARENT', 'TRACESTATE'];
+
 export function traceVariables(run: TracedRun, operation: number): [name: string, value: string][] {
   return Object.entries(carrierOf(run, operation) ?? {}).flatMap(([name, value]) =>
     value ? [[name.toUpperCase(), value] as [string, string]] : [],

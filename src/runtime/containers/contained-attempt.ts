@@ -1,5 +1,6 @@
 import { argumentProblem } from '../../actions/command/arguments.ts';
 import type { Command, LaunchResult } from '../../process/launch.ts';
+import { TRACE_VARIABLES } from '../../run/trace/context.ts';
 import { resolveConsts } from '../../values/references.ts';
 import type { Variables } from '../../values/scope.ts';
 import { plainWords } from '../../values/shell/plain-words.ts';
@@ -9,7 +10,7 @@ import type { Work } from '../context/work.ts';
 import { containerWrapper, type Launching } from './launch.ts';
 import { containerVariables } from './resolve.ts';
 
-const ALWAYS_PASSED = ['DAG_NAME', 'DAG_RUN_ID', 'DAG_RUN_STEP_NAME', 'DAG_RUN_ARTIFACTS_DIR'];
+const ALWAYS_PASSED = ['DAG_NAME', 'DAG_RUN_ID', 'DAG_RUN_STEP_NAME', 'DAG_RUN_ARTIFACTS_DIR', ...TRACE_VARIABLES];
 /** The host's values would be wrong inside. */
 const NEVER_PASSED = ['PATH', 'PWD'];
 
