@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { startCollector } from '../support/collector.ts';
 import { test } from '../support/sandbox.ts';
 import { land, review, shop, write } from './shop.ts';
 
@@ -21,7 +22,8 @@ test('a push-back can go back to a round, and a fork goes on from one beside it'
   );
   expect(box.read('prompts')).toContain('put back as they were in round 1');
 
-  await box.succeeds(['fork', 'flow:r', '--round', '2', '--run-id', 'f']);
+  const collector = await startCollector();
+  await box.succeeds(['fork', 'flow:r', '--round', '2', '--run-id', 'f'], { env: collector.env });
   expect((await box.fails(['fork', 'flow:r', '--round', '2', '--run-id', 'f'])).stderr).toContain('already exists');
   await box.succeeds(['stop', 'flow:r']);
   await box.succeeds(['cleanup', '--yes', '--retention-days', '0', 'flow']);
@@ -33,6 +35,8 @@ test('a push-back can go back to a round, and a fork goes on from one beside it'
   await box.reaches('succeeded', 'flow', 'f');
   expect(sh('cat app.txt; git ls-files')).toBe('one\nturn 0\nturn 1\napp.txt\nfile-0\nfile-1\nother.txt');
   expect([box.read('f'), box.lines('turns').length]).toEqual(['said 1\n', 3]);
+  await collector.ended();
+  expect(collector.named('Round: review')).toMatchObject([{ attributes: { 'reprise.outcome': 'completed' } }]);
 });
 
 test("open makes the directory again, and runs nothing of the agent's", async ({ box }) => {

@@ -64,8 +64,8 @@ export class SpanFold {
     for (const node of [operation?.node, named, ...touched]) if (node) this.followStep(node);
     if (state.operationCount > operationCount) this.openOperation(state.operationCount);
     this.followRun();
-    // The events that a fork inherits happened in another run, and in that run's trace.
-    return event.at < state.createdAt ? [] : this.ended;
+    // The events that a fork inherits happened in another run, and in that run's trace. So did the round that it reopens.
+    return event.at < state.createdAt || event.type === 'workspace.forked' ? [] : this.ended;
   }
 
   private followRun(): void {
