@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { startCollector } from '../support/collector.ts';
-import { eventually, test } from '../support/sandbox.ts';
+import { eventually, isRunning, test } from '../support/sandbox.ts';
 
 const CALLER = { trace: 'a'.repeat(32), span: 'b'.repeat(16) };
 const claudeEvents = [
@@ -100,6 +100,20 @@ test('a command does not wait for the collector, and what that refused is sent w
     'reprise',
     1,
   ]);
+});
+
+test('a run whose exporter is killed still has all of its spans sent', async ({ box }) => {
+  const collector = await startCollector();
+  const flow = 'steps: [{ id: slow, run: "touch <root>/started; until [ -e <root>/go ]; do sleep 0.1; done" }]';
+  const ended = box.start(flow, [], { env: collector.env });
+  const exporter = () => box.processes().find(({ command }) => command.includes(' export-traces '));
+  const { pid } = await eventually('the exporter', () => box.exists('started') && exporter());
+  process.kill(pid, 'SIGKILL');
+  await eventually('its end', () => !isRunning(pid));
+  box.write('go', '');
+  await ended;
+  await box.settles();
+  expect(collector.spans.map(({ name }) => name)).toEqual(['Attempt: slow', 'Step: slow', 'DAG: flow']);
 });
 
 test('a run that is not sampled, has opted out or has no usable collector succeeds and sends nothing', async ({

@@ -11,6 +11,7 @@ interface Exporter {
   readonly process: ChildProcess;
   readonly exited: Promise<unknown>;
   runs: number;
+  hasExited?: boolean;
   idle?: NodeJS.Timeout;
 }
 
@@ -23,7 +24,8 @@ export class ExporterProcesses implements TraceExporters {
 
   constructor(private readonly engine: Pick<Engine, 'host' | 'program'>) {}
 
-  follow({ collector, run }: TraceOrder): () => void {
+  follow(order: TraceOrder): () => void {
+    const { collector, run } = order;
     const id = JSON.stringify([...collector]);
     const exporter = this.byCollector.get(id) ?? this.start(id, collector);
     const tell = (message: ExporterMessage): unknown => exporter.process.stdin?.write(`${JSON.stringify(message)}\n`);
@@ -31,6 +33,8 @@ export class ExporterProcesses implements TraceExporters {
     exporter.runs += 1;
     tell({ follow: run });
     return (): void => {
+      // A new exporter takes over from one that was killed. It waits until now, so that one that cannot start is no loop.
+      if (exporter.hasExited) this.follow(order)();
       tell({ rested: run.key });
       exporter.runs -= 1;
       if (exporter.runs === 0) exporter.idle = setTimeout(() => this.dismiss(id, exporter), IDLE_MS).unref();
@@ -52,10 +56,13 @@ export class ExporterProcesses implements TraceExporters {
     const variables = new Map([...[...host.variables].filter(([name]) => !name.startsWith('OTEL_')), ...collector]);
     const child = spawnDetached({ ...host, variables }, program, [EXPORT_TRACES_COMMAND], 'pipe');
     const exited = new Promise((resolve) => child.on('error', resolve).on('exit', resolve));
-    const exporter = { process: child, exited, runs: 0 };
+    const exporter: Exporter = { process: child, exited, runs: 0 };
     // What an exporter that died has left unsent is sent by the next one that follows the run.
     child.stdin?.on('error', () => {});
-    void exited.then(() => this.dismiss(id, exporter));
+    void exited.then(() => {
+      exporter.hasExited = true;
+      this.dismiss(id, exporter);
+    });
     this.byCollector.set(id, exporter);
     return exporter;
   }
