@@ -49,7 +49,7 @@ export const UNREACHABLE_COLLECTOR = {
 
 /** The tool calls that traced run `r` of `flow` has recorded for its spans. */
 export async function tracedTools(box) {
-  const data = box.path('home/data');
+  const data = box.path('home/reprise/data');
   const store = await openSqliteStore(data, { data, logs: data, artifacts: data });
   const events = await store.events((await store.findRun('flow', 'r')).key, 0).finally(() => store.close());
   const tools = events.flatMap((text) => JSON.parse(text).timing?.tools ?? []);
