@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
-import { eventually, test } from '../support/sandbox.ts';
+import { command, eventually, test } from '../support/sandbox.ts';
 import { startServer } from '../support/server.ts';
 import { init, result } from '../usage/stand-in.ts';
 import { greeter, greets, onOldLinux, probe, website, withPrograms } from './sandbox-setup.ts';
@@ -79,6 +79,43 @@ test.for(['newer', 'older'])('on %s Linux, a command writes, reads and reaches o
   expect(outside).toEqual(Object.keys({ ...allowed, ...refused }));
   if (age === 'older') expect(box.sh('cat home/logs/flow/*/*/inside.*.err')).toContain('reached through a proxy');
 });
+
+test.for(['overlays', 'no overlays', 'a mount in the home'])(
+  'with %s, a store that is replaced or made while a command runs stays hidden',
+  async (machine, { box }) => {
+    box.repository({ 'a.txt': 'a' });
+    box.write('user/.netrc', 'made-up-secret');
+    box.write('user/.config/editor', 'plain');
+    const notes = box.write('elsewhere/notes', 'plain');
+    const mount = ['--bind', notes, box.write('user/mounted/notes', '')];
+    const programs = {
+      'no overlays': () => onOldLinux(box),
+      'a mount in the home': () => ['bwrap', '--dev-bind', '/', '/', ...mount, process.execPath, command()],
+    };
+    if (machine !== 'a mount in the home') box.write('user/mounted/notes', 'plain');
+    const allowed = {
+      waited: 'touch began; until [ -e go ]; do sleep 0.05; done',
+      setting: 'grep plain ~/.config/editor',
+      mounted: 'grep plain ~/mounted/notes',
+    };
+    const refused = {
+      replaced: 'grep made-up ~/.netrc',
+      made: 'grep made-up ~/.aws/credentials',
+      ...(machine === 'overlays' && {
+        nested: 'grep made-up ~/.config/gh/hosts.yml',
+        socket: greets('UNIX-CONNECT:$HOME/.config/agent'),
+      }),
+    };
+    const probing = probe(box, { ...allowed, ...refused }, { program: programs[machine]?.() });
+    await eventually('the sandbox', () => box.exists('repo/began'));
+    renameSync(box.write('user/next', 'made-up-secret'), box.path('user/.netrc'));
+    for (const store of ['.aws/credentials', '.config/gh/hosts.yml']) box.write(`user/${store}`, 'made-up-secret');
+    await greeter(box.path('user/.config/agent'));
+    box.write('repo/go', '');
+
+    expect(await probing).toEqual({ inside: Object.keys(allowed), outside: Object.keys({ ...allowed, ...refused }) });
+  },
+);
 
 test('with `network`, it reaches only those hosts, and each refusal is logged', async ({ box }) => {
   box.repository({ 'a.txt': 'a' });
@@ -286,7 +323,8 @@ test('what an older Linux lacks is found out once, not at each launch', async ({
   const flow = 'working_dir: <root>/repo\nsteps: [{ run: "true", sandbox: true }, { run: "true", sandbox: true }]';
 
   expect((await box.start(flow, [], { program: withPrograms(box, { bwrap }) })).code).toBe(0);
-  expect(box.lines('tries')).toHaveLength(2);
+  // The overlays of the caches and of the home, and the scope of sockets.
+  expect(box.lines('tries')).toHaveLength(3);
 });
 
 test.for([true, false])('a link that it leaves does not lead Reprise outside (sandbox: %s)', async (isOn, { box }) => {

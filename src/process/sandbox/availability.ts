@@ -47,7 +47,7 @@ function tryBubblewrap(mounts: readonly string[] = [], prefix: readonly string[]
 const features = new Map<string, boolean>();
 
 /** Whether a bubblewrap that works can do this too. A lack is remembered, or each launch on an older Linux would try again. */
-function supports(mounts: readonly string[], prefix: readonly string[] = []): boolean {
+export function supports(mounts: readonly string[], prefix: readonly string[] = []): boolean {
   const key = [...mounts, ...prefix].join('\0');
   const isSupported = features.get(key) ?? tryBubblewrap(mounts, prefix) === undefined;
   features.set(key, isSupported);

@@ -8,7 +8,7 @@ import { type Confined, type Confinement, redirectCaches } from './mechanism.ts'
 import { mountArguments } from './mounts.ts';
 import type { Policy, Rule } from './policy.ts';
 import { announceOnMachine } from './presence.ts';
-import { resolveRules, socketRules } from './resolve-rules.ts';
+import { socketRules } from './resolve-rules.ts';
 
 const STARTED = '/run/reprise/started';
 /** These variables would load code into the programs that set the sandbox up, so only the command gets them. */
@@ -31,13 +31,8 @@ export async function confineWithBubblewrap(launch: Confinement): Promise<Confin
     { path, access: 'write', from: copy },
     ...borrowed.map((name): Rule => ({ path: join(path, name), access: 'read' })),
   ]);
-  const rules = resolveRules(
-    [...caches.rules, ...scrubbedRules(launch), ...launch.rules, ...copies, ...socketRules(policy)],
-    policy.untrusted,
-  );
-  const empty = join(scratch, 'empty');
-  writeFileSync(empty, '');
-  const mounts = mountArguments(rules, policy.home, empty);
+  const rules = [...caches.rules, ...scrubbedRules(launch), ...launch.rules, ...copies, ...socketRules(policy)];
+  const mounts = mountArguments({ policy, scratch, rules });
 
   const variables = Object.entries(launch.env);
   const others = variables.filter(([name]) => !LOADS_CODE.test(name));

@@ -1,29 +1,40 @@
-import { readdirSync, readlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { isWithin, realPath } from '../real-paths.ts';
-import { effectiveRules, hides, type ResolvedRule, ruleFor } from './resolve-rules.ts';
+import { homeMask, maskedHomeArguments } from './home-mask.ts';
+import type { Confinement } from './mechanism.ts';
+import type { Rule } from './policy.ts';
+import { effectiveRules, hides, type ResolvedRule, resolveRules, ruleFor } from './resolve-rules.ts';
 
 interface Layout {
   readonly rules: readonly ResolvedRule[];
   /** Symbolic links to make, each with its target. */
   readonly links: ReadonlyMap<string, string>;
+  readonly masked?: { readonly home: string; readonly mask: string };
+}
+
+interface MountFacts extends Pick<Confinement, 'policy' | 'scratch'> {
+  /** As written, with those for paths that do not exist. */
+  readonly rules: readonly Rule[];
 }
 
 /** Bubblewrap's arguments for the rules. `seals` go last: they make the hidden directories read-only. */
-export function mountArguments(
-  resolved: readonly ResolvedRule[],
-  home: string,
-  emptyFile: string,
-): { binds: string[]; seals: string[] } {
-  const { rules, links } = withHomeListed(resolved, realPath(home));
+export function mountArguments(facts: MountFacts): { binds: string[]; seals: string[] } {
+  const resolved = resolveRules(facts.rules, facts.policy.untrusted);
+  const { rules, links, masked } = withHomeCovered(resolved, facts);
+  const emptyFile = join(facts.scratch, 'empty');
+  writeFileSync(emptyFile, '');
   const binds = rules.flatMap(({ path, access, from = path, isDirectory }) => {
+    if (path === masked?.home) return maskedHomeArguments(path, masked.mask);
     if (access === 'write') return ['--bind', from, path];
     if (access === 'overlay') return ['--overlay-src', path, '--tmp-overlay', path];
     if (access === 'read') return ['--ro-bind', from, path];
     if (access === 'visible') return ['--ro-bind-try', path, path];
     return isDirectory ? ['--tmpfs', path] : ['--ro-bind', emptyFile, path];
   });
-  const sealed = rules.filter(({ access, isDirectory }) => access === 'hidden' && isDirectory);
+  const sealed = rules.filter(
+    ({ path, access, isDirectory }) => (access === 'hidden' && isDirectory) || path === masked?.home,
+  );
   const allLinks = new Map([...lostLinks(resolved, rules, [...links.keys()]), ...links]);
   return {
     binds: [...binds, ...[...allLinks].flatMap(([path, target]) => ['--symlink', target, path])],
@@ -31,16 +42,32 @@ export function mountArguments(
   };
 }
 
-/**
- * Makes the home an empty directory, with each entry that is not hidden mounted in it. A mount over a hidden file would
- * fall away when its owner replaces it, as git does with its credentials, and a store that is made later would show.
- */
-function withHomeListed(resolved: readonly ResolvedRule[], home: string | undefined): Layout {
+/** Keeps the home's hidden paths hidden, whatever their owner does to them while the command runs. */
+function withHomeCovered(resolved: readonly ResolvedRule[], { policy, rules: written, scratch }: MountFacts): Layout {
   const rules = effectiveRules(resolved);
+  const home = realPath(policy.home);
   const access = home && (ruleFor(home, rules)?.access ?? 'visible');
   if (!home || home === '/' || access !== 'visible') return { rules, links: new Map() };
-  const listed = rules.filter(({ path }) => path !== home);
-  listed.push({ path: home, written: home, access: 'hidden', isDirectory: true });
+  const others = rules.filter(({ path }) => path !== home);
+  const found = new Set(resolved.map((rule) => rule.written));
+  const concealed = [
+    ...others.filter((rule) => rule.access === 'hidden' || rule.from),
+    ...written.filter((rule) => rule.access === 'hidden' && !found.has(rule.path)),
+  ].map(({ path }) => path);
+  const mask = homeMask(home, concealed, dirname(scratch));
+  if (!mask) return withHomeListed(others, home);
+  // A socket cannot be reached through an overlay, so what the workflow names is mounted by itself.
+  const named = resolved.filter(
+    ({ path, written }) => policy.named.includes(written) && isWithin(path, home) && path !== home,
+  );
+  const direct = named.filter(({ path }) => !isWithin(ruleFor(path, others)?.path ?? '/', home));
+  const whole: ResolvedRule = { path: home, written: home, access: 'visible', isDirectory: true };
+  return { rules: inOrder([whole, ...others, ...direct]), links: new Map(), masked: { home, mask } };
+}
+
+/** Without a mask, the home is an empty directory with each entry that is not hidden mounted in it. */
+function withHomeListed(rules: readonly ResolvedRule[], home: string): Layout {
+  const listed: ResolvedRule[] = [...rules, { path: home, written: home, access: 'hidden', isDirectory: true }];
   const links = new Map<string, string>();
   for (const entry of readdirSync(home, { withFileTypes: true })) {
     const path = join(home, entry.name);
@@ -50,7 +77,11 @@ function withHomeListed(resolved: readonly ResolvedRule[], home: string | undefi
     }
   }
   const isCovered = ({ path, access }: ResolvedRule): boolean => access === 'hidden' && join(path, '..') === home;
-  return { rules: listed.filter((rule) => !isCovered(rule)).sort((a, b) => a.path.length - b.path.length), links };
+  return { rules: inOrder(listed.filter((rule) => !isCovered(rule))), links };
+}
+
+function inOrder(rules: readonly ResolvedRule[]): ResolvedRule[] {
+  return rules.toSorted((a, b) => a.path.length - b.path.length);
 }
 
 /** The links that lead to something visible but lie in a hidden directory, such as NixOS's `/run/current-system`. */

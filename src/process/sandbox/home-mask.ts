@@ -1,0 +1,69 @@
+// A mount over a credential store falls away when its owner replaces it, and cannot cover one that is made later. So the
+// home is shown through an overlay, whose top layer, the mask, has a whiteout for each store.
+import { spawnSync } from 'node:child_process';
+import { existsSync, linkSync, mkdirSync, mkdtempSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import { isWithin, realPath } from '../real-paths.ts';
+import { findProgram, supports } from './availability.ts';
+
+/** For bubblewrap. What it writes there, to make places for later mounts, is thrown away. */
+export function maskedHomeArguments(home: string, mask: string): string[] {
+  return ['--overlay-src', home, '--overlay-src', mask, '--tmp-overlay', home];
+}
+
+/** By the day and the paths. Most launches need the same one, and a cleaner of old files may have spoilt an older. */
+const masks = new Map<string, string>();
+
+/** A mask that removes these paths from the real `home`. Nothing if this machine cannot use one. */
+export function homeMask(home: string, paths: readonly string[], privateDir: string): string | undefined {
+  const whiteout = hasMountsBelow(home) ? undefined : workingWhiteout(home, privateDir);
+  if (!whiteout) return undefined;
+  const removed = [...new Set(realOrFirstMissing(paths))].filter((path) => path !== home && isWithin(path, home));
+  const key = JSON.stringify([new Date().toDateString(), home, removed]);
+  const known = masks.get(key);
+  if (known && existsSync(known)) return known;
+  const mask = mkdtempSync(join(privateDir, 'mask'));
+  for (const path of removed.filter((each) => !removed.some((dir) => dir !== each && isWithin(each, dir)))) {
+    const place = join(mask, relative(home, path));
+    mkdirSync(dirname(place), { recursive: true });
+    linkSync(whiteout, place);
+  }
+  masks.set(key, mask);
+  return mask;
+}
+
+/** Removing a missing path itself would make its missing parents appear. */
+function realOrFirstMissing(paths: readonly string[]): string[] {
+  const known = new Map<string, string | undefined>();
+  const real = (path: string): string | undefined => {
+    if (!known.has(path)) known.set(path, realPath(path));
+    return known.get(path);
+  };
+  const resolve = (path: string): string => {
+    const parent = real(dirname(path));
+    return parent ? (real(path) ?? join(parent, basename(path))) : resolve(dirname(path));
+  };
+  return paths.map(resolve);
+}
+
+/** An overlay would leave them out. The kernel's table writes a space or a backslash in octal. */
+function hasMountsBelow(home: string): boolean {
+  const written = home.replace(
+    /[ \t\n\\]/g,
+    (character) => `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`,
+  );
+  return readFileSync('/proc/self/mounts', 'utf8').includes(` ${written}/`);
+}
+
+/** A whiteout is the device 0:0, which any user may make. It is trusted only once it has been seen to hide its name. */
+function workingWhiteout(home: string, privateDir: string): string | undefined {
+  const layer = join(privateDir, 'layer');
+  const whiteout = join(layer, 'whiteout');
+  if (!existsSync(layer)) {
+    mkdirSync(layer);
+    spawnSync(findProgram('mknod') ?? 'mknod', [whiteout, 'c', '0', '0'], { env: {} });
+  }
+  if (!existsSync(whiteout)) return undefined;
+  const isHidden = ['/bin/sh', '-c', 'test ! -e "$0"', join(home, basename(whiteout))];
+  return supports(maskedHomeArguments(home, layer), isHidden) ? whiteout : undefined;
+}
