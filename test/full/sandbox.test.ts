@@ -86,6 +86,10 @@ test.for(['overlays', 'no overlays', 'a mount in the home'])(
     box.repository({ 'a.txt': 'a' });
     box.write('user/.netrc', 'made-up-secret');
     box.write('user/.config/editor', 'plain');
+    box.write('user/.yarnrc', 'plain');
+    box.write('user/snap', 'plain');
+    symlinkSync(box.write('user/dotfiles/pgpass', 'made-up-secret'), box.path('user/.pgpass'));
+    symlinkSync(box.write('user/dotfiles/condarc', 'plain'), box.path('user/.condarc'));
     const notes = box.write('elsewhere/notes', 'plain');
     const mount = ['--bind', notes, box.write('user/mounted/notes', '')];
     const programs = {
@@ -97,10 +101,16 @@ test.for(['overlays', 'no overlays', 'a mount in the home'])(
       waited: 'touch began; until [ -e go ]; do sleep 0.05; done',
       setting: 'grep plain ~/.config/editor',
       mounted: 'grep plain ~/mounted/notes',
+      linkedSetting: 'grep plain ~/dotfiles/condarc && test -s ~/.condarc',
+      namedLikeParentOfStore: 'grep plain ~/snap',
     };
     const refused = {
       replaced: 'grep made-up ~/.netrc',
       made: 'grep made-up ~/.aws/credentials',
+      replacedLink: 'grep made-up ~/.pgpass',
+      replacedSetting: 'grep made-up ~/.yarnrc',
+      replacedSettingLink: 'grep made-up ~/.condarc',
+      madeSetting: 'grep made-up ~/.npmrc',
       ...(machine === 'overlays' && {
         nested: 'grep made-up ~/.config/gh/hosts.yml',
         socket: greets('UNIX-CONNECT:$HOME/.config/agent'),
@@ -108,7 +118,8 @@ test.for(['overlays', 'no overlays', 'a mount in the home'])(
     };
     const probing = probe(box, { ...allowed, ...refused }, { program: programs[machine]?.() });
     await eventually('the sandbox', () => box.exists('repo/began'));
-    renameSync(box.write('user/next', 'made-up-secret'), box.path('user/.netrc'));
+    for (const name of ['.netrc', '.pgpass', '.yarnrc', '.condarc', '.npmrc'])
+      renameSync(box.write('user/next', 'token=made-up-secret'), box.path(`user/${name}`));
     for (const store of ['.aws/credentials', '.config/gh/hosts.yml']) box.write(`user/${store}`, 'made-up-secret');
     await greeter(box.path('user/.config/agent'));
     box.write('repo/go', '');
@@ -116,6 +127,25 @@ test.for(['overlays', 'no overlays', 'a mount in the home'])(
     expect(await probing).toEqual({ inside: Object.keys(allowed), outside: Object.keys({ ...allowed, ...refused }) });
   },
 );
+
+test('a store that is made later stays hidden after a cleaner has been through the temporary files', async ({
+  box,
+}) => {
+  box.repository({ 'a.txt': 'a' });
+  const running = box.start(`
+type: chain
+working_dir: <root>/repo
+steps:
+  - { run: "true", sandbox: true }
+  - run: find "$(dirname "$DAGU_OUTPUT_FILE")" -name .aws -delete -print | grep .
+  - { run: "touch began; until [ -e go ]; do sleep 0.05; done; test ! -e ~/.aws", sandbox: true }
+`);
+  await eventually('the sandbox', () => box.exists('repo/began'));
+  box.write('user/.aws/credentials', 'made-up-secret');
+  box.write('repo/go', '');
+
+  expect((await running).code).toBe(0);
+});
 
 test('with `network`, it reaches only those hosts, and each refusal is logged', async ({ box }) => {
   box.repository({ 'a.txt': 'a' });

@@ -1,7 +1,7 @@
 // A mount over a credential store falls away when its owner replaces it, and cannot cover one that is made later. So the
 // home is shown through an overlay, whose top layer, the mask, has a whiteout for each store.
 import { spawnSync } from 'node:child_process';
-import { existsSync, linkSync, mkdirSync, mkdtempSync, readFileSync } from 'node:fs';
+import { linkSync, mkdirSync, mkdtempSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isWithin, realPath } from '../real-paths.ts';
 import { findProgram, supports } from './availability.ts';
@@ -11,24 +11,47 @@ export function maskedHomeArguments(home: string, mask: string): string[] {
   return ['--overlay-src', home, '--overlay-src', mask, '--tmp-overlay', home];
 }
 
-/** By the day and the paths. Most launches need the same one, and a cleaner of old files may have spoilt an older. */
-const masks = new Map<string, string>();
+/** A whiteout is the device 0:0, which any user may make. Those of the masks are hard links to this one. */
+interface Whiteout {
+  readonly path: string;
+  /** How many names it should have. With fewer, something has been deleted from a mask. */
+  links: number;
+  /** By the day and the paths. Most launches need the same one, and a cleaner of old files would take an older. */
+  readonly masks: Map<string, string>;
+}
 
-/** A mask that removes these paths from the real `home`. Nothing if this machine cannot use one. */
-export function homeMask(home: string, paths: readonly string[], privateDir: string): string | undefined {
+/** Well below the 65,000 that ext4 allows a file. */
+const MAX_LINKS = 30_000;
+
+let current: Whiteout | undefined;
+
+/**
+ * A mask that removes `paths`, and the symbolic `links` themselves, from the real `home`. Nothing if this machine cannot
+ * use one.
+ */
+export function homeMask(
+  home: string,
+  { paths, links }: { paths: readonly string[]; links: readonly string[] },
+  privateDir: string,
+): string | undefined {
   const whiteout = hasMountsBelow(home) ? undefined : workingWhiteout(home, privateDir);
   if (!whiteout) return undefined;
-  const removed = [...new Set(realOrFirstMissing(paths))].filter((path) => path !== home && isWithin(path, home));
+  const removed = [...new Set([...realOrFirstMissing(paths), ...links])].filter(
+    (path) => path !== home && isWithin(path, home),
+  );
   const key = JSON.stringify([new Date().toDateString(), home, removed]);
-  const known = masks.get(key);
-  if (known && existsSync(known)) return known;
+  const known = whiteout.masks.get(key);
+  if (known) return known;
   const mask = mkdtempSync(join(privateDir, 'mask'));
   for (const path of removed.filter((each) => !removed.some((dir) => dir !== each && isWithin(each, dir)))) {
     const place = join(mask, relative(home, path));
+    // The mask's directory would take the place of a file of that name.
+    if (!statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory()) continue;
     mkdirSync(dirname(place), { recursive: true });
-    linkSync(whiteout, place);
+    linkSync(whiteout.path, place);
+    whiteout.links += 1;
   }
-  masks.set(key, mask);
+  whiteout.masks.set(key, mask);
   return mask;
 }
 
@@ -55,15 +78,18 @@ function hasMountsBelow(home: string): boolean {
   return readFileSync('/proc/self/mounts', 'utf8').includes(` ${written}/`);
 }
 
-/** A whiteout is the device 0:0, which any user may make. It is trusted only once it has been seen to hide its name. */
-function workingWhiteout(home: string, privateDir: string): string | undefined {
-  const layer = join(privateDir, 'layer');
-  const whiteout = join(layer, 'whiteout');
-  if (!existsSync(layer)) {
-    mkdirSync(layer);
-    spawnSync(findProgram('mknod') ?? 'mknod', [whiteout, 'c', '0', '0'], { env: {} });
+/** It is trusted only once it has been seen to hide its name. */
+function workingWhiteout(home: string, privateDir: string): Whiteout | undefined {
+  if (!current || current.links !== linkCount(current.path) || current.links > MAX_LINKS) {
+    const path = join(mkdtempSync(join(privateDir, 'layer')), 'whiteout');
+    spawnSync(findProgram('mknod') ?? 'mknod', [path, 'c', '0', '0'], { env: {} });
+    current = { path, links: linkCount(path), masks: new Map() };
   }
-  if (!existsSync(whiteout)) return undefined;
-  const isHidden = ['/bin/sh', '-c', 'test ! -e "$0"', join(home, basename(whiteout))];
-  return supports(maskedHomeArguments(home, layer), isHidden) ? whiteout : undefined;
+  if (current.links === 0) return undefined;
+  const isHidden = ['/bin/sh', '-c', 'test ! -e "$0"', join(home, basename(current.path))];
+  return supports(maskedHomeArguments(home, dirname(current.path)), isHidden) ? current : undefined;
+}
+
+function linkCount(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.nlink ?? 0;
 }

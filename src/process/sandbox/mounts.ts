@@ -1,5 +1,5 @@
-import { readdirSync, readlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { lstatSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { isWithin, realPath } from '../real-paths.ts';
 import { homeMask, maskedHomeArguments } from './home-mask.ts';
 import type { Confinement } from './mechanism.ts';
@@ -50,19 +50,41 @@ function withHomeCovered(resolved: readonly ResolvedRule[], { policy, rules: wri
   if (!home || home === '/' || access !== 'visible') return { rules, links: new Map() };
   const others = rules.filter(({ path }) => path !== home);
   const found = new Set(resolved.map((rule) => rule.written));
-  const concealed = [
-    ...others.filter((rule) => rule.access === 'hidden' || rule.from),
-    ...written.filter((rule) => rule.access === 'hidden' && !found.has(rule.path)),
-  ].map(({ path }) => path);
-  const mask = homeMask(home, concealed, dirname(scratch));
-  if (!mask) return withHomeListed(others, home);
-  // A socket cannot be reached through an overlay, so what the workflow names is mounted by itself.
-  const named = resolved.filter(
-    ({ path, written }) => policy.named.includes(written) && isWithin(path, home) && path !== home,
+  const isInOverlay = (path: string): boolean =>
+    path !== home && isWithin(path, home) && !isWithin(ruleFor(path, others)?.path ?? '/', home);
+  const isConcealed = (rule: Rule): boolean => rule.access === 'hidden' || rule.from !== undefined;
+  // A login may yet put a token in a settings file that has none, or make the file.
+  const settings = policy.scrubbed.filter((path) => !found.has(path));
+  const plainSettings = resolveRules(
+    settings.map((path) => ({ path, access: 'visible' })),
+    policy.untrusted,
   );
-  const direct = named.filter(({ path }) => !isWithin(ruleFor(path, others)?.path ?? '/', home));
+  const paths = [
+    ...[
+      ...others.filter(isConcealed),
+      ...written.filter((rule) => rule.access === 'hidden' && !found.has(rule.path)),
+    ].map(({ path }) => path),
+    ...settings,
+  ];
+  const links = linksAt([...resolved.filter(isConcealed), ...plainSettings], isInOverlay);
+  // A socket cannot be reached through an overlay, so what the workflow names is mounted by itself.
+  const named = resolved.filter((rule) => policy.named.includes(rule.written));
+  const direct = [...named, ...plainSettings].filter(({ path }) => isInOverlay(path));
+  const mask = homeMask(home, { paths, links: [...links.keys()] }, dirname(scratch));
+  if (!mask) return withHomeListed(others, home);
   const whole: ResolvedRule = { path: home, written: home, access: 'visible', isDirectory: true };
-  return { rules: inOrder([whole, ...others, ...direct]), links: new Map(), masked: { home, mask } };
+  return { rules: inOrder([whole, ...others, ...direct]), links, masked: { home, mask } };
+}
+
+/** The rules' paths that are links, each with its target. Saving a file often replaces the link, so the sandbox has its own. */
+function linksAt(rules: readonly ResolvedRule[], isWanted: (path: string) => boolean): Map<string, string> {
+  const links = new Map<string, string>();
+  for (const { written, path } of rules) {
+    if (written === path || !lstatSync(written, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
+    const place = join(realPath(dirname(written)) ?? '/', basename(written));
+    if (isWanted(place)) links.set(place, readlinkSync(written));
+  }
+  return links;
 }
 
 /** Without a mask, the home is an empty directory with each entry that is not hidden mounted in it. */
