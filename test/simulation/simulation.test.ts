@@ -41,6 +41,10 @@ test("a process that lives on after losing a run gives up the workspace's lock",
   expect((await worker.run({ names: ['k97', 'wk58', 'wk111'] })).failures).toEqual([]);
 });
 
+test('a check whose failure a person accepted is run again if the landing was interrupted', patient, async () => {
+  expect((await worker.run({ names: ['k20283'] })).failures).toEqual([]);
+});
+
 test.for(Object.keys(SCENARIOS))('%s', patient, async (scenario) => {
   const { failures, totals } = await worker.run({
     scenario,

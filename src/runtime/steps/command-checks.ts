@@ -59,7 +59,8 @@ export async function runCommandCheck(
   const base = { kind: 'command', name: check.text, tree: subject.tree } as const;
   if (error === undefined) return { outcome: { ...base, passed: true }, ending, byProducts };
   const how = ending === 'timed-out' ? `timed out after ${work.timeoutSec}s` : error;
-  const isAccepted = acceptedFailures(subject.node).has(check.text) || undefined;
+  // A person has accepted that the check fails, not that it is left out. One that was interrupted is run again.
+  const isAccepted = (ending !== 'interrupted' && acceptedFailures(subject.node).has(check.text)) || undefined;
   return {
     outcome: { ...base, passed: false, isAccepted, output: `${stderrTail.trimEnd()}\n${how}`.trimStart() },
     ending: exitCode === 126 || exitCode === 127 ? 'not-started' : ending,
