@@ -3,7 +3,7 @@ import { calledHandler } from './handlers.ts';
 import { type Graph, isApproved, type StepNode } from './node.ts';
 import { joinShortfalls, shortfallOf, shortfallOfGraph, stepsFallingShort } from './shortfall.ts';
 import { type Conclusion, DIRECTOR, isDirected, type RunState } from './state.ts';
-import { isSuccess } from './status.ts';
+import { isFinished, isSuccess, type RunStatus } from './status.ts';
 
 /** The run's result once no step can do anything more. It has an error exactly when `start` exits with 1. */
 export function conclusionOf(state: RunState): Conclusion {
@@ -27,6 +27,13 @@ export function conclusionOf(state: RunState): Conclusion {
     return { status: 'failed', error: `the run timed out after ${workflow.timeoutSec}s` };
   if (state.waiting.size > 0) return { status: 'waiting' };
   return isDirected(state) ? directedConclusion(state, nodes) : conclusionOfGraph(state.steps);
+}
+
+/** How a child has ended. A parent does not wait for a halted one whose machine is down, so that counts as it will end. */
+export function endingOfChild(state: RunState): { readonly status: RunStatus; readonly error?: string } {
+  if (!state.halt || isFinished(state.status)) return state;
+  const conclusion = conclusionOf(state);
+  return isSuccess(conclusion.status) ? { status: 'aborted', error: 'the run was stopped' } : conclusion;
 }
 
 /** Whether the run's workspace, preconditions or `init` handler ended this attempt before any step could start. */

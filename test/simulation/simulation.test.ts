@@ -58,6 +58,11 @@ test('a parent that was given up neither fails nor changes a child', patient, as
   expect((await worker.run({ names: ['w22163', 'w22546', 'w103058', 'w106230'] })).failures).toEqual([]);
 });
 
+test('a child that is rejected while its machine is down counts as rejected', patient, async () => {
+  const [story] = await storiesOf(['w74352']);
+  expect(story).toMatch(/step "s0" failed: child run child:ID rejected/);
+});
+
 test('a seed plays out alike, whatever came before it', patient, async () => {
   const [five, six, seven, ...again] = await storiesOf(['5', 'w6', '7', '5', '7', 'w6']);
   expect(again).toEqual([five, seven, six]);

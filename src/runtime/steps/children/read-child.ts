@@ -2,7 +2,7 @@ import type { ChildResult } from '../../../actions/action.ts';
 import { approvedTrees } from '../../../run/binding.ts';
 import { checkedAmong, commandsOf } from '../../../run/checks.ts';
 import type { Shortfall } from '../../../run/events.ts';
-import { shortfallOfRun } from '../../../run/outcome.ts';
+import { endingOfChild, shortfallOfRun } from '../../../run/outcome.ts';
 import { within } from '../../../run/shortfall.ts';
 import { type UnavailableAgent, unavailableAgentIn } from '../../../run/unavailable-agent.ts';
 import { checkedByChild, whyAnyUnfinished, withStepsInside } from '../../../run/unfinished-work.ts';
@@ -81,13 +81,14 @@ function outcomeOf({ state, secrets }: Journal, parent: OwnedRun): ChildOutcome 
   const own = new Map([...secrets].filter(([, value]) => !known.has(value)));
   const shown = <T extends Json>(value: T): T => sealJson(value, own).value as T;
   const { name, id, params } = state.origin;
+  const { status, error } = endingOfChild(state);
   const shortfall = within(`child run ${runLabel({ name, id })}`, shortfallOfRun(state));
   return {
     name,
     id,
-    status: state.status,
+    status,
     params: shown(formatParams(params)),
-    error: state.error && shown(state.error),
+    error: error && shown(error),
     shortfall: shortfall && { ...shortfall, reason: shown(shortfall.reason) },
     variables: shown(runVariables(state)),
     outputs: shown(exportedOutputs(state)),
