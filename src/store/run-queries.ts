@@ -18,7 +18,7 @@ export async function selectRuns(db: Database, narrow: (query: RunSelect) => Run
 /** Applies all of the filter but its search terms. */
 export function filtered(query: RunSelect, filter: RunFilter): RunSelect {
   const { statuses = [], limit, isOldestFirst } = filter;
-  if (statuses.length > 1 && limit !== undefined) {
+  if (statuses.length > 1) {
     // An index has the runs of one status in order, but not those of several.
     const keysOf = (status: RunStatus): Expression<unknown> =>
       filtered(query, { ...filter, statuses: [status] })
