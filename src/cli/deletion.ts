@@ -1,7 +1,7 @@
 import { isFinished } from '../run/status.ts';
 import type { Engine } from '../runtime/context/engine.ts';
 import { hasWorkflowExtension } from '../runtime/definition/find-file.ts';
-import { checkNotOthers } from '../runtime/definition/lookup.ts';
+import { refuseOtherRepository } from '../runtime/definition/lookup.ts';
 import { removeRun, workspaceDirectories } from '../runtime/retention/remove.ts';
 import { listRuns, type RunRow, repositoryOfRun, resolveRunName } from '../services/runs/read-runs.ts';
 import type { FileDeletion } from '../services/workflows/delete-file.ts';
@@ -76,6 +76,6 @@ export async function finishedRuns(
 async function nameToDelete(call: Invocation, engine: Engine): Promise<string> {
   if (hasWorkflowExtension(call.target)) return nameOfRuns(call, engine);
   const name = await resolveRunName(engine, call.target);
-  checkNotOthers(call.host, call.target, name);
+  refuseOtherRepository(call.host, call.target, name);
   return name;
 }

@@ -29,7 +29,7 @@ export function conclusionOf(state: RunState): Conclusion {
   return isDirected(state) ? directedConclusion(state, nodes) : conclusionOfGraph(state.steps);
 }
 
-/** How a child has ended. A parent does not wait for a halted one whose machine is down, so that counts as it will end. */
+/** A child's result. A halted child whose machine is down is not waited for, so its result is predicted, never as a success. */
 export function endingOfChild(state: RunState): { readonly status: RunStatus; readonly error?: string } {
   if (!state.halt || isFinished(state.status)) return state;
   const conclusion = conclusionOf(state);

@@ -16,7 +16,7 @@ interface Whiteout {
   readonly path: string;
   /** How many names it should have. With fewer, something has been deleted from a mask. */
   links: number;
-  /** By the day and the paths. Most launches need the same one, and a cleaner of old files would take an older. */
+  /** The masks made so far, by their paths. Each is used for one day only, since cleaners of `/tmp` delete old files. */
   readonly masks: Map<string, string>;
 }
 
@@ -69,7 +69,7 @@ function realOrFirstMissing(paths: readonly string[]): string[] {
   return paths.map(resolve);
 }
 
-/** An overlay would leave them out. The kernel's table writes a space or a backslash in octal. */
+/** An overlay would not show a filesystem that is mounted inside the home. The kernel's table writes a space or a backslash in octal. */
 function hasMountsBelow(home: string): boolean {
   const written = home.replace(
     /[ \t\n\\]/g,
@@ -78,7 +78,7 @@ function hasMountsBelow(home: string): boolean {
   return readFileSync('/proc/self/mounts', 'utf8').includes(` ${written}/`);
 }
 
-/** It is trusted only once it has been seen to hide its name. */
+/** A whiteout that a trial sandbox has shown to work here. A new one is made if the last is damaged or has too many links. */
 function workingWhiteout(home: string, privateDir: string): Whiteout | undefined {
   if (!current || current.links !== linkCount(current.path) || current.links > MAX_LINKS) {
     const path = join(mkdtempSync(join(privateDir, 'layer')), 'whiteout');

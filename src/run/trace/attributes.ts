@@ -1,4 +1,4 @@
-// What each kind of span is called and what it says. This is all that leaves the machine, with `call-spans.ts`.
+// What each kind of span is called and what it says. Only what is named here or in `call-spans.ts` is exported.
 import { shortName } from '../../workflow/full-name.ts';
 import type { Result } from '../events.ts';
 import type { Pass, Round, StepNode } from '../node.ts';
@@ -50,7 +50,7 @@ export function stepBeginning({ step, graph, chosen, iteration }: StepNode): Beg
   return { name: `Step: ${step.name}`, attributes };
 }
 
-/** A push-back or a retry replaces the node's pass, so the one that the span was for is given. */
+/** `pass` is the one that the span covered. A push-back or a retry may have replaced the node's own since. */
 export function stepEnding(node: StepNode, pass: Pass): Ending {
   const status = node.pass !== pass ? 'reset' : isSettled(node.status) ? node.status : 'unfinished';
   return endingWith('step.status', status, { 'step.exit_code': pass.result?.exitCode || undefined });

@@ -1,4 +1,6 @@
 import { digest } from '../../values/digest.ts';
+import { definedEntries, type Variables } from '../../values/scope.ts';
+import type { RunState } from '../state.ts';
 
 /** The trace that a run belongs to. Its first traced claim records it, and it never changes. */
 export interface Trace {
@@ -12,12 +14,6 @@ export interface TraceCarrier {
   readonly tracestate?: string;
 }
 
-/** The parts of a run's state that place it in a trace. */
-interface TracedRun {
-  readonly trace?: Trace;
-  readonly origin: { readonly key: string; readonly traceCarrier?: TraceCarrier };
-}
-
 const TRACEPARENT = /^(?!ff)[\da-f]{2}-(?!0{32})([\da-f]{32})-(?!0{16})([\da-f]{16})-([\da-f]{2})$/;
 
 export function parseTraceparent(text = ''): { readonly trace: Trace; readonly spanId: string } | undefined {
@@ -26,7 +22,7 @@ export function parseTraceparent(text = ''): { readonly trace: Trace; readonly s
 }
 
 /** The context that a process was started in. A malformed one is ignored, as the standard asks. */
-export function carrierIn(variables: ReadonlyMap<string, string>): TraceCarrier | undefined {
+export function carrierIn(variables: Variables): TraceCarrier | undefined {
   const read = (name: string): string | undefined => (variables.get(name.toUpperCase()) ?? variables.get(name))?.trim();
   const traceparent = read('traceparent') ?? '';
   return parseTraceparent(traceparent) && { traceparent, tracestate: read('tracestate') || undefined };
@@ -46,7 +42,7 @@ export function traceIdOf(runKey: string): string {
 }
 
 /** The context for what an operation starts: its commands and its child runs. Undefined unless the run is traced. */
-export function carrierOf({ trace, origin }: TracedRun, operation: number): TraceCarrier | undefined {
+export function carrierOf({ trace, origin }: RunState, operation: number): TraceCarrier | undefined {
   if (!trace) return undefined;
   const traceparent = `00-${trace.id}-${operationSpanId(origin.key, operation)}-${trace.isSampled ? '01' : '00'}`;
   return { traceparent, tracestate: origin.traceCarrier?.tracestate };
@@ -55,8 +51,7 @@ export function carrierOf({ trace, origin }: TracedRun, operation: number): Trac
 /** The names that `traceVariables` may give. */
 export const TRACE_VARIABLES = ['TRACEPARENT', 'TRACESTATE'];
 
-export function traceVariables(run: TracedRun, operation: number): [name: string, value: string][] {
-  return Object.entries(carrierOf(run, operation) ?? {}).flatMap(([name, value]) =>
-    value ? [[name.toUpperCase(), value] as [string, string]] : [],
-  );
+export function traceVariables(state: RunState, operation: number): Variables {
+  const { traceparent, tracestate } = carrierOf(state, operation) ?? {};
+  return new Map(definedEntries({ TRACEPARENT: traceparent, TRACESTATE: tracestate }));
 }

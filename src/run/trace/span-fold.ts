@@ -49,6 +49,7 @@ export class SpanFold {
   read(event: RunEvent): Span[] {
     const { state } = this;
     const { resets, operationCount } = state;
+    const wasOver = isFinished(state.status);
     const operation = 'operation' in event ? state.operations.get(event.operation) : undefined;
     const named = 'node' in event && event.node !== undefined ? state.nodes.get(event.node) : undefined;
     apply(state, event);
@@ -56,11 +57,10 @@ export class SpanFold {
     this.ended = [];
 
     const isOver = isFinished(state.status);
-    const hasTurned = isOver === (this.run !== undefined);
     if (!isOver) this.run ??= this.open(runBeginning(state), this.firstRunSpanId, 'run');
     if (operation) this.followOperation(operation.number, event);
     // Only a reset, or the run's end or retry, changes steps that the event does not name.
-    const touched = hasTurned || state.resets !== resets ? [...this.steps.keys(), ...state.waiting] : [];
+    const touched = isOver !== wasOver || state.resets !== resets ? [...this.steps.keys(), ...state.waiting] : [];
     for (const node of [operation?.node, named, ...touched]) if (node) this.followStep(node);
     if (state.operationCount > operationCount) this.openOperation(state.operationCount);
     this.followRun();
@@ -70,9 +70,16 @@ export class SpanFold {
 
   private followRun(): void {
     const { status } = this.state;
-    if (status === 'queued') this.queued ??= this.open({ name: 'Queued', attributes: {} }, this.run?.id, 'queued');
-    else this.queued = this.close(this.queued, { attributes: {} });
-    if (isFinished(status)) this.run = this.close(this.run, runEnding(this.state));
+    if (status === 'queued') {
+      this.queued ??= this.open({ name: 'Queued', attributes: {} }, this.run?.id, 'queued');
+    } else if (this.queued) {
+      this.close(this.queued, { attributes: {} });
+      this.queued = undefined;
+    }
+    if (this.run && isFinished(status)) {
+      this.close(this.run, runEnding(this.state));
+      this.run = undefined;
+    }
   }
 
   /** Opens and closes the spans of the node and of its round, so that they match its state. */
@@ -81,15 +88,21 @@ export class SpanFold {
     const isAtWork = node.pass.startedAt !== undefined && (isActive(node.status) || node.status === 'waiting');
     const pass = isAtWork && !isFinished(status) && nodes.get(node.id) === node ? node.pass : undefined;
     const round = pass && openRound(node);
-    let step = this.steps.get(node);
-    if (step?.round && step.round.of !== round) step.round = this.close(step.round.span, roundEnding(step.round.of));
-    if (step && step.pass !== pass) {
-      step = this.close(step.span, stepEnding(node, step.pass));
+    const before = this.steps.get(node);
+    if (before?.round && before.round.of !== round) {
+      this.close(before.round.span, roundEnding(before.round.of));
+      before.round = undefined;
+    }
+    if (before && before.pass !== pass) {
+      this.close(before.span, stepEnding(node, before.pass));
       this.steps.delete(node);
     }
     if (!pass) return;
     const parentId = this.parentOf(node.graph.item?.loop.owner);
-    step ??= { pass, span: this.open(stepBeginning(node), parentId, 'step', node.id) };
+    const step: OpenStep = this.steps.get(node) ?? {
+      pass,
+      span: this.open(stepBeginning(node), parentId, 'step', node.id),
+    };
     if (round)
       step.round ??= { of: round, span: this.open(roundBeginning(node, round), step.span.id, 'round', node.id) };
     this.steps.set(node, step);
@@ -124,8 +137,7 @@ export class SpanFold {
     return { ...beginning, id: this.idOf(...path), parentId, start: Math.max(this.now, this.state.createdAt) };
   }
 
-  private close(span: OpenSpan | undefined, { attributes, errorType }: Ending): undefined {
-    if (!span) return;
+  private close(span: OpenSpan, { attributes, errorType }: Ending): void {
     // The clocks of two machines may disagree.
     const end = Math.max(this.now, span.start);
     this.ended.push({ ...span, end, attributes: { ...span.attributes, ...attributes }, errorType });

@@ -75,7 +75,7 @@ export function ownRepository(host: Host): Repository | undefined {
 }
 
 /** Throws if a plain name, typed in one repository, has led to the workflow of another. For commands that delete. */
-export function checkNotOthers(host: Host, typed: string, name: string): void {
+export function refuseOtherRepository(host: Host, typed: string, name: string): void {
   const [own, tag] = [ownRepository(host)?.tag, tagOf(name)];
   if (own && tag && tag !== own && !parseName(typed).qualifier)
     throw new Refusal(

@@ -6,7 +6,7 @@ import { parseDuration } from '../../values/time.ts';
 const OTLP = 'OTEL_EXPORTER_OTLP_';
 /** What belongs to the environment's own collector, and must not be shown to one that a workflow names. */
 const OF_ONE_COLLECTOR = /^OTEL_EXPORTER_OTLP_(TRACES_)?(ENDPOINT|PROTOCOL|INSECURE|HEADERS|CLIENT_\w+)$/;
-export const PROTOCOLS = ['http/protobuf', 'http/json', 'grpc'] as const;
+const PROTOCOLS = ['http/protobuf', 'http/json', 'grpc'] as const;
 
 /** The setting for traces, or else the one for all signals. */
 export function otlpSetting(variables: Variables, name: string): string | undefined {

@@ -29,18 +29,24 @@ export async function exportTraces(engine: Engine, input: Readable): Promise<voi
   let deadline = Number.POSITIVE_INFINITY;
   let wake = new AbortController();
   createInterface({ input })
-    .on('line', (line) => {
-      const message: ExporterMessage = JSON.parse(line);
-      if ('follow' in message && !runs.has(message.follow.key))
-        runs.set(message.follow.key, { trace: new TraceExport(engine, client, message.follow), drivers: 0 });
-      const followed = runs.get('follow' in message ? message.follow.key : message.rested);
-      if (followed) followed.drivers += 'follow' in message ? 1 : -1;
-    })
+    .on('line', (line) => hear(JSON.parse(line)))
     .on('close', () => {
       for (const followed of runs.values()) followed.drivers = 0;
       deadline = Date.now() + LINGER_MS;
       wake.abort();
     });
+
+  function hear(message: ExporterMessage): void {
+    if ('rested' in message) {
+      const followed = runs.get(message.rested);
+      if (followed) followed.drivers -= 1;
+      return;
+    }
+    const run = message.follow;
+    const followed = runs.get(run.key) ?? { trace: new TraceExport(engine, client, run), drivers: 0 };
+    followed.drivers += 1;
+    runs.set(run.key, followed);
+  }
 
   async function flush(key: string, followed: Followed): Promise<void> {
     const isLast = followed.drivers === 0;

@@ -33,7 +33,7 @@ export class ExporterProcesses implements TraceExporters {
     exporter.runs += 1;
     tell({ follow: run });
     return (): void => {
-      // A new exporter takes over from one that was killed. It waits until now, so that one that cannot start is no loop.
+      // A dead exporter is replaced only when the run rests, or one that cannot start would be restarted for ever.
       if (exporter.hasExited) this.follow(order)();
       tell({ rested: run.key });
       exporter.runs -= 1;

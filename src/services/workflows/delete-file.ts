@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { listWorkflows } from '../../runtime/definition/directory.ts';
 import { hasWorkflowExtension, projectOf, workflowPath } from '../../runtime/definition/find-file.ts';
-import { checkNotOthers } from '../../runtime/definition/lookup.ts';
+import { refuseOtherRepository } from '../../runtime/definition/lookup.ts';
 import { pinDefinition } from '../../runtime/definition/pin.ts';
 import { resolveRunName } from '../../runtime/journal/run-names.ts';
 import { absolutePath } from '../../settings/home.ts';
@@ -49,7 +49,7 @@ export async function planFileDeletion(engine: Engine, target: string): Promise<
 
 /** A repository's workflow keeps its name for as long as it has runs, though a search for its file finds a namesake. */
 async function checkMeant(engine: Engine, typed: string, name: string, path: string): Promise<void> {
-  checkNotOthers(engine.host, typed, name);
+  refuseOtherRepository(engine.host, typed, name);
   const meant = await resolveRunName(engine, typed);
   if (tagOf(meant) && tagOf(meant) !== tagOf(name))
     throw new Refusal(
