@@ -4,7 +4,7 @@ import { isWithin, realPath } from '../real-paths.ts';
 import { homeMask } from './home-mask.ts';
 import type { Confinement } from './mechanism.ts';
 import type { Rule } from './policy.ts';
-import { effectiveRules, type ResolvedRule, resolveRules, ruleFor } from './resolve-rules.ts';
+import { effectiveRules, inOrder, type ResolvedRule, resolveRules, ruleFor } from './resolve-rules.ts';
 
 interface Layout {
   readonly rules: readonly ResolvedRule[];
@@ -80,8 +80,4 @@ function withHomeListed(rules: readonly ResolvedRule[], home: string): Layout {
   }
   const isCovered = ({ path, access }: ResolvedRule): boolean => access === 'hidden' && join(path, '..') === home;
   return { rules: inOrder(listed.filter((rule) => !isCovered(rule))), links };
-}
-
-function inOrder(rules: readonly ResolvedRule[]): ResolvedRule[] {
-  return rules.toSorted((a, b) => a.path.length - b.path.length);
 }

@@ -20,7 +20,12 @@ export function resolveRules(rules: readonly Rule[], untrusted: readonly string[
     if (escapes && rule.access !== 'hidden') return [];
     return { ...rule, path, written: rule.path, isDirectory: statSync(rule.from ?? path).isDirectory() };
   });
-  return resolved.sort((a, b) => a.path.length - b.path.length);
+  return inOrder(resolved);
+}
+
+/** Outer paths first. Rules for one path keep their order. */
+export function inOrder(rules: readonly ResolvedRule[]): ResolvedRule[] {
+  return rules.toSorted((a, b) => a.path.length - b.path.length);
 }
 
 /** The rule that holds for a path. */

@@ -2,6 +2,7 @@ import { leasePath } from '../../process/lease.ts';
 import type { ChildOperationResult, Fact, Result } from '../../run/events.ts';
 import { placementOf, suits } from '../../run/placement.ts';
 import { isFinished } from '../../run/status.ts';
+import { otelVariables } from '../../settings/inherited.ts';
 import type { Claim } from '../../store/store.ts';
 import { messageOf } from '../../values/failure.ts';
 import type { Engine } from '../context/engine.ts';
@@ -140,9 +141,7 @@ async function tracingOf(
   { state }: Journal,
   environment: OpenedEnvironment,
 ): Promise<TracingPlan> {
-  const hasVariables = [...environment.pinnedOtel.keys(), ...host.variables.keys()].some((name) =>
-    name.startsWith('OTEL_'),
-  );
+  const hasVariables = environment.pinnedOtel.size > 0 || otelVariables(host.variables, host.cwd).size > 0;
   const mayBeTraced = hasVariables || state.trace || state.origin.traceCarrier || state.workflow.sections.otel;
   if (script || !mayBeTraced) return {};
   return (await import('../tracing/plan-tracing.ts')).planTracing(host, state, environment);

@@ -56,15 +56,16 @@ export function hostReads(definition: Definition, root: Workflow, host: Variable
   return [...new Set(names)].filter((name) => !secretNames.has(name)).map((name) => [name, host.get(name) ?? null]);
 }
 
+/** The texts that are resolved when a run of the workflow starts. */
+export function startTexts({ env, params }: Workflow): string[] {
+  return [...env.map(({ value }) => value), ...params.declared.map((param) => param.eval ?? '')];
+}
+
 function lateTexts(workflow: Workflow, isRoot: boolean): string[] {
   const evals = (conditions: readonly (Condition | undefined)[]): string[] =>
     conditions.flatMap((condition) => (condition?.kind === 'eval' ? condition.text : []));
-  const atStart = [
-    ...workflow.env.map(({ value }) => value),
-    ...workflow.params.declared.map((param) => param.eval ?? ''),
-  ];
   return [
-    ...(isRoot ? [] : atStart),
+    ...(isRoot ? [] : startTexts(workflow)),
     ...workflow.dotenv,
     ...evals(workflow.preconditions),
     ...(workflow.containers?.root?.volumes ?? []),

@@ -5,7 +5,7 @@ import { dump } from 'js-yaml';
 import { catalog } from '../../actions/catalog.ts';
 import { diskFiles } from '../../process/files.ts';
 import type { LoadedWorkflow } from '../../runtime/definition/definition.ts';
-import { hostReads, variablesIn } from '../../runtime/environment/pinned.ts';
+import { hostReads, startTexts, variablesIn } from '../../runtime/environment/pinned.ts';
 import type { Host } from '../../runtime/host/host.ts';
 import { compare, type Mismatch } from '../../testing/compare.ts';
 import { type CaseError, type Plan, planCase } from '../../testing/plan.ts';
@@ -101,12 +101,7 @@ async function paramErrors({ params }: Plan, { workflow }: LoadedWorkflow): Prom
 
 /** What the workflows take from this machine's variables, which must reach neither a CI log nor an updated file. */
 function hostValues({ definition, workflow }: LoadedWorkflow, { env }: Plan, { variables }: Host): string[] {
-  const atStart = definition
-    .workflows()
-    .flatMap((each) => [
-      ...each.env.map(({ value }) => value),
-      ...each.params.declared.map((param) => param.eval ?? ''),
-    ]);
+  const atStart = definition.workflows().flatMap(startTexts);
   const names = [...atStart.flatMap(variablesIn), ...hostReads(definition, workflow, variables).map(([name]) => name)];
   return names.filter((name) => !Object.hasOwn(env, name)).flatMap((name) => variables.get(name) || []);
 }
