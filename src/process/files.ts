@@ -3,7 +3,6 @@ import {
   existsSync,
   fstatSync,
   ftruncateSync,
-  mkdirSync,
   openSync,
   promises,
   readdirSync,
@@ -16,6 +15,7 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { hasCode } from '../values/failure.ts';
+import { makeDirs } from './make-dirs.ts';
 
 /**
  * The files that the engine keeps for a run: logs, spools and directories. Paths are absolute, and whatever is created
@@ -53,7 +53,7 @@ export const diskFiles: Files = {
   read: (path, range): Buffer | undefined =>
     unlessMissing(() => (range ? readRange(path, range.start, range.end) : readFileSync(path))),
   list: (dir): string[] => unlessMissing(() => readdirSync(dir)) ?? [],
-  makeDir: (dir): void => void mkdirSync(dir, { recursive: true, mode: 0o700 }),
+  makeDir: (dir): void => void makeDirs(dir, 0o700),
   replace(path, text, { mode = 0o600, flush = true } = {}): void {
     diskFiles.makeDir(dirname(path));
     const draft = `${path}.${process.pid}`;

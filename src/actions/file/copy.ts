@@ -1,6 +1,7 @@
 import { constants, type Stats } from 'node:fs';
-import { chmod, copyFile, lstat, mkdir, readdir, readlink, stat, symlink } from 'node:fs/promises';
+import { chmod, copyFile, lstat, readdir, readlink, stat, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
+import { makeDirs } from '../../process/make-dirs.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Attempt } from '../action.ts';
 import { ifPresent, isWithin, physicalPath, resolvePath } from '../paths.ts';
@@ -82,7 +83,7 @@ export async function executeCopy(plan: readonly PlannedCopy[], { overwrite, sig
     const { from, to, stats } = entry;
     signal.throwIfAborted();
     if (stats.isDirectory()) {
-      if (await mkdir(to, { recursive: true, mode: 0o700 })) created.push(entry);
+      if (makeDirs(to, 0o700)) created.push(entry);
     } else if (stats.isFile()) {
       await placeAtomically(to, !overwrite, (temporary) => copyFile(from, temporary, constants.COPYFILE_FICLONE));
     } else {

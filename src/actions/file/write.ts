@@ -1,5 +1,6 @@
-import { chmod, lstat, mkdir, open, rm } from 'node:fs/promises';
+import { chmod, lstat, open, rm } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
+import { makeDirs } from '../../process/make-dirs.ts';
 import { Failure, hasCode } from '../../values/failure.ts';
 import type { Attempt, ExecutionContext } from '../action.ts';
 import type { Inputs } from '../inputs.ts';
@@ -22,7 +23,7 @@ export async function writeFile(inputs: WriteInputs, attempt: Attempt): Promise<
 }
 
 export async function createParents(path: string): Promise<void> {
-  await mkdir(dirname(path), { recursive: true, mode: 0o750 });
+  makeDirs(dirname(path), 0o750);
 }
 
 export async function writeContent(path: string, { content, mode, overwrite, atomic }: ContentInputs): Promise<void> {
@@ -41,7 +42,7 @@ export async function writeContent(path: string, { content, mode, overwrite, ato
 export async function makeDirectory(inputs: MkdirInputs, attempt: Attempt): Promise<void> {
   const path = resolvePath(inputs.path, attempt);
   if (!inputs.dry_run) {
-    const isNew = await mkdir(path, { recursive: true, mode: (inputs.mode ?? 0o750) | 0o700 });
+    const isNew = makeDirs(path, (inputs.mode ?? 0o750) | 0o700);
     // The umask must not narrow a mode that was asked for.
     if (isNew && inputs.mode !== undefined) await chmod(path, inputs.mode);
   }

@@ -1,5 +1,5 @@
-import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { makeDirs } from '../../process/make-dirs.ts';
 import { isJsonText } from '../../values/exact-json.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Attempt } from '../action.ts';
@@ -19,7 +19,7 @@ export async function printReply(reply: HttpResponse, inputs: RequestInputs, att
   const showsHead = !(inputs.silent && isSuccess(reply));
   const output = inputs.output && resolvePath(inputs.output, attempt);
   if (output) {
-    await mkdir(dirname(output), { recursive: true, mode: 0o750 });
+    makeDirs(dirname(output), 0o750);
     await writeAtomically(output, reply.body);
   }
   if (inputs.json || inputs.format === 'json') {

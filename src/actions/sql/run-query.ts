@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { mkdir, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { makeDirs } from '../../process/make-dirs.ts';
 import { messageOf } from '../../values/failure.ts';
 import type { Attempt } from '../action.ts';
 import { ifPresent, physicalPath, resolvePath } from '../paths.ts';
@@ -17,7 +18,7 @@ import type { Dialect } from './text/tokens.ts';
 export async function runQuery(dialect: Dialect, inputs: QueryInputs, attempt: Attempt): Promise<void> {
   const statements = await bindScript(await writtenSql(inputs, attempt), dialect, inputs.params, attempt.scope);
   const file = inputs.output_file && (await physicalPath(resolvePath(inputs.output_file, attempt)));
-  if (file) await mkdir(dirname(file), { recursive: true });
+  if (file) makeDirs(dirname(file));
   await withConnection(dialect, inputs, attempt, async (connection, signal) => {
     const output = runScript(statements, connection, inputs, attempt);
     const finish = (): Promise<void> => commit(connection, inputs);

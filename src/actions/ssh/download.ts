@@ -1,5 +1,6 @@
 import { chmod, lstat, mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
+import { makeDirs } from '../../process/make-dirs.ts';
 import { Failure } from '../../values/failure.ts';
 import type { Attempt } from '../action.ts';
 import { ifPresent, physicalPath, resolvePath } from '../paths.ts';
@@ -13,7 +14,7 @@ export async function download(inputs: TransferInputs, attempt: Attempt): Promis
   const to = await physicalPath(resolvePath(inputs.destination, attempt));
   // A directory may be a filesystem of its own, and a rename cannot cross into one.
   const near = (await ifPresent(stat(to)))?.isDirectory() ? to : dirname(to);
-  await mkdir(near, { recursive: true });
+  makeDirs(near);
   const staging = await mkdtemp(join(near, '.reprise-'));
   try {
     const copy = join(staging, 'copy');

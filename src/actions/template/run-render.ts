@@ -1,5 +1,5 @@
-import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { makeDirs } from '../../process/make-dirs.ts';
 import { Failure } from '../../values/failure.ts';
 import { renderTemplate } from '../../values/template/render.ts';
 import type { Attempt } from '../action.ts';
@@ -14,7 +14,7 @@ export async function runRender(inputs: RenderInputs, attempt: Attempt): Promise
   });
   if (output === undefined) return attempt.stdout(rendered);
   const path = resolvePath(output, attempt);
-  await mkdir(dirname(path), { recursive: true });
+  makeDirs(dirname(path));
   await writeAtomically(path, rendered, { signal: attempt.signal });
 }
 

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { Failure, hasCode, messageOf } from '../../values/failure.ts';
 import type { Json } from '../../values/json.ts';
 import type { Variables } from '../../values/scope.ts';
@@ -8,6 +8,7 @@ import { endLeftovers, KILL, type StopRequest } from '../end-processes.ts';
 import { identify, type ProcessId } from '../identity.ts';
 import type { Command, LaunchResult } from '../launch.ts';
 import { isLapsed, onLeaseEnd } from '../lease.ts';
+import { makeDirs } from '../make-dirs.ts';
 import { failedLaunch, type Order } from '../protocol.ts';
 import { cleanUpRemote, endCommand } from '../remote.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -244,7 +245,7 @@ export class KeptLaunch {
 
 function enterDirectory(cwd: string): void {
   try {
-    if (!existsSync(`${cwd}/.`)) mkdirSync(cwd, { recursive: true });
+    if (!existsSync(`${cwd}/.`)) makeDirs(cwd);
   } catch (error) {
     const reason = hasCode(error, 'EEXIST', 'ENOTDIR') ? 'not a directory' : messageOf(error);
     throw new Failure(`failed to create working directory "${cwd}": ${reason}`);

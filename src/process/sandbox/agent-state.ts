@@ -1,6 +1,7 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type HostPattern, hostOfUrl } from '../../values/hosts.ts';
+import { makeDirs } from '../make-dirs.ts';
 import type { AgentState } from './policy.ts';
 import { shareLogin } from './shared-login.ts';
 
@@ -25,7 +26,7 @@ export interface OpenState {
  * one can be resumed. A command may have put a link at any name in the copy, so no write here follows one.
  */
 export function openState({ path, copy, credentials, beside }: AgentState): OpenState {
-  for (const dir of [path, copy]) mkdirSync(dir, { recursive: true, mode: 0o700 });
+  for (const dir of [path, copy]) makeDirs(dir, 0o700);
   const names = readdirSync(path).filter((name) => !credentials.includes(name));
   const statOf = (name: string): ReturnType<typeof statSync> => statSync(join(path, name), { throwIfNoEntry: false });
   const services: HostPattern[] = [];

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { makeDirs } from '../../process/make-dirs.ts';
 import { thisSystem } from '../../process/operating-system.ts';
 import { Journal } from '../../runtime/journal/journal.ts';
 import { loadSettings } from '../../settings/load-settings.ts';
@@ -19,11 +20,11 @@ const NOBODY = 'backup';
 export async function backUp({ paths, databaseUrl }: Settings, target: string): Promise<void> {
   if (databaseUrl) throw new Refusal('invalid', 'the store is in PostgreSQL; back it up with pg_dump');
   if (existsSync(target)) throw new Refusal('conflict', `${target} exists already; name a new directory`);
-  mkdirSync(dirname(target), { recursive: true });
+  makeDirs(dirname(target));
   const draft = mkdtempSync(`${target}.partial-`);
   try {
     const { data, logs, artifacts } = loadSettings({ home: draft }, new Map([['HOME', draft]])).paths;
-    mkdirSync(data, { recursive: true, mode: 0o700 });
+    makeDirs(data, 0o700);
     // The store goes first. A file is written before the event that refers to it, so the later copy has them all.
     await snapshotSqlite(paths.data, data);
     const store = await openSqliteStore(data);

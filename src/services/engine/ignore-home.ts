@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { makeDirs } from '../../process/make-dirs.ts';
 import type { Paths } from '../../settings/settings.ts';
 
 /** The directory for logs or artifacts may hold the user's own files too, so only the folders of runs are named. */
@@ -19,7 +20,7 @@ function ignore(dir: string, patterns: string): void {
   const file = join(dir, '.gitignore');
   try {
     if (existsSync(file)) return;
-    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    makeDirs(dir, 0o700);
     writeFileSync(file, patterns, { flag: 'wx', mode: 0o600 });
   } catch {
     // Another process has just written it, or nothing else can be written there either.

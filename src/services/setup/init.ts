@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { makeDirs } from '../../process/make-dirs.ts';
 import type { Host } from '../../runtime/host/host.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { hasCode, messageOf, Refusal } from '../../values/failure.ts';
@@ -61,7 +62,7 @@ function kept(path: string | undefined): Initialised['files'] {
 function create(root: string, path: string, text: string): Initialised['files'][number] {
   const file = join(root, path);
   try {
-    mkdirSync(dirname(file), { recursive: true });
+    makeDirs(dirname(file));
     writeFileSync(file, text, { flag: 'wx' });
     return { path, isWritten: true };
   } catch (error) {

@@ -1,6 +1,7 @@
-import { chmodSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import { renameExclusively, writeAtomically } from '../../actions/write-atomically.ts';
+import { makeDirs } from '../../process/make-dirs.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { LoadFailure } from '../../runtime/definition/definition.ts';
 import { filesNamed, findWorkflow, hasFileNamed, withoutExtension } from '../../runtime/definition/directory.ts';
@@ -46,7 +47,7 @@ export function createWorkflow(host: Host, name: string, text = STARTER, mayRepe
     if (mayRepeat && readWorkflowText(pathFor(host, name)) === text) return;
     const path = freePath(host, name);
     checkLoads(path, text, host);
-    mkdirSync(dirname(path), { recursive: true });
+    makeDirs(dirname(path));
     await writeAtomically(path, text, { exclusive: true, mode: 0o600 });
   });
 }

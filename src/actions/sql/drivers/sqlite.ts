@@ -1,4 +1,4 @@
-import { mkdir } from 'node:fs/promises';
+import { makeDirs } from '../../../process/make-dirs.ts';
 import { Failure } from '../../../values/failure.ts';
 import type { Attempt } from '../../action.ts';
 import { physicalPath, resolvePath } from '../../paths.ts';
@@ -15,7 +15,7 @@ export async function openSqlite(inputs: ConnectionInputs, attempt: Attempt, sig
   const path = isInMemory ? MEMORY : await physicalPath(resolvePath(file, attempt));
   const lock = inputs.file_lock && !isInMemory ? resolvePath(`${path}.lock`, attempt) : undefined;
   const options = { readonly: mode === 'ro', fileMustExist: mode === 'rw', timeout: 5000 };
-  await mkdir(attempt.cwd, { recursive: true });
+  makeDirs(attempt.cwd);
   const connection = new SqliteConnection(await SqliteProcess.start(attempt.cwd, signal), options.readonly, attempt);
   try {
     await connection.ask({ open: path, options, lock, pragmas: ['foreign_keys = ON', ...pragmas] });
