@@ -1,5 +1,6 @@
 import { type Cell, Numeral } from './drivers/connection.ts';
 import type { QueryInputs } from './inputs.ts';
+import { NULL_TEXTS } from './null-texts.ts';
 
 /** Writes one result as text, a row at a time. */
 export interface RowFormat {
@@ -54,7 +55,7 @@ const FORMULA = /^(?:\s*[=+@]|[\t\r]|\s*-(?!\d+(?:\.\d+)?(?:e[+-]?\d+)?$))/i;
 function csvField(cell: Cell, nullText: string): string {
   if (cell === null) return csvQuote(nullText, false);
   if (typeof cell !== 'string') return jsonValue(cell);
-  return csvQuote(FORMULA.test(cell) ? `'${cell}` : cell, cell === nullText);
+  return csvQuote(FORMULA.test(cell) ? `'${cell}` : cell, cell === nullText || NULL_TEXTS.has(cell));
 }
 
 /** Semicolons and tabs are quoted too, since some spreadsheets split at them. */

@@ -56,6 +56,14 @@ export function sqlContract(open) {
     );
   });
 
+  test.for(['name', 'id, name'])('CSV of (%s) comes back with its NULL and its text', async (columns) => {
+    const db = await open();
+    await db.query(String.raw`create table s (id int, name text); create table t (id int, name text);
+      insert into s values (1, null), (2, ''), (3, 'null'), (4, 'NULL'), (5, '\N'), (null, ' ')`);
+    await db.load('a.csv', await db.query(`select ${columns} from s`, { output_format: 'csv', headers: true }));
+    expect(await db.rows(`select ${columns} from t`)).toEqual(await db.rows(`select ${columns} from s`));
+  });
+
   test('rows come in batches, and max_rows ends an endless result', async () => {
     const db = await open();
     expect(await db.rows(`${counting(1000)} select i from n`)).toEqual(
@@ -122,7 +130,7 @@ export function sqlContract(open) {
     const lines = '{"id":0}\n{"id":9007199254740993}\r\n\n{"name":"null","id":2,"data":[1]}\nnot JSON';
     await db.load('a.jsonl', lines, { skip_rows: 1, max_rows: 2 });
     expect(await db.query('select * from t order by id', { output_format: 'csv', null_string: '-' })).toBe(
-      '2,null,[1]\n9007199254740993,-,-\n',
+      '2,"null",[1]\n9007199254740993,-,-\n',
     );
     expect(await failureOf(db.load('a.jsonl', lines))).toContain('failed to read row on line 5');
   });

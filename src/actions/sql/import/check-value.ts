@@ -4,6 +4,10 @@ import { brief } from './table.ts';
 
 const NUMBER_TYPE = /^(?:(?:tiny|small|medium|big)?int(?:eger|\d)?|real|float|double|numeric|decimal)\b(?!.*\[)/i;
 const DATE_TYPE = /^(?:date|datetime|timestamp)\b/i;
+const BOOLEAN_TYPE = /^bool(?:ean)?$/i;
+/** A column of SQLite may have no type. */
+const TEXT_TYPE = /^$|(?:char|text|clob|string)(?!.*\[)/i;
+const WORDLESS_TYPES = [NUMBER_TYPE, DATE_TYPE, BOOLEAN_TYPE, /^(?:time|interval|uuid|money)\b|\[/i];
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 const NOT_FINITE = /^(?:NaN|-?Infinity)$/i;
 /** ISO 8601, or a Unix time. A spreadsheet's count of days has fewer digits. */
@@ -12,6 +16,11 @@ const TRUE = /^(?:t|true|y|yes|on|1)$/i;
 const FALSE = /^(?:f|false|n|no|off|0)$/i;
 const HEX_BYTES = /^\\x[\da-f]*$/i;
 const PERHAPS_THOUSANDS = /^-?[1-9]\d{0,2}\.\d{3}$/;
+
+/** Whether empty text, or a word such as `null`, could be a value of the column. In JSON or an enum, only a word could. */
+export function canHold({ type }: Column, word: string): boolean {
+  return word.trim() === '' ? TEXT_TYPE.test(type) : !WORDLESS_TYPES.some((pattern) => pattern.test(type));
+}
 
 /**
  * Refuses text that a database would store wrongly without a word: SQLite keeps `1,5` as text in a column of numbers
@@ -32,7 +41,7 @@ export function checkedValue(text: string, column: Column, mayGroupWithDots = fa
     }
     return number;
   }
-  if (/^bool(?:ean)?$/i.test(column.type)) {
+  if (BOOLEAN_TYPE.test(column.type)) {
     const word = text.trim();
     return TRUE.test(word) || (!FALSE.test(word) && refuse('is neither true nor false'));
   }

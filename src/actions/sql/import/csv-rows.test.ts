@@ -63,6 +63,21 @@ test.each([
   expect(await failureOf(read(content, options))).toContain(message);
 });
 
+test('a quoted field is text where its column can hold that, unless null_values lists it', async () => {
+  const content = 'name,price,day\n"null","","NULL"\n"",2,\nnull,1,\n"","",""\n';
+  const rest = { price: null, day: null };
+  expect(await read(content)).toEqual([
+    { name: 'null', ...rest },
+    { name: '', price: '2', day: null },
+    { name: null, price: '1', day: null },
+  ]);
+  expect(await read('x,y,name\n"a,""b"" c",5" disk,"NULL"\n"c,","",NULL\n', { columns: ['name'] })).toEqual([
+    { name: 'NULL' },
+    { name: null },
+  ]);
+  expect(await read('"id","name"\n"1",""\n', { null_values: [''] })).toEqual([{ id: '1', name: null }]);
+});
+
 test('quotes that are text stay text', async () => {
   const rows = await read('name\r\n5" disk\r\n"Big" Zoë\r\n"""Hé""\r\nthere"\r\n');
   expect(rows.map(({ name }) => name)).toEqual(['5" disk', '"Big" Zoë', '"Hé"\r\nthere']);
