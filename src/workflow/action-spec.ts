@@ -38,6 +38,8 @@ export interface ActionSpec {
   calledWorkflows?(inputs: JsonObject): readonly string[];
   /** The models and coding agents that the action may call, as far as they are known at load. */
   usageSources?(inputs: JsonObject, sections: JsonObject): readonly UsageSource[];
+  /** Why the action knows no coding agent of this name, in a document with this root. */
+  whyNoAgent?(name: string, root: JsonObject): string | undefined;
   /** It touches nothing outside its run, so a test runs it without a mock. */
   readonly isPure?: boolean;
   readonly usesArtifacts?: boolean;

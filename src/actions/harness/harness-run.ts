@@ -1,5 +1,5 @@
 import type { Action } from '../action.ts';
-import { writtenCandidates } from './candidates.ts';
+import { findProvider, unknownProvider, writtenCandidates } from './candidates.ts';
 import { checkDefinitions } from './definitions.ts';
 import { usageSourceOf } from './events.ts';
 import { checkDefaults, loadHarness } from './load-harness.ts';
@@ -18,6 +18,7 @@ export const harnessRun: Action = {
   replayable: true,
   isCodingAgent: true,
   load: loadHarness,
+  whyNoAgent: (name, { harnesses }) => (findProvider(name, harnesses) ? undefined : unknownProvider(name, harnesses)),
   usageSources: (inputs, { harnesses }) => writtenCandidates(inputs, harnesses).map(usageSourceOf),
   run: async (inputs, attempt): ReturnType<Action['run']> =>
     (await import('./run-harness.ts')).runHarness(inputs, attempt),

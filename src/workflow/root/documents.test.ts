@@ -88,6 +88,10 @@ describe('root fields', () => {
       'secrets: [{name: K, provider: vault, key: a/b, options: {field: f}}]',
       { secrets: [{ options: new Map([['field', 'f']]) }] },
     ],
+    [
+      'harnesses: {mine: {binary: m}}\nsecrets: [{name: K, provider: env, key: K, agent: mine}]',
+      { secrets: [{ agent: 'mine' }] },
+    ],
   ])('%j', (fields, expected) => {
     expect(workflowOf(withRoot(fields))).toMatchObject(expected);
   });
@@ -154,6 +158,7 @@ describe('root fields', () => {
     ['secrets: [{name: A, ref: a, key: K}]', "exactly one of 'ref' or 'provider' plus 'key' is required"],
     ['secrets: [{name: A, ref: a, options: {b: c}}]', "'options' cannot be used with registry ref"],
     ['secrets: [{name: A, ref: A//b}]', 'registry ref must be a slash-separated lowercase slug path'],
+    ['secrets: [{name: A, provider: env, key: K, agent: cluade}]', 'unknown provider "cluade"; choose one of'],
     ['secrets: [{name: A, provider: valt, key: K}]', 'unknown secret provider: valt', '"vault"'],
     ['retry_policy: {interval_sec: 1}', 'limit is required when retry_policy is specified'],
     ['retry_policy: {limit: $N}', 'limit must match'],

@@ -56,7 +56,7 @@ export function loadDocument(
     consts: loadConsts(base ? [base, own] : [own]),
     params: loadRootParams(root, source),
     env: loadEnv(root.get('env')),
-    secrets: loadSecrets(root),
+    secrets: loadSecrets(root, catalog),
     preconditions: loadConditions(root.get('preconditions')),
     sections: loadSections(root, catalog),
   };

@@ -1,4 +1,5 @@
 import { isManagedVariable } from '../../values/context-fields.ts';
+import type { ActionCatalog } from '../action-spec.ts';
 import { VARIABLE_NAME } from '../shapes/shape.ts';
 import type { Field } from '../source/field.ts';
 import { hintFor } from '../source/suggest.ts';
@@ -8,7 +9,7 @@ const PROVIDERS = ['env', 'file', 'vault'];
 const UNSUPPORTED_PROVIDERS = ['aws', 'gcp', 'azure', 'alibaba', 'kubernetes'];
 const REGISTRY_REF = /^[a-z0-9][a-z0-9-]*(\/[a-z0-9][a-z0-9-]*)*$/;
 
-export function loadSecrets(root: Field): SecretSource[] {
+export function loadSecrets(root: Field, catalog: ActionCatalog): SecretSource[] {
   const names = new Set<string>();
   return root
     .at('secrets')
@@ -27,6 +28,8 @@ export function loadSecrets(root: Field): SecretSource[] {
       );
       const source = { name, provider: item.trimmed('provider') ?? '', key: item.string('key') ?? '', options };
       const agent = item.trimmed('agent');
+      const problem = agent && catalog.get('harness.run')?.whyNoAgent?.(agent, root.object);
+      if (problem) item.at('agent').error(problem);
       return agent ? { ...source, agent } : source;
     });
 }
