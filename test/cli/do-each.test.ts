@@ -49,11 +49,14 @@ test('two commands start each task file once, within the limit, on the branch th
   await reaches(box, 'succeeded', all[2].name, all[2].id);
   expect(box.sh('git -C repo show --name-only --format=%s main')).toBe('Add file-c\n\nfile-c');
   const again = { action: 'do', name: 'do', repository: cwd, each: ['tasks'], checks: [], sandbox: false };
-  expect((await (await overStdio(box)).execute(again)).runs).toMatchObject([
+  const mcp = await overStdio(box);
+  expect((await mcp.execute(again)).runs[0]).toMatchObject({ statusLabel: 'aborted', alreadyExists: true });
+  expect((await mcp.execute({ ...again, each: ['tasks', 'tasks/1.md'] })).runs).toMatchObject([
     { item: 'tasks/1.md', alreadyExists: false },
     { statusLabel: 'waiting', alreadyExists: true },
     { statusLabel: 'succeeded', alreadyExists: true },
   ]);
+  expect((await box.fails(['retry', `do:${all[0].id}`])).stderr).toContain('its item already has the run');
 });
 
 test("an issue's run has its title and address, and is not started twice", async ({ box }) => {

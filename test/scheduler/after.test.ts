@@ -57,8 +57,8 @@ steps: [{ id: ask, action: human.task, with: { prompt: Well? } }]`);
   box.workflow('steps: [{ action: dag.run, with: { dag: asks } }]', 'calls');
   expect((await box.fails(['validate', 'calls'])).stderr).toMatch(/calls.yaml:1:.*"asks" has one.*dag.enqueue/);
   const issue = (n) => ({ url: `https://forge.test/o/r/issues/${n}`, title: `Issue ${n}` });
-  const intake = (numbers, ...flags) =>
-    box.succeeds(['start', ...flags, '-p', JSON.stringify({ LIST: JSON.stringify(numbers.map(issue)) }), 'flow']);
+  const intake = (numbers) =>
+    box.succeeds(['start', '-p', JSON.stringify({ LIST: JSON.stringify(numbers.map(issue)) }), 'flow']);
   const work = () => runs(box, { name: 'work', isOldestFirst: true });
   await intake([]);
   await Promise.all([intake([1, 2]), intake([1, 2])]);
@@ -68,11 +68,8 @@ steps: [{ id: ask, action: human.task, with: { prompt: Well? } }]`);
   const mcp = await overStdio(box);
   await mcp.execute({ action: 'enqueue', name: 'flow', dagRunId: 'last', params: 'LIST=[]', after: `work:${one.id}` });
   await box.succeeds(['stop', `work:${two.id}`]);
-  await intake([1, 2], '--schedule-time', '2026-01-01T00:00:00Z');
-  expect(await work()).toHaveLength(2);
   await intake([1, 2]);
-  expect(await work()).toHaveLength(3);
-  expect((await box.fails(['retry', `work:${two.id}`])).stderr).toContain('its item already has the run work:');
+  expect(await work()).toHaveLength(2);
 
   await startScheduler(box);
   await reaches(box, 'waiting', 'work', one.id);

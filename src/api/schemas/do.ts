@@ -43,7 +43,7 @@ export const itemRuns = z.object({
       dagRunId: z.string(),
       title: z.string().optional(),
       statusLabel: runStatusLabel,
-      alreadyExists: z.boolean().describe('The item has a live or successful run, and nothing was started for it.'),
+      alreadyExists: z.boolean().describe('The item has a run already, and nothing was started for it.'),
     }),
   ),
 });

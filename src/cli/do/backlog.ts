@@ -46,8 +46,10 @@ export async function startBacklog(call: Invocation, plan: DoPlan, items: readon
     return 0;
   }
   print(`\n${columns([['ITEM', 'RUN', 'STATUS', 'TITLE'], ...runs.map(asCells)])}\n`);
-  if (started.length === 0) print('Nothing was started: each item has a live or successful run.');
+  if (started.length === 0) print('Nothing was started: each item has a run already.');
   else print(`Queued ${started.length} of ${runs.length}. They work in the background, each up to its review.`);
+  if (runs.some(({ statusLabel }) => statusLabel === 'aborted' || statusLabel === 'rejected'))
+    print('To start a stopped or rejected file again, give --each its own name.');
   const command = (name: string): string => commandToType(call, [name], 'do');
   print(`To see them:\n  ${command('history')}\nTo review those that wait:\n  ${command('review')}`);
   return 0;

@@ -7,6 +7,7 @@ import type { RunRequest } from '../../runtime/create/new-run.ts';
 import type { Host } from '../../runtime/host/host.ts';
 import { isInterrupted } from '../../runtime/journal/find-run.ts';
 import { ItemTaken } from '../../store/items.ts';
+import type { RunRow } from '../../store/store.ts';
 import { Refusal } from '../../values/failure.ts';
 import { currentBranch } from '../../workspace/git/users-checkout.ts';
 import { ensureCarriedOn } from '../runs/resume.ts';
@@ -47,7 +48,7 @@ export function itemRequest(plan: DoPlan, { key, task, title }: Item, actor: Act
   return { ...doRequest(plan, { task, actor, id: id ?? runIdFor(headlineOf(task) ?? '') }), item: key, title };
 }
 
-/** Queues a run for each item that has no live or successful one, and starts as many as `parallel` allows. */
+/** Queues a run for each item that is free, and starts as many as `parallel` allows. */
 export async function queueBacklog(
   engine: Engine,
   plan: DoPlan,
@@ -72,8 +73,12 @@ export async function queueBacklog(
   return runs;
 }
 
-async function queueItem(engine: Engine, request: RunRequest, { label }: Item): Promise<ItemRun> {
-  const made = await enqueueRun(engine, request, (run) => pinVariables(engine, run)).catch(ItemTaken.orThrow);
+async function queueItem(engine: Engine, request: RunRequest, { label, isNamed }: Item): Promise<ItemRun> {
+  const enqueue = (isOncePerItem: boolean): Promise<RunRow | ItemTaken> =>
+    enqueueRun(engine, { ...request, isOncePerItem }, (run) => pinVariables(engine, run)).catch(ItemTaken.orThrow);
+  // A pattern starts again what failed, but not what a person stopped or rejected.
+  const first = await enqueue(!isNamed);
+  const made = first instanceof ItemTaken && first.holder.status === 'failed' ? await enqueue(false) : first;
   const alreadyExists = made instanceof ItemTaken;
   const { name, id, status } = alreadyExists ? made.holder : made;
   const row = alreadyExists ? await engine.store.findRun(name, id) : made;

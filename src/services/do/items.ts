@@ -18,6 +18,8 @@ export interface Item {
   readonly label: string;
   readonly task: string;
   readonly title?: string;
+  /** It was asked for by its own name or number, and not found by a pattern. */
+  readonly isNamed?: boolean;
 }
 
 interface Place {
@@ -33,11 +35,13 @@ export async function fileItems(place: Place, patterns: readonly string[], instr
   const paths = [...new Set(found.flat())];
   if (paths.length > MAX_ITEMS)
     throw new Refusal('invalid', `${paths.length} files match, and at most ${MAX_ITEMS} can be started at once`);
+  const named = new Set(patterns.flatMap((pattern, index) => (isFile(place, pattern) ? (found[index] ?? []) : [])));
   const problems: string[] = [];
   const items = paths.flatMap((path): Item[] => {
     const label = relative(place.cwd, path);
     try {
-      return [instruction ? subjectItem(place, path, instruction) : { key: path, label, task: readTask(path) }];
+      const item = instruction ? subjectItem(place, path, instruction) : { key: path, label, task: readTask(path) };
+      return [{ ...item, isNamed: named.has(path) }];
     } catch (error) {
       const isEncoding = hasCode(error, 'ERR_ENCODING_INVALID_ENCODED_DATA');
       problems.push(`${label}: ${isEncoding ? 'it is not UTF-8; save it as UTF-8' : messageOf(error)}`);
@@ -48,13 +52,20 @@ export async function fileItems(place: Place, patterns: readonly string[], instr
   return items;
 }
 
-async function matches({ host, cwd }: Place, pattern: string): Promise<string[]> {
+function expandHome({ host }: Place, pattern: string): string {
+  return pattern.startsWith('~/') ? absolutePath(pattern, host.variables) : pattern;
+}
+
+function isFile(place: Place, pattern: string): boolean {
+  return statSync(resolve(place.cwd, expandHome(place, pattern)), { throwIfNoEntry: false })?.isFile() === true;
+}
+
+async function matches(place: Place, pattern: string): Promise<string[]> {
+  const { cwd } = place;
   const { glob } = await import('tinyglobby');
-  const written = pattern.startsWith('~/') ? absolutePath(pattern, host.variables) : pattern;
+  const written = expandHome(place, pattern);
   // A file's own name may hold a bracket.
-  const found = statSync(resolve(cwd, written), { throwIfNoEntry: false })?.isFile()
-    ? [written]
-    : await glob(written, { cwd, ignore: ['**/node_modules/**'] });
+  const found = isFile(place, pattern) ? [written] : await glob(written, { cwd, ignore: ['**/node_modules/**'] });
   if (found.length === 0) throw new Refusal('invalid', `no file matches ${pattern} in ${cwd}`);
   return found.sort(new Intl.Collator('en', { numeric: true }).compare).map((path) => realpathSync(resolve(cwd, path)));
 }
@@ -84,7 +95,7 @@ export async function issueItems({ host, root }: Place, numbers: readonly number
     if (!isOpen) throw new Refusal('invalid', `issue #${number} is closed: ${url}`);
     const task = [title, body, instruction].flatMap((part) => part.replaceAll('\r\n', '\n').trim() || []).join('\n\n');
     checkSize(`issue #${number}`, Buffer.byteLength(task));
-    items.push({ key: url, label: `#${number}`, title, task });
+    items.push({ key: url, label: `#${number}`, title, task, isNamed: true });
   }
   return items;
 }

@@ -41,7 +41,7 @@ export function NewTask({ onClose }: { onClose: () => void }): ReactNode {
       });
       localStorage.setItem(LAST_REPOSITORY, typed.repository);
       if (runs.every(({ alreadyExists }) => alreadyExists))
-        throw new Error('Nothing was started: each of these has a live or successful run.');
+        throw new Error('Nothing was started: each of these has a run already.');
       return;
     }
     const run = await create<Started>('/do', { task, ...fieldsOf(typed) });

@@ -26,8 +26,6 @@ export async function enqueueChildren(
   const queue = body.queue && (await resolveText(body.queue, context.scope));
   for (const call of calls) refuseSecrets(call, queue, journal.secrets);
   const targets = calls.map((call) => ({ call, loaded: findChild(journal.loaded, call.workflow, engine.host) }));
-  // A schedule would pay for a failing item again at every tick, and undo a person's stop.
-  const isOncePerItem = await isScheduled(attempt);
   const runs: JsonObject[] = [];
   for (const { call, loaded } of targets) {
     signal.throwIfAborted();
@@ -43,7 +41,8 @@ export async function enqueueChildren(
       title: call.about?.title,
       item: call.about?.item,
       after: existing ? undefined : await runToFollow(engine, call.about?.after, journal.state.origin),
-      isOncePerItem,
+      // Each pass over a backlog would pay for a failing item again, and undo a person's stop or rejection.
+      isOncePerItem: true,
       trigger: 'subdag' as const,
       actor: work.state.origin.actor,
       traceCarrier: carrierOf(work.state, work.operation.number),
@@ -73,11 +72,6 @@ export async function enqueueChildren(
   if (body.after) await engine.startNext?.();
   streams.write('stdout', `${JSON.stringify(report, null, 2)}\n`);
   return {};
-}
-
-async function isScheduled({ work: { run, state } }: StepAttempt): Promise<boolean> {
-  const { root, scheduledAt } = state.origin;
-  return (root ? (await run.engine.store.run(root.key))?.scheduledAt : scheduledAt) !== undefined;
 }
 
 /** A queued run does not know its caller's secrets, so it could neither mask one nor get it back. */
