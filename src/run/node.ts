@@ -238,6 +238,11 @@ export function freshPass(): Pass {
   return { retries: 0, repeatIndex: 0, children: new Map() };
 }
 
+/** The children of the step's latest repeat, in the order that they were started. */
+export function latestChildren({ pass }: StepNode): ChildLink[] {
+  return [...pass.children.values()].filter(({ repeatIndex }) => repeatIndex === pass.repeatIndex);
+}
+
 /** Whether the node is a task or gate that a person has approved. */
 export function isApproved({ status, rounds, attempts }: StepNode): boolean {
   const round = rounds.at(-1);

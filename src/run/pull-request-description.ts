@@ -20,6 +20,8 @@ export interface DescriptionRequest {
   readonly task: string;
   /** The issue that merging it closes. */
   readonly closes?: number;
+  /** The child runs, at any depth, of the steps before the landing. */
+  readonly children?: readonly RunState[];
   /** It sees each text before that is cut, which could change a secret past recognition. */
   readonly mask: (text: string) => string;
 }
@@ -29,12 +31,20 @@ export function markOf({ origin }: RunState): string {
   return `<!-- reprise ${origin.key} -->`;
 }
 
+/** The steps that a landing's description tells of. */
+export function stepsBefore(state: RunState, landing: StepNode): StepNode[] {
+  return [...(state.agent ? state.steps.nodes.values() : ancestorsOf(landing))];
+}
+
 export function describePullRequest(state: RunState, node: StepNode, request: DescriptionRequest): string {
-  const { task, closes, mask } = request;
+  const { task, closes, children = [], mask } = request;
   const code = (text: string, limit = MAX_NOTE): string => codeBlock(mask(text), limit);
-  const before = [...(state.agent ? state.steps.nodes.values() : ancestorsOf(node))];
-  const checks = checkedAmong(withStepsInside(before)).flatMap((each) => each.checks?.latest?.outcomes ?? []);
-  const rounds = before
+  const stepsByRun = [stepsBefore(state, node), ...children.map(({ steps }) => [...steps.nodes.values()])];
+  const checks = stepsByRun
+    .flatMap((steps) => checkedAmong(withStepsInside(steps)))
+    .flatMap((each) => each.checks?.latest?.outcomes ?? []);
+  const rounds = stepsByRun
+    .flat()
     .flatMap((each) => each.rounds)
     .filter(({ isBeforeWork }) => !isBeforeWork)
     .sort((a, b) => a.openedAt - b.openedAt)

@@ -223,11 +223,12 @@ test('an engine that dies as its pull request opens makes no second one', { time
   await once(proxy, 'listening');
   const site = `127.0.0.1:${proxy.address().port}`;
   shop.sh(`git remote set-url origin http://${site}/ada/cart.git`);
-  const steps =
-    '[{ action: harness.run, with: { provider: claude, prompt: "${params.task}" } }, { action: git.land, with: { via: pull_request } }]';
+  const steps = '[{ action: dag.run, with: { dag: write } }, { action: git.land, with: { via: pull_request } }]';
+  const child =
+    '{ name: write, sandbox: false, steps: [{ action: harness.run, with: { provider: claude, prompt: Add. }, checks: [test -s app.txt] }] }';
   box.write(
     'cart/.reprise/workflows/do.yaml',
-    `{ type: chain, workspace: true, sandbox: false, params: [{ name: task, required: true }], steps: ${steps} }`,
+    `{ type: chain, workspace: true, sandbox: false, params: [{ name: task, required: true }], steps: ${steps} }\n---\n${child}`,
   );
   const cwd = shop.path;
   const refused = await box.fails(['do', 'Anything'], { cwd });
@@ -240,7 +241,9 @@ test('an engine that dies as its pull request opens makes no second one', { time
   expect((await box.fails(['retry', 'do:r'], { cwd })).stderr).toContain('/pulls/2 was closed');
   await shop.api('bob', 'PATCH', '/pulls/2', { state: 'open' });
   expect((await box.succeeds(['retry', 'do:r'], { cwd })).stdout).toContain('/pulls/2 waits for a review or a merge');
-  expect(await shop.pulls()).toMatchObject([{ number: 2, body: expect.stringContaining('Closes #1') }]);
+  expect(await shop.pulls()).toMatchObject([
+    { number: 2, body: expect.stringMatching(/Closes #1.*test -s app.txt: passed/s) },
+  ]);
   expect(await shop.api('ada', 'GET', '/pulls/2/commits')).toHaveLength(1);
   await box.succeeds(['stop', 'do:r'], { cwd });
   await box.settles();

@@ -2,8 +2,10 @@ import type { ChildResult } from '../../../actions/action.ts';
 import { approvedTrees } from '../../../run/binding.ts';
 import { checkedAmong, commandsOf } from '../../../run/checks.ts';
 import type { Shortfall } from '../../../run/events.ts';
+import { latestChildren, type StepNode } from '../../../run/node.ts';
 import { endingOfChild, shortfallOfRun } from '../../../run/outcome.ts';
 import { within } from '../../../run/shortfall.ts';
+import type { RunState } from '../../../run/state.ts';
 import { type UnavailableAgent, unavailableAgentIn } from '../../../run/unavailable-agent.ts';
 import { checkedByChild, whyAnyUnfinished, withStepsInside } from '../../../run/unfinished-work.ts';
 import { exportedOutputs, runVariables } from '../../../run/views/run-outputs.ts';
@@ -29,6 +31,16 @@ export interface ChildOutcome extends ChildResult {
 export async function openChild({ engine, journal }: OwnedRun, id: string): Promise<Journal | undefined> {
   const row = await engine.store.findDescendant(journal.state.origin.root?.key ?? journal.key, id);
   return row && Journal.open(engine, row);
+}
+
+/** The children of these steps, to any depth, except those with a workspace of their own. Their secrets stay masked. */
+export async function childrenInWorkspace(run: OwnedRun, nodes: Iterable<StepNode>): Promise<RunState[]> {
+  const found: RunState[] = [];
+  for (const { id } of withStepsInside(nodes).flatMap(latestChildren)) {
+    const state = (await openChild(run, id))?.state;
+    if (state && !state.workspace) found.push(state, ...(await childrenInWorkspace(run, state.steps.nodes.values())));
+  }
+  return found;
 }
 
 /** Reads what a child that is at rest has produced, and notes in the attempt where it has worked. */

@@ -4,7 +4,7 @@ import { openForge } from '../../../forge/open-forge.ts';
 import { readPullRequest } from '../../../forge/read-pull-request.ts';
 import { ForgeUnavailable } from '../../../forge/rest.ts';
 import { additionOf, type PullRequest } from '../../../run/pull-request.ts';
-import { describePullRequest, markOf, withDescription } from '../../../run/pull-request-description.ts';
+import { describePullRequest, markOf, stepsBefore, withDescription } from '../../../run/pull-request-description.ts';
 import { fingerprintOf, waitsFor } from '../../../run/pull-request-feedback.ts';
 import type { PullRequestState } from '../../../run/pull-request-reading.ts';
 import type { Revision, WorkspaceOrigin } from '../../../run/workspace.ts';
@@ -14,6 +14,7 @@ import { PullRequestBranch } from '../../../workspace/private/pull-request-branc
 import type { RunRefs } from '../../../workspace/private/run-refs.ts';
 import type { RemoteTarget } from '../../../workspace/private/target.ts';
 import type { Work } from '../../context/work.ts';
+import { childrenInWorkspace } from '../children/read-child.ts';
 import { type Proposal, returnFeedback } from './pull-request-return.ts';
 
 /** The forge's clock may differ from this machine's. */
@@ -199,7 +200,8 @@ class Proposer {
     const { state, node, run } = attempt.work;
     const mask = (text: string): string => maskText(text, run.journal.secrets);
     const closes = this.request.closes ?? (await this.ownIssue());
-    return describePullRequest(state, node, { task, closes, mask });
+    const children = await childrenInWorkspace(run, stepsBefore(state, node));
+    return describePullRequest(state, node, { task, closes, children, mask });
   }
 
   /** The issue that the run is for, if it is in this repository. A forge may have several addresses, so it is asked. */
