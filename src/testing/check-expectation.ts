@@ -4,7 +4,7 @@ import type { ActionCatalog } from '../workflow/action-spec.ts';
 import { isCodingAgent, type Step } from '../workflow/step.ts';
 import { type Complain, checkOutputNames } from './check-mock.ts';
 import { hasCandidates } from './targets.ts';
-import type { Expectation, StepExpectation } from './test-file.ts';
+import { type Expectation, inFull, type StepExpectation } from './test-file.ts';
 
 export function checkExpectation({ steps = {}, ...rest }: Expectation, complain: Complain): void {
   if (Object.keys(steps).length + Object.keys(rest).length === 0) complain('expect', 'needs at least one assertion');
@@ -32,6 +32,8 @@ export function checkStepExpectation(
       complain(`${path}.${at}.matches`, messageOf(error));
     }
   }
+  for (const [index, item] of expected.items?.entries() ?? [])
+    checkStepExpectation(`${path}.items[${index}]`, inFull(item), step, catalog, complain);
   if (outputs) checkOutputNames(`${path}.outputs`, outputs, step, catalog, complain);
   const isAsked = isCodingAgent(step) || hasCandidates(step) || kind === 'task' || kind === 'director' || step.approval;
   if (prompt !== undefined && !isAsked)

@@ -44,7 +44,8 @@ export function checkMockFits(path: string, mock: Mock, written: Step, complain:
     if (mock[field] !== undefined && !holds) complain(`${path}.${field}`, `the step has no ${what}`);
   };
   needs('precondition', written.preconditions.some(isCommand), 'command precondition');
-  needs('candidate', hasCandidates(written), 'best_of');
+  const candidates = written.body.kind === 'foreach' && hasCandidates(written) ? written.body.steps.length : 0;
+  needs('candidate', (mock.candidate ?? 0) <= candidates && candidates > 0, candidates ? 'such candidate' : 'best_of');
   needs('baseline', step.checks?.hasBaseline, 'baseline');
   for (const field of ['turns', 'verify'] as const)
     needs(field, step.body.kind === 'director', 'model; only __agent__ has');

@@ -2,7 +2,7 @@ import { canonicalJson, isObject, type Json, type JsonObject, textOf, tryParseJs
 import { compilePattern } from '../values/pattern.ts';
 import type { Plan } from './plan.ts';
 import { outputType } from './step-facts.ts';
-import type { Notification, StepExpectation, TextMatch } from './test-file.ts';
+import { inFull, type Notification, type StepExpectation, type TextMatch } from './test-file.ts';
 
 /** What one execution of a step resolved. */
 export interface Call {
@@ -26,11 +26,16 @@ export interface Outcome {
   readonly status: string;
   readonly attempts: number;
   readonly notifications: readonly Notification[];
+  /** The step's last pass, with all of its executions as `attempts`. */
   step(key: string): StepOutcome;
+  /** The step in each item of the loops and fan-outs around it, in their order. One entry if there are none. */
+  items(key: string): StepOutcome[];
 }
 
 export interface Mismatch {
   readonly step?: string;
+  /** From 1. Absent where the step is wrong in the same way for every item. */
+  readonly item?: number;
   /** Such as `status`, `outputs.title`, `stdout.contains` or `timeout`. */
   readonly field: string;
   readonly expected?: Json;
@@ -47,11 +52,32 @@ export function compare({ testCase: { expect }, expected }: Plan, outcome: Outco
       ? [{ field: 'notifications', expected: wanted.map(describeMail), actual: sent.map(describeMail) }]
       : []),
     ...[...expected].flatMap(([key, { spelling, target, value }]) =>
-      compareStep(value, outcome.step(key), (name) => outputType(target.step, name) === 'json').map((mismatch) => ({
+      compareItems(value, key, outcome, (name) => outputType(target.step, name) === 'json').map((mismatch) => ({
         step: spelling,
         ...mismatch,
       })),
     ),
+  ];
+}
+
+function compareItems(
+  { attempts, items: listed, ...ofEach }: StepExpectation,
+  key: string,
+  outcome: Outcome,
+  isJson: (output: string) => boolean,
+): Mismatch[] {
+  const [whole, items] = [outcome.step(key), outcome.items(key)];
+  const numbered = (mismatches: readonly Mismatch[], index: number): Mismatch[] =>
+    mismatches.map((mismatch) => ({ item: index + 1, ...mismatch }));
+  const byItem = (items.length > 0 ? items : [whole]).map((item) => compareStep(ofEach, item, isJson));
+  const isUniform = new Set(byItem.map((mismatches) => JSON.stringify(mismatches))).size === 1;
+  const ofAll = isUniform ? (byItem[0] ?? []) : byItem.flatMap(numbered);
+  return [
+    ...ofAll.filter(({ field }) => field === 'status'),
+    ...unequal('attempts', attempts, whole.attempts),
+    ...ofAll.filter(({ field }) => field !== 'status'),
+    ...unequal('items', listed?.length, items.length),
+    ...items.flatMap((item, index) => numbered(compareStep(inFull(listed?.[index] ?? {}), item, isJson), index)),
   ];
 }
 

@@ -3,9 +3,10 @@ import type { ActionCatalog } from '../workflow/action-spec.ts';
 import { checkExpectation, checkStepExpectation } from './check-expectation.ts';
 import { type Complain, checkMockAlone, checkMockFits, checkOutputs, hasResult, resultsAt } from './check-mock.ts';
 import { type Gap, gapsOf } from './gaps.ts';
-import { effectOf, isCommand, isLanding, neutralValue, substitutes } from './step-facts.ts';
+import { effectOf, isCommand, isLanding, maySendBack, neutralValue, substitutes } from './step-facts.ts';
 import { childOf, findTarget, hasCandidates, partsOf, type Subject, type Target, topTargets } from './targets.ts';
 import {
+  inFull,
   inlineFields,
   type Mock,
   type Scalars,
@@ -64,6 +65,7 @@ class Planner {
   private readonly real: ReadonlyMap<string, Written<true>>;
   private readonly expected: Plan['expected'];
   private readonly defaultMock?: Mock;
+  private mayGoBack = false;
   private readonly complain: Complain = (source, message) => void this.fieldErrors.push({ source, message });
 
   constructor(
@@ -87,7 +89,7 @@ class Planner {
     const expected = Object.entries(testCase.expect.steps ?? {});
     this.expected = this.byKey(
       'expect.steps',
-      expected.map(([key, each]) => [key, typeof each === 'string' ? { status: each } : each]),
+      expected.map(([key, each]) => [key, inFull(each)]),
     );
   }
 
@@ -164,6 +166,7 @@ class Planner {
     const isUsed = own !== undefined || mode === 'replace' || gapsOf(target, { mode }, this.catalog).length > 0;
     const handling: Handling = { mode, mock: isUsed ? mock : undefined, isDefault: !own && isUsed && !!mock };
     this.steps.set(key, handling);
+    this.mayGoBack ||= maySendBack(step);
     if (own && mode === 'replace') checkOutputs(`mocks.${own.spelling}`, own.value, step, this.catalog, this.complain);
 
     const gaps = gapsOf(target, handling, this.catalog);
@@ -204,6 +207,13 @@ class Planner {
     return effectOf(step, this.catalog) !== undefined || partsOf(target).some(needsHandling);
   }
 
+  /** True only where it is certain, so never inside a loop or a child. */
+  private runsAtMostOnce({ key, step }: Target): boolean {
+    const { retry, type } = this.subject.workflow;
+    const isTop = this.top.some((each) => each.key === key);
+    return isTop && !(step.retry || step.repeat || retry || type === 'agent' || this.mayGoBack);
+  }
+
   private checkFields(): void {
     const { complain, catalog, defaultMock, testCase } = this;
     if (defaultMock) checkMockAlone('default_mock', defaultMock, complain);
@@ -214,6 +224,8 @@ class Planner {
       const { kind } = target.step.body;
       checkMockAlone(path, mock, complain);
       checkMockFits(path, mock, target.step, complain);
+      if ((mock.results?.length ?? 0) > 1 && this.runsAtMostOnce(target))
+        complain(`${path}.results[1]`, 'can never be used: the step is executed once, and takes one result');
       if (hasResult(mock) && this.real.has(key)) complain(path, 'a real step cannot have a result');
       if (hasResult(mock) && (kind === 'task' || kind === 'director'))
         complain(path, `this step cannot have a result; give it ${kind === 'task' ? 'a review' : 'turns'}`);

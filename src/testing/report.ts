@@ -81,7 +81,7 @@ function detailsOf(entry: Entry): string[] {
   ].filter((line): line is string => Boolean(line));
 }
 
-function describeMismatch({ step, field, expected, actual }: Mismatch): string {
+function describeMismatch({ step, item, field, expected, actual }: Mismatch): string {
   if (UNFINISHED.includes(field)) return `${field}: ${actual}`;
   const shown = (value: Json | undefined): string => {
     if (value === undefined) return 'nothing';
@@ -89,7 +89,7 @@ function describeMismatch({ step, field, expected, actual }: Mismatch): string {
   };
   const [, text, test] = /^(stdout|stderr|prompt|called_with\.run)\.(contains|matches)$/.exec(field) ?? [];
   const name = step && field === 'status' ? undefined : (text ?? field.replace(/^outputs\./, 'output '));
-  const subject = [step && `step ${step}`, name].filter(Boolean).join(' ');
+  const subject = [step && `step ${step}`, item && `(item ${item})`, name].filter(Boolean).join(' ');
   const verb = test === 'contains' ? 'contain' : 'match';
   if (field === 'called_with') return `${subject}: expected a call, got none`;
   if (!text) return `${subject}: expected ${shown(expected)}, got ${shown(actual)}`;

@@ -100,22 +100,33 @@ function match(about: string, more?: Shape): Shape {
 
 const exactOrMatch: Shape = { kinds: ['string', 'object'] };
 
+const assertions: Keys = {
+  status: text(undefined, { choices: STEP_STATUSES }),
+  attempts: count('How often it was executed.'),
+  outputs: named('Named outputs.'),
+  stdout: match("The last execution's stdout."),
+  stderr: match("The last execution's stderr."),
+  prompt: match('What its agent, model or person was last given.', exactOrMatch),
+  called_with: map('What its last execution resolved.', {
+    run: match('The command.', exactOrMatch),
+    with: named("The action's inputs."),
+    env: named('Variables.', scalar),
+  }),
+};
+
+const statusOrMap: Shape = { kinds: ['string', 'object'], choices: STEP_STATUSES };
+
 const stepExpectation = map(
   'A status, or assertions.',
   {
-    status: text(undefined, { choices: STEP_STATUSES }),
-    attempts: count('How often it was executed.'),
-    outputs: named('Named outputs.'),
-    stdout: match("The last execution's stdout."),
-    stderr: match("The last execution's stderr."),
-    prompt: match('What its agent, model or person was last given.', exactOrMatch),
-    called_with: map('What its last execution resolved.', {
-      run: match('The command.', exactOrMatch),
-      with: named("The action's inputs."),
-      env: named('Variables.', scalar),
-    }),
+    ...assertions,
+    items: {
+      kinds: ['array'],
+      items: map('A status, or assertions.', assertions, statusOrMap),
+      about: 'Inside a foreach or a parallel: what holds for each item in turn.',
+    },
   },
-  { kinds: ['string', 'object'], choices: STEP_STATUSES },
+  statusOrMap,
 );
 
 const notification = map('One mail.', {

@@ -34,6 +34,11 @@ export function isLanding({ body }: Step): boolean {
   return body.kind === 'action' && body.action === 'git.land';
 }
 
+/** Whether it can send a run back to steps that have ended, by a person's decision or a failed check. */
+export function maySendBack(step: Step): boolean {
+  return Boolean(step.approval || step.checks || step.body.kind === 'task' || isLanding(step));
+}
+
 /** The outputs that the step declares, each with a neutral value. Undefined if their names come at run time. */
 export function neutralOutputs(step: Step, catalog: ActionCatalog): JsonObject | undefined {
   const names = outputNamesOf(step, catalog);

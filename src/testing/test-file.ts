@@ -75,6 +75,13 @@ export interface StepExpectation {
   readonly stderr?: TextMatch;
   readonly prompt?: string | TextMatch;
   readonly called_with?: { readonly run?: string | TextMatch; readonly with?: JsonObject; readonly env?: Scalars };
+  /** For a step inside a `foreach` or a `parallel`: what holds for each item in turn. */
+  readonly items?: readonly (string | StepExpectation)[];
+}
+
+/** A status alone is short for `{ status }`. */
+export function inFull(expected: string | StepExpectation): StepExpectation {
+  return typeof expected === 'string' ? { status: expected } : expected;
 }
 
 export interface Notification {

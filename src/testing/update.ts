@@ -66,9 +66,10 @@ class Source {
     return index < 0 ? undefined : parent?.children[index + 1];
   }
 
-  /** Only a scalar on one line is rewritten, and never to something that was masked. */
-  rewrite(expect: Node, { step, field, actual }: Mismatch): Edit | undefined {
+  /** Only a scalar on one line is rewritten, and never to something that was masked or holds for one item only. */
+  rewrite(expect: Node, { step, item, field, actual }: Mismatch): Edit | undefined {
     if (
+      item !== undefined ||
       actual === undefined ||
       /^(stdout|stderr|prompt|called_with\.run)\./.test(field) ||
       JSON.stringify(actual).includes(MASK)

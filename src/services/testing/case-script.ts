@@ -27,6 +27,8 @@ import { writeFiles } from './throwaway-trees.ts';
 const MAX_REPEATS = 1000;
 
 export interface Execution {
+  /** The `nodeIdOf` its node. */
+  readonly node: string;
   readonly logs: StepLogs;
   call?: Call;
 }
@@ -36,8 +38,9 @@ export class CaseScript implements Script {
   readonly hasRealSteps: boolean;
   /** The case's run and its descendants, oldest first, by their keys in the store. */
   readonly runs = new Map<string, RunState>();
-  /** These two are by the step's key. */
+  /** By the step's key. */
   readonly executions = new Map<string, Execution[]>();
+  /** The last one of each node, by its `nodeIdOf`. */
   readonly prompts = new Map<string, string>();
   readonly defaultMocked = new Set<string>();
   /** Every secret that any of the runs has known. */
@@ -98,16 +101,16 @@ export class CaseScript implements Script {
     const results = resultsOf(mock ?? {});
     const index = this.use(key, 'results');
     const result = entryAt(results, index) ?? {};
-    this.latest.set(idOf(work), result);
+    this.latest.set(nodeIdOf(work), result);
 
-    const execution: Execution = { logs: streams.logs };
+    const execution: Execution = { node: nodeIdOf(work), logs: streams.logs };
     this.executions
       .set(key, this.executions.get(key) ?? [])
       .get(key)
       ?.push(execution);
     const call = await resolveCall(attempt);
     execution.call = call;
-    if (call.prompt !== undefined) this.notePrompt(work, key, call.prompt);
+    if (call.prompt !== undefined) this.notePrompt(work, call.prompt);
     const isEndless = step.repeat && !resolvedPolicyOf(work.node, 'repeat', step.repeat).limit;
     if (mode === 'run' && isEndless && work.node.pass.repeatIndex >= MAX_REPEATS)
       throw this.refuse(`step ${key} has repeated ${MAX_REPEATS} times; its limit leaves the step continuous`, 'limit');
@@ -133,17 +136,17 @@ export class CaseScript implements Script {
   }
 
   /** The prompt of a candidate is also that of its step. */
-  private notePrompt({ state, node }: Work, key: string, prompt: string): void {
+  private notePrompt({ state, node }: Work, prompt: string): void {
     const owner = node.graph.item?.loop.owner;
-    this.prompts.set(key, prompt);
-    if (owner && hasCandidates(owner.step)) this.prompts.set(this.keyOf(state, owner), prompt);
+    this.prompts.set(nodeIdOf({ state, node }), prompt);
+    if (owner && hasCandidates(owner.step)) this.prompts.set(nodeIdOf({ state, node: owner }), prompt);
   }
 
   verdict(work: Work, condition: Condition): boolean | undefined {
     if (!isCommand(condition)) return undefined;
     const { key, mock, isDefault } = this.stepOf(work);
     const { kind, node } = work.operation;
-    const ofStep = kind === 'check' ? this.latest.get(idOf(work))?.condition : mock?.precondition;
+    const ofStep = kind === 'check' ? this.latest.get(nodeIdOf(work))?.condition : mock?.precondition;
     const verdict = node ? ofStep : !work.state.origin.parent && this.plan.testCase.precondition;
     if (verdict && isDefault) this.defaultMocked.add(key);
     return verdict ? verdict === 'met' : undefined;
@@ -153,7 +156,7 @@ export class CaseScript implements Script {
     const { mode, mock } = this.stepOf(work);
     if (mode === 'real') return undefined;
     const { output, ...ending } = commandEnding(
-      checkAt(isBaseline ? mock?.baseline : this.latest.get(idOf(work))?.checks, index),
+      checkAt(isBaseline ? mock?.baseline : this.latest.get(nodeIdOf(work))?.checks, index),
     );
     return { ending: 'exited', stderrTail: output, ...ending };
   }
@@ -163,7 +166,7 @@ export class CaseScript implements Script {
     if (mode === 'real') return undefined;
     // With no candidate named, the engine takes the first that passed.
     if (index === 'choice') return JSON.stringify({ candidate: mock?.candidate ?? 0, reason: 'as the test says' });
-    return criticVerdict(checkAt(this.latest.get(idOf(work))?.checks, index));
+    return criticVerdict(checkAt(this.latest.get(nodeIdOf(work))?.checks, index));
   }
 
   modelReply(work: Work, { system, messages }: ModelRequest): ModelReply {
@@ -171,7 +174,7 @@ export class CaseScript implements Script {
     const number = this.use(key, 'turns');
     const turn = mock?.turns?.[number];
     const said = messages.filter(({ role }) => role !== 'assistant').map(({ text }) => text);
-    this.prompts.set(key, [system, ...said].join('\n\n'));
+    this.prompts.set(nodeIdOf(work), [system, ...said].join('\n\n'));
     if (!turn)
       throw this.refuse(
         `${key} is asked for turn ${number + 1}, and its mock has ${number}; it was last told: ${said.at(-1)}`,
@@ -192,6 +195,7 @@ export class CaseScript implements Script {
   }
 }
 
-function idOf({ state, node }: Work): string {
+/** Tells a node from all others of the case's runs. */
+export function nodeIdOf({ state, node }: Pick<Work, 'state' | 'node'>): string {
   return `${state.origin.key} ${node.id}`;
 }

@@ -188,6 +188,45 @@ test.for([
   expect(report).not.toContain('of-this-machine');
 });
 
+test.for([
+  '{id: each, foreach: {items: [x, y], max_concurrent: 1, steps: [{id: say, run: "say ${foreach.item}"}]}}]',
+  '{id: each, action: dag.run, with: {dag: kid}, parallel: {items: [x, y], max_concurrent: 1}}]\n---\nname: kid\nsteps: [{id: say, run: "say $1"}]',
+])('an expectation holds for every item of %j', async (step, { bench }) => {
+  const keys = `mocks: {each/say: {results: [{exit_code: 1}, {}]}}
+expect:
+  steps:
+    each/say: {status: succeeded, stdout: {contains: hi}, items: [failed, failed, failed]}`;
+  const report = await bench.one(`steps: [${step}`, keys);
+  expect(report.split('\n  ').filter((line) => line.startsWith('step'))).toEqual([
+    'step each/say (item 1): expected succeeded, got failed',
+    'step each/say (item 1) stdout: does not contain "hi"',
+    'step each/say (item 2) stdout: does not contain "hi"',
+    'step each/say items: expected 3, got 2',
+    'step each/say (item 2): expected failed, got succeeded',
+  ]);
+  await bench.collect(updateTestFile);
+  expect(readFileSync(bench.path, 'utf8')).toContain('each/say: {status: succeeded,');
+});
+
+test.for([
+  ['dag.run, with: {dag: nowhere}', 'failed to find DAG "nowhere"'],
+  ['dag.enqueue, parallel: [a], with: {dag: nowhere}', 'failed to find DAG "nowhere"'],
+  ['dag.run, with: {dag: kid}', 'day'],
+  ['dag.run, with: {dag: kid, params: {day: monday}}', 'PASS'],
+  ['dag.run, with: {dag: "${LATER}"}', 'PASS'],
+])('a mocked %s fails only where the real call must', async ([call, said], { bench }) => {
+  const kid = 'name: kid\nparams: [{name: day, required: true}]\nsteps: [{run: x}]';
+  const keys = 'mocks: {call: {}}\nexpect: {status: succeeded}';
+  expect(await bench.one(`steps: [{id: call, action: ${call}}]\n---\n${kid}`, keys)).toContain(said);
+});
+
+test('a result that no run could take makes the case invalid', async ({ bench }) => {
+  const keys = 'mocks: {a: {results: [{}, {exit_code: 1}]}}\nexpect: {status: succeeded}';
+  const loop = '{id: a, foreach: {items: [1, 2], steps: [{run: x}]}}';
+  expect(await bench.one(`steps: [${loop}]`, keys)).toMatch(/^INVALID: c\n {2}mocks.a.results\[1\]: can never be used/);
+  expect(await bench.one(`retry_policy: {limit: 1}\nsteps: [${loop}]`, keys)).toMatch(/^PASS/);
+});
+
 test('a short secret does not mask a status', async ({ bench }) => {
   const tests = 'secrets: {S: e}\ncases: [{name: c, expect: {status: failed}}]';
   expect(await bench.run('steps: [{action: noop}]', tests)).toBe('FAIL: c\n  status: expected failed, got succeeded');
@@ -251,7 +290,10 @@ steps: [{id: gate, run: x, approval: {}}]`;
 mocks: {each/say: {results: [{stdout: one}, {stdout: two}]}, call/gate: {reviews: [{decision: push_back}, {decision: reject}]}}
 expect:
   steps:
-    each/say: {attempts: 2, stdout: {contains: two}, called_with: {run: say y, env: {A: "\${HOME}", B: "b-\${HOME}"}}}
+    each/say:
+      attempts: 2
+      called_with: {env: {A: "\${HOME}", B: "b-\${HOME}"}}
+      items: [{attempts: 1, stdout: {contains: one}}, {stdout: {contains: two}, called_with: {run: say y}}]
     call/gate: {status: rejected, attempts: 2}`;
   expect(await bench.one(workflow, keys)).toBe('PASS: c');
 });
@@ -282,6 +324,7 @@ mocks: {write: {files: {a: 1}${write}}, write/2: {files: {a: 2}}, land: {}${more
   const unreviewed = workflow.replace(/ +- id: review.*(?= {2}- id: land)/s, '').replace(/ +when_stuck.*\n/, '');
   const chosen = 'expect: {status: succeeded, steps: {write: {stdout: {contains: chose candidate 2}}}}';
   expect(await bench.one(unreviewed, `${keys(', candidate: 2', '')}\n${chosen}`)).toBe('PASS: c');
+  expect(await bench.one(unreviewed, `${keys(', candidate: 3', '')}\n${chosen}`)).toContain('no such candidate');
 });
 
 test('a mocked landing refuses what the real one would', async ({ bench }) => {
