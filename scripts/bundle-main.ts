@@ -1,5 +1,5 @@
-// The command is built as two files. `main.cjs` has what a plain run needs, as one flat script that V8's code cache
-// covers. `rest.txt` has every other chunk, end to end, and each is read and compiled when something first imports it.
+// The command is built as two files. `main.cjs` has what a plain run needs, as one flat script. `rest.txt` has every
+// other chunk, end to end, and each is read and compiled when something first imports it.
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import {
@@ -21,9 +21,13 @@ const EAGER_ENTRIES = [
   'src/store/sqlite.ts',
 ];
 
+/** Every command pays for loading what is in `main.cjs`, so no other library may slip into it. */
+const EAGER_LIBRARIES = /node_modules\/(kysely|js-yaml|@noble\/hashes)\//;
+
 interface Chunk {
   readonly text: string;
   readonly source?: string;
+  readonly inputs: readonly string[];
   readonly imports: readonly string[];
   readonly exports: readonly string[];
 }
@@ -36,13 +40,26 @@ export async function bundleMain(outDir: string, options: BuildOptions): Promise
   const { metafile, outputFiles = [] } = await build({ ...options, ...splitting, entryPoints: ['src/cli/main.ts'] });
   const chunks = new Map<string, Chunk>();
   for (const { path, text } of outputFiles) {
-    const { entryPoint, imports = [], exports = [] } = metafile?.outputs[`chunks/${basename(path)}`] ?? {};
+    const { entryPoint, inputs = {}, imports = [], exports = [] } = metafile?.outputs[`chunks/${basename(path)}`] ?? {};
+    if (entryPoint && metafile?.inputs[entryPoint]?.format === 'cjs')
+      throw new Error(`import() would give only a default export for ${entryPoint}; import it from a module of ours`);
     const outright = imports.filter(({ kind, external }) => kind === 'import-statement' && !external);
-    chunks.set(nameOf(path), { text, source: entryPoint, exports, imports: outright.map((each) => nameOf(each.path)) });
+    chunks.set(nameOf(path), {
+      text,
+      source: entryPoint,
+      inputs: Object.keys(inputs),
+      exports,
+      imports: outright.map((each) => nameOf(each.path)),
+    });
   }
 
   const eager = new Set([...chunks].flatMap(([name, { source = '' }]) => (EAGER_ENTRIES.includes(source) ? name : [])));
   for (const name of eager) for (const imported of chunks.get(name)?.imports ?? []) eager.add(imported);
+  const libraries = [...eager]
+    .flatMap((name) => chunks.get(name)?.inputs ?? [])
+    .filter((path) => path.includes('node_modules/'));
+  const stray = libraries.find((path) => !EAGER_LIBRARIES.test(path));
+  if (stray) throw new Error(`every command would load ${stray}; import it with import()`);
   const rest = await writeRest(
     join(outDir, 'rest.txt'),
     new Map([...chunks].filter(([name]) => !eager.has(name))),
@@ -77,7 +94,7 @@ async function writeRest(
   let all = '';
   for (const [name, { text }] of chunks) {
     const { code } = await transform(text, { format, platform, target, supported, minifyWhitespace, lineLimit });
-    const body = withStableShapes(asAscii(`"use strict";${code}`));
+    const body = withStableShapes(asAscii(`(function (module, require) {"use strict";${code}})`));
     places[name] = [all.length, body.length];
     all += body;
   }

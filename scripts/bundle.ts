@@ -9,14 +9,19 @@ import { withStableShapes } from './stable-shapes.ts';
 
 const root = join(import.meta.dirname, '..');
 
-/** What every command needs is bundled, and so is a development dependency. The rest loads when it is used. */
+/** These are installed only because other dependencies need them as peers. */
+const PEERS = ['pg', 'zod'];
+
+/** A development dependency is bundled, which lets the code cache cover it. The others load from `node_modules`. */
 const common: BuildOptions = {
   absWorkingDir: root,
   bundle: true,
   platform: 'node',
   target: 'node20.19',
   format: 'cjs',
-  external: Object.keys(manifest.dependencies),
+  external: [...Object.keys(manifest.dependencies).filter((name) => !PEERS.includes(name)), 'pg-native'],
+  // Node 20 has no `navigator`, and without one pg loads all of `fetch` to find out what it runs on. Any object will do.
+  define: { navigator: 'process', 'navigator.userAgent': '"Node.js"' },
   // Code that runs through `vm.Script` cannot use `import()`.
   supported: { 'dynamic-import': false },
   minifyWhitespace: true,
@@ -63,10 +68,15 @@ function bundledLicences(metafile?: Metafile): string {
   );
   return [...new Set(packages)]
     .sort()
-    .map((dir) => {
-      const file = readdirSync(join(root, dir)).find((name) => /^licen[cs]e/i.test(name));
-      if (!file) throw new Error(`${dir} is bundled, but has no licence file`);
-      return `${dir.replace(/.*node_modules\//, '')}\n\n${readFileSync(join(root, dir, file), 'utf8')}`;
-    })
+    .map((dir) => `${dir.replace(/.*node_modules\//, '')}\n\n${licenceOf(join(root, dir))}`)
     .join('\n\n');
+}
+
+/** A package that ships no licence file names its licence, and where the text is, in its manifest. */
+function licenceOf(dir: string): string {
+  const file = readdirSync(dir).find((name) => /^licen[cs]e/i.test(name));
+  if (file) return readFileSync(join(dir, file), 'utf8');
+  const { license, repository } = JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8'));
+  if (!license || !repository?.url) throw new Error(`${dir} is bundled, but has no licence`);
+  return `${license} licence: see ${repository.url}\n`;
 }

@@ -1,12 +1,14 @@
-import { expect } from 'vitest';
-import { test } from './support/sandbox.ts';
+import { cpSync, mkdtempSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { command, test } from './support/sandbox.ts';
 
 test('validate and start give the same one error for a cycle, and no run is recorded', async ({ box }) => {
   box.workflow(
     'name: flow\nsteps:\n  - {id: a, depends: b, run: touch <root>/ran}\n  - {id: b, depends: a, run: touch <root>/ran}',
   );
-  for (const command of ['validate', 'start']) {
-    const { stderr } = await box.fails([command, 'flow']);
+  for (const verb of ['validate', 'start']) {
+    const { stderr } = await box.fails([verb, 'flow']);
     expect(stderr.match(/flow\.yaml:\d+:\d+/g)).toHaveLength(1);
     expect(stderr).toContain('cyclic plan detected');
   }
@@ -69,8 +71,16 @@ test('a workflow that is not UTF-8 is refused with the cause', async ({ box }) =
 test('a one-step run loads no library and no part of Node that it does not use', async ({ box }) => {
   const spy = box.write(
     'spy.cjs',
-    `process.on('exit', () => {
-      const loaded = [...Object.keys(require.cache), ...process.moduleLoadList];
+    `const vm = require('node:vm');
+    const scripts = [];
+    vm.Script = class extends vm.Script {
+      constructor(source, options) {
+        super(source, options);
+        scripts.push('Script ' + require('node:path').basename(options.filename));
+      }
+    };
+    process.on('exit', () => {
+      const loaded = [...Object.keys(require.cache), ...process.moduleLoadList, ...scripts];
       if (process.argv[2] === 'start') require('node:fs').writeFileSync(${JSON.stringify(box.path('loaded'))}, loaded.join('\\n'));
     });`,
   );
@@ -78,7 +88,38 @@ test('a one-step run loads no library and no part of Node that it does not use',
   expect(code).toBe(0);
   const loaded = box.lines('loaded');
   const libraries = loaded.flatMap((path) => /.*node_modules\/([^/]+)/.exec(path)?.[1] ?? []);
+  expect(loaded.filter((name) => name.startsWith('Script '))).toEqual(['Script main.cjs']);
   const sqlite = ['better-sqlite3', 'bindings', 'file-uri-to-path'];
   expect(new Set(libraries)).toEqual(new Set(Number(process.versions.napi) >= 10 ? ['better-sqlite3-napi'] : sqlite));
   expect(loaded.filter((name) => /^NativeModule (https?|tls|zlib|crypto)$/.test(name))).toEqual([]);
+});
+
+test('a command that works leaves its compiled code for the next, and a damaged copy is made again', async ({
+  box,
+}) => {
+  // A copy of the build beside it, so that it finds the same dependencies and no other test shares its cache.
+  const built = dirname(command());
+  const copy = mkdtempSync(`${built}-`);
+  onTestFinished(() => rmSync(copy, { recursive: true }));
+  cpSync(built, copy, { recursive: true, filter: (path) => !path.startsWith(join(built, 'cache-')) });
+  const options = { program: [process.execPath, join(copy, 'reprise.cjs')] };
+
+  await box.fails(['status', 'missing'], options);
+  const caches = () => readdirSync(copy).filter((name) => name.startsWith('cache-'));
+  expect(caches()).toEqual([]);
+  const { stdout } = await box.succeeds(['config'], options);
+  const dir = join(copy, caches()[0]);
+  const entries = readdirSync(dir).map((name) => join(dir, name));
+  expect(entries.map((path) => basename(path))).toEqual(
+    expect.arrayContaining(['main-config', expect.stringMatching(/^config-/)]),
+  );
+
+  const inodes = () => entries.map((path) => statSync(path).ino);
+  const before = inodes();
+  await box.succeeds(['config'], options);
+  expect(inodes()).toEqual(before);
+
+  for (const path of entries) truncateSync(path, 100);
+  expect((await box.succeeds(['config'], options)).stdout).toBe(stdout);
+  for (const path of entries) expect(statSync(path).size).toBeGreaterThan(100);
 });

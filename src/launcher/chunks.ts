@@ -1,5 +1,6 @@
 import { openSync, readSync } from 'node:fs';
-import { compileFunction, type Script } from 'node:vm';
+import type { Script } from 'node:vm';
+import type { CodeCache } from './code-cache.ts';
 
 /** What the main script exports. `scripts/bundle-main.ts` writes it. */
 interface Manifest {
@@ -9,7 +10,12 @@ interface Manifest {
 }
 
 /** Runs the main script, and returns the `require` through which the command's chunks find each other. */
-export function linkChunks(script: Script, restFile: string, nodeRequire: NodeJS.Require): (name: string) => unknown {
+export function linkChunks(
+  script: Script,
+  restFile: string,
+  cache: CodeCache,
+  nodeRequire: NodeJS.Require,
+): (name: string) => unknown {
   // Held open, so that a process which outlives an upgrade goes on reading its own version.
   const rest = openSync(restFile, 'r');
   const main = { exports: {} as Manifest };
@@ -22,7 +28,7 @@ export function linkChunks(script: Script, restFile: string, nodeRequire: NodeJS
     const text = Buffer.allocUnsafe(length);
     readSync(rest, text, 0, length, start);
     const chunk = { exports: {} };
-    compileFunction(text.toString(), ['module', 'require'], { filename: name })(chunk, load);
+    cache.compile(text.toString('latin1'), name, name).runInThisContext()(chunk, load);
     return chunk.exports;
   }
 

@@ -52,15 +52,21 @@ async function postOnce(
   policy: NetworkPolicy,
   { host, signal }: SendContext,
 ): Promise<HttpReply> {
-  const { Agent, request } = await import('undici');
-  const { proxyingDispatcher } = await import('../actions/request/dispatcher.ts');
+  const { directDispatcher, proxyingDispatcher } = await import('../actions/request/dispatcher.ts');
   const lookup = policy.allowPrivateNetwork ? undefined : publicLookup;
   const isProxied = hasProxy(host) && !isLoopbackHost(url.hostname);
   if (isProxied && lookup) await checkForProxy(url.hostname);
-  const dispatcher = isProxied ? proxyingDispatcher(host, false, lookup) : new Agent({ connect: { lookup } });
+  const dispatcher = isProxied ? proxyingDispatcher(host, false, lookup) : directDispatcher(lookup);
   const headers = { 'content-type': 'application/json', 'user-agent': 'Reprise', ...login(url), ...posting.headers };
   try {
-    const response = await request(url, { method: 'POST', body: posting.body, headers, dispatcher, signal });
+    const response = await dispatcher.request({
+      origin: url.origin,
+      path: url.pathname + url.search,
+      method: 'POST',
+      body: posting.body,
+      headers,
+      signal,
+    });
     const isRefused = response.statusCode >= 300;
     let text = '';
     response.body.on('error', () => {});

@@ -22,6 +22,11 @@ export function proxyingDispatcher(host: Variables, skipsTlsCheck: boolean, look
   });
 }
 
+/** Connections that use no proxy. */
+export function directDispatcher(lookup?: LookupFunction): Dispatcher {
+  return new Agent({ connect: { lookup } });
+}
+
 /** The request's own deadline is the only limit on a slow reply. */
 function connectionOptions(skipsTlsCheck: boolean, lookup?: LookupFunction): Agent.Options {
   return {
