@@ -23,9 +23,10 @@ for (let from = Number(values.from); names.length === 0 && from < end; from += B
   jobs.push({ names: batch, sweeps: batch.filter((_, index) => index % SEEDS_PER_SWEEP === 0) });
 }
 
-const worker = await buildWorker();
+const built = await buildWorker();
 const totals = { failures: 0 };
 const lanes = Array.from({ length: availableParallelism() }, async () => {
+  const worker = built.start();
   for (let job = jobs.shift(); job; job = jobs.shift()) {
     const { stories, failures, totals: counts } = await worker.run({ ...job, usesSql: values.sql });
     for (const story of stories) console.log(story);
@@ -34,6 +35,7 @@ const lanes = Array.from({ length: availableParallelism() }, async () => {
       totals[what] = (totals[what] ?? 0) + count;
     console.log(JSON.stringify(totals));
   }
+  worker.stop();
 });
-await Promise.all(lanes).finally(worker.remove);
+await Promise.all(lanes).finally(built.remove);
 process.exitCode = totals.failures > 0 ? 1 : 0;

@@ -1,9 +1,7 @@
-import { execFile } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { build } from 'esbuild';
-import manifest from '../../package.json' with { type: 'json' };
 import { withStableShapes } from '../../scripts/stable-shapes.ts';
 
 /** A simulation makes much short-lived garbage, and has no hot loop that would repay the compiler's inlining. */
@@ -19,19 +17,28 @@ export async function buildWorker() {
     outfile,
     bundle: true,
     platform: 'node',
-    external: Object.keys(manifest.dependencies),
+    packages: 'external',
     supported: { 'dynamic-import': false },
     logLevel: 'error',
   });
   writeFileSync(outfile, withStableShapes(readFileSync(outfile, 'utf8')));
+  return { start: () => startWorker(outfile), remove: () => rmSync(outfile) };
+}
+
+/** A process that takes one job after another. It is kept, because its first thousand seeds run at half speed. */
+function startWorker(script) {
+  const child = fork(script, { execArgv: V8_FLAGS });
   return {
-    async run(job) {
-      const { stdout } = await promisify(execFile)(process.execPath, [...V8_FLAGS, outfile, JSON.stringify(job)], {
-        maxBuffer: 2 ** 28,
-      });
-      return JSON.parse(stdout);
-    },
-    remove: () => rmSync(outfile),
+    run: (job) =>
+      new Promise((resolve, reject) => {
+        const fail = (code, signal) => reject(new Error(`the simulation's process ended with ${signal ?? code}`));
+        child.once('exit', fail).once('message', (report) => {
+          child.off('exit', fail);
+          resolve(report);
+        });
+        child.send(job);
+      }),
+    stop: () => child.kill(),
   };
 }
 

@@ -1,15 +1,19 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { PLANTED } from './planted.ts';
 import { buildWorker, seeds } from './run-worker.ts';
 import { SCENARIOS } from './scenarios.ts';
 
 const patient = { timeout: 300_000 };
-let worker: Awaited<ReturnType<typeof buildWorker>>;
+let worker: ReturnType<Awaited<ReturnType<typeof buildWorker>>['start']>;
 
 beforeAll(async () => {
-  worker = await buildWorker();
+  const built = await buildWorker();
+  worker = built.start();
+  return () => {
+    worker.stop();
+    built.remove();
+  };
 });
-afterAll(() => worker.remove());
 
 async function storiesOf(names, options = {}) {
   const { stories } = await worker.run({ names, tellsStory: true, ...options });

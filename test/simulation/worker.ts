@@ -5,7 +5,7 @@ import { FAULTS } from './world.ts';
 
 const SEEDS_PER_PLANT = 500;
 
-/** Plays the simulations that the first argument asks for, and prints a report as JSON. */
+/** Plays the simulations that a job asks for, and returns a report. */
 async function work({ names = [], sweeps = [], plants = [], scenario, ...options }) {
   const report = { totals: { simulations: 0 }, failures: [], stories: [], caught: {} };
   const play = async (name) => {
@@ -23,7 +23,7 @@ async function work({ names = [], sweeps = [], plants = [], scenario, ...options
       for (const fault of FAULTS.slice(0, 3)) await play(`${seed}:${commit}:${fault}`);
   }
   for (const plant of plants) report.caught[plant] = await firstToCatch(PLANTED[plant]);
-  process.stdout.write(JSON.stringify(report), () => process.exit());
+  return report;
 }
 
 async function firstToCatch(planted) {
@@ -36,7 +36,12 @@ async function firstToCatch(planted) {
   return 'no seed';
 }
 
-work(JSON.parse(process.argv[2])).catch((error) => {
-  console.error(error);
-  process.exit(1);
-});
+process.on('message', (job) =>
+  work(job).then(
+    (report) => process.send(report),
+    (error) => {
+      console.error(error);
+      process.exit(1);
+    },
+  ),
+);
