@@ -20,7 +20,7 @@ const mocking = ['src', 'web/src']
 export default defineConfig({
   test: {
     // Most tests spend their time waiting for the command, so one worker a core would leave the cores idle.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism() + 2,
     projects: [
       {
         test: {

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test as plainTest } from 'vitest';
+import { listProcesses } from './list-processes.ts';
 
 export const command = () => process.env.REPRISE_UNDER_TEST;
 
@@ -16,7 +17,7 @@ export async function eventually(what, probe, seconds = 30) {
     if (found) return found;
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}`);
     // A probe that starts a process must leave the cores to the work that it waits for.
-    await sleep(Math.min(Math.max(40, Date.now() - began), 500));
+    await sleep(Math.min(Math.max(40, 3 * (Date.now() - began)), 500));
   }
 }
 
@@ -177,12 +178,7 @@ export class Sandbox {
 
   /** The live processes that were started from this sandbox, known by its `HOME`. */
   processes() {
-    const flags = process.platform === 'linux' ? 'axeww' : '-AEww';
-    const listing = execFileSync('ps', [flags, '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28 });
-    return listing
-      .split('\n')
-      .filter((line) => `${line} `.includes(`HOME=${this.env.HOME} `))
-      .map((line) => ({ pid: Number.parseInt(line, 10), command: line }));
+    return listProcesses().filter(({ command }) => `${command} `.includes(`HOME=${this.env.HOME} `));
   }
 
   /** Waits until every process that was started from here has gone. */
