@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Figure, Options } from './support/figure.ts';
@@ -15,11 +14,11 @@ const STEPS = 2000;
 
 /** How long `status` takes to show a run of 2,000 steps. */
 export async function status(options: Options): Promise<Figure[]> {
-  return [await amongMany(options), ...(await whileRunning(options)), ...(await onPostgres(options))];
+  return [await amongMany(options), ...(await whileRunning(options)), await onPostgres(options)];
 }
 
-function ratio(name: string, ours: number, theirs: number, atMost?: number, unit = '× node -e 0'): Figure {
-  return { name, value: ours / theirs, unit, atMost, detail: `${ms(ours)} against ${ms(theirs)}` };
+function ratio(name: string, ours: number, theirs: number, atMost: number): Figure {
+  return { name, value: ours / theirs, unit: '× node -e 0', atMost, detail: `${ms(ours)} against ${ms(theirs)}` };
 }
 
 function amongMany({ repeats }: Options): Promise<Figure> {
@@ -79,28 +78,19 @@ function whileRunning({ repeats }: Options): Promise<Figure[]> {
 
 function removeCachedViews({ dir }: Scratch): void {
   const runs = join(dir, 'home/reprise/data/runs');
-  for (const key of readdirSync(runs)) rmSync(join(runs, key, 'view.json'), { force: true });
+  for (const key of readdirSync(runs)) rmSync(join(runs, key, 'brief-view.json'), { force: true });
 }
 
-/** Loading the driver and logging in take most of the bar for SQLite, so the bar here is against a script that does only that. */
-function onPostgres({ repeats }: Options): Promise<Figure[]> {
+function onPostgres({ repeats }: Options): Promise<Figure> {
   return withPostgres((url) =>
     inScratch(async (scratch) => {
       scratch.env.REPRISE_DATABASE_URL = url;
       timeSteps(scratch, 'chain', STEPS)();
-      const script = `const client = new (require(process.argv[1]).Client)(process.argv[2]);
-        client.connect().then(() => client.query('select 1')).then(() => client.end());`;
-      const driver = createRequire(import.meta.url).resolve('pg');
       const times = await interleaved(repeats * 2, {
         status: (): number => scratch.timeCommand('status', `chain-${STEPS}`),
-        query: (): number => scratch.timeNode('-e', script, driver, url),
         node: (): number => scratch.timeNode('-e', '0'),
       });
-      return [
-        ratio('A finished run on PostgreSQL', times.status, times.query, 3.5, '× one query'),
-        ratio('The same', times.status, times.node),
-        ratio('A script that makes one query', times.query, times.node),
-      ];
+      return ratio('A finished run on PostgreSQL', times.status, times.node, 4);
     }),
   );
 }

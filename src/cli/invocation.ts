@@ -71,6 +71,12 @@ export class Invocation {
     return this.engine;
   }
 
+  /** For a command that changes nothing. See `EngineOptions.onlyReads`. */
+  async openToRead(): Promise<Engine> {
+    this.engine ??= await openEngine(this.host, this.program, {}, { onlyReads: true });
+    return this.engine;
+  }
+
   /** A log line on stderr, unless `--quiet`. */
   log(level: LogEntry['level'], message: string): void {
     this.logEntry({ at: Date.now(), level, message });

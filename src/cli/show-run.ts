@@ -5,7 +5,7 @@ import { restsOnPullRequest } from '../run/views/summary.ts';
 import type { Engine } from '../runtime/context/engine.ts';
 import { listInbox } from '../services/runs/inbox.ts';
 import { isInterrupted, listRuns, type RunRow, readRun, runByKey } from '../services/runs/read-runs.ts';
-import { readView } from '../services/runs/read-view.ts';
+import { readBriefView } from '../services/runs/read-view.ts';
 import { isForThisHome } from '../services/runs/resume.ts';
 import { whyQueued } from '../services/runs/why-queued.ts';
 import { timeText } from '../values/time.ts';
@@ -13,24 +13,30 @@ import type { Invocation } from './invocation.ts';
 import { commandToType, decisionCommands } from './print/next-commands.ts';
 import { printRunTree } from './print/run-tree.ts';
 
-export async function shownView(engine: Engine, row: RunRow): Promise<RunView> {
-  const view = await readView(engine, row);
+/** Adds why the run is not running, which is not in its journal. */
+export async function withHolds(engine: Engine, row: RunRow, view: RunView): Promise<RunView> {
   const holds = (await whyQueued(engine, [row]))(row);
   return holds.length > 0 ? { ...view, held: holds.map(({ message }) => message).join('; ') } : view;
 }
 
 /** Prints a run's tree, and what to type if it needs a person. */
 export async function showRun(call: Invocation, engine: Engine, row: RunRow): Promise<void> {
+  let writtenLogs: Set<string> | undefined;
+  const read = async (run: RunRow): Promise<RunView> => {
+    const found = await readBriefView(engine, run);
+    for (const path of found.writtenLogs ?? []) writtenLogs = (writtenLogs ?? new Set<string>()).add(path);
+    return withHolds(engine, run, found.view);
+  };
   const children = new Map<string, RunView>();
   const family = call.flags.has('recursive-output') ? [row] : [];
   for (const parent of family) {
     for (const child of await listRuns(engine, { parentKey: parent.key })) {
-      children.set(child.id, await shownView(engine, child));
+      children.set(child.id, await read(child));
       family.push(child);
     }
   }
   const notes = isFinished(row.status) ? [] : await advice(call, engine, row);
-  printRunTree(await shownView(engine, row), { children, notes });
+  printRunTree(await read(row), { children, notes, writtenLogs });
 }
 
 async function advice(call: Invocation, engine: Engine, row: RunRow): Promise<string[]> {

@@ -39,6 +39,13 @@ export interface FileBatch {
   readonly dropped: readonly string[];
 }
 
+export interface FileFilter {
+  /** Relative to the area. By default, all of it. */
+  readonly paths?: readonly string[];
+  /** Leaves out the files that are empty. One that was withheld may not be. */
+  readonly skipsEmpty?: boolean;
+}
+
 /** The logs, artifacts and evidence of runs, in a store that machines share. */
 export interface FileStore {
   /** Writes atomically. Throws a `Conflict` if the run has been deleted, or claimed again since `epoch`. */
@@ -46,7 +53,7 @@ export interface FileStore {
   /** Adds at most a chunk to the run's own log, which any process may write to. */
   append(key: string, path: string, bytes: Buffer): Promise<void>;
   holder(key: string): Promise<string | undefined>;
-  list(key: string, area: Area, paths?: readonly string[]): Promise<StoredFile[]>;
+  list(key: string, area: Area, filter?: FileFilter): Promise<StoredFile[]>;
   /** Reads a range of bytes. It returns fewer if the version has been replaced. */
   read(key: string, version: string, from: number, to: number): Promise<Buffer>;
   withArtifacts(keys: readonly string[]): Promise<Set<string>>;

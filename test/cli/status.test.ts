@@ -82,23 +82,25 @@ test('a long run at rest is shown from a copy, which is never stale and can be l
   box.workflow(`type: chain\nsecrets: [{name: TOKEN, provider: env, key: TOKEN}]\nsteps:\n${many}${said}${ask}`);
   await box.succeeds(['start', '--quiet', '--run-id', 'long', 'flow']);
   const [key] = readdirSync(box.path('home/reprise/data/runs'));
-  const copy = `home/reprise/data/runs/${key}/view.json`;
-  const waiting = box.read(copy);
-  expect(waiting).toContain('Go on?');
-  expect(waiting).not.toContain('hush');
-
-  const show = async () => [await statusText(box), await statusText(box, '--json')];
-  const shown = await show();
-  box.write(copy, waiting.replace('Go on?', 'From the copy?'));
-  expect(await statusText(box)).toContain('From the copy?');
-  for (const [index, flags] of [[], ['--json']].entries()) {
+  const copies = Object.entries({ 'brief-view': [], view: ['--json'] }).map(([name, flags]) => {
+    const copy = `home/reprise/data/runs/${key}/${name}.json`;
+    return { copy, flags, waiting: box.read(copy) };
+  });
+  for (const { copy, flags, waiting } of copies) {
+    expect(waiting).toContain('Go on?');
+    expect(waiting).not.toContain('hush');
+    const shown = await statusText(box, ...flags);
+    box.write(copy, waiting.replace('Go on?', 'From the copy?'));
+    expect(await statusText(box, ...flags)).toContain('From the copy?');
     box.write(copy, waiting.slice(0, 1000));
-    expect(await statusText(box, ...flags)).toBe(shown[index]);
+    expect(await statusText(box, ...flags)).toBe(shown);
   }
 
   await box.succeeds(['human-task', 'complete', '--run-id', 'long', '--step', 'ask', 'flow']);
   await eventually('the run to end', async () => (await statusText(box)).includes('Result: Succeeded'));
-  box.write(copy, waiting);
+  for (const { copy, waiting } of copies) box.write(copy, waiting);
+  expect(JSON.parse(await statusText(box, '--json')).status).toBe('succeeded');
+  for (const { copy, waiting } of copies) box.write(copy, waiting);
   expect(await statusText(box)).toContain('Result: Succeeded');
 });
 
@@ -108,7 +110,7 @@ test('the copy of a long run that is still going does not hide that its process 
   const { child, ended } = box.spawn(['start', '--quiet', '-r', 'r', 'flow']);
   await eventually('the last step', () => box.exists('started'));
   const [key] = readdirSync(box.path('home/reprise/data/runs'));
-  const copy = `home/reprise/data/runs/${key}/view.json`;
+  const copy = `home/reprise/data/runs/${key}/brief-view.json`;
   const lastStep = () => JSON.parse(box.read(copy) || '{}').view?.steps.find(({ name }) => name === 'work');
   await eventually('the engine to write the copy', () => lastStep()?.status === 'running');
   const written = box.read(copy);

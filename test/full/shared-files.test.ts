@@ -39,6 +39,27 @@ steps: [{id: talk, run: 'echo first; until test -e <root>/go; do sleep 0.05; don
   expect(await query('select run_key from files union select run_key from file_chunks')).toEqual([]);
 });
 
+test('the commands that only look at runs work on a database that refuses writes', async ({ box }) => {
+  const { other, query } = await twoHomes(box);
+  await box.start(`type: chain
+steps:
+  - {id: quiet, run: 'true'}
+  - {id: loud, run: echo said; echo warned >&2}
+  - {id: ask, action: human.task, with: {prompt: Go on?}}`);
+  await box.settles();
+  const [{ name }] = await query('select current_database() as name');
+  await query(`alter database "${name}" set default_transaction_read_only = on`);
+
+  const shown = async (...args) => (await box.succeeds(args, other)).stdout;
+  expect(await shown('status', 'flow')).toMatch(/stdout: .*\n.*said\n.*stderr: .*\n.*warned\n/s);
+  const [quiet] = JSON.parse(await shown('status', '--json', 'flow')).steps;
+  expect(statSync(quiet.stdout).size).toBe(0);
+  expect(await shown(...logs)).toContain('said');
+  expect(await shown('history')).toMatch(/flow .*Waiting/);
+  expect(await shown('inbox')).toContain('Go on?');
+  expect((await box.fails(box.decision('complete', 'ask'), other)).stderr).toContain('read-only');
+});
+
 test('a machine that retries a run gets its artifacts and definition, and the first one then follows it', async ({
   box,
 }) => {

@@ -25,7 +25,7 @@ export async function history(call: Invocation): Promise<void> {
   const format = flags.choice('format', ['table', 'json', 'csv']) ?? 'table';
   const statuses = flags.list('status').map(statusOf);
   const limit = limitOf(flags);
-  const engine = await call.openEngine();
+  const engine = await call.openToRead();
   const filter = {
     ...timeRange(flags),
     name: call.target ? await targetName(call, engine) : undefined,

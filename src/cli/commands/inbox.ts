@@ -13,7 +13,7 @@ import { roughDuration } from '../print/words.ts';
 const HEADER = ['WAITING', 'RUN', 'STEP', 'KIND', 'ROUND', 'PROMPT'];
 
 export async function inbox(call: Invocation): Promise<void> {
-  const engine = await call.openEngine();
+  const engine = await call.openToRead();
   const [entries, logins] = [await listInbox(engine), await listLostLogins(engine)];
   const runs = [...logins, ...entries.map(({ root }) => root)];
   const nameOf = namesInList(runs);

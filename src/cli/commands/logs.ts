@@ -8,7 +8,7 @@ const MARKS = { stdout: '|', stderr: '!', activity: '>' };
 
 export async function logs(call: Invocation): Promise<void> {
   const { flags } = call;
-  const engine = await call.openEngine();
+  const engine = await call.openToRead();
   const row = await targetRun(call, engine);
   const paint = painterFor(process.stdout);
   const options = { step: flags.text('step'), follow: flags.has('follow') };

@@ -21,6 +21,8 @@ const CHECK_OUTPUT_LINES = 3;
 export interface TreeExtras {
   /** The child runs to expand, by id. */
   readonly children?: ReadonlyMap<string, RunView>;
+  /** If it is given, the other logs of a step that succeeded are known to be empty, and are not opened. */
+  readonly writtenLogs?: ReadonlySet<string>;
   /** Paragraphs to stand between the tree and the result. */
   readonly notes?: readonly string[];
   /** Nothing was recorded, so there is no id or log to show. */
@@ -106,8 +108,9 @@ function details(step: StepView, drawing: TreeContext): Branch[] {
   if (step.name !== DIRECTOR || !drawing.run.agent) branches.push(...stepUsageLines(step).map(leaf));
   branches.push(...(step.told ?? []).map(toldLine).map(leaf));
   if (status !== 'succeeded') addLog(branches, 'activity', step.activity);
-  addLog(branches, 'stdout', stdout);
-  if (stderr !== stdout) addLog(branches, 'stderr', stderr);
+  const written = status === 'succeeded' ? drawing.writtenLogs : undefined;
+  addLog(branches, 'stdout', stdout, written);
+  if (stderr !== stdout) addLog(branches, 'stderr', stderr, written);
   for (const { id, params } of step.children) {
     const run = drawing.children?.get(id);
     const label = oneLine(`subdag: ${id}${params && ` [${params}]`}`);
@@ -134,8 +137,8 @@ function previewBranches({ prompts, child, steps }: Preview): Branch[] {
   return [...prompts.map(({ label, text }) => leaf(`${label}: ${text}`)), ...(called ? [called] : inner)];
 }
 
-function addLog(branches: Branch[], stream: string, path: string | undefined): void {
-  const text = path ? logTail(path) : [];
+function addLog(branches: Branch[], stream: string, path?: string, written?: ReadonlySet<string>): void {
+  const text = path && written?.has(path) !== false ? logTail(path) : [];
   if (text.length > 0) branches.push({ label: oneLine(`${stream}: ${path}`), text, isApart: true });
 }
 

@@ -1,6 +1,6 @@
 import type { FileChanges } from '../../run/evidence.ts';
 import { describeBudget, describeReported, describeSpend, type UsageView } from '../../run/spend.ts';
-import type { RunView, StepView } from '../../run/views/run-view.ts';
+import { hasWorkToReport, type RunView, type StepView } from '../../run/views/run-view.ts';
 
 const SHOWN_ATTEMPTS = 10;
 const NAMED_FILES = 5;
@@ -13,8 +13,9 @@ export function runUsageLines({ usage, budget }: RunView): string[] {
 }
 
 /** What a step used, and for each of its latest attempts and its rounds, what models and coding agents did. */
-export function stepUsageLines({ usage, attempts, task }: StepView): string[] {
-  if (!usage && !task && !attempts.some(({ changes, denials }) => changes ?? denials)) return [];
+export function stepUsageLines(step: StepView): string[] {
+  if (!hasWorkToReport(step)) return [];
+  const { usage, attempts, task } = step;
   const lines = attempts.flatMap(({ usage: used, changes, denials = [] }, index) => {
     const isOnly = attempts.length === 1;
     const facts = [!isOnly && describeReported(used), changes && describeChanges(changes)].filter(Boolean);

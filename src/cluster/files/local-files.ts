@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { lstatSync, mkdirSync, readFileSync, type Stats, writeFileSync } from 'node:fs';
-import { opendir } from 'node:fs/promises';
+import { type FileHandle, opendir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { RunOrigin } from '../../run/events.ts';
 import { AREAS, type Area, HOLDER_SUFFIX, type StoredFile } from '../../store/files.ts';
@@ -54,6 +54,11 @@ export function statOf(path: string): Stats | undefined {
     if (hasCode(error, 'ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'EACCES')) return undefined;
     throw error;
   }
+}
+
+export async function readAt(handle: FileHandle, at: number, length: number): Promise<Buffer> {
+  const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length, at);
+  return buffer.subarray(0, bytesRead);
 }
 
 export function metadataOf(stats: Stats): Pick<StoredFile, 'size' | 'mode' | 'modifiedAt'> {

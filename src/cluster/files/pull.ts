@@ -2,9 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { constants, mkdirSync, readdirSync, renameSync, rmSync, type Stats, writeFileSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { type Area, CHUNK_BYTES, type FileStore, type StoredFile } from '../../store/files.ts';
+import { type Area, CHUNK_BYTES, type FileFilter, type FileStore, type StoredFile } from '../../store/files.ts';
 import { Failure } from '../../values/failure.ts';
-import { prepareShadowRepo } from '../../workspace/storage/shadow-repo.ts';
 import { withheldText } from './limits.ts';
 import {
   DRAFT_SUFFIX,
@@ -13,21 +12,19 @@ import {
   isShareable,
   NOTE_SUFFIX,
   type RunLocation,
+  readAt,
   readHolderToken,
   rootOf,
   statOf,
 } from './local-files.ts';
-import { readAt } from './push.ts';
 
 const MAX_PASSES = 10;
 /** How much of a log's end is compared, to see that it is the beginning of the store's. */
 const OVERLAP_BYTES = 4096;
 
-export interface PullRequest {
+export interface PullRequest extends FileFilter {
   readonly run: RunLocation;
   readonly area: Area;
-  /** Relative to the area. By default, all of it. */
-  readonly paths?: readonly string[];
   /** No step is running, so even the holder fetches the run's own log, and a directory that it has lost. */
   readonly isAtRest?: boolean;
 }
@@ -37,26 +34,31 @@ interface Stale {
   readonly local?: Stats;
 }
 
-/** Brings this machine's copy of a run's files up to the store's. Other processes may be doing the same. */
-export async function pull(store: FileStore, request: PullRequest): Promise<void> {
+/**
+ * Brings this machine's copy of a run's files up to the store's, and returns the store's list of them. Other processes
+ * may be doing the same.
+ */
+export async function pull(store: FileStore, request: PullRequest): Promise<StoredFile[]> {
   const root = rootOf(request.run, request.area);
-  if (!root) return;
+  if (!root) return [];
   for (let pass = 0; pass < MAX_PASSES; pass += 1) {
+    const files = await store.list(request.run.key, request.area, request);
     let isWhole = true;
-    for (const stale of await findStale(store, request, root)) {
+    for (const stale of await findStale(store, request, root, files)) {
       isWhole = (await refresh(store, request.run.key, root, stale)) && isWhole;
     }
-    if (isWhole) return;
+    if (isWhole) return files;
   }
   throw new Failure(`the run's ${request.area} could not be fetched whole from the store; try again`);
 }
 
 async function findStale(
   store: FileStore,
-  { run, area, paths, isAtRest }: PullRequest,
+  { run, area, isAtRest }: PullRequest,
   root: string,
+  files: readonly StoredFile[],
 ): Promise<Stale[]> {
-  const stale = (await store.list(run.key, area, paths))
+  const stale = files
     .filter(({ path }) => isShareable(area, path))
     .map((file) => ({ file, local: statOf(join(root, file.path)) }))
     .filter(({ file, local }) =>
@@ -81,7 +83,8 @@ async function refresh(store: FileStore, key: string, root: string, { file, loca
     const now = statOf(target);
     return (local?.isDirectory() && now?.isDirectory()) || fingerprint(now) === fingerprint(local);
   };
-  if (file.area === 'evidence') await prepareShadowRepo(root, file.path);
+  if (file.area === 'evidence')
+    await (await import('../../workspace/storage/shadow-repo.ts')).prepareShadowRepo(root, file.path);
   if (!hasRealParents(root, file.path, file.kind !== 'removed')) return true;
   const isNoted = file.area === 'artifacts' && file.kind === 'withheld';
   if (file.area === 'artifacts' && !isNoted) rmSync(target + NOTE_SUFFIX, { force: true });

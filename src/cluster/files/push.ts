@@ -14,6 +14,7 @@ import {
   metadataOf,
   NOTE_SUFFIX,
   type RunLocation,
+  readAt,
   rootOf,
   statOf,
   walk,
@@ -170,9 +171,4 @@ export class Pusher {
     if (file.area !== 'evidence')
       this.options.report(withheldText(`${file.area.slice(0, -1)} ${file.path}`, problem), file.area);
   }
-}
-
-export async function readAt(handle: FileHandle, at: number, length: number): Promise<Buffer> {
-  const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length, at);
-  return buffer.subarray(0, bytesRead);
 }

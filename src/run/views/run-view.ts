@@ -185,6 +185,18 @@ export function viewRun(state: RunState, isInterrupted = false): RunView {
   };
 }
 
+/** Whether its attempts tell more than their times and results: what a model, a coding agent or a person did. */
+export function hasWorkToReport({ usage, task, attempts }: StepView): boolean {
+  return Boolean(usage ?? task) || attempts.some(({ changes, denials }) => changes ?? denials);
+}
+
+/** Leaves out the attempts of the steps that succeeded and have no work to report. In a long run, that is half of the view. */
+export function briefView(view: RunView): RunView {
+  const brief = (step: StepView): StepView =>
+    step.status === 'succeeded' && !hasWorkToReport(step) ? { ...step, attempts: [] } : step;
+  return { ...view, steps: view.steps.map(brief) };
+}
+
 function interrupted(step: StepView): StepView {
   if (step.status === 'interrupted' || !isActive(step.status)) return step;
   const items = step.items?.map(({ key, steps }) => ({ key, steps: steps.map(interrupted) }));

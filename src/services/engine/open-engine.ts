@@ -24,6 +24,8 @@ export interface EngineOptions
     Pick<Engine, 'store' | 'launcher' | 'workspace' | 'privateCheckouts' | 'openModels' | 'startCarryOn' | 'script'>
   > {
   readonly isWorker?: boolean;
+  /** It changes no run, so it does not join the cluster of a shared store, and writes nothing there. */
+  readonly onlyReads?: boolean;
   /** The clock, the files and the process table. */
   readonly system?: OperatingSystem;
   /** Changes the cluster that a shared store would give. */
@@ -34,7 +36,7 @@ export async function openEngine(
   host: Host,
   program: Program,
   observer: Observer = {},
-  { isWorker = false, system = thisSystem, cluster, ...given }: EngineOptions = {},
+  { isWorker = false, onlyReads = false, system = thisSystem, cluster, ...given }: EngineOptions = {},
 ): Promise<Engine> {
   const { clock, files, processes } = system;
   const store = given.store ?? (await openStore(host.settings));
@@ -67,10 +69,13 @@ export async function openEngine(
   };
   const engine: Engine = {
     ...parts,
-    cluster: leases && {
-      ...(await (await import('../../cluster/join.ts')).joinCluster(parts, leases, isWorker)),
-      ...cluster,
-    },
+    cluster:
+      !leases || onlyReads
+        ? undefined
+        : {
+            ...(await (await import('../../cluster/join.ts')).joinCluster(parts, leases, isWorker)),
+            ...cluster,
+          },
     notifier: new Notifier(parts, async () =>
       (await import('../notifications/open-deliverer.ts')).openDeliverer(engine),
     ),

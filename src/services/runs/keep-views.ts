@@ -1,6 +1,6 @@
 import type { Engine } from '../../runtime/context/engine.ts';
 import type { Journal } from '../../runtime/journal/journal.ts';
-import { CACHED_FROM_EVENTS, cacheView } from './read-view.ts';
+import { CACHED_FROM_EVENTS, cacheView } from './view-cache.ts';
 
 /** While steps end faster than this, a view would be stale before anyone had read it. */
 const QUIET_MS = 50;

@@ -1,4 +1,5 @@
 import { fleet, sharedLimit } from '../../cluster/placement/fleet.ts';
+import { filesystemId } from '../../cluster/placement/site.ts';
 import { suits } from '../../run/placement.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
 import { pollIfWatched, takeFromQueue } from '../../runtime/drive/take-queued.ts';
@@ -28,8 +29,9 @@ export async function registerScheduler({ store, id }: Engine): Promise<() => Pr
 }
 
 /** Whether this home's scheduler, server or command line (as opposed to a worker) may drive the run. */
-export function isForThisHome({ cluster }: Engine, { placement }: RunRow): boolean {
-  return !cluster || suits({ filesystem: cluster.site.filesystem }, placement);
+export function isForThisHome({ store, cluster, host }: Engine, { placement }: RunRow): boolean {
+  if (!store.processes.leases) return true;
+  return suits({ filesystem: cluster?.site.filesystem ?? filesystemId(host.settings) }, placement);
 }
 
 /** Makes sure that a process will drive the run: a running scheduler, or else a new background process. */

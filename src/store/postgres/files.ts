@@ -46,9 +46,11 @@ export function postgresFiles(db: Database): FileStore {
       return (await db.selectFrom('file_holders').select('token').where('run_key', '=', key).executeTakeFirst())?.token;
     },
 
-    async list(key, area, paths): Promise<StoredFile[]> {
-      const all = db.selectFrom('files').selectAll().where('run_key', '=', key).where('area', '=', area);
-      const rows = await (paths ? all.where(sql<boolean>`path = any(${paths})`) : all).execute();
+    async list(key, area, { paths, skipsEmpty } = {}): Promise<StoredFile[]> {
+      let query = db.selectFrom('files').selectAll().where('run_key', '=', key).where('area', '=', area);
+      if (paths) query = query.where(sql<boolean>`path = any(${paths})`);
+      if (skipsEmpty) query = query.where(sql<boolean>`(size > 0 or problem is not null)`);
+      const rows = await query.execute();
       return rows.map(({ run_key: _, modified_at, problem, ...file }) => ({
         ...file,
         modifiedAt: modified_at,

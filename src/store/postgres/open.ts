@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } from 'kysely';
+import { Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from 'kysely';
 import pg, { type ClientConfig } from 'pg';
-import { Failure, messageOf, StoreFailure } from '../../values/failure.ts';
+import { Failure, hasCode, messageOf, StoreFailure } from '../../values/failure.ts';
 import { checkVersion, migrate, STORE_VERSION } from '../migrate.ts';
 import type { Roots } from '../places.ts';
 import { SqlStore } from '../sql-store.ts';
@@ -12,6 +12,7 @@ import { postgresFiles } from './files.ts';
 import { leasedProcesses } from './leases.ts';
 import { announcer, listenForCommits } from './notifications.ts';
 
+const UNDEFINED_TABLE = '42P01';
 const POOL_SIZE = 8;
 const CONNECT_MS = 5000;
 const QUERY_MS = 15_000;
@@ -115,6 +116,10 @@ export async function openPostgres(url: string): Promise<Database> {
 }
 
 async function storedVersion(db: Database): Promise<number> {
-  const { rows } = await sql<{ found: boolean }>`select to_regclass('store_version') is not null as found`.execute(db);
-  return rows[0]?.found ? ((await db.selectFrom('store_version').selectAll().executeTakeFirst())?.version ?? 0) : 0;
+  try {
+    return (await db.selectFrom('store_version').selectAll().executeTakeFirst())?.version ?? 0;
+  } catch (error) {
+    if (error instanceof StoreFailure && hasCode(error.cause, UNDEFINED_TABLE)) return 0;
+    throw error;
+  }
 }
