@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { withStableShapes } from '../../scripts/stable-shapes.ts';
 
-/** A simulation makes much short-lived garbage, and has no hot loop that would repay the compiler's inlining. */
-const V8_FLAGS = ['--min-semi-space-size=64', '--max-semi-space-size=64', '--no-turbo-inlining'];
+/** A simulation makes much short-lived garbage. */
+const V8_FLAGS = ['--min-semi-space-size=16'];
 
 let builds = 0;
 
@@ -25,7 +25,7 @@ export async function buildWorker() {
   return { start: () => startWorker(outfile), remove: () => rmSync(outfile) };
 }
 
-/** A process that takes one job after another. It is kept, because its first thousand seeds run at half speed. */
+/** A process that takes one job after another. It is kept, because V8 takes a thousand seeds to optimise the engine. */
 function startWorker(script) {
   const child = fork(script, { execArgv: V8_FLAGS });
   return {
