@@ -1,10 +1,8 @@
-import { execFile } from 'node:child_process';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { afterAll, expect } from 'vitest';
 import { onTerminal } from '../cli/terminal.ts';
 import { startCollector } from '../support/collector.ts';
-import { installOnce } from '../support/install-once.ts';
+import { condaForgeBin } from '../support/install-once.ts';
 import { testOn } from '../support/machines.ts';
 import { say } from '../support/model-script.ts';
 import { startModelServer } from '../support/model-server.ts';
@@ -16,12 +14,10 @@ afterAll(() => postgres.remove());
 
 /** otel-tui is the OpenTelemetry Collector's own receiver, with a screen that lists the traces. */
 async function realCollector(box, token) {
-  const prefix = join(import.meta.dirname, '../../.cache/otel-tui');
-  const install = ['create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', 'otel-tui=0.7'];
-  await installOnce(prefix, () => promisify(execFile)('micromamba', install));
+  const bin = await condaForgeBin('otel-tui', 'otel-tui=0.7');
   const [grpc, http] = [await freePort(), await freePort()];
   const flags = ['--host', '127.0.0.1', '--grpc', `${grpc}`, '--http', `${http}`, '--disable-internal-metrics'];
-  const screen = onTerminal(box, flags, { program: [join(prefix, 'bin/otel-tui')], env: { AUTH_TOKEN: token } });
+  const screen = onTerminal(box, flags, { program: [join(bin, 'otel-tui')], env: { AUTH_TOKEN: token } });
   await eventually('the collector to listen', () => fetch(`http://127.0.0.1:${http}`).catch(() => false));
   return { grpc, http, shows: (text) => eventually(text, () => screen.text.includes(text)) };
 }

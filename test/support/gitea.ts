@@ -3,23 +3,17 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { condaForgeBin } from './install-once.ts';
 import { account, freePort } from './postgres.ts';
 import { eventually } from './sandbox.ts';
 
 const PASSWORD = 'a-password-for-tests';
-const prefix = join(import.meta.dirname, '../../.cache/gitea');
 
 /** `REPRISE_GITEA_BIN`, or conda-forge's. */
-function program() {
-  if (process.env.REPRISE_GITEA_BIN) return process.env.REPRISE_GITEA_BIN;
-  const path = join(prefix, 'bin/gitea');
-  try {
-    const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', 'gitea=1.25'];
-    if (!fs.existsSync(path)) execFileSync('micromamba', args);
-  } catch (cause) {
-    throw new Error('Gitea is needed: install micromamba, or set REPRISE_GITEA_BIN to the program', { cause });
-  }
-  return path;
+async function program() {
+  return (
+    process.env.REPRISE_GITEA_BIN || join(await condaForgeBin('gitea', 'gitea=1.25', 'REPRISE_GITEA_BIN'), 'gitea')
+  );
 }
 
 /** A Gitea of its own, on loopback. Its users are `ada`, `bob`, `eve` and `lint-bot`, and none is an admin. */
@@ -37,7 +31,7 @@ export class Gitea {
     const port = await freePort();
     gitea.url = `http://127.0.0.1:${port}`;
     // The other account may not be able to reach the checkout.
-    fs.copyFileSync(program(), join(dir, 'gitea'));
+    fs.copyFileSync(await program(), join(dir, 'gitea'));
     fs.writeFileSync(
       join(dir, 'app.ini'),
       `WORK_PATH = ${dir}
