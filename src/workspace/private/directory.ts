@@ -1,59 +1,31 @@
 import { randomUUID } from 'node:crypto';
-import { lstat, mkdir, rename, writeFile } from 'node:fs/promises';
+import { lstat, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ChangedFile } from '../../run/evidence.ts';
-import type { Revision, Snapshot, WorkspaceOrigin } from '../../run/workspace.ts';
-import { Failure, messageOf } from '../../values/failure.ts';
+import type { Revision, Snapshot } from '../../run/workspace.ts';
 import type { Variables } from '../../values/scope.ts';
 import { asUtf8, type GitRepo } from '../git/commands.ts';
-import { changedFileOf, type Difference, differences, type Entries, treeOf } from '../git/objects.ts';
+import { changedFileOf, type Difference, differences, type Entries } from '../git/objects.ts';
 import { withLock } from '../storage/lock.ts';
 import { SecretSearch } from '../storage/secret-search.ts';
 import { readNote, writeNote } from '../storage/shadow-repo.ts';
-import { type AgentRepository, initRepository, resetAgentSettings, writeAgentRepository } from './agent-repository.ts';
-import { copyUntracked } from './copy-untracked.ts';
+import { DirectoryBuilder, type DirectoryHome, type Note, type Preparation } from './directory-builder.ts';
 import { discardCache } from './discard.ts';
 import {
   type Exclusion,
   editsTo,
   excluding,
   pathsOf,
+  readExclusions,
   sortWrites,
   stillExcluded,
   withNewSecrets,
+  writeExclusions,
 } from './exclusions.ts';
 import { layoutOf, type WorkspaceLayout } from './layout.ts';
-import { objectsOf, type Repository } from './repository.ts';
+import type { Repository } from './repository.ts';
 import { snapshotsDir, storeSnapshot } from './snapshots.ts';
 import { WorkingTree } from './working-tree.ts';
-
-/** What is known of a directory. One that has no note is half made, or half restored, and is made again. */
-interface Note {
-  readonly id: string;
-  /** The snapshot that it was last brought to. */
-  readonly version: number;
-  readonly base: string;
-  /** `setup` has yet to run over the work that was put in. */
-  readonly lacksSetup?: boolean;
-  /** Why `setup` failed over that work. */
-  readonly setupFailure?: string;
-}
-
-export interface DirectoryHome {
-  readonly dataDir: string;
-  readonly evidenceDir: string;
-  readonly origin: WorkspaceOrigin;
-  readonly signal: AbortSignal;
-}
-
-export interface Preparation {
-  readonly repo: Repository;
-  /** Runs `workspace.setup` on the untouched base, and throws if that fails. `name` is new each time. */
-  readonly setUpBase?: (name: string) => Promise<void>;
-  /** Runs it over the work, and returns why it failed. Without this, that is left to whoever uses the directory next. */
-  readonly setUpWork?: (name: string) => Promise<string | undefined>;
-  warn(message: string): void;
-}
 
 /** What has run over the files in order to judge them. */
 export type Writer = 'baseline' | 'check' | 'hook';
@@ -77,11 +49,13 @@ export class WorkspaceDirectory {
   readonly layout: WorkspaceLayout;
   readonly snapshots: string;
   private readonly files: WorkingTree;
+  private readonly builder: DirectoryBuilder;
 
   constructor(private readonly home: DirectoryHome) {
     this.layout = layoutOf(home.dataDir);
     this.snapshots = snapshotsDir(home.evidenceDir);
     this.files = new WorkingTree(this.layout.gitDir, this.layout.checkout, home.signal);
+    this.builder = new DirectoryBuilder(home, this.files);
   }
 
   /** For reading and writing objects. Paths are bytes, read as `latin1`. */
@@ -120,22 +94,22 @@ export class WorkspaceDirectory {
     if (held && !(held.lacksSetup && setUpWork)) return;
     const files = held ? (await this.read(snapshot)).tree : snapshot.tree;
     if (found) await this.writeNote(undefined);
-    const note = held ?? (await this.putFiles(snapshot, found, preparation));
+    const note = held ?? (await this.builder.putFiles(snapshot, found, preparation));
     if (!note.lacksSetup || !setUpWork) return this.writeNote(note);
-    const setupFailure = await this.setUp(snapshot.base, files, () => setUpWork(randomUUID()));
+    const setupFailure = await this.builder.setUp(snapshot.base, files, () => setUpWork(randomUUID()));
     await this.writeNote({ ...note, lacksSetup: false, setupFailure });
   }
 
   /** Reads the files of a directory that holds the snapshot. Those with a new one of these secrets are left out. */
   async read({ base, tree: saved }: Revision, secrets: Variables = new Map()): Promise<Reading> {
     const { tree: whole, unreadable } = await this.files.read(base);
-    const all = await this.changes(saved, whole);
-    const excluded = stillExcluded(await this.exclusions(), all);
+    const all = await this.files.changes(saved, whole);
+    const excluded = stillExcluded(await readExclusions(this.layout), all);
     const paths = pathsOf(excluded);
     const rest = all.filter(({ path }) => !paths.has(path));
     const withheld = excluding(await withNewSecrets(this.repo, rest, new SecretSearch(secrets)), 'secret');
     excluded.push(...withheld);
-    if (withheld.length > 0) await this.writeExclusions([...(await this.exclusions()), ...withheld]);
+    if (withheld.length > 0) await writeExclusions(this.layout, [...(await readExclusions(this.layout)), ...withheld]);
     const tree = await this.files.edited(whole, editsTo('kept', excluded));
     const leftOutAs = (why: Exclusion['reason']): string[] =>
       excluded
@@ -157,7 +131,11 @@ export class WorkspaceDirectory {
     const { tree: whole } = await this.files.read(base);
     if (whole === saved) return [];
     const staged = new Set(writer === 'hook' ? await this.files.stagedInCheckout() : []);
-    const { made, edits } = sortWrites(await this.changes(saved, whole), await this.exclusions(), staged);
+    const { made, edits } = sortWrites(
+      await this.files.changes(saved, whole),
+      await readExclusions(this.layout),
+      staged,
+    );
     await this.exclude(made);
     if (writer === 'baseline' && edits.length > 0)
       await this.files.write(await this.files.edited(whole, new Map(edits.map(({ path, before }) => [path, before]))));
@@ -167,7 +145,10 @@ export class WorkspaceDirectory {
   /** Each takes the place of any earlier exclusion of its file. */
   async exclude(added: readonly Exclusion[]): Promise<void> {
     const paths = pathsOf(added);
-    await this.writeExclusions([...(await this.exclusions()).filter(({ path }) => !paths.has(path)), ...added]);
+    await writeExclusions(this.layout, [
+      ...(await readExclusions(this.layout)).filter(({ path }) => !paths.has(path)),
+      ...added,
+    ]);
   }
 
   /** Puts these files in, and in the change even if git ignores them. */
@@ -182,7 +163,7 @@ export class WorkspaceDirectory {
 
   /** Returns whether it may leave this machine, which it may not if it gains one of these secrets. */
   async store(from: string, tree: string, secrets: Variables): Promise<boolean> {
-    const changes = secrets.size > 0 ? await this.changes(from, tree) : [];
+    const changes = secrets.size > 0 ? await this.files.changes(from, tree) : [];
     const isShareable = (await withNewSecrets(this.repo, changes, new SecretSearch(secrets))).length === 0;
     await storeSnapshot(this.repo, this.snapshots, { from, tree, isShareable });
     return isShareable;
@@ -190,94 +171,16 @@ export class WorkspaceDirectory {
 
   /** Gives the checkout a new `.git`, at the base, with this tree staged. */
   stage(repo: Repository, base: string, tree: string): Promise<void> {
-    return this.files.withIndexOf(tree, (index) => writeAgentRepository(this.agentRepository(repo, base), index));
+    return this.builder.stage(repo, base, tree);
   }
 
   /** Makes it safe for a person to run git in the checkout. */
-  async resetSettings(repo: Repository, base: string): Promise<void> {
-    if (!(await resetAgentSettings(this.agentRepository(repo, base)))) await this.stage(repo, base, base);
+  resetSettings(repo: Repository, base: string): Promise<void> {
+    return this.builder.resetSettings(repo, base);
   }
 
   remove(): Promise<void> {
     return discardCache(this.home.dataDir);
-  }
-
-  /** Restores the directory that is there. If there is none, or that fails, it makes a new one. */
-  private async putFiles(snapshot: Snapshot, found: Note | undefined, preparation: Preparation): Promise<Note> {
-    const { base, tree, version } = snapshot;
-    const id = found?.id ?? (await this.make(base, preparation));
-    if (!found && tree === (await treeOf(this.repo, base))) return { id, version, base };
-    try {
-      await this.restore(found?.base ?? base, tree);
-      await this.stage(preparation.repo, base, base);
-    } catch (error) {
-      if (!found || this.home.signal.aborted) throw error;
-      preparation.warn(`${messageOf(error)}; making the workspace again`);
-      return this.putFiles(snapshot, undefined, preparation);
-    }
-    return { id, version, base, lacksSetup: preparation.setUpBase !== undefined };
-  }
-
-  /** It is built under another name, which a git that outlives a killed engine may go on writing to. */
-  private async make(base: string, { repo, setUpBase, warn }: Preparation): Promise<string> {
-    const { dataDir, origin, signal } = this.home;
-    await this.remove();
-    const id = randomUUID();
-    const draft = layoutOf(dataDir, `workspace.${id}`);
-    for (const dir of [draft.checkout, this.snapshots]) await mkdir(dir, { recursive: true });
-    const clone = { ...this.agentRepository(repo, base), checkout: draft.checkout };
-    await initRepository(repo, draft.gitDir, clone.borrowed);
-    // An agent's `.gitattributes` must not make Reprise run one of the user's filters.
-    await writeFile(join(draft.gitDir, 'info', 'attributes'), '* -filter\n');
-    const files = new WorkingTree(draft.gitDir, draft.checkout, signal);
-    await files.write(base);
-    await writeAgentRepository(clone, files.index);
-    await rename(draft.cache, this.layout.cache);
-    if (!setUpBase && origin.copy.length === 0) return id;
-    await this.setUp(base, base, async () => {
-      for (const pattern of await copyUntracked(repo, origin.copy, this.layout.checkout))
-        warn(`workspace.copy: ${repo.cwd} has no untracked file that matches ${pattern}`);
-      await setUpBase?.(id);
-    });
-    return id;
-  }
-
-  /** Whatever the action writes is no part of the change. */
-  private async setUp<T>(base: string, tree: string, action: () => Promise<T>): Promise<T> {
-    const outcome = await action();
-    const changes = await this.changes(tree, (await this.files.read(base)).tree);
-    await this.writeExclusions(excluding(changes, 'setup'));
-    return outcome;
-  }
-
-  /** What `setup` wrote stays, unless the tree has another version of that file. */
-  private async restore(base: string, tree: string): Promise<void> {
-    const { tree: before } = await this.files.read(base);
-    const changes = await this.changes(tree, before);
-    const inTree = new Map(changes.map(({ path, before: entry }) => [path, entry]));
-    const staying = stillExcluded(await this.exclusions(), changes).filter(
-      ({ path, reason, kept }) => reason === 'setup' && inTree.get(path)?.hash === kept?.hash,
-    );
-    const wanted = await this.files.edited(tree, editsTo('written', staying));
-    const touched = new Set((await this.changes(before, wanted)).map(({ path }) => path));
-    // Git only warns of a file that it cannot remove. And a file that the tree does not ignore shows only afterwards.
-    const write = async (): Promise<Difference | undefined> => {
-      await this.files.write(wanted);
-      const left = await this.changes(wanted, (await this.files.read(wanted)).tree);
-      return left.find(({ path, before: entry }) => !entry || touched.has(path));
-    };
-    const wrong = (await write()) && (await write());
-    if (wrong) throw new Failure(`could not put back ${asUtf8(wrong.path)} in ${this.layout.checkout}`);
-    await this.writeExclusions(staying);
-  }
-
-  private changes(from: string, to: string): Promise<Difference[]> {
-    return differences(this.repo, from, to, '--no-renames');
-  }
-
-  private agentRepository(repo: Repository, base: string): AgentRepository {
-    const borrowed = [objectsOf(repo), this.snapshots];
-    return { repo, checkout: this.layout.checkout, borrowed, branch: this.home.origin.branch, base };
   }
 
   private async note(): Promise<Note | undefined> {
@@ -287,13 +190,5 @@ export class WorkspaceDirectory {
 
   private writeNote(note: Note | undefined): Promise<void> {
     return writeNote(join(this.layout.cache, 'note.json'), JSON.stringify(note ?? null), 'replace');
-  }
-
-  private async exclusions(): Promise<Exclusion[]> {
-    return JSON.parse((await readNote(join(this.layout.cache, 'exclusions.json'))) ?? '[]');
-  }
-
-  private writeExclusions(exclusions: readonly Exclusion[]): Promise<void> {
-    return writeNote(join(this.layout.cache, 'exclusions.json'), JSON.stringify(exclusions), 'replace');
   }
 }

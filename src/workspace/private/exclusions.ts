@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import { asUtf8, type GitRepo } from '../git/commands.ts';
 import { type Difference, type Entry, isBlob, objectSizes } from '../git/objects.ts';
 import { blobsWithSecrets } from '../storage/placeholders.ts';
 import type { SecretSearch } from '../storage/secret-search.ts';
+import { readNote, writeNote } from '../storage/shadow-repo.ts';
+import type { WorkspaceLayout } from './layout.ts';
 import type { Edits } from './working-tree.ts';
 
 /** A file of the directory that is no part of the change, for as long as it stays as it was written. */
@@ -13,6 +16,14 @@ export interface Exclusion {
   /** As it is in the directory, and as snapshots have it. Either is absent if there is no such file. */
   readonly written?: Entry;
   readonly kept?: Entry;
+}
+
+export async function readExclusions({ cache }: WorkspaceLayout): Promise<Exclusion[]> {
+  return JSON.parse((await readNote(join(cache, 'exclusions.json'))) ?? '[]');
+}
+
+export function writeExclusions({ cache }: WorkspaceLayout, exclusions: readonly Exclusion[]): Promise<void> {
+  return writeNote(join(cache, 'exclusions.json'), JSON.stringify(exclusions), 'replace');
 }
 
 export function excluding(changes: readonly Difference[], reason: Exclusion['reason']): Exclusion[] {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { lstat, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { asUtf8, type GitRepo, git, gitList, joinRecords } from '../git/commands.ts';
-import { differences, type Entry } from '../git/objects.ts';
+import { type Difference, differences, type Entry } from '../git/objects.ts';
 import { IN_CHECKOUT } from '../snapshot/scratch.ts';
 import { copyIndex, stagePaths } from '../snapshot/stage-files.ts';
 
@@ -43,6 +43,11 @@ export class WorkingTree {
         ],
       };
     });
+  }
+
+  /** The files that differ between two trees. A rename is a deletion and an addition. */
+  changes(from: string, to: string): Promise<Difference[]> {
+    return differences(this.repo, from, to, '--no-renames');
   }
 
   /** The paths in the index of the checkout's own `.git`. Only that file is read, and none of its settings. */
