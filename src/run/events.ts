@@ -179,6 +179,7 @@ export interface AttemptResult {
   readonly workingDirs?: readonly string[];
   /** Present if a person has approved a change in one of its child runs. */
   readonly approvedTrees?: readonly BoundTree[];
+  /** The attempt's `foundDrift`, which need not be remote. Journals store it under this key. */
   readonly remoteDrift?: RemoteDrift;
   /** The checkouts that it or its children recorded for a review on another machine. */
   readonly sharedTrees?: readonly SharedTree[];

@@ -15,8 +15,8 @@ export async function checkApprovedAbove(attempt: StepAttempt): Promise<void> {
   if (!attempt.work.state.inheritance?.approved || ['foreach', 'director'].includes(attempt.step.body.kind)) return;
   const finding = findings.get(run) ?? findDrift(attempt);
   findings.set(run, finding);
-  attempt.remoteDrift = await finding;
-  if (attempt.remoteDrift) throw new Failure(`the approval before it no longer holds: ${attempt.remoteDrift.reason}`);
+  attempt.foundDrift = await finding;
+  if (attempt.foundDrift) throw new Failure(`the approval before it no longer holds: ${attempt.foundDrift.reason}`);
 }
 
 async function findDrift({ work: { run, state, signal } }: StepAttempt): Promise<RemoteDrift | undefined> {

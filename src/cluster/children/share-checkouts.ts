@@ -20,11 +20,11 @@ const AFTER_STOP_MS = 5000;
 
 /** After a step of a child run, records each checkout under review that the step may have changed. */
 export async function shareCheckouts(attempt: StepAttempt): Promise<void> {
-  const { work, step, context, agentDirs, sharedTrees, remoteDrift } = attempt;
+  const { work, step, context, agentDirs, sharedTrees, foundDrift } = attempt;
   const { run } = work;
   const { files } = run;
   const filesystem = run.engine.cluster?.site.filesystem;
-  const drifted = remoteDrift?.filesystem === filesystem ? remoteDrift?.checkout : undefined;
+  const drifted = foundDrift?.filesystem === filesystem ? foundDrift?.checkout : undefined;
   const mayHaveChanged = drifted !== undefined || ['run', 'exec', 'action'].includes(step.body.kind);
   if (!filesystem || !(files instanceof OwnedFiles) || !work.state.origin.parent) return;
   if (!mayHaveChanged || isVisibleToReviews(run) || isInWorkspace(run, context.cwd)) return;

@@ -26,7 +26,8 @@ export interface StepAttempt {
   readonly workingDirs: Set<string>;
   /** By checkout, what a person approved in the child run that ended last. */
   readonly approvedTrees: Map<string, { readonly tree: BoundTree; readonly at: number }>;
-  remoteDrift?: RemoteDrift;
+  /** A checkout that it, or a child run, found to differ from what a person approved. */
+  foundDrift?: RemoteDrift;
   /** Why its work could not land, for the agent. */
   feedback?: string;
   conflicted?: Conflicted;

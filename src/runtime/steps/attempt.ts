@@ -90,7 +90,7 @@ export async function runAttempt(work: Work): Promise<AttemptResult> {
     unfinishedWork: attempt.unfinishedWork,
     hasChildChecks: attempt.hasChildChecks,
     sharedTrees: attempt.sharedTrees.length > 0 ? attempt.sharedTrees : undefined,
-    remoteDrift: attempt.remoteDrift,
+    remoteDrift: attempt.foundDrift,
     feedback: attempt.feedback,
     conflicted: attempt.conflicted,
     workingDirs: newDirs(attempt, result),

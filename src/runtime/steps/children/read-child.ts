@@ -72,7 +72,7 @@ async function noteFiles(attempt: StepAttempt, call: ChildCall, { state }: Journ
     attempt.approvedTrees.set(tree.checkout, { tree: { ...tree, filesystem, child: origin.id }, at });
   }
   if (!attempt.work.run.engine.cluster) return;
-  for (const { pass } of state.nodes.values()) attempt.remoteDrift ??= pass.result?.remoteDrift;
+  for (const { pass } of state.nodes.values()) attempt.foundDrift ??= pass.result?.remoteDrift;
   attempt.sharedTrees.push(...(state.sharedTrees?.values() ?? []));
   await attempt.work.run.engine.cluster.noteChild(attempt, call, state);
 }

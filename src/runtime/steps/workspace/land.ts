@@ -44,7 +44,7 @@ export async function land(attempt: StepAttempt, request: LandRequest): Promise<
   const message = messageFor(attempt, request.message ?? messageOfTask(task, work.state.origin), approval);
   const change = approval ?? current;
   const landOn = (target: Target, revision: Revision): Promise<string | undefined> =>
-    new Lander(attempt, git, workspace, refs, target, approval, message).land(revision);
+    new Lander({ attempt, git, workspace, refs, target, approval, message }).land(revision);
   if (request.via === 'pull_request') {
     const into = await git.findRemoteTarget(refs, workspace.facts);
     const proposal = { attempt, git, workspace, refs, into, change, isApproved: !!approval, task, message, landOn };
@@ -86,24 +86,26 @@ function messageFor({ work: { state, run } }: StepAttempt, given?: string, appro
   return maskText(withTrailers(message, state.origin, approval), run.journal.secrets);
 }
 
+interface LandingContext {
+  readonly attempt: StepAttempt;
+  readonly git: PrivateCheckouts;
+  readonly workspace: RunWorkspace;
+  readonly refs: RunRefs;
+  readonly target: Target;
+  readonly approval: Approval | undefined;
+  readonly message: string;
+}
+
 /** One attempt to land, in its turn. The journal names each commit before the branch moves, so none lands twice. */
 class Lander {
   /** A base can move and keep its files, so the last rebase may have given the same tree. */
   private readonly checkedTrees = new Set<string>();
   private hooks?: Hooks;
 
-  constructor(
-    private readonly attempt: StepAttempt,
-    private readonly git: PrivateCheckouts,
-    private readonly workspace: RunWorkspace,
-    private readonly refs: RunRefs,
-    private readonly target: Target,
-    private readonly approval: Approval | undefined,
-    private readonly message: string,
-  ) {}
+  constructor(private readonly context: LandingContext) {}
 
   async land(change: Revision): Promise<string | undefined> {
-    const { target } = this;
+    const { target } = this.context;
     let refusal: { tip: string; output: string } | undefined;
     for (let races = 0; ; races += 1) {
       const tip = await target.tip(change.base);
@@ -126,7 +128,7 @@ class Lander {
 
   /** Unreviewed files still hold what the run has landed before, which must not land again after a revert. */
   private async notYetLanded(change: Revision, tip: string): Promise<Revision> {
-    const { git, refs, workspace, target, approval } = this;
+    const { git, refs, workspace, target, approval } = this.context;
     for (const { commit, onto } of approval ? [] : workspace.facts.landings.toReversed()) {
       const hasLanded = onto === target.name && (await git.isAncestor(refs.repo, commit, tip));
       if (hasLanded && (await git.isAncestor(refs.repo, change.base, commit))) return { ...change, base: commit };
@@ -135,24 +137,24 @@ class Lander {
   }
 
   private async landedEarlier({ tree }: Revision, tip: string): Promise<string | undefined> {
-    const { node, operation } = this.attempt.work;
+    const { attempt, git, refs, workspace, target } = this.context;
+    const { node, operation } = attempt.work;
     const firstOperation = node.pass.logs?.operation ?? operation.number;
-    const { landings, pushes } = this.workspace.facts;
+    const { landings, pushes } = workspace.facts;
     for (const { commit, ...landing } of landings) {
       // A later round of a pull request may go back to the files of an earlier one.
       if (pushes?.some((push) => push.commit === commit)) continue;
       // With no approval the tree is the directory's, to which this step's own checks and hooks may have added.
       const isSame = landing.operation >= firstOperation || [landing.approved, landing.tree].includes(tree);
-      if (isSame && landing.onto === this.target.name && (await this.git.isAncestor(this.refs.repo, commit, tip)))
-        return commit;
+      if (isSame && landing.onto === target.name && (await git.isAncestor(refs.repo, commit, tip))) return commit;
     }
     return undefined;
   }
 
   /** Makes the commit, once the checks and the hooks have passed on its very tree. */
   private async prepare(change: Revision, tip: string): Promise<Landing | undefined> {
-    const { git, refs, workspace, target, approval } = this;
-    const { work } = this.attempt;
+    const { attempt, git, refs, workspace, target, approval } = this.context;
+    const { work } = attempt;
     const hasMoved = tip !== change.base;
     let revision = hasMoved ? await this.rebase(change, tip) : change;
     if (!target.merged && revision.tree === (await git.treeOf(refs.repo, tip))) return undefined;
@@ -172,7 +174,7 @@ class Lander {
       this.checkedTrees.add(revision.tree);
     }
 
-    const message = await hooks.message(revision, this.message);
+    const message = await hooks.message(revision, this.context.message);
     this.object(message.objection);
     await git.copyToRepository(refs.repo, workspace.directory.snapshots, tip, revision.tree);
     const commit = await git.commitAsUser(refs.repo, tip, revision.tree, message.text, target.merged);
@@ -189,11 +191,11 @@ class Lander {
   }
 
   private async rebase(change: Revision, tip: string): Promise<Revision> {
-    const { git, workspace, target, attempt } = this;
+    const { attempt, git, refs, workspace, target } = this.context;
     const { directory } = workspace;
     attempt.streams.write('stderr', `${target.name} has moved to ${tip.slice(0, 12)}; rebasing\n`);
-    await git.checkSupported(this.refs.repo, tip);
-    await git.pin(this.refs, tip);
+    await git.checkSupported(refs.repo, tip);
+    await git.pin(refs, tip);
     const { conflicts, messages, ...rebased } = await directory.exclusively(async () => {
       const merged = await git.rebase(directory, change, tip);
       await workspace.store(tip, merged.tree);
@@ -211,9 +213,10 @@ class Lander {
 
   /** Returns git's output if the branch did not move. It runs as a step's command does, so it outlives the engine. */
   private async fastForward(landing: Landing): Promise<string | undefined> {
-    const { work, streams } = this.attempt;
-    const { cwd, env = {} } = this.refs.repo;
-    const launch = { commands: [await this.target.fastForward(landing.commit)], cwd, env, sandbox: false };
+    const { attempt, refs, target } = this.context;
+    const { work, streams } = attempt;
+    const { cwd, env = {} } = refs.repo;
+    const launch = { commands: [await target.fastForward(landing.commit)], cwd, env, sandbox: false };
     const log = { log: streams.logs.stderr, copies: [] };
     const named = { name: launchName(landing), mayHaveStarted: false };
     const { error, stderrTail } = await work.launchAs(named, launch, { stdout: log, stderr: log });
@@ -225,25 +228,26 @@ class Lander {
   }
 
   private sendBack(reason: string, details: string): never {
-    const { state } = this.attempt.work;
-    this.attempt.feedback = `The change could not land: ${reason}.\n${details}`;
+    const { attempt } = this.context;
+    const { state } = attempt.work;
+    attempt.feedback = `The change could not land: ${reason}.\n${details}`;
     const given = state.returns >= MAX_RETURNS ? `, and it has gone back ${MAX_RETURNS} times already` : '';
     throw new Failure(`the change could not land: ${reason}${given}`);
   }
 
   private async askAgain(approved: string, now: string): Promise<never> {
-    const files = await this.workspace.directory.filesChanged(approved, now);
+    const files = await this.context.workspace.directory.filesChanged(approved, now);
     const reason = `the pre-commit hook changed ${listFirst(
       files.map(({ path }) => path),
       NAMED_FILES,
     )}`;
-    this.attempt.remoteDrift = { checkout: WORKSPACE, reason, cause: 'hook' };
+    this.context.attempt.foundDrift = { checkout: WORKSPACE, reason, cause: 'hook' };
     throw new Failure(reason);
   }
 
   private refused(output: string | false): Failure {
-    const { name, remote } = this.target;
-    const { branch } = this.workspace.facts;
+    const { name, remote } = this.context.target;
+    const { branch } = this.context.workspace.facts;
     const problem = output
       ? `could not land on ${name}: ${output}`
       : `${name} moved ${MAX_RACES} times during the landing`;
