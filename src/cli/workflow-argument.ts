@@ -25,7 +25,7 @@ import { stemOf } from '../workflow/source/workflow-source.ts';
 import type { Invocation } from './invocation.ts';
 
 /** The workflow in the file that the argument means. */
-export function loadTarget({ target, host }: Invocation, options?: PinOptions): LoadedWorkflow {
+function loadTarget({ target, host }: Invocation, options?: PinOptions): LoadedWorkflow {
   try {
     return pinDefinition(existingWorkflowPath(target, host), host, options);
   } catch (error) {
@@ -51,7 +51,7 @@ export async function targetName(call: Invocation, engine: Engine, id?: string):
 }
 
 /** The run that the argument means with this id, or with none its latest. */
-export async function targetWorkflow(call: Invocation, engine: Engine, id?: string): Promise<RunAddress> {
+async function targetWorkflow(call: Invocation, engine: Engine, id?: string): Promise<RunAddress> {
   if (!hasWorkflowExtension(call.target)) return { name: await resolveRunName(engine, call.target, id), id };
   const { name, workflow, definition, file } = loadTarget(call);
   // 0.1.0 gave the runs of a repository's file their plain name.

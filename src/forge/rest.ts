@@ -10,7 +10,7 @@ const REMEMBERED_PAGES = 2000;
 const UNSTATED_PAUSE_MS = 60_000;
 
 /** The forge answered, and said no. */
-export class ForgeRefusal extends Failure {
+class ForgeRefusal extends Failure {
   constructor(
     message: string,
     readonly status: number,

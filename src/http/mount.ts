@@ -34,7 +34,7 @@ async function answer(api: Api, route: Route, c: HttpContext): Promise<Response>
     throw new Refusal('invalid', 'Reprise has no remote nodes; leave remoteNode out, and call that server itself');
   }
   if (route.method !== 'get' && !route.readsOwnBody) {
-    await limitBody(c, route.maxBodyBytes ?? (known ? MOST_BODY_BYTES : MAX_PUBLIC_BODY_BYTES));
+    await limitBody(c, known ? MOST_BODY_BYTES : MAX_PUBLIC_BODY_BYTES);
   }
   const params = await withFullNames(api.engine, route, c.req.param());
   const result = await route.handle({

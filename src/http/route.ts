@@ -23,7 +23,6 @@ export interface RouteSpec<Query = unknown, Body = unknown, Result = unknown> {
   readonly query?: z.ZodObject & z.ZodType<Query>;
   /** JSON. An empty body reads as `{}`. */
   readonly body?: z.ZodType<Body>;
-  readonly maxBodyBytes?: number;
   /** The handler calls `limitBody` itself, once it has checked its own credential. */
   readonly readsOwnBody?: boolean;
   /** The handler honours an `Idempotency-Key`. */

@@ -29,7 +29,7 @@ export async function endCommand(
 }
 
 /** Whether the signal could be sent. */
-export async function signalRemote({ signal: commands, env }: Remote, signal: string): Promise<boolean> {
+async function signalRemote({ signal: commands, env }: Remote, signal: string): Promise<boolean> {
   const name = signal.replace(/^SIG/, '');
   for (const { program, args } of commands) if (await succeeds({ program, args: [...args, name] }, env)) return true;
   return false;

@@ -45,7 +45,7 @@ export function authorBefore(state: RunState, node: StepNode): StepNode | undefi
 }
 
 /** The step to which work that cannot land goes back. In an agent DAG there is none, since its model decides. */
-export function returnTarget(state: RunState, node: StepNode): StepNode | undefined {
+function returnTarget(state: RunState, node: StepNode): StepNode | undefined {
   const isSpent = state.returns >= MAX_RETURNS && !node.pass.result?.given;
   return state.agent || isSpent ? undefined : authorBefore(state, node);
 }

@@ -17,7 +17,7 @@ export function setStatus(state: RunState, node: StepNode, status: StepStatus): 
   if (status === 'waiting') state.waiting.add(node);
 }
 
-export function removeFromWorkSets(state: RunState, node: StepNode): void {
+function removeFromWorkSets(state: RunState, node: StepNode): void {
   state.ready.delete(node);
   state.due.delete(node);
   state.paused.delete(node);
@@ -41,7 +41,7 @@ export function settle(state: RunState, node: StepNode, ending: StepEnding, at: 
 }
 
 /** Drops the node's approval. Steps that waited for it to be given again resume if it was, and abort if not. */
-export function unbind(state: RunState, node: StepNode, isGivenAnew = false): void {
+function unbind(state: RunState, node: StepNode, isGivenAnew = false): void {
   if (!state.bindings.delete(node)) return;
   for (const held of [...state.waiting]) {
     const { stage, result } = held.pass;

@@ -34,7 +34,7 @@ export interface InvalidFile {
 export type Entry = CaseReport | InvalidFile;
 
 /** These mean that the run did not finish, so nothing was compared. Their `actual` says why. */
-export const UNFINISHED = ['timeout', 'limit', 'error'];
+const UNFINISHED = ['timeout', 'limit', 'error'];
 
 function isCase(entry: Entry): entry is CaseReport {
   return 'name' in entry;

@@ -20,7 +20,7 @@ export function tagOf(name: string): string | undefined {
 }
 
 /** The name of the repository's folder, as its tag spells it. */
-export function folderOf(tag: string): string {
+function folderOf(tag: string): string {
   return tag.slice(0, tag.lastIndexOf('-'));
 }
 

@@ -11,9 +11,11 @@ export function tailSection(heading: string, tail: string): string {
   return tail.trim() === '' ? '' : `\n${heading}\n${tail.trimEnd()}`;
 }
 
+const EXCERPT_LENGTH = 200;
+
 /** The start of a text, for a message. Mask it first: half a secret would no longer be recognised. */
-export function excerpt(text: string, length = 200): string {
+export function excerpt(text: string): string {
   const whole = text.trim();
-  const start = (whole.split(/[\r\n]/, 1)[0] ?? '').slice(0, length);
+  const start = (whole.split(/[\r\n]/, 1)[0] ?? '').slice(0, EXCERPT_LENGTH);
   return start === whole ? start : `${start} ...`;
 }

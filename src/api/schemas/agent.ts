@@ -32,7 +32,7 @@ export const agentEvent = z
   .meta({ id: 'AgentEvent' });
 export type AgentEvent = z.infer<typeof agentEvent>;
 
-export const chatMessage = z
+const chatMessage = z
   .object({
     role: z.enum(['system', 'user', 'assistant', 'tool']),
     content: z.string(),

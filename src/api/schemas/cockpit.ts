@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { count, time } from './common.ts';
 import { openTask, runStatusLabel, runSummary } from './runs.ts';
 
-export const reviewItem = z
+const reviewItem = z
   .object({
     run: runSummary.describe('The root run.'),
     subDAGRunId: z.string().optional().describe('Set when it is a child run that waits.'),
@@ -28,7 +28,7 @@ export const cockpit = z.object({
 export type Cockpit = z.infer<typeof cockpit>;
 
 /** The data of a `run` event of `GET /events`. */
-export const runChanged = z.object({
+const runChanged = z.object({
   name: z.string(),
   dagRunId: z.string(),
   seq: count,
@@ -38,5 +38,5 @@ export const runChanged = z.object({
 export type RunChanged = z.infer<typeof runChanged>;
 
 /** The data of a `journal` event of `GET R/events`. Its other fields depend on its type. */
-export const journalEvent = z.looseObject({ seq: count, type: z.string(), at: count, node: z.string().optional() });
+const journalEvent = z.looseObject({ seq: count, type: z.string(), at: count, node: z.string().optional() });
 export type JournalEvent = z.infer<typeof journalEvent>;

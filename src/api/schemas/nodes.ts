@@ -74,7 +74,7 @@ export const subRun = z
   .meta({ id: 'SubRun' });
 export type SubRun = z.infer<typeof subRun>;
 
-export const loopItem = z.object({
+const loopItem = z.object({
   index: count,
   key: z.string(),
   nodeIds: strings.describe("Its nodes among the run's `loopNodes`. Empty until the item starts."),

@@ -12,7 +12,7 @@ const constraints = {
   pattern: z.string().optional(),
 };
 
-export const formField = z.object({
+const formField = z.object({
   type: fieldType,
   default: scalar.optional(),
   ...titled,

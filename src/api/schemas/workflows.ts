@@ -15,7 +15,7 @@ export const problem = z
   .meta({ id: 'Problem' });
 export type Problem = z.infer<typeof problem>;
 
-export const dagSummary = z
+const dagSummary = z
   .object({
     name: z.string(),
     description: z.string().optional(),
@@ -32,7 +32,7 @@ export const dagSummary = z
   .meta({ id: 'DagSummary' });
 export type DagSummary = z.infer<typeof dagSummary>;
 
-export const dagDetails = dagSummary
+const dagDetails = dagSummary
   .extend({
     type: z.enum(['graph', 'agent']),
     steps: z.array(step),
@@ -58,7 +58,7 @@ const repository = z.string().optional().describe("For a repository's workflow: 
 
 const scheduleProblem = z.string().optional().describe('Why no run will be made at `nextRun`, as things stand.');
 
-export const dagListItem = z.object({
+const dagListItem = z.object({
   fileName: z.string(),
   repository,
   dag: dagSummary,

@@ -48,7 +48,7 @@ export const channel = z
   .meta({ id: 'NotificationChannel' });
 export type ChannelView = z.infer<typeof channel>;
 
-export const channelField = z.object({
+const channelField = z.object({
   key: z.string(),
   label: z.string(),
   description: z.string(),

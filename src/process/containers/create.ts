@@ -7,7 +7,7 @@ import type { ContainerClient } from './client.ts';
 import { ensureImage, type ImageSource } from './image.ts';
 import { passVariables } from './variables.ts';
 
-export const RUN_LABEL = 'reprise.run';
+const RUN_LABEL = 'reprise.run';
 export const OWNER_LABEL = 'reprise.owner';
 const KEPT_LABEL = 'reprise.kept';
 

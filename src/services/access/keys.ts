@@ -6,7 +6,7 @@ import { hasExpired, issueToken, refuseSteps } from './tokens.ts';
 
 export type { Credential };
 
-export const LINK_MS = 24 * 3_600_000;
+const LINK_MS = 24 * 3_600_000;
 
 export interface Grant {
   readonly name: string;

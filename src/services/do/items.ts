@@ -6,7 +6,7 @@ import { hashOf } from '../../runtime/host/ids.ts';
 import { absolutePath } from '../../settings/home.ts';
 import { hasCode, messageOf, Refusal } from '../../values/failure.ts';
 
-export const MAX_ITEMS = 1000;
+const MAX_ITEMS = 1000;
 /** A task reaches its agent as one argument, which Linux limits to 128 KiB. The rest is for feedback. */
 const MAX_TASK_BYTES = 64 * 1024;
 

@@ -88,12 +88,12 @@ export function objectDirectories({ checkout, nested }: Snapshot): string[] {
   return [checkout.objects, ...[...nested.values()].flatMap(objectDirectories)];
 }
 
-export function underDotGit(settings: Entries): Entries {
+function underDotGit(settings: Entries): Entries {
   return new Map([...settings].map(([path, entry]) => [`.git/${path}`, entry]));
 }
 
 /** The outer repository ships only the inner one's commit, so that is shown too, as the file `.git/HEAD`. */
-export async function withHeadFile(repo: GitRepo, tree: string, commit: string | undefined): Promise<string> {
+async function withHeadFile(repo: GitRepo, tree: string, commit: string | undefined): Promise<string> {
   return commit ? withEntries(repo, tree, new Map([['.git/HEAD', await writeBlob(repo, `${commit}\n`)]])) : tree;
 }
 
