@@ -107,12 +107,15 @@ test('a command that works leaves its compiled code for the next, and a damaged 
   await box.fails(['status', 'missing'], options);
   const caches = () => readdirSync(copy).filter((name) => name.startsWith('cache-'));
   expect(caches()).toEqual([]);
-  const { stdout } = await box.succeeds(['config'], options);
+  const withNoUmask = ['/bin/sh', '-c', 'umask 0; exec "$@"', 'sh', ...options.program];
+  const { stdout } = await box.succeeds(['config'], { program: withNoUmask });
   const dir = join(copy, caches()[0]);
   const entries = readdirSync(dir).map((name) => join(dir, name));
   expect(entries.map((path) => basename(path))).toEqual(
     expect.arrayContaining(['main-config', expect.stringMatching(/^config-/)]),
   );
+  // Whoever could write there could make the next command run their code.
+  expect([dir, ...entries].filter((path) => statSync(path).mode & 0o022)).toEqual([]);
 
   const inodes = () => entries.map((path) => statSync(path).ino);
   const before = inodes();

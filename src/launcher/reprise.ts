@@ -29,7 +29,8 @@ async function launch(): Promise<void> {
   // Each command runs other parts of the main script, and reading compiled code that it does not need would slow it.
   const script = cache.compile(readFileSync(bundle, 'latin1'), bundle, `main-${/^[a-z-]*/.exec(argv[0] ?? '')}`);
   const cli = linkChunks(script, join(__dirname, 'rest.txt'), cache, require)('./main.js') as { main: typeof main };
-  const code = await cli.main({ entry: __filename, keeper, build: BUILD_ID, bootingKeeper }, argv);
+  const stopOptimising = (): void => cache.stopOptimising();
+  const code = await cli.main({ entry: __filename, keeper, build: BUILD_ID, bootingKeeper, stopOptimising }, argv);
   // A command that failed has run little of what the next will need.
   if (code === 0) cache.save();
   await Promise.all([drained(process.stdout), drained(process.stderr)]);

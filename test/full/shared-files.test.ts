@@ -1,8 +1,8 @@
-import { readdirSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { afterAll, expect } from 'vitest';
+import { cpSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { afterAll, expect, onTestFinished } from 'vitest';
 import { Postgres } from '../support/postgres.ts';
-import { eventually, test } from '../support/sandbox.ts';
+import { command, eventually, test } from '../support/sandbox.ts';
 import { serving } from '../support/server.ts';
 
 const postgres = await Postgres.create();
@@ -58,6 +58,25 @@ steps:
   expect(await shown('history')).toMatch(/flow .*Waiting/);
   expect(await shown('inbox')).toContain('Go on?');
   expect((await box.fails(box.decision('complete', 'ask'), other)).stderr).toContain('read-only');
+});
+
+test('a second look at a long run uses all of the compiled code that the first left', async ({ box }) => {
+  await twoHomes(box);
+  const steps = Array.from({ length: 400 }, (_, index) => `  - {id: s${index}, run: 'true'}\n`);
+  await box.start(`type: chain\nsteps:\n${steps.join('')}`);
+  // A copy of the build beside it, so that it finds the same dependencies and no other test shares its cache.
+  const built = dirname(command());
+  const copy = mkdtempSync(`${built}-`);
+  onTestFinished(() => rmSync(copy, { recursive: true }));
+  cpSync(built, copy, { recursive: true, filter: (path) => !path.startsWith(join(built, 'cache-')) });
+
+  const entriesAfterStatus = async () => {
+    await box.succeeds(['status', 'flow'], { program: [process.execPath, join(copy, 'reprise.cjs')] });
+    const [cache] = readdirSync(copy).filter((name) => name.startsWith('cache-'));
+    return readdirSync(join(copy, cache)).map((name) => [name, statSync(join(copy, cache, name)).ino]);
+  };
+  const first = await entriesAfterStatus();
+  expect(await entriesAfterStatus()).toEqual(first);
 });
 
 test('a machine that retries a run gets its artifacts and definition, and the first one then follows it', async ({

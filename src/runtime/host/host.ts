@@ -12,6 +12,8 @@ export interface Program {
   readonly build: string;
   /** A keeper that was started ahead, to boot while the engine loads. */
   readonly bootingKeeper?: KeeperProcess;
+  /** Turns off V8's optimising compiler, for a command that would end before it paid. */
+  readonly stopOptimising?: () => void;
 }
 
 /** The hidden command that `ensureCarriedOn` starts. It takes a run's key, and calls `carryOn`. */
