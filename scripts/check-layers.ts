@@ -42,10 +42,13 @@ const sources = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter(
 
 function readImports(): Import[] {
   return sources.flatMap((from) =>
-    Array.from(readFileSync(join(root, from), 'utf8').matchAll(/(?:from |import\(\s*)'(\.[^']+\.ts)'/g), (match) => ({
-      from,
-      to: relative(root, join(root, dirname(from), match[1] ?? '')),
-    })),
+    Array.from(
+      readFileSync(join(root, from), 'utf8').matchAll(/(?:from |import |import\(\s*)'(\.[^']+\.ts)'/g),
+      (match) => ({
+        from,
+        to: relative(root, join(root, dirname(from), match[1] ?? '')),
+      }),
+    ),
   );
 }
 

@@ -81,7 +81,7 @@ export function nextForChildren(state: RunState, now: number): Fact[] {
   return facts;
 }
 
-/** An attempt runs `max_concurrent` of its children at a time. Those that are left without one stop one by one. */
+/** An attempt runs `max_concurrent` of its children at a time. Children whose attempt has ended are stopped one at a time. */
 function mayDrive(child: Child, attempt: Operation | undefined, runningSiblings: number): boolean {
   if (child.status === 'running' || isFinished(child.status)) return true;
   const body = attempt?.node?.step.body;
@@ -161,8 +161,11 @@ export function childWakeTime({ children }: RunState): number {
  * parked child that only its parent can drive says that it has something to do again.
  */
 export function newsForParent(child: RunState, events: readonly RunEvent[]): ChildNews | undefined {
-  const isNews = child.inheritance
+  const isOnWorker = child.inheritance !== undefined;
+  const hasChangedWhileParked = child.parked && child.parked.position < child.position;
+  // `run.ended` is also how a run begins to wait for a person.
+  const isNews = isOnWorker
     ? events.some(({ type }) => type === 'run.ended')
-    : child.origin.parent && child.parked && child.parked.position < child.position;
+    : child.origin.parent && hasChangedWhileParked;
   return isNews ? { type: 'child.changed', child: child.origin.id } : undefined;
 }

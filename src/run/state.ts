@@ -114,6 +114,7 @@ export interface RunState {
   held?: string;
   /** The run is queued only to reach another machine, so its queue's limit does not apply. */
   skipsLimit?: boolean;
+  /** The labels that its worker must have. Absent if the run is not for a worker. */
   selector?: Labels;
   /** The filesystem on which the run has left files. */
   filesystem?: string;

@@ -43,7 +43,7 @@ export async function driveChild(
   }
 }
 
-/** Returns a result only if the child is left to another machine. */
+/** Drives the child here until it rests, or hands it to a worker. Only the hand-over returns a result. */
 async function advance(child: Journal, caller: CallingStep, take: typeof takeRun): Promise<DriveResult | undefined> {
   const { engine } = caller.run;
   const isOwedRetry = child.state.endedWithParent || isWantedAgain(caller.run.journal.state, child.state);

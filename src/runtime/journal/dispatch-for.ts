@@ -6,9 +6,13 @@ import { wakesToStop } from '../../run/waits.ts';
 import { NO_QUEUE } from '../../store/dispatches.ts';
 import type { RunChange } from '../../store/store.ts';
 
-/** What these events, which the state has folded, mean for the run's need of a worker. */
+/**
+ * What a commit of these events does to the run's dispatch row, which asks for a worker: a new row, `null` to delete
+ * it, or `undefined` to leave it as it is. The events have already been applied to the state.
+ */
 export function dispatchFor(state: RunState, events: readonly RunEvent[]): RunChange['dispatch'] {
-  if (!state.selector || (state.origin.parent && !state.inheritance)) return undefined;
+  const isDrivenByParent = state.origin.parent && !state.inheritance;
+  if (!state.selector || isDrivenByParent) return undefined;
   const { status, origin, position, skipsLimit, parked, queuedAt = state.createdAt } = state;
   const has = (...types: RunEvent['type'][]): boolean => events.some(({ type }) => types.includes(type));
   // A child that waits for a usage limit is woken by its parent.

@@ -22,7 +22,7 @@ export interface Item {
   readonly isNamed?: boolean;
 }
 
-interface Place {
+interface ItemContext {
   readonly host: Host;
   readonly root: string;
   /** Where a relative pattern starts. */
@@ -30,17 +30,21 @@ interface Place {
 }
 
 /** With `instruction`, each file is what to apply that to. Without, each file's text is a task. */
-export async function fileItems(place: Place, patterns: readonly string[], instruction: string): Promise<Item[]> {
-  const found = await Promise.all(patterns.map((pattern) => matches(place, pattern)));
+export async function fileItems(
+  context: ItemContext,
+  patterns: readonly string[],
+  instruction: string,
+): Promise<Item[]> {
+  const found = await Promise.all(patterns.map((pattern) => matches(context, pattern)));
   const paths = [...new Set(found.flat())];
   if (paths.length > MAX_ITEMS)
     throw new Refusal('invalid', `${paths.length} files match, and at most ${MAX_ITEMS} can be started at once`);
-  const named = new Set(patterns.flatMap((pattern, index) => (isFile(place, pattern) ? (found[index] ?? []) : [])));
+  const named = new Set(patterns.flatMap((pattern, index) => (isFile(context, pattern) ? (found[index] ?? []) : [])));
   const problems: string[] = [];
   const items = paths.flatMap((path): Item[] => {
-    const label = relative(place.cwd, path);
+    const label = relative(context.cwd, path);
     try {
-      const item = instruction ? subjectItem(place, path, instruction) : { key: path, label, task: readTask(path) };
+      const item = instruction ? subjectItem(context, path, instruction) : { key: path, label, task: readTask(path) };
       return [{ ...item, isNamed: named.has(path) }];
     } catch (error) {
       const isEncoding = hasCode(error, 'ERR_ENCODING_INVALID_ENCODED_DATA');
@@ -52,20 +56,20 @@ export async function fileItems(place: Place, patterns: readonly string[], instr
   return items;
 }
 
-function expandHome({ host }: Place, pattern: string): string {
+function expandHome({ host }: ItemContext, pattern: string): string {
   return pattern.startsWith('~/') ? absolutePath(pattern, host.variables) : pattern;
 }
 
-function isFile(place: Place, pattern: string): boolean {
-  return statSync(resolve(place.cwd, expandHome(place, pattern)), { throwIfNoEntry: false })?.isFile() === true;
+function isFile(context: ItemContext, pattern: string): boolean {
+  return statSync(resolve(context.cwd, expandHome(context, pattern)), { throwIfNoEntry: false })?.isFile() === true;
 }
 
-async function matches(place: Place, pattern: string): Promise<string[]> {
-  const { cwd } = place;
+async function matches(context: ItemContext, pattern: string): Promise<string[]> {
+  const { cwd } = context;
   const { glob } = await import('tinyglobby');
-  const written = expandHome(place, pattern);
+  const written = expandHome(context, pattern);
   // A file's own name may hold a bracket.
-  const found = isFile(place, pattern) ? [written] : await glob(written, { cwd, ignore: ['**/node_modules/**'] });
+  const found = isFile(context, pattern) ? [written] : await glob(written, { cwd, ignore: ['**/node_modules/**'] });
   if (found.length === 0) throw new Refusal('invalid', `no file matches ${pattern} in ${cwd}`);
   return found.sort(new Intl.Collator('en', { numeric: true }).compare).map((path) => realpathSync(resolve(cwd, path)));
 }
@@ -78,7 +82,7 @@ function readTask(path: string): string {
   return text.replace(/\r\n?/g, '\n').trim();
 }
 
-function subjectItem({ root, cwd }: Place, path: string, instruction: string): Item {
+function subjectItem({ root, cwd }: ItemContext, path: string, instruction: string): Item {
   const file = relative(root, path);
   if (file.startsWith('../')) throw new Refusal('invalid', 'it is outside the repository, where no agent may work');
   const task = `${file}: ${instruction}`;
@@ -86,7 +90,11 @@ function subjectItem({ root, cwd }: Place, path: string, instruction: string): I
 }
 
 /** The issues of the repository's forge. `instruction` is added to each. */
-export async function issueItems({ host, root }: Place, numbers: readonly number[], instruction = ''): Promise<Item[]> {
+export async function issueItems(
+  { host, root }: ItemContext,
+  numbers: readonly number[],
+  instruction = '',
+): Promise<Item[]> {
   if (numbers.length === 0) return [];
   const forge = await (await import('../../forge/open-forge.ts')).openForge({ cwd: root, variables: host.variables });
   const items: Item[] = [];

@@ -4,7 +4,7 @@ import type { Outcome, StepOutcome } from '../../testing/compare.ts';
 import type { CaseRun } from './case-run.ts';
 import { type Execution, nodeIdOf } from './case-script.ts';
 
-interface Place {
+interface StepInRun {
   readonly state: RunState;
   readonly node: StepNode;
 }
@@ -13,19 +13,19 @@ interface Place {
 export function outcomeOf({ script, notifications, files }: CaseRun, root: RunState): Outcome {
   const hasKey =
     (key: string) =>
-    (place: Place): boolean =>
-      script.keyOf(place.state, place.node) === key;
+    (step: StepInRun): boolean =>
+      script.keyOf(step.state, step.node) === key;
   const all = [...script.runs.values()].flatMap((state) => [...state.nodes.values()].map((node) => ({ state, node })));
-  const latest = latestPlaces(root, script.runs);
-  const stepOutcome = (place: Place | undefined, executions: readonly Execution[]): StepOutcome => {
+  const latest = latestSteps(root, script.runs);
+  const stepOutcome = (step: StepInRun | undefined, executions: readonly Execution[]): StepOutcome => {
     const last = executions.at(-1);
     return {
-      status: place?.node.status ?? 'not_started',
+      status: step?.node.status ?? 'not_started',
       attempts: executions.length,
-      outputs: place?.node.pass.published?.outputs ?? {},
+      outputs: step?.node.pass.published?.outputs ?? {},
       stream: last && ((name): string => files.read(last.logs[name])?.toString() ?? ''),
       call: last?.call,
-      prompt: place && (script.prompts.get(nodeIdOf(place)) ?? place.node.rounds.at(-1)?.prompt),
+      prompt: step && (script.prompts.get(nodeIdOf(step)) ?? step.node.rounds.at(-1)?.prompt),
     };
   };
   return {
@@ -34,20 +34,20 @@ export function outcomeOf({ script, notifications, files }: CaseRun, root: RunSt
     notifications,
     step: (key): StepOutcome => stepOutcome(all.findLast(hasKey(key)), script.executions.get(key) ?? []),
     items: (key): StepOutcome[] =>
-      latest.filter(hasKey(key)).map((place) => {
-        const id = nodeIdOf(place);
-        return stepOutcome(place, script.executions.get(key)?.filter(({ node }) => node === id) ?? []);
+      latest.filter(hasKey(key)).map((step) => {
+        const id = nodeIdOf(step);
+        return stepOutcome(step, script.executions.get(key)?.filter(({ node }) => node === id) ?? []);
       }),
   };
 }
 
 /** The run's steps, and those in every item and child of their last passes. */
-function latestPlaces(state: RunState | undefined, runs: ReadonlyMap<string, RunState>): Place[] {
+function latestSteps(state: RunState | undefined, runs: ReadonlyMap<string, RunState>): StepInRun[] {
   if (!state) return [];
-  const withInner = (node: StepNode): Place[] => [
+  const withInner = (node: StepNode): StepInRun[] => [
     { state, node },
     ...(node.pass.loop?.items ?? []).flatMap(({ nodes }) => [...nodes.values()].flatMap(withInner)),
-    ...latestChildren(node).flatMap(({ key }) => latestPlaces(runs.get(key), runs)),
+    ...latestChildren(node).flatMap(({ key }) => latestSteps(runs.get(key), runs)),
   ];
   return [...state.nodes.values()].filter(({ graph }) => !graph.item).flatMap(withInner);
 }

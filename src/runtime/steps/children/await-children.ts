@@ -6,7 +6,7 @@ import type { ChildCall, StepAttempt } from '../../context/step-attempt.ts';
 import { type ChildOutcome, readChild } from './read-child.ts';
 import { startChild } from './start-child.ts';
 
-/** Blocks the attempt until one of the children is at rest. The attempt's timeout has them all stopped. */
+/** Blocks the attempt until one of the children is at rest. If the attempt times out, they are all stopped. */
 export async function untilOneRests({ work, signal }: StepAttempt, ids: readonly string[]): Promise<void> {
   const hasRested = (state: RunState): boolean => ids.some((id) => isAtRest(childOf(state, id)));
   if (hasRested(work.state)) return;
