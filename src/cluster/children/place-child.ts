@@ -1,6 +1,6 @@
 import { type ChildSpec, chooseFilesystem, locationsForChild, overlaps } from '../../run/file-locations.ts';
 import type { ChildCall, StepAttempt } from '../../runtime/context/step-attempt.ts';
-import { belongsElsewhere } from '../../runtime/drive/take-run.ts';
+import { belongsElsewhere } from '../../runtime/execution/take-run.ts';
 import type { Journal } from '../../runtime/journal/journal.ts';
 import { Failure } from '../../values/failure.ts';
 import { isCodingAgent } from '../../workflow/step.ts';

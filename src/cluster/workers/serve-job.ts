@@ -2,7 +2,7 @@ import { routeOf, suits } from '../../run/placement.ts';
 import { restsOnPullRequest } from '../../run/views/summary.ts';
 import { logMessage } from '../../runtime/context/background-task.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
-import { pollIfWatched, takeFromQueue } from '../../runtime/drive/take-queued.ts';
+import { pollIfWatched, takeFromQueue } from '../../runtime/execution/take-queued.ts';
 import { NO_QUEUE } from '../../store/dispatches.ts';
 import type { RunRow } from '../../store/store.ts';
 import { messageOf } from '../../values/failure.ts';

@@ -1,6 +1,6 @@
 import { logMessage, waitBriefly } from '../../runtime/context/background-task.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
-import { pollIfWatched } from '../../runtime/drive/take-queued.ts';
+import { pollIfWatched } from '../../runtime/execution/take-queued.ts';
 import { messageOf } from '../../values/failure.ts';
 import { runLabel } from '../../workflow/full-name.ts';
 import { meetDeadlines } from '../runs/meet-deadlines.ts';

@@ -2,7 +2,7 @@ import { fleet, sharedLimit } from '../../cluster/placement/fleet.ts';
 import { servedRoutes } from '../../cluster/workers/relay.ts';
 import { logMessage, waitBriefly } from '../../runtime/context/background-task.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
-import { takeFromQueue } from '../../runtime/drive/take-queued.ts';
+import { takeFromQueue } from '../../runtime/execution/take-queued.ts';
 import { isInterrupted } from '../../runtime/journal/find-run.ts';
 import type { RunRow } from '../../store/store.ts';
 import { messageOf } from '../../values/failure.ts';

@@ -2,7 +2,7 @@ import { fleet, sharedLimit } from '../../cluster/placement/fleet.ts';
 import { filesystemId } from '../../cluster/placement/site.ts';
 import { suits } from '../../run/placement.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
-import { pollIfWatched, takeFromQueue } from '../../runtime/drive/take-queued.ts';
+import { pollIfWatched, takeFromQueue } from '../../runtime/execution/take-queued.ts';
 import { isInterrupted } from '../../runtime/journal/find-run.ts';
 import { deadAmong } from '../../store/processes.ts';
 import type { RunRow } from '../../store/store.ts';

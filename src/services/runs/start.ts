@@ -1,8 +1,8 @@
 import type { Engine } from '../../runtime/context/engine.ts';
 import { maskSecrets } from '../../runtime/create/enqueue.ts';
 import { newRun, type RunRequest, whyNotCreated } from '../../runtime/create/new-run.ts';
-import { takeRun } from '../../runtime/drive/take-run.ts';
 import { openEnvironment } from '../../runtime/environment/open-environment.ts';
+import { takeRun } from '../../runtime/execution/take-run.ts';
 import { findRun, openLineage, type RunAddress } from '../../runtime/journal/find-run.ts';
 import type { Journal } from '../../runtime/journal/journal.ts';
 import { commitAndLog } from '../../runtime/journal/run-log.ts';

@@ -1,7 +1,7 @@
 import { followRun } from '../../cluster/placement/follow.ts';
 import { restsOnPullRequest } from '../../run/views/summary.ts';
 import type { Engine } from '../../runtime/context/engine.ts';
-import { takeFromQueue } from '../../runtime/drive/take-queued.ts';
+import { takeFromQueue } from '../../runtime/execution/take-queued.ts';
 import { isInterrupted } from '../../runtime/journal/find-run.ts';
 import type { RunRow } from '../../store/store.ts';
 import { isForThisHome } from './resume.ts';

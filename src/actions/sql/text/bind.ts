@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject } from '../../../values/json.ts';
 import { resolveText } from '../../../values/resolve.ts';
 import type { Scope } from '../../../values/scope.ts';
 import { Numeral, type Statement, type Value } from '../drivers/connection.ts';
-import { type Plan, planScript, type Slot, withConsts } from './plan.ts';
+import { type Binding, type Plan, planScript, withConsts } from './plan.ts';
 import type { Dialect } from './tokens.ts';
 
 export type Params = JsonObject | readonly Json[] | undefined;
@@ -22,14 +22,14 @@ export async function bindScript(sql: string, dialect: Dialect, params: Params, 
   for (const plan of numbered) {
     const pieces: (string | number)[] = [];
     const values: Value[] = [];
-    const indexes = new Map<string | Slot, number>();
+    const indexes = new Map<string | Binding, number>();
     for (const piece of plan) {
       if (typeof piece === 'string') {
         pieces.push(piece);
         continue;
       }
       const key = piece.kind === 'parameter' ? piece.written : piece;
-      const index = indexes.get(key) ?? values.push(await slotValue(piece, params, scope)) - 1;
+      const index = indexes.get(key) ?? values.push(await boundValue(piece, params, scope)) - 1;
       indexes.set(key, index);
       pieces.push(index);
     }
@@ -40,7 +40,7 @@ export async function bindScript(sql: string, dialect: Dialect, params: Params, 
 
 /** Numbers each `?` through the script, or from 1 in each statement if each takes the whole list. */
 function numberMarks(plans: readonly Plan[], listLength: number): Plan[] {
-  const isMark = (piece: string | Slot): boolean => writtenParameter(piece) === '?';
+  const isMark = (piece: string | Binding): boolean => writtenParameter(piece) === '?';
   const restarts = plans.every((plan) => [0, listLength].includes(plan.filter(isMark).length));
   let count = 0;
   return plans.map((plan) => {
@@ -55,23 +55,23 @@ function checkCount(plans: readonly Plan[], given: number): void {
     throw new Failure(`parameter count mismatch: the query takes ${wanted}, and params has ${given}`);
 }
 
-function writtenParameter(piece: string | Slot): string {
+function writtenParameter(piece: string | Binding): string {
   return typeof piece !== 'string' && piece.kind === 'parameter' ? piece.written : '';
 }
 
-async function slotValue(slot: Slot, params: Params, scope: Scope): Promise<Value> {
+async function boundValue(binding: Binding, params: Params, scope: Scope): Promise<Value> {
   const resolve = (reference: string): Promise<string> =>
     resolveText(reference, scope, { unresolved: 'fail-variables-too' });
-  if (slot.kind === 'parameter') return parameterValue(slot.written, params, scope);
-  if (slot.kind === 'text') {
-    const asText = (value: string): string => (slot.isPattern ? value.replace(/[\\%_]/g, '\\$&') : value);
-    const parts = slot.parts.map((part) => (typeof part === 'string' ? part : resolve(part.reference).then(asText)));
+  if (binding.kind === 'parameter') return parameterValue(binding.written, params, scope);
+  if (binding.kind === 'text') {
+    const asText = (value: string): string => (binding.isPattern ? value.replace(/[\\%_]/g, '\\$&') : value);
+    const parts = binding.parts.map((part) => (typeof part === 'string' ? part : resolve(part.reference).then(asText)));
     return (await Promise.all(parts)).join('');
   }
-  const text = await resolve(slot.reference);
-  if (slot.isList && text.includes(',')) {
+  const text = await resolve(binding.reference);
+  if (binding.isList && text.includes(',')) {
     throw new Failure(
-      `${slot.reference} is bound as one value, and not as a list; use = ANY(string_to_array(...)) or json_each(...)`,
+      `${binding.reference} is bound as one value, and not as a list; use = ANY(string_to_array(...)) or json_each(...)`,
     );
   }
   return asLiteral(text);

@@ -7,15 +7,15 @@ import { type Dialect, referenceEnd, type SqlToken, tokenize } from './tokens.ts
 export type TextPart = string | { readonly reference: string };
 
 /** A place in a statement for a bound value. */
-export type Slot =
+export type Binding =
   | { readonly kind: 'parameter'; readonly written: string }
   /** A string literal with references in it. `isPattern`: it is for `LIKE`, and their values are to be escaped. */
   | { readonly kind: 'text'; readonly parts: readonly TextPart[]; readonly isPattern?: boolean }
   /** A reference outside quotes. `isList`: it is all that an `IN (...)` holds. */
   | { readonly kind: 'bare'; readonly reference: string; readonly isList: boolean };
 
-/** A statement as pieces of SQL, which only its author wrote, and slots. */
-export type Plan = readonly (string | Slot)[];
+/** A statement as pieces of SQL, which only its author wrote, and bindings. */
+export type Plan = readonly (string | Binding)[];
 
 type IsReference = (token: Token) => boolean;
 
@@ -60,7 +60,7 @@ function planStatement(tokens: readonly SqlToken[], dialect: Dialect, isVariable
   }
   const isBindable = takesParameters(shapes);
   const names = namePositions(shapes);
-  const plan: (string | Slot)[] = [];
+  const plan: (string | Binding)[] = [];
   let position = -1;
   for (const [index, { kind, text }] of tokens.entries()) {
     if (kind !== 'space') position++;
@@ -81,12 +81,12 @@ function planStatement(tokens: readonly SqlToken[], dialect: Dialect, isVariable
     }
     if (!/^['$]/.test(text)) refuse(reference, 'its string has a prefix; join a plain string to it with ||');
     const type = shapes[position - 1] ?? '';
-    const slot: Slot = { kind: 'text', parts: quoted.parts };
+    const binding: Binding = { kind: 'text', parts: quoted.parts };
     if (dialect === 'postgres' && LITERAL_TYPES.test(type)) {
       plan.length = plan.findLastIndex((piece) => typeof piece === 'string' && piece.toUpperCase() === type);
-      plan.push('CAST(', slot, ` AS ${type})`);
+      plan.push('CAST(', binding, ` AS ${type})`);
     } else if (isPatternAround(quoted.parts, shapes, position)) plan.push(...patternPieces(quoted.parts, dialect));
-    else plan.push(slot);
+    else plan.push(binding);
   }
   return plan;
 }

@@ -9,7 +9,7 @@ import { loadSettings } from '../../../settings/load-settings.ts';
 import { digest } from '../../../values/digest.ts';
 import { newRun } from '../../create/new-run.ts';
 import { Definition } from '../../definition/definition.ts';
-import { takeRun } from '../../drive/take-run.ts';
+import { takeRun } from '../../execution/take-run.ts';
 
 vi.mock('../../../values/digest.ts', { spy: true });
 
