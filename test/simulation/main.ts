@@ -26,16 +26,20 @@ for (let from = Number(values.from); names.length === 0 && from < end; from += B
 const built = await buildWorker();
 const totals = { failures: 0 };
 const lanes = Array.from({ length: availableParallelism() }, async () => {
-  const worker = built.start();
   for (let job = jobs.shift(); job; job = jobs.shift()) {
-    const { stories, failures, totals: counts } = await worker.run({ ...job, usesSql: values.sql });
+    // A new process for each batch: Node never frees an `AbortSignal.any` that a dead simulated engine still listens to.
+    const worker = built.start();
+    const {
+      stories,
+      failures,
+      totals: counts,
+    } = await worker.run({ ...job, usesSql: values.sql }).finally(worker.stop);
     for (const story of stories) console.log(story);
     for (const { name, problems } of failures) console.log(`npm run simulate -- ${name}  # ${problems.join('; ')}`);
     for (const [what, count] of Object.entries({ ...counts, failures: failures.length }))
       totals[what] = (totals[what] ?? 0) + count;
     console.log(JSON.stringify(totals));
   }
-  worker.stop();
 });
 await Promise.all(lanes).finally(built.remove);
 process.exitCode = totals.failures > 0 ? 1 : 0;

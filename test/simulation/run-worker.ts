@@ -25,7 +25,7 @@ export async function buildWorker() {
   return { start: () => startWorker(outfile), remove: () => rmSync(outfile) };
 }
 
-/** A process that takes one job after another. It is kept, because V8 takes a thousand seeds to optimise the engine. */
+/** A process that takes one job after another, because V8 takes a thousand seeds to optimise the engine. */
 function startWorker(script) {
   const child = fork(script, { execArgv: V8_FLAGS });
   return {
