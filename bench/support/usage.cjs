@@ -1,7 +1,7 @@
 // Preloaded into a process, so that a benchmark can ask what it has used.
 process.on('message', () => {
   const { user, system } = process.cpuUsage();
-  const peakMegabytes = process.resourceUsage().maxRSS / 1024;
+  const peakMegabytes = require('./peak-kilobytes.cjs')() / 1024;
   process.send?.({ cpuMs: (user + system) / 1000, megabytes: process.memoryUsage.rss() / 1e6, peakMegabytes });
 });
 process.channel?.unref();
