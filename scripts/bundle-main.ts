@@ -2,15 +2,8 @@
 // other chunk, end to end, and each is read and compiled when something first imports it.
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import {
-  type BuildOptions,
-  build,
-  type Metafile,
-  type OnLoadResult,
-  type OnResolveResult,
-  type Plugin,
-  transform,
-} from 'esbuild';
+import { type BuildOptions, build, type OnLoadResult, type OnResolveResult, type Plugin, transform } from 'esbuild';
+import { bundleSqlite } from './bundle-sqlite.ts';
 import { withStableShapes } from './stable-shapes.ts';
 
 /** These, and all that they import outright, go into `main.cjs`. */
@@ -24,6 +17,9 @@ const EAGER_ENTRIES = [
 /** Every command pays for loading what is in `main.cjs`, so no other library may slip into it. */
 const EAGER_LIBRARIES = /node_modules\/(kysely|js-yaml|@noble\/hashes)\//;
 
+/** The form of a script that `launcher/` runs through the code cache. */
+const AS_FUNCTION = { banner: { js: '(function (module, require) {"use strict";' }, footer: { js: '})' } };
+
 interface Chunk {
   readonly text: string;
   readonly source?: string;
@@ -35,7 +31,8 @@ interface Chunk {
 /** By the name that chunks import each other by. */
 type Chunks = ReadonlyMap<string, Chunk>;
 
-export async function bundleMain(outDir: string, options: BuildOptions): Promise<Metafile | undefined> {
+/** Returns the files that were bundled. */
+export async function bundleMain(outDir: string, options: BuildOptions): Promise<string[]> {
   const splitting = { outdir: 'chunks', format: 'esm', splitting: true, supported: {}, write: false } as const;
   const { metafile, outputFiles = [] } = await build({ ...options, ...splitting, entryPoints: ['src/cli/main.ts'] });
   const chunks = new Map<string, Chunk>();
@@ -60,23 +57,20 @@ export async function bundleMain(outDir: string, options: BuildOptions): Promise
     .filter((path) => path.includes('node_modules/'));
   const stray = libraries.find((path) => !EAGER_LIBRARIES.test(path));
   if (stray) throw new Error(`every command would load ${stray}; import it with import()`);
-  const rest = await writeRest(
-    join(outDir, 'rest.txt'),
-    new Map([...chunks].filter(([name]) => !eager.has(name))),
-    options,
-  );
+  const sqlite = await bundleSqlite(options);
+  const lazy = [...chunks].flatMap(([name, { text }]) => (eager.has(name) ? [] : { name, text }));
+  const rest = await writeRest(join(outDir, 'rest.txt'), [...lazy, ...sqlite], options);
 
   const { outputFiles: [main] = [] } = await build({
     ...options,
     stdin: { contents: entryText(new Map([...chunks].filter(([name]) => eager.has(name))), rest) },
     plugins: [fromMemory(chunks)],
     minifyIdentifiers: true,
-    banner: { js: '(function (module, require) {"use strict";' },
-    footer: { js: '})' },
+    ...AS_FUNCTION,
     write: false,
   });
   writeFileSync(join(outDir, 'main.cjs'), withStableShapes(asAscii(main?.text ?? '')));
-  return metafile;
+  return [...Object.keys(metafile?.inputs ?? {}), ...sqlite.flatMap(({ inputs }) => inputs)];
 }
 
 function nameOf(path: string): string {
@@ -86,15 +80,15 @@ function nameOf(path: string): string {
 /** Returns where each chunk begins in the file, and its length. */
 async function writeRest(
   file: string,
-  chunks: Chunks,
+  chunks: readonly { name: string; text: string }[],
   options: BuildOptions,
 ): Promise<Record<string, [number, number]>> {
   const { format, platform, target, supported, minifyWhitespace, lineLimit } = options;
   const places: Record<string, [number, number]> = {};
   let all = '';
-  for (const [name, { text }] of chunks) {
+  for (const { name, text } of chunks) {
     const { code } = await transform(text, { format, platform, target, supported, minifyWhitespace, lineLimit });
-    const body = withStableShapes(asAscii(`(function (module, require) {"use strict";${code}})`));
+    const body = withStableShapes(asAscii(AS_FUNCTION.banner.js + code + AS_FUNCTION.footer.js));
     places[name] = [all.length, body.length];
     all += body;
   }

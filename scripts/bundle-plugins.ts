@@ -1,7 +1,4 @@
-import { createRequire } from 'node:module';
 import type { OnLoadResult, OnResolveResult, Plugin } from 'esbuild';
-
-const require = createRequire(import.meta.url);
 
 /** Each of these takes Node milliseconds to load, so it loads when something first reads from it. */
 export const lazyBuiltins: Plugin = {
@@ -11,10 +8,12 @@ export const lazyBuiltins: Plugin = {
     build.onResolve({ filter }, ({ path, namespace, kind }): OnResolveResult | undefined =>
       namespace === 'file' && kind === 'import-statement' ? { path, namespace: 'lazy' } : undefined,
     );
-    build.onLoad({ filter, namespace: 'lazy' }, ({ path }): OnLoadResult => {
-      const names = JSON.stringify(Object.keys(require(path)));
-      const getter = `{ enumerable: true, get: () => require('${path}')[name] }`;
-      return { contents: `for (const name of ${names}) Object.defineProperty(exports, name, ${getter});` };
-    });
+    // esbuild copies a module's own properties when it imports it, and keeps its prototype.
+    build.onLoad(
+      { filter, namespace: 'lazy' },
+      ({ path }): OnLoadResult => ({
+        contents: `module.exports = Object.create(new Proxy({}, { get: (_, name) => require('${path}')[name] }));`,
+      }),
+    );
   },
 };

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type BuildOptions, build, type Metafile } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { bundleMain } from './bundle-main.ts';
 import { lazyBuiltins } from './bundle-plugins.ts';
@@ -40,7 +40,7 @@ export async function bundle(outDir: string): Promise<string> {
   const main = join(outDir, 'main.cjs');
   const keeper = join(outDir, 'keeper.cjs');
   const executable = join(outDir, 'reprise.cjs');
-  const [metafile] = await Promise.all([
+  const [inputs] = await Promise.all([
     bundleMain(outDir, common),
     build({ ...common, entryPoints: ['src/process/keeper/main.ts'], outfile: keeper }),
   ]);
@@ -58,14 +58,12 @@ export async function bundle(outDir: string): Promise<string> {
     recursive: true,
     filter: (path: string): boolean => !path.endsWith('.test.yaml'),
   });
-  writeFileSync(join(outDir, 'THIRD-PARTY-LICENSES.txt'), bundledLicences(metafile));
+  writeFileSync(join(outDir, 'THIRD-PARTY-LICENSES.txt'), bundledLicences(inputs));
   return executable;
 }
 
-function bundledLicences(metafile?: Metafile): string {
-  const packages = Object.keys(metafile?.inputs ?? {}).flatMap(
-    (path) => /^[^:]*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-  );
+function bundledLicences(inputs: readonly string[]): string {
+  const packages = inputs.flatMap((path) => /^[^:]*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
   return [...new Set(packages)]
     .sort()
     .map((dir) => `${dir.replace(/.*node_modules\//, '')}\n\n${licenceOf(join(root, dir))}`)

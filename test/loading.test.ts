@@ -87,10 +87,10 @@ test('a one-step run loads no library and no part of Node that it does not use',
   const { code } = await box.start('steps: [{run: "true"}]', [], { env: { NODE_OPTIONS: `--require "${spy}"` } });
   expect(code).toBe(0);
   const loaded = box.lines('loaded');
-  const libraries = loaded.flatMap((path) => /.*node_modules\/([^/]+)/.exec(path)?.[1] ?? []);
-  expect(loaded.filter((name) => name.startsWith('Script '))).toEqual(['Script main.cjs']);
-  const sqlite = ['better-sqlite3', 'bindings', 'file-uri-to-path'];
-  expect(new Set(libraries)).toEqual(new Set(Number(process.versions.napi) >= 10 ? ['better-sqlite3-napi'] : sqlite));
+  const sqlite = Number(process.versions.napi) >= 10 ? 'better-sqlite3-napi' : 'better-sqlite3';
+  expect(loaded.filter((name) => name.startsWith('Script '))).toEqual(['Script main.cjs', `Script ${sqlite}`]);
+  const addon = expect.stringMatching(`/node_modules/${sqlite}/.*\\.node$`);
+  expect(loaded.filter((path) => path.includes('/node_modules/'))).toEqual([addon]);
   expect(loaded.filter((name) => /^NativeModule (https?|tls|zlib|crypto)$/.test(name))).toEqual([]);
 });
 

@@ -5,7 +5,7 @@ import type { CodeCache } from './code-cache.ts';
 /** What the main script exports. `scripts/bundle-main.ts` writes it. */
 interface Manifest {
   readonly eager: Readonly<Record<string, () => unknown>>;
-  /** JSON: where each other chunk begins in the second file, and its length. */
+  /** JSON: where each other chunk, or bundled package, begins in the second file, and its length. */
   readonly rest: string;
 }
 
@@ -24,7 +24,9 @@ export function linkChunks(
 
   function compile(name: string): unknown {
     places ??= JSON.parse(main.exports.rest);
-    const [start, length] = places?.[name] ?? [0, 0];
+    const place = places?.[name];
+    if (!place) return nodeRequire(name);
+    const [start, length] = place;
     const text = Buffer.allocUnsafe(length);
     readSync(rest, text, 0, length, start);
     const chunk = { exports: {} };
@@ -33,7 +35,8 @@ export function linkChunks(
   }
 
   function load(name: string): unknown {
-    if (!name.startsWith('./')) return nodeRequire(name);
+    // The main script asks for Node's modules before it has exported anything.
+    if (name.startsWith('node:')) return nodeRequire(name);
     if (!loaded.has(name)) loaded.set(name, main.exports.eager[name]?.() ?? compile(name));
     return loaded.get(name);
   }

@@ -76,7 +76,7 @@ export function escapeJson(text: string): string {
 }
 
 /** A surrogate pair, one unit, a slash, or a backslash, which is matched so that it cannot seem to start an escape. */
-const ESCAPE = /\\u[dD][89abAB]\p{AHex}{2}\\u[dD][c-fC-F]\p{AHex}{2}|\\u\p{AHex}{4}|\\[/\\]/gu;
+const ESCAPE = /\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\u[\da-fA-F]{4}|\\[/\\]/g;
 
 /** Rewrites the escapes in JSON text, which may be incomplete, as `JSON.stringify` would spell them. */
 export function withPlainEscapes(json: string): string {

@@ -6,12 +6,12 @@ import { flag, type Input, type Inputs, type InputTable, integer, parsed, refuse
 type Optional = Input<string | undefined>;
 
 /** These go into the client's configuration, where nothing that matches can be an option or a second line. */
-const HOST = /^(\w[\w.-]*|[\da-f]*:[\da-f]*:[\da-f:.]*)$/i;
-const USER = /^[\p{L}\p{N}_][\p{L}\p{N}_.@+\\-]*$/u;
+const isHost = (text: string): boolean => /^(\w[\w.-]*|[\da-f]*:[\da-f]*:[\da-f:.]*)$/i.test(text);
+const isUser = (text: string): boolean => /^[\p{L}\p{N}_][\p{L}\p{N}_.@+\\-]*$/u.test(text);
 
-function name(description: string, pattern: RegExp, reason: string): Optional {
+function name(description: string, isValid: (text: string) => boolean, reason: string): Optional {
   return parsed({ description, type: 'string' }, (value) =>
-    typeof value === 'string' && pattern.test(value.trim()) ? value.trim() : refuse(reason),
+    typeof value === 'string' && isValid(value.trim()) ? value.trim() : refuse(reason),
   );
 }
 
@@ -26,12 +26,16 @@ function readCredential(value: Json): string {
   return typeof value === 'string' ? value : refuse('must be a string');
 }
 
-const host = name("The server's name or address.", HOST, 'must be a host name or an IP address, with no user or port');
+const host = name(
+  "The server's name or address.",
+  isHost,
+  'must be a host name or an IP address, with no user or port',
+);
 
 const loginInputs = {
   host,
   port: withDefault(integer('The port. The default is 22.', 1, 65535), 22),
-  user: name('The account. The default is the name of the local one.', USER, 'must be the name of an account'),
+  user: name('The account. The default is the name of the local one.', isUser, 'must be the name of an account'),
   key: parsed({ description: 'The path of a private key.', type: ['string', 'object'] }, (value) => {
     const path = readCredential(isObject(value) ? (value.file ?? value) : value);
     return path.includes('PRIVATE KEY') ? refuse('must be the path of a key, and not the key itself') : path;

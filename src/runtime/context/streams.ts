@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { ExecutionContext } from '../../actions/action.ts';
-import { confine } from '../../actions/artifact/operations.ts';
+import { confine } from '../../actions/artifact/confine.ts';
 import { resolvePath } from '../../actions/paths.ts';
 import { refusePlantedLink } from '../../actions/planted-links.ts';
 import type { Files } from '../../process/files.ts';
